@@ -1,0 +1,1 @@
+//! Compiles a case to a program, and runs it: die by die, from tables, or exactly.

@@ -1,0 +1,1 @@
+//! Syntax, names, units and diagnostics of the rule language.

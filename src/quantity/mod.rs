@@ -1,0 +1,1 @@
+//! Exact numbers, money and time: reading and printing them.

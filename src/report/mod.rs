@@ -1,0 +1,1 @@
+//! One document model, its charts, and a thin writer for each format.

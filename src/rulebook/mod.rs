@@ -1,0 +1,1 @@
+//! Markdown in, checked rulebook out; the embedded library.

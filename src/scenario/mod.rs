@@ -1,0 +1,1 @@
+//! Characters, strategies and targets.

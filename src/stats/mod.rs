@@ -1,0 +1,1 @@
+//! Mergeable summaries and their intervals.
