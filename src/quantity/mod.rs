@@ -1,1 +1,3 @@
 //! Exact numbers, money and time: reading and printing them.
+
+pub mod display;
