@@ -1,1 +1,5 @@
 //! Characters, strategies and targets.
+
+mod case;
+
+pub use case::{Case, CellChange, Changes, Character, Prices, Setting, Step, Strategy};

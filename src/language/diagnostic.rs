@@ -1,0 +1,106 @@
+//! What is wrong with a user's input, where, and how to cure it.
+
+use std::fmt;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::{Name, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    /// Worth a look, but the rules still have one clear meaning.
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Option<Span>,
+    pub help: Option<String>,
+}
+
+/// Every problem found, in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), span: None, help: None }
+    }
+
+    pub fn at(span: &Span, message: impl Into<String>) -> Self {
+        Self::new(message).or_at(span)
+    }
+
+    /// A name that is not among the known ones. `what` is a noun, such as "option".
+    pub fn unknown<S: AsRef<str>>(span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) -> Self {
+        const MOST_LISTED: usize = 20;
+        let known: Vec<S> = known.into_iter().collect();
+        let listed: Vec<&str> = known.iter().take(MOST_LISTED).map(S::as_ref).collect();
+        let help = match name.nearest(&known) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if known.is_empty() => format!("remove it: no {what} can be named here"),
+            None if known.len() <= MOST_LISTED => format!("choose one of: {}", listed.join(", ")),
+            None => format!("check the spelling, or declare the {what} in a rulebook"),
+        };
+        Self::at(span, format!("there is no {what} called `{name}`")).help(help)
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Places a problem that has no place yet.
+    pub fn or_at(mut self, span: &Span) -> Self {
+        self.span.get_or_insert_with(|| span.clone());
+        self
+    }
+
+    pub fn warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    /// The message with its line quoted, in terminal colours or plain.
+    pub fn render(&self, coloured: bool) -> String {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        if let Some(span) = &self.span {
+            let snippet = Snippet::source(&span.source.text).path(&span.source.name);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(span.range())));
+        }
+        if let Some(help) = &self.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        if coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+impl Diagnostics {
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(|problem| problem.severity == Severity::Error)
+    }
+
+    pub fn render(&self, coloured: bool) -> String {
+        self.0.iter().map(|problem| problem.render(coloured)).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(problem: Diagnostic) -> Self {
+        Self(vec![problem])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.render(false))
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.render(false))
+    }
+}

@@ -1,0 +1,71 @@
+//! Places in the files that users write.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The text of a file, or of a value typed on the command line.
+#[derive(Debug)]
+pub struct Source {
+    /// What messages call it: a path, or a flag such as `--with`.
+    pub name: String,
+    pub text: String,
+}
+
+/// A stretch of a source.
+#[derive(Clone)]
+pub struct Span {
+    pub source: Arc<Source>,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The whole of a new source.
+    pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let source = Source { name: name.into(), text: text.into() };
+        Self { start: 0, end: source.text.len() as u32, source: Arc::new(source) }
+    }
+
+    /// A part of this span, by byte offsets into its text.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        Self { source: self.source.clone(), start: self.start + range.start as u32, end: self.start + range.end as u32 }
+    }
+
+    /// From the start of this span to the end of a later one in the same source.
+    pub fn to(&self, last: &Self) -> Self {
+        Self { end: last.end, ..self.clone() }
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range()]
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        1 + self.source.text[..self.start as usize].bytes().filter(|&byte| byte == b'\n').count()
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.range() == other.range()
+    }
+}
+
+/// As `file:line`.
+impl fmt::Display for Span {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.source.name, self.line())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}

@@ -1,0 +1,297 @@
+//! The syntax tree of rules, as they were written.
+
+use super::{Name, Span};
+use crate::quantity::Amount;
+
+/// A name, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// A number, with its unit where that is a standard one.
+    Amount(Amount),
+    Flag(bool),
+    Nothing,
+    /// A name that stands for itself: quoted, or in a table cell, a list of choices or a `match` arm.
+    Label(Name),
+    /// A bare word, whose meaning depends on what is in scope.
+    Word(Name),
+    /// A value followed by a unit: `2d6 gp`, `3 respites`.
+    InUnit(Box<Expr>, Word),
+    List(Vec<Expr>),
+    Dice(Box<Dice>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    /// The condition, then the two values.
+    If(Box<[Expr; 3]>),
+    /// `row.column`, `table.column` or `rulebook.name`.
+    Field(Box<Expr>, Word),
+    Index(Box<Expr>, Vec<Expr>),
+    Call(Box<Call>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    In,
+    And,
+    Or,
+    /// `roll with advantage`.
+    With,
+    /// The right side of these two reads `it`.
+    Where,
+    RankedBy,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub rulebook: Option<Word>,
+    pub name: Word,
+    /// Each with the parameter's name, where it was given.
+    pub arguments: Vec<(Option<Word>, Expr)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dice {
+    pub count: Expr,
+    /// `None` for a `d66`.
+    pub sides: Option<Expr>,
+    pub reroll: Option<Pattern>,
+    pub reroll_repeatedly: bool,
+    /// `Some(None)` explodes on the top face.
+    pub explode: Option<Option<Pattern>>,
+    pub keep: Option<(Keep, Expr)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Keep {
+    Highest,
+    Lowest,
+    Middle,
+    DropHighest,
+    DropLowest,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Is(Expr),
+    /// Both ends are included, and a missing one is open.
+    Range(Option<Expr>, Option<Expr>),
+}
+
+pub type Block = Vec<Statement>;
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// The statement's own line, without the lines under it.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// The operator is `Add` for `+=` and `Subtract` for `-=`.
+    Assign {
+        target: Word,
+        index: Option<Expr>,
+        operator: Option<Operator>,
+        value: Expr,
+    },
+    /// `spend`, or `wait` when it is not worked. `every` holds a period and what happens as each begins.
+    Spend {
+        time: Expr,
+        cost: Option<Expr>,
+        worked: bool,
+        every: Option<(Expr, Block)>,
+    },
+    Earn(Expr),
+    Pay(Expr),
+    Tally {
+        amount: Option<Expr>,
+        what: Expr,
+    },
+    Gain {
+        amount: Option<Expr>,
+        what: Expr,
+    },
+    Use {
+        amount: Option<Expr>,
+        what: Expr,
+    },
+    Learn {
+        skill: Expr,
+        expertise: bool,
+    },
+    Requires {
+        condition: Expr,
+        reason: Option<String>,
+    },
+    /// `reroll pool where …`, or with `except`, the dice to keep.
+    Reroll {
+        pool: Word,
+        except: bool,
+        which: Expr,
+    },
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    },
+    /// An `else` arm has no patterns.
+    Match {
+        value: Expr,
+        arms: Vec<(Vec<Pattern>, Block)>,
+    },
+    /// `until x` is `while not x`, and a bare `repeat` is `while true`.
+    While {
+        condition: Expr,
+        body: Block,
+    },
+    Repeat {
+        times: Expr,
+        body: Block,
+    },
+    /// `items` is a list or a table, or with `last`, the first of a range.
+    For {
+        item: Word,
+        items: Expr,
+        last: Option<Expr>,
+        body: Block,
+    },
+    Break,
+    Stop,
+    Return(Option<Expr>),
+    /// An attempt at another activity.
+    Do(Call),
+    /// A procedure.
+    Call(Call),
+    Scale {
+        changes: Vec<(Scaled, Expr)>,
+        body: Block,
+    },
+}
+
+/// What a `scale` statement can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scaled {
+    Earn,
+    Pay,
+    Spend,
+    Wait,
+    Gain,
+}
+
+/// The values that an option may take, or that are plausible for a ruling.
+#[derive(Clone, Debug)]
+pub enum Choices {
+    /// Bare words in it are labels.
+    Listed(Vec<Expr>),
+    Range(Option<Expr>, Option<Expr>),
+    /// One word or `table.column`: a table's first column, a column, or a named list.
+    Among(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct OptionDeclaration {
+    pub name: Word,
+    /// A bare word that is one of the listed choices is a label.
+    pub default: Expr,
+    pub choices: Option<Choices>,
+    /// A circumstance, and not the player's choice.
+    pub given: bool,
+    pub about: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Activity {
+    pub name: Word,
+    pub purposes: Vec<Word>,
+    pub about: Option<String>,
+    pub options: Vec<OptionDeclaration>,
+    /// Time worked in each week spent.
+    pub works: Option<Expr>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Word,
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub name: Word,
+    pub parameters: Vec<Parameter>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Procedure {
+    pub name: Word,
+    pub parameters: Vec<Parameter>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub name: Word,
+    /// A bare word is a label when the plausible values are labels.
+    pub default: Expr,
+    pub because: Option<String>,
+    pub plausible: Option<Choices>,
+}
+
+/// Something that a character has throughout a trial.
+#[derive(Clone, Debug)]
+pub struct Possession {
+    pub name: Word,
+    pub kind: PossessionKind,
+    /// Without one it starts at 0, or as false for a trait.
+    pub start: Option<Expr>,
+    pub worth: Option<Expr>,
+    pub about: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PossessionKind {
+    Stock,
+    Number,
+    Ability,
+    Trait,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub name: Word,
+    pub kind: TallyKind,
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TallyKind {
+    Plain,
+    Failure,
+    Milestone,
+}

@@ -1,0 +1,113 @@
+//! A rulebook with everything that it inherits, and what each word means in it.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Table;
+use crate::language::syntax::{
+    Activity, Expr, Formula, OptionDeclaration, Possession, PossessionKind, Procedure, Ruling, Tally,
+};
+use crate::language::{Name, Span, Standard};
+use crate::quantity::Amount;
+
+pub type Named<T> = IndexMap<Name, Arc<T>>;
+
+/// Its own declarations have replaced the inherited ones of the same name.
+#[derive(Clone, Debug)]
+pub struct Rulebook {
+    pub name: Name,
+    pub title: String,
+    /// The whole file.
+    pub span: Span,
+    /// What it extends. Only the basics extend nothing.
+    pub parent: Option<Arc<Rulebook>>,
+    /// Each lists the shared options that it reads after its own.
+    pub activities: Named<Activity>,
+    pub procedures: Named<Procedure>,
+    pub formulas: Named<Formula>,
+    /// Options declared outside any activity.
+    pub options: Named<OptionDeclaration>,
+    pub rulings: Named<Ruling>,
+    pub tables: Named<Table>,
+    /// The reason for each table that is a stand-in.
+    pub stand_ins: IndexMap<Name, String>,
+    pub possessions: Named<Possession>,
+    /// Declared tallies, and those that a `tally` statement names outright.
+    pub tallies: Named<Tally>,
+    /// Each skill's ability, if it has one.
+    pub skills: IndexMap<Name, Option<Name>>,
+    pub skill_lists: IndexMap<Name, Vec<Name>>,
+    /// Its own units, under both the singular and the plural.
+    pub units: IndexMap<Name, Amount>,
+    pub report_money: Option<Name>,
+    pub report_time: Option<Name>,
+    /// Time worked in each week spent.
+    pub works: Option<Expr>,
+    /// Every name in a table cell, a header or a list of choices.
+    pub labels: IndexSet<Name>,
+}
+
+/// What a bare word means when no variable, parameter or option of the activity has its name.
+#[derive(Clone, Debug)]
+pub enum Meaning<'a> {
+    Option(&'a Arc<OptionDeclaration>),
+    Ruling(&'a Arc<Ruling>),
+    Formula(&'a Arc<Formula>),
+    /// A stock, a number or a trait. An ability's name is a label.
+    Possession(&'a Arc<Possession>),
+    Table(&'a Arc<Table>),
+    SkillList(&'a [Name]),
+    Standard(Standard),
+    Tally(&'a Arc<Tally>),
+    Unit(Amount),
+    Label(Name),
+}
+
+impl Rulebook {
+    pub fn meaning(&self, name: &Name) -> Option<Meaning<'_>> {
+        let possession = || self.possessions.get(name).filter(|found| found.kind != PossessionKind::Ability);
+        let label =
+            || self.skills.contains_key(name) || self.labels.contains(name) || Standard::EDGES.contains(&&**name);
+        (self.options.get(name).map(Meaning::Option))
+            .or_else(|| self.rulings.get(name).map(Meaning::Ruling))
+            .or_else(|| self.formulas.get(name).filter(|found| found.parameters.is_empty()).map(Meaning::Formula))
+            .or_else(|| possession().map(Meaning::Possession))
+            .or_else(|| self.tables.get(name).map(Meaning::Table))
+            .or_else(|| self.skill_lists.get(name).map(|list| Meaning::SkillList(list)))
+            .or_else(|| Standard::named(name).map(Meaning::Standard))
+            .or_else(|| self.ability(name).map(|found| Meaning::Label(found.name.name.clone())))
+            .or_else(|| self.tallies.get(name).map(Meaning::Tally))
+            .or_else(|| self.unit(name).map(Meaning::Unit))
+            .or_else(|| label().then(|| Meaning::Label(name.clone())))
+    }
+
+    /// Every word that has a meaning, for suggestions.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let declared = (self.options.keys().chain(self.rulings.keys()).chain(self.formulas.keys()))
+            .chain(self.possessions.keys().chain(self.tables.keys()).chain(self.skill_lists.keys()))
+            .chain(self.tallies.keys().chain(self.skills.keys()).chain(&self.labels));
+        declared.map(|name| &**name).chain(Standard::ALL.map(|(word, _)| word)).chain(Standard::EDGES)
+    }
+
+    /// An ability, by its name or its label: `str` or `strength`.
+    pub fn ability(&self, name: &Name) -> Option<&Arc<Possession>> {
+        let labelled =
+            |found: &Possession| found.about.as_deref().is_some_and(|label| name.eq_ignore_ascii_case(label));
+        self.abilities().find(|found| found.name.name == *name || labelled(found))
+    }
+
+    pub fn abilities(&self) -> impl Iterator<Item = &Arc<Possession>> {
+        self.possessions.values().filter(|found| found.kind == PossessionKind::Ability)
+    }
+
+    /// One of a unit: the rulebook's own, or a standard one.
+    pub fn unit(&self, name: &str) -> Option<Amount> {
+        self.units.get(name).cloned().or_else(|| Amount::unit(name))
+    }
+
+    /// This rulebook, then those that it extends.
+    pub fn lineage(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |book| book.parent.as_deref())
+    }
+}

@@ -1,0 +1,58 @@
+//! A table, as it was understood.
+
+use std::ops::{Bound, RangeBounds};
+
+use crate::language::syntax::Expr;
+use crate::language::{Diagnostic, Name, Span};
+use crate::quantity::{Amount, Dimension, Number};
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: Name,
+    /// Its heading, as written.
+    pub title: String,
+    /// The rulebook that it was written in.
+    pub origin: Name,
+    pub span: Span,
+    pub columns: Vec<Column>,
+    /// Each has one cell for each column.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: Name,
+    /// The header, which is the column's key in a grid.
+    pub header: Cell,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// Without its markup.
+    pub text: String,
+    pub span: Span,
+    /// A value that reads no variables, or why the cell has none. That is an error only if a rule reads it.
+    pub value: Result<Expr, Diagnostic>,
+    pub key: Key,
+}
+
+/// What finds a cell when it is looked up. `Cantrip` answers to both its name and 0.
+#[derive(Clone, Debug, Default)]
+pub struct Key {
+    pub name: Option<Name>,
+    pub ranges: Vec<(Bound<Number>, Bound<Number>)>,
+    pub dimension: Dimension,
+}
+
+impl Key {
+    pub fn holds(&self, amount: &Amount) -> bool {
+        (amount.dimension == self.dimension || amount.number.is_zero())
+            && self.ranges.iter().any(|range| range.contains(&amount.number))
+    }
+}
+
+impl Table {
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| &*column.name == name)
+    }
+}
