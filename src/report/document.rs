@@ -251,3 +251,8 @@ impl Table {
         self
     }
 }
+
+/// Text with its line breaks and other control characters made spaces, since every format gives those a meaning.
+pub(super) fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'), " ")
+}

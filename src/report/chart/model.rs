@@ -240,3 +240,17 @@ macro_rules! with_colour {
     )*};
 }
 with_colour!(Histogram, Curve, Estimate, BarSeries, Point);
+
+impl Plot {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Distribution { .. } => "distribution",
+            Self::Curves { .. } => "curves",
+            Self::Estimates { .. } => "estimates",
+            Self::Bars { .. } => "bars",
+            Self::HeatMap { .. } => "heat-map",
+            Self::Scatter { .. } => "scatter",
+            Self::Tornado { .. } => "tornado",
+        }
+    }
+}

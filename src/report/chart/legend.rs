@@ -1,0 +1,70 @@
+//! The key above a plot.
+
+use plotters::style::RGBColor;
+
+use super::canvas::{Anchor, Canvas, Dash, Rect};
+use super::palette::{INK, Look};
+use super::typeface::Type;
+use super::{Axis, Baseline, Painter};
+
+const SAMPLE: f64 = 26.0;
+
+pub enum Sample {
+    Block(RGBColor),
+    Point(Look),
+    /// A curve, and whether it has points on it.
+    Curve(Look, bool),
+    /// The baseline at this position.
+    Baseline(usize),
+}
+
+pub fn curve_dash(look: Look) -> Dash {
+    [None, Some((9.0, 3.0)), Some((2.5, 2.5)), Some((16.0, 4.0)), Some((5.0, 5.0))][look.pattern % 5]
+}
+
+pub fn baseline_dash(position: usize) -> Dash {
+    Some([(5.0, 3.0), (1.5, 2.5), (12.0, 3.0), (3.0, 7.0)][position % 4])
+}
+
+/// Entries for baselines, each with its value.
+pub fn baselines(painter: &Painter, axis: &Axis, baselines: &[Baseline]) -> Vec<(String, Sample)> {
+    let entry = |(position, line): (usize, &Baseline)| {
+        let value = axis.show(painter.units, line.value, 0.0);
+        let name = if line.label.contains(&value) { line.label.clone() } else { format!("{} ({value})", line.label) };
+        (name, Sample::Baseline(position))
+    };
+    baselines.iter().enumerate().filter(|(_, line)| line.value.is_finite()).map(entry).collect()
+}
+
+/// Lays the entries out in lines, like words.
+pub fn draw(canvas: &mut Canvas, entries: &[(String, Sample)]) {
+    let style = Type::LABEL;
+    let (mut x, mut height) = (canvas.left(), 0.0);
+    for (name, sample) in entries {
+        let indent = 6.0 + if matches!(sample, Sample::Block(_) | Sample::Point(_)) { 12.0 } else { SAMPLE };
+        let lines = style.wrap(name, canvas.room() - indent, 2);
+        let width = indent + style.widest(&lines);
+        if x > canvas.left() && x + width > canvas.right() {
+            canvas.y += height + 2.0;
+            (x, height) = (canvas.left(), 0.0);
+        }
+        let y = canvas.y + style.line_height() / 2.0;
+        let stroke = [(x, y), (x + SAMPLE, y)];
+        match *sample {
+            Sample::Block(colour) => canvas.fill(Rect::around((x + 6.0, y), 6.0), colour),
+            Sample::Point(look) => canvas.marker((x + 6.0, y), 4.5, look),
+            Sample::Baseline(position) => canvas.line(stroke, INK, 1.25, baseline_dash(position)),
+            Sample::Curve(look, false) => canvas.line(stroke, look.colour, 2.25, curve_dash(look)),
+            Sample::Curve(look, true) => {
+                canvas.line(stroke, look.colour, 2.0, None);
+                canvas.marker((x + SAMPLE / 2.0, y), 3.5, look);
+            }
+        }
+        canvas.lines(&lines, (x + indent, canvas.y), Anchor::Start, style);
+        height = f64::max(height, lines.len() as f64 * style.line_height());
+        x += width + 16.0;
+    }
+    if !entries.is_empty() {
+        canvas.y += height + 10.0;
+    }
+}

@@ -1,0 +1,30 @@
+//! A chart as a bitmap, for tools that take no SVG.
+
+use std::sync::{Arc, LazyLock};
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{Options, Tree, fontdb};
+
+use super::Picture;
+
+/// A wide chart comes out 2,160 pixels across: over 300 to the inch on a page of A4 or Letter.
+const ZOOM: f32 = 3.0;
+
+static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
+    let mut fonts = fontdb::Database::new();
+    for font in [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()] {
+        fonts.load_font_source(fontdb::Source::Binary(Arc::new(font)));
+    }
+    Arc::new(fonts)
+});
+
+impl Picture {
+    pub fn png(&self) -> Result<Vec<u8>, String> {
+        let options = Options { fontdb: FONTS.clone(), ..Options::default() };
+        let tree = Tree::from_str(&self.svg, &options).map_err(|error| error.to_string())?;
+        let pixels = |length: f64| (length as f32 * ZOOM) as u32;
+        let mut bitmap = Pixmap::new(pixels(self.width), pixels(self.height)).ok_or("the chart is too large")?;
+        resvg::render(&tree, Transform::from_scale(ZOOM, ZOOM), &mut bitmap.as_mut());
+        bitmap.encode_png().map_err(|error| error.to_string())
+    }
+}

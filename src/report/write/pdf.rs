@@ -1,0 +1,144 @@
+//! PDF, typeset in-process by typst.
+//!
+//! The template reads the document as JSON, so no text of the user's is ever parsed as typst.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use typst::diag::{FileError, FileResult, SourceDiagnostic};
+use typst::foundations::{Bytes, Datetime, Duration};
+use typst::syntax::{FileId, RootedPath, Source, VirtualPath, VirtualRoot};
+use typst::text::{Font, FontBook};
+use typst::utils::LazyHash;
+use typst::{Library, LibraryExt, World};
+use typst_layout::PagedDocument;
+
+use super::{Paper, contents_position, pictures};
+use crate::report::document::one_line;
+use crate::report::{Block, Document};
+
+const TEMPLATE: &str = include_str!("report.typ");
+
+pub fn pdf(document: &Document, paper: Paper) -> Result<Vec<u8>, String> {
+    typst_pdf::pdf(&typeset(document, paper)?, &typst_pdf::PdfOptions::default()).map_err(|errors| explain(&errors))
+}
+
+fn typeset(document: &Document, paper: Paper) -> Result<PagedDocument, String> {
+    typst::compile(&Press::new(files(document, paper))?).output.map_err(|errors| explain(&errors))
+}
+
+fn explain(errors: &[SourceDiagnostic]) -> String {
+    errors.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join("; ")
+}
+
+/// The characters on the pages, without spaces.
+#[cfg(test)]
+pub fn printed(document: &Document) -> String {
+    use typst::layout::{Frame, FrameItem};
+    fn text(frame: &Frame) -> String {
+        let item = |(_, item): &(_, FrameItem)| match item {
+            FrameItem::Group(group) => text(&group.frame),
+            FrameItem::Text(run) => run.text.as_str().replace(' ', ""),
+            _ => String::new(),
+        };
+        frame.items().map(item).collect()
+    }
+    typeset(document, Paper::Letter).unwrap().pages().iter().map(|page| text(&page.frame)).collect()
+}
+
+/// What the template reads: the document, and its charts.
+fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
+    let mut files = HashMap::new();
+    let mut pictures = pictures(document).into_iter();
+    let describe = |block: &Block| match block {
+        Block::Code(code) => json!({ "kind": "code", "content": code.lines().collect::<Vec<_>>() }),
+        Block::Chart(chart) => pictures.next().map_or(Value::Null, |(name, picture)| {
+            let (file, shape) = (format!("{name}.svg"), picture.height / picture.width);
+            files.insert(file.clone(), Bytes::from_string(picture.svg));
+            json!({ "kind": "chart", "content": { "file": file, "alt": chart.alt, "shape": shape } })
+        }),
+        other => json!(other),
+    };
+    let mut report = json!({
+        "title": document.title,
+        "author": document.author,
+        "notes": document.note_paragraphs(),
+        "paper": if paper == Paper::A4 { "a4" } else { "us-letter" },
+        "contents_at": contents_position(document),
+        "blocks": document.blocks.iter().map(describe).collect::<Vec<_>>(),
+    });
+    flatten(&mut report);
+    files.insert("report.json".to_owned(), Bytes::from_string(report.to_string()));
+    files
+}
+
+/// Puts every string on one line.
+fn flatten(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = one_line(text),
+        Value::Array(items) => items.iter_mut().for_each(flatten),
+        Value::Object(fields) => fields.values_mut().for_each(flatten),
+        _ => {}
+    }
+}
+
+/// All that typst can see: no disk, no system fonts and no clock, so the same document gives the same bytes.
+struct Press {
+    library: LazyHash<Library>,
+    book: LazyHash<FontBook>,
+    fonts: Vec<Font>,
+    template: Source,
+    files: HashMap<String, Bytes>,
+}
+
+impl Press {
+    fn new(files: HashMap<String, Bytes>) -> Result<Self, String> {
+        let faces = [
+            dejavu::serif_condensed::regular(),
+            dejavu::serif_condensed::bold(),
+            dejavu::serif_condensed::italic(),
+            dejavu::sans_condensed::regular(),
+            dejavu::sans_condensed::bold(),
+            dejavu::sans_mono::regular(),
+        ];
+        let fonts: Vec<Font> = faces.into_iter().filter_map(|face| Font::new(Bytes::new(face), 0)).collect();
+        let path = VirtualPath::new("report.typ").map_err(|error| error.to_string())?;
+        Ok(Self {
+            library: LazyHash::new(Library::default()),
+            book: LazyHash::new(FontBook::from_fonts(&fonts)),
+            fonts,
+            template: Source::new(RootedPath::new(VirtualRoot::Project, path).intern(), TEMPLATE.to_owned()),
+            files,
+        })
+    }
+}
+
+impl World for Press {
+    fn library(&self) -> &LazyHash<Library> {
+        &self.library
+    }
+
+    fn book(&self) -> &LazyHash<FontBook> {
+        &self.book
+    }
+
+    fn main(&self) -> FileId {
+        self.template.id()
+    }
+
+    fn source(&self, id: FileId) -> FileResult<Source> {
+        if id == self.main() { Ok(self.template.clone()) } else { Err(FileError::AccessDenied) }
+    }
+
+    fn file(&self, id: FileId) -> FileResult<Bytes> {
+        self.files.get(id.get().vpath().get_without_slash()).cloned().ok_or(FileError::AccessDenied)
+    }
+
+    fn font(&self, index: usize) -> Option<Font> {
+        self.fonts.get(index).cloned()
+    }
+
+    fn today(&self, _offset: Option<Duration>) -> Option<Datetime> {
+        None
+    }
+}

@@ -1,0 +1,98 @@
+// Lays out the document in report.json. Its strings are only ever shown, never evaluated.
+#let report = json("report.json")
+
+#let sans = ("DejaVu Sans Condensed", "DejaVu Sans")
+#let accent = rgb("004488")
+#let muted = rgb("59616b")
+#let wash = rgb("f6f7f9")
+#let tones = (
+  note: (accent, rgb("f0f5fa")),
+  good: (rgb("117733"), rgb("f0f7f2")),
+  warning: (rgb("ddaa33"), rgb("fdf8ea")),
+  bad: (rgb("bb5566"), rgb("fbf1f2")),
+)
+#let (page-width, page-height) = if report.paper == "a4" { (210mm, 297mm) } else { (8.5in, 11in) }
+#let text-width = page-width - 44mm
+
+#set document(title: report.title, author: if report.author == none { () } else { report.author }, date: none)
+#set page(paper: report.paper, margin: 22mm, footer: {
+  set text(font: sans, size: 8pt, fill: muted)
+  let title = report.title.clusters()
+  if title.len() > 90 { title.slice(0, 90).join() + "…" } else { report.title }
+  h(1fr)
+  context counter(page).display()
+})
+#set text(font: ("DejaVu Serif Condensed", "DejaVu Serif") + sans, size: 9.5pt, lang: "en", region: "GB", fill: rgb("1f2328"), ligatures: false)
+#set par(leading: 0.68em, spacing: 1.15em)
+#set list(spacing: 0.9em)
+#show heading: set text(font: sans)
+#show heading: set block(above: 1.7em, below: 0.9em)
+#show heading.where(level: 1): set text(size: 14pt, fill: accent)
+#show heading.where(level: 1): set block(width: 100%, inset: (bottom: 5pt), stroke: (bottom: 1.2pt + rgb("ddaa33")))
+#show heading.where(level: 2): set text(size: 11pt)
+#show heading.where(level: 3): set text(size: 9.5pt, fill: muted)
+
+#let mono(code) = text(font: "DejaVu Sans Mono", size: 0.88em, code)
+
+#let words(spans) = for span in spans {
+  if "plain" in span { span.plain } else if "strong" in span { strong(span.strong) } else { mono(span.code) }
+}
+
+#let grid-of(data) = {
+  set text(font: sans, size: if data.columns.len() > 7 { 7.5pt } else { 8.3pt })
+  set par(leading: 0.5em)
+  // The wordiest column takes the slack. Estimating that is much quicker than having every cell measured.
+  let lengths = range(data.columns.len()).map(index => if data.columns.at(index).align == "right" { 0 } else {
+    calc.max(..data.rows.map(row => row.at(index).map(span => span.values().first().len()).sum(default: 0)))
+  })
+  let most = calc.max(..lengths)
+  let crowded = data.columns.len() > 7
+  table(
+    columns: lengths.map(length => if most == 0 { 1fr } else if crowded { auto } else if length == most or length > 30 { calc.sqrt(length) * 1fr } else { auto }),
+    align: (x, y) => (if data.columns.at(x).align == "right" { right } else { left }) + if y == 0 { bottom } else { top },
+    stroke: none,
+    inset: (x: 4.5pt, y: 4pt),
+    fill: (_, y) => if calc.odd(y) { wash },
+    table.header(..data.columns.map(column => strong(column.heading)), table.hline(stroke: 0.8pt)),
+    ..data.rows.map(row => row.map(cell => [#words(cell)])).flatten(),
+    table.hline(stroke: 0.4pt + muted),
+  )
+}
+
+#let show-block(kind, data) = if kind == "heading" {
+  heading(level: calc.max(1, data.level), data.text)
+} else if kind == "lead" {
+  par(text(size: 11.5pt, [#words(data)]))
+} else if kind == "paragraph" {
+  par([#words(data)])
+} else if kind == "list" {
+  list(..data.map(item => [#words(item)]))
+} else if kind == "table" {
+  block(breakable: data.rows.len() > 8, grid-of(data))
+} else if kind == "callout" {
+  let (edge, fill) = tones.at(data.tone)
+  block(width: 100%, inset: (x: 10pt, y: 8pt), fill: fill, stroke: (left: 2.5pt + edge), breakable: false, {
+    text(font: sans, weight: "bold", data.title)
+    if data.text.len() > 0 { linebreak() + words(data.text) }
+  })
+} else if kind == "code" {
+  block(width: 100%, inset: 8pt, fill: wash, data.map(mono).join(linebreak()))
+} else {
+  let width = calc.min(text-width, (page-height - 66mm) / data.shape)
+  block(above: 1.4em, below: 1.4em, image(data.file, width: width, alt: data.alt))
+}
+
+#block(below: 1.3em, text(font: sans, size: 22pt, weight: "bold", fill: accent, report.title))
+#if report.author != none { par(text(font: sans, size: 11pt, fill: muted, report.author)) }
+#for note in report.notes { par(text(style: "italic", fill: muted, note)) }
+
+#for (position, item) in report.blocks.enumerate() {
+  if position == report.contents_at {
+    block(width: 100%, inset: 10pt, fill: wash, breakable: report.blocks.len() > 80, {
+      set text(font: sans, size: 8.5pt)
+      block(below: 0.8em, sticky: true, strong("Contents"))
+      outline(title: none, depth: 2)
+    })
+  }
+  show-block(item.kind, item.content)
+}
