@@ -1,1 +1,4 @@
 //! One file for each question that a designer asks.
+
+pub mod run;
+pub mod trace;
