@@ -1,18 +1,15 @@
-//! Collects a chart's marks until its height is known, then has plotters write them as SVG.
+//! Collects a chart's marks from the top down, so that its height need not be known until they are all placed.
 
-use plotters::element::{Circle, DashedPathElement, PathElement, Polygon, Rectangle, Text};
-use plotters::prelude::{IntoDrawingArea, SVGBackend};
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-use plotters::style::{Color, FontTransform, RGBAColor, RGBColor};
+use plotters::style::{Color, RGBAColor, RGBColor};
 
-use super::Picture;
 use super::palette::{Look, PAPER};
 use super::typeface::Type;
+use super::{Picture, svg};
 use crate::report::document::one_line;
 
-/// plotters draws on whole pixels, so it is given a finer grid than the reader's.
-const ZOOM: f64 = 4.0;
 const MARGIN: f64 = 8.0;
+/// How much of a tall chart goes on one printed page.
+const FOLD_AFTER: f64 = 780.0;
 
 pub type Xy = (f64, f64);
 /// The length of a dash and of the gap after it.
@@ -62,7 +59,8 @@ pub enum Anchor {
     Hanging,
 }
 
-enum Mark {
+#[derive(Clone)]
+pub enum Mark {
     Fill(Rect, RGBAColor),
     Area(Vec<Xy>, RGBAColor),
     Line(Vec<Xy>, RGBColor, f64, Dash),
@@ -70,16 +68,29 @@ enum Mark {
     Label(String, Xy, Anchor, Type),
 }
 
+impl Mark {
+    /// A height that the mark touches.
+    fn y(&self) -> f64 {
+        match self {
+            Self::Fill(rect, _) => rect.centre().1,
+            Self::Area(points, _) | Self::Line(points, ..) => points.first().map_or(0.0, |point| point.1),
+            Self::Dot(at, ..) | Self::Label(_, at, ..) => at.1,
+        }
+    }
+}
+
 pub struct Canvas {
     width: f64,
     /// Where the next thing goes. Whatever is drawn moves it down.
     pub y: f64,
     marks: Vec<Mark>,
+    /// Heights at which the chart may be cut between pages. No mark crosses one.
+    folds: Vec<f64>,
 }
 
 impl Canvas {
     pub fn new(width: f64) -> Self {
-        Self { width, y: MARGIN, marks: Vec::new() }
+        Self { width, y: MARGIN, marks: Vec::new(), folds: Vec::new() }
     }
 
     pub fn left(&self) -> f64 {
@@ -96,6 +107,16 @@ impl Canvas {
 
     pub fn is_narrow(&self) -> bool {
         self.width < 500.0
+    }
+
+    /// Offers this height as a place to cut, and says whether a page's worth had gone by, so that it was taken.
+    pub fn offer_fold(&mut self) -> bool {
+        let full = self.y - self.folds.last().unwrap_or(&0.0) > FOLD_AFTER;
+        if full {
+            self.y = (self.y + 2.0).ceil();
+            self.folds.push(self.y);
+        }
+        full
     }
 
     pub fn fill(&mut self, rect: Rect, colour: impl Color) {
@@ -166,65 +187,19 @@ impl Canvas {
         Rect::between((0.0, self.width), (0.0, (self.y + MARGIN).ceil()))
     }
 
-    pub fn finish(self, alt: &str) -> Picture {
-        let Rect { right: width, bottom: height, .. } = self.bounds();
-        let size = ((width * ZOOM) as u32, (height * ZOOM) as u32);
-        let mut drawn = String::new();
-        self.plot(SVGBackend::with_string(&mut drawn, size)).expect("drawing into a string cannot fail");
-        // plotters' opening tag has the size of the fine grid, and no place for a text alternative.
-        let marks = drawn.split_once('\n').map_or("", |(_, marks)| marks).replace(r#" opacity="1""#, "");
-        let svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" \
-             stroke-linejoin=\"round\" role=\"img\" aria-label=\"{}\">\n{marks}",
-            size.0,
-            size.1,
-            html_escape::encode_double_quoted_attribute(&one_line(alt)),
-        );
-        Picture { svg, width, height }
+    pub fn finish(&self, alt: &str) -> Picture {
+        svg::picture(&self.marks, self.bounds(), alt)
     }
 
-    fn plot(self, backend: SVGBackend) -> Result<(), Box<dyn std::error::Error>> {
-        let fine = |length: f64| (length * ZOOM).round() as i32;
-        let point = |(x, y): Xy| (fine(x), fine(y));
-        let path = |points: Vec<Xy>| {
-            let mut points: Vec<_> = points.into_iter().map(point).collect();
-            points.dedup();
-            points
+    /// The chart cut at its folds.
+    pub fn finish_in_pages(&self, alt: &str) -> Vec<Picture> {
+        let cuts: Vec<f64> = [&[0.0], &self.folds[..], &[self.bounds().bottom]].concat();
+        let page = |cut: &[f64]| {
+            let marks: Vec<Mark> =
+                self.marks.iter().filter(|mark| (cut[0]..cut[1]).contains(&mark.y())).cloned().collect();
+            svg::picture(&marks, Rect { top: cut[0], bottom: cut[1], ..self.bounds() }, alt)
         };
-        let root = backend.into_drawing_area();
-        root.fill(&PAPER)?;
-        for mark in self.marks {
-            match mark {
-                Mark::Fill(rect, colour) => {
-                    let corners = [point((rect.left, rect.top)), point((rect.right, rect.bottom))];
-                    root.draw(&Rectangle::new(corners, colour.filled()))?;
-                }
-                Mark::Area(outline, colour) => root.draw(&Polygon::new(path(outline), colour.filled()))?,
-                Mark::Dot(at, radius, colour) => root.draw(&Circle::new(point(at), fine(radius), colour.filled()))?,
-                Mark::Line(points, colour, width, dash) => {
-                    let style = colour.stroke_width(fine(width) as u32);
-                    match dash {
-                        Some((on, off)) => {
-                            root.draw(&DashedPathElement::new(path(points), fine(on), fine(off), style))?
-                        }
-                        None => root.draw(&PathElement::new(path(points), style))?,
-                    }
-                }
-                Mark::Label(text, at, anchor, style) => {
-                    let (side, turn) = match anchor {
-                        Anchor::Start => (HPos::Left, FontTransform::None),
-                        Anchor::Middle => (HPos::Center, FontTransform::None),
-                        Anchor::End => (HPos::Right, FontTransform::None),
-                        Anchor::Hanging => (HPos::Right, FontTransform::Rotate270),
-                    };
-                    let font = style.font(ZOOM).transform(turn).color(&style.colour).pos(Pos::new(side, VPos::Center));
-                    // plotters centres the small letters, which leaves digits and capitals riding high.
-                    let drop = if anchor == Anchor::Hanging { 0.0 } else { 0.08 * style.size };
-                    root.draw(&Text::new(text, point((at.0, at.1 + drop)), font))?;
-                }
-            }
-        }
-        Ok(root.present()?)
+        cuts.windows(2).map(page).collect()
     }
 }
 

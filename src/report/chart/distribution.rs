@@ -57,7 +57,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Hist
 }
 
 fn paint(painter: &Painter, canvas: &mut Canvas, frame: &Frame, histogram: &Histogram, bars: &Bars) {
-    let colour = blend(painter.palette.look(&histogram.colour, 0).colour, PAPER, 0.15);
+    let colour = blend(painter.palette.look(&histogram.colour, 0).colour, PAPER, 0.3);
     let pitch = bars.shares.iter().map(|(at, _)| frame.x_at(at + bars.width / 2.0) - frame.x_at(at - bars.width / 2.0));
     let widest = WIDEST_BAR.min(frame.plot.width() * 0.07);
     let half = if bars.width > 0.0 { (pitch.fold(0.0, f64::max) * 0.85).clamp(1.5, widest) } else { widest } / 2.0;

@@ -9,6 +9,8 @@ use super::typeface::Type;
 
 /// The height taken by a row of ticks.
 pub const TICK_ROW: f64 = 20.0;
+/// Room at each side of the plot for half of a point or a bar.
+const INSET: f64 = 7.0;
 
 pub struct Frame<'a> {
     pub plot: Rect,
@@ -32,15 +34,16 @@ impl<'a> Frame<'a> {
     pub fn within(canvas: &mut Canvas, cell: Rect, x: Scale<'a>, y: Scale<'a>, with_units: (bool, bool)) -> Self {
         let (top, bottom) = (cell.top + 7.0, cell.bottom - TICK_ROW);
         let ticks = y.ticks(bottom - top, with_units.1, |_| ((bottom - top) / 8.0).max(20.0));
-        let gutter = Type::TICK.widest(ticks.iter().map(|(_, label)| label)).max(26.0) + 6.0;
-        let plot = Rect::between((cell.left + gutter, cell.right - 6.0), (top, bottom));
+        let gutter = Type::TICK.widest(ticks.iter().map(|(_, label)| label)).max(24.0) + 4.0;
+        let plot = Rect::between((cell.left + gutter + INSET, cell.right - INSET), (top, bottom));
+        let (start, end) = (plot.left - INSET, cell.right);
         let frame = Self { plot, x, y };
         for (value, label) in &ticks {
             let height = frame.y_at(*value);
-            canvas.line([(plot.left, height), (plot.right, height)], if label == "0" { RULE } else { GRID }, 1.0, None);
-            canvas.label(label, (plot.left - 6.0, height), Anchor::End, Type::TICK);
+            canvas.line([(start, height), (end, height)], if label == "0" { RULE } else { GRID }, 1.0, None);
+            canvas.label(label, (start - 4.0, height), Anchor::End, Type::TICK);
         }
-        canvas.line([(plot.left, bottom), (plot.right, bottom)], RULE, 1.0, None);
+        canvas.line([(start, bottom), (end, bottom)], RULE, 1.0, None);
         let ticks = Ticks::new(&frame.x, (plot.left, plot.right), (cell.left, cell.right), with_units.0);
         for at in ticks.positions() {
             canvas.line([(at, bottom), (at, bottom + 4.0)], RULE, 1.0, None);
@@ -116,7 +119,11 @@ pub fn panels(canvas: &mut Canvas, names: &[&str]) -> Vec<Rect> {
     let style = Type { size: 11.5, ..Type::HEADING };
     let width = (canvas.room() + GAP) / columns as f64 - GAP;
     let mut cells = Vec::new();
-    for row in names.chunks(columns) {
+    let rows = names.len().div_ceil(columns);
+    for (index, row) in names.chunks(columns).enumerate() {
+        if index + 1 < rows {
+            canvas.offer_fold();
+        }
         let wrapped: Vec<_> = row.iter().map(|name| style.wrap(name, width, 3)).collect();
         let top = canvas.y + 6.0 + wrapped.iter().map(Vec::len).max().unwrap_or(0) as f64 * style.line_height();
         for (column, lines) in wrapped.iter().enumerate() {

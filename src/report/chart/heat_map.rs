@@ -4,7 +4,7 @@ use plotters::style::RGBColor;
 
 use super::canvas::{Anchor, Canvas, Rect};
 use super::frame::{TICK_ROW, Ticks};
-use super::palette::{INK, PAPER, SERIES, STRIPE, blend, lightness};
+use super::palette::{INK, PAPER, RULE, SERIES, STRIPE, blend, lightness};
 use super::scale::Scale;
 use super::typeface::Type;
 use super::{Axis, Categories, Painter};
@@ -48,6 +48,9 @@ pub fn draw(
             let rect = Rect::between((start, start + width - (width / 8.0).min(1.0)), (top, top + height - 1.0));
             let fill = cell.map_or(STRIPE, |cell| colour(&scale, scale.fraction(cell)));
             canvas.fill(rect, fill);
+            if cell.is_none() && !readable {
+                canvas.line([(rect.left, rect.bottom), (rect.right, rect.top)], RULE, 0.75, None);
+            }
             // Without room for numbers, a sign still tells a loss from a gain in greyscale.
             let text = match cell {
                 _ if readable => reading(cell),

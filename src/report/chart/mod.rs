@@ -16,6 +16,7 @@ mod png;
 mod rows;
 mod scale;
 mod scatter;
+mod svg;
 #[cfg(test)]
 pub(super) mod tests;
 mod tornado;
@@ -55,6 +56,11 @@ impl<'a> Painter<'a> {
 
     pub fn draw(&self, chart: &Chart, width: f64) -> Picture {
         self.lay_out(chart, width).finish(&chart.alt)
+    }
+
+    /// The chart at the width of a page, in several parts if it is too tall for one.
+    pub fn draw_in_pages(&self, chart: &Chart) -> Vec<Picture> {
+        self.lay_out(chart, WIDE).finish_in_pages(&chart.alt)
     }
 
     fn lay_out(&self, chart: &Chart, width: f64) -> Canvas {

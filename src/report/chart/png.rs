@@ -25,6 +25,23 @@ impl Picture {
         let pixels = |length: f64| (length as f32 * ZOOM) as u32;
         let mut bitmap = Pixmap::new(pixels(self.width), pixels(self.height)).ok_or("the chart is too large")?;
         resvg::render(&tree, Transform::from_scale(ZOOM, ZOOM), &mut bitmap.as_mut());
-        bitmap.encode_png().map_err(|error| error.to_string())
+        encode(&bitmap).map_err(|error| error.to_string())
     }
+}
+
+/// Several times quicker than the bitmap's own encoder, and records the resolution. The chart is opaque, so its
+/// premultiplied colours are the true ones.
+fn encode(bitmap: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    // 300 to the inch.
+    const PER_METRE: u32 = 11_811;
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, bitmap.width(), bitmap.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    encoder.set_pixel_dims(Some(png::PixelDimensions { xppu: PER_METRE, yppu: PER_METRE, unit: png::Unit::Meter }));
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(bitmap.data())?;
+    writer.finish()?;
+    Ok(bytes)
 }

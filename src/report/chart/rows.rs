@@ -43,6 +43,10 @@ impl<'a> Rows<'a> {
 
         let mut lanes = Vec::new();
         for (index, (row, name)) in rows.iter().zip(&names).enumerate() {
+            if index + 4 < rows.len() && canvas.offer_fold() {
+                ticks.label(canvas, canvas.y + 9.0);
+                canvas.y += 18.0;
+            }
             if let Some(group) = row.group.filter(|_| index == 0 || rows[index - 1].group != row.group) {
                 canvas.y += if index == 0 { 0.0 } else { 8.0 };
                 canvas.paragraph(group, Type::HEADING);

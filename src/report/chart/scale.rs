@@ -108,32 +108,18 @@ impl<'a> Scale<'a> {
         }
     }
 
-    /// The axis's label with its unit: "Gold (gp a week)".
+    /// The axis's label with its unit: "Gold a week (gp)".
     pub fn title(&self) -> String {
-        let label = &self.axis.label;
-        let unit = match self.axis.measure {
-            Measure::Rate if self.log => self.units.per_period(),
-            Measure::Rate => format!("{} {}", self.unit.plural(), self.units.per_period()),
-            _ if self.log => String::new(),
-            _ => self.unit.plural(),
-        };
-        let parts: Vec<&str> = [unit.as_str(), if self.log { "logarithmic scale" } else { "" }]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect();
-        match parts.join(", ") {
-            detail if detail.is_empty() => label.clone(),
-            detail if label.is_empty() => detail,
-            detail => format!("{label} ({detail})"),
-        }
+        let label = self.bare_title();
+        let detail = if self.log { "logarithmic scale".to_owned() } else { self.unit.plural() };
+        if label.is_empty() || detail.is_empty() { label + &detail } else { format!("{label} ({detail})") }
     }
 
-    /// The label alone, for panels whose ticks carry their own units.
+    /// The label without its unit, for ticks that carry their own.
     pub fn bare_title(&self) -> String {
-        match self.axis.measure {
-            Measure::Rate => format!("{} ({})", self.axis.label, self.units.per_period()),
-            _ => self.axis.label.clone(),
-        }
+        let (label, per) = (&self.axis.label, self.units.per_period());
+        let says_so = label.contains(&self.units.period().name);
+        if self.axis.measure == Measure::Rate && !says_so { format!("{label} {per}") } else { label.clone() }
     }
 
     /// The most ticks that fit along `length` pixels, given the room that each label `needs`.

@@ -163,6 +163,16 @@ fn a_chart_of_nothing_still_has_its_title() {
 }
 
 #[test]
+fn a_tall_chart_is_cut_into_pages_that_lose_nothing() {
+    let document = document(gallery(&names(40, LONG), 300.0, 900.0));
+    let (painter, chart) = (Painter::new(&document), document.charts().nth(4).unwrap());
+    let pages = painter.draw_in_pages(chart);
+    assert!(pages.len() > 1 && pages.iter().all(|page| page.height < 1100.0));
+    let marks = |picture: &Picture| picture.svg.matches("<text").count() + picture.svg.matches("<circle").count();
+    assert_eq!(pages.iter().map(marks).sum::<usize>(), marks(&painter.draw(chart, WIDE)));
+}
+
+#[test]
 fn ticks_are_round_in_the_readers_units() {
     let units = Units::default();
     let ticks = |axis: &Axis, values: [f64; 2]| {
@@ -171,7 +181,7 @@ fn ticks_are_round_in_the_readers_units() {
         format!("{}: {}", scale.title(), labels.join(", "))
     };
     assert_eq!(ticks(&Axis::time("Time"), [0.0, 364.0]), "Time (weeks): 0, 10, 20, 30, 40, 50");
-    assert_eq!(ticks(&Axis::rate("Pay"), [0.0, 0.6]), "Pay (sp a week): 0, 2, 4, 6");
+    assert_eq!(ticks(&Axis::rate("Pay"), [0.0, 0.6]), "Pay a week (sp): 0, 2, 4, 6");
     assert_eq!(
         ticks(&Axis::time("Time").log(), [1.0, 900.0]),
         "Time (logarithmic scale): 1 day, 1 week, 10 weeks, 100 weeks"

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::markdown::Dialect;
-use super::pictures;
+use crate::report::chart::Painter;
 use crate::report::document::one_line;
 use crate::report::{Block, Document, Table, Text};
 
@@ -69,7 +69,7 @@ fn pieces(document: &Document) -> Vec<Piece> {
     let title = opening.next().map(|title| Piece::wide(title, lines(&document.title, 34) * 40.0));
     let mut pieces: Vec<Piece> =
         title.into_iter().chain(opening.map(|source| prose(source.clone(), &source))).collect();
-    let mut pictures = pictures(document).into_iter();
+    let painter = Painter::new(document);
     for block in &document.blocks {
         match block {
             Block::Heading { level, text } => {
@@ -91,7 +91,7 @@ fn pieces(document: &Document) -> Vec<Piece> {
                 let height = part.iter().map(|line| lines(line, 76)).sum::<f64>() * LINE;
                 Piece::wide(format!("<pre><code>{source}</code></pre>"), height + 2.0 * GAP)
             })),
-            Block::Chart(chart) => pieces.extend(pictures.next().map(|(_, picture)| {
+            Block::Chart(chart) => pieces.extend(painter.draw_in_pages(chart).into_iter().map(|picture| {
                 let scale = f64::min(PAGE_WIDTH / picture.width, (PAGE_HEIGHT - 110.0) / picture.height);
                 // Multiplying lets the parchment show through the chart's white.
                 let source = format!(

@@ -13,7 +13,8 @@ use typst::utils::LazyHash;
 use typst::{Library, LibraryExt, World};
 use typst_layout::PagedDocument;
 
-use super::{Paper, contents_position, pictures};
+use super::{Paper, contents_position};
+use crate::report::chart::Painter;
 use crate::report::document::one_line;
 use crate::report::{Block, Document};
 
@@ -49,14 +50,17 @@ pub fn printed(document: &Document) -> String {
 /// What the template reads: the document, and its charts.
 fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
     let mut files = HashMap::new();
-    let mut pictures = pictures(document).into_iter();
+    let painter = Painter::new(document);
     let describe = |block: &Block| match block {
         Block::Code(code) => json!({ "kind": "code", "content": code.lines().collect::<Vec<_>>() }),
-        Block::Chart(chart) => pictures.next().map_or(Value::Null, |(name, picture)| {
-            let (file, shape) = (format!("{name}.svg"), picture.height / picture.width);
-            files.insert(file.clone(), Bytes::from_string(picture.svg));
-            json!({ "kind": "chart", "content": { "file": file, "alt": chart.alt, "shape": shape } })
-        }),
+        Block::Chart(chart) => {
+            let parts = painter.draw_in_pages(chart).into_iter().map(|picture| {
+                let (file, shape) = (format!("{}.svg", files.len()), picture.height / picture.width);
+                files.insert(file.clone(), Bytes::from_string(picture.svg));
+                json!({ "file": file, "alt": chart.alt, "shape": shape })
+            });
+            json!({ "kind": "chart", "content": parts.collect::<Vec<_>>() })
+        }
         other => json!(other),
     };
     let mut report = json!({

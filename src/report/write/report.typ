@@ -78,8 +78,8 @@
 } else if kind == "code" {
   block(width: 100%, inset: 8pt, fill: wash, data.map(mono).join(linebreak()))
 } else {
-  let width = calc.min(text-width, (page-height - 66mm) / data.shape)
-  block(above: 1.4em, below: 1.4em, image(data.file, width: width, alt: data.alt))
+  let width = calc.min(text-width, ..data.map(part => (page-height - 66mm) / part.shape))
+  for part in data { block(above: 1.4em, below: 1.4em, image(part.file, width: width, alt: part.alt)) }
 }
 
 #block(below: 1.3em, text(font: sans, size: 22pt, weight: "bold", fill: accent, report.title))
