@@ -3,6 +3,7 @@
 //! `content` words an analysis as a [`Document`], `write` turns that into bytes, and [`Outputs`] puts them on disk.
 
 pub mod chart;
+pub mod content;
 mod data;
 mod document;
 mod outputs;

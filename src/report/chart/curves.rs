@@ -5,9 +5,9 @@ use plotters::style::Color;
 use super::canvas::{Canvas, Xy};
 use super::frame::{self, Frame};
 use super::legend::{self, Sample, curve_dash};
-use super::palette::{Look, SERIES};
+use super::palette::Look;
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Curve, Painter};
+use super::{Axis, Baseline, Curve, MOST_CURVES, Measure, Painter};
 
 /// A curve with no more points than this was worked out at each of them, and shows them.
 const FEW_POINTS: usize = 21;
@@ -19,13 +19,13 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
         Scale::new(y, painter.units, values).with_zero_if_near().padded(0.04)
     };
     let keys = legend::baselines(painter, y, baselines);
-    let crowded = curves.len() > SERIES.len() || (curves.len() > 1 && curves.iter().any(|curve| curve.bands.len() > 1));
+    let crowded = curves.len() > MOST_CURVES || (curves.len() > 1 && curves.iter().any(|curve| curve.bands.len() > 1));
     if crowded {
         legend::draw(canvas, &keys);
         let shares = |values: fn(&Curve) -> Vec<f64>| {
             frame::can_share(&curves.iter().filter_map(|curve| extremes(values(curve))).collect::<Vec<_>>())
         };
-        let shared = (shares(x_values), y.log || y.measure == super::Measure::Share || shares(y_values));
+        let shared = (shares(x_values), y.log || y.measure == Measure::Share || shares(y_values));
         let names: Vec<&str> = curves.iter().map(|curve| curve.name.as_str()).collect();
         for (curve, cell) in curves.iter().zip(frame::panels(canvas, &names)) {
             let among = |shared: bool| if shared { curves } else { std::slice::from_ref(curve) };

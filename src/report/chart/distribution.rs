@@ -19,9 +19,10 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Hist
     let ranges: Vec<(f64, f64)> = bodies.iter().map(|body| body.range).collect();
     let whole = extremes(ranges.iter().flat_map(|&(low, high)| [low, high])).unwrap_or_default();
     let shared = frame::can_share(&ranges);
+    let counts = bodies.iter().flat_map(|body| &body.shares).all(|bar| bar.0.fract() == 0.0);
     let across = |(low, high): (f64, f64), bar: f64| {
-        let reach = (bar / 2.0).max((high - low) * 0.04);
-        Scale::new(x, painter.units, [low - reach, high + reach]).linear()
+        let reach = (bar / 2.0).min((high - low) * 0.25).max((high - low) * 0.03);
+        Scale::new(x, painter.units, [low, high]).linear().widened(reach, counts)
     };
     let up = |bars: &Bars| Scale::new(&y, painter.units, bars.shares.iter().map(|bar| bar.1).chain([0.0])).padded(0.06);
     match histograms {

@@ -35,6 +35,9 @@ pub const WIDE: f64 = 720.0;
 /// The width of a chart laid out for a phone.
 pub const NARROW: f64 = 350.0;
 
+/// More curves than there are colours get a small panel each.
+pub const MOST_CURVES: usize = palette::SERIES.len();
+
 /// A drawn chart.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Picture {

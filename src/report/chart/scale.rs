@@ -94,6 +94,12 @@ impl<'a> Scale<'a> {
         Self { low, high, ..self }
     }
 
+    /// Reaches further at each end. Plain numbers that are `counts` get no ticks between whole ones.
+    pub fn widened(self, reach: f64, counts: bool) -> Self {
+        let whole = counts && self.axis.measure == Measure::Number;
+        Self { low: self.low - reach, high: self.high + reach, whole, ..self }
+    }
+
     pub fn is_log(&self) -> bool {
         self.log
     }

@@ -1,0 +1,122 @@
+//! The cases of a run, named for prose and sorted by the question that each answers.
+
+use crate::analysis::run::{CaseResult, Run};
+use crate::engine::{Figures, TallyFigures};
+use crate::language::syntax::TallyKind;
+use crate::quantity::display::Units;
+use crate::report::content::Workings;
+use crate::stats::Estimate;
+
+/// A project that finishes this often can be judged by its average time.
+const RELIABLE: f64 = 0.99;
+/// A chart has at most this many small panels.
+const MOST_PANELS: usize = 24;
+
+pub struct Cases<'a> {
+    pub run: &'a Run,
+    pub units: &'a Units,
+    /// Those that have figures, in the file's order.
+    pub all: Vec<Case<'a>>,
+}
+
+pub struct Case<'a> {
+    pub name: String,
+    /// The rulebook of its first step, if the cases have different ones.
+    pub system: Option<String>,
+    pub result: &'a CaseResult,
+    pub figures: &'a Figures,
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(run: &'a Run) -> Self {
+        let system = |result: &'a CaseResult| Some(result.steps.first()?.split_once('.')?.0);
+        let several_systems = run.cases.iter().any(|result| system(result) != system(&run.cases[0]));
+        let case = |result: &'a CaseResult| {
+            let system = system(result).filter(|_| several_systems).map(str::to_owned);
+            Some(Case { name: name(run, result), system, result, figures: result.figures.as_ref()? })
+        };
+        Self { run, units: &run.units, all: run.cases.iter().filter_map(case).collect() }
+    }
+
+    /// The cases that are judged by their pay.
+    pub fn earners(&self) -> Vec<&Case<'a>> {
+        self.all.iter().filter(|case| !case.is_project()).collect()
+    }
+
+    /// The cases that are judged by how long they take.
+    pub fn projects(&self) -> Vec<&Case<'a>> {
+        self.all.iter().filter(|case| case.is_project()).collect()
+    }
+
+    pub fn workings(&self) -> Workings<'a> {
+        let trials = self.all.iter().map(|case| case.figures.trials).collect();
+        Workings { seed: self.run.seed, rules_hash: &self.run.rules_hash, trials }
+    }
+}
+
+/// As much of the character and the strategy as it takes to tell a case from the others.
+pub fn name(run: &Run, result: &CaseResult) -> String {
+    if run.cases.iter().filter(|other| other.strategy == result.strategy).count() == 1 {
+        result.strategy.clone()
+    } else if run.cases.iter().all(|other| other.strategy == result.strategy) {
+        result.character.clone()
+    } else {
+        format!("{} ({})", result.strategy, result.character)
+    }
+}
+
+impl<'a> Case<'a> {
+    /// A set number of paying attempts has a goal too, but when its length never varies the pay is the news.
+    pub fn is_project(&self) -> bool {
+        let Figures { days, gold, finished, .. } = self.figures;
+        let set_spell = finished.p >= RELIABLE && days.min == days.max && days.max > 0.0 && gold.max > 0.0;
+        self.result.has_goal && !set_spell
+    }
+
+    /// Gold a week, or none at all if no time passes.
+    pub fn rate(&self) -> Estimate {
+        self.figures.gold_per_week.unwrap_or(Estimate { mean: 0.0, se: 0.0 })
+    }
+
+    pub fn is_reliable(&self) -> bool {
+        self.figures.finished.p >= RELIABLE
+    }
+
+    /// The day by which this share of all trials have finished, or `None` if that is beyond the horizon.
+    pub fn finished_by(&self, share: f64) -> Option<f64> {
+        let finished = self.figures.finished.p;
+        let among_finishers = self.figures.time_to_finish.as_ref().filter(|_| share <= finished + 1e-9)?;
+        among_finishers.distribution.as_ref()?.quantile(share / finished)
+    }
+
+    /// The kinds of failure that some trial had, commonest first.
+    pub fn failures(&self) -> Vec<&'a TallyFigures> {
+        let happened = |tally: &&TallyFigures| tally.kind == TallyKind::Failure && !tally.money && tally.any > 0.0;
+        let mut failures: Vec<_> = self.figures.tallies.values().filter(happened).collect();
+        failures.sort_by(|a, b| b.count.mean.total_cmp(&a.count.mean));
+        failures
+    }
+}
+
+/// The cases from the least to the greatest of something, with equals in the file's order.
+pub fn ranked<'c, 'a>(cases: &[&'c Case<'a>], by: impl Fn(&Case) -> f64) -> Vec<&'c Case<'a>> {
+    let mut cases = cases.to_vec();
+    cases.sort_by(|a, b| by(a).total_cmp(&by(b)));
+    cases
+}
+
+/// As many cases as a chart has panels for, and what its note must add if that is not all of them.
+pub fn for_panels<'s, 'c, 'a>(cases: &'s [&'c Case<'a>]) -> (&'s [&'c Case<'a>], String) {
+    match cases.get(..MOST_PANELS) {
+        Some(shown) if shown.len() < cases.len() => {
+            (shown, format!(" The first {MOST_PANELS} of {} cases are shown.", cases.len()))
+        }
+        _ => (cases, String::new()),
+    }
+}
+
+/// A text alternative that reads out each case's figure.
+pub fn read_out(what: &str, cases: &[&Case], figure: impl Fn(&Case) -> String) -> String {
+    let readings: Vec<String> = cases.iter().map(|case| format!("{}: {}", case.name, figure(case))).collect();
+    format!("{what}. {}.", readings.join("; "))
+}
