@@ -14,9 +14,25 @@ pub struct Name(Arc<str>);
 impl Name {
     pub fn new(text: &str) -> Self {
         let apostrophe = |letter: &char| matches!(letter, '\'' | '’' | '‘' | 'ʼ');
-        let folded: String = text.chars().filter(|c| !apostrophe(c)).nfkc().flat_map(char::to_lowercase).collect();
-        let words: Vec<&str> = folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        Self(words.join("_").into())
+        let letters = text.chars().filter(|letter| !apostrophe(letter));
+        // Normalising is slow, and changes nothing in ASCII.
+        if text.is_ascii() {
+            Self::joined(letters.map(|letter| letter.to_ascii_lowercase()))
+        } else {
+            Self::joined(letters.nfkc().flat_map(char::to_lowercase))
+        }
+    }
+
+    fn joined(letters: impl Iterator<Item = char>) -> Self {
+        let mut name = String::with_capacity(32);
+        for letter in letters {
+            if letter.is_alphanumeric() {
+                name.push(letter);
+            } else if !name.is_empty() && !name.ends_with('_') {
+                name.push('_');
+            }
+        }
+        Self(name.trim_end_matches('_').into())
     }
 
     /// The name as words, for prose.

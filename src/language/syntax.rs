@@ -1,7 +1,7 @@
 //! The syntax tree of rules, as they were written.
 
 use super::{Name, Span};
-use crate::quantity::Amount;
+use crate::quantity::{Amount, Number};
 
 /// A name, and where it was written.
 #[derive(Clone, Debug)]
@@ -14,6 +14,12 @@ pub struct Word {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+}
+
+impl Expr {
+    pub fn whole(number: i64, span: &Span) -> Self {
+        Self { kind: ExprKind::Amount(Amount::plain(Number::whole(number))), span: span.clone() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +88,13 @@ pub struct Dice {
     /// `Some(None)` explodes on the top face.
     pub explode: Option<Option<Pattern>>,
     pub keep: Option<(Keep, Expr)>,
+}
+
+impl Dice {
+    /// With no modifiers.
+    pub fn plain(count: Expr, sides: Option<Expr>) -> Self {
+        Self { count, sides, reroll: None, reroll_repeatedly: false, explode: None, keep: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -294,4 +307,23 @@ pub enum TallyKind {
     Plain,
     Failure,
     Milestone,
+}
+
+/// A line that stands outside any activity or procedure, with the lines under it.
+#[derive(Clone, Debug)]
+pub enum Declaration {
+    Extends(Word),
+    Activity(Activity),
+    Procedure(Procedure),
+    Formula(Formula),
+    Option(OptionDeclaration),
+    Ruling(Ruling),
+    StandIn { table: Word, because: String },
+    Possession(Possession),
+    Tally(Tally),
+    Skills { names: Vec<Word>, ability: Option<Word>, lists: Vec<Word> },
+    Unit { name: Word, size: Expr },
+    ReportMoney(Word),
+    ReportTime(Word),
+    Works(Expr),
 }

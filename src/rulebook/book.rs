@@ -8,7 +8,7 @@ use super::Table;
 use crate::language::syntax::{
     Activity, Expr, Formula, OptionDeclaration, Possession, PossessionKind, Procedure, Ruling, Tally,
 };
-use crate::language::{Name, Span, Standard};
+use crate::language::{Diagnostic, Name, Span, Standard};
 use crate::quantity::Amount;
 
 pub type Named<T> = IndexMap<Name, Arc<T>>;
@@ -24,12 +24,16 @@ pub struct Rulebook {
     pub parent: Option<Arc<Rulebook>>,
     /// Each lists the shared options that it reads after its own.
     pub activities: Named<Activity>,
+    /// The same, with only their own options.
+    pub(super) written: Named<Activity>,
     pub procedures: Named<Procedure>,
     pub formulas: Named<Formula>,
     /// Options declared outside any activity.
     pub options: Named<OptionDeclaration>,
     pub rulings: Named<Ruling>,
     pub tables: Named<Table>,
+    /// Rows under a heading that Markdown does not take as a table, and why.
+    pub(super) broken_tables: IndexMap<Name, Diagnostic>,
     /// The reason for each table that is a stand-in.
     pub stand_ins: IndexMap<Name, String>,
     pub possessions: Named<Possession>,

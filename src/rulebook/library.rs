@@ -1,8 +1,20 @@
 //! The rulebooks in use.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Named, Rulebook};
+use include_dir::{Dir, include_dir};
+use indexmap::{IndexMap, IndexSet};
+
+use super::assemble::assemble;
+use super::{Named, Rulebook, markdown};
+use crate::language::syntax::{Declaration, Word};
+use crate::language::{Diagnostic, Diagnostics, Name, Span};
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/rulebooks");
+const BASICS: &str = "basics";
+/// House rules on house rules.
+const LONGEST_LINEAGE: usize = 20;
 
 /// The basics, the rulebooks that were asked for, and all that those extend or call on.
 #[derive(Clone, Debug)]
@@ -12,6 +24,53 @@ pub struct Library {
 }
 
 impl Library {
+    /// Loads the user's `files`, each named by its stem, the `wanted` rulebooks, and all that they depend on.
+    pub fn load(files: &[Span], wanted: &[Word]) -> Result<Self, Diagnostics> {
+        let mut loader = Loader::default();
+        for file in files {
+            let name = Self::name_of(Path::new(&file.source.name));
+            if let Some(other) = loader.files.insert(name.clone(), file.clone())
+                && other.text() != file.text()
+            {
+                let (first, second) = (&other.source.name, &file.source.name);
+                let problem = Diagnostic::new(format!("`{first}` and `{second}` are both the rulebook `{name}`"));
+                loader.problems.push(problem.help("rename one of the files"));
+            }
+        }
+        let mut queue: IndexSet<Name> = [Name::new(BASICS)].into_iter().chain(loader.files.keys().cloned()).collect();
+        for word in wanted {
+            if loader.require(word) {
+                queue.insert(word.name.clone());
+            }
+        }
+        let mut next = 0;
+        while let Some(name) = queue.get_index(next).cloned() {
+            if let Some(book) = loader.load(&name) {
+                let qualifiers = book.usages().flat_map(|(_, usage)| usage.qualifiers);
+                queue.extend(qualifiers.filter(|name| loader.has(name)).cloned());
+                queue.extend(book.parent.iter().map(|parent| parent.name.clone()));
+            }
+            next += 1;
+        }
+        let books: Named<Rulebook> = loader.books.into_iter().filter_map(|(name, book)| Some((name, book?))).collect();
+        match books.get(BASICS).cloned() {
+            Some(basics) if loader.problems.is_empty() => Ok(Self { basics, books }),
+            _ => Err(Diagnostics(loader.problems)),
+        }
+    }
+
+    /// The name of the rulebook in a file.
+    pub fn name_of(path: &Path) -> Name {
+        Name::new(&path.file_stem().unwrap_or_default().to_string_lossy())
+    }
+
+    /// In alphabetical order, the basics among them.
+    pub fn builtin_names() -> Vec<Name> {
+        let mut names: Vec<Name> = built_in().map(|(name, _)| name).collect();
+        names.sort();
+        names
+    }
+
     pub fn basics(&self) -> &Arc<Rulebook> {
         &self.basics
     }
@@ -23,5 +82,85 @@ impl Library {
     /// Every loaded rulebook, the basics among them.
     pub fn books(&self) -> impl Iterator<Item = &Arc<Rulebook>> {
         self.books.values()
+    }
+}
+
+fn built_in() -> impl Iterator<Item = (Name, &'static include_dir::File<'static>)> {
+    let books = BUILT_IN.files().filter(|file| file.path().extension().is_some_and(|extension| extension == "md"));
+    books.map(|file| (Library::name_of(file.path()), file))
+}
+
+#[derive(Default)]
+struct Loader {
+    files: IndexMap<Name, Span>,
+    /// `None` for one that could not be put together.
+    books: IndexMap<Name, Option<Arc<Rulebook>>>,
+    /// The rulebooks that are waiting for the one that they extend.
+    waiting: Vec<Name>,
+    problems: Vec<Diagnostic>,
+}
+
+impl Loader {
+    fn has(&self, name: &Name) -> bool {
+        self.files.contains_key(name) || built_in().any(|(other, _)| other == *name)
+    }
+
+    /// Whether there is such a rulebook. It is a problem if not.
+    fn require(&mut self, word: &Word) -> bool {
+        let found = self.has(&word.name);
+        if !found {
+            let known = self.files.keys().cloned().chain(Library::builtin_names());
+            self.problems.push(Diagnostic::unknown(&word.span, "rulebook", &word.name, known));
+        }
+        found
+    }
+
+    fn load(&mut self, name: &Name) -> Option<Arc<Rulebook>> {
+        if let Some(known) = self.books.get(name) {
+            return known.clone();
+        }
+        let file = self.files.get(name).cloned().or_else(|| {
+            let (_, file) = built_in().find(|(other, _)| other == name)?;
+            Some(Span::whole(format!("rulebooks/{name}.md"), file.contents_utf8()?))
+        })?;
+        let mut document = markdown::read(&file);
+        let extends = document.declarations.iter().find_map(|declaration| match declaration {
+            Declaration::Extends(word) => Some(word.clone()),
+            _ => None,
+        });
+        self.waiting.push(name.clone());
+        let parent = match extends {
+            Some(word) => self.parent(&word).map(Some),
+            None if &**name == BASICS => Some(None),
+            None => self.parent(&Word { name: Name::new(BASICS), span: file.slice(0..0) }).map(Some),
+        };
+        self.waiting.pop();
+        self.problems.append(&mut document.problems);
+        let book = parent.map(|parent| Arc::new(assemble(name.clone(), file, document, parent, &mut self.problems)));
+        self.books.insert(name.clone(), book.clone());
+        book
+    }
+
+    fn parent(&mut self, word: &Word) -> Option<Arc<Rulebook>> {
+        let too_long = || {
+            Diagnostic::at(&word.span, format!("more than {LONGEST_LINEAGE} rulebooks extend one another here"))
+                .help("merge some of them")
+        };
+        let problem = match self.waiting.iter().position(|name| *name == word.name).map(|at| &self.waiting[at..]) {
+            Some([name]) => Diagnostic::at(&word.span, format!("`{name}` cannot extend itself"))
+                .help("a rulebook is named after its file, so give this file another name"),
+            Some(circle) => {
+                let circle = circle.iter().map(|name| format!("`{name}` extends ")).collect::<String>();
+                Diagnostic::at(&word.span, format!("these rulebooks extend each other: {circle}`{}`", word.name))
+                    .help("remove one of the `extends` lines")
+            }
+            None if self.waiting.len() > LONGEST_LINEAGE => too_long(),
+            None => match self.require(word).then(|| self.load(&word.name))?? {
+                parent if parent.lineage().count() > LONGEST_LINEAGE => too_long(),
+                parent => return Some(parent),
+            },
+        };
+        self.problems.push(problem);
+        None
     }
 }

@@ -1,8 +1,14 @@
 //! Markdown in, checked rulebook out; the embedded library.
 
+mod assemble;
 mod book;
+mod cell;
+mod layout;
 mod library;
+mod markdown;
 mod table;
+mod unit;
+mod usage;
 
 pub use book::{Meaning, Named, Rulebook};
 pub use library::Library;

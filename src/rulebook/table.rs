@@ -17,6 +17,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Each has one cell for each column.
     pub rows: Vec<Vec<Cell>>,
+    /// Mistakes in its layout, which are errors only if a rule reads it.
+    pub faults: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]

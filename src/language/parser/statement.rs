@@ -1,0 +1,321 @@
+//! Statements, and the blocks that they make up.
+
+use super::cursor::{Cursor, each_line};
+use super::declaration::DECLARATIONS;
+use super::token::Kind;
+use super::{DEEPEST_BLOCKS, Parsed};
+use crate::language::syntax::{Block, Call, Expr, ExprKind, Operator, Pattern, Scaled, Statement, StatementKind};
+use crate::language::{Diagnostic, Name};
+
+pub const STATEMENTS: [&str; 21] = [
+    "spend", "wait", "earn", "pay", "tally", "gain", "use", "learn", "requires", "reroll", "if", "else", "match",
+    "while", "until", "repeat", "for", "break", "stop", "return", "do",
+];
+
+/// A block as it is read, line by line.
+#[derive(Default)]
+pub struct Growing {
+    pub block: Block,
+    /// How many branches the last statement has, if it is an `if` that an `else` could follow.
+    branches: usize,
+    /// The last line had a mistake, so an `else` after it may not be another.
+    broken: bool,
+}
+
+impl Cursor<'_> {
+    /// Adds this line to a block.
+    pub fn grow(&mut self, growing: &mut Growing) -> Parsed<()> {
+        let (branches, broken) = (std::mem::take(&mut growing.branches), std::mem::replace(&mut growing.broken, true));
+        let at = self.here();
+        if self.spelling(0) == "else" || (self.spelling(0) == "otherwise" && !self.assigns()) {
+            self.at += 1;
+            self.blocks += branches;
+            let goes_on = self.spelling(0) == "if";
+            let branch = if goes_on { vec![self.statement()?] } else { self.body()? };
+            match last_branch(&mut growing.block, branches) {
+                Some(otherwise) if branches > 0 => *otherwise = branch,
+                _ if broken || !self.problems.is_empty() => return Ok(()),
+                _ => {
+                    return Err(Diagnostic::at(at, "this `else` has no `if`")
+                        .help("line it up with the `if` that it belongs to"));
+                }
+            }
+            growing.branches = if goes_on { branches + 1 } else { 0 };
+        } else {
+            growing.block.append(&mut self.statements()?);
+            let last = growing.block.last().map(|statement| &statement.kind);
+            growing.branches = usize::from(matches!(last, Some(StatementKind::If { .. })));
+        }
+        growing.broken = false;
+        Ok(())
+    }
+
+    fn statements(&mut self) -> Parsed<Block> {
+        let mut block = vec![self.statement()?];
+        while self.eat(";") && !self.at_end() {
+            block.push(self.statement()?);
+        }
+        Ok(block)
+    }
+
+    /// Reads each line under this one.
+    pub fn each_under(&mut self, read: impl FnMut(&mut Cursor) -> Parsed<()>) -> Parsed<()> {
+        self.deepen()?;
+        let under = std::mem::take(&mut self.under);
+        self.finish()?;
+        each_line(under, self.blocks, self.problems, read);
+        Ok(())
+    }
+
+    fn deepen(&mut self) -> Parsed<()> {
+        self.blocks += 1;
+        if self.blocks > DEEPEST_BLOCKS {
+            let message = format!("this is nested more than {DEEPEST_BLOCKS} deep, counting each `else if`");
+            return Err(
+                Diagnostic::at(self.here(), message).help("use `match` or a table, or move part to a procedure")
+            );
+        }
+        Ok(())
+    }
+
+    /// The statements after a colon, or under the line.
+    pub fn body(&mut self) -> Parsed<Block> {
+        if (self.eat(":") || self.eat("then")) && !self.at_end() {
+            self.deepen()?;
+            return self.statements();
+        }
+        if self.at_end() && self.under.is_empty() {
+            return Err(Diagnostic::at(&self.since(0), "nothing happens under this line")
+                .help("indent the lines that belong to it, or put a statement after a colon"));
+        }
+        if STATEMENTS.contains(&self.spelling(0)) {
+            return Err(self.expected("`:`", "").help("put a colon before it, or move it to an indented line below"));
+        }
+        let mut growing = Growing::default();
+        self.each_under(|line| line.grow(&mut growing))?;
+        Ok(growing.block)
+    }
+
+    /// Whether a variable is being set, whatever it is called.
+    pub fn assigns(&self) -> bool {
+        let (mut ahead, mut depth) = (1, 0);
+        while self.peek(ahead).is_some() && (depth > 0 || (ahead == 1 && self.spelling(1) == "[")) {
+            depth += i32::from(self.spelling(ahead) == "[") - i32::from(self.spelling(ahead) == "]");
+            ahead += 1;
+        }
+        matches!(self.spelling(ahead), "=" | "+=" | "-=")
+    }
+
+    fn statement(&mut self) -> Parsed<Statement> {
+        let start = self.at;
+        self.operators = 0;
+        let kind = if self.assigns() { self.assignment()? } else { self.command()? };
+        let mut span = self.since(start);
+        let first = kind_start(&kind).filter(|inner| inner.start < span.end);
+        if let Some(inner) = first {
+            let head = span.slice(0..(inner.start - span.start) as usize);
+            span = head.slice(0..head.text().trim_end().trim_end_matches(':').len());
+        }
+        Ok(Statement { kind, span })
+    }
+
+    fn assignment(&mut self) -> Parsed<StatementKind> {
+        let target = self.new_name("loot = 50 gp")?;
+        let index = if self.eat("[") { Some(self.expression()?) } else { None };
+        if index.is_some() {
+            self.expect("]", "progress[goal] += 1")?;
+        }
+        let operator = match self.spelling(0) {
+            "+=" => Some(Operator::Add),
+            "-=" => Some(Operator::Subtract),
+            _ => None,
+        };
+        self.at += 1;
+        Ok(StatementKind::Assign { target, index, operator, value: self.expression()? })
+    }
+
+    fn command(&mut self) -> Parsed<StatementKind> {
+        let (keyword, at) = (self.spelling(0), self.here());
+        if !STATEMENTS.contains(&keyword) && keyword != "scale" {
+            return self.procedure_call();
+        }
+        self.at += 1;
+        let ends = self.at_end() || matches!(self.spelling(0), ";" | ":");
+        let always = || Expr { kind: ExprKind::Flag(true), span: at.clone() };
+        Ok(match keyword {
+            "spend" | "wait" => self.spend(keyword == "spend")?,
+            "earn" => StatementKind::Earn(self.expression()?),
+            "pay" => StatementKind::Pay(self.expression()?),
+            "tally" | "gain" | "use" => {
+                let first = self.expression()?;
+                let (amount, what) = if self.eat("of") { (Some(first), self.expression()?) } else { (None, first) };
+                match keyword {
+                    "tally" => StatementKind::Tally { amount, what },
+                    "gain" => StatementKind::Gain { amount, what },
+                    _ => StatementKind::Use { amount, what },
+                }
+            }
+            "learn" => {
+                let expertise = self.eat_all(&["expertise", "in"]);
+                StatementKind::Learn { expertise, skill: self.expression()? }
+            }
+            "requires" => {
+                let condition = self.expression()?;
+                let reason = if self.eat(",") || self.eat("because") { Some(self.reason()?) } else { self.text() };
+                StatementKind::Requires { condition, reason }
+            }
+            "reroll" => {
+                const EXAMPLE: &str = "reroll hand where it < 4";
+                let (pool, except) = (self.word(EXAMPLE)?, self.eat("except"));
+                if !except {
+                    self.expect("where", EXAMPLE)?;
+                }
+                StatementKind::Reroll { pool, except, which: self.expression()? }
+            }
+            "if" => StatementKind::If { condition: self.expression()?, then: self.body()?, otherwise: Vec::new() },
+            "match" => self.match_arms()?,
+            "while" => StatementKind::While { condition: self.expression()?, body: self.body()? },
+            "until" => {
+                let goal = self.expression()?;
+                let condition = Expr { span: goal.span.clone(), kind: ExprKind::Not(goal.into()) };
+                StatementKind::While { condition, body: self.body()? }
+            }
+            "repeat" if ends => StatementKind::While { condition: always(), body: self.body()? },
+            "repeat" if matches!(self.spelling(0), "until" | "while") => {
+                return Err(Diagnostic::at(at, "`repeat` takes a number of times, not a condition")
+                    .help(format!("remove `repeat`, and start the line with `{}`", self.spelling(0))));
+            }
+            "repeat" => {
+                let times = self.expression()?;
+                self.expect("times", "repeat 3 times")?;
+                StatementKind::Repeat { times, body: self.body()? }
+            }
+            "for" => {
+                const EXAMPLE: &str = "for rank in ranks";
+                let item = self.new_name(EXAMPLE)?;
+                self.expect("in", EXAMPLE)?;
+                let items = self.expression()?;
+                let last = if self.eat("to") { Some(self.expression()?) } else { None };
+                StatementKind::For { item, items, last, body: self.body()? }
+            }
+            "break" => StatementKind::Break,
+            "stop" => StatementKind::Stop,
+            "return" => StatementKind::Return(if ends { None } else { Some(self.expression()?) }),
+            "do" => StatementKind::Do(self.call("do research(schema = rare)")?),
+            "scale" => StatementKind::Scale { changes: self.list(Self::change)?, body: self.body()? },
+            _ => {
+                return Err(Diagnostic::at(at, "`else` cannot share a line with its `if`")
+                    .help("start it on a line of its own, lined up with the `if`"));
+            }
+        })
+    }
+
+    pub fn reason(&mut self) -> Parsed<String> {
+        self.text().ok_or_else(|| self.expected("a reason in quotes", "").help("write it like `\"needs level 4\"`"))
+    }
+
+    fn spend(&mut self, worked: bool) -> Parsed<StatementKind> {
+        let time = self.expression()?;
+        let cost = if self.eat("costing") { Some(self.expression()?) } else { None };
+        let mut every = None;
+        if self.at_end()
+            && self.under.first().and_then(|line| line.tokens.first()).is_some_and(|t| t.spelling() == "every")
+        {
+            self.each_under(|line| {
+                if every.is_some() || !line.eat("every") {
+                    return Err(Diagnostic::at(line.here(), "only one `every` line can go under a stretch of time")
+                        .help("indent this under the `every`, or line it up with the `spend` or `wait`"));
+                }
+                every = Some((line.expression()?, line.body()?));
+                Ok(())
+            })?;
+        }
+        Ok(StatementKind::Spend { time, cost, worked, every })
+    }
+
+    fn match_arms(&mut self) -> Parsed<StatementKind> {
+        let value = self.expression()?;
+        self.eat(":");
+        if self.at_end() && self.under.is_empty() {
+            return Err(Diagnostic::at(&self.since(0), "this `match` has no arms")
+                .help("indent a line under it for each case, like `10 to 14: earn 5 gp`"));
+        }
+        let mut arms: Vec<(Vec<Pattern>, Block)> = Vec::new();
+        self.each_under(|arm| {
+            if arms.last().is_some_and(|(patterns, _)| patterns.is_empty()) {
+                return Err(Diagnostic::at(arm.here(), "this arm can never run, because `else` comes before it")
+                    .help("move `else` to the end"));
+            }
+            let patterns = if arm.eat("else") { Vec::new() } else { arm.list(Cursor::listed_pattern)? };
+            if !arm.at_end() && arm.spelling(0) != ":" {
+                return Err(arm.expected("`:`", "10 to 14: earn 5 gp"));
+            }
+            arms.push((patterns, arm.body()?));
+            Ok(())
+        })?;
+        Ok(StatementKind::Match { value, arms })
+    }
+
+    fn change(&mut self) -> Parsed<(Scaled, Expr)> {
+        const EXAMPLE: &str = "scale earn to it / 2";
+        let scaled = match self.spelling(0) {
+            "earn" => Scaled::Earn,
+            "pay" => Scaled::Pay,
+            "spend" => Scaled::Spend,
+            "wait" => Scaled::Wait,
+            "gain" => Scaled::Gain,
+            _ => return Err(self.expected("`earn`, `pay`, `spend`, `wait` or `gain`", EXAMPLE)),
+        };
+        self.at += 1;
+        self.expect("to", EXAMPLE)?;
+        Ok((scaled, self.expression()?))
+    }
+
+    fn call(&mut self, example: &str) -> Parsed<Call> {
+        let first = self.word(example)?;
+        let (rulebook, name) = if self.eat(".") { (Some(first), self.word(example)?) } else { (None, first) };
+        self.arguments(rulebook, name)
+    }
+
+    fn procedure_call(&mut self) -> Parsed<StatementKind> {
+        let (word, at) = (self.spelling(0), self.here());
+        let named = matches!(self.kind(0), Some(Kind::Word(_)));
+        if named && (self.peek(1).is_none() || matches!(self.spelling(1), "(" | "." | ";")) {
+            return Ok(StatementKind::Call(self.call("risk_trouble(10%)")?));
+        }
+        let help = match (word, Name::new(word).nearest(STATEMENTS)) {
+            ("option" | "given" | "works", _) => "put it directly under its `activity`, or outside any".into(),
+            ("every", _) => "indent it under a `spend` or a `wait`".into(),
+            ("elif" | "elseif", _) => "write `else if`".into(),
+            ("lose" | "cost" | "costs", _) => "to take money from the purse, write `pay 10 gp`".into(),
+            _ if DECLARATIONS.contains(&word) => "it declares something, so start it at the left margin".into(),
+            _ if matches!(self.spelling(1), "*" | "/") && self.spelling(2) == "=" => {
+                format!("write it in full, like `{word} = {word} {} 2`", self.spelling(1))
+            }
+            (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
+            _ => "start with a word such as `spend`, `earn`, `pay`, `tally` or `if`, or set a name with `=`".into(),
+        };
+        Err(Diagnostic::at(at, format!("a statement cannot start with `{}`", at.text())).help(help))
+    }
+}
+
+/// Where the first statement under this one is.
+fn kind_start(kind: &StatementKind) -> Option<&crate::language::Span> {
+    match kind {
+        StatementKind::If { then: body, .. }
+        | StatementKind::While { body, .. }
+        | StatementKind::Repeat { body, .. }
+        | StatementKind::For { body, .. }
+        | StatementKind::Scale { body, .. } => body.first().map(|statement| &statement.span),
+        _ => None,
+    }
+}
+
+/// The empty `else` at the end of a chain of that many branches.
+fn last_branch(mut block: &mut Block, branches: usize) -> Option<&mut Block> {
+    for _ in 0..branches {
+        let StatementKind::If { otherwise, .. } = &mut block.last_mut()?.kind else { return None };
+        block = otherwise;
+    }
+    Some(block)
+}

@@ -1,0 +1,244 @@
+//! Lays a document's declarations and tables over the rulebook that it extends.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+
+use super::markdown::Document;
+use super::usage::Usage;
+use super::{Rulebook, layout, unit};
+use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
+use crate::language::{Diagnostic, Name, Span};
+
+pub fn assemble(
+    name: Name,
+    span: Span,
+    document: Document,
+    parent: Option<Arc<Rulebook>>,
+    problems: &mut Vec<Diagnostic>,
+) -> Rulebook {
+    let Document { title, declarations, grids, stray_rows, problems: mut found } = document;
+    problems.append(&mut found);
+    let title = title.unwrap_or_else(|| name.words());
+    let inherited = parent.as_deref().cloned().unwrap_or_else(|| Rulebook::empty(&name, &span));
+    let mut book = Rulebook { name, title, span, parent, ..inherited };
+
+    // Cells can be in the rulebook's own units, and declarations can name its tables.
+    for declaration in &declarations {
+        if let Declaration::Unit { name, size } = declaration {
+            problems.extend(unit::declare(&mut book.units, name, size).err());
+        }
+    }
+    let mut tables = layout::tables(grids, &book.name, &book.units);
+    for (heading, problem) in stray_rows {
+        match tables.get_mut(&layout::table_name(&heading)) {
+            Some(table) => table.faults.push(problem),
+            None => drop(book.broken_tables.insert(layout::table_name(&heading), problem)),
+        }
+    }
+    for (name, table) in tables {
+        let headers = table.columns.iter().map(|column| &column.header);
+        book.labels.extend(headers.chain(table.rows.iter().flatten()).filter_map(|cell| cell.key.name.clone()));
+        book.stand_ins.shift_remove(&name);
+        book.broken_tables.shift_remove(&name);
+        book.tables.insert(name, table.into());
+    }
+    let mut declared = FxHashMap::default();
+    for declaration in declarations {
+        for (kind, word) in names(&declaration) {
+            if let Some(first) = declared.insert((kind, word.name.clone()), word.span.clone()) {
+                problems.push(twice(&word, &first));
+            }
+        }
+        problems.extend(book.declare(declaration).err());
+    }
+    book.collect_names();
+    book.share_options();
+    book
+}
+
+/// What a declaration names. Two names clash if they are of the same kind.
+fn names(declaration: &Declaration) -> Vec<(&'static str, Word)> {
+    let setting = |name: &str, span: &Span| vec![("setting", Word { name: Name::new(name), span: span.clone() })];
+    let (kind, word) = match declaration {
+        Declaration::Activity(activity) => ("activity", &activity.name),
+        Declaration::Procedure(procedure) => ("call", &procedure.name),
+        Declaration::Formula(formula) if !formula.parameters.is_empty() => ("call", &formula.name),
+        Declaration::Formula(formula) => ("value", &formula.name),
+        Declaration::Option(option) => ("value", &option.name),
+        Declaration::Ruling(ruling) => ("value", &ruling.name),
+        Declaration::Possession(possession) => ("value", &possession.name),
+        Declaration::StandIn { table, .. } => ("stand-in", table),
+        Declaration::Tally(tally) => ("tally", &tally.name),
+        Declaration::Unit { name, .. } => ("unit", name),
+        Declaration::Skills { names, .. } => return names.iter().map(|name| ("skill", name.clone())).collect(),
+        Declaration::Extends(word) => return setting("extends", &word.span),
+        Declaration::ReportMoney(word) => return setting("report money", &word.span),
+        Declaration::ReportTime(word) => return setting("report time", &word.span),
+        Declaration::Works(time) => return setting("works", &time.span),
+    };
+    vec![(kind, word.clone())]
+}
+
+pub fn twice(word: &Word, first: &Span) -> Diagnostic {
+    Diagnostic::at(&word.span, format!("`{}` is declared twice", word.name))
+        .help(format!("remove or rename this one, or the one on line {}", first.line()))
+}
+
+impl Rulebook {
+    fn empty(name: &Name, span: &Span) -> Self {
+        Self {
+            name: name.clone(),
+            title: String::new(),
+            span: span.clone(),
+            parent: None,
+            activities: IndexMap::new(),
+            written: IndexMap::new(),
+            procedures: IndexMap::new(),
+            formulas: IndexMap::new(),
+            options: IndexMap::new(),
+            rulings: IndexMap::new(),
+            tables: IndexMap::new(),
+            broken_tables: IndexMap::new(),
+            stand_ins: IndexMap::new(),
+            possessions: IndexMap::new(),
+            tallies: IndexMap::new(),
+            skills: IndexMap::new(),
+            skill_lists: IndexMap::new(),
+            units: IndexMap::new(),
+            report_money: None,
+            report_time: None,
+            works: None,
+            labels: IndexSet::new(),
+        }
+    }
+
+    fn declare(&mut self, declaration: Declaration) -> Result<(), Diagnostic> {
+        self.displace(&declaration);
+        match declaration {
+            Declaration::Activity(found) => drop(self.written.insert(found.name.name.clone(), found.into())),
+            Declaration::Procedure(found) => drop(self.procedures.insert(found.name.name.clone(), found.into())),
+            Declaration::Formula(found) => drop(self.formulas.insert(found.name.name.clone(), found.into())),
+            Declaration::Option(found) => drop(self.options.insert(found.name.name.clone(), found.into())),
+            Declaration::Ruling(found) => drop(self.rulings.insert(found.name.name.clone(), self.settle(found).into())),
+            Declaration::Possession(found) => drop(self.possessions.insert(found.name.name.clone(), found.into())),
+            Declaration::Tally(found) => drop(self.tallies.insert(found.name.name.clone(), found.into())),
+            Declaration::StandIn { table, because } => {
+                if !self.tables.contains_key(&table.name) {
+                    return Err(Diagnostic::unknown(&table.span, "table", &table.name, self.tables.keys()));
+                }
+                self.stand_ins.insert(table.name, because);
+            }
+            Declaration::Skills { names, ability, lists } => {
+                let names = || names.iter().map(|word| word.name.clone());
+                self.skills.extend(names().map(|name| (name, ability.as_ref().map(|word| word.name.clone()))));
+                for list in lists {
+                    let members = self.skill_lists.entry(list.name).or_default();
+                    let added: Vec<Name> = names().filter(|name| !members.contains(name)).collect();
+                    members.extend(added);
+                }
+            }
+            Declaration::ReportMoney(unit) => self.report_money = Some(unit.name),
+            Declaration::ReportTime(unit) => self.report_time = Some(unit.name),
+            Declaration::Works(time) => self.works = Some(time),
+            Declaration::Extends(_) | Declaration::Unit { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// A house rule can turn a ruling into a formula, say. The original must go, or it could still be found first.
+    fn displace(&mut self, declaration: &Declaration) {
+        let [(kind @ ("value" | "call"), Word { name, .. })] = &*names(declaration) else { return };
+        let is_value = *kind == "value";
+        if is_value && !matches!(declaration, Declaration::Option(_)) {
+            self.options.shift_remove(name);
+        }
+        if is_value && !matches!(declaration, Declaration::Ruling(_)) {
+            self.rulings.shift_remove(name);
+        }
+        if !is_value && !matches!(declaration, Declaration::Procedure(_)) {
+            self.procedures.shift_remove(name);
+        }
+        if self.formulas.get(name).is_some_and(|formula| formula.parameters.is_empty() == is_value) {
+            self.formulas.shift_remove(name);
+        }
+    }
+
+    /// One word after `plausible` is the only other value, unless it names a table or a list.
+    fn settle(&self, mut ruling: Ruling) -> Ruling {
+        if let Some(Choices::Among(Expr { kind: ExprKind::Word(other), span })) = &ruling.plausible
+            && let ExprKind::Word(default) = &ruling.default.kind
+            && !self.tables.contains_key(other)
+            && !self.skill_lists.contains_key(other)
+            && crate::language::Standard::named(other).is_none()
+        {
+            let label = Expr { kind: ExprKind::Label(other.clone()), span: span.clone() };
+            (ruling.default.kind, ruling.plausible) =
+                (ExprKind::Label(default.clone()), Some(Choices::Listed(vec![label])));
+        }
+        ruling
+    }
+
+    /// Gathers the labels and the tallies that need no declaration.
+    fn collect_names(&mut self) {
+        let (mut labels, mut tallies) = (Vec::new(), Vec::new());
+        for (_, usage) in self.usages() {
+            labels.extend(usage.quoted.into_iter().cloned());
+            tallies.extend(usage.tallies);
+        }
+        let options = self.written.values().flat_map(|activity| &activity.options);
+        let options = options.chain(self.options.values().map(|option| &**option)).flat_map(|option| option.values());
+        let plausible = self.rulings.values().flat_map(|ruling| &ruling.plausible).flat_map(Choices::values);
+        let defaults = self.rulings.values().map(|ruling| &ruling.default);
+        for value in options.chain(plausible).chain(defaults) {
+            if let ExprKind::Label(name) = &value.kind {
+                labels.push(name.clone());
+            }
+        }
+        // `stock rod = normal` introduces its name. Any other meaning of the word comes first.
+        for start in self.possessions.values().filter_map(|possession| possession.start.as_ref()) {
+            if let ExprKind::Word(name) = &start.kind {
+                labels.push(name.clone());
+            }
+        }
+        self.labels.extend(labels);
+        for (word, keyed) in tallies {
+            let holds_a_name = self.options.contains_key(&word.name) || (keyed && self.tables.contains_key(&word.name));
+            if !holds_a_name && !self.tallies.contains_key(&word.name) {
+                self.tallies
+                    .insert(word.name.clone(), Tally { name: word, kind: TallyKind::Plain, label: None }.into());
+            }
+        }
+    }
+
+    /// Gives each activity the shared options that it reads.
+    fn share_options(&mut self) {
+        if self.options.is_empty() {
+            self.activities = self.written.clone();
+            return;
+        }
+        let mut reads: FxHashMap<&Name, Vec<&Name>> = FxHashMap::default();
+        for (name, usage) in self.usages() {
+            if let Some(name) = name {
+                reads.entry(name).or_default().extend(usage.words);
+            }
+        }
+        let with_shared = |activity: &Arc<Activity>| {
+            let own = |name: &Name| activity.options.iter().any(|option| option.name.name == *name);
+            let mut reached = Usage::of_activity(activity).words;
+            reached.extend(Usage::of_values(self.works.iter().filter(|_| activity.works.is_none())).words);
+            let mut next = 0;
+            while let Some(&name) = reached.get_index(next) {
+                reached.extend(reads.get(name).into_iter().flatten());
+                next += 1;
+            }
+            let shared = self.options.iter().filter(|(name, _)| reached.contains(name) && !own(name));
+            let mut whole = Activity::clone(activity);
+            whole.options.extend(shared.map(|(_, option)| (**option).clone()));
+            Arc::new(whole)
+        };
+        let activities = self.written.iter().map(|(name, activity)| (name.clone(), with_shared(activity))).collect();
+        self.activities = activities;
+    }
+}

@@ -1,0 +1,123 @@
+//! The numbers that find a cell: `15`, `5–9`, `21+`, `up to 50 gp`, `1, 3 or 5`.
+
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
+use super::Context;
+use super::piece::{self, Piece, Piece::Mark, Piece::Word};
+use crate::quantity::{Amount, Number};
+use crate::rulebook::Key;
+
+/// A number, with its unit if it has one of its own.
+type End = (Number, Option<Amount>);
+
+struct Reader<'a> {
+    rest: &'a [Piece<'a>],
+    context: &'a Context<'a>,
+}
+
+pub fn read(pieces: &[Piece], context: &Context) -> Option<Key> {
+    let mut reader = Reader { rest: pieces, context };
+    let mut ranges = vec![reader.range()?];
+    while let [Mark(',') | Word("or"), rest @ ..] = reader.rest
+        && matches!(rest, [Piece::Number(..), ..])
+    {
+        reader.rest = rest;
+        ranges.push(reader.range()?);
+    }
+    let ends = || ranges.iter().flat_map(|(low, high)| [low, high]);
+    let last_unit =
+        ends().rev().find_map(|end| if let Included(end) | Excluded(end) = end { end.1.clone() } else { None });
+
+    // With a unit, `1,5 gp` and `1 gp, 5 sp` are not lists.
+    let noted = matches!(reader.rest, [Mark('(' | ':'), Word(_), ..]) && piece::is_remark(&reader.rest[..2]);
+    if !(noted || piece::is_remark(reader.rest)) || (ranges.len() > 1 && last_unit.is_some()) {
+        return None;
+    }
+    let shared = last_unit.or_else(|| context.implied.clone()).unwrap_or(Amount::plain(Number::ONE));
+    let mut agreed = true;
+    let mut scaled = |end: Bound<End>| {
+        end.map(|(number, unit)| {
+            let unit = unit.as_ref().unwrap_or(&shared);
+            agreed &= unit.dimension == shared.dimension;
+            &number * &unit.number
+        })
+    };
+    let ordered = |(low, high)| match (scaled(low), scaled(high)) {
+        (Included(low), Included(high)) if low > high => (Included(high), Included(low)),
+        range => range,
+    };
+    let ranges = ranges.into_iter().map(ordered).collect();
+    agreed.then_some(Key { name: None, ranges, dimension: shared.dimension })
+}
+
+impl Reader<'_> {
+    fn range(&mut self) -> Option<(Bound<End>, Bound<End>)> {
+        type Open = fn(End) -> (Bound<End>, Bound<End>);
+        let (at_least, at_most): (Open, Open) = (|end| (Included(end), Unbounded), |end| (Unbounded, Included(end)));
+        let (above, below): (Open, Open) = (|end| (Excluded(end), Unbounded), |end| (Unbounded, Excluded(end)));
+        let opening = match self.rest {
+            [Mark('>'), Mark('='), rest @ ..] | [Word("at"), Word("least"), rest @ ..] => Some((at_least, rest)),
+            [Mark('<'), Mark('='), rest @ ..]
+            | [Word("up"), Word("to"), rest @ ..]
+            | [Word("at"), Word("most"), rest @ ..] => Some((at_most, rest)),
+            [Word("more" | "greater" | "higher"), Word("than"), rest @ ..]
+            | [Mark('>') | Word("over" | "above"), rest @ ..] => Some((above, rest)),
+            [Word("less" | "fewer" | "lower"), Word("than"), rest @ ..]
+            | [Mark('<') | Word("under" | "below"), rest @ ..] => Some((below, rest)),
+            _ => None,
+        };
+        if let Some((open, rest)) = opening {
+            self.rest = rest;
+            return self.end().map(open);
+        }
+        let from_zero = matches!(self.rest, [Piece::Number(_, "00"), Mark('-'), Piece::Number(..), ..]);
+        let mut first = self.end()?;
+        // A noun can come before the open end: `3 successes or more`.
+        if let [Word(_), rest @ ..] = self.rest
+            && matches!(rest, [Word("or" | "and"), Word(_), ..])
+        {
+            self.rest = rest;
+        }
+        let (open, rest) = match self.rest {
+            [Word("or" | "and" | "to") | Mark('&'), Word(way), rest @ ..] => match *way {
+                "more" | "higher" | "above" | "greater" | "better" | "over" | "up" => (at_least, rest),
+                "less" | "lower" | "below" | "fewer" | "worse" | "under" => (at_most, rest),
+                _ => return None,
+            },
+            [Mark('+'), rest @ ..] => (at_least, rest),
+            [Mark('-')] => (at_most, &self.rest[1..]),
+            [Mark('-'), Mark('-'), ..] if !matches!(first.0.to_whole(), Some(..0)) => return None,
+            [Mark('-' | '~') | Word("to" | "through"), rest @ ..] if !matches!(rest, [Word(_), ..]) => {
+                self.rest = rest;
+                first.0 = if from_zero { Number::ZERO } else { first.0 };
+                let last = self.end()?;
+                let closed = (Included(first.clone()), Included(last));
+                return Some(if self.skip('+') { at_least(first) } else { closed });
+            }
+            _ => return Some((Included(first.clone()), Included(first))),
+        };
+        self.rest = rest;
+        first.1 = first.1.or_else(|| self.unit());
+        Some(open(first))
+    }
+
+    fn skip(&mut self, mark: char) -> bool {
+        let found = self.rest.first() == Some(&Mark(mark));
+        self.rest = &self.rest[usize::from(found)..];
+        found
+    }
+
+    fn end(&mut self) -> Option<End> {
+        let negative = !self.skip('+') && self.skip('-');
+        let (number, length) = piece::quantity(self.rest)?;
+        let ordinal = matches!(self.rest, [_, Word("st" | "nd" | "rd" | "th"), ..]);
+        self.rest = &self.rest[length..];
+        Some((if negative { -&number } else { number }, if ordinal { None } else { self.unit() }))
+    }
+
+    fn unit(&mut self) -> Option<Amount> {
+        let (unit, length) = self.context.unit_at(self.rest)?;
+        self.rest = &self.rest[length..];
+        Some(unit)
+    }
+}

@@ -1,0 +1,80 @@
+//! What the text of a table cell means, as a value and as a key.
+
+mod header;
+mod key;
+mod piece;
+mod value;
+
+use std::ops::Bound::Included;
+
+use indexmap::IndexMap;
+
+use super::markdown::Written;
+use super::{Cell, Key};
+use crate::language::syntax::{Expr, ExprKind};
+use crate::language::{Diagnostic, Name};
+use crate::quantity::{Amount, Number};
+pub use header::{Context, column_name};
+use piece::Piece;
+
+type Units = IndexMap<Name, Amount>;
+
+/// Why a cell has no value, as the end of a sentence about it, and the cure.
+struct Unclear(&'static str, &'static str);
+
+pub fn read(written: Written, context: &Context) -> Cell {
+    let Written { text, span } = written;
+    let Some(text) = text else {
+        let missing = Diagnostic::at(&span, format!("this row has no cell under `{}`", context.header))
+            .help("add the cell, with `—` in it if there is nothing to put there");
+        return Cell { text: String::new(), span, value: Err(missing), key: Key::default() };
+    };
+    let (value, key) = understand(&text, &span, context);
+    let value = value.map(|kind| Expr { kind, span: span.clone() }).map_err(|Unclear(cause, cure)| {
+        let shown: String = text.chars().take(60).collect();
+        Diagnostic::at(&span, format!("the cell `{shown}` {cause}")).help(cure)
+    });
+    Cell { text, span, value, key }
+}
+
+fn understand(text: &str, span: &crate::language::Span, context: &Context) -> (Result<ExprKind, Unclear>, Key) {
+    let plain = piece::normalise(text);
+    let named = || Key { name: Some(Name::new(text)).filter(|name| !name.is_empty()), ..Key::default() };
+    let zero = |amount: Amount| {
+        let ranges = vec![(Included(Number::ZERO), Included(Number::ZERO))];
+        (Ok(ExprKind::Amount(amount.clone())), Key { ranges, dimension: amount.dimension, ..named() })
+    };
+    match plain.trim_end_matches('.') {
+        "" | "-" | "--" | "---" | "n/a" if !plain.starts_with('.') => return (Ok(ExprKind::Nothing), Key::default()),
+        "none" => return (Ok(ExprKind::Nothing), named()),
+        "yes" | "true" | "✓" | "✔" => return (Ok(ExprKind::Flag(true)), named()),
+        "no" | "false" | "✗" | "✘" => return (Ok(ExprKind::Flag(false)), named()),
+        "free" => return zero(Amount::gp(Number::ZERO)),
+        "cantrip" | "cantrips" => return zero(Amount::plain(Number::ZERO)),
+        _ => {}
+    }
+    let label = |key: Key| match key.name.clone() {
+        Some(name) => (Ok(ExprKind::Label(name)), key),
+        None => (Err(Unclear("has no number or name in it", "write one, or `—` for nothing")), key),
+    };
+    if !plain.contains(|letter: char| letter.is_ascii_digit() || letter == '%') {
+        return label(named());
+    }
+    let pieces = piece::split(&plain);
+    let pieces = context.without_prefix(&pieces);
+    let mut key = key::read(pieces, context).unwrap_or_default();
+    let starts_with_words = matches!(pieces, [Piece::Word(word), ..] if !matches!(*word, "d" | "x"))
+        || matches!(pieces, [Piece::Word(_), Piece::Word(_), ..]);
+    if starts_with_words
+        || pieces.iter().any(|piece| matches!(piece, Piece::Word(word) if context.unit(word).is_none()))
+    {
+        key.name = named().name;
+    }
+    match &*key.ranges {
+        [] if starts_with_words => label(key),
+        [] => (value::read(pieces, span, context), key),
+        [(low, high)] if low == high => (value::read(pieces, span, context), key),
+        [_] => (Err(Unclear("is a range, not one value", "write one number, or dice such as `2d4`")), key),
+        _ => (Err(Unclear("holds several numbers", "write one number, with a point for decimals: `1.5`")), key),
+    }
+}

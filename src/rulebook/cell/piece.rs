@@ -1,0 +1,186 @@
+//! A cell's text as numbers, words and marks.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Unclear;
+use crate::quantity::Number;
+
+/// A cell with more than this is prose, or too long to work out.
+pub const MOST_PIECES: usize = 60;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece<'a> {
+    /// With the digits as they were written.
+    Number(Number, &'a str),
+    /// Digits that could be read in two ways, or in none.
+    Doubtful(Doubt),
+    Word(&'a str),
+    Mark(char),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    Comma,
+    Point,
+    Size,
+}
+
+impl From<Doubt> for Unclear {
+    fn from(doubt: Doubt) -> Self {
+        match doubt {
+            Doubt::Comma => Self(
+                "has a comma that could mark decimals, thousands or a list",
+                "write decimals like `1.5`, and thousands like `1,500`",
+            ),
+            Doubt::Point => {
+                Self("has a point that could mark decimals or thousands", "write `1.5` for decimals, or `1,500`")
+            }
+            Doubt::Size => Self("has a number with too many digits", "keep it to a million billion or less"),
+        }
+    }
+}
+
+/// In lower case, with one spelling for each mark, and without footnote signs.
+pub fn normalise(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            _ if letter.is_ascii() => plain.push(letter.to_ascii_lowercase()),
+            '‐'..='―' | '−' => plain.push('-'),
+            '×' | '✕' | '·' => plain.push_str(" x "),
+            '÷' => plain.push('/'),
+            '≥' => plain.push_str(">="),
+            '≤' => plain.push_str("<="),
+            '†' | '‡' | '¹' | '²' | '³' | '⁰'..='⁹' | '\u{fe0f}' => {}
+            '¼'..='¾' | '⅐'..='⅞' => {
+                plain.push(' ');
+                plain.extend(std::iter::once(letter).nfkc().map(|part| if part == '⁄' { '/' } else { part }));
+            }
+            '⁄' => plain.push('/'),
+            _ => plain.extend(std::iter::once(letter).nfkc().flat_map(char::to_lowercase)),
+        }
+    }
+    let kept = plain.trim_end_matches(['*', ' ']).trim_start();
+    if kept.len() == plain.len() { plain } else { kept.to_owned() }
+}
+
+/// Stops one past the limit.
+pub fn split(text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next().filter(|_| pieces.len() <= MOST_PIECES) {
+        let after_word = text[..text.len() - rest.len()].ends_with(char::is_alphabetic);
+        let (piece, length) = if first.is_ascii_digit() || (first == '.' && !after_word && digits(&rest[1..]) > 0) {
+            // The faces of a die are never grouped: `d6 100` is two numbers.
+            number(rest, pieces.last() != Some(&Piece::Word("d")))
+        } else if first.is_alphabetic() {
+            let length = rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len());
+            (Piece::Word(&rest[..length]), length)
+        } else {
+            (Piece::Mark(first), first.len_utf8())
+        };
+        pieces.push(piece);
+        rest = rest[length..].trim_start();
+    }
+    pieces
+}
+
+fn digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+fn number(text: &str, grouped: bool) -> (Piece<'_>, usize) {
+    let lead = digits(text);
+    let mut length = lead;
+    while grouped && (1..=3).contains(&lead) && !text.starts_with('0') {
+        let rest = &text[length..];
+        // After a comma and a space, only a group such as `000` is surely not the next number of a list.
+        let gap = if rest.starts_with(", 0") { 2 } else { usize::from(rest.starts_with([',', ' ', '_', '\''])) };
+        if gap == 0 || digits(&rest[gap..]) != 3 {
+            break;
+        }
+        length += gap + 3;
+    }
+    let whole = length;
+    let decimals = text[length..].strip_prefix('.').map_or(0, digits);
+    length += decimals + usize::from(decimals > 0);
+    let (written, rest) = text.split_at(length);
+    let coin = ["g", "sp", "cp", "ep", "pp"].iter().any(|coin| rest.trim_start().starts_with(coin));
+    let could_be_thousands = decimals == 3 && whole == lead && (1..=3).contains(&lead) && !text.starts_with('0');
+    let piece = if could_be_thousands && (coin || written.ends_with('0')) {
+        Piece::Doubtful(Doubt::Point)
+    } else {
+        let number = match written.parse() {
+            Ok(whole) => Some(Number::whole(whole)),
+            Err(_) => Number::from_decimal(&written.replace([',', ' ', '_', '\''], "")),
+        };
+        number.filter(Number::is_manageable).map_or(Piece::Doubtful(Doubt::Size), |n| Piece::Number(n, written))
+    };
+    (piece, length)
+}
+
+/// A number, a fraction or both, and how many pieces it took. `00` is the hundred on percentile dice.
+pub fn quantity(pieces: &[Piece]) -> Option<(Number, usize)> {
+    use Piece::{Mark, Number as Digits, Word};
+    match pieces {
+        [Digits(whole, _), Digits(top, _), Mark('/'), Digits(bottom, _), ..] if top < bottom => {
+            Some((whole + &top.checked_div(bottom)?, 4))
+        }
+        [Digits(top, _), Mark('/'), Digits(bottom, _), ..] if is_fraction(top, bottom) => {
+            Some((top.checked_div(bottom)?, 3))
+        }
+        [Digits(number, _), Word("k"), ..] => Some((number * &Number::whole(1000), 2)),
+        [Digits(number, _), Word("st" | "nd" | "rd" | "th"), ..] => Some((number.clone(), 2)),
+        [Digits(_, "00"), ..] => Some((Number::whole(100), 1)),
+        [Digits(number, _), ..] => Some((number.clone(), 1)),
+        _ => None,
+    }
+}
+
+/// `1/2` is a half, but `20/60` and `5/3` are more likely two values.
+fn is_fraction(top: &Number, bottom: &Number) -> bool {
+    top < bottom && top.checked_div(bottom).and_then(|share| share.parts()) == top.to_whole().zip(bottom.to_whole())
+}
+
+/// Whether words after a value leave it as it is: `3 fish`, or `50 gp, from a merchant`.
+pub fn is_remark(pieces: &[Piece]) -> bool {
+    const ARITHMETIC: [&str; 27] = [
+        "per",
+        "each",
+        "every",
+        "times",
+        "x",
+        "plus",
+        "minus",
+        "half",
+        "halved",
+        "double",
+        "doubled",
+        "twice",
+        "dozen",
+        "hundred",
+        "thousand",
+        "million",
+        "percent",
+        "keep",
+        "drop",
+        "reroll",
+        "explode",
+        "exploding",
+        "advantage",
+        "disadvantage",
+        "daily",
+        "weekly",
+        "monthly",
+    ];
+    const OPENING: [&str; 13] = ["or", "and", "to", "a", "an", "more", "less", "max", "min", "m", "d", "kh", "kl"];
+    let words = || pieces.iter().filter_map(|piece| if let Piece::Word(word) = piece { Some(*word) } else { None });
+    let set_apart = matches!(pieces, [Piece::Mark(_), ..]);
+    let changes = |word: &str| OPENING.contains(&word) && !(set_apart && matches!(word, "a" | "an"));
+    !words().any(|word| ARITHMETIC.contains(&word))
+        && !words().next().is_some_and(changes)
+        && !matches!(pieces, [Piece::Mark('-')] | [Piece::Mark('!'), ..])
+        && pieces.iter().all(|piece| {
+            matches!(piece, Piece::Word(_)) || matches!(piece, Piece::Mark(mark) if ",.;:()-'’\"“”!*&".contains(*mark))
+        })
+}

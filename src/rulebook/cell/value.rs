@@ -1,0 +1,172 @@
+//! The value of a cell: a number, money, time or dice, with a little arithmetic.
+
+use super::piece::{self, Doubt, MOST_PIECES, Piece, Piece::Mark, Piece::Word};
+use super::{Context, Unclear};
+use crate::language::Span;
+use crate::language::syntax::{Dice, Expr, ExprKind, Operator};
+use crate::quantity::{Amount, Dimension, Number};
+
+const UNREADABLE: Unclear = Unclear(
+    "cannot be read as one value",
+    "write it like `25 gp`, `3 days` or `2d6 x 10 gp`, and move any other words or numbers to a column of their own",
+);
+const MIXED: Unclear = Unclear("adds up different units", "give every part a unit of the same kind");
+
+struct Reader<'a> {
+    rest: &'a [Piece<'a>],
+    span: &'a Span,
+    context: &'a Context<'a>,
+}
+
+/// A value, and what its unit measures if it has one.
+struct Part {
+    value: Expr,
+    unit: Option<Dimension>,
+}
+
+pub fn read(pieces: &[Piece], span: &Span, context: &Context) -> Result<ExprKind, Unclear> {
+    let (factor, rest) = match pieces {
+        [Word("x") | Mark('*'), rest @ ..] | [rest @ .., Word("x")] => (true, rest),
+        _ => (false, pieces),
+    };
+    let mut reader = Reader { rest: &rest[..rest.len().min(MOST_PIECES)], span, context };
+    let Part { value, unit } = reader.sum()?;
+    let implied = context.implied.as_ref().filter(|_| unit.is_none() && !factor);
+    match reader.rest {
+        [Mark(','), Piece::Number(..), ..] => Err(Doubt::Comma.into()),
+        _ if pieces.len() > MOST_PIECES || !piece::is_remark(reader.rest) => Err(UNREADABLE),
+        // `3 fish` is a count, but `50 gp lost`, or `3 fortnights` under `Days`, is not what it starts as.
+        [Word(_), ..] if unit.is_some() || implied.is_some() => Err(UNREADABLE),
+        _ => Ok(match implied {
+            Some(unit) => reader.in_unit(value, unit.clone()).kind,
+            None => value.kind,
+        }),
+    }
+}
+
+impl Reader<'_> {
+    fn literal(&self, amount: Amount) -> Expr {
+        Expr { kind: ExprKind::Amount(amount), span: self.span.clone() }
+    }
+
+    fn combine(&self, operator: Operator, left: Expr, right: Expr) -> Expr {
+        let value = Expr { kind: ExprKind::Binary(operator, left.into(), right.into()), span: self.span.clone() };
+        crate::rulebook::unit::constant(&value, &|_| None).map_or(value, |amount| self.literal(amount))
+    }
+
+    fn in_unit(&self, value: Expr, unit: Amount) -> Expr {
+        self.combine(Operator::Multiply, value, self.literal(unit))
+    }
+
+    /// A unit covers the bare terms before it: `1d6 + 1 gp` is all gold.
+    fn sum(&mut self) -> Result<Part, Unclear> {
+        let mut total: Option<Part> = None;
+        let mut bare: Option<Expr> = None;
+        loop {
+            let negative = matches!(self.rest, [Mark('-'), ..]);
+            self.rest = &self.rest[usize::from(matches!(self.rest, [Mark('-' | '+'), ..]))..];
+            let (mut term, unit) = self.product()?;
+            if negative {
+                term.value = self.combine(Operator::Subtract, Expr::whole(0, self.span), term.value);
+            }
+            let run = match bare.take() {
+                Some(_) if term.unit.is_some() => return Err(MIXED),
+                Some(earlier) => self.combine(Operator::Add, earlier, term.value),
+                None => term.value,
+            };
+            match unit.as_ref().map(|unit| unit.dimension).or(term.unit) {
+                None => bare = Some(run),
+                Some(dimension) => {
+                    let mut value = if let Some(unit) = unit { self.in_unit(run, unit) } else { run };
+                    if let Some(earlier) = total.take() {
+                        if earlier.unit != Some(dimension) {
+                            return Err(MIXED);
+                        }
+                        value = self.combine(Operator::Add, earlier.value, value);
+                    }
+                    total = Some(Part { value, unit: Some(dimension) });
+                }
+            }
+            match self.rest {
+                [Mark('+' | '-'), Piece::Number(..) | Mark('(') | Word("d"), ..] => {}
+                // `1 gp, 5 sp`. After a minus sign it is unclear how much is negative.
+                [Mark(',') | Word("and"), rest @ ..] | rest if bare.is_none() && self.is_smaller_change(rest) => {
+                    if negative {
+                        return Err(UNREADABLE);
+                    }
+                    self.rest = rest;
+                }
+                _ => break,
+            }
+        }
+        match (total, bare) {
+            (Some(total), None) => Ok(total),
+            (None, Some(value)) => Ok(Part { value, unit: None }),
+            _ => Err(MIXED),
+        }
+    }
+
+    /// Whether a further amount follows, as in `1 gp 5 sp`.
+    fn is_smaller_change(&self, rest: &[Piece]) -> bool {
+        matches!(rest, [Piece::Number(..), Word(word), ..] if self.context.unit(word).is_some())
+    }
+
+    /// A product, and the unit written at its end.
+    fn product(&mut self) -> Result<(Part, Option<Amount>), Unclear> {
+        let mut product = self.factor()?;
+        loop {
+            let unit = self.context.unit_at(self.rest).filter(|_| product.unit.is_none());
+            self.rest = &self.rest[unit.as_ref().map_or(0, |(_, length)| *length)..];
+            let unit = unit.map(|(unit, _)| unit);
+            let operator = match self.rest {
+                [Word("x") | Mark('*'), Piece::Number(..) | Mark('(') | Word("d"), ..] => Operator::Multiply,
+                [Mark('/'), Piece::Number(..), ..] if !matches!(product.value.kind, ExprKind::Amount(_)) => {
+                    Operator::Divide
+                }
+                _ => return Ok((product, unit)),
+            };
+            self.rest = &self.rest[1..];
+            if let Some(unit) = unit {
+                product = Part { unit: Some(unit.dimension), value: self.in_unit(product.value, unit) };
+            }
+            let next = self.factor()?;
+            if product.unit.is_some() && next.unit.is_some() {
+                return Err(UNREADABLE);
+            }
+            product =
+                Part { value: self.combine(operator, product.value, next.value), unit: product.unit.or(next.unit) };
+        }
+    }
+
+    fn factor(&mut self) -> Result<Part, Unclear> {
+        let number = |number: &Number| self.literal(Amount::plain(number.clone()));
+        let (count, die) = match self.rest {
+            [Piece::Number(count, _), rest @ ..] => (number(count), rest),
+            rest => (Expr::whole(1, self.span), rest),
+        };
+        let (value, rest) = match (die, self.rest) {
+            ([Word("d"), faces @ (Piece::Number(..) | Mark('%')), rest @ ..], _) => {
+                let sides = match faces {
+                    Piece::Number(_, "66") => None,
+                    Piece::Number(sides, digits) if *digits != "00" => Some(number(sides)),
+                    _ => Some(Expr::whole(100, self.span)),
+                };
+                (Expr { kind: ExprKind::Dice(Dice::plain(count, sides).into()), span: self.span.clone() }, rest)
+            }
+            (_, [Mark('('), rest @ ..]) => {
+                self.rest = rest;
+                let inner = self.sum()?;
+                let [Mark(')'), rest @ ..] = self.rest else { return Err(UNREADABLE) };
+                self.rest = rest;
+                return Ok(inner);
+            }
+            (_, [Piece::Doubtful(doubt), ..]) => return Err((*doubt).into()),
+            (_, pieces) => {
+                let (quantity, length) = piece::quantity(pieces).ok_or(UNREADABLE)?;
+                (number(&quantity), &pieces[length..])
+            }
+        };
+        self.rest = rest;
+        Ok(Part { value, unit: None })
+    }
+}

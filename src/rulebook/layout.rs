@@ -1,0 +1,129 @@
+//! From tables as they were laid out on the page to tables of rows.
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use super::cell::{self, Context, column_name};
+use super::markdown::{Grid, Written};
+use super::{Column, Table};
+use crate::language::{Diagnostic, Name};
+use crate::quantity::Amount;
+
+const MOST_ROWS: usize = 10_000;
+const MOST_COLUMNS: usize = 200;
+
+/// A heading as a name, without any numbering before it or `(continued)` after it.
+pub fn table_name(heading: &str) -> Name {
+    let name = Name::new(heading);
+    let mut bare = &*name;
+    while let Some((_, rest)) = bare.split_once('_').filter(|(first, _)| first.bytes().all(|b| b.is_ascii_digit())) {
+        bare = rest;
+    }
+    let bare = ["_continued", "_cont", "_contd"].iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
+    Name::new(if bare.is_empty() { "table" } else { bare })
+}
+
+/// Each table by its name. The parts of one that was split across pages are joined.
+pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -> IndexMap<Name, Table> {
+    let mut tables: IndexMap<Name, Table> = IndexMap::new();
+    let mut previous = None;
+    for grid in grids {
+        let mut table = read(grid, origin, units);
+        let follows = previous.replace(table.name.clone()).is_some_and(|name| name == table.name);
+        match tables.entry(table.name.clone()) {
+            Entry::Vacant(place) => drop(place.insert(table)),
+            Entry::Occupied(mut place) => {
+                let first = place.get_mut();
+                let names = |table: &Table| table.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
+                if follows && names(first) == names(&table) {
+                    first.rows.append(&mut table.rows);
+                    first.faults.append(&mut table.faults);
+                } else {
+                    let header = table.columns.first().map_or(&table.span, |column| &column.header.span);
+                    let problem = Diagnostic::at(header, format!("two tables are called `{}`", table.name));
+                    first.faults.push(problem.help("put a heading of its own above each table"));
+                }
+            }
+        }
+    }
+    for table in tables.values_mut().filter(|table| table.rows.len() > MOST_ROWS || table.columns.len() > MOST_COLUMNS)
+    {
+        let message = format!("this table is past the limit of {MOST_ROWS} rows or {MOST_COLUMNS} columns");
+        table.faults = vec![Diagnostic::at(&table.span.slice(0..0), message).help("use ranges, or a formula")];
+        table.rows.truncate(MOST_ROWS);
+    }
+    tables
+}
+
+fn text(cell: &Written) -> &str {
+    cell.text.as_deref().unwrap_or_default()
+}
+
+fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
+    let Grid { heading, span, mut rows, mut faults } = grid;
+    drop_spacers(&mut rows);
+    let mut rows = rows.into_iter();
+    let mut header = rows.next().unwrap_or_default();
+    let mut rows = unfold(&mut header, rows.collect());
+    rows.retain(|row| {
+        let repeats_header = row.iter().map(text).eq(header.iter().map(text));
+        !repeats_header && row.iter().any(|cell| !text(cell).is_empty())
+    });
+    let titles: Vec<String> = header.iter().map(|cell| text(cell).to_owned()).collect();
+    let contexts: Vec<Context> = titles.iter().map(|title| Context::new(title, units)).collect();
+    let cells = |row: Vec<Written>| row.into_iter().zip(&contexts).map(|(cell, column)| cell::read(cell, column));
+    let rows = rows.into_iter().map(|row| cells(row).collect()).collect();
+
+    let short: Vec<Name> = titles.iter().map(|title| column_name(title)).collect();
+    let (mut columns, plain) = (Vec::<Column>::new(), Context::new("", units));
+    for (index, header) in header.into_iter().enumerate() {
+        let compared = || short.iter().take(MOST_COLUMNS);
+        let shared = compared().filter(|name| **name == short[index]).count() > 1;
+        let name = if shared { Name::new(&titles[index]) } else { short[index].clone() };
+        let mut header = cell::read(header, &plain);
+        if !name.is_empty() && titles[..index.min(MOST_COLUMNS)].iter().any(|title| *title == titles[index]) {
+            let problem = Diagnostic::at(&header.span, format!("two columns are called `{name}`"));
+            faults.push(problem.help("give each column a header of its own"));
+        }
+        if header.key.name.is_some() && header.key.ranges.is_empty() {
+            header.key.name = Some(name.clone());
+        }
+        columns.push(Column { name, header });
+    }
+    Table { name: table_name(&heading), title: heading, origin: origin.clone(), span, columns, rows, faults }
+}
+
+/// Columns with nothing in them, not even a header.
+fn drop_spacers(rows: &mut [Vec<Written>]) {
+    let width = rows.first().map_or(0, Vec::len);
+    let used: Vec<bool> = (0..width).map(|column| rows.iter().any(|row| !text(&row[column]).is_empty())).collect();
+    for row in rows {
+        let mut used = used.iter();
+        row.retain(|_| used.next() == Some(&true));
+    }
+}
+
+/// Columns that are doubled side by side become further rows.
+fn unfold(header: &mut Vec<Written>, rows: Vec<Vec<Written>>) -> Vec<Vec<Written>> {
+    let repeats = |width: &usize| {
+        header.len().is_multiple_of(*width)
+            && header.iter().zip(&header[*width..]).all(|(a, b)| text(a).eq_ignore_ascii_case(text(b)))
+    };
+    let Some(width) = (1..=header.len().min(MOST_COLUMNS) / 2).find(repeats).filter(|_| !text(&header[0]).is_empty())
+    else {
+        return rows;
+    };
+    let mut parts: Vec<Vec<Vec<Written>>> = header.chunks(width).map(|_| Vec::new()).collect();
+    for row in rows {
+        let mut cells = row.into_iter();
+        for part in &mut parts {
+            let row: Vec<Written> = cells.by_ref().take(width).collect();
+            // Dashes fill out the shorter side.
+            if row.iter().any(|cell| text(cell).contains(char::is_alphanumeric)) {
+                part.push(row);
+            }
+        }
+    }
+    header.truncate(width);
+    parts.into_iter().flatten().collect()
+}

@@ -1,0 +1,105 @@
+//! Takes away what publishing tools put around Markdown, without moving anything else.
+
+/// The same length as `text`, so that offsets into it are offsets into the file.
+pub fn unwrap(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let body = text.trim_start_matches('\u{feff}');
+    let (front, body) = text.split_at(text.len() - body.len() + front_matter(body));
+    plain.extend(std::iter::repeat_n('\n', front.len()));
+    let lines = lines(body);
+    for (index, line) in lines.iter().enumerate() {
+        let content = line.trim_end_matches(['\r', '\n']);
+        let bare = content.trim_start_matches([' ', '\t', '\u{a0}']);
+        let margin = content.len() - bare.len();
+        // A table cannot always interrupt a paragraph, so the prose straight above a header goes too.
+        let above_table = lines.get(index + 2).is_some_and(|later| is_delimiter(later))
+            && lines[index + 1].contains('|')
+            && bare.starts_with(char::is_alphabetic)
+            && !bare.contains('|')
+            && !bare.contains("-->");
+        if above_table || is_wrapper(bare.trim_end()) {
+            plain.extend(std::iter::repeat_n(' ', content.len()));
+        } else if is_delimiter(bare) {
+            // Markdown allows only spaces and hyphens here.
+            let marks = content.chars().flat_map(|mark| {
+                let ascii = if matches!(mark, '–' | '—') {
+                    '-'
+                } else if mark.is_whitespace() {
+                    ' '
+                } else {
+                    mark
+                };
+                std::iter::repeat_n(ascii, mark.len_utf8())
+            });
+            push_unindented(&mut plain, &marks.collect::<String>(), margin);
+        } else {
+            push_unindented(&mut plain, content, margin);
+        }
+        plain.push_str(if line.ends_with('\r') { "\n" } else { &line[content.len()..] });
+    }
+    plain
+}
+
+/// Each with its ending, which can be a carriage return alone.
+fn lines(text: &str) -> Vec<&str> {
+    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }).collect()
+}
+
+/// Indented tables, headings and fences, as in an admonition, would be taken for code. Their marks move to the margin.
+fn push_unindented(plain: &mut String, line: &str, margin: usize) {
+    let (indent, bare) = line.split_at(margin);
+    let marks = match bare.as_bytes() {
+        _ if indent.len() < 4 && indent.bytes().all(|byte| byte == b' ') => 0,
+        [b'|', ..] => 1,
+        [mark @ b'#', b'#', ..] | [mark @ b'`', b'`', b'`', ..] => bare.bytes().take_while(|byte| byte == mark).count(),
+        _ => 0,
+    };
+    if marks == 0 {
+        plain.push_str(line);
+    } else {
+        plain.push_str(&bare[..marks]);
+        plain.extend(std::iter::repeat_n(' ', margin));
+        plain.push_str(&bare[marks..]);
+    }
+}
+
+/// The length of a leading block between two `---` lines.
+fn front_matter(text: &str) -> usize {
+    let mut lines = text.split_inclusive('\n');
+    let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return 0 };
+    if first.trim_end() != "---" || !second.contains(':') || second.starts_with('#') {
+        return 0;
+    }
+    let mut length = first.len() + second.len();
+    for line in lines.take_while(|line| !line.starts_with("```")) {
+        length += line.len();
+        if matches!(line.trim_end(), "---" | "...") {
+            return length;
+        }
+    }
+    0
+}
+
+fn is_wrapper(line: &str) -> bool {
+    let command = line.strip_prefix('\\').is_some_and(|rest| rest.starts_with("page") || rest.starts_with("column"));
+    let braces = (line.starts_with('{') && !line.contains('|')) || line.starts_with("}}");
+    let spacing = !line.is_empty() && line.bytes().all(|byte| byte == b':');
+    (command || braces || spacing || is_only_tags(line)) && !line.contains("-->")
+}
+
+/// Markdown would not look inside these. It should not look inside comments or styles, so those stay.
+fn is_only_tags(line: &str) -> bool {
+    const LAYOUT: [&str; 10] = ["div", "span", "section", "center", "br", "hr", "img", "p", "details", "summary"];
+    let name = line.trim_start_matches(['<', '/']).split(|letter: char| !letter.is_ascii_alphabetic()).next();
+    line.starts_with('<')
+        && line.ends_with('>')
+        && !line.contains('|')
+        && name.is_some_and(|name| LAYOUT.iter().any(|tag| tag.eq_ignore_ascii_case(name)))
+}
+
+/// The row of dashes under a header.
+pub fn is_delimiter(line: &str) -> bool {
+    line.chars().all(|mark| matches!(mark, '|' | '-' | '–' | '—' | ':') || mark.is_whitespace())
+        && line.contains('|')
+        && (line.contains('-') || line.contains("——") || line.contains("––"))
+}

@@ -1,0 +1,56 @@
+//! A rulebook's own units.
+
+use indexmap::IndexMap;
+
+use crate::language::syntax::{Expr, ExprKind, Operator, Word};
+use crate::language::{Diagnostic, Name};
+use crate::quantity::{Amount, Number};
+
+/// Adds a unit under its singular and its plural.
+pub fn declare(units: &mut IndexMap<Name, Amount>, word: &Word, size: &Expr) -> Result<(), Diagnostic> {
+    let name = &word.name;
+    if Amount::unit(name).is_some() {
+        return Err(Diagnostic::at(&word.span, format!("`{name}` is a standard unit, and its size is fixed"))
+            .help("give your unit a name of its own"));
+    }
+    let known = |name: &Name| units.get(name).cloned().or_else(|| Amount::unit(name));
+    let amount = constant(size, &known).filter(|amount| amount.number > Number::ZERO).ok_or_else(|| {
+        Diagnostic::at(&size.span, "a unit's size must be a fixed amount above zero")
+            .help("use only numbers and the units declared before it, like `unit respite = 3 days`")
+    })?;
+    let plural = match name.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "z", "ch", "sh"].iter().any(|ending| name.ends_with(ending)) => format!("{name}es"),
+        _ => format!("{name}s"),
+    };
+    units.extend([(name.clone(), amount.clone()), (Name::new(&plural), amount)]);
+    Ok(())
+}
+
+/// Works out arithmetic on literals, and on the words that `known` has an amount for.
+pub fn constant(value: &Expr, known: &dyn Fn(&Name) -> Option<Amount>) -> Option<Amount> {
+    match &value.kind {
+        ExprKind::Amount(amount) => Some(amount.clone()),
+        ExprKind::Word(name) => known(name),
+        ExprKind::Negate(inner) => constant(inner, known).map(|amount| Amount { number: -&amount.number, ..amount }),
+        ExprKind::InUnit(count, unit) => arithmetic(Operator::Multiply, &constant(count, known)?, &known(&unit.name)?),
+        ExprKind::Binary(operator, left, right) => {
+            arithmetic(*operator, &constant(left, known)?, &constant(right, known)?)
+        }
+        _ => None,
+    }
+}
+
+/// `None` where the units do not fit, or there is no manageable answer.
+pub fn arithmetic(operator: Operator, left: &Amount, right: &Amount) -> Option<Amount> {
+    let shared = if left.number.is_zero() { right.dimension } else { left.dimension };
+    let fits = shared == right.dimension || right.number.is_zero();
+    let (number, dimension) = match operator {
+        Operator::Add if fits => (&left.number + &right.number, shared),
+        Operator::Subtract if fits => (&left.number - &right.number, shared),
+        Operator::Multiply => (&left.number * &right.number, left.dimension.times(right.dimension)),
+        Operator::Divide => (left.number.checked_div(&right.number)?, left.dimension.over(right.dimension)),
+        _ => return None,
+    };
+    number.is_manageable().then_some(Amount { number, dimension })
+}
