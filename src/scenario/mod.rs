@@ -1,5 +1,31 @@
-//! Characters, strategies and targets.
+//! Characters, strategies and targets: read from a scenario file, from flags, or from both.
 
 mod case;
+mod character;
+mod class;
+mod examples;
+mod files;
+mod find;
+mod foundry;
+mod names;
+mod node;
+mod open;
+mod overrides;
+mod read;
+mod rulings;
+mod schema;
+mod strategy;
+mod target;
+mod toml_in;
+mod toml_out;
 
 pub use case::{Case, CellChange, Changes, Character, Prices, Setting, Step, Strategy};
+pub use class::class_names;
+pub use examples::Example;
+pub use files::{Disk, Files};
+pub use find::split_activity;
+pub use open::open_rulebook;
+pub use overrides::{Overrides, Pair};
+pub use read::Scenario;
+pub use schema::schema;
+pub use target::Target;

@@ -1,0 +1,78 @@
+//! All that the commands print. Results go to standard output, and everything else to standard error.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::engine::Watch;
+use crate::language::{Diagnostic, Diagnostics};
+use crate::report::{self, Document};
+
+/// A reader that closes the pipe has seen enough, which is no fault.
+pub fn print(text: &str) -> Result<(), Diagnostic> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot print the result: {}", error.kind())))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn json(value: &impl Serialize) -> Result<(), Diagnostic> {
+    let text = serde_json::to_string_pretty(value);
+    print(&(text.map_err(|error| Diagnostic::new(format!("cannot write the result as JSON: {error}")))? + "\n"))
+}
+
+pub fn document(document: &Document) -> Result<(), Diagnostic> {
+    const PIPED_WIDTH: usize = 120;
+    let window = terminal_size::terminal_size_of(std::io::stdout());
+    print(&report::terminal(document, window.map_or(PIPED_WIDTH, |(width, _)| width.0.into())))
+}
+
+pub fn note(text: &str) {
+    // There is nowhere left to report a failure to write here.
+    writeln!(anstream::stderr(), "{text}").ok();
+}
+
+pub fn problems(problems: &Diagnostics) {
+    if !problems.0.is_empty() {
+        note(&problems.render(true));
+    }
+}
+
+/// Does some work, with a progress bar if it goes on long enough and there is a terminal to show one.
+pub fn with_progress<T>(work: impl FnOnce(&Watch) -> T) -> T {
+    let watch = &Watch::default();
+    if !std::io::stderr().is_terminal() {
+        return work(watch);
+    }
+    std::thread::scope(|scope| {
+        let (_working, ended) = channel::<()>();
+        scope.spawn(move || {
+            let still_working =
+                |wait| ended.recv_timeout(Duration::from_millis(wait)) == Err(RecvTimeoutError::Timeout);
+            if !still_working(700) {
+                return;
+            }
+            let style = ProgressStyle::with_template("{bar:30} {percent}% of {human_len} trials, {eta} left");
+            let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            while still_working(100) {
+                let (done, planned) = watch.progress();
+                if planned > 0 {
+                    bar.set_length(planned);
+                    bar.set_position(done);
+                }
+            }
+            bar.finish_and_clear();
+        });
+        work(watch)
+    })
+}
+
+pub fn wrote(path: &std::path::Path) {
+    note(&format!("Wrote {}", path.display()));
+}

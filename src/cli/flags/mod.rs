@@ -1,0 +1,27 @@
+//! Groups of flags that several commands take.
+
+mod character;
+mod output;
+mod rules;
+mod sampling;
+mod subject;
+
+pub use character::CharacterFlags;
+pub use output::OutputFlags;
+pub use rules::RuleFlags;
+pub use sampling::SamplingFlags;
+pub use subject::Subject;
+
+use crate::language::{Diagnostic, Span};
+use crate::scenario::Pair;
+
+/// A flag's value, placed so that a message about it shows the flag too.
+pub fn typed(flag: &str, value: &str) -> Span {
+    let whole = Span::whole("command line", format!("{flag} {value}"));
+    whole.slice(flag.len() + 1..whole.text().len())
+}
+
+/// The `name=value` pairs in each use of a flag.
+pub fn pairs(flag: &str, values: &[String]) -> Result<Vec<Pair>, Diagnostic> {
+    Ok(values.iter().map(|value| Pair::parse(&typed(flag, value))).collect::<Result<Vec<_>, _>>()?.concat())
+}

@@ -1,0 +1,99 @@
+//! Flags that say where an answer goes.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use crate::cli::console;
+use crate::cli::session::Session;
+use crate::language::Diagnostics;
+use crate::report::{Data, Document, Outputs, Paper, Style};
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Print JSON instead of the summary, with money in gp and time in days
+    #[arg(long)]
+    json: bool,
+    /// Write a report as .html, .pdf or .md; this can be repeated
+    #[arg(long, value_name = "FILE")]
+    report: Vec<PathBuf>,
+    /// Write a .md report in pages for the Homebrewery, with its charts inside it
+    #[arg(long, requires = "report")]
+    homebrewery: bool,
+    /// The paper size of a .pdf report
+    #[arg(long, value_enum, ignore_case = true, requires = "report")]
+    paper: Option<Paper>,
+    /// Write each chart into this folder, as SVG and PNG
+    #[arg(long, value_name = "FOLDER")]
+    charts: Option<PathBuf>,
+    /// Write the figures as .csv or .parquet
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// Run again each time that a file is saved
+    #[arg(long)]
+    pub watch: bool,
+}
+
+impl OutputFlags {
+    /// Call this once the inputs have been read and before the analysis, so that a bad path costs no waiting.
+    pub fn outputs(&self, session: &Session) -> Result<Outputs, Diagnostics> {
+        let outputs = Outputs {
+            reports: self.report.clone(),
+            charts: self.charts.clone(),
+            data: self.data.clone(),
+            style: Style { paper: self.paper.unwrap_or_default(), homebrewery: self.homebrewery },
+            inputs: session.inputs(),
+        };
+        outputs.check()?;
+        Ok(outputs)
+    }
+
+    /// Prints a result and writes its files, making only those forms of it that were asked for.
+    pub fn deliver(
+        &self,
+        outputs: &Outputs,
+        result: &impl Serialize,
+        brief: impl FnOnce() -> Document,
+        full: impl FnOnce() -> Document,
+        data: impl FnOnce() -> Data,
+    ) -> Result<(), Diagnostics> {
+        if self.json { console::json(result) } else { console::document(&brief()) }?;
+        let mut written = if outputs.wants_document() { outputs.save(&full())? } else { Vec::new() };
+        if let Some(path) = &outputs.data {
+            outputs.save_data(&data())?;
+            written.push(path.clone());
+        }
+        written.iter().for_each(|path| console::wrote(path));
+        Ok(())
+    }
+
+    /// The command that was typed, without the flags that leave the result the same, for a report to quote.
+    pub fn command_line() -> String {
+        const WITH_VALUE: [&str; 5] = ["--report", "--paper", "--charts", "--data", "--threads"];
+        const ALONE: [&str; 4] = ["--json", "--homebrewery", "--watch", "--each-trial"];
+        let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+        let mut line = "downtime".to_owned();
+        while let Some(argument) = arguments.next() {
+            let flag = argument.split('=').next().unwrap_or_default();
+            if WITH_VALUE.contains(&&*argument) {
+                arguments.next();
+            } else if !WITH_VALUE.contains(&flag) && !ALONE.contains(&flag) {
+                line = format!("{line} {}", for_a_shell(&argument));
+            }
+        }
+        line
+    }
+}
+
+/// Double quotes work in every common shell, unless the text holds something that they leave active.
+fn for_a_shell(argument: &str) -> String {
+    if !argument.is_empty() && argument.chars().all(|letter| letter.is_alphanumeric() || "_-.,=/:%+".contains(letter)) {
+        argument.to_owned()
+    } else if argument.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", argument.replace('\'', r"'\''"))
+    } else {
+        format!("\"{argument}\"")
+    }
+}

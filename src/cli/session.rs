@@ -1,0 +1,89 @@
+//! One go at a command, which remembers the files that it reads, and `--watch`, which has another when they change.
+
+use std::cell::RefCell;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use indexmap::IndexMap;
+
+use super::{Outcome, console};
+use crate::language::{Diagnostic, Span};
+use crate::scenario::{Disk, Files};
+
+/// When a file was saved and how long it is, or nothing if it is missing.
+type Stamp = Option<(SystemTime, u64)>;
+
+#[derive(Default)]
+pub struct Session {
+    /// Each is stamped before it is read, so that a save during the analysis is not missed.
+    seen: RefCell<IndexMap<PathBuf, Stamp>>,
+}
+
+impl Session {
+    /// Runs a command once or, when watching, again on each save until it is interrupted.
+    pub fn run(watch: bool, command: impl Fn(&Self) -> Outcome) -> Outcome {
+        loop {
+            let session = Self::default();
+            let outcome = command(&session);
+            if !watch || (outcome.is_err() && session.inputs().is_empty()) {
+                return outcome;
+            }
+            if let Err(problems) = &outcome {
+                console::problems(problems);
+            }
+            let names: Vec<String> = session.inputs().iter().map(|path| path.display().to_string()).collect();
+            if names.is_empty() {
+                console::note("There is nothing to watch: all that this reads is built in.");
+                return outcome;
+            }
+            console::note(&format!("\nWatching {}. Press Ctrl-C to stop.", names.join(", ")));
+            session.wait_for_a_save();
+            console::note(if std::io::stdout().is_terminal() {
+                "\n────────────────────────────────────────\n"
+            } else {
+                ""
+            });
+        }
+    }
+
+    /// The files that have been read, which no output may replace.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.seen.borrow().iter().filter(|(_, stamp)| stamp.is_some()).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// An editor can save in several steps, so this returns only once the files have changed and then held still.
+    fn wait_for_a_save(self) {
+        let (paths, first): (Vec<PathBuf>, Vec<Stamp>) = self.seen.into_inner().into_iter().unzip();
+        let mut last = first.clone();
+        loop {
+            std::thread::sleep(Duration::from_millis(100));
+            let now: Vec<Stamp> = paths.iter().map(|path| stamp(path)).collect();
+            if now != first && now == last {
+                return;
+            }
+            last = now;
+        }
+    }
+
+    fn see(&self, path: &Path) {
+        self.seen.borrow_mut().entry(path.to_owned()).or_insert_with(|| stamp(path));
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok().filter(|found| found.is_file())?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+impl Files for Session {
+    fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
+        self.see(path);
+        Disk.read(path)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.see(path);
+        Disk.exists(path)
+    }
+}

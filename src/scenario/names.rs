@@ -1,0 +1,133 @@
+//! What the rulebooks declare, for checking a scenario's names and telling them from expressions.
+
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexSet;
+
+use super::Setting;
+use super::node::{Kind, Node, split_at_commas, word};
+use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
+use crate::language::{Diagnostic, Name, Span};
+use crate::rulebook::{Library, Rulebook};
+
+#[derive(Clone, Copy)]
+pub(super) struct Names<'a>(pub &'a Library);
+
+/// Loaded only when a name is not in the rulebooks in use, so that most runs never pay for it.
+fn builtins() -> impl Iterator<Item = &'static Arc<Rulebook>> {
+    static ALL: OnceLock<Option<Library>> = OnceLock::new();
+    let load = || {
+        let wanted: Vec<Word> =
+            Library::builtin_names().into_iter().map(|name| word(&Span::whole("", &*name))).collect();
+        Library::load(&[], &wanted).ok()
+    };
+    std::iter::once_with(move || ALL.get_or_init(load)).flatten().flat_map(Library::books)
+}
+
+/// Asks whether an activity with a name like this one was meant, in each rulebook that has it.
+pub(super) fn activities_like(name: &Name, library: Option<&Library>) -> Option<String> {
+    let books: Vec<_> = library.into_iter().flat_map(Library::books).cloned().chain(builtins().cloned()).collect();
+    let activity = name.nearest(books.iter().flat_map(|book| book.activities.keys()))?;
+    let owners = books.iter().filter(|book| book.activities.contains_key(&*activity));
+    let owners: IndexSet<String> = owners.map(|book| format!("`{}.{activity}`", book.name)).collect();
+    Some(format!("did you mean {}?", Vec::from_iter(owners).join(" or ")))
+}
+
+impl<'a> Names<'a> {
+    /// The rulebooks in use, then the other built-in ones: a character keeps a skill that this scenario never asks for.
+    pub fn books(self) -> impl Iterator<Item = &'a Rulebook> {
+        self.0.books().map(|book| &**book).chain(builtins().map(|book| -> &'a Rulebook { book }))
+    }
+
+    /// Every name of one sort, once each, for suggestions.
+    pub fn all<I: Iterator<Item = &'a Name>>(self, of: impl Fn(&'a Rulebook) -> I) -> IndexSet<&'a str> {
+        self.books().flat_map(of).map(|name| &**name).collect()
+    }
+
+    pub fn possessions(self, kinds: &[PossessionKind]) -> IndexSet<&'a str> {
+        self.all(|book| {
+            book.possessions.values().filter(|found| kinds.contains(&found.kind)).map(|found| &found.name.name)
+        })
+    }
+
+    /// A number, an ability, a trait or a stock.
+    pub fn possession(self, name: &Name) -> Option<&'a Possession> {
+        self.books().find_map(|book| book.possessions.get(name).or_else(|| book.ability(name))).map(|found| &**found)
+    }
+
+    /// A stock, or one of a family such as `formula_rare`.
+    pub fn stock(self, name: &Name) -> Option<&'a Possession> {
+        self.books().find_map(|book| {
+            let stock = |name: &str| book.possessions.get(name).filter(|found| found.kind == PossessionKind::Stock);
+            stock(name).or_else(|| self.families(name).find_map(stock)).map(|found| &**found)
+        })
+    }
+
+    /// A rule can also tally a name that it finds in a table.
+    pub fn is_tally(self, name: &Name) -> bool {
+        let in_family = |book: &Rulebook| self.families(name).any(|family| book.tallies.contains_key(family));
+        self.0.books().any(|book| book.labels.contains(name) || in_family(book))
+            || self.books().any(|book| book.tallies.contains_key(name))
+    }
+
+    /// Each way to read a name as `family_member`, where the member is a known name or a number.
+    fn families(self, name: &str) -> impl Iterator<Item = &str> {
+        let is_member = move |member: &str| member.parse::<u32>().is_ok() || self.is_label(member);
+        name.match_indices('_').filter(move |(at, _)| is_member(&name[at + 1..])).map(|(at, _)| &name[..at])
+    }
+
+    fn is_label(self, name: &str) -> bool {
+        self.0.books().any(|book| book.labels.contains(name) || book.skills.contains_key(name))
+    }
+
+    /// A skill or an ability, by its canonical name.
+    pub fn skill(self, word: &Word) -> Result<Name, Diagnostic> {
+        let found = self.books().find_map(|book| {
+            let skill = book.skills.contains_key(&word.name).then(|| word.name.clone());
+            skill.or_else(|| book.ability(&word.name).map(|ability| ability.name.name.clone()))
+        });
+        found.ok_or_else(|| Diagnostic::unknown(&word.span, "skill", &word.name, self.all(|book| book.skills.keys())))
+    }
+
+    /// A value in which a name that the rulebooks know stands for itself, however it is spelt.
+    pub fn value(self, node: &Node) -> Result<Expr, Diagnostic> {
+        let span = node.span.clone();
+        if let Kind::List(items) = &node.kind {
+            let items = items.iter().map(|item| self.value(item)).collect::<Result<_, _>>()?;
+            return Ok(Expr { kind: ExprKind::List(items), span });
+        }
+        let parsed = node.expression();
+        let is_literal = matches!(
+            parsed.as_ref().map(|value| &value.kind),
+            Ok(ExprKind::Amount(_) | ExprKind::Dice(_) | ExprKind::Flag(_) | ExprKind::Nothing)
+        );
+        match label(node).filter(|name| !is_literal && self.is_label(name)) {
+            Some(name) => Ok(Expr { kind: ExprKind::Label(name), span }),
+            None => parsed,
+        }
+    }
+
+    pub fn setting(self, node: &Node) -> Setting {
+        let value = match node.expression() {
+            // A single word can be the purse or a stock, which only the activity's choices can overrule.
+            Ok(word @ Expr { kind: ExprKind::Word(_), .. }) => Ok(word),
+            _ => self
+                .value(node)
+                .or_else(|problem| names_between_commas(node).map_or(Err(problem), |list| self.value(&list))),
+        };
+        Setting { label: label(node), value, span: node.span.clone() }
+    }
+}
+
+/// Text that could be a name. A sign would be lost in one, so `-5 gp` is not.
+fn label(node: &Node) -> Option<Name> {
+    let text = node.text().ok()?.trim();
+    (text.contains(char::is_alphabetic) && !text.starts_with(['-', '−', '–', '['])).then(|| Name::new(text))
+}
+
+/// `stealth, deception`, as a flag gives a list.
+fn names_between_commas(node: &Node) -> Option<Node> {
+    let parts = split_at_commas(&node.written().ok()?);
+    let all_names = parts.len() > 1 && parts.iter().all(|part| part.text().starts_with(char::is_alphabetic));
+    all_names.then(|| Node::new(Kind::List(parts.iter().map(Node::typed).collect()), &node.span))
+}

@@ -1,0 +1,218 @@
+//! A scenario's values before they mean anything. Files, flags and imports all become these, and are checked alike.
+
+use crate::language::syntax::{Expr, ExprKind, Word};
+use crate::language::{Diagnostic, Diagnostics, Name, Span, parse_expression};
+use crate::quantity::{Amount, Number};
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Text(String),
+    Number(Number),
+    Flag(bool),
+    List(Vec<Node>),
+    Table(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub key: Word,
+    /// The key as it was written.
+    pub spelt: String,
+    pub node: Node,
+}
+
+impl Entry {
+    pub fn new(key: &str, span: &Span, node: Node) -> Self {
+        Self { key: Word { name: Name::new(key), span: span.clone() }, spelt: key.to_owned(), node }
+    }
+
+    /// An entry that was not written anywhere, so its key is placed at its value.
+    pub fn implied(key: &str, node: Node) -> Self {
+        Self::new(key, &node.span.clone(), node)
+    }
+
+    pub fn unknown<S: AsRef<str>>(&self, what: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+        Diagnostic::unknown(&self.key.span, what, &self.key.name, known)
+    }
+}
+
+impl Node {
+    pub fn new(kind: Kind, span: &Span) -> Self {
+        Self { kind, span: span.clone() }
+    }
+
+    /// The text that a span covers.
+    pub fn typed(span: &Span) -> Self {
+        Self::new(Kind::Text(span.text().to_owned()), span)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().ok()?.iter().find(|entry| &*entry.key.name == key).map(|entry| &entry.node)
+    }
+
+    pub fn expected(&self, what: &str, example: &str) -> Diagnostic {
+        let found = match self.kind {
+            Kind::Text(_) => "text",
+            Kind::Number(_) => "a number",
+            Kind::Flag(_) => "true or false",
+            Kind::List(_) => "a list",
+            Kind::Table(_) => "a table",
+        };
+        Diagnostic::at(&self.span, format!("this should be {what}, not {found}"))
+            .help(format!("write it like {example}"))
+    }
+
+    pub fn entries(&self) -> Result<&[Entry], Diagnostic> {
+        match &self.kind {
+            Kind::Table(entries) => Ok(entries),
+            _ => Err(self.expected("a table", "`{ name = value }`, or as lines under a `[heading]`")),
+        }
+    }
+
+    /// A list's items. Anything else is a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &self.kind {
+            Kind::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn text(&self) -> Result<&str, Diagnostic> {
+        match &self.kind {
+            Kind::Text(text) => Ok(text),
+            _ => Err(self.expected("text", "`\"this\"`, in quotes")),
+        }
+    }
+
+    /// Text as a span. Escapes make it differ from what the file shows, and then it is a source of its own.
+    pub fn written(&self) -> Result<Span, Diagnostic> {
+        let text = self.text()?;
+        Ok(if text == self.span.text() {
+            self.span.clone()
+        } else {
+            Span::whole(format!("line {} of {}", self.span.line(), self.span.source.name), text)
+        })
+    }
+
+    pub fn word(&self) -> Result<Word, Diagnostic> {
+        Ok(Word { name: Name::new(self.text()?), span: self.span.clone() })
+    }
+
+    /// Names, given as a list or with commas between them.
+    pub fn words(&self, problems: &mut Problems) -> Vec<Word> {
+        let texts: Vec<Span> = self.items().iter().filter_map(|item| problems.keep(item.written())).collect();
+        texts.iter().flat_map(split_at_commas).map(|span| word(&span)).collect()
+    }
+
+    pub fn expression(&self) -> Result<Expr, Diagnostic> {
+        let kind = match &self.kind {
+            Kind::Text(_) => return parse_expression(&self.written()?),
+            Kind::Number(number) => ExprKind::Amount(Amount::plain(number.clone())),
+            Kind::Flag(flag) => ExprKind::Flag(*flag),
+            Kind::List(_) | Kind::Table(_) => return Err(self.expected("one value", "`3` or `\"25 gp\"`")),
+        };
+        Ok(Expr { kind, span: self.span.clone() })
+    }
+
+    pub fn flag(&self) -> Result<bool, Diagnostic> {
+        match self.expression().map(|value| value.kind) {
+            Ok(ExprKind::Flag(flag)) => Ok(flag),
+            _ => Err(self.expected("true or false", "`true`")),
+        }
+    }
+
+    pub fn whole(&self, least: u64, most: u64) -> Result<u64, Diagnostic> {
+        let whole = match self.expression().map(|value| value.kind) {
+            Ok(ExprKind::Amount(amount)) if amount == Amount::plain(amount.number.clone()) => amount.number.to_whole(),
+            _ => None,
+        };
+        whole.and_then(|whole| u64::try_from(whole).ok()).filter(|whole| (least..=most).contains(whole)).ok_or_else(
+            || {
+                let count = crate::quantity::display::count;
+                Diagnostic::at(&self.span, "this is not a whole number in range")
+                    .help(format!("write a whole number from {least} to {}", count(most)))
+            },
+        )
+    }
+}
+
+pub(super) fn word(span: &Span) -> Word {
+    Word { name: Name::new(span.text()), span: span.clone() }
+}
+
+pub(super) fn trimmed(span: &Span) -> Span {
+    let text = span.text();
+    let start = text.len() - text.trim_start().len();
+    span.slice(start..start + text.trim().len())
+}
+
+pub(super) fn split_at_commas(span: &Span) -> Vec<Span> {
+    let mut start = 0;
+    let parts = span.text().split(',').map(|part| {
+        let range = start..start + part.len();
+        start = range.end + 1;
+        trimmed(&span.slice(range))
+    });
+    parts.filter(|part| !part.text().is_empty()).collect()
+}
+
+/// The two sides of the last dot in `rulebook.name`.
+pub(super) fn split_at_dot(span: &Span) -> (Option<Span>, Span) {
+    match span.text().rfind('.') {
+        Some(dot) => (Some(span.slice(0..dot)), span.slice(dot + 1..span.text().len())),
+        None => (None, span.clone()),
+    }
+}
+
+/// Collects what is wrong, so that one reading reports all of it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Problems(Vec<Diagnostic>);
+
+impl Problems {
+    const MOST: usize = 50;
+
+    pub fn add(&mut self, problem: Diagnostic) {
+        let errors_only = self.0.len() >= Self::MOST / 2 && problem.severity == crate::language::Severity::Warning;
+        if self.0.len() < Self::MOST && !errors_only && !self.0.contains(&problem) {
+            self.0.push(problem);
+        }
+    }
+
+    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|problem| self.add(problem)).ok()
+    }
+
+    /// A table's entries, or none if the value is missing or is not a table.
+    pub fn entries<'a>(&mut self, node: Option<&'a Node>) -> &'a [Entry] {
+        node.and_then(|node| self.keep(node.entries())).unwrap_or_default()
+    }
+
+    /// Reports each key of a table that is not among those given.
+    pub fn only(&mut self, node: &Node, what: &str, keys: &[&str]) {
+        for entry in self.entries(Some(node)).iter().filter(|entry| !keys.contains(&&*entry.key.name)) {
+            self.add(entry.unknown(what, keys));
+        }
+    }
+
+    /// Reads a value that may be missing.
+    pub fn optional<'a, T>(
+        &mut self,
+        node: Option<&'a Node>,
+        read: impl FnOnce(&'a Node) -> Result<T, Diagnostic>,
+    ) -> Option<T> {
+        self.keep(read(node?))
+    }
+
+    /// The warnings, or everything if there is an error among them, in the order of the file.
+    pub fn finish(mut self) -> Result<Diagnostics, Diagnostics> {
+        self.0.sort_by_key(|problem| problem.span.as_ref().map(|span| (span.source.name.clone(), span.start)));
+        let all = Diagnostics(self.0);
+        if all.has_errors() { Err(all) } else { Ok(all) }
+    }
+}

@@ -1,0 +1,188 @@
+//! Finding a scenario and the rulebooks that it needs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::foundry::{self, Actor};
+use super::node::{Entry, Kind, Node, Problems, split_at_dot, word};
+use super::read::Written;
+use super::{Files, Overrides, Scenario, read, rulings, strategy, toml_in};
+use crate::language::syntax::{Activity, Word};
+use crate::language::{Diagnostic, Diagnostics, Name, Span};
+use crate::rulebook::{Library, Rulebook};
+
+impl Scenario {
+    pub fn open(path: &Path, overrides: &Overrides, files: &dyn Files) -> Result<Self, Diagnostics> {
+        Self::parse(&files.read(path)?, path.parent().unwrap_or(Path::new("")), overrides, files)
+    }
+
+    /// Reads TOML. The paths in it are relative to `folder`.
+    pub fn parse(text: &Span, folder: &Path, overrides: &Overrides, files: &dyn Files) -> Result<Self, Diagnostics> {
+        let mut problems = Problems::default();
+        let root = toml_in::parse(text, &mut problems)?;
+        problems.only(&root, "scenario key", &read::KEYS);
+        let mut shelf = Shelf::new(overrides, files, &mut problems);
+        for listed in root.get("rulebooks").map(Node::items).unwrap_or_default() {
+            if let Some(path) = problems.keep(listed.written()) {
+                shelf.add(&path, folder, &mut problems);
+            }
+        }
+        let plans = problems.entries(root.get("strategies"));
+        let actions =
+            plans.iter().filter_map(|plan| plan.node.get("steps")).flat_map(Node::items).filter_map(strategy::action);
+        let mut named: Vec<Span> = actions.filter_map(|action| split_at_dot(&action.written().ok()?).0).collect();
+        named.extend(rulings::listed(root.get("rulings"), &[], &mut problems).into_iter().filter_map(|(book, _)| book));
+        for book in &named {
+            shelf.add(book, folder, &mut problems);
+        }
+        let library = shelf.load(&problems)?;
+        let actors = import_actors(&root, folder, overrides, &library, files, &mut problems);
+        Self::read(Arc::new(Written { root, actors }), overrides.clone(), library, problems)
+    }
+
+    /// One activity as a scenario or, without one, each activity of the rulebook as a strategy.
+    /// The rulebook is a name or a path.
+    pub fn of_rulebook(
+        rulebook: &Span,
+        activity: Option<&Span>,
+        overrides: &Overrides,
+        files: &dyn Files,
+    ) -> Result<Self, Diagnostics> {
+        let (library, book) = open_rulebook(rulebook, overrides, files)?;
+        let chosen: Vec<&Arc<Activity>> = match activity.map(word) {
+            Some(activity) => {
+                let unknown =
+                    || Diagnostic::unknown(&activity.span, "activity", &activity.name, book.activities.keys());
+                vec![book.activities.get(&activity.name).ok_or_else(unknown)?]
+            }
+            None => book.activities.values().collect(),
+        };
+        if chosen.is_empty() {
+            let help = "add one in a `downtime` block; `downtime new --from FILE` writes a starter";
+            return Err(Diagnostic::at(rulebook, format!("`{}` has no activities", book.name)).help(help).into());
+        }
+        let table = |entries| Node::new(Kind::Table(entries), rulebook);
+        let plan = |activity: &&Arc<Activity>| {
+            let action = Span::whole(&rulebook.source.name, format!("{}.{}", book.name, activity.name.name));
+            let mut step = vec![Entry::implied("do", Node::typed(&action))];
+            if overrides.until.is_none() && !activity.purposes.iter().any(|purpose| &*purpose.name == "income") {
+                step.push(Entry::implied("times", Node::new(Kind::Text("1".into()), rulebook)));
+            }
+            Entry::implied(&activity.name.name, table(vec![Entry::implied("steps", table(step))]))
+        };
+        let title = match activity {
+            Some(_) => format!("{}: {}", book.title, chosen[0].name.name.words()),
+            None => book.title.clone(),
+        };
+        let root = table(vec![
+            Entry::implied("title", Node::new(Kind::Text(title), rulebook)),
+            Entry::implied("strategies", table(chosen.iter().map(plan).collect())),
+        ]);
+        let mut problems = Problems::default();
+        let actors = import_actors(&root, Path::new(""), overrides, &library, files, &mut problems);
+        Self::read(Arc::new(Written { root, actors }), overrides.clone(), library, problems)
+    }
+}
+
+/// A rulebook by its name or its path, with all that it needs and those that the overrides name.
+pub fn open_rulebook(
+    rulebook: &Span,
+    overrides: &Overrides,
+    files: &dyn Files,
+) -> Result<(Library, Arc<Rulebook>), Diagnostics> {
+    let mut problems = Problems::default();
+    let mut shelf = Shelf::new(overrides, files, &mut problems);
+    let name = shelf.add(rulebook, Path::new(""), &mut problems);
+    let library = shelf.load(&problems)?;
+    let unknown = || Diagnostic::unknown(rulebook, "rulebook", &name, Library::builtin_names());
+    let book = library.get(&name).ok_or_else(unknown)?.clone();
+    Ok((library, book))
+}
+
+fn import_actors(
+    root: &Node,
+    folder: &Path,
+    overrides: &Overrides,
+    library: &Library,
+    files: &dyn Files,
+    problems: &mut Problems,
+) -> Vec<Actor> {
+    let in_file = problems.entries(root.get("characters")).iter().filter_map(|character| character.node.get("foundry"));
+    let flagged = overrides.character.iter().filter(|pair| &*word(&pair.key).name == "foundry");
+    let mentions =
+        in_file.map(|node| (node.clone(), folder)).chain(flagged.map(|pair| (Node::typed(&pair.value), Path::new(""))));
+    let import = |(mention, folder): (Node, &Path)| {
+        let file = mention.text().and_then(|path| files.read(&path_in(folder, path)));
+        let actor = file.and_then(|file| foundry::import(&file, &mention.span, library.basics(), problems));
+        problems.keep(actor.map_err(|problem| problem.or_at(&mention.span)))
+    };
+    mentions.filter_map(import).collect()
+}
+
+pub(super) fn is_builtin(name: &str) -> bool {
+    Library::builtin_names().into_iter().any(|builtin| *builtin == *name)
+}
+
+/// A path as it was written on any system.
+fn path_in(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.trim().replace('\\', "/"))
+}
+
+pub(super) fn is_markdown(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ["md", "markdown", "txt"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// The rulebooks that have been asked for so far.
+struct Shelf<'a> {
+    files: &'a dyn Files,
+    read: Vec<(Name, PathBuf, Span)>,
+    /// By name, with where each was first asked for.
+    wanted: indexmap::IndexMap<Name, Span>,
+    unreadable: bool,
+}
+
+impl<'a> Shelf<'a> {
+    fn new(overrides: &Overrides, files: &'a dyn Files, problems: &mut Problems) -> Self {
+        let mut shelf = Self { files, read: Vec::new(), wanted: Default::default(), unreadable: false };
+        for book in &overrides.rulebooks {
+            shelf.add(book, Path::new(""), problems);
+        }
+        shelf.wanted.extend(
+            overrides.rulings.iter().filter_map(|pair| split_at_dot(&pair.key).0).map(|book| (word(&book).name, book)),
+        );
+        shelf
+    }
+
+    /// Takes a path or a name. A name that is not built in can be that of a Markdown file in the folder.
+    fn add(&mut self, book: &Span, folder: &Path, problems: &mut Problems) -> Name {
+        let mut path = path_in(folder, book.text());
+        let is_path = is_markdown(&path) || book.text().contains(['/', '\\', '.']);
+        if !is_markdown(&path) {
+            path.as_mut_os_string().push(".md");
+        }
+        let name =
+            if is_path { Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()) } else { word(book).name };
+        let is_new = !self.read.iter().any(|(read, ..)| *read == name);
+        let wants_file = is_path || (is_new && !is_builtin(&name) && self.files.exists(&path));
+        if wants_file && !self.read.iter().any(|(_, read, _)| *read == path) {
+            match problems.keep(self.files.read(&path).map_err(|problem| problem.or_at(book))) {
+                Some(text) => self.read.push((name.clone(), path, text)),
+                None => self.unreadable = true,
+            }
+        }
+        self.wanted.entry(name.clone()).or_insert_with(|| book.clone());
+        name
+    }
+
+    /// Without its rulebooks nothing more of a scenario can be checked, so a failure reports all found so far.
+    fn load(self, problems: &Problems) -> Result<Library, Diagnostics> {
+        let so_far = || problems.clone().finish().unwrap_or_else(|all| all);
+        if self.unreadable {
+            return Err(so_far());
+        }
+        let texts: Vec<Span> = self.read.into_iter().map(|(.., text)| text).collect();
+        let wanted: Vec<_> = self.wanted.into_iter().map(|(name, span)| Word { name, span }).collect();
+        Library::load(&texts, &wanted).map_err(|more| Diagnostics([so_far().0, more.0].concat()))
+    }
+}

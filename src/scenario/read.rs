@@ -1,0 +1,194 @@
+//! A whole scenario, checked against its rulebooks.
+
+use std::sync::Arc;
+
+use super::foundry::Actor;
+use super::names::Names;
+use super::node::{Entry, Node, Problems, word};
+use super::overrides::or_own;
+use super::{Case, Changes, Character, Overrides, Prices, Strategy, Target, character, rulings, strategy, target};
+use crate::language::syntax::Expr;
+use crate::language::{Diagnostic, Diagnostics};
+use crate::quantity::display::count;
+use crate::rulebook::Library;
+
+pub(super) const KEYS: [&str; 12] = [
+    "title",
+    "author",
+    "notes",
+    "horizon",
+    "trials",
+    "seed",
+    "rulebooks",
+    "characters",
+    "strategies",
+    "rulings",
+    "prices",
+    "targets",
+];
+const MOST_CASES: usize = 10_000;
+const UNNAMED: &str = "adventurer";
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub title: Option<String>,
+    pub author: Option<String>,
+    pub notes: Option<String>,
+    pub horizon: Option<Expr>,
+    pub trials: Option<u64>,
+    pub seed: Option<u64>,
+    pub library: Library,
+    pub characters: Vec<Character>,
+    pub strategies: Vec<Strategy>,
+    pub changes: Changes,
+    pub prices: Prices,
+    pub targets: Vec<Target>,
+    pub warnings: Diagnostics,
+    /// For each strategy that lists its own characters, their places in `characters`.
+    casts: Vec<Option<Vec<usize>>>,
+    written: Arc<Written>,
+    overrides: Overrides,
+}
+
+/// All that was read from files, apart from the rulebooks.
+#[derive(Debug)]
+pub(super) struct Written {
+    pub root: Node,
+    pub actors: Vec<Actor>,
+}
+
+impl Scenario {
+    pub const MOST_TRIALS: u64 = 1_000_000_000_000;
+
+    /// Each character with each of its strategies, in the file's order.
+    pub fn cases(&self) -> Vec<Case> {
+        let case = |(character, strategy): (&Character, &Strategy)| self.case(character.clone(), strategy.clone());
+        self.pairings().map(case).collect()
+    }
+
+    /// Any character and strategy, under this scenario's horizon, rulings and prices.
+    pub fn case(&self, character: Character, strategy: Strategy) -> Case {
+        let Self { library, horizon, changes, prices, .. } = self;
+        let (library, horizon, changes, prices) = (library.clone(), horizon.clone(), changes.clone(), prices.clone());
+        Case { library, character, strategy, horizon, changes, prices }
+    }
+
+    /// The same scenario with more overrides. It reads no files, so it is quick, and a stock character grows with `level`.
+    pub fn vary(&self, more: &Overrides) -> Result<Self, Diagnostics> {
+        Self::read(self.written.clone(), self.overrides.then(more), self.library.clone(), Problems::default())
+    }
+
+    fn pairings(&self) -> impl Iterator<Item = (&Character, &Strategy)> {
+        self.characters.iter().enumerate().flat_map(move |(place, character)| {
+            let strategies = self.strategies.iter().zip(&self.casts);
+            let own = strategies.filter(move |(_, cast)| cast.as_ref().is_none_or(|cast| cast.contains(&place)));
+            own.map(move |(strategy, _)| (character, strategy))
+        })
+    }
+
+    pub(super) fn read(
+        written: Arc<Written>,
+        overrides: Overrides,
+        library: Library,
+        mut found: Problems,
+    ) -> Result<Self, Diagnostics> {
+        let (root, problems) = (&written.root, &mut found);
+        let (cast, plans) = (problems.entries(root.get("characters")), problems.entries(root.get("strategies")));
+        if cast.len().max(plans.len()) > MOST_CASES {
+            return Err(too_many_cases(root).into());
+        }
+        let characters = read_characters(cast, &written.actors, &overrides, &library, problems);
+        let character_names: Vec<&str> = characters.iter().map(|character| &*character.name).collect();
+        let strategy_names: Vec<&str> = plans.iter().map(|plan| &*plan.spelt).collect();
+        let targets = root.get("targets").map(Node::items).unwrap_or_default().iter();
+        let mut text = |key| problems.optional(root.get(key), Node::text).map(str::to_owned);
+        let mut scenario = Self {
+            title: text("title"),
+            author: text("author"),
+            notes: text("notes"),
+            horizon: problems.optional(or_own(&overrides.horizon, root, "horizon").as_ref(), Node::expression),
+            trials: problems.optional(root.get("trials"), |trials| trials.whole(1, Self::MOST_TRIALS)),
+            seed: problems.optional(root.get("seed"), |seed| seed.whole(0, i64::MAX as u64)),
+            strategies: plans.iter().map(|plan| strategy::read(plan, &overrides, &library, problems)).collect(),
+            casts: plans.iter().map(|plan| read_cast(&plan.node, &character_names, problems)).collect(),
+            changes: rulings::read(root.get("rulings"), &overrides.rulings, &library, problems),
+            prices: rulings::prices(root.get("prices"), &overrides.prices, &library, problems),
+            targets: targets
+                .filter_map(|table| target::read(table, &character_names, &strategy_names, problems))
+                .collect(),
+            warnings: Diagnostics::default(),
+            written: written.clone(),
+            characters,
+            library,
+            overrides,
+        };
+        found.clone().finish()?;
+        scenario.check_as_a_whole(&mut found);
+        scenario.warnings = found.finish()?;
+        Ok(scenario)
+    }
+
+    /// These faults would be echoes of any other, so they are looked for last.
+    fn check_as_a_whole(&self, problems: &mut Problems) {
+        if self.strategies.is_empty() {
+            let help = "add `[strategies.plan]`, and under it `steps = [{ do = \"rulebook.activity\" }]`";
+            problems.add(Diagnostic::at(&self.written.root.span, "this scenario has no strategies").help(help));
+        }
+        if self.pairings().nth(MOST_CASES).is_some() {
+            return problems.add(too_many_cases(&self.written.root));
+        }
+        let steps = || self.strategies.iter().flat_map(|strategy| &strategy.steps);
+        for key in self.overrides.options.iter().map(|pair| word(&pair.key)) {
+            if !steps().flat_map(|step| &step.options).any(|(set, _)| set.name == key.name) {
+                let activities =
+                    steps().filter_map(|step| self.library.get(&step.rulebook)?.activities.get(&step.activity));
+                let known: indexmap::IndexSet<_> =
+                    activities.flat_map(|found| &found.options).map(|option| &option.name.name).collect();
+                problems.add(Diagnostic::unknown(&key.span, "option", &key.name, known));
+            }
+        }
+        for target in &self.targets {
+            let (Some(who), Some(how)) = (&target.character, &target.strategy) else { continue };
+            if !self.pairings().any(|(character, strategy)| character.name == *who && strategy.name == *how) {
+                let message = format!("no case has the character `{who}` with the strategy `{how}`");
+                problems
+                    .add(Diagnostic::at(&target.expect.span, message).help("add it to the strategy's `characters`"));
+            }
+        }
+    }
+}
+
+fn too_many_cases(root: &Node) -> Diagnostic {
+    Diagnostic::at(&root.span, format!("this scenario is past the limit of {} cases", count(MOST_CASES as u64)))
+        .help("give each strategy its own `characters`, or split the scenario")
+}
+
+fn read_characters(
+    cast: &[Entry],
+    actors: &[Actor],
+    overrides: &Overrides,
+    library: &Library,
+    problems: &mut Problems,
+) -> Vec<Character> {
+    let replacements: Vec<Entry> = overrides.character.iter().map(character::entry).collect();
+    if cast.is_empty() {
+        let class = character::last(&replacements, "class").and_then(|class| class.word().ok());
+        let imported = character::actor(&replacements, actors).map(|actor| actor.name.clone());
+        let name = imported.or(class.map(|class| class.name.to_string())).unwrap_or_else(|| UNNAMED.to_owned());
+        return vec![character::read(&name, &replacements, actors, Names(library), problems)];
+    }
+    let read = |entry: &Entry| {
+        let entries = [problems.entries(Some(&entry.node)), &replacements].concat();
+        character::read(&entry.spelt, &entries, actors, Names(library), problems)
+    };
+    cast.iter().map(read).collect()
+}
+
+fn read_cast(strategy: &Node, characters: &[&str], problems: &mut Problems) -> Option<Vec<usize>> {
+    let listed = strategy.get("characters")?;
+    if listed.items().is_empty() {
+        let help = "name some, or remove the line to have them all";
+        problems.add(Diagnostic::at(&listed.span, "this strategy has no characters").help(help));
+    }
+    Some(listed.items().iter().filter_map(|name| problems.keep(target::find(name, "character", characters))).collect())
+}

@@ -1,0 +1,101 @@
+//! Reading a scenario's rulings and prices.
+
+use super::names::Names;
+use super::node::{Entry, Kind, Node, Problems, split_at_dot};
+use super::strategy::find_book;
+use super::{Changes, Pair, Prices};
+use crate::language::syntax::{Expr, ExprKind, Operator};
+use crate::language::{Diagnostic, Name, Span};
+use crate::quantity::{Amount, Dimension, Number};
+use crate::rulebook::{Library, Rulebook};
+
+/// Each ruling that is set, with its rulebook where that is given.
+pub(super) fn listed(table: Option<&Node>, overrides: &[Pair], problems: &mut Problems) -> Vec<(Option<Span>, Entry)> {
+    let mut rulings = Vec::new();
+    for entry in problems.entries(table) {
+        match &entry.node.kind {
+            Kind::Table(inner) => {
+                rulings.extend(inner.iter().map(|ruling| (Some(entry.key.span.clone()), ruling.clone())))
+            }
+            _ => rulings.push((None, entry.clone())),
+        }
+    }
+    rulings.extend(overrides.iter().map(|pair| {
+        let (book, key) = split_at_dot(&pair.key);
+        (book, Pair { key, value: pair.value.clone() }.entry())
+    }));
+    rulings
+}
+
+pub(super) fn read(table: Option<&Node>, overrides: &[Pair], library: &Library, problems: &mut Problems) -> Changes {
+    let mut changes = Changes::default();
+    for (book, entry) in listed(table, overrides, problems) {
+        let books: Vec<&Rulebook> = match book {
+            Some(book) => problems.keep(find_book(&book, library)).into_iter().collect(),
+            None => library.books().map(|book| &**book).collect(),
+        };
+        let name = &entry.key.name;
+        let owners: Vec<_> = books.iter().filter(|book| book.rulings.contains_key(name)).collect();
+        if owners.is_empty() && !books.is_empty() {
+            problems.add(entry.unknown("ruling", books.iter().flat_map(|book| book.rulings.keys())));
+        }
+        for book in owners {
+            changes.rulings.insert((book.name.clone(), name.clone()), Names(library).setting(&entry.node));
+        }
+    }
+    changes
+}
+
+pub(super) fn prices(table: Option<&Node>, overrides: &[Pair], library: &Library, problems: &mut Problems) -> Prices {
+    let names = Names(library);
+    let mut prices = Prices::default();
+    for entry in problems.entries(table).iter().cloned().chain(overrides.iter().map(Pair::entry)) {
+        if &*entry.key.name == "lifestyle" {
+            prices.lifestyle = problems.keep(lifestyle(&entry.node, library));
+        } else if names.is_tally(&entry.key.name) {
+            prices.tallies.extend(problems.keep(entry.node.expression()).map(|price| (entry.key.name, price)));
+        } else {
+            let known = names.all(|book| book.tallies.keys());
+            problems.add(entry.unknown("tally", known.into_iter().chain(["lifestyle"])));
+        }
+    }
+    prices
+}
+
+/// A row of the `lifestyles` table, an amount a day, or an amount for some other time, such as `7 gp per week`.
+fn lifestyle(node: &Node, library: &Library) -> Result<Expr, Diagnostic> {
+    let Some(text) = node.text().ok().filter(|text| text.chars().all(|letter| !letter.is_numeric())) else {
+        return node.expression().map(for_one_day);
+    };
+    let name = Name::new(text);
+    // A rulebook's own table is preferred to the one that it would otherwise inherit.
+    let mut tables: Vec<_> = library.books().filter_map(|book| book.tables.get("lifestyles")).collect();
+    tables.sort_by_key(|table| table.origin == library.basics().name);
+    let rows = || {
+        let priced = tables.iter().filter_map(|table| Some((table, table.column("cost")?)));
+        priced.flat_map(|(table, cost)| {
+            table.rows.iter().filter_map(move |row| Some((row[0].key.name.as_ref()?, &row[cost])))
+        })
+    };
+    match rows().find(|(row, _)| **row == name) {
+        Some((_, cost)) => cost.value.clone(),
+        None => {
+            let known: indexmap::IndexSet<&Name> = rows().map(|(row, _)| row).collect();
+            Err(Diagnostic::unknown(&node.span, "lifestyle", &name, known))
+        }
+    }
+}
+
+fn for_one_day(price: Expr) -> Expr {
+    let is_time = |value: &Expr| match &value.kind {
+        ExprKind::Word(unit) => Amount::unit(unit).is_some_and(|unit| unit.dimension == Dimension::TIME),
+        ExprKind::Amount(amount) => amount.dimension == Dimension::TIME,
+        _ => false,
+    };
+    if !matches!(&price.kind, ExprKind::Binary(Operator::Divide, _, period) if is_time(period)) {
+        return price;
+    }
+    let span = price.span.clone();
+    let day = Expr { kind: ExprKind::Amount(Amount::days(Number::ONE)), span: span.clone() };
+    Expr { kind: ExprKind::Binary(Operator::Multiply, Box::new(price), Box::new(day)), span }
+}

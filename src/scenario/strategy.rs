@@ -1,0 +1,114 @@
+//! Reading a strategy and its steps.
+
+use super::names::{Names, activities_like};
+use super::node::{Entry, Kind, Node, Problems, split_at_dot, word};
+use super::overrides::or_own;
+use super::{Overrides, Pair, Step, Strategy};
+use crate::language::syntax::{Activity, Word};
+use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::rulebook::{Library, Rulebook};
+
+pub(super) const KEYS: [&str; 3] = ["steps", "until", "characters"];
+pub(super) const STEP_KEYS: [&str; 5] = ["do", "with", "when", "times", "background"];
+const MOST_STEPS: usize = 100;
+const MOST_TIMES: u64 = 1_000_000_000;
+const EXAMPLE: &str = "`steps = [{ do = \"rulebook.activity\" }]`";
+
+impl Step {
+    /// A step that can be taken any number of times, from `rulebook.activity` and its options as text.
+    pub fn from_pairs(activity: &Span, options: &[Pair], library: &Library) -> Result<Self, Diagnostics> {
+        let with = Node::new(Kind::Table(options.iter().map(Pair::entry).collect()), activity);
+        let entries = vec![Entry::implied("do", Node::typed(activity)), Entry::implied("with", with)];
+        let mut problems = Problems::default();
+        let step = read_step(&Node::new(Kind::Table(entries), activity), &Overrides::default(), library, &mut problems);
+        problems.finish().and_then(|warnings| step.ok_or(warnings))
+    }
+}
+
+pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, problems: &mut Problems) -> Strategy {
+    let table = &entry.node;
+    problems.only(table, "strategy key", &KEYS);
+    let steps = table.get("steps").map(Node::items).unwrap_or_default();
+    let misspelt = || table.entries().map_or(true, |all| all.iter().any(|entry| !KEYS.contains(&&*entry.key.name)));
+    if steps.is_empty() && !misspelt() {
+        let message = format!("the strategy `{}` has no steps", entry.spelt);
+        problems.add(Diagnostic::at(&entry.key.span, message).help(format!("add {EXAMPLE}")));
+    }
+    if let Some(extra) = steps.get(MOST_STEPS) {
+        let message = format!("this is past the limit of {MOST_STEPS} steps in a strategy");
+        problems.add(Diagnostic::at(&extra.span, message).help("repeat a step with `times`, or split the strategy"));
+    }
+    Strategy {
+        name: entry.spelt.clone(),
+        steps: steps.iter().take(MOST_STEPS).filter_map(|step| read_step(step, overrides, library, problems)).collect(),
+        until: problems.optional(or_own(&overrides.until, table, "until").as_ref(), Node::expression),
+    }
+}
+
+/// What a step does. A step that sets nothing else can be just that text.
+pub(super) fn action(step: &Node) -> Option<&Node> {
+    if step.text().is_ok() { Some(step) } else { step.get("do") }
+}
+
+fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &mut Problems) -> Option<Step> {
+    if table.text().is_err() {
+        problems.only(table, "step key", &STEP_KEYS);
+    }
+    let when = problems.optional(or_own(&overrides.when, table, "when").as_ref(), Node::expression);
+    let times =
+        problems.optional(or_own(&overrides.times, table, "times").as_ref(), |times| times.whole(1, MOST_TIMES));
+    let background = problems.optional(table.get("background"), Node::flag).unwrap_or(false);
+    let missing =
+        || Diagnostic::at(&table.span, "this step does not say what to do").help(format!("write it like {EXAMPLE}"));
+    let span = problems.keep(action(table).ok_or_else(missing).and_then(Node::written))?;
+    let (book, activity) = problems.keep(find_activity(&span, library))?;
+
+    let declares = |entry: &Entry| activity.options.iter().any(|option| option.name.name == entry.key.name);
+    let replacements: Vec<Entry> = overrides.options.iter().map(Pair::entry).filter(declares).collect();
+    let mut options = Vec::new();
+    for entry in problems.entries(table.get("with")).iter().chain(&replacements) {
+        if !declares(entry) {
+            problems.add(entry.unknown("option", activity.options.iter().map(|option| &option.name.name)));
+        }
+        options.retain(|(set, _): &(Word, _)| set.name != entry.key.name);
+        options.push((entry.key.clone(), Names(library).setting(&entry.node)));
+    }
+    Some(Step {
+        rulebook: book.name.clone(),
+        activity: activity.name.name.clone(),
+        options,
+        when,
+        times,
+        background,
+        span,
+    })
+}
+
+/// Finds `rulebook.activity`. The rulebook can be left out where only one in use has the activity.
+pub(super) fn find_activity<'a>(span: &Span, library: &'a Library) -> Result<(&'a Rulebook, &'a Activity), Diagnostic> {
+    let (book, activity) = split_at_dot(span);
+    let name = word(&activity).name;
+    let book = match book {
+        Some(book) => find_book(&book, library)?,
+        None => {
+            let offers = |book: &&Rulebook| book.activities.contains_key(&name);
+            let in_use: Vec<&Rulebook> = library.books().map(|book| &**book).filter(offers).collect();
+            let [only] = in_use[..] else { return Err(unplaced(span, library)) };
+            only
+        }
+    };
+    let unknown = || Diagnostic::unknown(&activity, "activity", &name, book.activities.keys());
+    Ok((book, book.activities.get(&name).ok_or_else(unknown)?))
+}
+
+pub(super) fn find_book<'a>(span: &Span, library: &'a Library) -> Result<&'a Rulebook, Diagnostic> {
+    let name = word(span).name;
+    let unknown = || Diagnostic::unknown(span, "rulebook", &name, Names(library).all(|book| [&book.name].into_iter()));
+    library.get(&name).map(|book| &**book).ok_or_else(unknown)
+}
+
+fn unplaced(span: &Span, library: &Library) -> Diagnostic {
+    let usual = || "write it as `rulebook.activity`; `downtime list` shows them all".to_owned();
+    Diagnostic::at(span, format!("`{}` does not say which rulebook it is in", span.text()))
+        .help(activities_like(&word(span).name, Some(library)).unwrap_or_else(usual))
+}
