@@ -1,4 +1,5 @@
 //! One file for each question that a designer asks.
 
+pub mod list;
 pub mod run;
 pub mod trace;

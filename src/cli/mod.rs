@@ -1,9 +1,15 @@
 //! The command line: one file for each command, and the flags that they share.
 
+mod completions;
 mod console;
+mod examples;
 mod flags;
+mod list;
+mod new;
 mod run;
+mod schema;
 mod session;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -14,8 +20,11 @@ use crate::report::SaveError;
 
 const EXAMPLES: &str = "\
 Examples:
+  downtime run fishing --report fishing.html
+  downtime list game_master
   downtime run game_master.fishing --with rod=good --str 16
-  downtime run my_scenario.toml --report report.html
+  downtime new my_rules
+  downtime run my_rules.toml --watch
 
 Exit status: 0 done, 1 a target was missed or a check failed, 2 bad input or usage.";
 
@@ -28,8 +37,15 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Command {
     Run(run::Run),
+    Trace(trace::Trace),
+    List(list::List),
+    New(new::New),
+    Examples(examples::Examples),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
 }
 
 /// How a command that did its work came out.
@@ -45,6 +61,12 @@ type Outcome = Result<Status, Diagnostics>;
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(command) => command.execute(),
+        Command::Trace(command) => command.execute(),
+        Command::List(command) => command.execute(),
+        Command::New(command) => command.execute(),
+        Command::Examples(command) => command.execute(),
+        Command::Schema(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
     };
     match outcome {
         Ok(status) => ExitCode::from(u8::from(status == Status::Failed)),

@@ -46,6 +46,18 @@ pub(super) fn read(name: &str, own: &[Entry], actors: &[Actor], names: Names, pr
     reader.character
 }
 
+/// `str` and `strength` are spelt apart, but set the same thing.
+pub(super) fn check_synonyms(own: &[Entry], names: Names, problems: &mut Problems) {
+    let mut seen = std::collections::HashMap::new();
+    for entry in own {
+        let ability = names.0.books().find_map(|book| book.ability(&entry.key.name));
+        if let Some(first) = ability.and_then(|ability| seen.insert(&ability.name.name, &entry.spelt)) {
+            let message = format!("`{}` and `{first}` are the same name", entry.spelt);
+            problems.add(Diagnostic::at(&entry.key.span, message).help("remove one"));
+        }
+    }
+}
+
 pub(super) fn actor<'a>(own: &[Entry], actors: &'a [Actor]) -> Option<&'a Actor> {
     let mention = last(own, "foundry")?;
     actors.iter().find(|actor| actor.mention == mention.span)

@@ -8,8 +8,9 @@ use super::node::Problems;
 use super::{Files, Overrides, Scenario, toml_in};
 use crate::language::{Diagnostic, Diagnostics, Name, Span};
 
-static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
-/// What messages call the embedded folder. No real one is likely to have this name.
+static FOLDERS: [Dir; 2] =
+    [include_dir!("$CARGO_MANIFEST_DIR/scenarios"), include_dir!("$CARGO_MANIFEST_DIR/examples")];
+/// What messages call the embedded folders. No real one is likely to have this name.
 const PLACE: &str = "(examples)";
 
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +24,7 @@ impl Example {
         let example = |file: &'static include_dir::File| {
             Some(Self { name: file.path().to_str()?.strip_suffix(".toml")?, text: file.contents_utf8()? })
         };
-        FOLDER.files().filter_map(example).collect()
+        FOLDERS.iter().flat_map(Dir::files).filter_map(example).collect()
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -55,7 +56,7 @@ struct Embedded<'a>(&'a dyn Files);
 impl Files for Embedded<'_> {
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
         let Ok(inner) = path.strip_prefix(PLACE) else { return self.0.read(path) };
-        let text = FOLDER.get_file(inner).and_then(|file| file.contents_utf8());
+        let text = FOLDERS.iter().find_map(|folder| folder.get_file(inner)?.contents_utf8());
         let missing = || Diagnostic::new(format!("`{}` is not among the examples", inner.display()));
         Ok(Span::whole(path.display().to_string(), text.ok_or_else(missing)?))
     }

@@ -1,27 +1,30 @@
 //! What the rulebooks declare, for checking a scenario's names and telling them from expressions.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexSet;
 
 use super::Setting;
 use super::node::{Kind, Node, split_at_commas, word};
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
-use crate::language::{Diagnostic, Name, Span};
+use crate::language::{Diagnostic, Diagnostics, Name, Span};
 use crate::rulebook::{Library, Rulebook};
 
 #[derive(Clone, Copy)]
 pub(super) struct Names<'a>(pub &'a Library);
 
-/// Loaded only when a name is not in the rulebooks in use, so that most runs never pay for it.
+/// Every built-in rulebook, loaded once.
+pub fn builtin_library() -> Result<&'static Library, Diagnostics> {
+    static ALL: LazyLock<Result<Library, Diagnostics>> = LazyLock::new(|| {
+        let wanted: Vec<Word> = Library::builtin_names().iter().map(|name| word(&Span::whole("", &**name))).collect();
+        Library::load(&[], &wanted)
+    });
+    ALL.as_ref().map_err(Clone::clone)
+}
+
+/// They are loaded only if the search gets this far, so most runs never pay for them.
 fn builtins() -> impl Iterator<Item = &'static Arc<Rulebook>> {
-    static ALL: OnceLock<Option<Library>> = OnceLock::new();
-    let load = || {
-        let wanted: Vec<Word> =
-            Library::builtin_names().into_iter().map(|name| word(&Span::whole("", &*name))).collect();
-        Library::load(&[], &wanted).ok()
-    };
-    std::iter::once_with(move || ALL.get_or_init(load)).flatten().flat_map(Library::books)
+    std::iter::once_with(builtin_library).flatten().flat_map(Library::books)
 }
 
 /// Asks whether an activity with a name like this one was meant, in each rulebook that has it.

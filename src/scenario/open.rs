@@ -35,7 +35,7 @@ impl Scenario {
         for book in &named {
             shelf.add(book, folder, &mut problems);
         }
-        let library = shelf.load(&problems)?;
+        let library = shelf.load(&mut problems)?;
         let actors = import_actors(&root, folder, overrides, &library, files, &mut problems);
         Self::read(Arc::new(Written { root, actors }), overrides.clone(), library, problems)
     }
@@ -49,12 +49,8 @@ impl Scenario {
         files: &dyn Files,
     ) -> Result<Self, Diagnostics> {
         let (library, book) = open_rulebook(rulebook, overrides, files)?;
-        let chosen: Vec<&Arc<Activity>> = match activity.map(word) {
-            Some(activity) => {
-                let unknown =
-                    || Diagnostic::unknown(&activity.span, "activity", &activity.name, book.activities.keys());
-                vec![book.activities.get(&activity.name).ok_or_else(unknown)?]
-            }
+        let chosen: Vec<&Arc<Activity>> = match activity {
+            Some(activity) => vec![strategy::find_activity(&book, activity)?],
             None => book.activities.values().collect(),
         };
         if chosen.is_empty() {
@@ -93,7 +89,7 @@ pub fn open_rulebook(
     let mut problems = Problems::default();
     let mut shelf = Shelf::new(overrides, files, &mut problems);
     let name = shelf.add(rulebook, Path::new(""), &mut problems);
-    let library = shelf.load(&problems)?;
+    let library = shelf.load(&mut problems)?;
     let unknown = || Diagnostic::unknown(rulebook, "rulebook", &name, Library::builtin_names());
     let book = library.get(&name).ok_or_else(unknown)?.clone();
     Ok((library, book))
@@ -119,8 +115,8 @@ fn import_actors(
     mentions.filter_map(import).collect()
 }
 
-pub(super) fn is_builtin(name: &str) -> bool {
-    Library::builtin_names().into_iter().any(|builtin| *builtin == *name)
+pub fn is_builtin(name: &Name) -> bool {
+    Library::builtin_names().contains(name)
 }
 
 /// A path as it was written on any system.
@@ -161,8 +157,7 @@ impl<'a> Shelf<'a> {
         if !is_markdown(&path) {
             path.as_mut_os_string().push(".md");
         }
-        let name =
-            if is_path { Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()) } else { word(book).name };
+        let name = if is_path { Library::name_of(&path) } else { word(book).name };
         let is_new = !self.read.iter().any(|(read, ..)| *read == name);
         let wants_file = is_path || (is_new && !is_builtin(&name) && self.files.exists(&path));
         if wants_file && !self.read.iter().any(|(_, read, _)| *read == path) {
@@ -176,13 +171,34 @@ impl<'a> Shelf<'a> {
     }
 
     /// Without its rulebooks nothing more of a scenario can be checked, so a failure reports all found so far.
-    fn load(self, problems: &Problems) -> Result<Library, Diagnostics> {
-        let so_far = || problems.clone().finish().unwrap_or_else(|all| all);
-        if self.unreadable {
-            return Err(so_far());
+    fn load(mut self, problems: &mut Problems) -> Result<Library, Diagnostics> {
+        let mut faults = Vec::new();
+        while !self.unreadable {
+            let texts: Vec<Span> = self.read.iter().map(|(.., text)| text.clone()).collect();
+            let wanted: Vec<Word> =
+                self.wanted.iter().map(|(name, span)| Word { name: name.clone(), span: span.clone() }).collect();
+            faults = match Library::load(&texts, &wanted) {
+                Ok(library) => return Ok(library),
+                Err(faults) => faults.0,
+            };
+            if !self.add_neighbours(&faults, problems) {
+                break;
+            }
         }
-        let texts: Vec<Span> = self.read.into_iter().map(|(.., text)| text).collect();
-        let wanted: Vec<_> = self.wanted.into_iter().map(|(name, span)| Word { name, span }).collect();
-        Library::load(&texts, &wanted).map_err(|more| Diagnostics([so_far().0, more.0].concat()))
+        Err(Diagnostics([problems.clone().finish().unwrap_or_else(|all| all).0, faults].concat()))
+    }
+
+    /// A name that a rulebook could not place may be that of a file beside it, as in `extends my_rules`.
+    fn add_neighbours(&mut self, faults: &[Diagnostic], problems: &mut Problems) -> bool {
+        let before = self.read.len();
+        for span in faults.iter().filter_map(|fault| fault.span.as_ref()) {
+            let home = self.read.iter().find(|(.., text)| Arc::ptr_eq(&text.source, &span.source));
+            let Some(folder) = home.and_then(|(_, path, _)| path.parent()).map(Path::to_owned) else { continue };
+            let is_name = span.text().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+            if is_name && self.files.exists(&folder.join(format!("{}.md", span.text()))) {
+                self.add(span, &folder, problems);
+            }
+        }
+        self.read.len() > before
     }
 }

@@ -178,7 +178,9 @@ fn read_characters(
         return vec![character::read(&name, &replacements, actors, Names(library), problems)];
     }
     let read = |entry: &Entry| {
-        let entries = [problems.entries(Some(&entry.node)), &replacements].concat();
+        let own = problems.entries(Some(&entry.node));
+        character::check_synonyms(own, Names(library), problems);
+        let entries = [own, &replacements].concat();
         character::read(&entry.spelt, &entries, actors, Names(library), problems)
     };
     cast.iter().map(read).collect()

@@ -1,5 +1,7 @@
 //! Reading a strategy and its steps.
 
+use std::sync::Arc;
+
 use super::names::{Names, activities_like};
 use super::node::{Entry, Kind, Node, Problems, split_at_dot, word};
 use super::overrides::or_own;
@@ -61,7 +63,7 @@ fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &
     let missing =
         || Diagnostic::at(&table.span, "this step does not say what to do").help(format!("write it like {EXAMPLE}"));
     let span = problems.keep(action(table).ok_or_else(missing).and_then(Node::written))?;
-    let (book, activity) = problems.keep(find_activity(&span, library))?;
+    let (book, activity) = problems.keep(locate(&span, library))?;
 
     let declares = |entry: &Entry| activity.options.iter().any(|option| option.name.name == entry.key.name);
     let replacements: Vec<Entry> = overrides.options.iter().map(Pair::entry).filter(declares).collect();
@@ -85,7 +87,7 @@ fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &
 }
 
 /// Finds `rulebook.activity`. The rulebook can be left out where only one in use has the activity.
-pub(super) fn find_activity<'a>(span: &Span, library: &'a Library) -> Result<(&'a Rulebook, &'a Activity), Diagnostic> {
+fn locate<'a>(span: &Span, library: &'a Library) -> Result<(&'a Rulebook, &'a Activity), Diagnostic> {
     let (book, activity) = split_at_dot(span);
     let name = word(&activity).name;
     let book = match book {
@@ -97,8 +99,12 @@ pub(super) fn find_activity<'a>(span: &Span, library: &'a Library) -> Result<(&'
             only
         }
     };
-    let unknown = || Diagnostic::unknown(&activity, "activity", &name, book.activities.keys());
-    Ok((book, book.activities.get(&name).ok_or_else(unknown)?))
+    Ok((book, find_activity(book, &activity)?))
+}
+
+pub fn find_activity<'a>(book: &'a Rulebook, activity: &Span) -> Result<&'a Arc<Activity>, Diagnostic> {
+    let name = word(activity).name;
+    book.activities.get(&name).ok_or_else(|| Diagnostic::unknown(activity, "activity", &name, book.activities.keys()))
 }
 
 pub(super) fn find_book<'a>(span: &Span, library: &'a Library) -> Result<&'a Rulebook, Diagnostic> {

@@ -109,7 +109,8 @@ fn key(name: &str) -> String {
     if bare { name.to_owned() } else { serde_json::Value::from(name).to_string() }
 }
 
-pub(super) fn quoted(text: &str) -> String {
+/// Text as a TOML string.
+pub fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }
 

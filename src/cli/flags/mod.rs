@@ -7,7 +7,7 @@ mod sampling;
 mod subject;
 
 pub use character::CharacterFlags;
-pub use output::OutputFlags;
+pub use output::{OutputFlags, for_a_shell};
 pub use rules::RuleFlags;
 pub use sampling::SamplingFlags;
 pub use subject::Subject;
@@ -17,8 +17,8 @@ use crate::scenario::Pair;
 
 /// A flag's value, placed so that a message about it shows the flag too.
 pub fn typed(flag: &str, value: &str) -> Span {
-    let whole = Span::whole("command line", format!("{flag} {value}"));
-    whole.slice(flag.len() + 1..whole.text().len())
+    let whole = Span::whole("command line", if flag.is_empty() { value.to_owned() } else { format!("{flag} {value}") });
+    whole.slice(whole.text().len() - value.len()..whole.text().len())
 }
 
 /// The `name=value` pairs in each use of a flag.

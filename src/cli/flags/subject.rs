@@ -44,7 +44,7 @@ struct PlanFlags {
 impl Subject {
     /// Reads the scenario, and prints its warnings.
     pub fn scenario(&self, session: &Session) -> Result<Scenario, Diagnostics> {
-        let scenario = Scenario::find(&typed("downtime …", &self.what), &self.overrides()?, session)?;
+        let scenario = Scenario::find(&typed("", &self.what), &self.overrides()?, session)?;
         console::problems(&scenario.warnings);
         Ok(scenario)
     }

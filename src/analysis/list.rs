@@ -1,0 +1,261 @@
+//! Which rulebooks, activities, options and rulings are there?
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use crate::engine::Line;
+use crate::language::syntax::{
+    Activity, Block, Call, Choices, Expr, ExprKind, OptionDeclaration, PossessionKind, Ruling, StatementKind, TallyKind,
+};
+use crate::language::{Diagnostic, Diagnostics, Name, Span};
+use crate::rulebook::{Library, Rulebook};
+use crate::scenario::{builtin_library, class_names, find_activity};
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Listing {
+    Library { rulebooks: Vec<BookListing>, classes: Vec<&'static str> },
+    Rulebook(BookListing),
+    Activity(ActivityListing),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BookListing {
+    pub name: String,
+    pub title: String,
+    pub extends: Option<String>,
+    pub activities: Vec<ActivityListing>,
+    pub rulings: Vec<RulingListing>,
+    /// The reason for each table whose numbers are not the author's.
+    pub stand_ins: IndexMap<String, String>,
+    /// Its tables, numbers, skills, tallies and so on, by kind, leaving out what it has from the basics.
+    pub declares: IndexMap<&'static str, Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ActivityListing {
+    pub rulebook: String,
+    pub name: String,
+    pub about: Option<String>,
+    pub purposes: Vec<String>,
+    pub options: Vec<OptionListing>,
+    pub requires: Vec<String>,
+    /// Those that it can read, itself or through anything that it calls.
+    pub rulings: Vec<RulingListing>,
+    pub rule: Line,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OptionListing {
+    pub name: String,
+    pub default: String,
+    /// Each value, or one range in words. Empty if any value will do.
+    pub choices: Vec<String>,
+    /// A circumstance, and not the player's choice.
+    pub given: bool,
+    pub about: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RulingListing {
+    pub rulebook: String,
+    pub name: String,
+    pub default: String,
+    pub plausible: Vec<String>,
+    pub because: Option<String>,
+}
+
+impl Listing {
+    pub fn of_builtins() -> Result<Self, Diagnostics> {
+        let library = builtin_library()?;
+        let books = Library::builtin_names().into_iter().filter_map(|name| library.get(&name));
+        Ok(Self::Library { rulebooks: books.map(|book| rulebook(library, book)).collect(), classes: class_names() })
+    }
+
+    pub fn of_rulebook(library: &Library, book: &Rulebook) -> Self {
+        Self::Rulebook(rulebook(library, book))
+    }
+
+    pub fn of_activity(library: &Library, book: &Rulebook, name: &Span) -> Result<Self, Diagnostic> {
+        Ok(Self::Activity(activity(library, book, find_activity(book, name)?)))
+    }
+}
+
+fn rulebook(library: &Library, book: &Rulebook) -> BookListing {
+    let basics = library.basics();
+    let own = declared(book).into_iter().zip(declared(basics)).map(|((kind, mut names), (_, basic))| {
+        names.retain(|name| book.name == basics.name || !basic.contains(name));
+        (kind, names)
+    });
+    BookListing {
+        name: book.name.to_string(),
+        title: book.title.clone(),
+        extends: book.parent.iter().find(|parent| parent.name != basics.name).map(|parent| parent.name.to_string()),
+        activities: book.activities.values().map(|found| activity(library, book, found)).collect(),
+        rulings: book.rulings.values().map(|found| ruling(book, found)).collect(),
+        stand_ins: book.stand_ins.iter().map(|(table, reason)| (table.to_string(), reason.clone())).collect(),
+        declares: own.filter(|(_, names)| !names.is_empty()).collect(),
+    }
+}
+
+fn declared(book: &Rulebook) -> [(&'static str, Vec<String>); 9] {
+    let possessions = |kind| {
+        book.possessions.iter().filter(|(_, found)| found.kind == kind).map(|(name, _)| name.to_string()).collect()
+    };
+    let tallies =
+        |kind| book.tallies.iter().filter(|(_, found)| found.kind == kind).map(|(name, _)| name.to_string()).collect();
+    [
+        ("tables", book.tables.keys().map(Name::to_string).collect()),
+        ("numbers", possessions(PossessionKind::Number)),
+        ("abilities", possessions(PossessionKind::Ability)),
+        ("skills", book.skills.keys().map(Name::to_string).collect()),
+        ("traits", possessions(PossessionKind::Trait)),
+        ("stock", possessions(PossessionKind::Stock)),
+        ("failures", tallies(TallyKind::Failure)),
+        ("milestones", tallies(TallyKind::Milestone)),
+        ("tallies", tallies(TallyKind::Plain)),
+    ]
+}
+
+fn activity(library: &Library, book: &Rulebook, activity: &Activity) -> ActivityListing {
+    let option = |option: &OptionDeclaration| OptionListing {
+        name: option.name.name.to_string(),
+        default: written(&option.default),
+        choices: choices(book, option.choices.as_ref()),
+        given: option.given,
+        about: option.about.clone(),
+    };
+    let requires = activity.body.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Requires { condition, reason } => Some(reason.clone().unwrap_or_else(|| written(condition))),
+        _ => None,
+    });
+    ActivityListing {
+        rulebook: book.name.to_string(),
+        name: activity.name.name.to_string(),
+        about: activity.about.clone(),
+        purposes: activity.purposes.iter().map(|purpose| purpose.name.to_string()).collect(),
+        options: activity.options.iter().map(option).collect(),
+        requires: requires.collect(),
+        rulings: rulings_read(library, book, activity).iter().map(|(book, found)| ruling(book, found)).collect(),
+        rule: Line::from(&activity.name.span),
+    }
+}
+
+fn ruling(book: &Rulebook, ruling: &Ruling) -> RulingListing {
+    RulingListing {
+        rulebook: book.name.to_string(),
+        name: ruling.name.name.to_string(),
+        default: written(&ruling.default),
+        plausible: choices(book, ruling.plausible.as_ref()),
+        because: ruling.because.clone(),
+    }
+}
+
+fn written(value: &Expr) -> String {
+    value.span.text().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn choices(book: &Rulebook, choices: Option<&Choices>) -> Vec<String> {
+    match choices {
+        None | Some(Choices::Range(None, None)) => Vec::new(),
+        Some(Choices::Listed(values)) => values.iter().map(written).collect(),
+        Some(Choices::Range(Some(low), Some(high))) => vec![format!("{} to {}", written(low), written(high))],
+        Some(Choices::Range(Some(low), None)) => vec![format!("{} or more", written(low))],
+        Some(Choices::Range(None, Some(high))) => vec![format!("{} or less", written(high))],
+        Some(Choices::Among(source)) => {
+            column(book, source).unwrap_or_else(|| vec![format!("any of {}", written(source))])
+        }
+    }
+}
+
+/// The cells of `table` or `table.column`, as they would be typed.
+fn column(book: &Rulebook, source: &Expr) -> Option<Vec<String>> {
+    let (table, column) = match &source.kind {
+        ExprKind::Field(table, column) => (&**table, Some(column)),
+        _ => (source, None),
+    };
+    let ExprKind::Word(name) = &table.kind else { return None };
+    let table = book.tables.get(name)?;
+    let column = column.map_or(Some(0), |column| table.column(&column.name))?;
+    let cells = table.rows.iter().map(|row| match &row[column].value {
+        Ok(Expr { kind: ExprKind::Label(name), .. }) => name.to_string(),
+        Ok(Expr { kind: ExprKind::Amount(amount), .. }) => amount.to_string(),
+        _ => row[column].text.clone(),
+    });
+    Some(cells.collect::<IndexSet<_>>().into_iter().collect())
+}
+
+/// The rulings that an activity names, itself or through formulas, procedures, options and other activities.
+pub fn rulings_read<'a>(
+    library: &'a Library,
+    book: &'a Rulebook,
+    activity: &'a Activity,
+) -> Vec<(&'a Rulebook, &'a Arc<Ruling>)> {
+    let mut reach = Reach { library, named: IndexSet::new() };
+    reach.activity(book, activity);
+    let (mut rulings, mut next) = (Vec::new(), 0);
+    while let Some(&(book, name, is_activity)) = reach.named.get_index(next) {
+        next += 1;
+        let Some(book) = library.get(book) else { continue };
+        if is_activity {
+            book.activities.get(name).inspect(|found| reach.activity(book, found));
+            continue;
+        }
+        rulings.extend(book.rulings.get(name).map(|found| (&**book, found)));
+        book.formulas.get(name).inspect(|found| reach.value(book, &found.value));
+        book.procedures.get(name).inspect(|found| reach.block(book, &found.body));
+        let parameters = (book.formulas.get(name).into_iter().flat_map(|found| &found.parameters))
+            .chain(book.procedures.get(name).into_iter().flat_map(|found| &found.parameters));
+        parameters.flat_map(|parameter| &parameter.default).for_each(|default| reach.value(book, default));
+    }
+    rulings
+}
+
+struct Reach<'a> {
+    library: &'a Library,
+    /// A rulebook, a name in it, and whether that is an activity's.
+    named: IndexSet<(&'a Name, &'a Name, bool)>,
+}
+
+impl<'a> Reach<'a> {
+    fn activity(&mut self, book: &'a Rulebook, activity: &'a Activity) {
+        activity.options.iter().flat_map(OptionDeclaration::values).for_each(|value| self.value(book, value));
+        self.block(book, &activity.body);
+    }
+
+    fn block(&mut self, book: &'a Rulebook, block: &'a Block) {
+        for statement in block {
+            if let StatementKind::Do(call) | StatementKind::Call(call) = &statement.kind {
+                self.call(book, call, matches!(statement.kind, StatementKind::Do(_)));
+            }
+            statement.values().into_iter().for_each(|value| self.value(book, value));
+            statement.blocks().into_iter().for_each(|inner| self.block(book, inner));
+        }
+    }
+
+    fn call(&mut self, book: &'a Rulebook, call: &'a Call, is_activity: bool) {
+        self.named.insert((
+            call.rulebook.as_ref().map_or(&book.name, |other| &other.name),
+            &call.name.name,
+            is_activity,
+        ));
+    }
+
+    fn value(&mut self, book: &'a Rulebook, value: &'a Expr) {
+        match &value.kind {
+            ExprKind::Word(name) => drop(self.named.insert((&book.name, name, false))),
+            ExprKind::Call(call) => self.call(book, call, false),
+            ExprKind::Field(owner, field) => {
+                if let ExprKind::Word(other) = &owner.kind
+                    && self.library.get(other).is_some()
+                {
+                    self.named.insert((other, &field.name, false));
+                }
+            }
+            _ => {}
+        }
+        value.parts().into_iter().for_each(|part| self.value(book, part));
+    }
+}

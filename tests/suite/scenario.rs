@@ -1,0 +1,271 @@
+//! Reading scenarios, through the library.
+
+use std::path::Path;
+
+use downtime::language::{Diagnostic, Diagnostics, Span};
+use downtime::scenario::{Character, Example, Overrides, Pair, Scenario, Step, class_names};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::support::MINE;
+
+const FULL: &str = r#"title = "Down the mine"
+horizon = "4 weeks"
+rulebooks = ["mine.md"]
+
+[characters.dora]
+level = 5
+str = 16
+hit_die = "d10"
+proficient = ["thieves_tools", "athletics"]
+expert = ["stealth"]
+features = ["lucky"]
+bonuses = { stealth = 2, all = 1.32 }
+gold = "100 gp"
+has = { rare_item = 1 }
+
+[strategies.dig]
+steps = [
+  { do = "mine.shore_up", times = 2, background = true },
+  { do = "mine.dig", with = { seam = "Rich Vein" }, when = "gold >= 2 gp" },
+]
+until = "gold >= 500 gp"
+
+[rulings.mine]
+upkeep = "5 sp"
+
+[prices]
+complication = "50 gp"
+lifestyle = "modest"
+"#;
+
+pub fn read_beside(text: &str, name: &str, other: &str) -> Result<Scenario, Diagnostics> {
+    let files = |path: &Path| match path.to_str() {
+        Some("mine.md") => Ok(Span::whole("mine.md", MINE)),
+        Some(asked) if asked == name => Ok(Span::whole(name, other)),
+        _ => Err(Diagnostic::new("there is no such file")),
+    };
+    Scenario::parse(&Span::whole("plan.toml", text), Path::new(""), &Overrides::default(), &files)
+}
+
+fn read(text: &str) -> Result<Scenario, Diagnostics> {
+    read_beside(text, "mine.md", MINE)
+}
+
+fn first_case(text: &str) -> String {
+    read(text).unwrap().cases()[0].to_toml()
+}
+
+/// Each problem as `line: message (help)`.
+fn problems(text: &str) -> Vec<String> {
+    let line = |problem: &Diagnostic| problem.span.as_ref().map_or(0, Span::line);
+    let said =
+        |problem: &Diagnostic| format!("{}: {} ({})", line(problem), problem.message, problem.help.as_deref().unwrap());
+    read(text).unwrap_err().0.iter().map(said).collect()
+}
+
+#[test]
+fn a_case_is_written_as_toml_that_reads_back_the_same() {
+    let written = first_case(FULL);
+    let expected = r#"horizon = "4 weeks"
+rulebooks = ["mine.md"]
+
+[characters.dora]
+level = 5
+str = 16
+hit_die = "d10"
+lucky = true
+proficient = ["thieves_tools", "athletics"]
+expert = ["stealth"]
+bonuses = { stealth = 2, all = 1.32 }
+gold = "100 gp"
+has = { rare_item = 1 }
+
+[strategies.dig]
+steps = [
+  { do = "mine.shore_up", times = 2, background = true },
+  { do = "mine.dig", with = { seam = "rich_vein" }, when = "gold >= 2 gp" },
+]
+until = "gold >= 500 gp"
+
+[rulings]
+mine.upkeep = "5 sp"
+
+[prices]
+lifestyle = "1 gp"
+complication = "50 gp"
+"#;
+    assert_eq!(written, expected);
+    assert_eq!(first_case(&written), expected);
+}
+
+#[test]
+fn a_file_as_people_type_it_reads_like_a_clean_one() {
+    let curled = regex_lite::Regex::new("\"([^\"]*)\"").unwrap().replace_all(FULL, "“$1”").into_owned();
+    let respelt =
+        (FULL.replace("thieves_tools", "Thieves’ Tools").replace("str =", "Strength =").replace("hit_die", "Hit-Die"))
+            .replace("mine.shore_up", "Mine.Shore Up")
+            .replace("[prices]", "[PRICES]");
+    for variant in [
+        FULL.replace('\n', "\r\n"),
+        FULL.replace(" = ", "\u{a0}=\u{a0}"),
+        FULL.replace("true", "True"),
+        curled,
+        respelt,
+    ] {
+        assert_eq!(first_case(&variant), first_case(FULL), "{variant}");
+    }
+}
+
+#[test]
+fn curly_quotes_inside_text_are_kept() {
+    let text = FULL.replace("Down the mine", "The “True” mine").replace("\"4 weeks\"", "“4 weeks”");
+    assert_eq!(read(&text).unwrap().title.unwrap(), "The “True” mine");
+}
+
+#[test]
+fn every_mistake_is_reported_at_once_with_its_line_and_cure() {
+    let slips = [
+        ("horizon", "horizn"),
+        ("level", "levle"),
+        ("16", "\"16 gp\""),
+        ("\"athletics\"", "\"atheltics\""),
+        ("lucky", "luckky"),
+        ("rare_item", "rare_itme"),
+        ("shore_up", "shore"),
+        ("times = 2", "times = 0"),
+        ("seam =", "seem ="),
+        ("upkeep", "upkep"),
+        ("complication", "complicatoin"),
+        ("modest", "modst"),
+    ];
+    assert_eq!(
+        problems(&slips.iter().fold(FULL.to_owned(), |text, (right, wrong)| text.replace(right, wrong))),
+        [
+            "2: there is no scenario key called `horizn` (did you mean `horizon`?)",
+            "6: there is no character key called `levle` (did you mean `level`?)",
+            "7: this is the wrong kind of value for `str` (write it like its starting value, `10`)",
+            "9: there is no skill called `atheltics` (did you mean `athletics`?)",
+            "11: there is no trait called `luckky` (did you mean `lucky`?)",
+            "14: there is no stock called `rare_itme` (did you mean `rare_item`?)",
+            "18: there is no activity called `shore` (did you mean `shore_up`?)",
+            "18: this is not a whole number in range (write a whole number from 1 to 1,000,000,000)",
+            "19: there is no option called `seem` (did you mean `seam`?)",
+            "24: there is no ruling called `upkep` (did you mean `upkeep`?)",
+            "27: there is no tally called `complicatoin` (did you mean `complication`?)",
+            "28: there is no lifestyle called `modst` (did you mean `modest`?)",
+        ]
+    );
+}
+
+#[test]
+fn two_names_that_match_are_refused() {
+    assert_eq!(
+        problems(&format!("{FULL}[characters.DORA]\n")),
+        [
+            "29: `DORA` and `dora` are the same name (names match whatever their case and punctuation, so rename or remove one)"
+        ]
+    );
+    assert_eq!(
+        problems(&FULL.replace("level = 5", "strength = 8")),
+        ["7: `str` and `strength` are the same name (remove one)"]
+    );
+}
+
+#[test]
+fn cases_come_in_the_files_order_and_a_strategy_can_choose_its_characters() {
+    let text = "[characters.b]\n[characters.a]\n[strategies.y]\nsteps = ['mine.dig']\n\
+                [strategies.x]\nsteps = ['mine.dig']\ncharacters = ['A']\n\
+                [[targets]]\nstrategy = 'Y'\nexpect = 'gold > 0'";
+    let scenario = read(text).unwrap();
+    let label = |case: &downtime::scenario::Case| {
+        format!("{} {} {}", case.character.name, case.strategy.name, scenario.targets[0].covers(case))
+    };
+    assert_eq!(scenario.cases().iter().map(label).collect::<Vec<_>>(), ["b y true", "a y true", "a x false"]);
+}
+
+#[test]
+fn a_rulebooks_own_numbers_and_stock_can_be_set() {
+    let guild = "| Rod |\n|---|\n| Plain |\n| Very Good |\n\n```downtime\nextends mine\nnumber rank = 0\nstock rod = plain\nstock pattern\n```\n";
+    let text = "[characters.a]\nrank = 2\nhas = { rod = 'Very Good', pattern_thin = 1 }\n[strategies.x]\nsteps = ['guild.dig']";
+    let scenario = read_beside(text, "guild.md", guild).unwrap();
+    assert_eq!(
+        scenario.characters[0].to_toml(&scenario.library),
+        "[characters.a]\nrank = 2\nhas = { rod = \"very_good\", pattern_thin = 1 }\n"
+    );
+    assert!(read_beside(&text.replace("thin", "thick"), "guild.md", guild).is_err());
+}
+
+#[test]
+fn a_stock_character_grows_with_its_level_and_gives_way_to_explicit_keys() {
+    let scenario = read("[characters.a]\nclass = 'Rogue'\ncha = 3\n[strategies.x]\nsteps = ['mine.dig']").unwrap();
+    let at_level = |level| {
+        let overrides = Overrides { character: vec![Pair::new("test", "level", level)], ..Overrides::default() };
+        scenario.vary(&overrides).map(|varied| varied.characters[0].to_toml(&varied.library))
+    };
+    let (tenth, eleventh) = (at_level("10").unwrap(), at_level("11").unwrap());
+    assert!(
+        at_level("3").unwrap().contains("dex = 16\n") && tenth.contains("dex = 20\n") && tenth.contains("cha = 3\n")
+    );
+    assert!(!tenth.contains("reliable_talent") && eleventh.contains("reliable_talent = true"));
+    assert!(at_level("21").is_err());
+}
+
+#[test]
+fn every_class_gains_two_points_at_each_of_its_ability_increases() {
+    let library = read(FULL).unwrap().library;
+    assert_eq!(class_names().len(), 12);
+    for (class, level) in class_names().into_iter().flat_map(|class| (1..=20).map(move |level| (class, level))) {
+        let character = Character::stock(class, level, &library).unwrap();
+        let score = |ability: &str| character.possessions[ability].span.text().parse::<u32>().unwrap();
+        let extra: &[u32] = match class {
+            "fighter" => &[6, 14],
+            "rogue" => &[10],
+            "barbarian" => &[20; 4],
+            _ => &[],
+        };
+        let increases = [4, 8, 12, 16, 19].iter().chain(extra).filter(|&&at| at <= level).count() as u32;
+        let total: u32 = ["str", "dex", "con", "int", "wis", "cha"].map(score).iter().sum();
+        assert_eq!(total, 78 + 2 * increases, "{class} {level}");
+    }
+}
+
+#[test]
+fn a_step_can_be_built_from_text() {
+    let library = read(FULL).unwrap().library;
+    let step = |key| Step::from_pairs(&Span::whole("test", "mine.dig"), &[Pair::new("test", key, "thin")], &library);
+    assert_eq!(step("Seam").unwrap().to_toml(), r#"{ do = "mine.dig", with = { seam = "thin" } }"#);
+    assert_eq!(step("vein").unwrap_err().0[0].message, "there is no option called `vein`");
+}
+
+#[test]
+fn too_many_cases_or_steps_are_refused() {
+    let crowd: String =
+        (0..101).map(|n| format!("[characters.c{n}]\n[strategies.s{n}]\nsteps = ['mine.dig']\n")).collect();
+    assert!(problems(&crowd)[0].contains("past the limit of 10,000 cases"));
+    let long = format!("[strategies.s]\nsteps = [{}]", "'mine.dig',".repeat(101));
+    assert!(problems(&long)[0].contains("past the limit of 100 steps"));
+    assert!(problems(&format!("title = {}", "[".repeat(100_000)))[0].contains("not valid TOML"));
+}
+
+#[test]
+fn every_example_is_a_valid_scenario_with_a_title() {
+    assert!(Example::named("Fishing").is_some());
+    for example in Example::all() {
+        assert!(example.title().is_some(), "{}", example.name);
+        example.files().unwrap_or_else(|problems| panic!("{problems}"));
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_damaged_scenario_is_read_or_refused_with_a_message(at in 0..FULL.len(), cut in 0..12usize, junk in "[\\[\\]{}=,.\"'“”\\\\\n é0-9a-z-]{0,4}") {
+        let text = format!("{}{junk}{}", &FULL[..at], &FULL[(at + cut).min(FULL.len())..]);
+        match read(&text) {
+            Ok(scenario) => prop_assert!(!scenario.cases().is_empty()),
+            Err(problems) => prop_assert!(problems.to_string().starts_with("error")),
+        }
+    }
+}
