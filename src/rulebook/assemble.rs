@@ -5,11 +5,13 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
+use super::check::MOST_PROBLEMS;
 use super::markdown::Document;
 use super::usage::Usage;
 use super::{Rulebook, layout, unit};
 use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
 use crate::language::{Diagnostic, Name, Span};
+use crate::quantity::{Amount, Dimension};
 
 pub fn assemble(
     name: Name,
@@ -44,15 +46,24 @@ pub fn assemble(
         book.broken_tables.shift_remove(&name);
         book.tables.insert(name, table.into());
     }
-    let mut declared = FxHashMap::default();
+    let (mut declared, mut abilities) = (FxHashMap::default(), Vec::new());
     for declaration in declarations {
+        if problems.len() > MOST_PROBLEMS {
+            break;
+        }
         for (kind, word) in names(&declaration) {
-            if let Some(first) = declared.insert((kind, word.name.clone()), word.span.clone()) {
+            if let Some(first) = declared.insert((kind, word.name.clone()), word.span.clone())
+                && problems.len() <= MOST_PROBLEMS
+            {
                 problems.push(twice(&word, &first));
             }
         }
+        if let Declaration::Skills { ability: Some(ability), .. } = &declaration {
+            abilities.push(ability.clone());
+        }
         problems.extend(book.declare(declaration).err());
     }
+    problems.extend(abilities.iter().filter_map(|word| book.settle_ability(word).err()).take(MOST_PROBLEMS));
     book.collect_names();
     book.share_options();
     book
@@ -139,10 +150,31 @@ impl Rulebook {
                     members.extend(added);
                 }
             }
-            Declaration::ReportMoney(unit) => self.report_money = Some(unit.name),
-            Declaration::ReportTime(unit) => self.report_time = Some(unit.name),
+            Declaration::ReportMoney(unit) => self.report_money = Some(self.unit_of(unit, Dimension::MONEY)?),
+            Declaration::ReportTime(unit) => self.report_time = Some(self.unit_of(unit, Dimension::TIME)?),
             Declaration::Works(time) => self.works = Some(time),
             Declaration::Extends(_) | Declaration::Unit { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn unit_of(&self, word: Word, dimension: Dimension) -> Result<Name, Diagnostic> {
+        let measures = |name: &Name| self.unit(name).is_some_and(|unit| unit.dimension == dimension);
+        if measures(&word.name) {
+            return Ok(word.name);
+        }
+        let known = self.units.keys().cloned().chain(Amount::unit_names().map(Name::new)).filter(measures);
+        Err(Diagnostic::unknown(&word.span, &format!("unit of {}", dimension.noun()), &word.name, known))
+    }
+
+    /// Skills that use `strength` use `str`, which may have been declared after them.
+    fn settle_ability(&mut self, word: &Word) -> Result<(), Diagnostic> {
+        let Some(name) = self.ability(&word.name).map(|ability| ability.name.name.clone()) else {
+            let known = self.abilities().map(|ability| &ability.name.name);
+            return Err(Diagnostic::unknown(&word.span, "ability", &word.name, known));
+        };
+        if name != word.name {
+            self.skills.values_mut().flatten().filter(|used| **used == word.name).for_each(|used| *used = name.clone());
         }
         Ok(())
     }

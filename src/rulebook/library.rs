@@ -7,9 +7,10 @@ use include_dir::{Dir, include_dir};
 use indexmap::{IndexMap, IndexSet};
 
 use super::assemble::assemble;
+use super::check::{MOST_PROBLEMS, check};
 use super::{Named, Rulebook, markdown};
 use crate::language::syntax::{Declaration, Word};
-use crate::language::{Diagnostic, Diagnostics, Name, Span};
+use crate::language::{Diagnostic, Diagnostics, Name, Severity, Span};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/rulebooks");
 const BASICS: &str = "basics";
@@ -21,6 +22,9 @@ const LONGEST_LINEAGE: usize = 20;
 pub struct Library {
     pub(super) basics: Arc<Rulebook>,
     pub(super) books: Named<Rulebook>,
+    /// Rulebooks whose faults have been reported, and which are not to be called unknown as well.
+    pub(super) unloadable: Vec<Name>,
+    warnings: Diagnostics,
 }
 
 impl Library {
@@ -53,10 +57,31 @@ impl Library {
             next += 1;
         }
         let books: Named<Rulebook> = loader.books.into_iter().filter_map(|(name, book)| Some((name, book?))).collect();
-        match books.get(BASICS).cloned() {
-            Some(basics) if loader.problems.is_empty() => Ok(Self { basics, books }),
-            _ => Err(Diagnostics(loader.problems)),
+        let mut problems = loader.problems;
+        let library = books.get(BASICS).cloned().map(|basics| {
+            let unloadable = queue.into_iter().filter(|name| !books.contains_key(name)).collect();
+            Self { basics, books, unloadable, warnings: Diagnostics::default() }
+        });
+        // The tests check the built-in rulebooks, so start-up need not.
+        if let Some(library) = &library {
+            check(library, loader.files.keys().filter_map(|name| library.get(name)).map(|book| &**book), &mut problems);
         }
+        let problems = in_order(problems);
+        match library {
+            Some(library) if !problems.has_errors() => Ok(Self { warnings: problems, ..library }),
+            _ => Err(problems),
+        }
+    }
+
+    /// What is worth a look in the user's files, though it does not stop them from running.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// The text of a built-in rulebook. Loaded as one of the user's files, it is checked like one.
+    pub fn builtin_file(name: &str) -> Option<Span> {
+        let (_, file) = built_in().find(|(other, _)| &**other == name)?;
+        Some(Span::whole(format!("rulebooks/{name}.md"), file.contents_utf8()?))
     }
 
     /// The name of the rulebook in a file.
@@ -83,6 +108,17 @@ impl Library {
     pub fn books(&self) -> impl Iterator<Item = &Arc<Rulebook>> {
         self.books.values()
     }
+}
+
+/// By file and line. When there are too many, errors are kept before warnings.
+fn in_order(mut problems: Vec<Diagnostic>) -> Diagnostics {
+    problems.sort_by_key(|problem| problem.severity == Severity::Warning);
+    let left_out = problems.len() > MOST_PROBLEMS;
+    problems.truncate(MOST_PROBLEMS);
+    problems.sort_by_key(|problem| problem.span.as_ref().map(|span| (span.source.name.clone(), span.start)));
+    let more = Diagnostic::new(format!("only the first {MOST_PROBLEMS} problems are shown")).warning();
+    problems.extend(left_out.then(|| more.help("put these right, then check again")));
+    Diagnostics(problems)
 }
 
 fn built_in() -> impl Iterator<Item = (Name, &'static include_dir::File<'static>)> {
@@ -119,10 +155,7 @@ impl Loader {
         if let Some(known) = self.books.get(name) {
             return known.clone();
         }
-        let file = self.files.get(name).cloned().or_else(|| {
-            let (_, file) = built_in().find(|(other, _)| other == name)?;
-            Some(Span::whole(format!("rulebooks/{name}.md"), file.contents_utf8()?))
-        })?;
+        let file = self.files.get(name).cloned().or_else(|| Library::builtin_file(name))?;
         let mut document = markdown::read(&file);
         let extends = document.declarations.iter().find_map(|declaration| match declaration {
             Declaration::Extends(word) => Some(word.clone()),

@@ -3,6 +3,7 @@
 mod assemble;
 mod book;
 mod cell;
+mod check;
 mod layout;
 mod library;
 mod markdown;

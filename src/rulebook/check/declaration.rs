@@ -1,0 +1,163 @@
+//! Goes through each declaration of a rulebook.
+
+use rustc_hash::FxHashMap;
+
+use super::reach::Reach;
+use super::shape::{Kind, Shape};
+use super::{Checker, Frame, place};
+use crate::language::syntax::{Activity, Choices, Expr, OptionDeclaration, Parameter, Ruling, Word};
+use crate::language::{Diagnostic, Name, Span};
+use crate::quantity::Dimension;
+use crate::rulebook::Rulebook;
+use crate::rulebook::assemble::twice;
+
+impl<'a> Checker<'a> {
+    /// Inherited activities are checked again, as they may read what this rulebook has replaced. Other inherited
+    /// declarations are checked only where they are used.
+    pub(super) fn rulebook(&mut self, book: &'a Rulebook) {
+        let own = |word: &Word| place(&word.span).0 == place(&book.span).0;
+        for activity in book.written.values() {
+            self.activity = Some(place(&activity.name.span));
+            self.alone(book, &activity.name, |checker| checker.activity(activity));
+        }
+        self.activity = None;
+        for found in book.procedures.values().filter(|found| own(&found.name)) {
+            self.alone(book, &found.name, |checker| {
+                let given = checker.any_arguments(&found.parameters);
+                checker.procedure(found, given);
+            });
+        }
+        for found in book.formulas.values().filter(|found| own(&found.name)) {
+            self.alone(book, &found.name, |checker| {
+                checker.any_arguments(&found.parameters);
+                checker.value(&found.value);
+            });
+        }
+        for found in book.options.values().filter(|found| own(&found.name)) {
+            self.alone(book, &found.name, |checker| drop(checker.option(found)));
+        }
+        for found in book.rulings.values().filter(|found| own(&found.name)) {
+            self.alone(book, &found.name, |checker| drop(checker.ruling(found)));
+        }
+        for found in book.possessions.values().filter(|found| own(&found.name)) {
+            self.alone(book, &found.name, |checker| {
+                checker.list(found.start.iter());
+                found.worth.iter().for_each(|worth| drop(checker.number(worth, None)));
+            });
+        }
+        self.frame = Frame::new(book);
+        book.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
+    }
+
+    fn alone(&mut self, book: &'a Rulebook, declared: &'a Word, read: impl FnOnce(&mut Self)) {
+        (self.frame, self.calls) = (Frame::new(book), vec![&declared.span]);
+        if !self.is_full() {
+            read(self);
+        }
+    }
+
+    /// Checks the parameters' defaults, then gives them values of which nothing is known.
+    fn any_arguments(&mut self, parameters: &'a [Parameter]) -> Vec<Option<Shape<'a>>> {
+        self.distinct(parameters.iter().map(|parameter| &parameter.name));
+        for parameter in parameters {
+            self.list(parameter.default.iter());
+            self.frame.locals.insert(&parameter.name.name, Shape::default());
+        }
+        vec![Some(Shape::default()); parameters.len()]
+    }
+
+    fn distinct(&mut self, words: impl Iterator<Item = &'a Word>) {
+        let mut seen = FxHashMap::default();
+        for word in words {
+            if let Some(first) = seen.insert(&word.name, &word.span).filter(|_| !self.is_full()) {
+                self.report(twice(word, first));
+            }
+        }
+    }
+
+    fn activity(&mut self, activity: &'a Activity) {
+        let book = self.frame.book;
+        self.distinct(activity.options.iter().map(|option| &option.name));
+        for option in &activity.options {
+            let shape = self.option(option);
+            self.frame.locals.insert(&option.name.name, shape);
+        }
+        // Purposes are listed in a table, apart from the one that the language itself describes.
+        for purpose in activity.purposes.iter().filter(|word| !book.labels.contains(&word.name)) {
+            if &*purpose.name != "income" {
+                let known = book.labels.iter().map(|name| &**name).take(1000).chain(["income"]);
+                let help = purpose.name.nearest(known).map(|nearest| format!("did you mean `{nearest}`?"));
+                let message = format!("`{}` is not a purpose that systems can be lined up by", purpose.name);
+                let help = help.unwrap_or_else(|| "write `income`, or an outcome that the basics list".into());
+                self.report(Diagnostic::at(&purpose.span, message).help(help).warning());
+            }
+        }
+        activity.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
+        self.block(&activity.body);
+    }
+
+    pub(super) fn option(&mut self, option: &'a OptionDeclaration) -> Shape<'a> {
+        self.chosen(&option.default, option.choices.as_ref())
+    }
+
+    pub(super) fn ruling(&mut self, ruling: &'a Ruling) -> Shape<'a> {
+        self.chosen(&ruling.default, ruling.plausible.as_ref())
+    }
+
+    /// A value that a scenario can change to any of the choices.
+    fn chosen(&mut self, default: &'a Expr, choices: Option<&'a Choices>) -> Shape<'a> {
+        let mut shape = self.value(default);
+        let (rolls, guarded) = (self.effects.rolls, self.frame.guarded);
+        for choice in choices.iter().flat_map(|choices| choices.values()) {
+            let mut kind = self.value(choice).kind;
+            match (choices, &kind) {
+                (Some(Choices::Among(_)), Kind::Table(_)) => {
+                    self.whole_table(&kind);
+                    kind = Kind::Unknown;
+                }
+                (Some(Choices::Among(_)), Kind::Name(Some(name))) => {
+                    self.unknown(&choice.span, "table or list", name, self.frame.book.tables.keys());
+                }
+                (Some(Choices::Among(_)), _) => kind = kind.item(),
+                (_, Kind::Number(_)) if matches!(shape.kind, Kind::Number(_)) => {
+                    self.comparable(&shape.kind, &kind, &choice.span);
+                }
+                _ => {}
+            }
+            shape.kind = shape.kind.either(&kind);
+        }
+        (self.effects.rolls, self.frame.guarded) = (rolls, guarded);
+        let reach = if shape.reach.numbers().is_some() { shape.reach } else { Reach::Unknown };
+        Shape { reach, ..shape }.changeable()
+    }
+
+    /// A house rule that misspells what it means to replace would silently change nothing.
+    pub(super) fn unused(&mut self, book: &'a Rulebook) {
+        let own = |span: &Span| place(span).0 == place(&book.span).0;
+        for problem in book.broken_tables.values().filter(|problem| problem.span.as_ref().is_some_and(own)) {
+            if !self.problems.contains(problem) {
+                self.report(problem.clone().warning());
+            }
+        }
+        let Some(parent) = book.parent.as_deref().filter(|parent| parent.parent.is_some()) else { return };
+        let tables = book.tables.values().map(|table| (&table.name, &table.span));
+        let words = (book.rulings.values().map(|found| &found.name))
+            .chain(book.formulas.values().map(|found| &found.name))
+            .chain(book.procedures.values().map(|found| &found.name));
+        let inherited: Vec<&Name> = (parent.tables.keys().chain(parent.rulings.keys()))
+            .chain(parent.formulas.keys().chain(parent.procedures.keys()))
+            .take(1000)
+            .collect();
+        for (name, span) in tables.chain(words.map(|word| (&word.name, &word.span))).take(1000) {
+            if own(span)
+                && !self.reached.contains(&place(span))
+                && !inherited.contains(&name)
+                && let Some(meant) = name.nearest(&inherited)
+            {
+                let line = span.slice(0..span.text().find(['\r', '\n']).unwrap_or(span.text().len()));
+                let message = format!("nothing reads `{name}`, and it replaces nothing in `{}`", parent.name);
+                self.report(Diagnostic::at(&line, message).help(format!("did you mean `{meant}`?")).warning());
+            }
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Gaps, overlaps and repeats in the columns that rules look things up in.
+
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::MOST_PROBLEMS;
+use super::lookup::Reading;
+use super::reach::Reach;
+use super::shape::{Kind, Shape};
+use crate::language::{Diagnostic, Span};
+use crate::quantity::{Amount, Dimension, Number};
+use crate::rulebook::{Cell, Table};
+
+/// One key column, and each key that is looked up in it.
+struct Keys<'r, 'a> {
+    table: &'a Table,
+    column: usize,
+    sought: Vec<(&'r Shape<'a>, &'a Span)>,
+    problems: &'r mut Vec<Diagnostic>,
+}
+
+/// Where a range starts or ends. The second part puts an excluded end just inside its number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Edge<'a> {
+    Lowest,
+    At(&'a Number, i8),
+    Highest,
+}
+
+type Stretch<'a> = (Edge<'a>, Edge<'a>, &'a Cell);
+
+pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
+    let (table, mut problems) = (reading.table, Vec::new());
+    let uses = || reading.lookups.values().flat_map(|lookup| lookup.keys.iter().map(|keys| (keys, lookup.span)));
+    // Rows must differ within the fewest keys that any rule gives.
+    let Some(width) = uses().map(|(keys, _)| keys.len()).min() else { return problems };
+    for column in 0..width {
+        let sought = uses().map(|(keys, span)| (&keys[column], span)).take(200).collect();
+        let mut keys = Keys { table, column, sought, problems: &mut problems };
+        let mut groups: IndexMap<Vec<String>, Vec<&Cell>> = IndexMap::new();
+        for row in &table.rows {
+            let others = (0..width).filter(|other| *other != column).map(|other| row[other].text.to_lowercase());
+            groups.entry(others.collect()).or_default().push(&row[column]);
+        }
+        let readable = keys.readable();
+        for cells in groups.values().filter(|_| readable) {
+            if column + 1 == width {
+                keys.repeated_names(cells);
+            }
+            keys.neighbours(cells, width == 1 || column + 1 == width);
+        }
+        if readable && keys.problems.is_empty() {
+            keys.covered();
+        }
+        if keys.problems.is_empty() && !reading.whole && uses().nth(200).is_none() {
+            keys.unreached();
+        }
+    }
+    problems.truncate(MOST_PROBLEMS);
+    problems
+}
+
+fn edge<'a>(bound: &'a Bound<Number>, open: Edge<'a>, inward: i8) -> Edge<'a> {
+    match bound {
+        Included(number) => Edge::At(number, 0),
+        Excluded(number) => Edge::At(number, inward),
+        Unbounded => open,
+    }
+}
+
+/// The cells' ranges, lowest first.
+fn stretches<'a>(cells: impl Iterator<Item = &'a Cell>) -> Vec<Stretch<'a>> {
+    let ranges = cells.flat_map(|cell| cell.key.ranges.iter().map(move |range| (range, cell)));
+    let mut all: Vec<Stretch> =
+        ranges.map(|((low, high), cell)| (edge(low, Edge::Lowest, 1), edge(high, Edge::Highest, -1), cell)).collect();
+    all.sort_by_key(|(low, ..)| *low);
+    all
+}
+
+/// The first and last whole numbers between two ranges.
+fn between(end: Edge, start: Edge) -> Option<(Number, Number)> {
+    let (Edge::At(end, open), Edge::At(start, late)) = (end, start) else { return None };
+    let first = if open < 0 { end.ceil() } else { &end.floor() + &Number::ONE };
+    let last = if late > 0 { start.floor() } else { &start.ceil() - &Number::ONE };
+    (first <= last).then_some((first, last))
+}
+
+impl<'a> Keys<'_, 'a> {
+    fn cells(&self) -> impl Iterator<Item = &'a Cell> + use<'a> {
+        let column = self.column;
+        self.table.rows.iter().map(move |row| &row[column])
+    }
+
+    fn report(&mut self, span: &Span, message: String, help: &str, certain: bool) {
+        let problem = Diagnostic::at(span, message).help(help);
+        self.problems.push(if certain { problem } else { problem.warning() });
+    }
+
+    fn is_full(&self) -> bool {
+        self.problems.len() >= MOST_PROBLEMS
+    }
+
+    fn seeks_numbers(&self) -> bool {
+        self.sought.iter().any(|(key, _)| matches!(key.kind, Kind::Number(_)) || key.reach != Reach::Unknown)
+    }
+
+    fn dimension(&self) -> Dimension {
+        let mut dimensions = self.cells().map(|cell| cell.key.dimension);
+        dimensions.find(|dimension| *dimension != Dimension::PLAIN).unwrap_or_default()
+    }
+
+    /// Reports cells that no key could find, and gives whether there were none.
+    fn readable(&mut self) -> bool {
+        let numbered = self.cells().filter(|cell| !cell.key.ranges.is_empty()).count();
+        let by_number = self.seeks_numbers() || 2 * numbered > self.table.rows.len();
+        let (before, dimension) = (self.problems.len(), self.dimension());
+        for cell in self.cells().take_while(|_| numbered > 0 || !by_number) {
+            let zero = cell.key.holds(&Amount::plain(Number::ZERO));
+            if cell.text.is_empty() {
+                let message = "this row has nothing to look it up by".into();
+                self.report(&cell.span, message, "fill in the cell, even if it is the same as the one above", true);
+            } else if cell.key.ranges.is_empty() && cell.value.is_err() && (by_number || cell.key.name.is_none()) {
+                let message = format!("`{}` cannot be read as a number or a range", cell.text);
+                self.report(&cell.span, message, "write it like `7`, `5–9`, `21+` or `9 or less`", true);
+            } else if !cell.key.ranges.is_empty() && cell.key.dimension != dimension && !zero && by_number {
+                let message = format!("this key is {}, but others are {}", cell.key.dimension.noun(), dimension.noun());
+                self.report(&cell.span, message, "give every key in the column the same kind of unit", true);
+            }
+        }
+        self.problems.len() == before
+    }
+
+    fn repeated_names(&mut self, cells: &[&'a Cell]) {
+        let mut seen = FxHashSet::default();
+        for cell in cells.iter().filter(|cell| cell.key.ranges.is_empty()) {
+            if cell.key.name.as_ref().is_some_and(|name| !seen.insert(name)) {
+                self.repeated(cell);
+            }
+        }
+    }
+
+    fn repeated(&mut self, cell: &Cell) {
+        let message = format!("`{}` has two rows for `{}`", self.table.name, cell.text);
+        self.report(&cell.span, message, "remove one, or look them up by two keys, like `prices[rarity, kind]`", true);
+    }
+
+    /// Compares each range with the one that reaches furthest before it.
+    fn neighbours(&mut self, cells: &[&'a Cell], report_repeats: bool) {
+        let all = stretches(cells.iter().copied());
+        let Some(mut furthest) = all.first().copied() else { return };
+        let (ranged, numeric) = (all.iter().any(|(low, high, _)| low != high), self.seeks_numbers());
+        for &(low, high, cell) in &all[1..] {
+            let (start, end, other) = furthest;
+            let later = if cell.span.start > other.span.start { cell } else { other };
+            // `+1 sword` and `+1 shield` differ, when they are found by name.
+            let by_name = !numeric && cell.key.name.is_some() && cell.key.name != other.key.name;
+            if self.is_full() {
+                return;
+            } else if low > end {
+                between(end, low).into_iter().for_each(|gap| self.gap(gap, later, ranged));
+            } else if (low, high) == (start, end) {
+                if report_repeats && !by_name {
+                    self.repeated(later);
+                }
+            } else if !by_name {
+                let message = format!("`{}` and `{}` overlap", other.text, cell.text);
+                self.report(&later.span, message, "change one of them, so that each number has one row", true);
+            }
+            if high > end {
+                furthest = (low, high, cell);
+            }
+        }
+    }
+
+    fn gap(&mut self, (first, last): (Number, Number), cell: &Cell, ranged: bool) {
+        let within = |number: &Number| (&first..=&last).contains(&number);
+        // `Some(true)` if a key surely lands in it, and `Some(false)` if one might.
+        let lands = self.sought.iter().filter_map(|(key, _)| match &key.reach {
+            Reach::Modified { .. } => Some(true),
+            Reach::Among(numbers) if numbers.list.iter().any(within) => {
+                let rolled = numbers.sure && numbers.list.len() > 1;
+                (rolled || ranged).then_some(rolled)
+            }
+            Reach::Among(numbers) if numbers.complete => None,
+            _ => (ranged && !matches!(key.kind, Kind::Name(_))).then_some(false),
+        });
+        if let Some(certain) = lands.max() {
+            let amount = |number: &Number| Amount { number: number.clone(), dimension: self.dimension() };
+            let missing = if first == last {
+                amount(&first).to_string()
+            } else {
+                format!("{} to {}", amount(&first), amount(&last))
+            };
+            let message = format!("`{}` has no row for {missing}", self.table.name);
+            self.report(&cell.span, message, "add a row, or widen the range on either side of the gap", certain);
+        }
+    }
+
+    /// Reports keys that are sure to be looked up and have no row.
+    fn covered(&mut self) {
+        let (all, dimension, name) = (stretches(self.cells()), self.dimension(), &self.table.name);
+        let holds = |number: &Number| {
+            let point = Edge::At(number, 0);
+            all[..all.partition_point(|(low, ..)| *low <= point)].last().is_some_and(|(_, high, _)| point <= *high)
+        };
+        for (key, span) in self.sought.clone() {
+            match (&key.kind, &key.reach, &*all) {
+                (Kind::Name(Some(label)), ..) if !self.cells().any(|cell| cell.key.name.as_ref() == Some(label)) => {
+                    let known = self.cells().filter_map(|cell| cell.key.name.as_ref());
+                    self.problems.push(Diagnostic::unknown(span, &format!("row of `{name}`"), label, known));
+                }
+                (Kind::Number(_), _, []) => {
+                    let message = format!("this looks up a number, but the rows of `{name}` have none");
+                    self.report(span, message, "put the numbers or ranges in the table's first column", true);
+                }
+                (Kind::Number(given), ..) if *given != dimension => {
+                    let message = format!("this looks up {}, but `{name}` goes by {}", given.noun(), dimension.noun());
+                    self.report(span, message, "give the key the same unit as the table's column", true);
+                }
+                (_, Reach::Among(numbers), [_, ..]) if numbers.sure => {
+                    if let Some(number) = numbers.list.iter().find(|number| !holds(number)) {
+                        let amount = Amount { number: number.clone(), dimension };
+                        let message = format!("this can look up {amount}, and `{name}` has no row for it");
+                        self.report(span, message, "add a row, or widen the first or the last, like `21+`", true);
+                    }
+                }
+                (_, Reach::Modified { capped: false }, [(low, _, first), ..]) => {
+                    let (_, high, last) = all[all.len() - 1];
+                    if let Edge::At(number, _) = low {
+                        let message =
+                            format!("with a penalty, a check can come below {number}, where `{name}` has no row");
+                        self.report(&first.span, message, "leave the range open, like `9 or less`", false);
+                    }
+                    if let Edge::At(number, _) = high {
+                        let message = format!("with a bonus, a check can go above {number}, where `{name}` has no row");
+                        self.report(&last.span, message, "leave the range open, like `21+`", false);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Warns of rows that none of the rolls made on the table can reach.
+    fn unreached(&mut self) {
+        let lists = self.sought.iter().map(|(key, _)| key.reach.numbers().filter(|numbers| numbers.complete));
+        let rolled = self.sought.iter().any(|(key, _)| key.reach.numbers().is_some_and(|n| n.sure && n.list.len() > 1));
+        let modified = self.sought.iter().all(|(key, _)| matches!(key.reach, Reach::Modified { .. }));
+        let lists = lists.collect::<Option<Vec<_>>>().filter(|_| rolled);
+        let mut numbers: Vec<&Number> = lists.iter().flatten().flat_map(|numbers| &*numbers.list).collect();
+        numbers.sort_unstable();
+        for cell in self.cells().filter(|_| lists.is_some() || modified) {
+            let reached = stretches(std::iter::once(cell)).iter().any(|(low, high, _)| {
+                let first = numbers.get(numbers.partition_point(|number| Edge::At(number, 0) < *low));
+                modified || first.is_some_and(|number| Edge::At(number, 0) <= *high)
+            });
+            if !reached && !self.is_full() {
+                let help = format!("change the row, or the roll on line {}", self.sought[0].1.line());
+                self.report(&cell.span, format!("no roll reaches the row `{}`", cell.text), &help, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Finds the mistakes in a rulebook that can be known without a character or a roll.
+//!
+//! It goes through the rules once, following calls, with what it can tell about each value in place of the value.
+//! An error is a certain mistake. Where a condition might excuse one, it is a warning or is left to the engine.
+
+mod call;
+mod declaration;
+mod keys;
+mod lookup;
+mod loops;
+mod operator;
+mod reach;
+mod shape;
+mod statement;
+mod value;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Library, Rulebook};
+use crate::language::{Diagnostic, Name, Span};
+use shape::Shape;
+
+/// More than anyone would read, and few enough that a file of nonsense is refused quickly.
+pub const MOST_PROBLEMS: usize = 50;
+
+struct Checker<'a> {
+    library: &'a Library,
+    problems: Vec<Diagnostic>,
+    /// Words on lines that could not be parsed, any of which may have been declared there.
+    unread: FxHashSet<Name>,
+    frame: Frame<'a>,
+    /// The declarations being followed, outermost first.
+    calls: Vec<&'a Span>,
+    depth: usize,
+    /// Counts up towards the point at which calls are no longer followed.
+    work: usize,
+    effects: loops::Effects,
+    tables: IndexMap<Place, lookup::Reading<'a>>,
+    /// The declarations that a rule has read.
+    reached: FxHashSet<Place>,
+    activity: Option<Place>,
+    /// For each activity, the activities that it does, and where.
+    attempts: FxHashMap<Place, Vec<(Place, &'a Span)>>,
+}
+
+/// Tells declarations apart by where they were written.
+type Place = (usize, u32);
+
+fn place(span: &Span) -> Place {
+    (std::sync::Arc::as_ptr(&span.source) as usize, span.start)
+}
+
+/// The activity, procedure or formula that is being gone through.
+struct Frame<'a> {
+    book: &'a Rulebook,
+    locals: IndexMap<&'a str, Shape<'a>>,
+    /// A condition has come before, so not every value can get this far.
+    guarded: bool,
+    /// The call that brought it here, unless it is being checked for itself.
+    caller: Option<&'a Span>,
+    /// The arguments of that call may never take this branch.
+    excused: bool,
+    loops: usize,
+    /// What a procedure returns, so far.
+    returns: Option<Option<Shape<'a>>>,
+}
+
+impl<'a> Frame<'a> {
+    fn new(book: &'a Rulebook) -> Self {
+        Self { book, locals: IndexMap::new(), guarded: false, caller: None, excused: false, loops: 0, returns: None }
+    }
+}
+
+/// Adds to `problems`, which holds any that were found in reading the files.
+pub fn check<'a>(library: &'a Library, books: impl Iterator<Item = &'a Rulebook>, problems: &mut Vec<Diagnostic>) {
+    let unread = problems.iter().take(MOST_PROBLEMS).filter_map(|problem| problem.span.as_ref()).flat_map(words_around);
+    let mut checker = Checker {
+        library,
+        unread: unread.collect(),
+        problems: std::mem::take(problems),
+        frame: Frame::new(library.basics()),
+        calls: Vec::new(),
+        depth: 0,
+        work: 0,
+        effects: loops::Effects::default(),
+        tables: IndexMap::new(),
+        reached: FxHashSet::default(),
+        activity: None,
+        attempts: FxHashMap::default(),
+    };
+    let books: Vec<&Rulebook> = books.collect();
+    books.iter().for_each(|book| checker.rulebook(book));
+    checker.circular_attempts();
+    for reading in std::mem::take(&mut checker.tables).values() {
+        keys::judge(reading).into_iter().for_each(|problem| checker.report(problem));
+    }
+    if checker.unread.is_empty() {
+        books.iter().for_each(|book| checker.unused(book));
+    }
+    *problems = checker.problems;
+}
+
+/// The words of a faulty line, of the lines under it, and of the declaration that it is in.
+fn words_around(span: &Span) -> IndexSet<Name> {
+    let (before, after) = span.source.text.split_at(span.start as usize);
+    let (above, rest) = span.source.text.split_at(before.rfind('\n').map_or(0, |end| end + 1));
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let own = indent(rest);
+    let under = after.lines().skip(1).take(1000).take_while(|line| line.trim().is_empty() || indent(line) > own);
+    let head = above.lines().rev().take(1000).find(|line| !line.trim().is_empty() && indent(line) == 0);
+    let lines = rest.lines().take(1).chain(under).chain(head.filter(|_| own > 0));
+    let words = lines.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    words.take(10_000).map(Name::new).collect()
+}
+
+impl Checker<'_> {
+    fn is_full(&self) -> bool {
+        self.problems.len() > 2 * MOST_PROBLEMS
+    }
+
+    fn report(&mut self, problem: Diagnostic) {
+        let warnings = || self.problems.iter().filter(|other| other.severity == problem.severity).count();
+        // Warnings must leave room for errors.
+        let crowded = problem.severity == crate::language::Severity::Warning && warnings() >= MOST_PROBLEMS;
+        if !self.is_full() && !crowded && !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    /// A mistake in a value. One that shows inside another file's formula is put at the call.
+    fn mistake(&mut self, span: &Span, message: String, help: impl Into<String>) {
+        let elsewhere = self.frame.caller.filter(|call| place(call).0 != place(span).0);
+        let problem = match elsewhere {
+            Some(call) => Diagnostic::at(call, format!("{message}, in `{}` at {span}", span.text())),
+            None => Diagnostic::at(span, message),
+        };
+        if !self.frame.excused {
+            self.report(problem.help(help));
+        }
+    }
+
+    fn unknown<S: AsRef<str>>(&mut self, span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) {
+        let reported = self.problems.iter().any(|problem| problem.span.as_ref() == Some(span));
+        if !self.is_full() && !reported && !self.unread.contains(name) {
+            self.report(Diagnostic::unknown(span, what, name, known));
+        }
+    }
+
+    /// After a condition, a variable no longer surely takes every value that it was given.
+    fn guard(&mut self) {
+        self.frame.guarded = true;
+        self.frame.excused |= self.frame.caller.is_some();
+        self.work += self.frame.locals.len();
+        self.frame.locals.values_mut().for_each(|shape| shape.reach.doubt());
+    }
+}

@@ -1,0 +1,152 @@
+//! Which numbers a value can come to.
+
+use std::rc::Rc;
+
+use crate::language::syntax::{Dice, Keep};
+use crate::quantity::Number;
+
+/// Past this many, the numbers are not listed.
+const MOST_NUMBERS: usize = 1000;
+const MOST_PAIRS: usize = 10_000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Reach {
+    #[default]
+    Unknown,
+    Among(Numbers),
+    /// A number that differs from one character to the next.
+    Personal,
+    /// A roll plus such a number, which can be any whole number unless a rule has capped it.
+    Modified {
+        capped: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Numbers {
+    /// In order, and never empty.
+    pub list: Rc<[Number]>,
+    /// Each of them can come up.
+    pub sure: bool,
+    /// No other can. A scenario can change an option or a ruling.
+    pub complete: bool,
+    /// It depends on a variable, so it is not independent of another such value.
+    pub held: bool,
+}
+
+impl Reach {
+    pub fn among(numbers: impl IntoIterator<Item = Number>, sure: bool) -> Self {
+        let mut list: Vec<Number> = numbers.into_iter().collect();
+        list.sort_unstable();
+        list.dedup();
+        if list.is_empty() || list.len() > MOST_NUMBERS || !list.iter().all(Number::is_manageable) {
+            return Self::Unknown;
+        }
+        Self::Among(Numbers { list: list.into(), sure, complete: true, held: false })
+    }
+
+    pub fn numbers(&self) -> Option<&Numbers> {
+        if let Self::Among(numbers) = self { Some(numbers) } else { None }
+    }
+
+    /// The one number that it always is.
+    pub fn fixed(&self) -> Option<&Number> {
+        self.numbers().filter(|numbers| numbers.complete && numbers.list.len() == 1).map(|numbers| &numbers.list[0])
+    }
+
+    pub fn of_dice(dice: &Dice, count: &Self, sides: Option<&Self>, kept: Option<&Self>) -> Option<Self> {
+        let whole = |reach: &Self| reach.fixed()?.to_whole().filter(|size| (1..=MOST_NUMBERS as i64).contains(size));
+        let count = whole(count)?;
+        let count = match dice.keep {
+            None => count,
+            Some((Keep::DropHighest | Keep::DropLowest, _)) => (count - whole(kept?)?).max(0),
+            Some(_) => count.min(whole(kept?)?),
+        };
+        let totals: Vec<i64> = match sides {
+            _ if dice.explode.is_some() => return None,
+            None if count == 1 => (11..=66).filter(|total| (1..=6).contains(&(total % 10))).collect(),
+            None => return None,
+            Some(sides) => (count..=count * whole(sides)?).take(MOST_NUMBERS + 1).collect(),
+        };
+        Some(Self::among(totals.into_iter().map(Number::whole), !dice.reroll_repeatedly))
+    }
+
+    pub fn doubt(&mut self) {
+        match self {
+            Self::Among(numbers) => numbers.sure = false,
+            Self::Modified { .. } => *self = Self::Unknown,
+            Self::Unknown | Self::Personal => {}
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.numbers().map_or(1, |numbers| numbers.list.len())
+    }
+
+    /// Every result of an operation on two values.
+    pub fn pairs(&self, other: &Self, operation: impl Fn(&Number, &Number) -> Option<Number>) -> Self {
+        match (self, other) {
+            (Self::Among(left), Self::Among(right)) if left.list.len() * right.list.len() <= MOST_PAIRS => {
+                let results = left.list.iter().flat_map(|a| right.list.iter().filter_map(|b| operation(a, b)));
+                let tied = left.held && right.held && left.list.len() > 1 && right.list.len() > 1;
+                left.merged(right, Self::among(results, left.sure && right.sure && !tied))
+            }
+            (Self::Personal, other) | (other, Self::Personal) if other.len() == 1 && !other.is_modified() => {
+                Self::Personal
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    fn is_modified(&self) -> bool {
+        matches!(self, Self::Modified { .. })
+    }
+
+    /// The same for adding or subtracting, which moves a roll along without leaving gaps in it.
+    pub fn sums(&self, other: &Self, operation: impl Fn(&Number, &Number) -> Option<Number>) -> Self {
+        match (self, other) {
+            (Self::Among(roll), Self::Personal) | (Self::Personal, Self::Among(roll)) if roll.is_run() => {
+                Self::Modified { capped: false }
+            }
+            (moved @ Self::Modified { .. }, _) | (_, moved @ Self::Modified { .. }) => moved.clone(),
+            _ => self.pairs(other, operation),
+        }
+    }
+
+    /// One or the other.
+    pub fn either(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Among(left), Self::Among(right)) => {
+                // Only what both can give is sure, as one of the two might never be chosen.
+                let covers = |wide: &Numbers, narrow: &Numbers| {
+                    wide.sure
+                        && wide.list.len() > 1
+                        && narrow.list.iter().all(|one| wide.list.binary_search(one).is_ok())
+                };
+                let sure = covers(left, right) && covers(right, left);
+                left.merged(right, Self::among(left.list.iter().chain(&*right.list).cloned(), sure))
+            }
+            (Self::Modified { capped: left }, Self::Modified { capped: right }) => {
+                Self::Modified { capped: *left && *right }
+            }
+            (Self::Personal, Self::Personal) => Self::Personal,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Numbers {
+    fn merged(&self, other: &Self, mut result: Reach) -> Reach {
+        if let Reach::Among(numbers) = &mut result {
+            (numbers.complete, numbers.held) = (self.complete && other.complete, self.held || other.held);
+        }
+        result
+    }
+
+    /// Several whole numbers in a row, as a die gives. A held one may have been narrowed by a condition.
+    fn is_run(&self) -> bool {
+        let consecutive =
+            self.list.windows(2).all(|pair| pair[0].to_whole().is_some() && &pair[0] + &Number::ONE == pair[1]);
+        self.list.len() > 1 && consecutive && (self.sure || !self.held)
+    }
+}

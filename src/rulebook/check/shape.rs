@@ -1,0 +1,155 @@
+//! What can be told about a value before it is worked out.
+
+use super::Checker;
+use super::reach::Reach;
+use crate::language::{Diagnostic, Name, Span};
+use crate::quantity::{Amount, Dimension, Number};
+use crate::rulebook::Table;
+
+#[derive(Clone, Debug, Default)]
+pub struct Shape<'a> {
+    pub kind: Kind<'a>,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Kind<'a> {
+    #[default]
+    Unknown,
+    /// `none` or a plain 0, which go with anything.
+    Blank,
+    Number(Dimension),
+    /// With the name, if it is always the same one.
+    Name(Option<Name>),
+    Flag,
+    Table(&'a Table),
+    /// A row of one of these tables.
+    Row(Vec<&'a Table>),
+    List(Box<Self>),
+    /// A cell of a column whose cells differ in kind: each kind, and a cell that has it.
+    Mixed(Vec<(Self, &'a Span)>),
+}
+
+impl<'a> From<Kind<'a>> for Shape<'a> {
+    fn from(kind: Kind<'a>) -> Self {
+        Self { kind, reach: Reach::Unknown }
+    }
+}
+
+impl Shape<'_> {
+    pub fn of(amount: &Amount) -> Self {
+        let blank = amount.dimension == Dimension::PLAIN && amount.number.is_zero();
+        let kind = if blank { Kind::Blank } else { Kind::Number(amount.dimension) };
+        Self { kind, reach: Reach::among([amount.number.clone()], true) }
+    }
+
+    pub fn plain(reach: Reach) -> Self {
+        Self { kind: Kind::Number(Dimension::PLAIN), reach }
+    }
+
+    pub fn either(&self, other: &Self) -> Self {
+        Self { kind: self.kind.either(&other.kind), reach: self.reach.either(&other.reach) }
+    }
+
+    /// Only a starting point, which a scenario or a later pass of a loop can change.
+    pub fn changeable(mut self) -> Self {
+        self.kind = match self.kind {
+            Kind::Blank | Kind::List(_) => Kind::Unknown,
+            Kind::Name(_) => Kind::Name(None),
+            other => other,
+        };
+        if let Reach::Among(numbers) = &mut self.reach {
+            numbers.complete = false;
+        }
+        self
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.reach.fixed().is_some_and(Number::is_zero)
+    }
+}
+
+impl Kind<'_> {
+    pub fn either(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Blank, Self::Name(_)) | (Self::Name(_), Self::Blank) => Self::Name(None),
+            (Self::Blank, kind) | (kind, Self::Blank) => kind.clone(),
+            (Self::Number(left), Self::Number(right)) if left == right => self.clone(),
+            (Self::Name(left), Self::Name(right)) => Self::Name(left.clone().filter(|_| left == right)),
+            (Self::Flag, Self::Flag) => Self::Flag,
+            (Self::Row(left), Self::Row(right)) if left.len() < 100 => {
+                let added = right.iter().filter(|table| !left.iter().any(|known| std::ptr::eq(*known, **table)));
+                Self::Row(left.iter().chain(added).copied().collect())
+            }
+            (Self::List(left), Self::List(right)) => Self::List(left.either(right).into()),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// What each item of a list or a table is.
+    pub fn item(&self) -> Self {
+        match self {
+            Self::Table(table) => Self::Row(vec![table]),
+            Self::List(item) => item.either(&Self::Blank),
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Number(dimension) => dimension.noun(),
+            Self::Name(_) => "a name",
+            Self::Flag => "yes or no",
+            Self::Table(_) => "a whole table",
+            Self::Row(_) => "a whole row",
+            Self::List(_) => "a list",
+            Self::Unknown | Self::Blank | Self::Mixed(_) => "a value",
+        }
+    }
+
+    /// Whether it is certainly not a number of that dimension, or of any.
+    fn is_not(&self, wanted: Option<Dimension>) -> bool {
+        match self {
+            Self::Number(dimension) => wanted.is_some_and(|wanted| wanted != *dimension),
+            Self::Name(_) | Self::Table(_) | Self::Row(_) => true,
+            _ => false,
+        }
+    }
+
+    fn cure(&self, wanted: Option<Dimension>) -> &'static str {
+        match (self, wanted) {
+            (Self::Table(_), _) => "look up a row and a column, like `wages[d20].pay`",
+            (Self::Row(_), _) => "name a column after it, like `.cost`",
+            (Self::Name(_), _) => "give a number, and if this is a variable, set it before this line",
+            (Self::Number(Dimension::PLAIN), Some(Dimension::MONEY)) => {
+                "give it a unit, like `25 gp` or `(level * 2) gp`"
+            }
+            (Self::Number(Dimension::PLAIN), Some(Dimension::TIME)) => {
+                "give it a unit, like `3 days` or `(level) days`"
+            }
+            (Self::Number(Dimension::RATE), _) => "multiply it by a time, like `* 7 days`",
+            (_, Some(Dimension::PLAIN)) => "divide by its unit to get a plain number, like `/ 1 gp` or `/ 1 day`",
+            _ => "check the unit of each part, and put a fraction in brackets, like `(1 / 2) day`",
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// Reports a value that is not a number, or not of the `wanted` dimension. Gives whether it will do.
+    pub(super) fn need(&mut self, shape: &Shape<'a>, span: &Span, wanted: Option<Dimension>) -> bool {
+        let noun = wanted.map_or("a number", Dimension::noun);
+        if let Kind::Mixed(cells) = &shape.kind {
+            for (kind, cell) in cells.iter().filter(|(kind, _)| kind.is_not(wanted)) {
+                let message =
+                    format!("this cell is {}, but the rule on line {} needs {noun}", kind.noun(), span.line());
+                let help = "write it like the other cells of its column, unless a condition keeps the rule from it";
+                self.report(Diagnostic::at(cell, message).help(help).warning());
+            }
+        }
+        let wrong = shape.kind.is_not(wanted);
+        if wrong {
+            self.mistake(span, format!("this is {}, but {noun} is needed", shape.kind.noun()), shape.kind.cure(wanted));
+        }
+        !wrong
+    }
+}
