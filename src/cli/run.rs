@@ -16,7 +16,7 @@ Examples:
   downtime run fishing --report fishing.html
   downtime run my_scenario.toml --trials 1000000 --json
   downtime run game_master.fishing --with rod=good --str 16
-  downtime run careless_whisper.crime --class rogue --level 5 --gold \"100 gp\" --until \"gold >= 1000 gp\"
+  downtime run careless_whisper.crime --class rogue --level 5 --until \"gold >= 1000 gp\"
   downtime run my_rules.md --exact --watch";
 
 /// What happens? Gold, time and failures for a scenario or an activity

@@ -65,10 +65,6 @@ impl Session {
             last = now;
         }
     }
-
-    fn see(&self, path: &Path) {
-        self.seen.borrow_mut().entry(path.to_owned()).or_insert_with(|| stamp(path));
-    }
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -78,12 +74,16 @@ fn stamp(path: &Path) -> Stamp {
 
 impl Files for Session {
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
-        self.see(path);
+        self.seen.borrow_mut().entry(path.to_owned()).or_insert_with(|| stamp(path));
         Disk.read(path)
     }
 
     fn exists(&self, path: &Path) -> bool {
-        self.see(path);
         Disk.exists(path)
+    }
+
+    /// A file that is only looked at is not an input: it may well be last time's report.
+    fn holds_rules(&self, path: &Path) -> bool {
+        Disk.holds_rules(path)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::foundry::Actor;
 use super::names::Names;
-use super::node::{Entry, Kind, Node, Problems, split_at_dot};
+use super::node::{Entry, Kind, Node, Problems};
 use super::{Character, Pair, class};
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Name};
@@ -29,9 +29,8 @@ impl Character {
 
 /// `has.lore=2` is `has = { lore = 2 }`.
 pub(super) fn entry(pair: &Pair) -> Entry {
-    let (Some(outer), key) = split_at_dot(&pair.key) else { return pair.entry() };
-    let inner = Pair { key, value: pair.value.clone() }.entry();
-    Entry::new(outer.text(), &outer, Node::new(Kind::Table(vec![inner]), &pair.value))
+    let Some(outer) = &pair.owner else { return pair.entry() };
+    Entry::new(outer.text(), outer, Node::new(Kind::Table(vec![pair.entry()]), &pair.value))
 }
 
 /// A class comes first, then an import, then the character's own keys in order. Values replace, and lists add.

@@ -11,6 +11,11 @@ pub trait Files {
     fn exists(&self, path: &Path) -> bool {
         self.read(path).is_ok()
     }
+
+    /// Tells a rulebook from other Markdown of the same name, such as a report.
+    fn holds_rules(&self, path: &Path) -> bool {
+        self.exists(path) && self.read(path).is_ok_and(|file| file.text().contains("```downtime"))
+    }
 }
 
 pub struct Disk;

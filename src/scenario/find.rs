@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::node::{split_at_dot, word};
-use super::open::is_markdown;
+use super::open::{is_builtin, is_markdown};
 use super::{Example, Files, Overrides, Scenario};
 use crate::language::{Diagnostic, Diagnostics, Span};
 use crate::rulebook::Library;
@@ -24,11 +24,12 @@ impl Scenario {
             return Self::open(Path::new(&with_ending), overrides, files);
         }
         let (book, activity) = split_activity(what);
-        if activity.is_none() && !files.exists(Path::new(&format!("{text}.md"))) {
+        let own = format!("{text}.md");
+        if activity.is_none() && !files.holds_rules(Path::new(&own)) {
             if let Some(example) = Example::named(text) {
                 return example.open(overrides, files);
             }
-            if overrides.rulebooks.is_empty() && !super::open::is_builtin(&word(what).name) {
+            if overrides.rulebooks.is_empty() && !is_builtin(&word(what).name) && !files.exists(Path::new(&own)) {
                 return Err(unknown(what).into());
             }
         }
@@ -38,8 +39,9 @@ impl Scenario {
 
 /// A rulebook's name or path, and the activity after it if there is one.
 pub fn split_activity(what: &Span) -> (Span, Option<Span>) {
+    let is_name = |text: &str| !text.is_empty() && !text.contains(['/', '\\']);
     match split_at_dot(what) {
-        (Some(book), activity) if !is_markdown(Path::new(what.text())) && !activity.text().contains(['/', '\\']) => {
+        (Some(book), activity) if !is_markdown(Path::new(what.text())) && is_name(activity.text()) => {
             (book, Some(activity))
         }
         _ => (what.clone(), None),

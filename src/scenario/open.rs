@@ -31,7 +31,11 @@ impl Scenario {
         let actions =
             plans.iter().filter_map(|plan| plan.node.get("steps")).flat_map(Node::items).filter_map(strategy::action);
         let mut named: Vec<Span> = actions.filter_map(|action| split_at_dot(&action.written().ok()?).0).collect();
-        named.extend(rulings::listed(root.get("rulings"), &[], &mut problems).into_iter().filter_map(|(book, _)| book));
+        named.extend(
+            rulings::listed(root.get("rulings"), &overrides.rulings, &mut problems)
+                .into_iter()
+                .filter_map(|(book, _)| book),
+        );
         for book in &named {
             shelf.add(book, folder, &mut problems);
         }
@@ -48,7 +52,8 @@ impl Scenario {
         overrides: &Overrides,
         files: &dyn Files,
     ) -> Result<Self, Diagnostics> {
-        let (library, book) = open_rulebook(rulebook, overrides, files)?;
+        let mut problems = Problems::default();
+        let (library, book) = load_rulebook(rulebook, overrides, files, &mut problems)?;
         let chosen: Vec<&Arc<Activity>> = match activity {
             Some(activity) => vec![strategy::find_activity(&book, activity)?],
             None => book.activities.values().collect(),
@@ -74,7 +79,6 @@ impl Scenario {
             Entry::implied("title", Node::new(Kind::Text(title), rulebook)),
             Entry::implied("strategies", table(chosen.iter().map(plan).collect())),
         ]);
-        let mut problems = Problems::default();
         let actors = import_actors(&root, Path::new(""), overrides, &library, files, &mut problems);
         Self::read(Arc::new(Written { root, actors }), overrides.clone(), library, problems)
     }
@@ -86,10 +90,21 @@ pub fn open_rulebook(
     overrides: &Overrides,
     files: &dyn Files,
 ) -> Result<(Library, Arc<Rulebook>), Diagnostics> {
-    let mut problems = Problems::default();
-    let mut shelf = Shelf::new(overrides, files, &mut problems);
-    let name = shelf.add(rulebook, Path::new(""), &mut problems);
-    let library = shelf.load(&mut problems)?;
+    load_rulebook(rulebook, overrides, files, &mut Problems::default())
+}
+
+fn load_rulebook(
+    rulebook: &Span,
+    overrides: &Overrides,
+    files: &dyn Files,
+    problems: &mut Problems,
+) -> Result<(Library, Arc<Rulebook>), Diagnostics> {
+    let mut shelf = Shelf::new(overrides, files, problems);
+    let name = shelf.add(rulebook, Path::new(""), problems);
+    for book in overrides.rulings.iter().filter_map(|pair| pair.owner.as_ref()) {
+        shelf.add(book, Path::new(""), problems);
+    }
+    let library = shelf.load(problems)?;
     let unknown = || Diagnostic::unknown(rulebook, "rulebook", &name, Library::builtin_names());
     let book = library.get(&name).ok_or_else(unknown)?.clone();
     Ok((library, book))
@@ -144,9 +159,6 @@ impl<'a> Shelf<'a> {
         for book in &overrides.rulebooks {
             shelf.add(book, Path::new(""), problems);
         }
-        shelf.wanted.extend(
-            overrides.rulings.iter().filter_map(|pair| split_at_dot(&pair.key).0).map(|book| (word(&book).name, book)),
-        );
         shelf
     }
 
@@ -162,9 +174,14 @@ impl<'a> Shelf<'a> {
         let wants_file = is_path || (is_new && !is_builtin(&name) && self.files.exists(&path));
         if wants_file && !self.read.iter().any(|(_, read, _)| *read == path) {
             match problems.keep(self.files.read(&path).map_err(|problem| problem.or_at(book))) {
-                Some(text) => self.read.push((name.clone(), path, text)),
+                Some(text) => self.read.push((name.clone(), path.clone(), text)),
                 None => self.unreadable = true,
             }
+        }
+        if !wants_file && is_new && !self.wanted.contains_key(&name) && self.files.holds_rules(&path) {
+            let message = format!("this is the built-in `{name}`, and not the file `{}`", path.display());
+            let help = "to use the file, list it under `rulebooks` or give it with `--rulebook`";
+            problems.add(Diagnostic::at(book, message).help(help).warning());
         }
         self.wanted.entry(name.clone()).or_insert_with(|| book.clone());
         name

@@ -1,20 +1,27 @@
 //! Values given as text, by flags or by an analysis, which replace a scenario's own.
 
-use super::node::{Entry, Node, trimmed};
+use super::node::{Entry, Node, split_at_dot, trimmed};
 use crate::language::{Diagnostic, Span};
 
 /// `key=value`.
 #[derive(Clone, Debug)]
 pub struct Pair {
+    /// The rulebook of a ruling, or the table of a character's key: what comes before the dot in `has.lore=2`.
+    pub owner: Option<Span>,
     pub key: Span,
     pub value: Span,
 }
 
 impl Pair {
+    pub fn of(key: &Span, value: Span) -> Self {
+        let (owner, key) = split_at_dot(key);
+        Self { owner, key, value }
+    }
+
     /// `origin` is what a message calls the place where it was given, such as `--level`.
     pub fn new(origin: &str, key: &str, value: &str) -> Self {
         let whole = Span::whole(origin, format!("{key}={value}"));
-        Self { key: whole.slice(0..key.len()), value: whole.slice(key.len() + 1..whole.text().len()) }
+        Self::of(&whole.slice(0..key.len()), whole.slice(key.len() + 1..whole.text().len()))
     }
 
     /// Reads `rod=good`, or several such with commas between them.
@@ -25,17 +32,12 @@ impl Pair {
         let ends = starts.iter().skip(1).map(|next| next - 1).chain([text.len()]);
         let pairs = starts.iter().zip(ends).map(|(&start, end)| {
             let equals = start + key_length(&text[start..end])?;
-            Some(Self { key: trimmed(&span.slice(start..equals)), value: trimmed(&span.slice(equals + 1..end)) })
+            Some(Self::of(&trimmed(&span.slice(start..equals)), trimmed(&span.slice(equals + 1..end))))
         });
         pairs.collect::<Option<_>>().ok_or_else(|| {
             Diagnostic::at(span, "this needs a name, `=` and a value")
                 .help("write it like `name=value`, in quotes if it has spaces")
         })
-    }
-
-    /// The same pair inside one of a character's tables: `lore=2` becomes `has.lore=2`.
-    pub fn within(&self, table: &str) -> Self {
-        Self::new(&self.key.source.name, &format!("{table}.{}", self.key.text()), self.value.text())
     }
 
     pub(super) fn entry(&self) -> Entry {

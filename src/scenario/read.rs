@@ -122,10 +122,28 @@ impl Scenario {
             library,
             overrides,
         };
+        let steps_written = plans.iter().filter_map(|plan| plan.node.get("steps")).flat_map(Node::items).count();
+        if scenario.strategies.iter().map(|strategy| strategy.steps.len()).sum::<usize>() == steps_written {
+            scenario.check_options(&mut found);
+        }
         found.clone().finish()?;
         scenario.check_as_a_whole(&mut found);
         scenario.warnings = found.finish()?;
         Ok(scenario)
+    }
+
+    /// An overriding option must belong to at least one step.
+    fn check_options(&self, problems: &mut Problems) {
+        let steps = || self.strategies.iter().flat_map(|strategy| &strategy.steps);
+        for key in self.overrides.options.iter().map(|pair| word(&pair.key)) {
+            if !steps().flat_map(|step| &step.options).any(|(set, _)| set.name == key.name) {
+                let activities =
+                    steps().filter_map(|step| self.library.get(&step.rulebook)?.activities.get(&step.activity));
+                let known: indexmap::IndexSet<_> =
+                    activities.flat_map(|found| &found.options).map(|option| &option.name.name).collect();
+                problems.add(Diagnostic::unknown(&key.span, "option", &key.name, known));
+            }
+        }
     }
 
     /// These faults would be echoes of any other, so they are looked for last.
@@ -136,16 +154,6 @@ impl Scenario {
         }
         if self.pairings().nth(MOST_CASES).is_some() {
             return problems.add(too_many_cases(&self.written.root));
-        }
-        let steps = || self.strategies.iter().flat_map(|strategy| &strategy.steps);
-        for key in self.overrides.options.iter().map(|pair| word(&pair.key)) {
-            if !steps().flat_map(|step| &step.options).any(|(set, _)| set.name == key.name) {
-                let activities =
-                    steps().filter_map(|step| self.library.get(&step.rulebook)?.activities.get(&step.activity));
-                let known: indexmap::IndexSet<_> =
-                    activities.flat_map(|found| &found.options).map(|option| &option.name.name).collect();
-                problems.add(Diagnostic::unknown(&key.span, "option", &key.name, known));
-            }
         }
         for target in &self.targets {
             let (Some(who), Some(how)) = (&target.character, &target.strategy) else { continue };

@@ -1,7 +1,7 @@
 //! Reading a scenario's rulings and prices.
 
 use super::names::Names;
-use super::node::{Entry, Kind, Node, Problems, split_at_dot};
+use super::node::{Entry, Kind, Node, Problems};
 use super::strategy::find_book;
 use super::{Changes, Pair, Prices};
 use crate::language::syntax::{Expr, ExprKind, Operator};
@@ -20,10 +20,7 @@ pub(super) fn listed(table: Option<&Node>, overrides: &[Pair], problems: &mut Pr
             _ => rulings.push((None, entry.clone())),
         }
     }
-    rulings.extend(overrides.iter().map(|pair| {
-        let (book, key) = split_at_dot(&pair.key);
-        (book, Pair { key, value: pair.value.clone() }.entry())
-    }));
+    rulings.extend(overrides.iter().map(|pair| (pair.owner.clone(), pair.entry())));
     rulings
 }
 

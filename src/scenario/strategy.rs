@@ -54,6 +54,7 @@ pub(super) fn action(step: &Node) -> Option<&Node> {
 
 fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &mut Problems) -> Option<Step> {
     if table.text().is_err() {
+        problems.keep(table.entries().map_err(|_| table.expected("a step", EXAMPLE)))?;
         problems.only(table, "step key", &STEP_KEYS);
     }
     let when = problems.optional(or_own(&overrides.when, table, "when").as_ref(), Node::expression);

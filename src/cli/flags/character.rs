@@ -54,12 +54,12 @@ impl CharacterFlags {
         let given = (single.into_iter().filter_map(|(flag, value)| Some((flag, value.as_ref()?))))
             .chain(lists.into_iter().flat_map(|(flag, values)| values.iter().map(move |value| (flag, value))))
             .chain(self.numbers.0.iter().map(|(flag, value)| (*flag, value)));
-        let pair =
-            |(flag, value): (&str, &String)| Pair { key: typed("", flag), value: typed(&format!("--{flag}"), value) };
+        let pair = |(flag, value): (&str, &String)| Pair::of(&typed("", flag), typed(&format!("--{flag}"), value));
         let mut all: Vec<Pair> = given.map(pair).collect();
         all.extend(pairs("--set", &self.set)?);
-        all.extend(pairs("--bonus", &self.bonus)?.into_iter().map(|pair| pair.within("bonuses")));
-        all.extend(pairs("--has", &self.has)?.into_iter().map(|pair| pair.within("has")));
+        for (flag, table, values) in [("--bonus", "bonuses", &self.bonus), ("--has", "has", &self.has)] {
+            all.extend(pairs(flag, values)?.into_iter().map(|pair| Pair { owner: Some(typed("", table)), ..pair }));
+        }
         Ok(all)
     }
 }

@@ -6,7 +6,7 @@ use super::{Plan, Starter};
 use crate::analysis::list::rulings_read;
 use crate::language::syntax::Ruling;
 use crate::language::{Diagnostic, Diagnostics, Span};
-use crate::scenario::{Disk, Overrides, open_rulebook, quoted};
+use crate::scenario::{Disk, Overrides, is_builtin, open_rulebook, quoted};
 
 pub(super) fn starter(plan: &Plan, parent: &Span) -> Result<Starter, Diagnostics> {
     let (library, book) = open_rulebook(parent, &Overrides::default(), &Disk)?;
@@ -20,11 +20,7 @@ pub(super) fn starter(plan: &Plan, parent: &Span) -> Result<Starter, Diagnostics
         let help = "leave out `--extends`: every rulebook has the basics already";
         return Err(Diagnostic::at(parent, format!("`{name}` has no activities to change")).help(help).into());
     };
-    let source = if Path::new(&book.span.source.name).is_file() && !crate::scenario::is_builtin(name) {
-        Some(book.span.source.name.clone())
-    } else {
-        None
-    };
+    let source = (Path::new(&book.span.source.name).is_file() && !is_builtin(name)).then_some(&book.span.source.name);
     let rulebook = format!(
         "# {}\n\nA house rule. It has everything in `{name}`, and a table, ruling, formula, procedure or activity here replaces\n\
          the one of the same name there. `downtime list {name} --source` prints the original to copy from. A table\n\

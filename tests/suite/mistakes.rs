@@ -1,0 +1,108 @@
+//! What a designer is told about a mistake: the whole message, with exit status 2 and no result.
+
+use crate::support::{Folder, MINE};
+
+fn refusal(plan: &str) -> String {
+    Folder::new().with("mine.md", MINE).with("plan.toml", plan).run(&["run", "plan.toml"]).refusal()
+}
+
+#[test]
+fn a_misspelt_key() {
+    let expected = "\
+error: there is no strategy key called `untill`
+ --> plan.toml:3:1
+  |
+3 | untill = 'gold > 0'
+  | ^^^^^^
+  |
+  = help: did you mean `until`?
+";
+    assert_eq!(refusal("[strategies.a]\nsteps = ['mine.dig']\nuntill = 'gold > 0'"), expected);
+}
+
+#[test]
+fn a_misspelt_activity() {
+    let expected = "\
+error: there is no activity called `fihsing`
+ --> plan.toml:2:30
+  |
+2 | steps = [{ do = 'game_master.fihsing' }]
+  |                              ^^^^^^^
+  |
+  = help: did you mean `fishing`?
+";
+    assert_eq!(refusal("[strategies.a]\nsteps = [{ do = 'game_master.fihsing' }]"), expected);
+}
+
+#[test]
+fn a_misspelt_option_in_a_flag() {
+    let expected = "\
+error: there is no option called `seem`
+ --> command line:1:8
+  |
+1 | --with seem=thin
+  |        ^^^^
+  |
+  = help: did you mean `seam`?
+";
+    assert_eq!(
+        Folder::new().with("mine.md", MINE).run(&["run", "mine.dig", "--with", "seem=thin"]).refusal(),
+        expected
+    );
+}
+
+#[test]
+fn a_missing_rulebook() {
+    let expected = "\
+error: there is no file called `mien.md`
+ --> plan.toml:1:15
+  |
+1 | rulebooks = ['mien.md']
+  |               ^^^^^^^
+  |
+  = help: did you mean `mine.md`?
+";
+    assert_eq!(refusal("rulebooks = ['mien.md']\n[strategies.a]\nsteps = ['mien.dig']"), expected);
+}
+
+#[test]
+fn a_missing_scenario_with_the_name_of_an_example() {
+    let expected = "\
+error: there is no file called `fishing.toml`
+ --> command line:1:1
+  |
+1 | fishing.toml
+  | ^^^^^^^^^^^^
+  |
+  = help: for the built-in example, write just `fishing`
+";
+    assert_eq!(Folder::new().run(&["run", "fishing.toml"]).refusal(), expected);
+}
+
+#[test]
+fn an_amount_without_its_quotes() {
+    let expected = "\
+error: this is not valid TOML: string values must be quoted, expected literal string
+ --> plan.toml:1:11
+  |
+1 | horizon = 52 weeks
+  |           ^^^^^^^^
+  |
+  = help: put text and amounts in quotes, as in `gold = \"100 gp\"`, and close each quote and bracket
+";
+    assert_eq!(refusal("horizon = 52 weeks"), expected);
+}
+
+#[test]
+fn a_precision_without_a_unit() {
+    let expected = "\
+error: a precision is a percentage, money or time, above zero
+ --> command line:1:13
+  |
+1 | --precision 0.5
+  |             ^^^
+  |
+  = help: write it like `1%`, `\"0.5 gp\"` or `\"1 day\"`
+";
+    assert_eq!(Folder::new().run(&["run", "fishing", "--precision", "0.5"]).refusal(), expected);
+}
