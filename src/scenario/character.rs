@@ -1,9 +1,11 @@
 //! Reading a character.
 
-use super::foundry::Actor;
+use std::path::Path;
+
+use super::foundry::{self, Actor};
 use super::names::Names;
 use super::node::{Entry, Kind, Node, Problems};
-use super::{Character, Pair, class};
+use super::{Character, Disk, Files, Pair, class};
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Name};
 use crate::rulebook::Library;
@@ -13,17 +15,25 @@ pub(super) const KEYS: [&str; 9] =
     ["class", "foundry", "proficient", "expert", "traits", "features", "bonuses", "gold", "has"];
 
 impl Character {
-    /// A character from a scenario's keys as text, such as `class=rogue`, `level=5` or `proficient=stealth,arcana`.
-    pub fn from_pairs(name: &str, pairs: &[Pair], library: &Library) -> Result<Self, Diagnostics> {
+    /// A character from a scenario's keys as text, such as `class=rogue`, `level=5` or `proficient=stealth,arcana`,
+    /// with any warnings. `files` is only for a `foundry` export.
+    pub fn from_pairs(
+        name: &str,
+        pairs: &[Pair],
+        library: &Library,
+        files: &dyn Files,
+    ) -> Result<(Self, Diagnostics), Diagnostics> {
         let mut problems = Problems::default();
-        let character = read(name, &pairs.iter().map(entry).collect::<Vec<_>>(), &[], Names(library), &mut problems);
-        problems.finish().map(|_| character)
+        let actors = foundry::import_all(&[], Path::new(""), pairs, library, files, &mut problems);
+        let character =
+            read(name, &pairs.iter().map(entry).collect::<Vec<_>>(), &actors, Names(library), &mut problems);
+        Ok((character, problems.finish()?))
     }
 
     /// A stock character, named after its class.
     pub fn stock(class: &str, level: u32, library: &Library) -> Result<Self, Diagnostics> {
         let pairs = [Pair::new("class", "class", class), Pair::new("level", "level", &level.to_string())];
-        Self::from_pairs(class, &pairs, library)
+        Ok(Self::from_pairs(class, &pairs, library, &Disk)?.0)
     }
 }
 
@@ -75,17 +85,28 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read(&mut self, entry: &Entry) {
         let node = &entry.node;
-        let results: Vec<_> = match &*entry.key.name {
-            "class" | "foundry" => return,
-            "proficient" => node.words(self.problems).iter().map(|skill| self.train(skill, 1)).collect(),
-            "expert" => node.words(self.problems).iter().map(|skill| self.train(skill, 2)).collect(),
-            "traits" | "features" => node.words(self.problems).iter().map(|word| self.give_trait(word)).collect(),
-            "bonuses" => self.problems.entries(Some(node)).iter().map(|bonus| self.set_bonus(bonus)).collect(),
-            "has" => self.problems.entries(Some(node)).iter().map(|stock| self.set_stock(stock)).collect(),
-            "gold" => vec![node.expression().map(|gold| self.character.gold = Some(gold))],
-            _ => vec![self.set_number(entry)],
-        };
-        results.into_iter().filter_map(Result::err).for_each(|problem| self.problems.add(problem));
+        match &*entry.key.name {
+            "class" | "foundry" => {}
+            "proficient" => self.each(node.words(), |reader, skill| reader.train(&skill?, 1)),
+            "expert" => self.each(node.words(), |reader, skill| reader.train(&skill?, 2)),
+            "traits" | "features" => self.each(node.words(), |reader, word| reader.give_trait(&word?)),
+            "bonuses" | "has" => {
+                let entries = self.problems.entries(Some(node));
+                self.each(entries, if &*entry.key.name == "has" { Self::set_stock } else { Self::set_bonus });
+            }
+            "gold" => self.character.gold = self.problems.keep(node.expression()),
+            _ => self.each([entry], Self::set_number),
+        }
+    }
+
+    fn each<T>(&mut self, items: impl IntoIterator<Item = T>, read: impl Fn(&mut Self, T) -> Result<(), Diagnostic>) {
+        for item in items {
+            if self.problems.is_full() {
+                return;
+            }
+            let result = read(self, item);
+            self.problems.keep(result);
+        }
     }
 
     fn train(&mut self, skill: &Word, level: u8) -> Result<(), Diagnostic> {

@@ -14,6 +14,7 @@ mod overrides;
 mod read;
 mod rulings;
 mod schema;
+mod straighten;
 mod strategy;
 mod target;
 mod toml_in;

@@ -90,13 +90,13 @@ impl Node {
         }
     }
 
-    /// Text as a span. Escapes make it differ from what the file shows, and then it is a source of its own.
+    /// Text as a span. Imported text is in no file, so it is a source of its own.
     pub fn written(&self) -> Result<Span, Diagnostic> {
         let text = self.text()?;
         Ok(if text == self.span.text() {
             self.span.clone()
         } else {
-            Span::whole(format!("line {} of {}", self.span.line(), self.span.source.name), text)
+            Span::whole(format!("imported from {}", self.span.text()), text)
         })
     }
 
@@ -105,9 +105,11 @@ impl Node {
     }
 
     /// Names, given as a list or with commas between them.
-    pub fn words(&self, problems: &mut Problems) -> Vec<Word> {
-        let texts: Vec<Span> = self.items().iter().filter_map(|item| problems.keep(item.written())).collect();
-        texts.iter().flat_map(split_at_commas).map(|span| word(&span)).collect()
+    pub fn words(&self) -> impl Iterator<Item = Result<Word, Diagnostic>> {
+        self.items().iter().flat_map(|item| match item.written() {
+            Ok(text) => split_at_commas(&text).iter().map(|part| Ok(word(part))).collect(),
+            Err(problem) => vec![Err(problem)],
+        })
     }
 
     pub fn expression(&self) -> Result<Expr, Diagnostic> {
@@ -184,13 +186,18 @@ impl Problems {
         }
     }
 
+    /// No more will be shown, so there is no use in looking further.
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= Self::MOST
+    }
+
     pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|problem| self.add(problem)).ok()
     }
 
     /// A table's entries, or none if the value is missing or is not a table.
     pub fn entries<'a>(&mut self, node: Option<&'a Node>) -> &'a [Entry] {
-        node.and_then(|node| self.keep(node.entries())).unwrap_or_default()
+        node.filter(|_| !self.is_full()).and_then(|node| self.keep(node.entries())).unwrap_or_default()
     }
 
     /// Reports each key of a table that is not among those given.
@@ -206,7 +213,7 @@ impl Problems {
         node: Option<&'a Node>,
         read: impl FnOnce(&'a Node) -> Result<T, Diagnostic>,
     ) -> Option<T> {
-        self.keep(read(node?))
+        self.keep(read(node.filter(|_| !self.is_full())?))
     }
 
     /// The warnings, or everything if there is an error among them, in the order of the file.

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::foundry::{self, Actor};
 use super::node::{Entry, Kind, Node, Problems, split_at_dot, word};
 use super::read::Written;
-use super::{Files, Overrides, Scenario, read, rulings, strategy, toml_in};
+use super::{Files, Overrides, Scenario, foundry, read, rulings, strategy, toml_in};
 use crate::language::syntax::{Activity, Word};
 use crate::language::{Diagnostic, Diagnostics, Name, Span};
 use crate::rulebook::{Library, Rulebook};
+
+const MOST_RULEBOOKS: usize = 100;
 
 impl Scenario {
     pub fn open(path: &Path, overrides: &Overrides, files: &dyn Files) -> Result<Self, Diagnostics> {
@@ -36,11 +37,19 @@ impl Scenario {
                 .into_iter()
                 .filter_map(|(book, _)| book),
         );
-        for book in &named {
+        let mut seen = std::collections::HashSet::new();
+        for book in named.iter().filter(|book| seen.insert(book.text())) {
             shelf.add(book, folder, &mut problems);
         }
         let library = shelf.load(&mut problems)?;
-        let actors = import_actors(&root, folder, overrides, &library, files, &mut problems);
+        let actors = foundry::import_all(
+            problems.entries(root.get("characters")),
+            folder,
+            &overrides.character,
+            &library,
+            files,
+            &mut problems,
+        );
         Self::read(Arc::new(Written { root, actors }), overrides.clone(), library, problems)
     }
 
@@ -79,7 +88,7 @@ impl Scenario {
             Entry::implied("title", Node::new(Kind::Text(title), rulebook)),
             Entry::implied("strategies", table(chosen.iter().map(plan).collect())),
         ]);
-        let actors = import_actors(&root, Path::new(""), overrides, &library, files, &mut problems);
+        let actors = foundry::import_all(&[], Path::new(""), &overrides.character, &library, files, &mut problems);
         Self::read(Arc::new(Written { root, actors }), overrides.clone(), library, problems)
     }
 }
@@ -110,32 +119,12 @@ fn load_rulebook(
     Ok((library, book))
 }
 
-fn import_actors(
-    root: &Node,
-    folder: &Path,
-    overrides: &Overrides,
-    library: &Library,
-    files: &dyn Files,
-    problems: &mut Problems,
-) -> Vec<Actor> {
-    let in_file = problems.entries(root.get("characters")).iter().filter_map(|character| character.node.get("foundry"));
-    let flagged = overrides.character.iter().filter(|pair| &*word(&pair.key).name == "foundry");
-    let mentions =
-        in_file.map(|node| (node.clone(), folder)).chain(flagged.map(|pair| (Node::typed(&pair.value), Path::new(""))));
-    let import = |(mention, folder): (Node, &Path)| {
-        let file = mention.text().and_then(|path| files.read(&path_in(folder, path)));
-        let actor = file.and_then(|file| foundry::import(&file, &mention.span, library.basics(), problems));
-        problems.keep(actor.map_err(|problem| problem.or_at(&mention.span)))
-    };
-    mentions.filter_map(import).collect()
-}
-
 pub fn is_builtin(name: &Name) -> bool {
     Library::builtin_names().contains(name)
 }
 
 /// A path as it was written on any system.
-fn path_in(folder: &Path, written: &str) -> PathBuf {
+pub(super) fn path_in(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.trim().replace('\\', "/"))
 }
 
@@ -164,6 +153,12 @@ impl<'a> Shelf<'a> {
 
     /// Takes a path or a name. A name that is not built in can be that of a Markdown file in the folder.
     fn add(&mut self, book: &Span, folder: &Path, problems: &mut Problems) -> Name {
+        if let Err(problem) = toml_in::within(book, self.wanted.len(), MOST_RULEBOOKS, "rulebooks") {
+            if !std::mem::replace(&mut self.unreadable, true) {
+                problems.add(problem);
+            }
+            return Name::new("");
+        }
         let mut path = path_in(folder, book.text());
         let is_path = is_markdown(&path) || book.text().contains(['/', '\\', '.']);
         if !is_markdown(&path) {

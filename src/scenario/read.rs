@@ -6,6 +6,7 @@ use super::foundry::Actor;
 use super::names::Names;
 use super::node::{Entry, Node, Problems, word};
 use super::overrides::or_own;
+use super::target::Roster;
 use super::{Case, Changes, Character, Overrides, Prices, Strategy, Target, character, rulings, strategy, target};
 use crate::language::syntax::Expr;
 use crate::language::{Diagnostic, Diagnostics};
@@ -26,7 +27,7 @@ pub(super) const KEYS: [&str; 12] = [
     "prices",
     "targets",
 ];
-const MOST_CASES: usize = 10_000;
+pub(super) const MOST_CASES: usize = 10_000;
 const UNNAMED: &str = "adventurer";
 
 #[derive(Clone, Debug)]
@@ -73,7 +74,7 @@ impl Scenario {
         Case { library, character, strategy, horizon, changes, prices }
     }
 
-    /// The same scenario with more overrides. It reads no files, so it is quick, and a stock character grows with `level`.
+    /// The same scenario with more overrides. It reads no files, so it is quick but cannot add a rulebook or an export, and a stock character grows with `level`.
     pub fn vary(&self, more: &Overrides) -> Result<Self, Diagnostics> {
         Self::read(self.written.clone(), self.overrides.then(more), self.library.clone(), Problems::default())
     }
@@ -94,12 +95,10 @@ impl Scenario {
     ) -> Result<Self, Diagnostics> {
         let (root, problems) = (&written.root, &mut found);
         let (cast, plans) = (problems.entries(root.get("characters")), problems.entries(root.get("strategies")));
-        if cast.len().max(plans.len()) > MOST_CASES {
-            return Err(too_many_cases(root).into());
-        }
         let characters = read_characters(cast, &written.actors, &overrides, &library, problems);
-        let character_names: Vec<&str> = characters.iter().map(|character| &*character.name).collect();
-        let strategy_names: Vec<&str> = plans.iter().map(|plan| &*plan.spelt).collect();
+        let character_names = Roster::new(characters.iter().map(|character| &*character.name));
+        let strategy_names = Roster::new(plans.iter().map(|plan| &*plan.spelt));
+        let casts: Vec<_> = plans.iter().map(|plan| read_cast(&plan.node, &character_names, problems)).collect();
         let targets = root.get("targets").map(Node::items).unwrap_or_default().iter();
         let mut text = |key| problems.optional(root.get(key), Node::text).map(str::to_owned);
         let mut scenario = Self {
@@ -110,15 +109,15 @@ impl Scenario {
             trials: problems.optional(root.get("trials"), |trials| trials.whole(1, Self::MOST_TRIALS)),
             seed: problems.optional(root.get("seed"), |seed| seed.whole(0, i64::MAX as u64)),
             strategies: plans.iter().map(|plan| strategy::read(plan, &overrides, &library, problems)).collect(),
-            casts: plans.iter().map(|plan| read_cast(&plan.node, &character_names, problems)).collect(),
             changes: rulings::read(root.get("rulings"), &overrides.rulings, &library, problems),
             prices: rulings::prices(root.get("prices"), &overrides.prices, &library, problems),
             targets: targets
-                .filter_map(|table| target::read(table, &character_names, &strategy_names, problems))
+                .filter_map(|table| target::read(table, &character_names, &strategy_names, &casts, problems))
                 .collect(),
             warnings: Diagnostics::default(),
             written: written.clone(),
             characters,
+            casts,
             library,
             overrides,
         };
@@ -128,7 +127,7 @@ impl Scenario {
         }
         found.clone().finish()?;
         scenario.check_as_a_whole(&mut found);
-        scenario.warnings = found.finish()?;
+        scenario.warnings = Diagnostics([scenario.library.warnings().0.clone(), found.finish()?.0].concat());
         Ok(scenario)
     }
 
@@ -153,22 +152,11 @@ impl Scenario {
             problems.add(Diagnostic::at(&self.written.root.span, "this scenario has no strategies").help(help));
         }
         if self.pairings().nth(MOST_CASES).is_some() {
-            return problems.add(too_many_cases(&self.written.root));
-        }
-        for target in &self.targets {
-            let (Some(who), Some(how)) = (&target.character, &target.strategy) else { continue };
-            if !self.pairings().any(|(character, strategy)| character.name == *who && strategy.name == *how) {
-                let message = format!("no case has the character `{who}` with the strategy `{how}`");
-                problems
-                    .add(Diagnostic::at(&target.expect.span, message).help("add it to the strategy's `characters`"));
-            }
+            let message = format!("this scenario is past the limit of {} cases", count(MOST_CASES as u64));
+            let help = "give each strategy its own `characters`, or split the scenario";
+            problems.add(Diagnostic::at(&self.written.root.span, message).help(help));
         }
     }
-}
-
-fn too_many_cases(root: &Node) -> Diagnostic {
-    Diagnostic::at(&root.span, format!("this scenario is past the limit of {} cases", count(MOST_CASES as u64)))
-        .help("give each strategy its own `characters`, or split the scenario")
 }
 
 fn read_characters(
@@ -194,11 +182,12 @@ fn read_characters(
     cast.iter().map(read).collect()
 }
 
-fn read_cast(strategy: &Node, characters: &[&str], problems: &mut Problems) -> Option<Vec<usize>> {
+fn read_cast(strategy: &Node, characters: &Roster, problems: &mut Problems) -> Option<Vec<usize>> {
     let listed = strategy.get("characters")?;
     if listed.items().is_empty() {
         let help = "name some, or remove the line to have them all";
         problems.add(Diagnostic::at(&listed.span, "this strategy has no characters").help(help));
     }
-    Some(listed.items().iter().filter_map(|name| problems.keep(target::find(name, "character", characters))).collect())
+    let place = |name| problems.optional(Some(name), |name| Ok(characters.find(name, "character")?.0));
+    Some(listed.items().iter().filter_map(place).collect())
 }

@@ -27,6 +27,9 @@ pub(super) fn listed(table: Option<&Node>, overrides: &[Pair], problems: &mut Pr
 pub(super) fn read(table: Option<&Node>, overrides: &[Pair], library: &Library, problems: &mut Problems) -> Changes {
     let mut changes = Changes::default();
     for (book, entry) in listed(table, overrides, problems) {
+        if problems.is_full() {
+            break;
+        }
         let books: Vec<&Rulebook> = match book {
             Some(book) => problems.keep(find_book(&book, library)).into_iter().collect(),
             None => library.books().map(|book| &**book).collect(),

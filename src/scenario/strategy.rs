@@ -53,6 +53,9 @@ pub(super) fn action(step: &Node) -> Option<&Node> {
 }
 
 fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &mut Problems) -> Option<Step> {
+    if problems.is_full() {
+        return None;
+    }
     if table.text().is_err() {
         problems.keep(table.entries().map_err(|_| table.expected("a step", EXAMPLE)))?;
         problems.only(table, "step key", &STEP_KEYS);

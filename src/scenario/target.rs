@@ -1,5 +1,7 @@
 //! What the designer expects of the results.
 
+use indexmap::IndexMap;
+
 use super::Case;
 use super::node::{Node, Problems};
 use crate::language::syntax::Expr;
@@ -24,11 +26,24 @@ impl Target {
     }
 }
 
-pub(super) fn read(table: &Node, characters: &[&str], strategies: &[&str], problems: &mut Problems) -> Option<Target> {
+/// `casts` has the characters of each strategy that lists its own.
+pub(super) fn read(
+    table: &Node,
+    characters: &Roster,
+    strategies: &Roster,
+    casts: &[Option<Vec<usize>>],
+    problems: &mut Problems,
+) -> Option<Target> {
     problems.only(table, "target key", &KEYS);
-    let mut one_of =
-        |key, known: &[&str]| problems.optional(table.get(key), |node| Ok(known[find(node, key, known)?].to_owned()));
-    let (strategy, character) = (one_of("strategy", strategies), one_of("character", characters));
+    let strategy = problems.optional(table.get("strategy"), |node| strategies.find(node, "strategy"));
+    let character = problems.optional(table.get("character"), |node| characters.find(node, "character"));
+    if let (Some((plan, how)), Some((place, who))) = (strategy, character)
+        && casts[plan].as_ref().is_some_and(|cast| !cast.contains(&place))
+    {
+        let message = format!("no case has the character `{who}` with the strategy `{how}`");
+        problems.add(Diagnostic::at(&table.span, message).help("add it to the strategy's `characters`"));
+    }
+    let [strategy, character] = [strategy, character].map(|found| found.map(|(_, spelt)| spelt.to_owned()));
     let name = problems.optional(table.get("name"), Node::text);
     let missing = || {
         Diagnostic::at(&table.span, "this target expects nothing")
@@ -38,12 +53,24 @@ pub(super) fn read(table: &Node, characters: &[&str], strategies: &[&str], probl
     Some(Target { name: name.unwrap_or(expect.span.text()).to_owned(), strategy, character, expect })
 }
 
-/// The place of a character or a strategy among the scenario's own.
-pub(super) fn find(node: &Node, what: &str, known: &[&str]) -> Result<usize, Diagnostic> {
-    let text = node.text()?;
-    let name = Name::new(text);
-    let names = || known.iter().map(|spelt| Name::new(spelt));
-    (known.iter().position(|spelt| *spelt == text))
-        .or_else(|| names().position(|known| known == name))
-        .ok_or_else(|| Diagnostic::unknown(&node.span, what, &name, names()))
+/// The scenario's characters or strategies, as they are spelt, by the name that finds each.
+pub(super) struct Roster<'a>(IndexMap<String, &'a str>);
+
+impl<'a> Roster<'a> {
+    pub fn new(names: impl Iterator<Item = &'a str>) -> Self {
+        Self(names.map(|spelt| (Self::key(spelt), spelt)).collect())
+    }
+
+    /// A name that is all punctuation matches only itself.
+    fn key(spelt: &str) -> String {
+        let name = Name::new(spelt);
+        if name.is_empty() { spelt.to_owned() } else { name.to_string() }
+    }
+
+    /// The place and the spelling of the one that is named.
+    pub fn find(&self, node: &Node, what: &str) -> Result<(usize, &'a str), Diagnostic> {
+        let text = node.text()?;
+        let found = self.0.get_full(&Self::key(text)).map(|(place, _, spelt)| (place, *spelt));
+        found.ok_or_else(|| Diagnostic::unknown(&node.span, what, &Name::new(text), self.0.keys()))
+    }
 }

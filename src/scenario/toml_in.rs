@@ -2,29 +2,36 @@
 
 use std::collections::HashMap;
 
-use regex_lite::{Captures, Regex};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::node::{Entry, Kind, Node, Problems};
+use super::read::MOST_CASES;
+use super::straighten::straighten;
 use crate::language::{Diagnostic, Diagnostics, Span};
 use crate::quantity::Number;
+use crate::quantity::display::count;
 
-const MOST_BYTES: usize = 2_000_000;
+const MOST_BYTES: usize = 1_000_000;
+/// In a list, or in any table but those of characters and strategies.
+const MOST_ITEMS: usize = 500;
+const LONGEST_KEY: usize = 200;
+/// Of any text but the notes.
+const LONGEST_TEXT: usize = 2000;
 
 pub(super) fn parse(file: &Span, problems: &mut Problems) -> Result<Node, Diagnostics> {
     if file.text().len() > MOST_BYTES {
-        let message = format!("`{}` is larger than the limit of 2 MB for a scenario", file.source.name);
+        let message = format!("`{}` is larger than the limit of 1 MB for a scenario", file.source.name);
         return Err(Diagnostic::new(message).help("split it into several scenarios").into());
     }
     if let Ok(table) = DeTable::parse(file.text()) {
-        return Ok(Node::new(entries(file, table.get_ref(), problems), &file.slice(0..0)));
+        return Reader::read(file, table.get_ref(), problems);
     }
     let file = Span::whole(&file.source.name, straighten(file.text()));
     let (table, errors) = DeTable::parse_recoverable(file.text());
     let mut last_line = None;
     let mut faults = Problems::default();
-    for fault in errors.iter().take(200).map(|error| syntax_error(&file, error)) {
+    for fault in errors.iter().take(50).map(|error| syntax_error(&file, error)) {
         // One slip confuses the rest of its line.
         let line = fault.span.as_ref().map(Span::line);
         if last_line.replace(line) != Some(line) {
@@ -32,26 +39,7 @@ pub(super) fn parse(file: &Span, problems: &mut Problems) -> Result<Node, Diagno
         }
     }
     faults.finish()?;
-    Ok(Node::new(entries(&file, table.get_ref(), problems), &file.slice(0..0)))
-}
-
-/// Undoes what a word processor does to TOML's own punctuation, and leaves text in straight quotes and comments alone.
-fn straighten(text: &str) -> String {
-    if text.is_ascii() && !["True", "TRUE", "False", "FALSE"].iter().any(|word| text.contains(word)) {
-        return text.to_owned();
-    }
-    let kept = r#"(?s:""".*?"""|'''.*?''')|#.*|"(?:\\.|[^"\\\n])*"|'[^'\n]*'"#;
-    let curled = "[\"“”„]([^\"“”\n]*)[\"“”]|‘([^’\n]*)’";
-    let pattern = format!(r"({kept})|{curled}|\b(True|TRUE|False|FALSE)\b|[−–{}]", "\u{a0}\u{202f}\u{2009}");
-    let pattern = Regex::new(&pattern).expect("the pattern is fixed");
-    let straight = pattern.replace_all(text, |found: &Captures| match (found.get(2).or(found.get(3)), &found[0]) {
-        (Some(inner), _) => format!("\"{}\"", inner.as_str()),
-        (_, whole) if found.get(1).is_some() => whole.to_owned(),
-        (_, whole) if found.get(4).is_some() => whole.to_lowercase(),
-        (_, "−" | "–") => "-".to_owned(),
-        _ => " ".to_owned(),
-    });
-    straight.into_owned()
+    Reader::read(&file, table.get_ref(), problems)
 }
 
 fn syntax_error(file: &Span, error: &toml::de::Error) -> Diagnostic {
@@ -72,49 +60,95 @@ fn syntax_error(file: &Span, error: &toml::de::Error) -> Diagnostic {
     Diagnostic::at(&span, format!("this is not valid TOML: {message}")).help(help)
 }
 
-fn entries(file: &Span, table: &DeTable, problems: &mut Problems) -> Kind {
-    let mut seen = HashMap::new();
-    let mut entries = Vec::new();
-    for (key, value) in table {
-        let Some(node) = node(file, value, problems) else { continue };
-        let entry = Entry::new(key.get_ref(), &file.slice(key.span()), node);
-        match seen.insert(entry.key.name.clone(), key.get_ref()).filter(|_| !entry.key.name.is_empty()) {
-            Some(first) => problems.add(
-                Diagnostic::at(&entry.key.span, format!("`{}` and `{first}` are the same name", entry.spelt))
-                    .help("names match whatever their case and punctuation, so rename or remove one"),
-            ),
-            None => entries.push(entry),
+struct Reader<'a> {
+    file: &'a Span,
+    line_ends: Vec<usize>,
+    problems: &'a mut Problems,
+}
+
+impl Reader<'_> {
+    /// Passing a limit ends the reading. Other faults are added to `problems`.
+    fn read(file: &Span, table: &DeTable, problems: &mut Problems) -> Result<Node, Diagnostics> {
+        let line_ends = file.text().match_indices('\n').map(|(at, _)| at).collect();
+        let start = file.slice(0..0);
+        within(&start, table.len(), MOST_ITEMS, "keys in a table")?;
+        Ok(Node::new(Reader { file, line_ends, problems }.entries(table, true)?, &start))
+    }
+
+    fn entries(&mut self, table: &DeTable, is_top: bool) -> Result<Kind, Diagnostic> {
+        let mut seen = HashMap::new();
+        let mut entries = Vec::new();
+        for (key, value) in table {
+            let (spelt, span) = (key.get_ref(), self.file.slice(key.span()));
+            within(&span, spelt.chars().count(), LONGEST_KEY, "letters in a name")?;
+            let is = |name: &str| is_top && spelt.eq_ignore_ascii_case(name);
+            match value.get_ref() {
+                DeValue::Table(inner) if is("characters") || is("strategies") => {
+                    within(&span, inner.len(), MOST_CASES, "cases")?
+                }
+                DeValue::Table(inner) => within(&span, inner.len(), MOST_ITEMS, "keys in a table")?,
+                _ => {}
+            }
+            let entry = Entry::new(spelt, &span, self.node(value, is("notes"))?);
+            match seen.insert(entry.key.name.clone(), spelt).filter(|_| !entry.key.name.is_empty()) {
+                Some(first) => self.problems.add(
+                    Diagnostic::at(&span, format!("`{spelt}` and `{first}` are the same name"))
+                        .help("names match whatever their case and punctuation, so rename or remove one"),
+                ),
+                None => entries.push(entry),
+            }
+        }
+        Ok(Kind::Table(entries))
+    }
+
+    fn node(&mut self, value: &Spanned<DeValue>, is_prose: bool) -> Result<Node, Diagnostic> {
+        let span = self.file.slice(value.span());
+        let number = |number: Option<Number>| {
+            let unusable =
+                || Diagnostic::at(&span, "this number cannot be used").help("write one of at most 15 digits");
+            number.map(Kind::Number).ok_or_else(unusable)
+        };
+        let kind = match value.get_ref() {
+            DeValue::String(text) => {
+                within(&span, if is_prose { 0 } else { text.chars().count() }, LONGEST_TEXT, "letters in a value")?;
+                return Ok(Node::typed(&self.inside_quotes(&span, text)));
+            }
+            DeValue::Integer(whole) => {
+                number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(Number::whole))?
+            }
+            DeValue::Float(float) => number(decimal(float.as_str()))?,
+            DeValue::Boolean(flag) => Kind::Flag(*flag),
+            DeValue::Datetime(_) => Kind::Text(span.text().to_owned()),
+            DeValue::Array(items) => {
+                within(&span, items.len(), MOST_ITEMS, "items in a list")?;
+                Kind::List(items.iter().map(|item| self.node(item, false)).collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(table) => self.entries(table, false)?,
+        };
+        Ok(Node { kind, span })
+    }
+
+    /// Escapes make text differ from what the file shows, and then it is a source of its own.
+    fn inside_quotes(&self, quoted: &Span, text: &str) -> Span {
+        let mut starts = [1, 3, 4, 5].into_iter();
+        match starts.find(|&start| quoted.text().get(start..start + text.len()) == Some(text)) {
+            Some(start) => quoted.slice(start..start + text.len()),
+            None => {
+                let line = 1 + self.line_ends.partition_point(|&end| end < quoted.start as usize);
+                Span::whole(format!("line {line} of {}", quoted.source.name), text)
+            }
         }
     }
-    Kind::Table(entries)
 }
 
-fn node(file: &Span, value: &Spanned<DeValue>, problems: &mut Problems) -> Option<Node> {
-    let mut span = file.slice(value.span());
-    let number = |number: Option<Number>| {
-        let unusable = || Diagnostic::at(&span, "this number cannot be used").help("write one of at most 18 digits");
-        number.map(Kind::Number).ok_or_else(unusable)
-    };
-    let kind = match value.get_ref() {
-        DeValue::String(text) => {
-            let quotes = if span.text().len() >= 6 && span.text().get(..3).is_some_and(is_triple) { 3 } else { 1 };
-            span = span.slice(quotes..span.text().len() - quotes);
-            Kind::Text(text.to_string())
-        }
-        DeValue::Integer(whole) => {
-            problems.keep(number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(Number::whole)))?
-        }
-        DeValue::Float(float) => problems.keep(number(decimal(float.as_str())))?,
-        DeValue::Boolean(flag) => Kind::Flag(*flag),
-        DeValue::Datetime(_) => Kind::Text(span.text().to_owned()),
-        DeValue::Array(items) => Kind::List(items.iter().filter_map(|item| node(file, item, problems)).collect()),
-        DeValue::Table(table) => entries(file, table, problems),
-    };
-    Some(Node { kind, span })
-}
-
-fn is_triple(quotes: &str) -> bool {
-    matches!(quotes, "\"\"\"" | "'''")
+/// Points at only the start of the thing, which may be too long to quote.
+pub(super) fn within(span: &Span, size: usize, most: usize, what: &str) -> Result<(), Diagnostic> {
+    if size <= most {
+        return Ok(());
+    }
+    let start = span.slice(0..span.text().ceil_char_boundary(1));
+    Err(Diagnostic::at(&start, format!("this is past the limit of {} {what}", count(most as u64)))
+        .help("shorten it, or split the scenario"))
 }
 
 /// The digits as they were written, so that `1.32` is exactly 132/100.

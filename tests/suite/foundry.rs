@@ -120,3 +120,31 @@ fn a_monster_or_a_damaged_export_is_refused() {
     assert_eq!(refusal("/system/abilities/dex", Value::Null), "`vex.json` has no score for `dex`");
     assert_eq!(refusal("/system/currency/gp", "1,5".into()), "`vex.json` has \"1,5\" for `gp`, not a number");
 }
+
+#[test]
+fn any_value_in_any_place_is_imported_or_refused_with_a_message() {
+    fn places(value: &Value, path: String, found: &mut Vec<String>) {
+        value.as_object().into_iter().flatten().for_each(|(key, inner)| places(inner, format!("{path}/{key}"), found));
+        value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .for_each(|(at, inner)| places(inner, format!("{path}/{at}"), found));
+        found.push(path);
+    }
+    let mut whole = actor();
+    whole["effects"] = json!([effect("system.abilities.str.value", 1, "2")]);
+    let mut found = Vec::new();
+    places(&whole, String::new(), &mut found);
+    for (place, junk) in
+        found.iter().flat_map(|place| [json!(null), json!(-1e300), json!("é("), json!([1])].map(|junk| (place, junk)))
+    {
+        let mut actor = whole.clone();
+        *actor.pointer_mut(place).unwrap() = junk;
+        match import(&actor, "") {
+            Ok((character, _)) => assert!(character.contains("dex = 18"), "{place}"),
+            Err(problems) => assert!(problems.to_string().contains("vex.json"), "{place}: {problems}"),
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod effects;
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -10,11 +11,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::node::{Entry, Kind, Node, Problems};
+use super::open::path_in;
+use super::toml_in::within;
+use super::{Files, Pair};
 use crate::language::{Diagnostic, Name, Span, parse_expression};
 use crate::quantity::{Amount, Dimension, Number};
-use crate::rulebook::Rulebook;
+use crate::rulebook::{Library, Rulebook};
 
-const MOST_BYTES: usize = 10_000_000;
+const MOST_EXPORTS: usize = 100;
 
 #[derive(Deserialize)]
 struct Keys {
@@ -36,15 +40,36 @@ pub(super) struct Actor {
     pub entries: Vec<Entry>,
 }
 
+/// Reads each export that the characters name from `folder`, and each that an override names.
+pub(super) fn import_all(
+    characters: &[Entry],
+    folder: &Path,
+    overrides: &[Pair],
+    library: &Library,
+    files: &dyn Files,
+    problems: &mut Problems,
+) -> Vec<Actor> {
+    let in_file = characters.iter().filter_map(|character| Some((character.node.get("foundry")?.clone(), folder)));
+    let flagged = overrides.iter().map(Pair::entry).filter(|entry| &*entry.key.name == "foundry");
+    let mentions: Vec<(Node, &Path)> = in_file.chain(flagged.map(|entry| (entry.node, Path::new("")))).collect();
+    if let Some((extra, _)) = mentions.get(MOST_EXPORTS) {
+        problems.keep(within(&extra.span, mentions.len(), MOST_EXPORTS, "imported characters"));
+        return Vec::new();
+    }
+    let import = |(mention, folder): (Node, &Path)| {
+        let file = mention.text().and_then(|path| files.read(&path_in(folder, path)));
+        let actor = file.and_then(|file| import(&file, &mention.span, library.basics(), problems));
+        problems.keep(actor.map_err(|problem| problem.or_at(&mention.span)))
+    };
+    mentions.into_iter().filter_map(import).collect()
+}
+
 /// Every value and warning is placed `at` the scenario's mention of the file.
-pub(super) fn import(file: &Span, at: &Span, basics: &Rulebook, problems: &mut Problems) -> Result<Actor, Diagnostic> {
+fn import(file: &Span, at: &Span, basics: &Rulebook, problems: &mut Problems) -> Result<Actor, Diagnostic> {
     let refuse = |fault: &str| {
         Diagnostic::at(at, format!("`{}` {fault}", file.source.name))
             .help("in Foundry VTT, right-click a dnd5e character in the Actors tab and choose Export Data")
     };
-    if file.text().len() > MOST_BYTES {
-        return Err(refuse("is larger than the limit of 10 MB for a character"));
-    }
     let mut actor: Value =
         serde_json::from_str(file.text()).map_err(|error| refuse(&format!("is not JSON: {error}")))?;
     if actor["type"] != "character" || !actor["system"]["abilities"].is_object() {
