@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and the flags that they share.
 
+mod check;
 mod completions;
 mod console;
 mod examples;
@@ -43,6 +44,7 @@ enum Command {
     Trace(trace::Trace),
     List(list::List),
     New(new::New),
+    Check(check::Check),
     Examples(examples::Examples),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -64,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Trace(command) => command.execute(),
         Command::List(command) => command.execute(),
         Command::New(command) => command.execute(),
+        Command::Check(command) => command.execute(),
         Command::Examples(command) => command.execute(),
         Command::Schema(command) => command.execute(),
         Command::Completions(command) => command.execute(),

@@ -42,7 +42,12 @@ impl Name {
 
     /// The candidate that was most likely meant, if any is close.
     pub fn nearest<S: AsRef<str>>(&self, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+        // Comparing takes time by the square of the length.
+        const LONGEST: usize = 100;
         let likeness = |other: &str| {
+            if self.len().max(other.len()) > LONGEST {
+                return 0.0;
+            }
             let part = self.len().min(other.len()) >= 4 && (other.contains(&**self) || self.contains(other));
             let slip = self.len() >= 2 && strsim::damerau_levenshtein(self, other) == 1;
             strsim::normalized_damerau_levenshtein(self, other).max(if part || slip { 0.6 } else { 0.0 })

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::assemble::assemble;
 use super::check::{MOST_PROBLEMS, check};
-use super::{Named, Rulebook, markdown};
+use super::{Named, Rulebook, Table, markdown};
 use crate::language::syntax::{Declaration, Word};
 use crate::language::{Diagnostic, Diagnostics, Name, Severity, Span};
 
@@ -82,6 +82,12 @@ impl Library {
     pub fn builtin_file(name: &str) -> Option<Span> {
         let (_, file) = built_in().find(|(other, _)| &**other == name)?;
         Some(Span::whole(format!("rulebooks/{name}.md"), file.contents_utf8()?))
+    }
+
+    /// The tables of a file that cannot be loaded. Any units that it inherits are not known.
+    pub fn tables_in(file: &Span) -> Vec<Arc<Table>> {
+        let name = Self::name_of(Path::new(&file.source.name));
+        assemble(name, file.clone(), markdown::read(file), None, &mut Vec::new()).tables.into_values().collect()
     }
 
     /// The name of the rulebook in a file.

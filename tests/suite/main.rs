@@ -1,8 +1,11 @@
 //! The integration tests, as one binary, because linking is slow.
 
+mod check;
 mod foundry;
+mod language;
 mod mistakes;
 mod run;
 mod scenario;
 mod starting;
 mod support;
+mod tables;

@@ -5,7 +5,7 @@ use super::cursor::Cursor;
 use super::token::{self, Kind};
 use crate::language::syntax::{Call, Expr, ExprKind, Operator, Word};
 use crate::language::{Diagnostic, Name};
-use crate::quantity::{Amount, Number};
+use crate::quantity::{Amount, Dimension, Number};
 
 /// Words that can never be a value.
 pub const RESERVED: [&str; 12] =
@@ -190,6 +190,6 @@ impl Cursor<'_> {
 /// A literal times a unit.
 fn scaled(value: &Expr, unit: &Amount) -> Option<ExprKind> {
     let ExprKind::Amount(amount) = &value.kind else { return None };
-    let plain = amount.dimension == crate::quantity::Dimension::PLAIN;
+    let plain = amount.dimension == Dimension::PLAIN;
     plain.then(|| ExprKind::Amount(Amount { number: &amount.number * &unit.number, dimension: unit.dimension }))
 }

@@ -3,9 +3,9 @@
 use super::Parsed;
 use super::cursor::Cursor;
 use super::token::Kind;
-use crate::language::Diagnostic;
 use crate::language::syntax::{Choices, Expr, ExprKind, Pattern};
-use crate::quantity::Dimension;
+use crate::language::{Diagnostic, Name};
+use crate::quantity::{Amount, Dimension};
 
 impl Cursor<'_> {
     /// `end` reads a value, or either end of a range.
@@ -36,8 +36,8 @@ impl Cursor<'_> {
     /// The unit in `1 to 5 days` belongs to both ends.
     fn range(&self, start: usize, mut first: Expr, last: Expr) -> Parsed<Pattern> {
         if let (ExprKind::Amount(low), ExprKind::Amount(high)) = (&mut first.kind, &last.kind) {
-            let name = crate::language::Name::new(self.since(self.at - 1).text());
-            if let Some(unit) = crate::quantity::Amount::unit(&name).filter(|_| low.dimension == Dimension::PLAIN) {
+            let name = Name::new(self.since(self.at - 1).text());
+            if let Some(unit) = Amount::unit(&name).filter(|_| low.dimension == Dimension::PLAIN) {
                 (low.number, low.dimension) = (&low.number * &unit.number, unit.dimension);
             }
             if low.dimension == high.dimension && low.number > high.number {

@@ -5,7 +5,7 @@ use super::declaration::DECLARATIONS;
 use super::token::Kind;
 use super::{DEEPEST_BLOCKS, Parsed};
 use crate::language::syntax::{Block, Call, Expr, ExprKind, Operator, Pattern, Scaled, Statement, StatementKind};
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, Span};
 
 pub const STATEMENTS: [&str; 21] = [
     "spend", "wait", "earn", "pay", "tally", "gain", "use", "learn", "requires", "reroll", "if", "else", "match",
@@ -111,8 +111,7 @@ impl Cursor<'_> {
         self.operators = 0;
         let kind = if self.assigns() { self.assignment()? } else { self.command()? };
         let mut span = self.since(start);
-        let first = kind_start(&kind).filter(|inner| inner.start < span.end);
-        if let Some(inner) = first {
+        if let Some(inner) = body_start(&kind).filter(|inner| inner.start < span.end) {
             let head = span.slice(0..(inner.start - span.start) as usize);
             span = head.slice(0..head.text().trim_end().trim_end_matches(':').len());
         }
@@ -300,7 +299,7 @@ impl Cursor<'_> {
 }
 
 /// Where the first statement under this one is.
-fn kind_start(kind: &StatementKind) -> Option<&crate::language::Span> {
+fn body_start(kind: &StatementKind) -> Option<&Span> {
     match kind {
         StatementKind::If { then: body, .. }
         | StatementKind::While { body, .. }

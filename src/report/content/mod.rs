@@ -1,5 +1,6 @@
 //! Words each analysis as a document. The prose is built from the numbers, and knows no particular rulebook.
 
+pub mod check;
 pub mod glossary;
 pub mod list;
 mod method;

@@ -4,6 +4,7 @@ mod header;
 mod key;
 mod piece;
 mod value;
+mod words;
 
 use std::ops::Bound::Included;
 
@@ -12,7 +13,7 @@ use indexmap::IndexMap;
 use super::markdown::Written;
 use super::{Cell, Key};
 use crate::language::syntax::{Expr, ExprKind};
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Number};
 pub use header::{Context, column_name};
 use piece::Piece;
@@ -25,19 +26,18 @@ struct Unclear(&'static str, &'static str);
 pub fn read(written: Written, context: &Context) -> Cell {
     let Written { text, span } = written;
     let Some(text) = text else {
-        let missing = Diagnostic::at(&span, format!("this row has no cell under `{}`", context.header))
+        let missing = Diagnostic::at(&span, format!("this row has no cell under `{:.60}`", context.header))
             .help("add the cell, with `—` in it if there is nothing to put there");
         return Cell { text: String::new(), span, value: Err(missing), key: Key::default() };
     };
     let (value, key) = understand(&text, &span, context);
-    let value = value.map(|kind| Expr { kind, span: span.clone() }).map_err(|Unclear(cause, cure)| {
-        let shown: String = text.chars().take(60).collect();
-        Diagnostic::at(&span, format!("the cell `{shown}` {cause}")).help(cure)
-    });
+    let value = value
+        .map(|kind| Expr { kind, span: span.clone() })
+        .map_err(|Unclear(cause, cure)| Diagnostic::at(&span, format!("the cell `{text:.60}` {cause}")).help(cure));
     Cell { text, span, value, key }
 }
 
-fn understand(text: &str, span: &crate::language::Span, context: &Context) -> (Result<ExprKind, Unclear>, Key) {
+fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, Unclear>, Key) {
     let plain = piece::normalise(text);
     let named = || Key { name: Some(Name::new(text)).filter(|name| !name.is_empty()), ..Key::default() };
     let zero = |amount: Amount| {

@@ -247,14 +247,13 @@ impl<'a> Keys<'_, 'a> {
     fn unreached(&mut self) {
         let lists = self.sought.iter().map(|(key, _)| key.reach.numbers().filter(|numbers| numbers.complete));
         let rolled = self.sought.iter().any(|(key, _)| key.reach.numbers().is_some_and(|n| n.sure && n.list.len() > 1));
-        let modified = self.sought.iter().all(|(key, _)| matches!(key.reach, Reach::Modified { .. }));
         let lists = lists.collect::<Option<Vec<_>>>().filter(|_| rolled);
         let mut numbers: Vec<&Number> = lists.iter().flatten().flat_map(|numbers| &*numbers.list).collect();
         numbers.sort_unstable();
-        for cell in self.cells().filter(|_| lists.is_some() || modified) {
+        for cell in self.cells().filter(|_| lists.is_some()) {
             let reached = stretches(std::iter::once(cell)).iter().any(|(low, high, _)| {
                 let first = numbers.get(numbers.partition_point(|number| Edge::At(number, 0) < *low));
-                modified || first.is_some_and(|number| Edge::At(number, 0) <= *high)
+                first.is_some_and(|number| Edge::At(number, 0) <= *high)
             });
             if !reached && !self.is_full() {
                 let help = format!("change the row, or the roll on line {}", self.sought[0].1.line());

@@ -11,6 +11,11 @@ use crate::language::syntax::Declaration;
 use crate::language::{Diagnostic, Name, Span, parse_block};
 
 const FENCE: &str = "downtime";
+/// In bytes, over all of a file's blocks.
+const LARGEST_RULES: usize = 500_000;
+const MOST_CELLS: usize = 1_000_000;
+/// In letters. The rest is left out of a table's name.
+const LONGEST_HEADING: usize = 200;
 
 #[derive(Default)]
 pub struct Document {
@@ -43,17 +48,28 @@ struct Reader<'a> {
     text: &'a str,
     events: OffsetIter<'a>,
     heading: String,
+    /// Bytes of rules so far.
+    rules: usize,
     document: Document,
 }
 
 pub fn read(file: &Span) -> Document {
     let text = wrappers::unwrap(file.text());
+    if let Some(at) = past_cell_limit(&text) {
+        let problem = Diagnostic::at(&file.slice(at..at), "by here, the tables have more than a million cells");
+        return Document {
+            problems: vec![problem.help("leave out the tables that no rule reads")],
+            ..Document::default()
+        };
+    }
     let events = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter();
-    let mut reader = Reader { file, text: &text, events, heading: String::new(), document: Document::default() };
+    let mut reader =
+        Reader { file, text: &text, events, heading: String::new(), rules: 0, document: Document::default() };
     while let Some((event, range)) = reader.events.next() {
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
-                reader.heading = inline::plain(&mut reader.events, &text, TagEnd::Heading(level));
+                let heading = inline::plain(&mut reader.events, &text, TagEnd::Heading(level));
+                reader.heading = heading.chars().take(LONGEST_HEADING).collect();
                 reader.document.title.get_or_insert_with(|| reader.heading.clone());
             }
             Event::Start(Tag::Table(_)) => reader.table(range),
@@ -66,6 +82,25 @@ pub fn read(file: &Span) -> Document {
         }
     }
     reader.document
+}
+
+/// Counted before parsing, because Markdown fills out each short row to the width of its header.
+fn past_cell_limit(text: &str) -> Option<usize> {
+    let (mut at, mut width, mut cells) = (0, 0, 0);
+    for line in text.split_inclusive('\n') {
+        let row = line.trim_start_matches(['>', ' ', '\t']).trim_end();
+        if row.is_empty() {
+            width = 0;
+        } else if wrappers::is_delimiter(row) {
+            width = width.max(row.trim_matches('|').matches('|').count() + 1);
+        }
+        cells += width;
+        if cells > MOST_CELLS {
+            return Some(at);
+        }
+        at += line.len();
+    }
+    None
 }
 
 impl Reader<'_> {
@@ -112,7 +147,8 @@ impl Reader<'_> {
                     for cell in cells.iter_mut().skip(written + usize::from(!inner.ends_with('|'))) {
                         *cell = Written { text: None, span: row.clone() };
                     }
-                    if self.text[read_to.min(range.end)..range.end].contains(char::is_alphanumeric) {
+                    let beyond = self.text[read_to.min(range.end)..range.end].split("<!--").next();
+                    if beyond.is_some_and(|beyond| beyond.contains(char::is_alphanumeric)) {
                         let problem = Diagnostic::at(&row, "this row has more cells than the header");
                         grid.faults.push(problem.help("remove the extra `|`, or add a column to the header"));
                     }
@@ -127,14 +163,21 @@ impl Reader<'_> {
 
     fn fenced(&mut self, tag: &str, range: Range<usize>) {
         let margin = &self.text[self.text[..range.start].rfind('\n').map_or(0, |end| end + 1)..range.start];
+        let size = range.len();
         let quotes = margin.matches('>').count();
         let mut lines: Vec<Span> = self.lines(range).map(|line| unquoted(self.file.slice(line), quotes)).collect();
         let opening = lines.remove(0);
         let closed = lines.pop_if(|last| ["```", "~~~"].iter().any(|mark| last.text().trim().starts_with(mark)));
         let language = Name::new(tag.split_whitespace().next().unwrap_or_default());
         if &*language == FENCE {
-            self.document.declarations.append(&mut parse_block(&lines, &mut self.document.problems));
-        } else if is_near_fence(tag) || (tag.is_empty() && reads_as_rules(&lines)) {
+            self.rules += size;
+            if self.rules <= LARGEST_RULES {
+                self.document.declarations.append(&mut parse_block(&lines, &mut self.document.problems));
+            } else if self.rules - size <= LARGEST_RULES {
+                let message = format!("with this block, the rules pass the limit of {} kB", LARGEST_RULES / 1000);
+                self.document.problems.push(Diagnostic::at(&opening, message).help("split the rulebook in two"));
+            }
+        } else if is_near_fence(tag) || (tag.is_empty() && size < LARGEST_RULES && reads_as_rules(&lines)) {
             self.document.problems.push(misspelt_fence(&opening));
         } else if closed.is_none_or(|last| last.text().contains(FENCE)) || hides_rules(&opening, &lines) {
             let problem = Diagnostic::at(&opening, "this block is never closed, so what follows it is not read");

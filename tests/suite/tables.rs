@@ -1,0 +1,276 @@
+//! Tables, as designers really write them.
+
+use downtime::language::Span;
+use downtime::rulebook::{Cell, Library};
+
+fn cell(header: &str, text: &str) -> Cell {
+    let file = format!("```downtime\nunit respite = 3 days\n```\n# T\n| A | {header} |\n|-|-|\n| a | {text} |\n");
+    Library::tables_in(&Span::whole("t.md", file))[0].rows[0][1].clone()
+}
+
+/// Each line is `cell => meaning`, where `?` means that it has none.
+#[track_caller]
+fn assert_cells(header: &str, meaning: fn(&Cell) -> Option<String>, lines: &str) {
+    let pairs = lines.trim().lines().map(|line| line.split_once("=> ").unwrap());
+    let read =
+        pairs.map(|(text, expected)| (text.trim(), expected, meaning(&cell(header, text)).unwrap_or("?".into())));
+    let wrong: Vec<_> = read.filter(|(_, expected, found)| expected != found).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn keys_hold_the_numbers_that_their_authors_meant() {
+    let lines = "
+        5-9 => 5 to 9
+        5–9 => 5 to 9
+        5—9 => 5 to 9
+        5&ndash;9 => 5 to 9
+        13- 18 => 13 to 18
+        5 to 9 => 5 to 9
+        20–16 => 16 to 20
+        01–05 => 1 to 5
+        96–00 => 96 to 100
+        00 => 100
+        00–04 => 0 to 4
+        −5 to −1 => -5 to -1
+        -5–-1 => -5 to -1
+        21+ => 21 or more
+        31 and above => 31 or more
+        13 or more => 13 or more
+        91 or higher => 91 or more
+        >=8 => 8 or more
+        ≥ 8 => 8 or more
+        9 or lower => 9 or less
+        2 or less => 2 or less
+        up to 9 => 9 or less
+        Less than 5 => less than 5
+        <=1 => 1 or less
+        <5 => less than 5
+        4- => 4 or less
+        16–20+ => 16 or more
+        0 successes => 0
+        1 success => 1
+        3+ successes => 3 or more
+        2 successes or more => 2 or more
+        1–2 successes => 1 to 2
+        1st => 1
+        1st–4th level => 1 to 4
+        Cantrip => 0
+        DC 15 => 15
+        DC 20+ => 20 or more
+        Roll 3 => 3
+        20 (critical success) => 20
+        1, 3 or 5 => 1, 3, 5
+        10–50 gp => 10 gp to 50 gp
+        5 sp – 1 gp => 5 sp to 1 gp
+        1,001+ gp => 1001 gp or more
+        100 gp or more => 100 gp or more
+        1–5–9 => ?
+        1–1O => ?
+        1O => ?
+        1d6 => ?
+        20 (or 19) => ?
+        Very Rare => ?";
+    assert_cells("Roll", |cell| cell.key.numbers_in_words(), lines);
+}
+
+#[test]
+fn values_are_what_their_authors_meant() {
+    let lines = r"
+        25 gp => 25 gp
+        25sp => 2.5 gp
+        1,000 GP => 1000 gp
+        100, 000 gp => 100000 gp
+        1 500 gp => 1500 gp
+        1 gp, 5 sp => 1.5 gp
+        1 gp 5 sp 2 cp => 1.52 gp
+        +50g => 50 gp
+        50 gold => 50 gp
+        50 gold pieces => 50 gp
+        5k gp => 5000 gp
+        2 ep => 1 gp
+        3 pp. => 30 gp
+        −25 gp => -25 gp
+        Free => 0 gp
+        50 gp, from a struggling merchant => 50 gp
+        50 gp (a ring) => 50 gp
+        2 gp/day => 2 gp per day
+        14 gp per week => 2 gp per day
+        D6 => 1d6
+        d% => 1d100
+        d66 => 1d66
+        3d6x10sp => 3d6 * 10 * 1 sp
+        4d4 x 10 gp => 4d4 * 10 * 1 gp
+        (1d6 + 1) × 10 gp => (1d6 + 1) * 10 * 1 gp
+        1d6 + 1 gp => (1d6 + 1) * 1 gp
+        1d6-1 => 1d6 + -1
+        10 gp + 1d6 sp => 10 gp + 1d6 * 1 sp
+        50 gp × 1d4 => 50 gp * 1d4
+        2d4*10% => 2d4 * 10 * 0.01
+        2*1d4*10 => 2 * 1d4 * 10
+        ×2 => 2
+        x5 => 5
+        1.5x => 1.5
+        +0 => 0
+        −2 => -2
+        ½ => 0.5
+        1½ => 1.5
+        1/3 => 1/3
+        25% => 0.25
+        1d4 potions => 1d4
+        1 day => 1 day
+        4 workweeks => 28 days
+        2 month => 60 days
+        ½ day => 12 hours
+        2 respites => 6 days
+        => none
+        - => none
+        — => none
+        &mdash; => none
+        N/A => none
+        Yes => true
+        **25 gp** => 25 gp
+        *25* gp => 25 gp
+        [25 gp](prices.md) => 25 gp
+        25&nbsp;gp => 25 gp
+        25<br>gp => 25 gp
+        <span style='color:red'>25 gp</span> => 25 gp
+        25 gp* => 25 gp
+        25 gp\*\* => 25 gp
+        25<sup>1</sup> => 25
+        25² => 25
+        25[^1] => 25
+        25^1^ => 25
+        ~~1 gp~~ 5 cp => 5 cp
+        <s>1</s>2 => 2
+        Thieves’ Tools => thieves_tools
+        Lose 50 gp => lose_50_gp";
+    assert_cells("Result", Cell::value_in_words, lines);
+}
+
+#[test]
+fn an_ambiguous_cell_has_no_value() {
+    let cells = [
+        "1,5 gp",
+        "1,5",
+        "1, 500 gp",
+        "1.000 gp",
+        "1.500",
+        "10–20 gp",
+        "5-9",
+        "21+",
+        "50 gp per level",
+        "50 gp each",
+        "50 gp lost",
+        "50 gp or 3 days",
+        "50 gp (25 gp)",
+        "5 gp + 2 days",
+        "10 gp + 1d6",
+        "2 thousand",
+        "20/60",
+        "4d6kh3",
+        "4d6 drop lowest",
+        "d6!",
+        "5O gp",
+        "50 gp × level",
+        "2 + level",
+        "-1 gp 5 sp",
+        "1 gp, 5 gp",
+        "10 gp, 5 days",
+        "1e3",
+        "10–20 gp + 1d4",
+        "5 gp - 10 gp x 2",
+        "12,34,567",
+        "???",
+    ];
+    let read: Vec<_> = cells.iter().filter_map(|text| Some((text, cell("Result", text).value_in_words()?))).collect();
+    assert_eq!(read, []);
+}
+
+#[test]
+fn a_header_can_give_bare_numbers_their_unit() {
+    let cases = [
+        ("Days", "3", "3 days"),
+        ("Workweeks*", "2", "14 days"),
+        ("Days to craft", "1d4", "1d4 * 1 day"),
+        ("Cost (gp)", "1,500", "1500 gp"),
+        ("Cost (in sp)", "5", "5 sp"),
+        ("Cost (gp)", "5 sp", "5 sp"),
+        ("Cost (gp)", "×2", "2"),
+        ("Pay (gp/day)", "2", "2 gp per day"),
+        ("Chance (%)", "15", "0.15"),
+        ("Gold", "5", "5 gp"),
+        ("Respites", "2", "6 days"),
+        ("Fish per day", "3", "3"),
+        ("Week", "3", "3"),
+        ("d%", "3", "3"),
+        ("Gold (thousands)", "3", "3"),
+    ];
+    for (header, text, expected) in cases {
+        assert_eq!(cell(header, text).value_in_words().as_deref(), Some(expected), "{header}");
+    }
+    assert!(cell("Days", "3 fortnights").value.is_err());
+}
+
+#[test]
+fn every_layout_gives_the_same_table() {
+    const PLAIN: &str = "##### Wages\n| d4 | Pay |\n|---|---|\n| 1–2 | 1 gp |\n| 3–4 | 2 gp |\n";
+    let indented = |margin: &str| PLAIN.lines().map(|line| format!("{margin}{line}\n")).collect::<String>();
+    let layouts = [
+        PLAIN.replace("#####", "#"),
+        PLAIN.replace("Wages", "2.1 **Wages**"),
+        PLAIN.replace("Wages\n", "Wages\nSome prose.\n\nAnd more.\n"),
+        PLAIN.replace('\n', "\r\n"),
+        PLAIN.replace('\n', "\r"),
+        PLAIN.replace(' ', "\t"),
+        PLAIN.replace(" gp", "\u{a0}GP"),
+        PLAIN.replace(" |\n", "\n"),
+        PLAIN.replace("---", ":—–-:"),
+        PLAIN.replace("| 3–4", "| d4 | Pay |\n| 3–4"),
+        PLAIN.replace("| 3–4", "| d4 | Pay |\n|---|---|\n| 3–4"),
+        PLAIN.replace("| 3–4", "\\column\n| d4 | Pay |\n|---|---|\n| 3–4"),
+        PLAIN.replace("| 3–4", "\n\\page\n##### Wages (cont.)\n| d4 | Pay |\n|---|---|\n| 3–4"),
+        format!("\u{feff}{PLAIN}"),
+        format!("{PLAIN}*Halved in winter.\n"),
+        format!("{{{{wide\n{PLAIN}}}}}\n\\page\n"),
+        format!("{{{{note,purple\n{PLAIN}}}}}"),
+        format!("<div class=\"classTable\">\n{PLAIN}</div>\n\\columnbreak\n"),
+        format!("---\ntitle: Work\ntags: [a | b]\n---\n{PLAIN}"),
+        format!("```metadata\ntitle: Work\n```\n\n{PLAIN}"),
+        format!("<!--\n{}-->\n{PLAIN}", PLAIN.replace("gp", "sp")),
+        format!("!!! note\n\n{}", indented("    ")),
+        indented("> "),
+        "##### Wages\nProse.\nd4 | Pay\n--- | ---\n1–2 | 1 gp\n3–4 | 2 gp".into(),
+        "Wages\n-----\n| d4 | | Pay |\n|-|-|-|\n| 1–2 || 1 gp |\n| 3–4 | &nbsp; | 2 gp |".into(),
+        "##### Wages\n| d4 | Pay | | d4 | Pay |\n|-|-|-|-|-|\n| 1–2 | 1 gp | | 3–4 | 2 gp |\n| | | | — | — |".into(),
+    ];
+    for layout in layouts {
+        let tables = Library::tables_in(&Span::whole("t.md", &layout));
+        let [table] = &*tables else { panic!("{} tables in {layout}", tables.len()) };
+        let rows = table.rows.iter().map(|row| (row[0].key.numbers_in_words(), row[1].value_in_words()));
+        let rows: Vec<String> =
+            rows.map(|(key, pay)| key.unwrap_or_default() + ": " + &pay.unwrap_or_default()).collect();
+        assert_eq!(rows, ["1 to 2: 1 gp", "3 to 4: 2 gp"], "{layout}");
+        assert_eq!((&*table.name, table.column("pay"), table.faults.len()), ("wages", Some(1), 0), "{layout}");
+    }
+}
+
+#[test]
+fn a_document_of_five_megabytes_with_five_hundred_tables_loads() {
+    let rows: String =
+        (0..200).map(|row| format!("| {row} | {row} gp | 2d6 days | A line of prose, {row} |\n")).collect();
+    let text: String =
+        (0..560).map(|n| format!("## Table {n}\n| d% | Pay | Time | Note |\n|-|-|-|-|\n{rows}\n")).collect();
+    assert!(text.len() > 5_000_000);
+    let library = Library::load(&[Span::whole("big.md", text)], &[]).unwrap();
+    assert_eq!(library.get("big").unwrap().tables["table_559"].rows.len(), 200);
+}
+
+#[test]
+fn tables_past_a_limit_are_refused() {
+    let refusal = |text: String| Library::load(&[Span::whole("big.md", text)], &[]).unwrap_err().0[0].message.clone();
+    let long = format!("# T\n|a|b|\n|-|-|\n{}\n```downtime\ndefine x = t.b\n```", "|1|2|\n".repeat(10_001));
+    assert!(refusal(long).contains("limit of 10000 rows"));
+    let wide = format!("{}\n{}\n{}", "|a".repeat(2000), "|-".repeat(2000), "|1\n".repeat(2000));
+    assert!(refusal(wide).contains("more than a million cells"));
+}
