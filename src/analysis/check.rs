@@ -63,8 +63,8 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
     } else {
         Scenario::find(what, overrides, files).map(|scenario| {
             cases = Some(scenario.cases().len());
-            let mut found = scenario.library.warnings().clone();
-            add(&mut found, scenario.warnings.0.iter().cloned().chain(faults(&scenario)));
+            let mut found = scenario.warnings.clone();
+            add(&mut found, faults(&scenario));
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())
         })

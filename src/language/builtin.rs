@@ -16,6 +16,7 @@ pub enum Function {
     Abs,
     Power,
     Chance,
+    Average,
     Position,
     Has,
     Score,
@@ -29,7 +30,7 @@ pub enum Function {
 }
 
 impl Function {
-    pub const ALL: [(&str, Self); 24] = [
+    pub const ALL: [(&str, Self); 25] = [
         ("min", Self::Min),
         ("lowest", Self::Min),
         ("max", Self::Max),
@@ -44,6 +45,7 @@ impl Function {
         ("abs", Self::Abs),
         ("power", Self::Power),
         ("chance", Self::Chance),
+        ("average", Self::Average),
         ("position", Self::Position),
         ("has", Self::Has),
         ("score", Self::Score),

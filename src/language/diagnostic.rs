@@ -1,6 +1,7 @@
 //! What is wrong with a user's input, where, and how to cure it.
 
 use std::fmt;
+use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -67,14 +68,27 @@ impl Diagnostic {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some(span) = &self.span {
-            let snippet = Snippet::source(&span.source.text).path(&span.source.name);
-            group = group.element(snippet.annotation(AnnotationKind::Primary.span(span.range())));
+            let (text, marked) = excerpt(span);
+            let snippet = Snippet::source(text).line_start(span.line()).path(&span.source.name);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
         if coloured { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
+}
+
+/// The span's own lines, and its place in them. Long ones are cut, as rendering takes time by the length.
+fn excerpt(span: &Span) -> (&str, Range<usize>) {
+    const MARGIN: usize = 400;
+    let (text, start) = (&span.source.text, span.start as usize);
+    let end = text.floor_char_boundary((start + MARGIN).min(span.end as usize));
+    let (earliest, latest) =
+        (text.floor_char_boundary(start.saturating_sub(MARGIN)), text.floor_char_boundary(end + MARGIN));
+    let first = text[earliest..start].rfind('\n').map_or(earliest, |at| earliest + at + 1);
+    let last = text[end..latest].find(['\r', '\n']).map_or(latest, |at| end + at);
+    (&text[first..last], start - first..end - first)
 }
 
 impl Diagnostics {

@@ -20,8 +20,7 @@ pub fn assemble(
     parent: Option<Arc<Rulebook>>,
     problems: &mut Vec<Diagnostic>,
 ) -> Rulebook {
-    let Document { title, declarations, grids, stray_rows, problems: mut found } = document;
-    problems.append(&mut found);
+    let Document { title, declarations, grids, stray_rows, .. } = document;
     let title = title.unwrap_or_else(|| name.words());
     let inherited = parent.as_deref().cloned().unwrap_or_else(|| Rulebook::empty(&name, &span));
     let mut book = Rulebook { name, title, span, parent, ..inherited };

@@ -64,7 +64,12 @@ impl Library {
         });
         // The tests check the built-in rulebooks, so start-up need not.
         if let Some(library) = &library {
-            check(library, loader.files.keys().filter_map(|name| library.get(name)).map(|book| &**book), &mut problems);
+            check(
+                library,
+                loader.files.keys().filter_map(|name| library.get(name)).map(|book| &**book),
+                &loader.unread,
+                &mut problems,
+            );
         }
         let problems = in_order(problems);
         match library {
@@ -140,6 +145,8 @@ struct Loader {
     /// The rulebooks that are waiting for the one that they extend.
     waiting: Vec<Name>,
     problems: Vec<Diagnostic>,
+    /// Where rules could not be parsed.
+    unread: Vec<Span>,
 }
 
 impl Loader {
@@ -174,6 +181,8 @@ impl Loader {
             None => self.parent(&Word { name: Name::new(BASICS), span: file.slice(0..0) }).map(Some),
         };
         self.waiting.pop();
+        document.problems.truncate(MOST_PROBLEMS + 1);
+        self.unread.extend(document.problems.iter().filter_map(|problem| problem.span.clone()));
         self.problems.append(&mut document.problems);
         let book = parent.map(|parent| Arc::new(assemble(name.clone(), file, document, parent, &mut self.problems)));
         self.books.insert(name.clone(), book.clone());

@@ -92,7 +92,7 @@ fn rules_past_a_limit_are_refused_without_overflowing_the_stack() {
 #[test]
 fn formulas_that_double_at_each_step_are_checked_in_bounded_time() {
     let rules: String = (0..45).map(|n| format!("define f{n} = f{0} + f{0}\n", n + 1)).collect();
-    assert_eq!(refusal(&rules), "there is no value called `f45`\n");
+    assert_eq!(refusal(&(rules + "define f45 = f46")), "there is no value called `f46`\n");
 }
 
 #[test]

@@ -135,7 +135,9 @@ impl Cursor<'_> {
             }
             line.at += 1;
             if keyword != "works" {
-                activity.options.push(line.option(keyword == "given")?);
+                let option = line.option(keyword == "given")?;
+                line.finish()?;
+                activity.options.push(option);
             } else if activity.works.replace(line.works()?).is_some() {
                 return Err(Diagnostic::at(&line.since(0), "`works` is given twice").help("remove one of them"));
             }

@@ -44,7 +44,9 @@ pub fn parse_expression(text: &Span) -> Result<Expr, Diagnostic> {
 pub fn parse_block(lines: &[Span], problems: &mut Vec<Diagnostic>) -> Vec<Declaration> {
     let mut declarations = Vec::new();
     cursor::each_line(&line::join(lines), 0, problems, |line| {
-        declarations.push(line.declaration()?);
+        let declaration = line.declaration()?;
+        line.finish()?;
+        declarations.push(declaration);
         Ok(())
     });
     declarations

@@ -2,6 +2,7 @@
 
 use super::Parsed;
 use super::cursor::Cursor;
+use super::statement::STATEMENTS;
 use super::token::{self, Kind};
 use crate::language::syntax::{Call, Expr, ExprKind, Operator, Word};
 use crate::language::{Diagnostic, Name};
@@ -68,7 +69,10 @@ impl Cursor<'_> {
             });
             return self.node(start, kind);
         }
-        if !matches!(self.kind(0), Some(Kind::Word(_))) || !self.starts_value(0) {
+        if !matches!(self.kind(0), Some(Kind::Word(_)))
+            || !self.starts_value(0)
+            || STATEMENTS.contains(&self.spelling(0))
+        {
             return Ok(value);
         }
         // After a name, only a standard unit is taken as one: `very rare` is a slip for `very_rare`.

@@ -42,7 +42,9 @@ impl Cursor<'_> {
             }
             growing.branches = if goes_on { branches + 1 } else { 0 };
         } else {
-            growing.block.append(&mut self.statements()?);
+            let mut statements = self.statements()?;
+            self.finish()?;
+            growing.block.append(&mut statements);
             let last = growing.block.last().map(|statement| &statement.kind);
             growing.branches = usize::from(matches!(last, Some(StatementKind::If { .. })));
         }

@@ -173,10 +173,12 @@ pub fn is_remark(pieces: &[Piece]) -> bool {
         "weekly",
         "monthly",
     ];
-    const OPENING: [&str; 13] = ["or", "and", "to", "a", "an", "more", "less", "max", "min", "m", "d", "kh", "kl"];
+    const OPENING: [&str; 10] = ["or", "and", "to", "an", "more", "less", "max", "min", "kh", "kl"];
     let words = || pieces.iter().filter_map(|piece| if let Piece::Word(word) = piece { Some(*word) } else { None });
     let set_apart = matches!(pieces, [Piece::Mark(_), ..]);
-    let changes = |word: &str| OPENING.contains(&word) && !(set_apart && matches!(word, "a" | "an"));
+    // A lone letter is a unit that is not known, and the O of `1O` is a slip for 0.
+    let slip = |word: &str| word.len() == 1 || word.bytes().all(|letter| letter == b'o');
+    let changes = |word: &str| (OPENING.contains(&word) || slip(word)) && !(set_apart && matches!(word, "a" | "an"));
     !words().any(|word| ARITHMETIC.contains(&word))
         && !words().next().is_some_and(changes)
         && !matches!(pieces, [Piece::Mark('-')] | [Piece::Mark('!'), ..])

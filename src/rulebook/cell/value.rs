@@ -62,10 +62,17 @@ impl Reader<'_> {
     fn sum(&mut self) -> Result<Part, Unclear> {
         let mut total: Option<Part> = None;
         let mut bare: Option<Expr> = None;
+        let mut after_figure = false;
         loop {
             let negative = matches!(self.rest, [Mark('-'), ..]);
             self.rest = &self.rest[usize::from(matches!(self.rest, [Mark('-' | '+'), ..]))..];
             let (mut term, unit) = self.product()?;
+            // Nobody subtracts one plain figure from another in a table: `1–5–9` is a faulty range.
+            let is_figure = matches!(term.value.kind, ExprKind::Amount(_));
+            if std::mem::replace(&mut after_figure, is_figure) && is_figure && negative {
+                return Err(UNREADABLE);
+            }
+            let last_unit = unit.clone();
             if negative {
                 term.value = self.combine(Operator::Subtract, Expr::whole(0, self.span), term.value);
             }
@@ -90,7 +97,9 @@ impl Reader<'_> {
             match self.rest {
                 [Mark('+' | '-'), Piece::Number(..) | Mark('(') | Word("d"), ..] => {}
                 // `1 gp, 5 sp`. After a minus sign it is unclear how much is negative.
-                [Mark(',') | Word("and"), rest @ ..] | rest if bare.is_none() && self.is_smaller_change(rest) => {
+                [Mark(',') | Word("and"), rest @ ..] | rest
+                    if bare.is_none() && self.is_smaller_change(rest, last_unit.as_ref()) =>
+                {
                     if negative {
                         return Err(UNREADABLE);
                     }
@@ -106,9 +115,10 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether a further amount follows, as in `1 gp 5 sp`.
-    fn is_smaller_change(&self, rest: &[Piece]) -> bool {
-        matches!(rest, [Piece::Number(..), Word(word), ..] if self.context.unit(word).is_some())
+    /// Whether an amount in a smaller unit follows, as in `1 gp 5 sp`.
+    fn is_smaller_change(&self, rest: &[Piece], larger: Option<&Amount>) -> bool {
+        let [Piece::Number(..), Word(word), ..] = rest else { return false };
+        self.context.unit(word).zip(larger).is_some_and(|(unit, larger)| unit.number < larger.number)
     }
 
     /// A product, and the unit written at its end.

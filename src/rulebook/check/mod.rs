@@ -72,12 +72,16 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Adds to `problems`, which holds any that were found in reading the files.
-pub fn check<'a>(library: &'a Library, books: impl Iterator<Item = &'a Rulebook>, problems: &mut Vec<Diagnostic>) {
-    let unread = problems.iter().take(MOST_PROBLEMS).filter_map(|problem| problem.span.as_ref()).flat_map(words_around);
+/// Adds to `problems`. `unread` are the places where rules could not be parsed.
+pub fn check<'a>(
+    library: &'a Library,
+    books: impl Iterator<Item = &'a Rulebook>,
+    unread: &[Span],
+    problems: &mut Vec<Diagnostic>,
+) {
     let mut checker = Checker {
         library,
-        unread: unread.collect(),
+        unread: unread.iter().take(MOST_PROBLEMS).flat_map(words_around).collect(),
         problems: std::mem::take(problems),
         frame: Frame::new(library.basics()),
         calls: Vec::new(),

@@ -158,6 +158,7 @@ impl<'a> Checker<'a> {
                 }
                 Kind::Flag.into()
             }
+            Function::Average if matches!(first.kind, Kind::Number(_)) => first.kind.into(),
             Function::Count | Function::Size | Function::Position | Function::Sets => {
                 self.whole_table(&first.kind);
                 Shape::plain(Reach::Unknown)

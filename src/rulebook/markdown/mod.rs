@@ -42,6 +42,18 @@ pub struct Written {
     pub span: Span,
 }
 
+impl Grid {
+    /// A second row of dashes is fine under a repeat of the header.
+    fn restart(&mut self, dashes: &Span) {
+        let texts =
+            |row: Option<&Vec<Written>>| row.into_iter().flatten().map(|cell| cell.text.clone()).collect::<Vec<_>>();
+        if texts(self.rows.first()) != texts(self.rows.last()) {
+            let problem = Diagnostic::at(dashes, "this row of dashes is in the middle of a table");
+            self.faults.push(problem.help("remove it, or put a blank line and a heading above the second table"));
+        }
+    }
+}
+
 struct Reader<'a> {
     file: &'a Span,
     /// The file without its wrappers, with everything else at the same offsets.
@@ -142,6 +154,10 @@ impl Reader<'_> {
                         Diagnostic::at(&line, "this line is inside a table, but has no `|`")
                             .help("write each row on one line, with `|` between its cells")
                     }));
+                    if wrappers::is_delimiter(line) && line.contains("--") {
+                        grid.restart(&row);
+                        continue;
+                    }
                     let inner = line.strip_prefix('|').unwrap_or(line);
                     let written = inner.matches('|').count() - inner.matches("\\|").count();
                     for cell in cells.iter_mut().skip(written + usize::from(!inner.ends_with('|'))) {
@@ -191,7 +207,7 @@ impl Reader<'_> {
         let marks = ['`', '\'', '’', '‘', '´', '~'];
         let fence = lines.iter().find(|line| {
             let tag = line.text().trim_start_matches(marks);
-            tag.len() < line.text().len() && !tag.contains(marks) && is_near_fence(tag)
+            tag.len() < line.text().len() && !tag.contains(marks) && tag.len() < 20 && is_near_fence(tag)
         });
         self.document.problems.extend(fence.map(misspelt_fence));
         let rows: Vec<&Span> = lines.iter().filter(|line| line.text().contains('|')).collect();
@@ -213,8 +229,10 @@ fn unquoted(line: Span, quotes: usize) -> Span {
 }
 
 fn is_near_fence(tag: &str) -> bool {
-    let name = Name::new(tag);
-    name.len() <= 2 * FENCE.len() && (name.starts_with(FENCE) || strsim::damerau_levenshtein(&name, FENCE) <= 2)
+    // Other words can follow the language, and `down time` is two.
+    (1..=2).map(|count| Name::new(&tag.split_whitespace().take(count).collect::<String>())).any(|name| {
+        name.len() <= 2 * FENCE.len() && (name.starts_with(FENCE) || strsim::damerau_levenshtein(&name, FENCE) <= 2)
+    })
 }
 
 fn reads_as_rules(lines: &[Span]) -> bool {
