@@ -2,5 +2,6 @@
 
 pub mod check;
 pub mod list;
+mod precision;
 pub mod run;
 pub mod trace;

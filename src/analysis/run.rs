@@ -1,9 +1,17 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
-use serde::Serialize;
+use std::collections::BTreeMap;
 
-use crate::engine::{Figures, Line, Moment, RulingUsed, StandInUsed};
-use crate::quantity::display::Units;
+use rayon::prelude::*;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::precision::sample_until_precise;
+use crate::engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch};
+use crate::language::{Diagnostic, Name};
+use crate::quantity::display::{NamedUnit, Units};
+use crate::rulebook::Library;
+use crate::scenario::Case;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -89,4 +97,112 @@ pub struct CaseResult {
     /// Empty unless it was asked for.
     #[serde(skip)]
     pub timeline: Vec<Moment>,
+}
+
+const MOST_TRIALS: u64 = 1_000_000_000_000;
+
+/// Runs the cases on the current thread pool.
+pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
+    // Collecting every result first makes the error that is reported the first in the file, on any number of threads.
+    let results: Vec<_> = cases.par_iter().map(|case| run_case(case, settings, watch)).collect();
+    Ok(Run {
+        cases: results.into_iter().collect::<Result<_, _>>()?,
+        seed: settings.seed,
+        rules_hash: rules_hash(cases.iter().map(|case| &case.library)),
+        units: cases.first().map(units).unwrap_or_default(),
+    })
+}
+
+fn compile(case: &Case, settings: &Settings) -> Result<Model, Diagnostic> {
+    if !(1..=MOST_TRIALS).contains(&settings.trials) {
+        return Err(
+            Diagnostic::new(format!("cannot run {} trials", settings.trials)).help("ask for 1 to 1,000,000,000,000")
+        );
+    }
+    let purpose = match (settings.approach, settings.precision) {
+        (Approach::Solve, _) => Purpose::Solving,
+        (_, Some(_)) => Purpose::Sampling { trials: MOST_TRIALS },
+        (_, None) => Purpose::Sampling { trials: settings.trials },
+    };
+    Model::compile(case, purpose, settings.days_worked)
+}
+
+fn figures(model: &Model, settings: &Settings, watch: &Watch) -> Result<Figures, Diagnostic> {
+    match (settings.approach, settings.precision) {
+        (Approach::Solve, _) => model.solve(),
+        (Approach::Either, _) if let Some(figures) = model.solve_if_cheap() => Ok(figures),
+        (_, Some(precision)) => sample_until_precise(model, precision, settings.seed, watch),
+        (_, None) => model.sample(settings.trials, settings.seed, "", watch),
+    }
+}
+
+pub fn run_case(case: &Case, settings: &Settings, watch: &Watch) -> Result<CaseResult, Diagnostic> {
+    watch.advance(0)?;
+    let model = compile(case, settings)?;
+    let figures = model.ineligible().is_none().then(|| figures(&model, settings, watch)).transpose()?;
+    let unfinished = figures.as_ref().is_some_and(|figures| figures.finished.p == 0.0);
+    let attempts = figures.iter().flat_map(|figures| &figures.attempts).enumerate();
+    let timeline = match figures.as_ref().filter(|figures| settings.timeline && figures.days.max > 0.0) {
+        Some(Figures { days, .. }) => model.timeline(
+            settings.seed,
+            days.distribution
+                .as_ref()
+                .and_then(|days| days.quantile(0.99))
+                .filter(|day| *day > 0.0)
+                .unwrap_or(days.max),
+        )?,
+        None => Vec::new(),
+    };
+    Ok(CaseResult {
+        character: case.character.name.clone(),
+        strategy: case.strategy.name.clone(),
+        ineligible: model.ineligible().map(str::to_owned),
+        horizon: model.horizon(),
+        has_goal: model.has_goal(),
+        never_finishes: unfinished.then(|| model.never_finishes()).flatten().as_ref().map(Line::from),
+        steps: case.strategy.steps.iter().map(|step| format!("{}.{}", step.rulebook, step.activity)).collect(),
+        unused_steps: attempts.filter(|(_, mean)| **mean == 0.0).map(|(step, _)| step).collect(),
+        rare_variance: figures.as_ref().and_then(|figures| figures.gold.variance_in_rare_trials(figures.trials?)),
+        rulings: model.rulings().to_vec(),
+        stand_ins: model.stand_ins().to_vec(),
+        timeline,
+        figures,
+    })
+}
+
+/// Hands over the very trials that [`run`] samples, in batches. An ineligible case has none.
+pub fn each_trial(
+    case: &Case,
+    settings: &Settings,
+    take: &mut dyn FnMut(&Rows) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let model = compile(case, settings)?;
+    if model.ineligible().is_some() {
+        return Ok(());
+    }
+    let precise =
+        settings.precision.map(|precision| sample_until_precise(&model, precision, settings.seed, &Watch::default()));
+    model.each_trial(
+        precise.transpose()?.and_then(|figures| figures.trials).unwrap_or(settings.trials),
+        settings.seed,
+        take,
+    )
+}
+
+/// The same for the same rules, however their lines end.
+pub fn rules_hash<'a>(libraries: impl IntoIterator<Item = &'a Library>) -> String {
+    let books = libraries.into_iter().flat_map(Library::books);
+    let texts: BTreeMap<&str, &str> = books.map(|book| (&*book.name, book.span.text())).collect();
+    let mut hash = Sha256::new();
+    texts.values().flat_map(|text| text.lines()).for_each(|line| hash.update([line, "\n"].concat()));
+    hash.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The units that the rulebook of a case's first step reports in.
+pub fn units(case: &Case) -> Units {
+    let book =
+        case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook)).unwrap_or(case.library.basics());
+    let unit =
+        |name: &Option<Name>| Some(NamedUnit::new(name.as_ref()?.words(), book.unit(name.as_ref()?)?.number.to_f64()));
+    Units { money: unit(&book.report_money), time: unit(&book.report_time) }
 }

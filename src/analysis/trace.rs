@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::engine::Line;
+use crate::engine::{Event, Happening, Line, Model, Outcome, Purpose, Role, Value};
+use crate::language::Diagnostic;
+use crate::quantity::Number;
+use crate::scenario::Case;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Trace {
@@ -30,4 +33,74 @@ pub struct Entry {
     /// In words: "d20: 14", "earns 50 gp".
     pub what: String,
     pub rule: Line,
+}
+
+pub fn trace(case: &Case, seed: u64, most_entries: usize) -> Result<Trace, Diagnostic> {
+    let model = Model::compile(case, Purpose::Rolling, false)?;
+    let (mut entries, mut left_out) = (Vec::new(), 0);
+    let mut outcome = Outcome { finished: false, gold: 0.0, days: 0.0 };
+    if model.ineligible().is_none() {
+        outcome = model.follow(seed, 0, |happening| match in_words(&happening, case) {
+            Some(what) if entries.len() < most_entries => entries.push(Entry {
+                day: happening.day.min(model.horizon()),
+                purse: happening.purse,
+                begins: matches!(happening.event, Event::Begins(_)),
+                what,
+                rule: Line::from(happening.rule),
+            }),
+            Some(_) => left_out += 1,
+            None => {}
+        })?;
+    }
+    let (character, strategy) = (case.character.name.clone(), case.strategy.name.clone());
+    let Outcome { finished, gold, days } = outcome;
+    Ok(Trace {
+        character,
+        strategy,
+        seed,
+        ineligible: model.ineligible().map(str::to_owned),
+        entries,
+        left_out,
+        finished,
+        gold,
+        days,
+    })
+}
+
+/// `None` for the engine's own bookkeeping.
+fn in_words(happening: &Happening, case: &Case) -> Option<String> {
+    let written = happening.rule.text().trim();
+    let size = |amount: &Value| amount.to_string().replacen('-', "", 1);
+    let is_loss = |amount: &Value| amount.amount().is_ok_and(|amount| amount.number < Number::ZERO);
+    Some(match happening.event {
+        Event::Begins(step) => {
+            format!("begins {}.{}", case.strategy.steps[step].rulebook, case.strategy.steps[step].activity)
+        }
+        Event::Rolled { result: Value::Flag(happens), .. } => {
+            format!("{written}: {}", if *happens { "yes" } else { "no" })
+        }
+        Event::Rolled { result: result @ Value::Pool(_), .. } => format!("the dice show {result}"),
+        Event::Rolled { faces: [_], result } => format!("{written}: {result}"),
+        Event::Rolled { faces, result } => {
+            format!("{written}: {result} ({})", faces.iter().map(i64::to_string).collect::<Vec<_>>().join(", "))
+        }
+        Event::Found(row) => format!("finds {row}"),
+        Event::Set(_, Value::Row(..)) => return None,
+        Event::Set(Role::Local(name) | Role::Possession(name), value) => format!("{name} is {value}"),
+        Event::Set(Role::Training(skill), _) => format!("learns {}", skill.words()),
+        Event::Added(_, amount) if amount.holds() == Ok(false) => return None,
+        Event::Added(Role::Gold, amount) => {
+            format!("{} {}", if is_loss(amount) { "pays" } else { "earns" }, size(amount))
+        }
+        Event::Added(Role::Clock, time) => format!("takes {time}"),
+        Event::Added(Role::Idle(reason), _) => format!("is idle, as {reason}"),
+        Event::Added(Role::Tally { name, .. }, amount) if *amount == Value::whole(1) => format!("tallies {name}"),
+        Event::Added(Role::Tally { name, .. }, amount) => format!("tallies {amount} of {name}"),
+        Event::Added(Role::Local(name) | Role::Possession(name), amount) => {
+            format!("{name} {} by {}", if is_loss(amount) { "falls" } else { "rises" }, size(amount))
+        }
+        Event::Ends { finished: true } => "finishes".into(),
+        Event::Ends { finished: false } => "stops at the horizon".into(),
+        Event::Set(..) | Event::Added(..) => return None,
+    })
 }

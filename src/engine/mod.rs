@@ -1,7 +1,20 @@
 //! Compiles a case to a program, and runs it: die by die, from tables, or exactly.
 
+mod column;
 mod figures;
+mod graph;
+mod lower;
+mod model;
+mod program;
+mod record;
+mod rolling;
+mod sample;
+mod solve;
 mod watch;
 
 pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures};
+pub use lower::{Knob, KnobChoices, constant, options, ruling};
+pub use model::{Model, Outcome, Purpose, Rows};
+pub use program::{Role, Sheet, Value};
+pub use rolling::{Event, Happening};
 pub use watch::Watch;

@@ -302,7 +302,7 @@ pub struct Tally {
     pub label: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TallyKind {
     Plain,
     Failure,

@@ -142,6 +142,12 @@ impl Number {
     }
 }
 
+impl Default for Number {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl Add for &Number {
     type Output = Number;
 

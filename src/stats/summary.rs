@@ -75,10 +75,37 @@ impl Summary {
     }
 
     pub fn extend(&mut self, values: &[f64]) {
+        const FEW: usize = 256;
+        let Some(&first) = values.first() else { return };
+        let (fours, rest) = values.as_chunks::<4>();
+        let (mut lows, mut highs) = ([first; 4], [first; 4]);
+        for four in fours {
+            lows = std::array::from_fn(|i| if four[i] < lows[i] { four[i] } else { lows[i] });
+            highs = std::array::from_fn(|i| if four[i] > highs[i] { four[i] } else { highs[i] });
+        }
+        let min = lows.iter().chain(rest).copied().fold(first, f64::min);
+        let max = highs.iter().chain(rest).copied().fold(first, f64::max);
+        if min == max {
+            return self.add(min, values.len() as u64);
+        }
+        (self.min, self.max) = (self.min.min(min), self.max.max(max));
         self.moments.extend(values, values);
-        for &value in values {
-            self.histogram.add(value, 1);
-            (self.min, self.max) = (self.min.min(value), self.max.max(value));
+
+        // Tallies are small whole numbers, which are far quicker to count in an array.
+        let (mut counts, mut all_counted) = ([0u32; FEW], min.fract() == 0.0 && max - min < FEW as f64);
+        if all_counted {
+            for &value in values {
+                // Adding 2^52 leaves a small number's nearest whole in the lowest bits.
+                let place = (value - min + (1u64 << 52) as f64).to_bits() as u8;
+                counts[usize::from(place)] += 1;
+                all_counted &= min + f64::from(place) == value;
+            }
+        }
+        if all_counted {
+            let seen = counts[..=(max - min) as usize].iter().enumerate().filter(|(_, count)| **count > 0);
+            seen.for_each(|(place, &count)| self.histogram.add(min + place as f64, count.into()));
+        } else {
+            values.iter().for_each(|&value| self.histogram.add(value, 1));
         }
     }
 

@@ -1,0 +1,130 @@
+//! A graph whose edges are grouped by what they do to the registers.
+//!
+//! What a group does to the accumulators is its weight: their joint distribution for the sampler, or their moments for
+//! the solver.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::order::{Component, components};
+use super::{Graph, Kind, Spread, Stop, Test};
+
+pub type Registers = SmallVec<[i64; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Link<W> {
+    pub resets: u32,
+    pub adds: Registers,
+    pub next: usize,
+    pub weight: W,
+}
+
+#[derive(Clone, Debug)]
+pub enum Junction<W> {
+    Test(Test),
+    Draw(Vec<Link<W>>),
+    Stop(Stop),
+}
+
+#[derive(Clone, Debug)]
+pub struct Network<W> {
+    pub nodes: Vec<Junction<W>>,
+    /// For each node, the registers known to be 0 there.
+    pub zeroes: Vec<u32>,
+    pub registers: usize,
+    /// Among the edges that take no time.
+    pub(super) order: Vec<Component>,
+}
+
+impl<W> Link<W> {
+    pub fn map<V>(&self, weight: V) -> Link<V> {
+        Link { resets: self.resets, adds: self.adds.clone(), next: self.next, weight }
+    }
+
+    #[inline]
+    pub fn apply(&self, registers: &mut [i64]) {
+        for (lane, (value, add)) in registers.iter_mut().zip(&self.adds).enumerate() {
+            *value = if self.resets >> lane & 1 == 1 { *add } else { *value + add };
+        }
+    }
+}
+
+impl Network<Spread> {
+    pub fn new(graph: &Graph) -> Self {
+        let (registers, width) = (graph.registers, graph.lanes.len() - graph.registers);
+        let nodes = graph.nodes.iter().map(|node| match &node.kind {
+            Kind::Test(test) => Junction::Test(*test),
+            Kind::Stop(stop) => Junction::Stop(stop.clone()),
+            Kind::Draw(edges) => {
+                let mut groups: IndexMap<_, Vec<_>, FxBuildHasher> = IndexMap::default();
+                for edge in edges {
+                    let (moved, added) = edge.adds.split_at(registers);
+                    groups.entry((edge.resets, moved, edge.next)).or_default().push((added, edge.chance));
+                }
+                let link = |((resets, adds, next), outcomes): ((u32, &[i64], usize), _)| Link {
+                    resets,
+                    adds: adds.into(),
+                    next,
+                    weight: Spread::new(width, outcomes),
+                };
+                Junction::Draw(groups.into_iter().map(link).collect())
+            }
+        });
+        let zeroes = graph.nodes.iter().map(|node| node.zeroes).collect();
+        let mut network = Self { nodes: nodes.collect(), zeroes, registers, order: Vec::new() };
+        network.order = network.components(|link| link.adds[0] == 0);
+        network
+    }
+}
+
+impl<W> Network<W> {
+    pub fn links(&self, node: usize) -> &[Link<W>] {
+        if let Junction::Draw(links) = &self.nodes[node] { links } else { &[] }
+    }
+
+    pub fn all_links(&self) -> impl Iterator<Item = &Link<W>> {
+        (0..self.nodes.len()).flat_map(|node| self.links(node))
+    }
+
+    pub fn successors(&self, node: usize, follow: impl Fn(&Link<W>) -> bool) -> Vec<usize> {
+        let mut next: Vec<usize> = match &self.nodes[node] {
+            Junction::Test(test) => test.next.to_vec(),
+            _ => self.links(node).iter().filter(|link| follow(link)).map(|link| link.next).collect(),
+        };
+        next.dedup();
+        next
+    }
+
+    fn components(&self, follow: impl Fn(&Link<W>) -> bool) -> Vec<Component> {
+        components(&(0..self.nodes.len()).map(|node| self.successors(node, &follow)).collect::<Vec<_>>())
+    }
+
+    /// Whether a trial can come back to each node.
+    pub fn repeats(&self) -> Vec<bool> {
+        self.components(|_| true).into_iter().map(|component| component.is_loop).collect()
+    }
+
+    /// Empties the tables that no trial can reach from `start`.
+    pub fn clear_unreached(&mut self, start: usize) {
+        let reached = super::order::reachable(self.nodes.len(), start, |node| self.successors(node, |_| true));
+        for (node, _) in self.nodes.iter_mut().zip(reached).filter(|(_, reached)| !reached) {
+            *node = Junction::Stop(Stop::Unreachable);
+        }
+    }
+
+    /// The same network with other weights. `weigh` is also given the link's node.
+    pub fn map<V>(&self, mut weigh: impl FnMut(usize, &Link<W>) -> V) -> Network<V> {
+        let nodes = self.nodes.iter().enumerate().map(|(node, junction)| match junction {
+            Junction::Test(test) => Junction::Test(*test),
+            Junction::Stop(stop) => Junction::Stop(stop.clone()),
+            Junction::Draw(links) => Junction::Draw(links.iter().map(|link| link.map(weigh(node, link))).collect()),
+        });
+        Network {
+            nodes: nodes.collect(),
+            zeroes: self.zeroes.clone(),
+            registers: self.registers,
+            order: self.order.clone(),
+        }
+    }
+}

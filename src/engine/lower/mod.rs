@@ -1,0 +1,181 @@
+//! Specialises a case to its character, options and rulings, and lowers it to a [`Program`].
+
+mod attempt;
+mod builder;
+mod character;
+mod control;
+mod dice;
+mod effects;
+mod expression;
+mod functions;
+mod options;
+mod scope;
+mod strategy;
+mod time;
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+pub use options::{Knob, KnobChoices};
+use rustc_hash::FxHashMap;
+
+use self::attempt::{Attempt, Rehearsal};
+use self::builder::Builder;
+use self::scope::Frame;
+use self::strategy::{Background, Plan};
+use super::figures::{RulingUsed, StandInUsed};
+use super::program::{Ending, Program, Role, Sheet, Value, Var};
+use crate::language::syntax::{self, Scaled};
+use crate::language::{Diagnostic, Name, Span};
+use crate::rulebook::{Library, Rulebook};
+use crate::scenario::{Case, Changes, Character, Prices, Step};
+
+type Lowering<T = ()> = Result<T, Diagnostic>;
+
+/// A case, compiled.
+#[derive(Debug)]
+pub struct Lowered {
+    pub program: Program,
+    /// Why the character can never follow the strategy.
+    pub ineligible: Option<String>,
+    pub has_goal: bool,
+    pub rulings: Vec<RulingUsed>,
+    pub stand_ins: Vec<StandInUsed>,
+}
+
+/// Whatever no rule changes is a constant, and only a finished pass knows what changes. So passes are repeated until
+/// one finds nothing new.
+pub fn lower(case: &Case, days_worked: bool) -> Lowering<Lowered> {
+    let mut changing = IndexSet::new();
+    loop {
+        let mut lowerer = Lowerer::for_case(case, changing.clone());
+        lowerer.plan.days_worked = days_worked;
+        let lowered = lowerer.strategy(case);
+        if lowerer.changing.len() == changing.len() {
+            return lowered;
+        }
+        changing = lowerer.changing;
+    }
+}
+
+/// The value of an expression that involves no character and no dice, such as `52 weeks`.
+pub fn constant(library: &Library, expr: &syntax::Expr) -> Lowering<Value> {
+    let (character, changes, prices) = Default::default();
+    Lowerer::new(library, &character, &changes, &prices, library.basics()).fixed(expr)
+}
+
+/// A step's options, with the values that they have as the trial starts.
+pub fn options(case: &Case, step: &Step) -> Lowering<Vec<Knob>> {
+    Lowerer::for_case(case, IndexSet::new()).option_knobs(step)
+}
+
+/// One of a rulebook's rulings, with the value that it has in this case.
+pub fn ruling(case: &Case, rulebook: &Arc<Rulebook>, ruling: &Arc<syntax::Ruling>) -> Lowering<Knob> {
+    Lowerer::for_case(case, IndexSet::new()).ruling_knob(rulebook, ruling)
+}
+
+struct Lowerer<'a> {
+    library: &'a Library,
+    character: &'a Character,
+    changes: &'a Changes,
+    prices: &'a Prices,
+    code: Builder,
+    plan: Plan,
+    /// The scope of the rule being lowered.
+    frame: Frame,
+    attempt: Option<Attempt>,
+    rehearsal: Option<Rehearsal>,
+    /// The background step being lowered.
+    background: Option<Background>,
+    /// The `scale` statements in force, outermost first, each with its own scope.
+    scales: Vec<(Scaled, syntax::Expr, Frame)>,
+    /// The character's variables that some rule changes.
+    changing: IndexSet<Role>,
+    lasting: IndexMap<Role, Var>,
+    tallies: IndexMap<Name, Var>,
+    /// The names that each variable may hold.
+    possible_names: FxHashMap<Var, Vec<Name>>,
+    /// The variables that may hold a row of a table.
+    row_holders: Vec<Var>,
+    sheets: IndexMap<(Name, Name), Arc<Sheet>>,
+    rulings: IndexMap<(Name, Name), RulingUsed>,
+    stand_ins: IndexMap<(Name, Name), StandInUsed>,
+    endings: Vec<Ending>,
+    /// The loops around the rule being lowered, through every call.
+    loops: Vec<Span>,
+    /// Whether the character's variables read as their starting values.
+    at_start: bool,
+    /// Whether the expression being lowered may go unevaluated, and so cannot call a procedure.
+    conditional: bool,
+    depth: usize,
+    effort: usize,
+}
+
+impl<'a> Lowerer<'a> {
+    const DEEPEST: usize = 250;
+    const MOST_EFFORT: usize = 1_000_000;
+
+    fn for_case(case: &'a Case, changing: IndexSet<Role>) -> Self {
+        let first = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
+        let book = first.unwrap_or(case.library.basics());
+        Self { changing, ..Self::new(&case.library, &case.character, &case.changes, &case.prices, book) }
+    }
+
+    fn new(
+        library: &'a Library,
+        character: &'a Character,
+        changes: &'a Changes,
+        prices: &'a Prices,
+        book: &Arc<Rulebook>,
+    ) -> Self {
+        Self {
+            library,
+            character,
+            changes,
+            prices,
+            code: Builder::new(book.span.clone()),
+            plan: Plan::default(),
+            frame: Frame::for_scenario(book),
+            attempt: None,
+            rehearsal: None,
+            background: None,
+            scales: Vec::new(),
+            changing: IndexSet::new(),
+            lasting: IndexMap::new(),
+            tallies: IndexMap::new(),
+            possible_names: FxHashMap::default(),
+            row_holders: Vec::new(),
+            sheets: IndexMap::new(),
+            rulings: IndexMap::new(),
+            stand_ins: IndexMap::new(),
+            endings: Vec::new(),
+            loops: Vec::new(),
+            at_start: true,
+            conditional: false,
+            depth: 0,
+            effort: 0,
+        }
+    }
+
+    /// Runs one level deeper, within the limits on nesting and on size.
+    fn nested<T>(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        if self.depth >= Self::DEEPEST {
+            return Err(Diagnostic::at(span, "the rules nest too deeply here")
+                .help("a formula, procedure or activity cannot use itself, even through another: use a loop instead"));
+        }
+        self.exert(1, span)?;
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn exert(&mut self, effort: usize, span: &Span) -> Lowering {
+        self.effort += effort;
+        if self.effort > Self::MOST_EFFORT {
+            return Err(Diagnostic::at(span, "the rules grow past a million parts once every call is written out")
+                .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,233 @@
+//! Works out an expression: for one throw of the dice, or for all of them.
+
+use indexmap::IndexMap;
+use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::dice::Prepared;
+use super::{Expr, Value};
+use crate::language::{Diagnostic, Name, Span};
+use crate::quantity::{Amount, Dimension, Number};
+
+/// Sees each roll and each row looked up.
+pub trait Witness {
+    fn rolled(&mut self, _at: &Span, _faces: &[i64], _result: &Value) {}
+    fn found(&mut self, _at: &Span, _row: &Value) {}
+}
+
+impl Witness for () {}
+
+type Values = SmallVec<[Value; 3]>;
+
+fn read(variables: &[Value], var: usize) -> Result<Value, Diagnostic> {
+    match &variables[var] {
+        Value::Unset => Err(Diagnostic::new("this reads a variable that has not been set on the way here")
+            .help("give it a starting value before the `if` or the loop that sets it")),
+        value => Ok(value.clone()),
+    }
+}
+
+/// The cell of a row.
+fn cell<'a>(place: &'a [Value], span: &Span) -> Result<&'a Expr, Diagnostic> {
+    let found = match &place[0] {
+        Value::Row(sheet, row) => sheet.column(&place[1]).map(|column| &sheet.cells[*row][column]),
+        other => Err(other.is_not("a row of a table").help("look up a row first, as in `wages[total].pay`")),
+    };
+    found.map_err(|problem| problem.or_at(span))
+}
+
+fn pick<'a>(key: &Value, values: &'a IndexMap<Name, Expr>, noun: &str, span: &Span) -> Result<&'a Expr, Diagnostic> {
+    match key {
+        Value::Label(name) => values.get(name).ok_or_else(|| Diagnostic::unknown(span, noun, name, values.keys())),
+        other => Err(other.is_not(&format!("the name of some {noun}")).or_at(span)),
+    }
+}
+
+pub fn roll(
+    expr: &Expr,
+    variables: &mut [Value],
+    random: &mut Xoshiro256PlusPlus,
+    witness: &mut impl Witness,
+) -> Result<Value, Box<Diagnostic>> {
+    macro_rules! part {
+        ($part:expr) => {
+            match $part {
+                Expr::Const(value) => value.clone(),
+                other => roll(other, variables, random, witness)?,
+            }
+        };
+    }
+    macro_rules! parts {
+        ($parts:expr) => {{
+            let mut values = Values::new();
+            for part in $parts.iter() {
+                values.push(part!(part));
+            }
+            values
+        }};
+    }
+    Ok(match expr {
+        Expr::Const(value) => value.clone(),
+        Expr::Var(var) => read(variables, *var)?,
+        Expr::Apply(operation, parts, span) => {
+            let result = match &**parts {
+                [a, b] => operation.apply(&[part!(a), part!(b)]),
+                _ => operation.apply(&parts!(parts)),
+            };
+            let result = result.map_err(|problem| problem.or_at(span))?;
+            if let Value::Row(..) = result {
+                witness.found(span, &result);
+            }
+            result
+        }
+        Expr::Roll(chancy, parts, span) => {
+            let (result, faces) = match chancy.prepare(&parts!(parts)).map_err(|problem| problem.or_at(span))? {
+                Prepared::Throw(throw) => throw.throw(random),
+                Prepared::Chance(chance) => (Value::Flag(random.random::<f64>() < chance), SmallVec::new()),
+            };
+            witness.rolled(span, &faces, &result);
+            result
+        }
+        Expr::If(parts) => part!(&parts[if part!(&parts[0]).holds()? { 1 } else { 2 }]),
+        Expr::Let(var, parts) => {
+            variables[*var] = part!(&parts[0]);
+            part!(&parts[1])
+        }
+        Expr::Cell { place, span, .. } => {
+            let place = parts!(place);
+            part!(cell(&place, span)?)
+        }
+        Expr::Pick { key, values, noun, span } => part!(pick(&part!(&**key), values, noun, span)?),
+        Expr::Average(value, span) => average(value, variables, span)?,
+        Expr::Fail(problem) => return Err(Box::new((**problem).clone())),
+    })
+}
+
+/// The mean of a value, in which true counts as 1. It is rounded to nine decimals, so that equal means compare equal.
+pub fn average(value: &Expr, variables: &[Value], span: &Span) -> Result<Value, Diagnostic> {
+    let too_large =
+        || Diagnostic::at(span, "there are too many outcomes here to average").help("average a smaller roll");
+    let odds =
+        Odds { variables: variables.to_vec(), budget: 1_000_000 }.of(value).map_err(|refusal| match refusal {
+            Refusal::Fault(problem) => problem,
+            Refusal::TooLarge => too_large(),
+        })?;
+    let (mut mean, mut dimension) = (0.0, Dimension::PLAIN);
+    for (value, chance) in odds {
+        let value = if let Value::Flag(flag) = value { Value::whole(flag.into()) } else { value };
+        let amount = value.amount().map_err(|problem| problem.or_at(span))?;
+        mean += amount.number.to_f64() * chance;
+        dimension = if amount.number.is_zero() { dimension } else { amount.dimension };
+    }
+    let number = Number::from_f64((mean * 1e9).round() / 1e9).ok_or_else(too_large)?;
+    Ok(Value::Amount(Amount { number, dimension }))
+}
+
+/// Why there are no odds.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// Some throw of the dice makes the rule go wrong.
+    Fault(Diagnostic),
+    TooLarge,
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(problem: Diagnostic) -> Self {
+        Self::Fault(problem)
+    }
+}
+
+type Tally = IndexMap<Value, f64, FxBuildHasher>;
+
+/// Works out every value that an expression can take, with its chance.
+pub struct Odds {
+    pub variables: Vec<Value>,
+    /// How many more small steps of work it may take.
+    pub budget: usize,
+}
+
+impl Odds {
+    pub fn spend(&mut self, work: usize) -> Result<(), Refusal> {
+        self.budget = self.budget.checked_sub(work).ok_or(Refusal::TooLarge)?;
+        Ok(())
+    }
+
+    pub fn of(&mut self, expr: &Expr) -> Result<Vec<(Value, f64)>, Refusal> {
+        match expr {
+            Expr::Const(value) => Ok(vec![(value.clone(), 1.0)]),
+            Expr::Var(var) => Ok(vec![(read(&self.variables, *var)?, 1.0)]),
+            _ => {
+                let mut tally = Tally::default();
+                self.add(expr, 1.0, &mut tally)?;
+                Ok(tally.into_iter().filter(|(_, chance)| *chance > 0.0).collect())
+            }
+        }
+    }
+
+    /// Adds the expression's odds, times `weight`, to `tally`.
+    fn add(&mut self, expr: &Expr, weight: f64, tally: &mut Tally) -> Result<(), Refusal> {
+        let mut count = |value: Value, chance: f64| *tally.entry(value).or_default() += chance * weight;
+        match expr {
+            Expr::Const(value) => count(value.clone(), 1.0),
+            Expr::Var(var) => count(read(&self.variables, *var)?, 1.0),
+            Expr::Apply(operation, parts, span) => self.each(parts, |_, values, chance| {
+                count(operation.apply(values).map_err(|problem| problem.or_at(span))?, chance);
+                Ok(())
+            })?,
+            Expr::Roll(chancy, parts, span) => self.each(parts, |odds, values, chance| {
+                let results = match chancy.prepare(values).map_err(|problem| problem.or_at(span))? {
+                    Prepared::Throw(throw) => throw.odds(&mut |work| odds.spend(work).ok()).ok_or(Refusal::TooLarge)?,
+                    Prepared::Chance(yes) => vec![(Value::Flag(true), yes), (Value::Flag(false), 1.0 - yes)],
+                };
+                odds.spend(results.len())?;
+                results.into_iter().for_each(|(result, share)| count(result, chance * share));
+                Ok(())
+            })?,
+            Expr::If(parts) => self.each(&parts[..1], |odds, condition, chance| {
+                odds.add(&parts[if condition[0].holds()? { 1 } else { 2 }], weight * chance, tally)
+            })?,
+            Expr::Let(var, parts) => self.each(&parts[..1], |odds, held, chance| {
+                odds.variables[*var] = held[0].clone();
+                odds.add(&parts[1], weight * chance, tally)
+            })?,
+            Expr::Cell { place, span, .. } => {
+                self.each(&**place, |odds, place, chance| odds.add(cell(place, span)?, weight * chance, tally))?;
+            }
+            Expr::Pick { key, values, noun, span } => self.each(std::slice::from_ref(key), |odds, key, chance| {
+                odds.add(pick(&key[0], values, noun, span)?, weight * chance, tally)
+            })?,
+            Expr::Average(value, span) => {
+                self.spend(self.variables.len())?;
+                count(average(value, &self.variables, span)?, 1.0);
+            }
+            Expr::Fail(problem) => return Err((**problem).clone().into()),
+        }
+        Ok(())
+    }
+
+    /// Visits every combination of the parts' values.
+    fn each(
+        &mut self,
+        parts: &[Expr],
+        mut visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let odds = parts.iter().map(|part| self.of(part)).collect::<Result<Vec<_>, _>>()?;
+        let combinations = odds.iter().fold(1usize, |product, values| product.saturating_mul(values.len()));
+        self.spend(combinations)?;
+        let mut places = vec![0; odds.len()];
+        let mut values: Values = odds.iter().map(|values| values[0].0.clone()).collect();
+        for _ in 0..combinations {
+            visit(self, &values, odds.iter().zip(&places).map(|(values, &place)| values[place].1).product())?;
+            for (part, place) in places.iter_mut().enumerate().rev() {
+                *place = if *place + 1 == odds[part].len() { 0 } else { *place + 1 };
+                values[part] = odds[part][*place].0.clone();
+                if *place != 0 {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,189 @@
+//! What rules compute with.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::Expr;
+use super::dice::Die;
+use crate::language::{Diagnostic, Name};
+use crate::quantity::{Amount, Dimension, Number};
+use crate::rulebook::{Key, Table};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    /// A variable that no rule has set. Reading it is an error.
+    Unset,
+    Nothing,
+    Flag(bool),
+    Amount(Amount),
+    Label(Name),
+    List(Arc<[Value]>),
+    /// Dice that remember their kind, so that they can be rolled again. The faces are in rising order.
+    Pool(Arc<(Die, Vec<Value>)>),
+    Table(Arc<Sheet>),
+    Row(Arc<Sheet>, usize),
+}
+
+/// A table whose cells are ready to be worked out.
+pub struct Sheet {
+    pub table: Arc<Table>,
+    pub cells: Vec<Vec<Expr>>,
+}
+
+static ZERO: Amount = Amount { number: Number::ZERO, dimension: Dimension::PLAIN };
+
+impl Value {
+    pub const fn whole(number: i64) -> Self {
+        Self::Amount(Amount { number: Number::whole(number), dimension: Dimension::PLAIN })
+    }
+
+    /// `none` counts as 0.
+    #[inline]
+    pub fn amount(&self) -> Result<&Amount, Diagnostic> {
+        match self {
+            Self::Amount(amount) => Ok(amount),
+            Self::Nothing => Ok(&ZERO),
+            _ => Err(self.is_not("a number")),
+        }
+    }
+
+    #[inline]
+    pub fn integer(&self) -> Result<i64, Diagnostic> {
+        let amount = self.amount()?;
+        match amount.number.to_whole() {
+            Some(whole) if amount.dimension == Dimension::PLAIN => Ok(whole),
+            _ => Err(self.is_not("a whole number")),
+        }
+    }
+
+    #[inline]
+    pub fn holds(&self) -> Result<bool, Diagnostic> {
+        match self {
+            Self::Flag(flag) => Ok(*flag),
+            Self::Nothing => Ok(false),
+            Self::Amount(amount) => Ok(!amount.number.is_zero()),
+            // Tables answer such questions in words.
+            Self::Label(name) => Ok(!matches!(&**name, "no" | "false")),
+            _ => Err(self.is_not("a yes or no")),
+        }
+    }
+
+    pub fn items(&self) -> Option<&[Self]> {
+        match self {
+            Self::List(items) => Some(items),
+            Self::Pool(pool) => Some(&pool.1),
+            _ => None,
+        }
+    }
+
+    pub fn list(&self) -> Result<&[Self], Diagnostic> {
+        self.items().ok_or_else(|| self.is_not("a list or a pool of dice"))
+    }
+
+    /// The same kind of list, with other items.
+    pub fn with_items(&self, items: Vec<Self>) -> Self {
+        match self {
+            Self::Pool(pool) => Self::Pool(Arc::new((pool.0.clone(), items))),
+            _ => Self::List(items.into()),
+        }
+    }
+
+    /// Whether this value finds a cell with that key.
+    pub fn finds(&self, key: &Key) -> bool {
+        match self {
+            Self::Amount(amount) => key.holds(amount),
+            Self::Label(name) => key.name.as_ref() == Some(name),
+            Self::Flag(flag) => key.name.as_deref().is_some_and(|name| match name {
+                "yes" | "true" => *flag,
+                "no" | "false" => !*flag,
+                _ => false,
+            }),
+            Self::Nothing => key.name.as_deref() == Some("none"),
+            _ => false,
+        }
+    }
+
+    #[cold]
+    pub fn is_not(&self, wanted: &str) -> Diagnostic {
+        let help = match self {
+            Self::Row(sheet, _) => format!("name one of the row's columns, such as `.{}`", sheet.last_column()),
+            Self::Table(sheet) => format!("look up a cell: `{}[…].{}`", sheet.table.name, sheet.last_column()),
+            Self::Label(name) => format!(
+                "`{name}` is only a name here; for an ability or a skill, try `score({name})` or `check({name})`"
+            ),
+            Self::List(_) | Self::Pool(_) => "take one value from it, with `sum`, `highest` or `size`".into(),
+            Self::Flag(_) => "use `count(…)`, or `if … then … else …`, to make it a number".into(),
+            Self::Amount(amount) if amount.dimension != Dimension::PLAIN => {
+                "divide by the unit to get a plain number".into()
+            }
+            Self::Amount(_) if wanted.contains("whole") => "round it with `round_down` or `round_up`".into(),
+            _ => format!("give {wanted} instead"),
+        };
+        Diagnostic::new(format!("this needs {wanted}, but it is given `{self}`")).help(help)
+    }
+}
+
+impl Sheet {
+    fn last_column(&self) -> &str {
+        self.table.columns.last().map_or("", |column| &column.name)
+    }
+
+    /// The first row whose leading cells match these keys.
+    pub fn find(&self, keys: &[Value]) -> Option<usize> {
+        let matches = |row: &Vec<crate::rulebook::Cell>| keys.iter().zip(row).all(|(key, cell)| key.finds(&cell.key));
+        self.table.rows.iter().position(matches).filter(|_| keys.len() <= self.table.columns.len())
+    }
+
+    /// The column with that name, or in a grid, with that key.
+    pub fn column(&self, which: &Value) -> Result<usize, Diagnostic> {
+        let columns = &self.table.columns;
+        let named = if let Value::Label(name) = which { self.table.column(name) } else { None };
+        named
+            .or_else(|| Some(1 + columns.iter().skip(1).position(|column| which.finds(&column.header.key))?))
+            .ok_or_else(|| {
+                let known: Vec<&str> = columns.iter().map(|column| &*column.name).collect();
+                Diagnostic::new(format!("the table `{}` has no column for `{which}`", self.table.name))
+                    .help(format!("its columns are: {}", known.join(", ")))
+            })
+    }
+}
+
+impl PartialEq for Sheet {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table)
+    }
+}
+
+impl Eq for Sheet {}
+
+impl Hash for Sheet {
+    /// Never the address, which would make the order of hashed values differ from run to run.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.table.span.start.hash(state);
+    }
+}
+
+impl fmt::Debug for Sheet {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.table.name)
+    }
+}
+
+/// As a rule would write it.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unset | Self::Nothing => out.write_str("none"),
+            Self::Flag(flag) => write!(out, "{flag}"),
+            Self::Amount(amount) => write!(out, "{amount}"),
+            Self::Label(name) => out.write_str(name),
+            Self::List(_) | Self::Pool(_) => {
+                let items: Vec<String> = self.items().into_iter().flatten().map(Self::to_string).collect();
+                write!(out, "[{}]", items.join(", "))
+            }
+            Self::Table(sheet) => out.write_str(&sheet.table.name),
+            Self::Row(sheet, row) => write!(out, "{}[{}]", sheet.table.name, sheet.table.rows[*row][0].text),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Runs a program die by die. This serves `trace`, and any case too large to tabulate.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::column::Column;
+use super::program::{CLOCK, Ending, GOLD, Op, Operation, Program, Role, Value, Var, Witness, roll};
+use super::record::{BATCH, Sink, Source};
+use crate::language::{Diagnostic, Span};
+use crate::quantity::Dimension;
+
+const MOST_STEPS_WITHOUT_TIME: u64 = 2_000_000;
+const MOST_STEPS: u64 = 30_000_000;
+
+/// Something that happened in a trial.
+#[derive(Debug)]
+pub enum Event<'a> {
+    /// An attempt at this step begins.
+    Begins(usize),
+    Rolled {
+        faces: &'a [i64],
+        result: &'a Value,
+    },
+    /// A row of a table was looked up by a roll.
+    Found(&'a Value),
+    Set(&'a Role, &'a Value),
+    Added(&'a Role, &'a Value),
+    Ends {
+        finished: bool,
+    },
+}
+
+/// An event, with the rule behind it, and the clock and the purse after it.
+#[derive(Debug)]
+pub struct Happening<'a> {
+    pub event: Event<'a>,
+    pub rule: &'a Span,
+    pub day: f64,
+    pub purse: f64,
+}
+
+/// Sees a trial's events. `()` sees nothing, and costs nothing.
+pub trait Observer: Witness {
+    fn see(&mut self, _event: Event, _rule: &Span, _variables: &[Value]) {}
+}
+
+impl Observer for () {}
+
+pub struct Follower<F> {
+    pub report: F,
+    pub day: f64,
+    pub purse: f64,
+}
+
+pub fn as_f64(value: &Value) -> f64 {
+    value.amount().map_or(0.0, |amount| amount.number.to_f64())
+}
+
+impl<F: FnMut(Happening)> Witness for Follower<F> {
+    fn rolled(&mut self, rule: &Span, faces: &[i64], result: &Value) {
+        (self.report)(Happening { event: Event::Rolled { faces, result }, rule, day: self.day, purse: self.purse });
+    }
+
+    fn found(&mut self, rule: &Span, row: &Value) {
+        (self.report)(Happening { event: Event::Found(row), rule, day: self.day, purse: self.purse });
+    }
+}
+
+impl<F: FnMut(Happening)> Observer for Follower<F> {
+    fn see(&mut self, event: Event, rule: &Span, variables: &[Value]) {
+        (self.day, self.purse) = (as_f64(&variables[CLOCK]), as_f64(&variables[GOLD]));
+        (self.report)(Happening { event, rule, day: self.day, purse: self.purse });
+    }
+}
+
+pub struct Roller<'a> {
+    program: &'a Program,
+    pub variables: Vec<Value>,
+}
+
+impl<'a> Roller<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, variables: Vec::new() }
+    }
+
+    pub fn trial(
+        &mut self,
+        random: &mut Xoshiro256PlusPlus,
+        observer: &mut impl Observer,
+    ) -> Result<&'a Ending, Diagnostic> {
+        let (program, variables) = (self.program, &mut self.variables);
+        variables.clear();
+        variables.extend(program.variables.iter().map(|variable| variable.start.clone()));
+        let (mut at, mut steps, mut timed) = (0, 0, 0);
+        loop {
+            let (op, rule) = (&program.code[at].op, &program.code[at].span);
+            let placed = |problem: Diagnostic| problem.or_at(rule);
+            let mut next = at + 1;
+            match op {
+                Op::Set(var, value) => {
+                    variables[*var] = roll(value, variables, random, observer).map_err(|problem| placed(*problem))?;
+                    observer.see(Event::Set(&program.variables[*var].role, &variables[*var]), rule, variables);
+                }
+                Op::Add(var, amount) => {
+                    let amount = roll(amount, variables, random, observer).map_err(|problem| placed(*problem))?;
+                    variables[*var] = variables[*var].added(&amount).map_err(placed)?;
+                    timed = if *var == CLOCK && amount.holds() == Ok(true) { steps } else { timed };
+                    observer.see(Event::Added(&program.variables[*var].role, &amount), rule, variables);
+                }
+                Op::Clear(vars) => vars.iter().for_each(|&var| variables[var] = Value::Unset),
+                Op::Branch(condition, targets) => {
+                    let verdict = roll(condition, variables, random, observer).map_err(|problem| placed(*problem))?;
+                    next = targets[usize::from(!verdict.holds().map_err(placed)?)];
+                }
+                Op::Jump(to) => next = *to,
+                Op::Begin(step) => observer.see(Event::Begins(*step), rule, variables),
+                Op::TestUntil => {}
+                Op::End(ending) => {
+                    let ending = &program.endings[*ending];
+                    observer.see(Event::Ends { finished: ending.finished }, rule, variables);
+                    return Ok(ending);
+                }
+            }
+            steps += 1;
+            // Only a jump back can be the loop to blame.
+            if next <= at && (steps - timed > MOST_STEPS_WITHOUT_TIME || steps > MOST_STEPS) {
+                return Err(endless(rule, steps - timed > MOST_STEPS_WITHOUT_TIME));
+            }
+            at = next;
+        }
+    }
+
+    /// A column's value for the trial just rolled.
+    pub fn value(&self, column: &Column, ending: &Ending) -> f64 {
+        let change = column.vars.iter().try_fold(Value::whole(0), |sum, &var| {
+            sum.plus(
+                &Operation::Subtract
+                    .apply(&[self.variables[var].clone(), self.program.variables[var].start.clone()])?,
+            )
+        });
+        // Tallies in different units have no exact sum.
+        let change = change
+            .map_or_else(|_| column.vars.iter().map(|&var| as_f64(&self.variables[var])).sum(), |sum| as_f64(&sum));
+        column.value(change, as_f64(&self.variables[CLOCK]), ending, self.program.horizon)
+    }
+}
+
+pub fn endless(rule: &Span, without_time: bool) -> Diagnostic {
+    if without_time {
+        Diagnostic::at(rule, "this repeats without end, and no time passes")
+            .help("`spend` some time in it, give a loop a way out, or limit a step that takes no time with `times`")
+    } else {
+        Diagnostic::at(rule, "a trial takes too many steps to reach its horizon")
+            .help("shorten the horizon, or spend time in larger pieces")
+    }
+}
+
+pub struct Rolling<'a> {
+    pub program: &'a Program,
+    pub columns: &'a [Column],
+}
+
+impl Source for Rolling<'_> {
+    const LEAST_CHUNK: u64 = 64;
+    const MOST_CHUNK: u64 = 4096;
+
+    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<(), Diagnostic> {
+        let mut roller = Roller::new(self.program);
+        let mut rows = vec![Vec::new(); self.columns.len()];
+        for trial in 1..=count {
+            sink.check()?;
+            let ending = roller.trial(random, &mut ())?;
+            rows.iter_mut().zip(self.columns).for_each(|(values, column)| values.push(roller.value(column, ending)));
+            let counts_money =
+                |var: &Var| roller.variables[*var].amount().is_ok_and(|amount| amount.dimension == Dimension::MONEY);
+            self.columns
+                .iter()
+                .flat_map(|column| column.vars.iter().copied())
+                .filter(counts_money)
+                .for_each(|var| sink.counts_money(var));
+            if trial == count || rows[0].len() == BATCH {
+                sink.rows(&mut rows)?;
+                rows.iter_mut().for_each(Vec::clear);
+            }
+        }
+        Ok(())
+    }
+}
