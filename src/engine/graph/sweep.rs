@@ -56,6 +56,16 @@ struct State {
     node: usize,
 }
 
+/// Within a loop that takes no time, states take turns, so that none is followed again and again before the others:
+/// first the nodes with the same registers, round and round, and then the next registers up.
+fn next_in_turn<W>(open: &BTreeMap<State, W>, last: State) -> Option<State> {
+    let later = open.range((Bound::Excluded(&last), Bound::Unbounded)).next().map(|(state, _)| state);
+    let (clock, rank) = (last.clock, last.rank);
+    let next = later.filter(|state| state.registers == last.registers);
+    let next = next.or_else(|| open.range(State { resets: 0, node: 0, ..last }..).next().map(|(state, _)| state));
+    next.filter(|state| (state.clock, state.rank) == (clock, rank)).cloned()
+}
+
 impl<W: Weight> Network<W> {
     /// What is known of the registers at a node, whatever the trial.
     pub fn bounds_at(&self, node: usize) -> Bounds {
@@ -92,12 +102,8 @@ impl<W: Weight> Network<W> {
         let certain = W::certain(context);
         let mut last: Option<State> = None;
         loop {
-            // Within a loop that takes no time, states take turns, so that none is followed again before the others.
-            let in_turn = last.take().and_then(|last| {
-                let (next, _) = open.range((Bound::Excluded(&last), Bound::Unbounded)).next()?;
-                let next = Some(next.clone()).filter(|next| (next.clock, next.rank) == (last.clock, last.rank))?;
-                open.remove_entry(&next)
-            });
+            let in_turn =
+                last.take().and_then(|last| next_in_turn(&open, last)).and_then(|next| open.remove_entry(&next));
             let Some((state, weight)) = in_turn.or_else(|| open.pop_first()) else { break };
             let links = self.links(state.node);
             let branches: usize = links.iter().map(|link| link.weight.outcomes()).sum();

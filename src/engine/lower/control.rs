@@ -201,7 +201,9 @@ impl Lowerer<'_> {
             value = Expr::apply(Operation::Negate, [value], span);
         }
         if !self.frame.slots.contains_key(&name) {
-            if let Some(declared) = self.frame.book.possessions.get(family).cloned() {
+            if let Some(declared) =
+                [&name, family].into_iter().find_map(|name| self.frame.book.possessions.get(name).cloned())
+            {
                 return self.change_possession(
                     &(self.frame.book.clone(), declared),
                     &name,

@@ -144,8 +144,8 @@ impl Lowerer<'_> {
         self.code.place(end);
     }
 
-    fn stock(&self, name: &Name, span: &Span) -> Lowering<Declared> {
-        self.find_possession(name).ok_or_else(|| {
+    fn stock(&self, name: &Name, family: Option<&Name>, span: &Span) -> Lowering<Declared> {
+        self.find_possession(name).or_else(|| self.find_possession(family?)).ok_or_else(|| {
             let stocks = self.frame.book.possessions.iter().filter(|(_, found)| found.kind == PossessionKind::Stock);
             Diagnostic::unknown(span, "stock", name, stocks.map(|(known, _)| known))
         })
@@ -159,13 +159,7 @@ impl Lowerer<'_> {
         let amount = self.how_many(amount)?;
         let amount = self.scaled(Scaled::Gain, Demand::Count, amount)?;
         self.for_name(what, Self::is_stock, |this, name, family| {
-            this.change_possession(
-                &this.stock(family.unwrap_or(name), &what.span)?,
-                name,
-                true,
-                amount.clone(),
-                &what.span,
-            )
+            this.change_possession(&this.stock(name, family, &what.span)?, name, true, amount.clone(), &what.span)
         })
     }
 
@@ -173,7 +167,7 @@ impl Lowerer<'_> {
         let amount = self.how_many(amount)?;
         let amount = if amount.constant().is_some() { amount } else { self.copy(amount) };
         self.for_name(what, Self::is_stock, |this, name, family| {
-            let declared = this.stock(family.unwrap_or(name), &what.span)?;
+            let declared = this.stock(name, family, &what.span)?;
             let held = this.possession(&declared.0, &declared.1, name)?;
             let (enough, short) = (this.code.label(), this.code.label());
             this.branch(this.apply(Operation::AT_LEAST, [held, amount.clone()]), enough, short);

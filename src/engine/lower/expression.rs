@@ -238,7 +238,7 @@ impl Lowerer<'_> {
 
     fn read_member(&mut self, family: &Name, index: &syntax::Expr) -> Lowering<Expr> {
         let name = self.member(family, index)?;
-        Ok(match self.find_possession(family) {
+        Ok(match self.find_possession(&name).or_else(|| self.find_possession(family)) {
             Some((book, declared)) => self.possession(&book, &declared, &name)?,
             None if self.frame.families.contains(family) => {
                 let var = self.slot(&name);

@@ -201,8 +201,14 @@ impl Lowerer<'_> {
     pub fn as_member<'e>(&self, expr: &'e syntax::Expr) -> Option<(&'e Name, &'e syntax::Expr)> {
         let ExprKind::Index(base, keys) = &expr.kind else { return None };
         let (ExprKind::Word(family), [index]) = (&base.kind, &keys[..]) else { return None };
-        let lasting =
-            |book: &Arc<Rulebook>| matches!(book.meaning(family), Some(Meaning::Possession(_) | Meaning::Tally(_)));
+        let lasting = |book: &Arc<Rulebook>| match book.meaning(family) {
+            Some(Meaning::Possession(_) | Meaning::Tally(_)) => true,
+            // The members may be declared one by one.
+            None | Some(Meaning::Label(_)) => {
+                book.possessions.keys().any(|name| name.starts_with(&format!("{family}_")))
+            }
+            Some(_) => false,
+        };
         let is_family =
             self.frame.families.contains(family) || (!self.frame.has(family) && self.books().iter().any(lasting));
         is_family.then_some((family, index))

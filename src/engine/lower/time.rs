@@ -28,10 +28,9 @@ impl Lowerer<'_> {
     ) -> Lowering {
         let kind = if worked { Scaled::Spend } else { Scaled::Wait };
         let share = self.attempt.as_ref().filter(|_| worked).map_or(Number::ZERO, |attempt| attempt.work_share.clone());
-        let whole = self.demand(Demand::Time, time)?;
-        let whole = if whole.constant().is_some() { whole } else { self.copy(whole) };
-        let taken = self.scaled(kind, Demand::Time, whole.clone())?;
-        let taken = self.hold(taken);
+        let time = self.demand(Demand::Time, time)?;
+        let time = self.scaled(kind, Demand::Time, time)?;
+        let taken = if time.constant().is_some() { time } else { self.copy(time) };
         let price = self.price(cost)?;
         if self.rehearsal.is_some() {
             self.owe(price);
@@ -49,8 +48,8 @@ impl Lowerer<'_> {
         };
         let period = self.demand(Demand::Period, period)?;
         let (period, span) = (self.hold(period), self.code.span.clone());
-        if !whole.is_zero()
-            && self.apply(Operation::AT_MOST, [whole.clone(), period.clone()]).constant() == Some(&Value::Flag(true))
+        if !taken.is_zero()
+            && self.apply(Operation::AT_MOST, [taken.clone(), period.clone()]).constant() == Some(&Value::Flag(true))
         {
             self.block(body)?;
             self.code.span = span;
@@ -58,7 +57,7 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let left = self.code.scratch();
-        self.code.emit(Op::Set(left, whole));
+        self.code.emit(Op::Set(left, taken));
         // This loop always ends, so it is never what holds a trial back.
         let loops = self.loops.clone();
         self.loop_around(body, |this, out| {
@@ -66,8 +65,6 @@ impl Lowerer<'_> {
             this.code.jump_unless(Expr::Var(left), out);
             let piece = this.copy(this.apply(Operation::Min, [Expr::Var(left), period]));
             this.code.emit(Op::Set(left, this.apply(Operation::Subtract, [Expr::Var(left), piece.clone()])));
-            let piece = this.scaled(kind, Demand::Time, piece)?;
-            let piece = this.hold(piece);
             if this.background.is_none() {
                 this.begin_stretch(&piece);
             }
