@@ -1,14 +1,18 @@
 //! `downtime run`.
 
+use std::sync::mpsc::sync_channel;
+
 use clap::Args;
+use indexmap::IndexSet;
 
 use super::flags::{OutputFlags, SamplingFlags, Subject};
 use super::session::Session;
 use super::{Outcome, Status, console};
-use crate::analysis::run::Settings;
-use crate::language::Diagnostic;
-use crate::report::Document;
+use crate::analysis::run::{self, Settings};
+use crate::engine::Rows;
+use crate::language::{Diagnostic, Diagnostics};
 use crate::report::content::{self, Method};
+use crate::report::{Data, Document, Outputs};
 use crate::scenario::{Case, Scenario};
 
 const EXAMPLES: &str = "\
@@ -29,6 +33,9 @@ pub struct Run {
     sampling: SamplingFlags,
     #[command(flatten)]
     output: OutputFlags,
+    /// Give --data a row for each trial, instead of for each case
+    #[arg(long, requires = "data", conflicts_with = "exact", help_heading = "Output")]
+    each_trial: bool,
 }
 
 impl Run {
@@ -38,15 +45,16 @@ impl Run {
 
     fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
-        let outputs = self.output.outputs(session)?;
+        let mut outputs = self.output.outputs(session)?;
         let usual = Settings { timeline: outputs.wants_document(), ..Settings::default() };
         let settings = self.sampling.settings(Some(&scenario), usual)?;
         let cases = scenario.cases();
-        let result = console::with_progress(|watch| {
-            #[allow(unused_imports)]
-            use crate::analysis::run::*;
-            run(&cases, &settings, watch)
-        })?;
+        let result = console::with_progress(|watch| run::run(&cases, &settings, watch))?;
+        if self.each_trial {
+            let eligible = cases.iter().zip(&result.cases).filter(|(_, result)| result.ineligible.is_none());
+            save_trials(&eligible.map(|(case, _)| case).collect::<Vec<_>>(), &settings, &outputs)?;
+            outputs.data.take().inspect(|path| console::wrote(path));
+        }
         let method = Method { command: OutputFlags::command_line() };
         self.output.deliver(
             &outputs,
@@ -70,8 +78,42 @@ pub fn titled(document: Document, scenario: &Scenario) -> Document {
     }
 }
 
-/// Gives way to `analysis::run::run` as soon as that exists.
-#[allow(dead_code)]
-fn run(_: &[Case], _: &Settings, _: &crate::engine::Watch) -> Result<crate::analysis::run::Run, Diagnostic> {
-    Err(Diagnostic::new("the scenario is valid, but there is no engine to run it yet"))
+/// The engine pushes batches and the writer pulls them, so a short queue joins the two and bounds the memory.
+fn save_trials(cases: &[&Case], settings: &Settings, outputs: &Outputs) -> Result<(), Diagnostics> {
+    // Cases have different tallies, and one file needs the same columns throughout.
+    let mut columns = IndexSet::new();
+    for case in cases {
+        run::each_trial(case, &Settings { trials: 1, precision: None, ..*settings }, &mut |rows| {
+            columns.extend(rows.names.iter().cloned());
+            Ok(())
+        })?;
+    }
+    let (queue, batches) = sync_channel(2);
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let sent = cases.iter().try_for_each(|case| {
+                let mut done = 0;
+                run::each_trial(case, settings, &mut |rows| {
+                    let batch = trial_rows(case, rows, &columns, &mut done);
+                    queue.send(Ok(batch)).map_err(|_| Diagnostic::new("the data file is no longer being written"))
+                })
+            });
+            sent.or_else(|problem| queue.send(Err(Diagnostics::from(problem)))).ok();
+        });
+        outputs.stream_data(batches.into_iter())
+    })
+}
+
+fn trial_rows(case: &Case, rows: &Rows, columns: &IndexSet<String>, done: &mut i64) -> Data {
+    let count = rows.columns.first().map_or(0, Vec::len);
+    let first = *done + 1;
+    *done += count as i64;
+    let labels = Data::new()
+        .text("character", vec![case.character.name.clone(); count])
+        .text("strategy", vec![case.strategy.name.clone(); count])
+        .integers("trial", (first..=*done).collect());
+    columns.iter().fold(labels, |data, name| {
+        let found = rows.names.iter().position(|own| own == name);
+        data.numbers(name, found.map_or_else(|| vec![0.0; count], |place| rows.columns[place].clone()))
+    })
 }

@@ -6,6 +6,7 @@ use super::flags::{OutputFlags, Subject, typed};
 use super::session::Session;
 use super::{Outcome, Status, console};
 use crate::analysis::run::Settings;
+use crate::analysis::trace::trace;
 use crate::language::{Diagnostic, Name};
 use crate::quantity::display::count;
 use crate::report::content;
@@ -50,11 +51,7 @@ impl Trace {
         let cases = only(scenario.cases(), "character", &self.character, |case| &case.character.name)?;
         let cases = only(cases, "strategy", &self.strategy, |case| &case.strategy.name)?;
         let seed = self.seed.or(scenario.seed).unwrap_or(Settings::default().seed);
-        let result = {
-            #[allow(unused_imports)]
-            use crate::analysis::trace::*;
-            trace(&cases[0], seed, self.lines as usize)?
-        };
+        let result = trace(&cases[0], seed, self.lines as usize)?;
         let document = || content::trace::document(&result);
         self.output.deliver(&outputs, &result, document, document, || content::trace::data(&result))?;
         if cases.len() > 1 {
@@ -83,10 +80,4 @@ fn only(
     } else {
         Ok(cases)
     }
-}
-
-/// Gives way to `analysis::trace::trace` as soon as that exists.
-#[allow(dead_code)]
-fn trace(_: &Case, _: u64, _: usize) -> Result<crate::analysis::trace::Trace, Diagnostic> {
-    Err(Diagnostic::new("the scenario is valid, but there is no engine to run it yet"))
 }

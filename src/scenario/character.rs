@@ -128,7 +128,13 @@ impl Reader<'_> {
 
     fn set_bonus(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
         let name = if &*entry.key.name == "all" { entry.key.name.clone() } else { self.names.skill(&entry.key)? };
-        self.character.bonuses.insert(name, entry.node.expression()?);
+        let bonus = self.known(self.names.value(&entry.node)?)?;
+        if clashes(&Expr::whole(1, &bonus.span).kind, &bonus.kind) {
+            return Err(
+                Diagnostic::at(&bonus.span, "a bonus is a plain number, or dice").help("write it like `2` or `\"d4\"`")
+            );
+        }
+        self.character.bonuses.insert(name, bonus);
         Ok(())
     }
 
@@ -160,10 +166,20 @@ impl Reader<'_> {
         }
     }
 
+    /// The engine works out only what a rule reads, so a stray word would otherwise go unnoticed.
+    fn known(&self, value: Expr) -> Result<Expr, Diagnostic> {
+        match &value.kind {
+            ExprKind::Word(name) if self.names.books().all(|book| book.meaning(name).is_none()) => {
+                Err(Diagnostic::unknown(&value.span, "value", name, self.names.0.books().flat_map(|book| book.words())))
+            }
+            _ => Ok(value),
+        }
+    }
+
     fn set(&mut self, name: Name, declared: &Possession, node: &Node) -> Result<(), Diagnostic> {
         let value = match declared.kind {
             PossessionKind::Trait => Expr { kind: ExprKind::Flag(node.flag()?), span: node.span.clone() },
-            _ => self.names.value(node)?,
+            _ => self.known(self.names.value(node)?)?,
         };
         if let Some(start) = declared.start.as_ref().filter(|start| clashes(&start.kind, &value.kind)) {
             let help = format!("write it like its starting value, `{}`", start.span.text());

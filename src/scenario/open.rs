@@ -81,7 +81,10 @@ impl Scenario {
             Entry::implied(&activity.name.name, table(vec![Entry::implied("steps", table(step))]))
         };
         let title = match activity {
-            Some(_) => format!("{}: {}", book.title, chosen[0].name.name.words()),
+            Some(_) => {
+                let about = chosen[0].about.as_ref().map(|about| format!(": {about}")).unwrap_or_default();
+                format!("{}.{}{about}", book.name, chosen[0].name.name)
+            }
             None => book.title.clone(),
         };
         let root = table(vec![

@@ -4,6 +4,7 @@ use downtime::language::Diagnostics;
 use serde_json::{Value, json};
 
 use crate::scenario::read_beside;
+use crate::support::Folder;
 
 fn actor() -> Value {
     let score = |value| json!({ "value": value, "bonuses": { "check": "" } });
@@ -87,6 +88,20 @@ fn half_proficiency_another_ability_and_formulas_become_bonuses() {
     });
     let bonuses = r#"{ intimidation = "modifier(str) - modifier(cha)", arcana = "round_down(proficiency_bonus / 2) + max(1, modifier(wis))" }"#;
     assert!(import(&actor, "").unwrap().0.contains(bonuses));
+}
+
+#[test]
+fn a_bonus_to_an_ability_follows_the_ability_that_each_skill_uses() {
+    let mut actor = actor();
+    actor["system"]["abilities"]["cha"]["bonuses"]["check"] = "3".into();
+    actor["system"]["skills"]["itm"] = json!({ "value": 0, "ability": "str" });
+    let rules =
+        "```downtime\nactivity show\n  spend 1 day\n  earn (100 * bonus(persuasion) + bonus(intimidation)) gp\n```";
+    let folder = Folder::new().with("vex.json", actor.to_string()).with("rules.md", rules);
+    let case =
+        &folder.run(&["run", "rules.show", "--foundry", "vex.json", "--trials", "1", "--json"]).json()["cases"][0];
+    // Persuasion is Charisma 2, proficiency 3 and the bonus 3. Intimidation is just Strength, at -1.
+    assert_eq!((&case["character"], &case["gold"]["mean"]), (&json!("Vex"), &json!(799.0)));
 }
 
 #[test]

@@ -52,6 +52,28 @@ error: there is no option called `seem`
 }
 
 #[test]
+fn a_wrong_unit() {
+    let expected = "\
+error: this needs time, but `5 gp` is money
+ --> plan.toml:1:12
+  |
+1 | horizon = '5 gp'
+  |            ^^^^
+  |
+  = help: give it a unit, as in `7 days`
+";
+    assert_eq!(refusal("horizon = '5 gp'\n[strategies.a]\nsteps = ['mine.dig']"), expected);
+}
+
+#[test]
+fn a_bad_value_that_no_rule_reads() {
+    let message =
+        refusal("[characters.a]\nwis = 'hihg'\nbonuses = { all = '2 gp' }\n[strategies.a]\nsteps = ['mine.shore_up']");
+    let errors: Vec<&str> = message.lines().filter(|line| line.starts_with("error")).collect();
+    assert_eq!(errors, ["error: there is no value called `hihg`", "error: a bonus is a plain number, or dice"]);
+}
+
+#[test]
 fn a_missing_rulebook() {
     let expected = "\
 error: there is no file called `mien.md`

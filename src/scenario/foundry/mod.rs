@@ -196,8 +196,14 @@ impl Import<'_> {
             let ability = own.unwrap_or(&usual);
             if ability != &*usual {
                 self.add_bonus(name, &format!("@abilities.{ability}.mod - @abilities.{usual}.mod").into());
+                // An ability's own bonus reaches the skills that usually go with it, so this one must swap them.
+                let [gained, lost] =
+                    [ability, &usual].map(|ability| self.bonuses.get(ability).map(|terms| terms.join(" + ")));
+                self.bonuses
+                    .entry(name.to_owned())
+                    .or_default()
+                    .extend(gained.into_iter().chain(lost.map(|lost| format!("-({lost})"))));
             }
-            self.add_bonus(name, &system["abilities"][ability]["bonuses"]["check"]);
             if is_skill {
                 self.add_bonus(name, &system["bonuses"]["abilities"]["skill"]);
             }
