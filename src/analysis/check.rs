@@ -53,7 +53,7 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
             activities = Some(book.activities.len());
             let mut found = library.warnings().clone();
             if !book.activities.is_empty() {
-                match Scenario::of_rulebook(what, None, overrides, files) {
+                match Scenario::of_opened(what, (library, book.clone()), overrides, files) {
                     Ok(scenario) => add(&mut found, faults(&scenario)),
                     Err(problems) => add(&mut found, problems.0),
                 }

@@ -62,7 +62,28 @@ impl Scenario {
         files: &dyn Files,
     ) -> Result<Self, Diagnostics> {
         let mut problems = Problems::default();
-        let (library, book) = load_rulebook(rulebook, overrides, files, &mut problems)?;
+        let loaded = load_rulebook(rulebook, overrides, files, &mut problems)?;
+        Self::of_activities(rulebook, loaded, activity, overrides, files, problems)
+    }
+
+    /// Each activity of a rulebook that [`open_rulebook`] has given.
+    pub fn of_opened(
+        rulebook: &Span,
+        opened: (Library, Arc<Rulebook>),
+        overrides: &Overrides,
+        files: &dyn Files,
+    ) -> Result<Self, Diagnostics> {
+        Self::of_activities(rulebook, opened, None, overrides, files, Problems::default())
+    }
+
+    fn of_activities(
+        rulebook: &Span,
+        (library, book): (Library, Arc<Rulebook>),
+        activity: Option<&Span>,
+        overrides: &Overrides,
+        files: &dyn Files,
+        mut problems: Problems,
+    ) -> Result<Self, Diagnostics> {
         let chosen: Vec<&Arc<Activity>> = match activity {
             Some(activity) => vec![strategy::find_activity(&book, activity)?],
             None => book.activities.values().collect(),

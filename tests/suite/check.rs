@@ -69,7 +69,7 @@ fn rulebooks_that_extend_each_other_are_refused() {
 #[test]
 fn rules_past_a_limit_are_refused_without_overflowing_the_stack() {
     let brackets = |depth: usize| format!("define x = {}1{}", "(".repeat(depth), ")".repeat(depth));
-    let chain = |link: fn(usize) -> String| (0..3000).map(link).collect::<String>();
+    let chain = |link: fn(usize) -> String| (0..500).map(link).collect::<String>();
     let cases = [
         (brackets(100_000), "longer than 10000"),
         (brackets(1000), "nested more than 40"),
@@ -81,6 +81,7 @@ fn rules_past_a_limit_are_refused_without_overflowing_the_stack() {
         (chain(|n| format!("define f{n} = f{} + 1\n", n + 1)), "calls go more than 50 deep"),
         (chain(|n| format!("activity a{n}: do a{}\n", n + 1)), "more than 50 deep"),
         ("stock a\n".repeat(100_000), "limit of 500 kB"),
+        ("stock a\n".repeat(3000), "2000 declarations"),
         ("define x = 1000000000000000000".into(), "too many digits"),
     ];
     for (rules, expected) in cases {

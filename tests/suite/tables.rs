@@ -272,5 +272,5 @@ fn tables_past_a_limit_are_refused() {
     let long = format!("# T\n|a|b|\n|-|-|\n{}\n```downtime\ndefine x = t.b\n```", "|1|2|\n".repeat(10_001));
     assert!(refusal(long).contains("limit of 10000 rows"));
     let wide = format!("{}\n{}\n{}", "|a".repeat(2000), "|-".repeat(2000), "|1\n".repeat(2000));
-    assert!(refusal(wide).contains("more than a million cells"));
+    assert!(refusal(wide).contains("limit of 1000000 table cells"));
 }

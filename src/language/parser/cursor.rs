@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use super::token::{Kind, Token};
-use super::{MOST_OPERATORS, Parsed};
+use super::{MOST_MISTAKES, MOST_OPERATORS, Parsed};
 use crate::language::syntax::{Expr, ExprKind, Word};
 use crate::language::{Diagnostic, Span};
 
@@ -27,7 +27,9 @@ pub fn each_line(
     mut read: impl FnMut(&mut Cursor) -> Parsed<()>,
 ) {
     let indent = lines.first().map_or(0, |line| line.indent);
-    while let [line, rest @ ..] = lines {
+    while let [line, rest @ ..] = lines
+        && problems.len() < MOST_MISTAKES
+    {
         let (under, after) = rest.split_at(rest.iter().take_while(|next| next.indent > line.indent).count());
         lines = after;
         let outcome = match &line.fault {

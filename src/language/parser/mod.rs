@@ -24,6 +24,8 @@ const MOST_OPERATORS: usize = 200;
 const DEEPEST_BLOCKS: usize = 100;
 /// Words, numbers and symbols in one statement or value.
 const MOST_TOKENS: usize = 10_000;
+/// After this many, the text is unlikely to be rules at all.
+const MOST_MISTAKES: usize = 100;
 
 /// One value, such as a condition in a scenario.
 pub fn parse_expression(text: &Span) -> Result<Expr, Diagnostic> {

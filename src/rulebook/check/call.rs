@@ -14,6 +14,7 @@ const DEEPEST: usize = 400;
 const MOST_WORK: usize = 2_000_000;
 
 impl<'a> Checker<'a> {
+    /// From then on, calls are not followed and nothing is known of variables. Names are still checked.
     pub(super) fn is_tired(&self) -> bool {
         self.work > MOST_WORK
     }

@@ -29,6 +29,7 @@ pub struct Lookup<'a> {
     called: bool,
 }
 
+const MOST_KEYS: usize = 6;
 /// Past this many calls, a lookup's keys are taken as unknown.
 const MOST_CALLS: usize = 20;
 
@@ -161,8 +162,9 @@ impl<'a> Checker<'a> {
     }
 
     fn row(&mut self, table: &'a Table, mut keys: Vec<Shape<'a>>, span: &'a Span) -> Shape<'a> {
-        if keys.len() > table.columns.len() {
-            let message = format!("`{}` has fewer columns than the {} keys given", table.name, keys.len());
+        let most = table.columns.len().min(MOST_KEYS);
+        if keys.len() > most {
+            let message = format!("`{}` can be looked up by at most {most} keys", table.name);
             self.report(Diagnostic::at(span, message).help("give one key for each of its first columns"));
             return Shape::default();
         }

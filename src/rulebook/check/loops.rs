@@ -1,6 +1,8 @@
 //! Loops, and whether they can end.
 
 use super::Checker;
+use super::reach::Reach;
+use super::shape::Shape;
 use crate::language::syntax::{Block, Expr, ExprKind, StatementKind};
 use crate::language::{Diagnostic, Name, Span};
 
@@ -30,14 +32,20 @@ impl Effects {
 impl<'a> Checker<'a> {
     /// A body that runs any number of times. `test` is its condition and its line, if it is a `while`.
     pub(super) fn looped(&mut self, body: &'a Block, test: Option<(&'a Expr, &'a Span)>) {
-        self.unsettle(body);
+        if !self.is_tired() || self.frame.loops == 0 {
+            self.unsettle(body);
+        }
         let start = self.effects;
         test.into_iter().for_each(|(condition, _)| drop(self.value(condition)));
         let tested = self.effects;
         self.guard();
         self.frame.loops += 1;
-        self.roughly(body);
+        self.block(body);
         self.frame.loops -= 1;
+        if self.is_tired() {
+            return self.effects.anything();
+        }
+        self.unsettle(body);
         let end = self.effects;
         if !returns(body) {
             self.effects.breaks = start.breaks;
@@ -55,6 +63,25 @@ impl<'a> Checker<'a> {
             Diagnostic::at(span, "once this loop starts it cannot end: nothing in it changes its condition")
                 .help("change a value that the condition reads, or put the roll in the condition itself")
         });
+    }
+
+    /// Forgets what is known of the variables that a block sets. Adding to one keeps its unit.
+    fn unsettle(&mut self, block: &'a Block) {
+        self.work += block.len();
+        for statement in block {
+            if let StatementKind::Assign { target, operator, index, .. } = &statement.kind {
+                let book = self.frame.book;
+                match self.frame.locals.get_mut(&*target.name) {
+                    Some(shape) if operator.is_some() => {
+                        *shape = Shape { reach: Reach::Unknown, ..std::mem::take(shape).changeable() };
+                    }
+                    Some(shape) => *shape = Shape::default(),
+                    None if operator.is_some() || index.is_some() || book.meaning(&target.name).is_some() => {}
+                    None => drop(self.frame.locals.insert(&target.name, Shape::default())),
+                }
+            }
+            statement.blocks().into_iter().for_each(|inner| self.unsettle(inner));
+        }
     }
 }
 

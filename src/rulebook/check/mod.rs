@@ -156,6 +156,8 @@ impl Checker<'_> {
         self.frame.guarded = true;
         self.frame.excused |= self.frame.caller.is_some();
         self.work += self.frame.locals.len();
-        self.frame.locals.values_mut().for_each(|shape| shape.reach.doubt());
+        if !self.is_tired() {
+            self.frame.locals.values_mut().for_each(|shape| shape.reach.doubt());
+        }
     }
 }

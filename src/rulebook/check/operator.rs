@@ -120,7 +120,11 @@ impl<'a> Checker<'a> {
                     (Kind::Number(a), Kind::Number(b)) => Kind::Number(if divides { a.over(*b) } else { a.times(*b) }),
                     _ => Kind::Unknown,
                 };
-                (kind, a.pairs(b, |a, b| if divides { a.checked_div(b) } else { Some(a * b) }))
+                match a.pairs(b, |a, b| if divides { a.checked_div(b) } else { Some(a * b) }) {
+                    // A multiple of a modifier skips numbers.
+                    Reach::Personal if !divides => (kind, Reach::Unknown),
+                    reach => (kind, reach),
+                }
             }
             _ => (self.alike(&operands, "used to divide", span), Reach::Unknown),
         };
@@ -165,7 +169,11 @@ impl<'a> Checker<'a> {
             }
             Function::Score | Function::Training | Function::FlatBonus | Function::Has => {
                 self.effects.reads += 1;
-                if function == Function::Has { Shape::default() } else { Shape::plain(Reach::Personal) }
+                match function {
+                    Function::Has => Shape::default(),
+                    Function::Training => Shape::plain(Reach::Unknown),
+                    _ => Shape::plain(Reach::Personal),
+                }
             }
             _ => Shape::default(),
         }

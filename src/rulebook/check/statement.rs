@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use super::Checker;
-use super::reach::Reach;
 use super::shape::{Kind, Shape};
 use super::value::belongs;
 use crate::language::syntax::{Block, Expr, ExprKind, Operator, Pattern, Scaled, Statement, StatementKind, Word};
@@ -171,13 +170,13 @@ impl<'a> Checker<'a> {
     fn branches(&mut self, bodies: impl Iterator<Item = &'a Block>) {
         self.guard();
         if self.is_tired() {
-            return bodies.for_each(|body| self.roughly(body));
+            return bodies.for_each(|body| self.block(body));
         }
         let before = self.frame.locals.clone();
         let mut after: IndexMap<&str, Shape> = IndexMap::new();
         for body in bodies {
             self.block(body);
-            self.work += before.len();
+            self.work += before.values().map(|shape| shape.reach.len()).sum::<usize>();
             for (name, shape) in std::mem::replace(&mut self.frame.locals, before.clone()) {
                 after.entry(name).and_modify(|known| *known = known.either(&shape)).or_insert(shape);
             }
@@ -245,31 +244,6 @@ impl<'a> Checker<'a> {
             self.global(book, name, span);
         } else if !stocks.any(|stock| stock == name || (keyed && belongs(stock, name))) {
             self.unknown(span, "stock", name, book.possessions.keys());
-        }
-    }
-
-    /// Goes through a block without working out what it leaves in its variables.
-    pub(super) fn roughly(&mut self, body: &'a Block) {
-        self.unsettle(body);
-        self.block(body);
-        self.unsettle(body);
-    }
-
-    /// Forgets what is known of the variables that a block sets. Adding to one keeps its unit.
-    pub(super) fn unsettle(&mut self, block: &'a Block) {
-        for statement in block {
-            if let StatementKind::Assign { target, operator, index, .. } = &statement.kind {
-                let possessed = self.frame.book.meaning(&target.name).is_some() || index.is_some();
-                match self.frame.locals.get_mut(&*target.name) {
-                    Some(shape) if operator.is_some() => {
-                        *shape = Shape { reach: Reach::Unknown, ..std::mem::take(shape).changeable() };
-                    }
-                    Some(shape) => *shape = Shape::default(),
-                    None if possessed || operator.is_some() => {}
-                    None => drop(self.frame.locals.insert(&target.name, Shape::default())),
-                }
-            }
-            statement.blocks().into_iter().for_each(|inner| self.unsettle(inner));
         }
     }
 }

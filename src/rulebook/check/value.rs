@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
 
     fn word(&mut self, name: &'a Name, span: &'a Span) -> Shape<'a> {
         if let Some(local) = self.frame.locals.get(&**name) {
-            let mut shape = local.clone();
+            let mut shape = if self.is_tired() { Shape::default() } else { local.clone() };
             if let Reach::Among(numbers) = &mut shape.reach {
                 numbers.held = true;
             }

@@ -1,6 +1,7 @@
 //! Finds the title, the tables and the blocks of rules in a Markdown document.
 
 mod inline;
+mod size;
 mod wrappers;
 
 use std::ops::Range;
@@ -13,7 +14,7 @@ use crate::language::{Diagnostic, Name, Span, parse_block};
 const FENCE: &str = "downtime";
 /// In bytes, over all of a file's blocks.
 const LARGEST_RULES: usize = 500_000;
-const MOST_CELLS: usize = 1_000_000;
+const MOST_DECLARATIONS: usize = 2000;
 /// In letters. The rest is left out of a table's name.
 const LONGEST_HEADING: usize = 200;
 
@@ -66,14 +67,10 @@ struct Reader<'a> {
 }
 
 pub fn read(file: &Span) -> Document {
-    let text = wrappers::unwrap(file.text());
-    if let Some(at) = past_cell_limit(&text) {
-        let problem = Diagnostic::at(&file.slice(at..at), "by here, the tables have more than a million cells");
-        return Document {
-            problems: vec![problem.help("leave out the tables that no rule reads")],
-            ..Document::default()
-        };
+    if let Err(problem) = size::measure(file) {
+        return Document { problems: vec![problem], ..Document::default() };
     }
+    let text = wrappers::unwrap(file.text());
     let events = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter();
     let mut reader =
         Reader { file, text: &text, events, heading: String::new(), rules: 0, document: Document::default() };
@@ -94,25 +91,6 @@ pub fn read(file: &Span) -> Document {
         }
     }
     reader.document
-}
-
-/// Counted before parsing, because Markdown fills out each short row to the width of its header.
-fn past_cell_limit(text: &str) -> Option<usize> {
-    let (mut at, mut width, mut cells) = (0, 0, 0);
-    for line in text.split_inclusive('\n') {
-        let row = line.trim_start_matches(['>', ' ', '\t']).trim_end();
-        if row.is_empty() {
-            width = 0;
-        } else if wrappers::is_delimiter(row) {
-            width = width.max(row.trim_matches('|').matches('|').count() + 1);
-        }
-        cells += width;
-        if cells > MOST_CELLS {
-            return Some(at);
-        }
-        at += line.len();
-    }
-    None
 }
 
 impl Reader<'_> {
@@ -186,18 +164,30 @@ impl Reader<'_> {
         let closed = lines.pop_if(|last| ["```", "~~~"].iter().any(|mark| last.text().trim().starts_with(mark)));
         let language = Name::new(tag.split_whitespace().next().unwrap_or_default());
         if &*language == FENCE {
-            self.rules += size;
-            if self.rules <= LARGEST_RULES {
-                self.document.declarations.append(&mut parse_block(&lines, &mut self.document.problems));
-            } else if self.rules - size <= LARGEST_RULES {
-                let message = format!("with this block, the rules pass the limit of {} kB", LARGEST_RULES / 1000);
-                self.document.problems.push(Diagnostic::at(&opening, message).help("split the rulebook in two"));
-            }
+            self.rules(&opening, &lines, size);
         } else if is_near_fence(tag) || (tag.is_empty() && size < LARGEST_RULES && reads_as_rules(&lines)) {
             self.document.problems.push(misspelt_fence(&opening));
         } else if closed.is_none_or(|last| last.text().contains(FENCE)) || hides_rules(&opening, &lines) {
             let problem = Diagnostic::at(&opening, "this block is never closed, so what follows it is not read");
             self.document.problems.push(problem.help("end it with ``` on a line of its own"));
+        }
+    }
+
+    fn rules(&mut self, opening: &Span, lines: &[Span], size: usize) {
+        let Document { declarations, problems, .. } = &mut self.document;
+        if self.rules > LARGEST_RULES {
+            return;
+        }
+        self.rules += size;
+        if self.rules <= LARGEST_RULES {
+            declarations.append(&mut parse_block(lines, problems));
+        }
+        if self.rules > LARGEST_RULES || declarations.len() > MOST_DECLARATIONS {
+            let limit = format!("{} kB or {MOST_DECLARATIONS} declarations", LARGEST_RULES / 1000);
+            let problem = Diagnostic::at(opening, format!("with this block, the rules pass the limit of {limit}"));
+            // What was read is of no use without the rest.
+            (*declarations, *problems, self.rules) =
+                (Vec::new(), vec![problem.help("split the rulebook in two")], usize::MAX);
         }
     }
 

@@ -6,7 +6,7 @@ pub fn unwrap(text: &str) -> String {
     let body = text.trim_start_matches('\u{feff}');
     let (front, body) = text.split_at(text.len() - body.len() + front_matter(body));
     plain.extend(std::iter::repeat_n('\n', front.len()));
-    let lines = lines(body);
+    let lines: Vec<&str> = lines(body).collect();
     for (index, line) in lines.iter().enumerate() {
         let content = line.trim_end_matches(['\r', '\n']);
         let bare = content.trim_start_matches([' ', '\t', '\u{a0}']);
@@ -41,8 +41,8 @@ pub fn unwrap(text: &str) -> String {
 }
 
 /// Each with its ending, which can be a carriage return alone.
-fn lines(text: &str) -> Vec<&str> {
-    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }).collect()
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
 }
 
 /// Indented tables, headings and fences, as in an admonition, would be taken for code. Their marks move to the margin.
