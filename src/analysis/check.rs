@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::run::{Settings, run_case};
+use crate::engine::Watch;
 use crate::language::{Diagnostic, Diagnostics, Severity, Span};
 use crate::rulebook::{Cell, Library, Rulebook, Table};
 use crate::scenario::{Files, Overrides, Scenario, open_rulebook};
@@ -96,9 +99,10 @@ fn is_rulebook(what: &str, files: &dyn Files) -> bool {
     }
 }
 
-/// What the engine finds on compiling each case.
-fn faults(_scenario: &Scenario) -> Vec<Diagnostic> {
-    Vec::new()
+/// What goes wrong when each case is compiled and tried a few times.
+fn faults(scenario: &Scenario) -> Vec<Diagnostic> {
+    let (settings, watch) = (Settings { trials: 20, ..Settings::default() }, Watch::default());
+    scenario.cases().par_iter().filter_map(|case| run_case(case, &settings, &watch).err()).collect()
 }
 
 fn add(found: &mut Diagnostics, more: impl IntoIterator<Item = Diagnostic>) {

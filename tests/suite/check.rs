@@ -150,6 +150,13 @@ fn a_scenario_is_checked_with_its_rulebooks() {
 }
 
 #[test]
+fn each_activity_is_tried_with_its_defaults() {
+    let folder = Folder::new().with("mine.md", MINE.replace("spend 3 days", "spend (level - 2) * 1 day"));
+    let output = folder.run(&["check", "mine.md"]);
+    assert!(output.status == Some(1) && output.stdout.contains("mine.md:22"), "{output:?}");
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_bad_input() {
     let folder = Folder::new().with("mine.md", MINE).with("latin.md", b"# Caf\xe9\n");
     std::fs::File::create(folder.path("huge.md")).unwrap().set_len(500_000_000).unwrap();

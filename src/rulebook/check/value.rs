@@ -175,8 +175,7 @@ impl<'a> Checker<'a> {
         if self.is_full() {
             return;
         }
-        let is_member = self.library.books().flat_map(|book| book.tallies.keys()).any(|tally| belongs(name, tally));
-        if is_member || self.is_counted(|other| other == &**name) {
+        if self.is_counted(|other| other == &**name || belongs(name, other)) {
             self.effects.reads += 1;
         } else if let Some(problem) = book.broken_tables.get(name) {
             self.report(problem.clone());
