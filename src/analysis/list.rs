@@ -5,9 +5,10 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::reach::Reach;
 use crate::engine::Line;
 use crate::language::syntax::{
-    Activity, Block, Call, Choices, Expr, ExprKind, OptionDeclaration, PossessionKind, Ruling, StatementKind, TallyKind,
+    Activity, Choices, Expr, ExprKind, OptionDeclaration, PossessionKind, Ruling, StatementKind, TallyKind,
 };
 use crate::language::{Diagnostic, Diagnostics, Name, Span};
 use crate::rulebook::{Library, Rulebook};
@@ -193,69 +194,6 @@ pub fn rulings_read<'a>(
     book: &'a Rulebook,
     activity: &'a Activity,
 ) -> Vec<(&'a Rulebook, &'a Arc<Ruling>)> {
-    let mut reach = Reach { library, named: IndexSet::new() };
-    reach.activity(book, activity);
-    let (mut rulings, mut next) = (Vec::new(), 0);
-    while let Some(&(book, name, is_activity)) = reach.named.get_index(next) {
-        next += 1;
-        let Some(book) = library.get(book) else { continue };
-        if is_activity {
-            book.activities.get(name).inspect(|found| reach.activity(book, found));
-            continue;
-        }
-        rulings.extend(book.rulings.get(name).map(|found| (&**book, found)));
-        book.formulas.get(name).inspect(|found| reach.value(book, &found.value));
-        book.procedures.get(name).inspect(|found| reach.block(book, &found.body));
-        let parameters = (book.formulas.get(name).into_iter().flat_map(|found| &found.parameters))
-            .chain(book.procedures.get(name).into_iter().flat_map(|found| &found.parameters));
-        parameters.flat_map(|parameter| &parameter.default).for_each(|default| reach.value(book, default));
-    }
-    rulings
-}
-
-struct Reach<'a> {
-    library: &'a Library,
-    /// A rulebook, a name in it, and whether that is an activity's.
-    named: IndexSet<(&'a Name, &'a Name, bool)>,
-}
-
-impl<'a> Reach<'a> {
-    fn activity(&mut self, book: &'a Rulebook, activity: &'a Activity) {
-        activity.options.iter().flat_map(OptionDeclaration::values).for_each(|value| self.value(book, value));
-        self.block(book, &activity.body);
-    }
-
-    fn block(&mut self, book: &'a Rulebook, block: &'a Block) {
-        for statement in block {
-            if let StatementKind::Do(call) | StatementKind::Call(call) = &statement.kind {
-                self.call(book, call, matches!(statement.kind, StatementKind::Do(_)));
-            }
-            statement.values().into_iter().for_each(|value| self.value(book, value));
-            statement.blocks().into_iter().for_each(|inner| self.block(book, inner));
-        }
-    }
-
-    fn call(&mut self, book: &'a Rulebook, call: &'a Call, is_activity: bool) {
-        self.named.insert((
-            call.rulebook.as_ref().map_or(&book.name, |other| &other.name),
-            &call.name.name,
-            is_activity,
-        ));
-    }
-
-    fn value(&mut self, book: &'a Rulebook, value: &'a Expr) {
-        match &value.kind {
-            ExprKind::Word(name) => drop(self.named.insert((&book.name, name, false))),
-            ExprKind::Call(call) => self.call(book, call, false),
-            ExprKind::Field(owner, field) => {
-                if let ExprKind::Word(other) = &owner.kind
-                    && self.library.get(other).is_some()
-                {
-                    self.named.insert((other, &field.name, false));
-                }
-            }
-            _ => {}
-        }
-        value.parts().into_iter().for_each(|part| self.value(book, part));
-    }
+    let reach = Reach::of(library, book, activity);
+    reach.words().filter_map(|(book, name)| Some((book, book.rulings.get(name)?))).collect()
 }

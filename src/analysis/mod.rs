@@ -3,5 +3,8 @@
 pub mod check;
 pub mod list;
 mod precision;
+pub mod reach;
 pub mod run;
+pub mod search;
+pub mod sketch;
 pub mod trace;

@@ -15,6 +15,9 @@ pub(super) const KEYS: [&str; 9] =
     ["class", "foundry", "proficient", "expert", "traits", "features", "bonuses", "gold", "has"];
 
 impl Character {
+    /// The name of the one character in a scenario that lists none.
+    pub const UNNAMED: &str = "adventurer";
+
     /// A character from a scenario's keys as text, such as `class=rogue`, `level=5` or `proficient=stealth,arcana`,
     /// with any warnings. `files` is only for a `foundry` export.
     pub fn from_pairs(

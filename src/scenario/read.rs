@@ -28,7 +28,6 @@ pub(super) const KEYS: [&str; 12] = [
     "targets",
 ];
 pub(super) const MOST_CASES: usize = 10_000;
-const UNNAMED: &str = "adventurer";
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -170,7 +169,8 @@ fn read_characters(
     if cast.is_empty() {
         let class = character::last(&replacements, "class").and_then(|class| class.word().ok());
         let imported = character::actor(&replacements, actors).map(|actor| actor.name.clone());
-        let name = imported.or(class.map(|class| class.name.to_string())).unwrap_or_else(|| UNNAMED.to_owned());
+        let name =
+            imported.or(class.map(|class| class.name.to_string())).unwrap_or_else(|| Character::UNNAMED.to_owned());
         return vec![character::read(&name, &replacements, actors, Names(library), problems)];
     }
     let read = |entry: &Entry| {
