@@ -1,7 +1,9 @@
 //! One file for each question that a designer asks.
 
 pub mod check;
+pub mod dial;
 pub mod list;
+pub mod plausible;
 mod precision;
 pub mod reach;
 pub mod run;

@@ -122,6 +122,13 @@ impl<'a> Names<'a> {
     }
 }
 
+impl Setting {
+    /// A value as it would be typed after a flag.
+    pub fn typed(text: &Span, library: &Library) -> Self {
+        Names(library).setting(&Node::typed(text))
+    }
+}
+
 /// Text that could be a name. A sign would be lost in one, so `-5 gp` is not.
 fn label(node: &Node) -> Option<Name> {
     let text = node.text().ok()?.trim();

@@ -5,6 +5,7 @@ pub mod glossary;
 pub mod list;
 mod method;
 pub mod phrases;
+pub mod plausible;
 pub mod rulings;
 pub mod run;
 pub mod trace;
