@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod console;
+mod each_trial;
 mod examples;
 mod flags;
 mod list;

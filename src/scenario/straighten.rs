@@ -1,12 +1,13 @@
-//! Undoes what a word processor does to TOML's own punctuation.
+//! Undoes what a word processor, an old Mac or copying from a web page does to TOML's own punctuation.
 
 /// Text in quotes and comments is left alone, and every line keeps its number.
 pub(super) fn straighten(text: &str) -> String {
     let mut straight = String::with_capacity(text.len());
-    let mut rest = text;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut rest = &*text;
     while let Some(first) = rest.chars().next() {
         let length = match first {
-            '#' => rest.find('\n').unwrap_or(rest.len()),
+            _ if first == '#' || rest.starts_with("```") => rest.find('\n').unwrap_or(rest.len()),
             '"' | '\'' | '“' | '”' | '„' | '‘' => quoted_length(rest, first),
             _ => rest.find(|letter: char| !letter.is_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8()),
         };
@@ -16,6 +17,7 @@ pub(super) fn straighten(text: &str) -> String {
             _ if "“”„‘".contains(first) => {
                 straight += &inner().map_or(piece.to_owned(), |inner| format!("\"{inner}\""))
             }
+            _ if piece.starts_with("```") => {}
             "True" | "TRUE" | "False" | "FALSE" => straight += &piece.to_lowercase(),
             "−" | "–" => straight.push('-'),
             "\u{a0}" | "\u{202f}" | "\u{2009}" => straight.push(' '),
@@ -40,7 +42,7 @@ fn quoted_length(text: &str, opening: char) -> usize {
     let mut escaped = false;
     for (at, letter) in text.char_indices().skip(1) {
         match letter {
-            '\r' | '\n' => return at,
+            '\n' => return at,
             _ if closing.contains(&letter) && !escaped => return at + letter.len_utf8(),
             _ => escaped = letter == '\\' && !escaped && opening != '\'',
         }

@@ -94,14 +94,15 @@ fn reports_charts_and_data_are_written_under_the_designers_title() {
 #[test]
 fn a_row_for_each_trial_holds_the_trials_that_were_summarised() {
     let folder = folder();
-    let result = folder.run(&["run", "mine.md", "--json", "--trials", "500", "--data", "t.csv", "--each-trial"]).json();
+    let result =
+        folder.run(&["run", "mine.md", "--json", "--trials", "66000", "--data", "t.csv", "--each-trial"]).json();
     let csv = folder.read("t.csv");
     let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
     let gold = rows[0].iter().position(|name| *name == "gold").unwrap();
-    assert_eq!((rows.len(), &rows[1000][1..3]), (1001, &["shore_up", "500"][..]));
+    assert_eq!((rows.len(), &rows[132_000][1..3]), (132_001, &["shore_up", "66000"][..]));
     assert_gold(
         &result["cases"][0],
-        rows[1..=500].iter().map(|row| row[gold].parse::<f64>().unwrap()).sum::<f64>() / 500.0,
+        rows[1..=66_000].iter().map(|row| row[gold].parse::<f64>().unwrap()).sum::<f64>() / 66_000.0,
     );
 }
 

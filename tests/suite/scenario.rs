@@ -108,6 +108,8 @@ fn a_file_as_people_type_it_reads_like_a_clean_one() {
             .replace("[prices]", "[PRICES]");
     for variant in [
         FULL.replace('\n', "\r\n"),
+        FULL.replace('\n', "\r"),
+        format!("```toml\n{FULL}```\n"),
         FULL.replace(" = ", "\u{a0}=\u{a0}"),
         FULL.replace("true", "True"),
         curled,

@@ -78,7 +78,7 @@ fn import(file: &Span, at: &Span, basics: &Rulebook, problems: &mut Problems) ->
     let mut import =
         Import { at, basics, entries: Vec::new(), bonuses: IndexMap::new(), warnings: effects::apply(&mut actor) };
     import.read(&actor).map_err(|fault| refuse(&fault))?;
-    let name = actor["name"].as_str().unwrap_or(&file.source.name);
+    let name = actor["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&file.source.name);
     for warning in &import.warnings {
         let help = "if it matters, give the character the value in the scenario, which wins over the export";
         problems.add(Diagnostic::at(at, format!("{name}: {warning}")).help(help).warning());
