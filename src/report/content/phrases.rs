@@ -18,13 +18,14 @@ pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Text {
     listed(items)
 }
 
-/// "a, b and c".
+/// "a, b and c", with semicolons if an item has a comma of its own.
 pub fn listed<T: Into<Text>>(items: impl IntoIterator<Item = T>) -> Text {
     let items: Vec<Text> = items.into_iter().map(Into::into).collect();
     let last = items.len().saturating_sub(1);
+    let comma = if items.iter().any(|item| item.to_string().contains(", ")) { "; " } else { ", " };
     items.into_iter().enumerate().fold(Text::new(), |text, (index, item)| match index {
         0 => item,
-        _ => text.plain(if index == last { " and " } else { ", " }).then(item),
+        _ => text.plain(if index == last { " and " } else { comma }).then(item),
     })
 }
 

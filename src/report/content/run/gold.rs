@@ -130,6 +130,8 @@ fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
         let line = Curve::new(&case.name, moments.iter().map(|at| (at.day, at.mean)).collect());
         Curve { colour: case.system.clone(), ..line }.band(band(|at| (at.p5, at.p95))).band(band(|at| (at.p25, at.p75)))
     };
+    let exact = shown.iter().any(|case| case.figures.trials.is_none());
+    let sampled = if exact { " Unlike the other figures, these come from a sample of trials." } else { "" };
     let end = |case: &Case| units.money_within(case.figures.gold.mean, case.figures.gold.estimate().margin());
     let change = |case: &Case| units.money_within(case.figures.gold.mean.abs(), case.figures.gold.estimate().margin());
     let ranked = ranked(shown, |case| -case.figures.gold.mean);
@@ -147,8 +149,9 @@ fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
         curves: shown.iter().map(curve).collect(),
         baselines: vec![],
     };
-    let note =
-        format!("The line is the average. The darker band holds half of the trials, and the paler one 9 in 10.{cut}");
+    let note = format!(
+        "The line is the average. The darker band holds half of the trials, and the paler one 9 in 10.{sampled}{cut}"
+    );
     Some(Chart::new(title, read_out("Gold over time, ending on average at", shown, end), plot).note(note))
 }
 
