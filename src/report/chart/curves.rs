@@ -23,7 +23,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
     if crowded {
         legend::draw(canvas, &keys);
         let shares = |values: fn(&Curve) -> Vec<f64>| {
-            frame::can_share(&curves.iter().filter_map(|curve| extremes(values(curve))).collect::<Vec<_>>())
+            frame::can_share(&curves.iter().filter_map(|curve| extremes(values(curve))).collect::<Vec<_>>(), 0.1)
         };
         let shared = (shares(x_values), y.log || y.measure == Measure::Share || shares(y_values));
         let names: Vec<&str> = curves.iter().map(|curve| curve.name.as_str()).collect();
@@ -40,7 +40,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
     }
 
     let looks = painter.palette.looks(curves.iter().map(|curve| &curve.colour));
-    let dotted = curves.iter().all(|curve| !curve.stepped && curve.points.len() <= FEW_POINTS);
+    let dotted = curves.iter().all(|curve| !curve.stepped && curve.bands.len() < 2 && curve.points.len() <= FEW_POINTS);
     let named = curves.iter().zip(&looks).filter(|_| curves.len() > 1 || !baselines.is_empty());
     let mut entries: Vec<_> = named.map(|(curve, look)| (curve.name.clone(), Sample::Curve(*look, dotted))).collect();
     entries.extend(keys);

@@ -18,7 +18,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Hist
     let bodies: Vec<Body> = histograms.iter().map(Body::new).collect();
     let ranges: Vec<(f64, f64)> = bodies.iter().map(|body| body.range).collect();
     let whole = extremes(ranges.iter().flat_map(|&(low, high)| [low, high])).unwrap_or_default();
-    let shared = frame::can_share(&ranges);
+    let shared = frame::can_share(&ranges, 0.2);
     let counts = bodies.iter().flat_map(|body| &body.shares).all(|bar| bar.0.fract() == 0.0);
     let across = |(low, high): (f64, f64), bar: f64| {
         let reach = (bar / 2.0).min((high - low) * 0.25).max((high - low) * 0.03);

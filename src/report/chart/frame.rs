@@ -136,12 +136,12 @@ pub fn panels(canvas: &mut Canvas, names: &[&str]) -> Vec<Rect> {
     cells
 }
 
-/// Whether panels with these ranges can share a scale without most of them shrinking to a sliver.
-pub fn can_share(ranges: &[(f64, f64)]) -> bool {
+/// Whether panels with these ranges can share a scale without many shrinking to under `sliver` of it.
+pub fn can_share(ranges: &[(f64, f64)], sliver: f64) -> bool {
     let whole = super::scale::extremes(ranges.iter().flat_map(|&(low, high)| [low, high]));
     let span = whole.map_or(0.0, |(low, high)| high - low);
     let varying = ranges.iter().map(|(low, high)| high - low).filter(|width| *width > 0.0);
-    let slivers = varying.clone().filter(|width| *width < span / 10.0).count();
+    let slivers = varying.clone().filter(|width| *width < span * sliver).count();
     3 * slivers <= varying.count()
 }
 

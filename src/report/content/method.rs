@@ -56,7 +56,7 @@ impl Method {
         }
         table.row([Text::from("Hash of the rules"), Text::new().code(workings.rules_hash)]);
         let played = if workings.trials_each().is_some() {
-            "A computer played these rules many times over, rolling every die. The seed fixes the rolls, so the same \
+            "A computer played these rules many times over, with fair dice. The seed fixes the rolls, so the same \
              rules and seed always give the same figures."
         } else {
             "A computer worked out the chance of every way that the dice can fall, so the figures are exact."

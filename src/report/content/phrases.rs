@@ -10,7 +10,7 @@ const MOST_NAMED: usize = 4;
 
 /// "a", "a and b", "a, b and c", or "a, b, c and 7 others", with each name in bold.
 pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Text {
-    let mut items: Vec<Text> = names.into_iter().map(|name| Text::new().strong(name.as_ref())).collect();
+    let mut items: Vec<Text> = names.into_iter().map(|name| Text::new().strong(spoken(name.as_ref()))).collect();
     if items.len() > MOST_NAMED {
         let others = items.split_off(MOST_NAMED - 1).len();
         items.push(format!("{} others", count(others as u64)).into());
@@ -18,14 +18,19 @@ pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Text {
     listed(items)
 }
 
-/// "a, b and c", with semicolons if an item has a comma of its own.
+/// A name as a sentence has it: in quotation marks if its own commas would read as the sentence's.
+pub fn spoken(name: &str) -> String {
+    if name.contains(", ") { format!("“{name}”") } else { name.to_owned() }
+}
+
+/// "a, b and c".
 pub fn listed<T: Into<Text>>(items: impl IntoIterator<Item = T>) -> Text {
     let items: Vec<Text> = items.into_iter().map(Into::into).collect();
     let last = items.len().saturating_sub(1);
-    let comma = if items.iter().any(|item| item.to_string().contains(", ")) { "; " } else { ", " };
+
     items.into_iter().enumerate().fold(Text::new(), |text, (index, item)| match index {
         0 => item,
-        _ => text.plain(if index == last { " and " } else { comma }).then(item),
+        _ => text.plain(if index == last { " and " } else { ", " }).then(item),
     })
 }
 

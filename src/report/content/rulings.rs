@@ -2,7 +2,7 @@
 
 use super::phrases::{place, sentence};
 use crate::engine::{RulingUsed, StandInUsed};
-use crate::report::{Document, Table, Text};
+use crate::report::{Document, Text};
 
 /// Each ruling and stand-in once, in the order met.
 #[derive(Debug, Clone, Default)]
@@ -21,10 +21,10 @@ impl<'a> RestsOn<'a> {
 
     /// A line for each, for a terminal.
     pub fn brief(&self, document: &mut Document) {
-        let rulings = self.rulings.iter().map(|ruling| {
-            let plausible = ruling.plausible.as_ref().map_or(String::new(), |values| format!(" (plausibly {values})"));
-            Text::from(format!("{}.{} = ", ruling.rulebook, ruling.name)).then(value(ruling)).plain(plausible)
-        });
+        let rulings = self
+            .rulings
+            .iter()
+            .map(|ruling| Text::from(format!("{}.{} = ", ruling.rulebook, ruling.name)).then(value(ruling)));
         let stand_ins = self.stand_ins.iter().map(|table| {
             Text::from("The table ")
                 .strong(&table.table)
@@ -40,15 +40,12 @@ impl<'a> RestsOn<'a> {
         let Some(heading) = self.heading() else { return };
         document.section(heading);
         if !self.rulings.is_empty() {
-            let mut table = Table::new().left("Ruling").left("Value").left("Plausible").left("Why");
-            for ruling in &self.rulings {
-                let why = format!("{} ({})", sentence(ruling.because.as_deref().unwrap_or("")), place(&ruling.line));
-                let plausible = ruling.plausible.as_deref().unwrap_or("");
-                table.row([Text::new().code(&ruling.name), value(ruling), plausible.into(), why.trim().into()]);
-            }
-            document
-                .paragraph("The rules leave these points open. A different ruling could change the figures.")
-                .table(table);
+            document.paragraph("The rules leave these points open. A different ruling could change the figures.");
+            document.list(self.rulings.iter().map(|ruling| {
+                let why = sentence(ruling.because.as_deref().unwrap_or(""));
+                let source = format!(". {why} See {}.", place(&ruling.line));
+                Text::new().code(&ruling.name).plain(" is ").then(value(ruling)).plain(source.replace("  ", " "))
+            }));
         }
         if !self.stand_ins.is_empty() {
             document.paragraph("These tables are stand-ins. Their numbers do not come from the author of the rules.");
@@ -73,7 +70,8 @@ impl<'a> RestsOn<'a> {
 }
 
 fn value(ruling: &RulingUsed) -> Text {
-    Text::new().strong(&ruling.value).plain(if ruling.changed { ", changed for this run" } else { "" })
+    let plausible = ruling.plausible.as_ref().map_or(String::new(), |values| format!(" (plausibly {values})"));
+    Text::new().strong(&ruling.value).plain(if ruling.changed { ", changed for this run" } else { "" }).plain(plausible)
 }
 
 fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {

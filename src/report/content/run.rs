@@ -24,6 +24,7 @@ use crate::report::Document;
 pub fn brief(run: &Run) -> Document {
     let cases = Cases::new(run);
     let mut document = opening(&cases, "");
+    tables::add(&mut document, &cases, true);
     failures::brief(&mut document, &cases);
     if let [case] = &cases.all[..] {
         document.table(detail::tallies(case, cases.units, false));
@@ -45,6 +46,7 @@ pub fn full(run: &Run, method: &Method) -> Document {
 pub fn findings(run: &Run) -> Document {
     let cases = Cases::new(run);
     let mut document = opening(&cases, "Downtime report");
+    tables::add(&mut document, &cases, false);
     caveats::add(&mut document, &cases);
     if cases.earners().is_empty() {
         time::section(&mut document, &cases);
@@ -64,7 +66,7 @@ fn opening(cases: &Cases, title: &str) -> Document {
     for answer in answer::sentences(cases) {
         document.lead(answer);
     }
-    tables::add(&mut document, cases);
+
     document
 }
 

@@ -48,7 +48,7 @@
   let most = calc.max(..lengths)
   let crowded = data.columns.len() > 7
   table(
-    columns: lengths.map(length => if most == 0 { 1fr } else if crowded { auto } else if length == most or length > 30 { calc.sqrt(length) * 1fr } else { auto }),
+    columns: lengths.map(length => if most == 0 or (lengths.len() == 2 and most <= 30) { 1fr } else if crowded { auto } else if length == most or length > 30 { calc.sqrt(length) * 1fr } else { auto }),
     align: (x, y) => (if data.columns.at(x).align == "right" { right } else { left }) + if y == 0 { bottom } else { top },
     stroke: none,
     inset: (x: 4.5pt, y: 4pt),
@@ -94,5 +94,8 @@
       outline(title: none, depth: 2)
     })
   }
-  show-block(item.kind, item.content)
+  // A sentence that introduces a table, a list or a command stays on its page.
+  let next = report.blocks.at(position + 1, default: item).kind
+  let shown = show-block(item.kind, item.content)
+  if item.kind == "paragraph" and next in ("table", "list", "code") { block(sticky: true, shown) } else { shown }
 }

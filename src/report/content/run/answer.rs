@@ -1,6 +1,6 @@
 //! The answer, in a sentence or three.
 
-use super::cases::{Case, Cases, ranked};
+use super::cases::{Case, Cases, ranked, yardstick};
 use crate::quantity::display::{Units, count};
 use crate::report::Text;
 use crate::report::content::phrases::{agreeing, capitalised, earning, is_gain, is_loss, names, of_trials, tied};
@@ -25,7 +25,7 @@ pub fn sentences(cases: &Cases) -> Vec<Text> {
 
 pub fn one_earner(units: &Units, case: &Case) -> Text {
     let gold = &case.figures.gold;
-    let opening = Text::from(format!("Over {}, ", units.time(case.figures.days.mean))).strong(&case.name).plain(" ");
+    let opening = Text::from(format!("Over {}, ", units.time(case.figures.days.mean))).strong(case.spoken()).plain(" ");
     if gold.min == 0.0 && gold.max == 0.0 {
         return opening.plain("neither earns nor costs anything.").then(stock(units, case));
     }
@@ -54,7 +54,10 @@ fn luck(units: &Units, case: &Case) -> String {
         Some((usual, _)) => format!(" At least 9 in 10 trials end with {}.", units.money(usual)),
         None => String::new(),
     };
-    let loss = case.figures.loss.map(|loss| format!(" Money is lost in {}.", of_trials(loss.p, case.figures.trials)));
+    let loss = case.figures.loss.map(|loss| match loss.p {
+        0.0 => " No trial loses money.".to_owned(),
+        share => format!(" Money is lost in {}.", of_trials(share, case.figures.trials)),
+    });
     spread + &loss.unwrap_or_default()
 }
 
@@ -109,14 +112,26 @@ fn several_earners(units: &Units, cases: &[&Case]) -> Text {
     let ranked = ranked(cases, |case| -case.rate().mean);
     let (best, rest) = split_leaders(&ranked, |case| case.rate());
     let clause = |cases: &[&Case]| named(cases).plain(" ").then(earning(units, &cases[0].rate(), cases.len()));
+    let against = yardstick(cases);
     let mut text = best_pay(units, cases).plain(".");
     if !rest.is_empty() {
         let (next, mut rest) = split_leaders(&rest, |case| case.rate());
         rest.reverse();
-        text = text.plain(if rest.is_empty() { " By comparison, " } else { " Next, " }).then(clause(&next)).plain(".");
+        if rest.is_empty() || against.is_none() {
+            text =
+                text.plain(if rest.is_empty() { " By comparison, " } else { " Next, " }).then(clause(&next)).plain(".");
+        }
         if !rest.is_empty() {
             text = text.plain(" At the bottom, ").then(clause(&split_leaders(&rest, |case| case.rate()).0)).plain(".");
         }
+    }
+    if let Some(mark) = against {
+        let beats = |case: &&&Case| case.rate().mean > mark.rate().mean && !tied(&case.rate(), &mark.rate());
+        let better = cases.iter().filter(beats).count();
+        let how_many = if better == 0 { "none".to_owned() } else { count(better as u64) };
+        let verb = agreeing(better.max(1), "does", "do");
+        let score = format!(", and {how_many} of the other {} {verb} better.", count(cases.len() as u64 - 1));
+        text = text.plain(" As a yardstick, ").then(clause(&[mark])).plain(score);
     }
     let losers = cases.iter().filter(|case| is_loss(&case.rate())).count();
     if losers > 1 && !is_loss(&best[0].rate()) {
@@ -138,7 +153,7 @@ fn outlay(units: &Units, gold: &Measure) -> Option<Text> {
 
 pub fn one_project(units: &Units, case: &Case) -> Text {
     let (figures, horizon) = (case.figures, units.time(case.result.horizon));
-    let name = Text::new().strong(&case.name);
+    let name = Text::new().strong(case.spoken());
     let money = |joint: &str| outlay(units, &figures.gold).map_or(Text::new(), |outlay| Text::from(joint).then(outlay));
     let Some(time) = &figures.time_to_finish else {
         let never = match case.result.never_finishes {
@@ -212,7 +227,9 @@ fn several_projects(units: &Units, cases: &[&Case]) -> Text {
     let doubtful = ranked(&doubtful, |case| -case.figures.finished.p);
     let finishing = |case: &Case| {
         let share = of_trials(case.figures.finished.p, case.figures.trials);
-        Text::new().strong(&case.name).plain(format!(" finishes within {} in {share}", units.time(case.result.horizon)))
+        Text::new()
+            .strong(case.spoken())
+            .plain(format!(" finishes within {} in {share}", units.time(case.result.horizon)))
     };
     text = match &doubtful[..] {
         [] => text,

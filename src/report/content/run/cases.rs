@@ -5,6 +5,7 @@ use crate::engine::{Figures, TallyFigures};
 use crate::language::syntax::TallyKind;
 use crate::quantity::display::Units;
 use crate::report::content::Workings;
+use crate::report::content::phrases::{capitalised, spoken};
 use crate::stats::Estimate;
 
 /// A project that finishes this often can be judged by its average time.
@@ -32,7 +33,7 @@ impl<'a> Cases<'a> {
         let system = |result: &'a CaseResult| Some(result.steps.first()?.split_once('.')?.0);
         let several_systems = run.cases.iter().any(|result| system(result) != system(&run.cases[0]));
         let case = |result: &'a CaseResult| {
-            let system = system(result).filter(|_| several_systems).map(str::to_owned);
+            let system = system(result).filter(|_| several_systems).map(|name| capitalised(&name.replace('_', " ")));
             Some(Case { name: name(run, result), system, result, figures: result.figures.as_ref()? })
         };
         Self { run, units: &run.units, all: run.cases.iter().filter_map(case).collect() }
@@ -73,6 +74,11 @@ impl<'a> Case<'a> {
         self.result.has_goal && !set_spell
     }
 
+    /// The name, for use in a sentence.
+    pub fn spoken(&self) -> String {
+        spoken(&self.name)
+    }
+
     /// Gold a week, or none at all if no time passes.
     pub fn rate(&self) -> Estimate {
         self.figures.gold_per_week.unwrap_or(Estimate { mean: 0.0, se: 0.0 })
@@ -103,6 +109,13 @@ pub fn ranked<'c, 'a>(cases: &[&'c Case<'a>], by: impl Fn(&Case) -> f64) -> Vec<
     let mut cases = cases.to_vec();
     cases.sort_by(|a, b| by(a).total_cmp(&by(b)));
     cases
+}
+
+/// The one case that follows a different rulebook from all the others, and so is what they are measured against.
+pub fn yardstick<'c, 'a>(cases: &[&'c Case<'a>]) -> Option<&'c Case<'a>> {
+    let sharing = |case: &Case| cases.iter().filter(|other| other.system == case.system).count();
+    let rest_agree = cases.len() > 2 && cases.iter().any(|case| sharing(case) == cases.len() - 1);
+    cases.iter().copied().find(|case| rest_agree && sharing(case) == 1)
 }
 
 /// As many cases as a chart has panels for, and what its note must add if that is not all of them.

@@ -132,7 +132,11 @@ fn kinds_chart(case: &Case) -> Chart {
     let readings: Vec<String> =
         failures.iter().map(|failure| format!("{}: {}", failure.label, reading(failure))).collect();
     let which = if failures.len() > 1 { "commonest" } else { "only" };
-    Chart::new(format!("The {which} failure is {}", readings[0]), format!("Failures. {}.", readings.join("; ")), plot)
+    Chart::new(
+        format!("The {which} failure is “{}”: {}", failures[0].label, reading(failures[0])),
+        format!("Failures. {}.", readings.join("; ")),
+        plot,
+    )
 }
 
 fn cases_chart(cases: &[&Case]) -> Chart {
@@ -147,21 +151,20 @@ fn cases_chart(cases: &[&Case]) -> Chart {
         stacked: true,
     };
     let worst = ranked(cases, |case| -case.figures.failures.mean)[0];
-    let title = format!(
-        "No case fails more than {}: {} in the average trial, led by {}",
-        worst.name,
-        average(worst),
-        worst.failures()[0].label
-    );
+    let title = format!("No case fails more often than {}, at {} in the average trial", worst.spoken(), average(worst));
     Chart::new(title, read_out("Failures in the average trial", cases, average), plot)
 }
 
 fn counts_chart(cases: &[&Case]) -> Option<Chart> {
-    let known: Vec<&Case> = cases.iter().copied().filter(|case| case.figures.failures.distribution.is_some()).collect();
+    let known: Vec<&Case> = cases
+        .iter()
+        .copied()
+        .filter(|case| case.figures.failures.distribution.is_some() && case.figures.failures.sd > 0.0)
+        .collect();
     let (shown, cut) = for_panels(&known);
     let most = |case: &Case| case.figures.failures.p95.unwrap_or(0.0);
     let worst = *ranked(shown, |case| -most(case)).first()?;
-    let whose = if shown.len() > 1 { format!(" of {}", worst.name) } else { String::new() };
+    let whose = if shown.len() > 1 { format!(" of {}", worst.spoken()) } else { String::new() };
     let title = match most(worst) {
         0.0 => format!("At least 19 in 20 trials{whose} have no failure"),
         1.0 => format!("The unluckiest trial in 20{whose} has a failure"),

@@ -1,11 +1,11 @@
 //! The section on gold: who earns what, how much luck matters, and how the purse moves.
 
 use super::answer::best_pay;
-use super::cases::{Case, Cases, for_panels, ranked, read_out};
+use super::cases::{Case, Cases, for_panels, ranked, read_out, yardstick};
 use super::tables::spread;
 use crate::engine::Moment;
 use crate::quantity::display::Units;
-use crate::report::chart::{Axis, Curve, Estimate, Histogram, Plot};
+use crate::report::chart::{Axis, Baseline, Curve, Estimate, Histogram, Plot};
 use crate::report::content::phrases::{is_loss, of_trials};
 use crate::report::{Chart, Document};
 use crate::stats::Measure;
@@ -49,13 +49,10 @@ fn pay(units: &Units, cases: &[&Case]) -> Chart {
     let ranked = ranked(cases, |case| -case.rate().mean);
     // An earner's trials all last as long, so the spread of its gold scales to a spread of pay.
     let rows = ranked.iter().map(|case| row(case, &case.figures.gold, 7.0 / case.figures.days.mean)).collect();
+    let baselines = yardstick(cases).iter().map(|case| Baseline::new(&case.name, case.rate().mean)).collect();
     let alt = read_out("Average pay", &ranked, |case| units.rate_within(case.rate().mean, case.rate().margin()));
-    Chart::new(
-        best_pay(units, cases).to_string(),
-        alt,
-        Plot::Estimates { x: Axis::rate("Gold"), rows, baselines: vec![] },
-    )
-    .note(MARKS)
+    Chart::new(best_pay(units, cases).to_string(), alt, Plot::Estimates { x: Axis::rate("Gold"), rows, baselines })
+        .note(MARKS)
 }
 
 fn totals(units: &Units, cases: &[&Case]) -> Chart {
@@ -70,9 +67,9 @@ fn totals(units: &Units, cases: &[&Case]) -> Chart {
         (least, most) => format!(
             "The average {subject} runs from {} for {} to {} for {}",
             amount(least),
-            least.name,
+            least.spoken(),
             amount(most),
-            most.name
+            most.spoken()
         ),
     };
     let marked = |case: &&Case| Estimate {
@@ -106,7 +103,7 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
             ),
             None => format!("9 in 10 trials end with {}", usual(case)),
         },
-        _ => format!("Luck matters most for {}, where 9 in 10 trials end with {}", widest.name, usual(widest)),
+        _ => format!("Luck matters most for {}, where 9 in 10 trials end with {}", widest.spoken(), usual(widest)),
     };
     let fixed = if drawn.len() < known.len() { " Cases whose gold never varies are left out." } else { "" };
     let histograms = shown.iter().map(|case| histogram(case, &case.figures.gold)).collect();
@@ -141,7 +138,13 @@ fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
     };
     let title = match shown {
         [case] => format!("The average purse {}", moves(case)),
-        _ => format!("The average purse {} for {}, and {} for {}", moves(top), top.name, moves(bottom), bottom.name),
+        _ => format!(
+            "The average purse {} for {}, and {} for {}",
+            moves(top),
+            top.spoken(),
+            moves(bottom),
+            bottom.spoken()
+        ),
     };
     let plot = Plot::Curves {
         x: Axis::time("Time"),

@@ -9,9 +9,9 @@ use crate::stats::Measure;
 /// A column's heading, and its cell for a case.
 type Column<'a> = (String, Box<dyn Fn(&Case) -> String + 'a>);
 
-/// A table of the earners and one of the projects, then how to read them.
-pub fn add(document: &mut Document, cases: &Cases) {
-    let tables = [earners(cases.units, &cases.earners()), projects(cases.units, &cases.projects())];
+/// A table of the earners and one of the projects, then how to read them. `compact` ones suit a terminal.
+pub fn add(document: &mut Document, cases: &Cases, compact: bool) {
+    let tables = [earners(cases.units, &cases.earners()), projects(cases.units, &cases.projects(), compact)];
     let shows = |sign: &str| {
         tables.iter().flat_map(|table| table.rows.iter().flatten()).any(|cell| cell.to_string().contains(sign))
     };
@@ -61,7 +61,7 @@ fn earners(units: &Units, cases: &[&Case]) -> Table {
     table(cases, &columns)
 }
 
-fn projects(units: &Units, cases: &[&Case]) -> Table {
+fn projects(units: &Units, cases: &[&Case], compact: bool) -> Table {
     let coin = coin_for(units, cases, |case| case.figures.gold.mean);
     let average = |case: &Case| match &case.figures.time_to_finish {
         Some(time) => units.time_with_margin(time.mean, time.estimate().margin()),
@@ -82,13 +82,15 @@ fn projects(units: &Units, cases: &[&Case]) -> Table {
     let mut columns: Vec<Column> =
         vec![("Finished".into(), Box::new(finished)), ("Average time".into(), Box::new(average))];
     if cases.iter().any(|case| case.figures.days.min < case.figures.days.max) {
-        columns.push(("Half by".into(), Box::new(by(0.5))));
+        if !compact {
+            columns.push(("Half by".into(), Box::new(by(0.5))));
+        }
         columns.push(("19 in 20 by".into(), Box::new(by(0.95))));
     }
     if cases.iter().any(|case| case.figures.gold.min != 0.0 || case.figures.gold.max != 0.0) {
         columns.push(("Gold".into(), Box::new(|case| mean(&coin, &case.figures.gold))));
     }
-    columns.extend(with_stock(&coin, cases));
+    columns.extend(with_stock(&coin, cases).filter(|_| !compact));
     table(cases, &columns)
 }
 

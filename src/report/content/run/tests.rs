@@ -104,6 +104,16 @@ fn cases_that_the_trials_cannot_separate_are_a_tie() {
 }
 
 #[test]
+fn the_one_case_from_another_rulebook_is_the_yardstick() {
+    let job = CaseResult { steps: vec!["theirs.job".into()], ..earner("job", &[5.0]) };
+    assert_eq!(
+        lead(&run(vec![job, earner("sea, net", &[9.0]), earner("pond", &[1.0])])),
+        "The best pay is 9 gp a week, from “sea, net”. At the bottom, pond earns 1 gp a week. \
+         As a yardstick, job earns 5 gp a week, and 1 of the other 2 does better."
+    );
+}
+
+#[test]
 fn the_best_of_several_losses_is_not_called_pay() {
     let said = lead(&run(vec![earner("a", &[-3.0]), earner("b", &[-0.5])]));
     assert!(said.starts_with("Every case loses money. The smallest loss is 5 sp a week, from b."), "{said}");
@@ -125,7 +135,7 @@ fn a_project_that_seldom_finishes_is_not_ranked_on_its_finishers() {
         lead(&run),
         "The average time is 10 weeks for steady. As for the other, lucky finishes within 52 weeks in 10% of trials."
     );
-    assert!(summary(&run).contains("lucky 10% 1.5 ± 0.01 days over 52 weeks over 52 weeks"), "{}", summary(&run));
+    assert!(summary(&run).contains("lucky 10% 1.5 ± 0.01 days over 52 weeks steady"), "{}", summary(&run));
 }
 
 #[test]
@@ -163,7 +173,7 @@ fn failures_are_listed_with_their_chance_and_number() {
     let run = run(vec![crime]);
     assert!(summary(&run).contains("Jailed 50% 1 ± 0.02 3"), "{}", summary(&run));
     let report = full(&run, &Method::default());
-    assert!(report.charts().any(|chart| chart.title == "The only failure is jailed: in 50% of trials"));
+    assert!(report.charts().any(|chart| chart.title == "The only failure is “jailed”: in 50% of trials"));
 }
 
 #[test]

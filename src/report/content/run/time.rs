@@ -4,7 +4,7 @@ use super::answer::quickest;
 use super::cases::{Case, Cases, for_panels, ranked, read_out};
 use crate::quantity::display::Units;
 use crate::report::chart::{Axis, Curve, Estimate, MOST_CURVES, Plot};
-use crate::report::content::phrases::of_trials;
+use crate::report::content::phrases::{capitalised, of_trials};
 use crate::report::{Chart, Document};
 
 /// A completion curve steps up by at least this much, which is less than a pixel.
@@ -77,7 +77,7 @@ fn completion(units: &Units, cases: &[&Case]) -> Chart {
     };
     let slowest =
         ranked(shown, |case| case.finished_by(0.5).map_or(-f64::MAX * (1.0 - case.figures.finished.p), |day| -day))[0];
-    let subject = if shown.len() > 1 { format!("For {}, the slowest, ", slowest.name) } else { "In all, ".to_owned() };
+    let subject = if shown.len() > 1 { format!("For {}, the slowest, ", slowest.spoken()) } else { String::new() };
     let title = match (slowest.finished_by(0.5), slowest.finished_by(0.95)) {
         (Some(half), Some(most)) if half < most => {
             format!("{subject}half finish in {} and 19 in 20 in {}", units.time(half), units.time(most))
@@ -99,9 +99,11 @@ fn completion(units: &Units, cases: &[&Case]) -> Chart {
         curves: shown.iter().map(curve).collect(),
         baselines: vec![],
     };
-    Chart::new(title, read_out("The share of trials finished as time passes", shown, half), plot).note(format!(
-        "Each step up is more trials reaching the goal. A line that stays below 100% leaves some unfinished.{cut}"
-    ))
+    Chart::new(capitalised(&title), read_out("The share of trials finished as time passes", shown, half), plot).note(
+        format!(
+            "Each step up is more trials reaching the goal. A line that stays below 100% leaves some unfinished.{cut}"
+        ),
+    )
 }
 
 /// The share of all trials that have finished, at each day from `start` to `end` on which it rises.
