@@ -1,7 +1,8 @@
 //! A Monte Carlo balance analyzer for tabletop RPG downtime rules.
 //!
 //! Data flows one way, and no module imports one that comes after it:
-//! `quantity`, `stats` → `language` → `rulebook` → `scenario` → `engine` → `analysis` → `report` → `cli`.
+//! `quantity`, `stats` → `language` → `rulebook` → `scenario` → `engine` → `analysis` → `report` → `cli`,
+//! `workbench`.
 
 pub mod analysis;
 pub mod cli;
@@ -12,3 +13,4 @@ pub mod report;
 pub mod rulebook;
 pub mod scenario;
 pub mod stats;
+pub mod workbench;

@@ -10,6 +10,7 @@ mod list;
 mod new;
 mod run;
 mod schema;
+mod serve;
 mod session;
 mod trace;
 
@@ -25,6 +26,7 @@ Examples:
   downtime run fishing --report fishing.html
   downtime list game_master
   downtime run game_master.fishing --with rod=good --str 16
+  downtime serve
   downtime new my_rules
   downtime run my_rules.toml --watch
 
@@ -46,6 +48,7 @@ enum Command {
     List(list::List),
     New(new::New),
     Check(check::Check),
+    Serve(serve::Serve),
     Examples(examples::Examples),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -61,18 +64,24 @@ enum Status {
 
 type Outcome = Result<Status, Diagnostics>;
 
+impl Command {
+    fn execute(&self) -> Outcome {
+        match self {
+            Command::Run(command) => command.execute(),
+            Command::Trace(command) => command.execute(),
+            Command::List(command) => command.execute(),
+            Command::New(command) => command.execute(),
+            Command::Check(command) => command.execute(),
+            Command::Examples(command) => command.execute(),
+            Command::Schema(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+            Command::Serve(command) => command.execute(),
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Run(command) => command.execute(),
-        Command::Trace(command) => command.execute(),
-        Command::List(command) => command.execute(),
-        Command::New(command) => command.execute(),
-        Command::Check(command) => command.execute(),
-        Command::Examples(command) => command.execute(),
-        Command::Schema(command) => command.execute(),
-        Command::Completions(command) => command.execute(),
-    };
-    match outcome {
+    match Cli::parse().command.execute() {
         Ok(status) => ExitCode::from(u8::from(status == Status::Failed)),
         Err(problems) => {
             console::problems(&problems);

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use indexmap::IndexMap;
@@ -10,6 +11,10 @@ use indexmap::IndexMap;
 use super::{Outcome, console};
 use crate::language::{Diagnostic, Span};
 use crate::scenario::{Disk, Files};
+use crate::workbench::Desk;
+
+/// In a process that works for the workbench, what stands in for the arguments and the disk.
+static HOST: OnceLock<(Vec<String>, Desk)> = OnceLock::new();
 
 /// When a file was saved and how long it is, or nothing if it is missing.
 type Stamp = Option<(SystemTime, u64)>;
@@ -21,6 +26,17 @@ pub struct Session {
 }
 
 impl Session {
+    /// From now on, every session in this process reads the desk's files and no others.
+    pub fn host(arguments: Vec<String>, desk: Desk) {
+        HOST.get_or_init(|| (arguments, desk));
+    }
+
+    /// What came after `downtime`.
+    pub fn arguments() -> Vec<String> {
+        let typed = || std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
+        HOST.get().map_or_else(typed, |(arguments, _)| arguments.clone())
+    }
+
     /// Runs a command once or, when watching, again on each save until it is interrupted.
     pub fn run(watch: bool, command: impl Fn(&Self) -> Outcome) -> Outcome {
         loop {
@@ -67,6 +83,10 @@ impl Session {
     }
 }
 
+fn source() -> &'static dyn Files {
+    HOST.get().map_or(&Disk, |(_, desk)| desk)
+}
+
 fn stamp(path: &Path) -> Stamp {
     let file = path.metadata().ok().filter(|found| found.is_file())?;
     Some((file.modified().ok()?, file.len()))
@@ -75,15 +95,15 @@ fn stamp(path: &Path) -> Stamp {
 impl Files for Session {
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
         self.seen.borrow_mut().entry(path.to_owned()).or_insert_with(|| stamp(path));
-        Disk.read(path)
+        source().read(path)
     }
 
     fn exists(&self, path: &Path) -> bool {
-        Disk.exists(path)
+        source().exists(path)
     }
 
     /// A file that is only looked at is not an input: it may well be last time's report.
     fn holds_rules(&self, path: &Path) -> bool {
-        Disk.holds_rules(path)
+        source().holds_rules(path)
     }
 }

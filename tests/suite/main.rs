@@ -6,6 +6,7 @@ mod language;
 mod mistakes;
 mod run;
 mod scenario;
+mod serve;
 mod starting;
 mod support;
 mod tables;

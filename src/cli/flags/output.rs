@@ -73,7 +73,7 @@ impl OutputFlags {
     pub fn command_line() -> String {
         const WITH_VALUE: [&str; 5] = ["--report", "--paper", "--charts", "--data", "--threads"];
         const ALONE: [&str; 4] = ["--json", "--homebrewery", "--watch", "--each-trial"];
-        let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+        let mut arguments = Session::arguments().into_iter();
         let mut line = "downtime".to_owned();
         while let Some(argument) = arguments.next() {
             let flag = argument.split('=').next().unwrap_or_default();

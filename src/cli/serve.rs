@@ -1,0 +1,64 @@
+//! `downtime serve`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser};
+
+use super::session::Session;
+use super::{Cli, Outcome, Status, console};
+use crate::language::{Diagnostic, Diagnostics};
+use crate::workbench::{self, Desk, Server};
+
+const EXAMPLES: &str = "\
+Examples:
+  downtime serve
+  downtime serve my_campaign --port 8080 --no-open";
+
+/// Do all this in a browser: move a slider, and watch the balance change
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Serve {
+    /// Where your rulebooks and scenarios are; nothing outside it is read or written
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// 0 takes any free port [default: 4620, or any if that is taken]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the address, and do not open a browser
+    #[arg(long)]
+    no_open: bool,
+    /// Stop any one request after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    time_limit: u32,
+    /// Do one job for a server
+    #[arg(long, hide = true)]
+    worker: bool,
+}
+
+impl Serve {
+    pub fn execute(&self) -> Outcome {
+        if self.worker {
+            workbench::work(hosted).map_err(|error| Diagnostic::new(format!("the job was not done: {error}")))?;
+            return Ok(Status::Done);
+        }
+        let server = Server::bind(&self.folder, self.port, Duration::from_secs(self.time_limit.into()))?;
+        console::print(&format!("The workbench is at {}\n", server.address()))?;
+        console::note("Press Ctrl-C to stop it.");
+        if !self.no_open && open::that_detached(server.address()).is_err() {
+            console::note("No browser could be opened, so copy the address into one.");
+        }
+        server.run()?;
+        Ok(Status::Done)
+    }
+}
+
+/// Runs a command for the workbench. A missed target is part of the answer, and no failure.
+fn hosted(arguments: Vec<String>, desk: Desk) -> Result<(), Diagnostics> {
+    let parsed = Cli::try_parse_from(["downtime".to_owned()].iter().chain(&arguments)).map_err(|error| {
+        let message = error.to_string();
+        Diagnostic::new(message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
+    })?;
+    Session::host(arguments, desk);
+    parsed.command.execute().map(drop)
+}

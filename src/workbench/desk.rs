@@ -1,0 +1,31 @@
+//! The files as the page sees them: its unsaved text, laid over the served folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::Folder;
+use crate::language::{Diagnostic, Span};
+use crate::scenario::Files;
+
+/// Unsaved text, by its path in the folder.
+pub type Drafts = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Desk {
+    pub(super) folder: Folder,
+    pub(super) drafts: Drafts,
+}
+
+impl Files for Desk {
+    fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
+        let (name, _) = self.folder.name(path)?;
+        let text = match self.drafts.get(&name) {
+            Some(draft) => Some(draft.clone()),
+            None => self.folder.open(path)?.map(|file| file.text),
+        };
+        let missing = || Diagnostic::new(format!("there is no file called `{name}`")).help("check its name and folder");
+        Ok(Span::whole(&name, text.ok_or_else(missing)?))
+    }
+}

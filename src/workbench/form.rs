@@ -1,0 +1,186 @@
+//! The controls for a scenario, built from what its rulebooks declare.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::desk::Desk;
+use super::folder::Kind;
+use super::problem::Problem;
+use super::stops::stops;
+use crate::analysis::list::{Listing, rulings_read};
+use crate::engine::{self, Knob, KnobChoices, Value};
+use crate::language::syntax::{Expr, Possession, PossessionKind};
+use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::quantity::Amount;
+use crate::scenario::{Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, open_rulebook};
+
+#[derive(Serialize)]
+pub struct Description {
+    /// `None` if the scenario has an error.
+    form: Option<Form>,
+    problems: Vec<Problem>,
+    /// The files that the scenario reads.
+    files: IndexSet<String>,
+    /// The rulebooks beside the scenario, which a step can name without listing them.
+    neighbours: Vec<Listing>,
+}
+
+#[derive(Serialize)]
+struct Form {
+    /// The scenario's own keys, apart from what classes and defaults add.
+    written: Option<toml::Table>,
+    trials: u64,
+    characters: Vec<CharacterForm>,
+    strategies: Vec<StrategyForm>,
+    /// By rulebook.
+    rulings: IndexMap<String, Vec<Control>>,
+    /// Every rulebook in use, built in or not.
+    rulebooks: Vec<String>,
+    skills: IndexSet<String>,
+    traits: IndexSet<String>,
+}
+
+#[derive(Serialize)]
+struct CharacterForm {
+    name: String,
+    numbers: Vec<Control>,
+    training: IndexMap<String, u8>,
+}
+
+#[derive(Serialize)]
+struct StrategyForm {
+    name: String,
+    steps: Vec<StepForm>,
+}
+
+#[derive(Serialize)]
+struct StepForm {
+    action: String,
+    options: Vec<Control>,
+}
+
+/// A menu if it has choices, a slider if it has stops, and otherwise a box to type in.
+#[derive(Serialize)]
+struct Control {
+    name: String,
+    about: Option<String>,
+    value: String,
+    choices: Vec<String>,
+    stops: Vec<String>,
+}
+
+pub fn describe(path: &str, desk: &Desk) -> Description {
+    let files = RefCell::new(IndexSet::new());
+    let noting = |path: &Path| desk.read(path).inspect(|file| _ = files.borrow_mut().insert(file.source.name.clone()));
+    let opened = Scenario::open(Path::new(path), &Overrides::default(), &noting);
+    let made = opened.and_then(|scenario| Ok((form(&scenario, &desk.read(Path::new(path))?)?, scenario.warnings)));
+    let (form, problems): (_, Diagnostics) = match made {
+        Ok((form, warnings)) => (Some(form), warnings),
+        Err(problems) => (None, problems),
+    };
+    Description { form, problems: Problem::all(problems), files: files.take(), neighbours: neighbours(path, desk) }
+}
+
+fn neighbours(scenario: &str, desk: &Desk) -> Vec<Listing> {
+    let paths: IndexSet<String> = desk.folder.beside(Path::new(scenario)).chain(desk.drafts.keys().cloned()).collect();
+    let is_neighbour = |path: &Path| {
+        path.parent() == Path::new(scenario).parent()
+            && desk.folder.name(path).is_ok_and(|(_, kind)| kind == Kind::Rulebook)
+            && desk.holds_rules(path)
+    };
+    let books = paths.iter().filter(|path| is_neighbour(Path::new(path)));
+    let opened = books.filter_map(|path| open_rulebook(&Span::whole("", path), &Overrides::default(), desk).ok());
+    opened.map(|(library, book)| Listing::of_rulebook(&library, &book)).collect()
+}
+
+fn form(scenario: &Scenario, text: &Span) -> Result<Form, Diagnostic> {
+    let (library, cases) = (&scenario.library, scenario.cases());
+    let declared: IndexMap<_, _> = library.books().flat_map(|book| &book.possessions).collect();
+    let of_kind = |kind| declared.values().map(|found| &***found).filter(move |found| found.kind == kind);
+    let character = |character: &Character| CharacterForm {
+        name: character.name.clone(),
+        numbers: (of_kind(PossessionKind::Number).chain(of_kind(PossessionKind::Ability)))
+            .map(|declared| number(scenario, character, declared))
+            .collect(),
+        training: character.training.iter().map(|(skill, level)| (skill.to_string(), *level)).collect(),
+    };
+    let strategy = |strategy: &Strategy| {
+        let case = cases.iter().find(|case| case.strategy.name == strategy.name);
+        let steps = case.into_iter().flat_map(|case| strategy.steps.iter().map(move |each| step(case, each)));
+        Ok(StrategyForm { name: strategy.name.clone(), steps: steps.collect::<Result<_, Diagnostic>>()? })
+    };
+    Ok(Form {
+        written: text.text().parse().ok(),
+        trials: scenario.trials.unwrap_or(crate::analysis::run::Settings::default().trials),
+        characters: scenario.characters.iter().map(character).collect(),
+        strategies: scenario.strategies.iter().map(strategy).collect::<Result<_, Diagnostic>>()?,
+        rulings: rulings(&cases)?,
+        rulebooks: library.books().map(|book| book.name.to_string()).collect(),
+        skills: library.books().flat_map(|book| book.skills.keys()).map(ToString::to_string).collect(),
+        traits: of_kind(PossessionKind::Trait).map(|found| found.name.name.to_string()).collect(),
+    })
+}
+
+fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> Control {
+    let amount = |written: Option<&Expr>| match written.map(|written| engine::constant(&scenario.library, written)) {
+        None => Some(Amount::plain(Default::default())),
+        Some(Ok(Value::Amount(amount))) => Some(amount),
+        Some(_) => None,
+    };
+    let written = character.possessions.get(&declared.name.name).or(declared.start.as_ref());
+    let (value, usual) = (amount(written), amount(declared.start.as_ref()));
+    Control {
+        name: declared.name.name.to_string(),
+        about: declared.about.clone(),
+        value: (value.as_ref().map(Amount::to_string))
+            .or_else(|| written.map(|written| written.span.text().to_owned()))
+            .unwrap_or_default(),
+        choices: Vec::new(),
+        stops: value.zip(usual).map(|(value, usual)| stops(&value, &usual, None, None)).unwrap_or_default(),
+    }
+}
+
+fn step(case: &Case, step: &Step) -> Result<StepForm, Diagnostic> {
+    let usual = engine::options(case, &Step { options: Vec::new(), ..step.clone() }).unwrap_or_default();
+    let knobs = engine::options(case, step)?;
+    let options = knobs.iter().enumerate().map(|(place, knob)| control(knob, usual.get(place).unwrap_or(knob)));
+    Ok(StepForm { action: format!("{}.{}", step.rulebook, step.activity), options: options.collect() })
+}
+
+/// The rulings that any step can read.
+fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic> {
+    let mut all: IndexMap<String, Vec<Control>> = IndexMap::new();
+    let Some(case) = cases.first() else { return Ok(all) };
+    let (library, unchanged) = (&case.library, Case { changes: Changes::default(), ..case.clone() });
+    let steps = cases.iter().flat_map(|case| &case.strategy.steps);
+    let actions: IndexSet<_> = steps.map(|step| (&step.rulebook, &step.activity)).collect();
+    let activities = actions
+        .into_iter()
+        .filter_map(|(book, name)| library.get(book).and_then(|book| Some((book, book.activities.get(name)?))));
+    for (book, ruling) in activities.flat_map(|(book, activity)| rulings_read(library, book, activity)) {
+        let controls = all.entry(book.name.to_string()).or_default();
+        let is_new = controls.iter().all(|control| control.name != *ruling.name.name);
+        if let Some(book) = library.get(&book.name).filter(|_| is_new) {
+            controls.push(control(&engine::ruling(case, book, ruling)?, &engine::ruling(&unchanged, book, ruling)?));
+        }
+    }
+    Ok(all)
+}
+
+fn control(knob: &Knob, usual: &Knob) -> Control {
+    let amount = |knob: &Knob| if let Some(Value::Amount(amount)) = &knob.value { Some(amount.clone()) } else { None };
+    let slider = |low, high| {
+        amount(knob).map(|value| stops(&value, &amount(usual).unwrap_or(value.clone()), low, high)).unwrap_or_default()
+    };
+    let (choices, stops) = match (&knob.choices, &knob.value) {
+        (_, Some(Value::List(_))) => Default::default(),
+        (KnobChoices::Listed(choices), _) => (choices.clone(), Vec::new()),
+        (_, Some(Value::Flag(_))) => (vec!["true".into(), "false".into()], Vec::new()),
+        (KnobChoices::Range(low, high), _) => (Vec::new(), slider(low.as_ref(), high.as_ref())),
+        (KnobChoices::Any, _) => (Vec::new(), slider(None, None)),
+    };
+    Control { name: knob.name.to_string(), about: knob.about.clone(), value: knob.text.clone(), choices, stops }
+}

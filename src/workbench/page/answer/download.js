@@ -1,0 +1,53 @@
+// The download menu.
+
+import { complain } from "../dialog.js";
+import { button, fill, make, part } from "../dom.js";
+import { split } from "../names.js";
+import { project, settled } from "../project.js";
+import { question } from "./inputs.js";
+import { request } from "./request.js";
+
+/** @type {[format: string, label: string, ending: string][]} */
+const FORMATS = [
+  ["html", "Web page", ".html"],
+  ["pdf", "PDF", ".pdf"],
+  ["markdown", "Markdown", ".md"],
+  ["homebrewery", "Homebrewery", "-brew.md"],
+  ["csv", "Figures as CSV", ".csv"],
+  ["parquet", "Figures as Parquet", ".parquet"],
+  ["json", "Figures as JSON", ".json"],
+];
+
+/**
+ * @param {string} format
+ * @param {string} ending
+ */
+async function download(format, ending) {
+  await settled();
+  const asked = question();
+  if (!asked) return;
+  const name = `${split(project.scenario).stem}-${asked.command === "run" ? "report" : asked.command}${ending}`;
+  const href = URL.createObjectURL(await (await request(asked, format)).blob());
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function startDownloads() {
+  const menu = /** @type {HTMLDetailsElement} */ (part("download"));
+  const opener = /** @type {HTMLElement} */ (menu.firstElementChild);
+  const close = () => {
+    menu.open = false;
+    opener.focus();
+  };
+  const items = FORMATS.map(([format, label, ending]) =>
+    button(label, async () => {
+      close();
+      fill(opener, "Preparing…");
+      await download(format, ending).catch(complain);
+      fill(opener, "Download");
+    }),
+  );
+  fill(part("formats"), ...items);
+  menu.onkeydown = ({ key }) => void (key === "Escape" && close());
+  addEventListener("pointerdown", (event) => (menu.open &&= event.composedPath().includes(menu)));
+}

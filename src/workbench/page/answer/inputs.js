@@ -1,0 +1,63 @@
+// The inputs above an answer, and the question that they make.
+
+import { fill, part } from "../dom.js";
+import { field } from "../form/controls.js";
+import { project } from "../project.js";
+import { route } from "../route.js";
+import { ASKS } from "./questions.js";
+
+/** @import { Values } from "./questions.js" */
+
+/** What the user has set, by scenario and command. @type {Map<string, Values>} */
+const chosen = new Map();
+let shown = "";
+
+function current() {
+  const command = Object.hasOwn(ASKS, route().ask) ? route().ask : "run";
+  const key = `${command} ${project.scenario}`;
+  const own = chosen.get(key) ?? {};
+  chosen.set(key, own);
+  const ask = /** @type {import("./questions.js").Ask} */ (ASKS[command]);
+  const inputs = (project.form && ask.inputs?.(project.form, own)) ?? [];
+  const controls = inputs.map((input) => {
+    const value = own[input.name];
+    const stillOffered = value !== undefined && (!input.choices || input.choices.includes(value));
+    return stillOffered ? { ...input, value } : input;
+  });
+  return { command, ask, own, controls };
+}
+
+/** `null` while the inputs wait for a scenario without errors. */
+export function question() {
+  const { command, ask, controls } = current();
+  if (ask.inputs && !project.form) return null;
+  return {
+    command,
+    ...ask.question(Object.fromEntries(controls.map(({ name, value }) => [name, value])), project.form),
+  };
+}
+
+/** @param {() => void} changed */
+export function showInputs(changed) {
+  const { own, controls } = current();
+  const needed = controls.filter(({ choices }) => !choices || choices.length > 1);
+  // A slider that is being dragged must stay where it is.
+  const wanted = JSON.stringify([
+    route().ask,
+    project.scenario,
+    needed.map((input) => (input.stops ? input.name : input)),
+  ]);
+  if (wanted === shown) return;
+  shown = wanted;
+  const focused = document.activeElement?.id;
+  const fields = needed.map((input) =>
+    field(`ask/${input.name}`, input, (text) => {
+      own[input.name] = text;
+      for (const name of input.resets ?? []) delete own[name];
+      setTimeout(() => showInputs(changed));
+      changed();
+    }),
+  );
+  fill(part("ask-inputs"), ...fields);
+  if (focused?.startsWith("ask/")) document.getElementById(focused)?.focus();
+}

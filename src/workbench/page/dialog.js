@@ -1,0 +1,50 @@
+// A question that must be answered before anything else.
+
+import { problemsOf } from "./api.js";
+import { button, fill, make } from "./dom.js";
+import { problemCards } from "./problems.js";
+
+/** @import { Child } from "./dom.js" */
+
+/**
+ * The first action is the main one. If an action throws, the dialog stays open and says why.
+ * @param {string} title
+ * @param {Child[]} contents
+ * @param {[label: string, act: () => unknown][]} actions
+ * @returns {Promise<boolean>} Whether an action was carried out.
+ */
+export function ask(title, contents, actions) {
+  const faults = make("div", { role: "alert" });
+  const dialog = make("dialog", { ariaLabel: title });
+  const buttons = actions.map(([label, act], place) => {
+    const attempt = async () => {
+      try {
+        await act();
+        dialog.close("done");
+      } catch (error) {
+        fill(faults, ...problemCards(problemsOf(error)));
+      }
+    };
+    return button(label, attempt, { className: place === 0 ? "primary" : "" });
+  });
+  const leave = button(actions.length > 0 ? "Cancel" : "Close", () => dialog.close());
+  fill(dialog, make("h2", {}, title), ...contents, faults, make("div", { className: "actions" }, ...buttons, leave));
+  dialog.onkeydown = (event) => {
+    if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    buttons[0]?.click();
+  };
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "done");
+    };
+  });
+}
+
+/** @param {unknown} error */
+export function complain(error) {
+  return ask("That did not work", problemCards(problemsOf(error)), []);
+}

@@ -1,0 +1,89 @@
+// CodeMirror, set up for this page.
+
+import * as cm from "../vendor/codemirror.min.js";
+import { languageOf } from "./syntax.js";
+
+/** @import { Place, Problem } from "../types.js" */
+
+const theme = cm.EditorView.theme({
+  "&": { height: "100%", fontSize: "13px", background: "#fff" },
+  "&.cm-focused": { outline: "2px solid var(--focus)", outlineOffset: "-2px" },
+  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.55" },
+  ".cm-gutters": { background: "var(--wash)", color: "var(--muted)", border: "none" },
+  ".cm-activeLine": { background: "#0044880a" },
+  ".cm-tooltip": { maxWidth: "32em" },
+  ".tok-heading, .tok-keyword": { color: "var(--accent)", fontWeight: "bold" },
+  ".tok-propertyName": { color: "var(--accent)" },
+  ".tok-atom": { color: "#882255", fontWeight: "bold" },
+  ".tok-number": { color: "#9a4a00" },
+  ".tok-string": { color: "#11662f" },
+  ".tok-comment, .tok-meta": { color: "var(--muted)" },
+});
+
+export class Editor {
+  /**
+   * @param {HTMLElement} host
+   * @param {(path: string, text: string) => void} typed
+   */
+  constructor(host, typed) {
+    // In a shadow root CodeMirror adopts its styles, where otherwise the page's policy would refuse them as inline.
+    const root = host.attachShadow({ mode: "open" });
+    this.view = new cm.EditorView({ parent: root, root });
+    this.typed = typed;
+    this.path = "";
+  }
+
+  /**
+   * @param {string} path
+   * @param {string} text
+   * @param {boolean} readOnly
+   */
+  show(path, text, readOnly) {
+    if (path === this.path && text === this.view.state.doc.toString()) return;
+    this.path = path;
+    const extensions = [
+      cm.lineNumbers(),
+      cm.lintGutter(),
+      cm.history(),
+      cm.highlightActiveLine(),
+      cm.bracketMatching(),
+      cm.syntaxHighlighting(cm.classHighlighter),
+      cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, cm.indentWithTab]),
+      cm.EditorState.readOnly.of(readOnly),
+      cm.EditorView.lineWrapping,
+      cm.EditorView.contentAttributes.of({ "aria-label": `Text of ${path}` }),
+      cm.EditorView.updateListener.of((update) => update.docChanged && this.typed(path, update.state.doc.toString())),
+      languageOf(path),
+      theme,
+    ];
+    this.view.setState(cm.EditorState.create({ doc: text, extensions }));
+  }
+
+  /** @param {Place} place */
+  range({ line, column, length }) {
+    const { doc } = this.view.state;
+    const { from, to } = doc.line(Math.min(line, doc.lines));
+    return { from: Math.min(from + column, to), to: Math.min(from + column + length, to) };
+  }
+
+  /** @param {Problem[]} problems */
+  mark(problems) {
+    const marks = problems.flatMap(({ place, warning, message, help }) => {
+      const severity = /** @type {"warning" | "error"} */ (warning ? "warning" : "error");
+      return place?.file === this.path
+        ? { ...this.range(place), severity, message: help ? `${message}\n${help}` : message }
+        : [];
+    });
+    this.view.dispatch(cm.setDiagnostics(this.view.state, marks));
+  }
+
+  /** @param {Place} place */
+  select(place) {
+    const { from, to } = this.range(place);
+    this.view.dispatch({
+      selection: { anchor: from, head: to },
+      effects: cm.EditorView.scrollIntoView(from, { y: "center" }),
+    });
+    this.view.focus();
+  }
+}

@@ -1,0 +1,51 @@
+// Ties a control to a key of the scenario.
+
+import { same } from "../names.js";
+import { edit, project } from "../project.js";
+import { field } from "./controls.js";
+
+/** @import { Control } from "../types.js" */
+
+/** @typedef {(string | number)[]} Path */
+
+/**
+ * What the scenario itself says at a path, before any default.
+ * @param {Path} path
+ * @returns {unknown}
+ */
+export function written(path) {
+  return path.reduce((/** @type {unknown} */ found, key) => {
+    if (typeof key === "number") return [found].flat()[key];
+    return Object.entries(found ?? {}).find(([spelt]) => same(spelt, key))?.[1];
+  }, project.form?.written);
+}
+
+/**
+ * As a person would write it in TOML. Nothing at all removes the key, which brings back its default.
+ * @param {string} text
+ */
+function tomlValue(text) {
+  if (text === "true" || text === "false") return text === "true";
+  const isWhole = /^-?(\d{1,15}|\d{1,3}(,\d{3}){1,4})$/.test(text);
+  return isWhole ? Number(text.replaceAll(",", "")) : text || null;
+}
+
+/**
+ * @param {Path} path
+ * @param {Control} control
+ */
+export function bound(path, control) {
+  return field(path.join("/"), control, (text, continues) => edit([{ path, value: tomlValue(text) }], continues));
+}
+
+/**
+ * A box for one of the scenario's own keys.
+ * @param {Path} path
+ * @param {string} name
+ * @param {string} placeholder
+ */
+export function optional(path, name, placeholder) {
+  const row = bound(path, { name, value: String(written(path) ?? "") });
+  row.querySelector("input")?.setAttribute("placeholder", placeholder);
+  return row;
+}

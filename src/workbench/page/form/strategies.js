@@ -1,0 +1,66 @@
+// The form's strategies, with a control for each option of each step.
+
+import { button, make } from "../dom.js";
+import { same, unused, words } from "../names.js";
+import { edit, project } from "../project.js";
+import { askForActivity, stepOf } from "./activities.js";
+import { folds, group } from "./controls.js";
+import { bound, optional } from "./keys.js";
+
+/** @import { Activity, Strategy } from "../types.js" */
+
+/**
+ * @param {string} title
+ * @param {Strategy | undefined} like The menu starts on this one's rulebook.
+ * @param {(activity: Activity) => unknown} take
+ */
+function choose(title, like, take) {
+  const first = like?.steps[0]?.action.split(".")[0];
+  return askForActivity(title, [...project.neighbours, ...project.library.rulebooks], first, take);
+}
+
+/** @param {Strategy[]} all */
+export function strategies(all) {
+  const add = (/** @type {Activity} */ activity) => {
+    const isTaken = (/** @type {string} */ name) => all.some((other) => same(other.name, name));
+    const plain = words(activity.name);
+    const name = unused(isTaken(plain) ? `${plain}, ${words(activity.rulebook)}` : plain, isTaken, " ");
+    folds.set(`strategies/${name}`, true);
+    return edit([{ path: ["strategies", name], value: { steps: [stepOf(activity)] } }]);
+  };
+  const adder = button("Add a strategy", () => choose("Add a strategy", all.at(-1), add), { id: "add-strategy" });
+  return [...all.map((each) => strategy(each, all.length)), make("div", { className: "actions" }, adder)];
+}
+
+/**
+ * @param {Strategy} strategy
+ * @param {number} among
+ */
+function strategy({ name, steps }, among) {
+  const path = ["strategies", name];
+  const remover = (/** @type {string} */ label, /** @type {(string | number)[]} */ path) =>
+    button(label, () => edit([{ path, value: null }]), { className: "link" });
+  const parts = steps.flatMap(({ action, options }, place) => {
+    const step = [...path, "steps", place];
+    const [book = "", activity = ""] = action.split(".").map(words);
+    const order = steps.length > 1 ? `${place + 1}. ` : "";
+    return [
+      make("h3", {}, order + activity, make("small", {}, book), steps.length > 1 && remover("Remove", step)),
+      ...options.map((option) => bound([...step, "with", option.name], option)),
+      optional([...step, "times"], "Attempts", "No limit"),
+      optional([...step, "when"], "Only when", "Always"),
+    ];
+  });
+  const addStep = () =>
+    choose("Add a step", { name, steps }, (activity) =>
+      edit([{ path: [...path, "steps", steps.length], value: stepOf(activity) }]),
+    );
+  const actions = make(
+    "div",
+    { className: "actions" },
+    button("Add a step", addStep, { className: "link", id: `${path.join("/")}:add` }),
+    among > 1 && remover("Remove this strategy", path),
+  );
+  const until = optional([...path, "until"], "Stop once", "Such as gold >= 500 gp");
+  return group(path.join("/"), name, among === 1, ...parts, until, actions);
+}

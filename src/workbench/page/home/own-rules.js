@@ -1,0 +1,54 @@
+// Starting a rulebook: from a pasted brew, a template or a built-in rulebook.
+
+import { Refusal } from "../api.js";
+import { ask } from "../dialog.js";
+import { make } from "../dom.js";
+import * as files from "../files.js";
+import { project } from "../project.js";
+import { openNewRulebook } from "./opening.js";
+
+const TEMPLATES = [
+  ["check", "A check, and a table of payouts"],
+  ["gathering", "A search, and a table of finds"],
+  ["track", "A project with a progress track"],
+];
+
+/** @param {{ name?: string, brew?: string, extending?: string }} [given] */
+export function askForOwnRules({ name = "my_rules", brew = "", extending } = {}) {
+  const starts = [
+    ...TEMPLATES.map(([template = "", label]) => ({ label, source: { template }, chosen: false })),
+    ...project.library.rulebooks
+      .filter((book) => book.activities.length > 0)
+      .map((book) => ({
+        label: `A house rule for ${book.title}`,
+        source: { extends: book.name },
+        chosen: book.name === extending,
+      })),
+  ];
+  const pasted = make("textarea", {
+    rows: 8,
+    value: brew,
+    spellcheck: false,
+    placeholder: "Markdown, from the Homebrewery or anywhere",
+  });
+  const start = make("select", {}, ...starts.map(({ label, chosen }) => make("option", { selected: chosen }, label)));
+  const tidy = (/** @type {string} */ text) =>
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, "_")
+      .replace(/^_|_$/g, "");
+  const free = (/** @type {string} */ text) => files.freeStem(tidy(text), [".md", ".toml"]);
+  const named = make("input", { value: free(name), spellcheck: false });
+  (pasted.oninput = () => (start.disabled = pasted.value.trim() !== ""))();
+  const begin = () => {
+    if (!tidy(named.value)) throw new Refusal([{ message: "the rulebook needs a name" }]);
+    const source = start.disabled ? undefined : starts[start.selectedIndex]?.source;
+    return openNewRulebook(free(named.value), source ?? { brew: pasted.value });
+  };
+  const fields = [
+    make("label", {}, "Paste your brew", pasted),
+    make("label", {}, "Or start from", start),
+    make("label", {}, "Name", named),
+  ];
+  return ask("Test my own rules", fields, [["Start", begin]]);
+}

@@ -1,0 +1,114 @@
+// Starts each part of the page, and shows the one that the address names.
+
+import { startAnswers } from "./answer/answer.js";
+import { startDownloads } from "./answer/download.js";
+import { ASKS } from "./answer/questions.js";
+import { call } from "./api.js";
+import { complain } from "./dialog.js";
+import { fill, part, tabs } from "./dom.js";
+import { startTextPane } from "./editor/pane.js";
+import * as files from "./files.js";
+import { startForm } from "./form/form.js";
+import { showHome } from "./home/home.js";
+import { acceptDrops } from "./imports.js";
+import { changed, on, open, project, undo } from "./project.js";
+import { go, route } from "./route.js";
+import { saveAll } from "./saving.js";
+
+/** @import { Welcome } from "./types.js" */
+
+const narrow = matchMedia("(max-width: 860px)");
+const markPane = tabs(
+  part("panes"),
+  [
+    ["form", "Set-up"],
+    ["text", "Text"],
+    ["answer", "Answer"],
+  ],
+  (pane) => go({ pane }),
+);
+const markAsk = tabs(
+  part("asks"),
+  Object.entries(ASKS).map(([name, { label }]) => [name, label]),
+  (ask) => go({ ask }),
+);
+
+async function survey() {
+  /** @type {Welcome} */
+  const welcome = await call("welcome", {});
+  files.attach(welcome);
+  project.library = welcome.library;
+  return welcome;
+}
+
+function layOut() {
+  const { scenario, pane, ask } = route();
+  // A wide window always shows the answer, beside one of the other panes.
+  const shown = pane === "text" || pane === "form" ? pane : narrow.matches ? "answer" : "form";
+  part("bench").dataset.pane = shown;
+  markPane(shown);
+  markAsk(ask);
+  part("bench").hidden = part("file-bar").hidden = !scenario;
+  if (scenario) part("home").hidden = true;
+  document.title = scenario ? `${scenario} · downtime` : "downtime";
+}
+
+async function follow() {
+  const { scenario } = route();
+  const wasHome = !part("home").hidden;
+  layOut();
+  if (!scenario) {
+    project.scenario = "";
+    showHome(await survey());
+    part("home").hidden = Boolean(route().scenario);
+  } else if (scenario !== project.scenario) {
+    await open(scenario).catch((error) => complain(error).then(() => go({}, true)));
+    if (wasHome)
+      part("panes")
+        .querySelector(/** @type {"button"} */ ("[aria-selected=true]"))
+        ?.focus();
+  }
+}
+
+function showFileState() {
+  const unsaved = project.files.map(files.get).some((file) => file && files.isUnsaved(file));
+  fill(part("file-name"), project.scenario);
+  fill(
+    part("file-state"),
+    !unsaved ? "Saved" : files.kept ? "Not saved" : "Not saved, and too large to survive a reload",
+  );
+  part("undo").toggleAttribute("disabled", project.history.length === 0);
+}
+
+/** Picks up what another program has saved while the window was in the background. */
+async function reread() {
+  if (!project.scenario) return;
+  const texts = () => JSON.stringify(project.files.map((path) => files.get(path)?.text));
+  const before = texts();
+  await Promise.allSettled(project.files.map(files.load));
+  if (texts() !== before) changed(0);
+}
+
+const save = () => saveAll((scenario) => go({ scenario })).catch(complain);
+
+function listen() {
+  for (const start of [startForm, startTextPane, startAnswers, startDownloads, acceptDrops]) start();
+  for (const happening of /** @type {const} */ (["changed", "described", "filed"])) on(happening, showFileState);
+  addEventListener("routed", () => follow().catch(complain));
+  addEventListener("focus", reread);
+  addEventListener("beforeunload", (event) => files.kept || event.preventDefault());
+  addEventListener("keydown", (event) => {
+    if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !project.scenario) return;
+    event.preventDefault();
+    save();
+  });
+  narrow.onchange = layOut;
+  part("save").onclick = save;
+  part("undo").onclick = undo;
+  part("peek").onclick = () => go({ pane: "answer" });
+}
+
+listen();
+Promise.resolve(route().scenario && survey())
+  .then(follow)
+  .catch(complain);

@@ -1,0 +1,39 @@
+// Names and paths, as a reader and as the rules spell them.
+
+/** @param {string} name */
+export function words(name) {
+  const spaced = name.replaceAll("_", " ");
+  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
+}
+
+/**
+ * As in a scenario, case and punctuation do not tell names apart.
+ * @param {string} one
+ * @param {string} other
+ */
+export function same(one, other) {
+  const bare = (/** @type {string} */ name) =>
+    name
+      .toLowerCase()
+      .replace(/['’]/g, "")
+      .replace(/[\s_-]+/g, "_");
+  return bare(one) === bare(other);
+}
+
+/**
+ * The name, or the first numbered one like it that is free.
+ * @param {string} name
+ * @param {(name: string) => boolean} isTaken
+ * @param {string} [joint]
+ */
+export function unused(name, isTaken, joint = "_") {
+  let chosen = name;
+  for (let number = 2; isTaken(chosen); number += 1) chosen = `${name}${joint}${number}`;
+  return chosen;
+}
+
+/** @param {string} path */
+export function split(path) {
+  const [, folder = "", stem = "", ending = ""] = /^(.*\/)?(.*?)(\.[^.]*)?$/.exec(path) ?? [];
+  return { folder, stem, ending };
+}

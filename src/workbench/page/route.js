@@ -1,0 +1,22 @@
+// Where the user is. It is all in the address, so that Back and Reload work.
+
+/** @typedef {{ scenario: string, pane: string, ask: string, file: string }} Route */
+
+/** @returns {Route} */
+export function route() {
+  const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  return { scenario: "", pane: "", ask: "run", file: "", ...given };
+}
+
+/**
+ * Opening a scenario is a step that Back returns from. Changing a tab is not.
+ * @param {Partial<Route>} changes
+ * @param {boolean} [afresh]
+ */
+export function go(changes, afresh = false) {
+  const parts = Object.entries({ ...(afresh ? {} : route()), ...changes }).filter(([, value]) => value);
+  history[afresh ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(parts)}`);
+  dispatchEvent(new Event("routed"));
+}
+
+addEventListener("hashchange", () => dispatchEvent(new Event("routed")));

@@ -1,0 +1,52 @@
+// The shapes of what the server sends and takes. This file is only for the type checker.
+
+/**
+ * @typedef {{ file: string, line: number, column: number, length: number }} Place
+ * @typedef {{ message: string, warning?: boolean, help?: string | null, place?: Place | null }} Problem
+ * @typedef {{ name: string, rulebook: string, about: string | null, purposes: string[] }} Activity
+ * @typedef {{ name: string, title: string, activities: Activity[] }} Rulebook
+ * @typedef {{ path: string, kind: "rulebook" | "scenario" | "character" }} Listed
+ * @typedef {{ text: string, version: string }} Opened
+ * @typedef {{ path: (string | number)[], value: unknown }} Change
+ * @typedef {{ command: string, subjects: string[], flags: [string, string | null][] }} Question
+ */
+
+/**
+ * @typedef {object} Welcome
+ * @property {string} folder
+ * @property {Listed[]} files
+ * @property {{ name: string, title: string | null }[]} examples
+ * @property {{ rulebooks: Rulebook[], classes: string[] }} library
+ */
+
+/**
+ * @typedef {object} Control
+ * @property {string} name
+ * @property {string} value
+ * @property {string | null} [about]
+ * @property {string[]} [choices] These make it a menu.
+ * @property {string[]} [stops] These make it a slider.
+ * @property {string[]} [resets] The other inputs whose values mean nothing once this changes.
+ */
+
+/**
+ * @typedef {{ name: string, numbers: Control[], training: Record<string, number> }} Character
+ * @typedef {{ action: string, options: Control[] }} Step
+ * @typedef {{ name: string, steps: Step[] }} Strategy
+ */
+
+/**
+ * @typedef {object} Form
+ * @property {unknown} written
+ * @property {number} trials
+ * @property {Character[]} characters
+ * @property {Strategy[]} strategies
+ * @property {Record<string, Control[]>} rulings
+ * @property {string[]} rulebooks
+ * @property {string[]} skills
+ * @property {string[]} traits
+ */
+
+/** @typedef {{ form: Form | null, problems: Problem[], files: string[], neighbours: Rulebook[] }} Description */
+
+export {};

@@ -1,0 +1,169 @@
+//! The HTTP server, and the handful of things that the page can post to it.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::desk::{Desk, Drafts};
+use super::folder::{Folder, Saved};
+use super::job::Job;
+use super::problem::Problem;
+use super::workers::Workers;
+use super::{assets, edit, guard};
+use crate::analysis::list::Listing;
+use crate::language::{Diagnostic, Diagnostics, LARGEST_FILE};
+use crate::rulebook::Library;
+use crate::scenario::Example;
+
+/// In bytes: room for the largest file that can be read, and the rest of a request.
+const LARGEST_REQUEST: usize = LARGEST_FILE as usize + 2_000_000;
+/// Unsaved text belongs to an address, so the same port is tried first each time.
+const USUAL_PORT: u16 = 4620;
+
+pub struct Server {
+    listener: TcpListener,
+    port: u16,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    folder: Folder,
+    workers: Workers,
+}
+
+struct Refusal(Vec<Problem>);
+
+type Reply = Result<Json<Value>, Refusal>;
+
+impl Server {
+    /// Listens on the loopback address, where no other machine can reach it.
+    pub fn bind(folder: &Path, port: Option<u16>, time_limit: Duration) -> Result<Self, Diagnostic> {
+        let folder = Folder::new(folder)?;
+        let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let listener = port.map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen).map_err(failed)?;
+        let shared = Arc::new(Shared { folder, workers: Workers::new(time_limit).map_err(failed)? });
+        Ok(Self { port: listener.local_addr().map_err(failed)?.port(), listener, shared })
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://{}:{}/", Ipv4Addr::LOCALHOST, self.port)
+    }
+
+    /// Serves until the process is stopped. Requests take turns on one thread, so two saves cannot interleave.
+    pub fn run(self) -> Result<(), Diagnostic> {
+        let routes = Router::new()
+            .route("/api/welcome", post(welcome))
+            .route("/api/example", post(example))
+            .route("/api/builtin", post(builtin))
+            .route("/api/open", post(open))
+            .route("/api/save", post(save))
+            .route("/api/edit", post(change))
+            .route("/api/work", post(work))
+            .fallback(get(assets::asset))
+            .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+            .layer(middleware::from_fn_with_state(self.port, guard::guard))
+            .with_state(self.shared);
+        let serve = async {
+            self.listener.set_nonblocking(true)?;
+            axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.and_then(|runtime| runtime.block_on(serve)).map_err(failed)
+    }
+}
+
+fn failed(error: std::io::Error) -> Diagnostic {
+    Diagnostic::new(format!("the workbench cannot start: {}", error.kind())).help("choose another `--port`")
+}
+
+impl<T: Into<Diagnostics>> From<T> for Refusal {
+    fn from(problems: T) -> Self {
+        Self(Problem::all(problems))
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (StatusCode::BAD_REQUEST, Json(json!({ "problems": self.0 }))).into_response()
+    }
+}
+
+async fn welcome(State(shared): State<Arc<Shared>>) -> Reply {
+    let examples = Example::all().into_iter().map(|example| json!({ "name": example.name, "title": example.title() }));
+    Ok(Json(json!({
+        "folder": shared.folder.root().to_string_lossy(),
+        "files": shared.folder.list(),
+        "examples": examples.collect::<Vec<_>>(),
+        "library": Listing::of_builtins()?,
+    })))
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+impl Named {
+    fn missing(&self) -> Diagnostic {
+        Diagnostic::new(format!("there is nothing called `{}`", self.name))
+            .help("go back to the start, and choose again")
+    }
+}
+
+async fn example(Json(named): Json<Named>) -> Reply {
+    Ok(Json(json!(Example::named(&named.name).ok_or_else(|| named.missing())?.files()?)))
+}
+
+async fn builtin(Json(named): Json<Named>) -> Reply {
+    Ok(Json(json!({ "text": Library::builtin_file(&named.name).ok_or_else(|| named.missing())?.text() })))
+}
+
+async fn open(State(shared): State<Arc<Shared>>, Json(named): Json<Named>) -> Reply {
+    Ok(Json(json!(shared.folder.open(Path::new(&named.name))?)))
+}
+
+#[derive(Deserialize)]
+struct Saving {
+    name: PathBuf,
+    text: String,
+    version: Option<String>,
+}
+
+async fn save(State(shared): State<Arc<Shared>>, Json(file): Json<Saving>) -> Result<Response, Refusal> {
+    Ok(match shared.folder.save(&file.name, &file.text, file.version.as_deref())? {
+        Saved::Version(version) => Json(json!({ "version": version })).into_response(),
+        Saved::Changed(now) => (StatusCode::CONFLICT, Json(json!({ "disk": now }))).into_response(),
+    })
+}
+
+#[derive(Deserialize)]
+struct Editing {
+    text: String,
+    changes: Vec<edit::Change>,
+}
+
+async fn change(Json(editing): Json<Editing>) -> Reply {
+    Ok(Json(json!({ "text": edit::apply(&editing.text, &editing.changes)? })))
+}
+
+#[derive(Deserialize)]
+struct Working {
+    #[serde(flatten)]
+    job: Job,
+    #[serde(default)]
+    drafts: Drafts,
+}
+
+async fn work(State(shared): State<Arc<Shared>>, Json(working): Json<Working>) -> Result<Vec<u8>, Refusal> {
+    let desk = Desk { folder: shared.folder.clone(), drafts: working.drafts };
+    shared.workers.run(working.job, desk).await.map_err(Refusal)
+}

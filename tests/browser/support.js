@@ -1,0 +1,86 @@
+// Gives each test a folder, a real server for it, and a page in headless Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { after, test } from "node:test";
+
+import { chromium } from "playwright-core";
+
+const binary = resolve(process.env.DOWNTIME ?? join(import.meta.dirname, "../../target/release/downtime"));
+const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+after(() => browser.close());
+
+/** With no dice in it, each answer is known: a week pays the wage, doubled in the city. */
+export const RULES = `# Odd jobs
+
+\`\`\`downtime
+ruling wage = 10 gp
+  because "A guess."
+  plausible 5 gp to 15 gp
+
+activity sweep_floors for income "A week with a broom"
+  option place = village from village, city "Where to work"
+  spend 1 week
+  earn if place == "city" then wage * 2 else wage
+\`\`\`
+`;
+
+export const SCENARIO = `# Kept by the form.
+title = "Does sweeping pay?"
+
+[strategies.sweeping]
+steps = [{ do = "jobs.sweep_floors" }]
+`;
+
+/** The test also fails on a script error, a breach of the page's policy or a request to another host. */
+export function scene(name, body, { width = 1280, height = 800 } = {}) {
+  test(name, async (context) => {
+    const folder = await mkdtemp(join(tmpdir(), "workbench-"));
+    const write = (file, text) => writeFile(join(folder, file), text);
+    await Promise.all([write("jobs.md", RULES), write("jobs.toml", SCENARIO)]);
+    const server = spawn(binary, ["serve", folder, "--port", "0", "--no-open"], {
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    const page = await browser.newPage({ viewport: { width, height } });
+    context.after(async () => {
+      await page.close();
+      server.kill();
+      await rm(folder, { recursive: true });
+    });
+    const address = /http:\S+/.exec(await once(createInterface(server.stdout), "line"))[0];
+
+    const faults = [];
+    page.setDefaultTimeout(90_000);
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    page.on("request", (request) => request.url().includes(address) || faults.push(request.url()));
+    await page.goto(address);
+    await body({
+      page,
+      write,
+      read: (file) => readFile(join(folder, file), "utf8"),
+      run: (...words) => execFileSync(binary, words, { cwd: folder }).toString(),
+      press: (label) =>
+        page
+          .getByRole("button", { name: label, exact: typeof label === "string" })
+          .last()
+          .click(),
+      tab: (label) => page.getByRole("tab", { name: label }).click(),
+      says: (words) => page.locator("[data-state=done] #report").filter({ hasText: words }).waitFor(),
+    });
+    assert.deepEqual(faults, []);
+  });
+}
+
+/** Replaces all that the editor holds, once it is showing the file. */
+export async function retype(page, file, text) {
+  await page.getByLabel("File", { exact: true }).selectOption(file);
+  await page.getByLabel(`Text of ${file}`).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}

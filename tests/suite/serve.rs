@@ -1,0 +1,259 @@
+//! The workbench's server, spoken to over HTTP. `tests/browser` covers its page.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, MINE};
+
+const DIG: &str = "# Down the mine\ntrials = 500\n\n[Strategies.dig]\nsteps = [\"mine.dig\"] # all year\n";
+const JSON: &str = "Content-Type: application/json\r\n";
+
+/// A server of the folder `served`, which has a rulebook beside it that is out of bounds.
+struct Served {
+    folder: Folder,
+    process: Child,
+    address: String,
+}
+
+impl Served {
+    fn new(flags: &[&str]) -> Self {
+        let folder = Folder::new().with("served/mine.md", MINE).with("served/dig.toml", DIG).with("private.md", MINE);
+        let mut command = folder.command(&["serve", "served", "--port", "0", "--no-open"]);
+        let mut process = command.args(flags).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let address = line.split('/').nth(2).unwrap().to_owned();
+        Self { folder, process, address }
+    }
+
+    fn begin(&self, request: &str, headers: &str, body: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        // A server can refuse a body before it has all been sent.
+        write!(stream, "{request} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len()).ok();
+        stream
+    }
+
+    /// The status, the headers and the body.
+    fn exchange(&self, request: &str, headers: &str, body: &str) -> (u16, String, String) {
+        let mut bytes = Vec::new();
+        self.begin(request, headers, body).read_to_end(&mut bytes).ok();
+        let reply = String::from_utf8_lossy(&bytes);
+        let (head, body) = reply.split_once("\r\n\r\n").unwrap();
+        (head[9..12].parse().unwrap(), head.to_owned(), body.to_owned())
+    }
+
+    fn host(&self) -> String {
+        format!("Host: {}\r\n", self.address)
+    }
+
+    fn post(&self, route: &str, body: Value) -> (u16, String) {
+        let (status, _, body) = self.exchange(&format!("POST /api/{route}"), &(self.host() + JSON), &body.to_string());
+        (status, body)
+    }
+
+    #[track_caller]
+    fn answer(&self, route: &str, body: Value) -> Value {
+        let (status, body) = self.post(route, body);
+        assert_eq!(status, 200, "{body}");
+        serde_json::from_str(&body).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, route: &str, body: Value, reason: &str) {
+        let (status, body) = self.post(route, body);
+        assert!(status == 400 && body.contains(reason), "{status} {body}");
+    }
+
+    #[track_caller]
+    fn keeps_from(&self, name: &str, reason: &str) {
+        self.refuses("open", json!({ "name": name }), reason);
+        self.refuses("save", json!({ "name": name, "text": DIG }), reason);
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).ok();
+    }
+}
+
+fn running(scenario: &str, format: &str, flags: Value) -> Value {
+    let question = json!({ "command": "run", "subjects": ["draft.toml"], "flags": flags });
+    json!({ "job": "ask", "question": question, "format": format, "drafts": { "draft.toml": scenario } })
+}
+
+fn endless() -> Value {
+    running(DIG, "json", json!([["trials", "1000000000000"]]))
+}
+
+#[test]
+fn the_page_is_served_on_the_loopback_address_under_a_strict_policy() {
+    let served = Served::new(&[]);
+    assert!(served.address.starts_with("127.0.0.1:"), "{}", served.address);
+    let (status, head, page) = served.exchange("GET /", &served.host(), "");
+    assert!(status == 200 && page.contains("<title>downtime</title>"));
+    assert!(
+        head.contains("content-security-policy: default-src 'none'; script-src 'self';") && !head.contains("unsafe")
+    );
+    for path in ["/mine.md", "/../private.md", "/../server.rs"] {
+        assert_eq!(served.exchange(&format!("GET {path}"), &served.host(), "").0, 404, "{path}");
+    }
+}
+
+#[test]
+fn a_foreign_host_or_origin_is_refused() {
+    let served = Served::new(&[]);
+    let status = |headers: String| served.exchange("POST /api/welcome", &headers, "").0;
+    let from = |origin: &str| format!("{}Origin: {origin}\r\n", served.host());
+    assert_eq!(status(from(&format!("http://{}", served.address))), 200);
+    assert_eq!(status(served.host().replace("127.0.0.1", "localhost")), 200);
+    let foreign_host = served.host().replace("127.0.0.1", "example.test");
+    for headers in [String::new(), foreign_host, from("http://example.test"), from("null"), from("http://127.0.0.1:1")]
+    {
+        assert_eq!(status(headers.clone()), 403, "{headers}");
+    }
+}
+
+#[test]
+fn a_request_past_the_size_limit_is_refused() {
+    let served = Served::new(&[]);
+    assert_eq!(served.post("save", json!({ "name": "big.md", "text": "x".repeat(12_000_000) })).0, 413);
+    assert!(!served.folder.path("served/big.md").exists());
+}
+
+#[test]
+fn nothing_outside_the_folder_is_read_or_written() {
+    let served = Served::new(&[]);
+    for name in ["../private.md", "inner/../../private.md", served.folder.path("private.md").to_str().unwrap()] {
+        served.keeps_from(name, "is outside the folder");
+        let scenario = format!("rulebooks = [{}]\n{DIG}", json!(name));
+        served.refuses("work", running(&scenario, "json", json!([])), "is outside the folder");
+    }
+    let imported = format!("{DIG}[characters.vex]\nfoundry = \"../vex.json\"\n");
+    served.refuses("work", running(&imported, "json", json!([])), "is outside the folder");
+    served.refuses("work", running(DIG, "json", json!([["report", "../out.html"]])), "cannot ask for `report`");
+    assert_eq!(served.folder.read("private.md"), MINE);
+    assert_eq!(served.answer("open", json!({ "name": "inner/../mine.md" }))["text"], MINE);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_not_followed() {
+    let served = Served::new(&[]);
+    for (link, target) in [("link.md", "../private.md"), ("up", ".."), ("loose.toml", "../new.toml")] {
+        std::os::unix::fs::symlink(target, served.folder.path("served").join(link)).unwrap();
+    }
+    for name in ["link.md", "up/private.md", "up/new.toml", "loose.toml"] {
+        served.keeps_from(name, "goes through a link");
+    }
+    served.refuses("work", running(&format!("rulebooks = [\"link.md\"]\n{DIG}"), "json", json!([])), "through a link");
+    assert_eq!(served.answer("welcome", json!({}))["files"].as_array().unwrap().len(), 2);
+    assert!(!served.folder.path("new.toml").exists());
+}
+
+#[test]
+fn only_rulebooks_scenarios_and_characters_are_open_to_the_page() {
+    let served = Served::new(&[]);
+    for name in ["notes.txt", "settings.toml", "package.json", ".hidden.md"] {
+        std::fs::write(served.folder.path("served").join(name), "x = 1").unwrap();
+    }
+    served.keeps_from("notes.txt", "is not a rulebook, a scenario or a character");
+    served.keeps_from("settings.toml", "is not a scenario");
+    served.keeps_from("package.json", "is not a character");
+    served.keeps_from(".hidden.md", "is hidden");
+    let listed = json!([{ "path": "dig.toml", "kind": "scenario" }, { "path": "mine.md", "kind": "rulebook" }]);
+    assert_eq!(served.answer("welcome", json!({}))["files"], listed);
+}
+
+#[test]
+fn a_save_replaces_the_file_whole_and_keeps_its_line_ends() {
+    let served = Served::new(&[]);
+    let path = served.folder.path("served/mine.md");
+    std::fs::write(&path, "# Old\r\n").unwrap();
+    // Writing in place would show through this other name for the old file.
+    std::fs::hard_link(&path, served.folder.path("old.md")).unwrap();
+    let version = &served.answer("open", json!({ "name": "mine.md" }))["version"];
+    let saved = served.answer("save", json!({ "name": "mine.md", "text": "# New\n", "version": version }));
+    assert_eq!([served.folder.read("served/mine.md"), served.folder.read("old.md")], ["# New\r\n", "# Old\r\n"]);
+    assert_eq!(saved["version"], served.answer("open", json!({ "name": "mine.md" }))["version"]);
+    assert_eq!(std::fs::read_dir(served.folder.path("served")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_change_made_on_disk_meanwhile_is_never_overwritten() {
+    let served = Served::new(&[]);
+    let seen = served.answer("open", json!({ "name": "mine.md" }))["version"].clone();
+    std::fs::write(served.folder.path("served/mine.md"), "# Theirs\n").unwrap();
+    for version in [seen, Value::Null] {
+        let (status, reply) = served.post("save", json!({ "name": "mine.md", "text": "# Mine\n", "version": version }));
+        assert!(status == 409 && reply.contains("# Theirs"), "{status} {reply}");
+    }
+    assert_eq!(served.folder.read("served/mine.md"), "# Theirs\n");
+}
+
+#[test]
+fn a_runaway_request_is_stopped_and_the_server_goes_on() {
+    let served = Served::new(&["--time-limit", "1"]);
+    served.refuses("work", endless(), "this was stopped after 1 s");
+    assert_eq!(served.answer("open", json!({ "name": "dig.toml" }))["text"], DIG);
+}
+
+#[test]
+fn requests_that_the_page_abandons_give_up_their_turns() {
+    let served = Served::new(&["--time-limit", "3600"]);
+    let abandoned = [(); 5].map(|()| served.begin("POST /api/work", &(served.host() + JSON), &endless().to_string()));
+    served.answer("welcome", json!({}));
+    drop(abandoned);
+    assert_eq!(served.answer("work", running(DIG, "json", json!([])))["cases"][0]["trials"], 500);
+}
+
+#[test]
+fn the_form_keeps_comments_and_the_command_line_gives_its_numbers() {
+    let served = Served::new(&[]);
+    let changes = json!([
+        { "path": ["strategies", "dig", "steps", 0, "with", "seam"], "value": "rich_vein" },
+        { "path": ["rulings", "mine", "upkeep"], "value": "2 gp" },
+        { "path": ["trials"], "value": 600 },
+    ]);
+    let edited = served.answer("edit", json!({ "text": DIG, "changes": changes }));
+    let text = edited["text"].as_str().unwrap();
+    assert_eq!(
+        text,
+        "# Down the mine\ntrials = 600\n\n[Strategies.dig]\n\
+         steps = [{ do = \"mine.dig\", with = { seam = \"rich_vein\" } }] # all year\n\n[rulings.mine]\nupkeep = \"2 gp\"\n"
+    );
+    served.answer("save", json!({ "name": "rich.toml", "text": text }));
+    let typed = served.folder.run(&["run", "served/rich.toml", "--json"]).json();
+    let shown = served.answer("work", running(text, "json", json!([])));
+    for figure in ["gold", "days", "tallies"] {
+        assert_eq!(shown["cases"][0][figure], typed["cases"][0][figure]);
+    }
+}
+
+#[test]
+fn options_and_rulings_become_menus_and_sliders() {
+    let form = &Served::new(&[]).answer("work", json!({ "job": "form", "scenario": "dig.toml" }))["form"];
+    assert_eq!(form["strategies"][0]["steps"][0]["options"][0]["choices"], json!(["thin", "rich_vein"]));
+    let upkeep = &form["rulings"]["mine"][0];
+    let stops = upkeep["stops"].as_array().unwrap();
+    assert_eq!([&upkeep["value"], &stops[0], &stops[1], stops.last().unwrap()], ["1 gp", "5 sp", "55 cp", "2 gp"]);
+}
+
+#[test]
+fn every_report_format_comes_back_as_one_file() {
+    let served = Served::new(&[]);
+    let marks = [
+        ("html", "<!doctype html>"),
+        ("pdf", "%PDF"),
+        ("markdown", "data:image/svg+xml;base64,"),
+        ("homebrewery", "\\page"),
+        ("csv", "strategy"),
+        ("parquet", "PAR1"),
+    ];
+    for (format, mark) in marks {
+        let (status, file) = served.post("work", running(DIG, format, json!([])));
+        assert!(status == 200 && file.contains(mark) && !file.contains("report-charts/"), "{format}");
+    }
+}
