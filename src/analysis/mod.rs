@@ -1,6 +1,7 @@
 //! One file for each question that a designer asks.
 
 pub mod check;
+pub mod compare;
 pub mod dial;
 pub mod list;
 pub mod plausible;

@@ -1,6 +1,6 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -192,9 +192,9 @@ pub fn each_trial(
 /// The same for the same rules, however their lines end.
 pub fn rules_hash<'a>(libraries: impl IntoIterator<Item = &'a Library>) -> String {
     let books = libraries.into_iter().flat_map(Library::books);
-    let texts: BTreeMap<&str, &str> = books.map(|book| (&*book.name, book.span.text())).collect();
+    let texts: BTreeSet<(&str, &str)> = books.map(|book| (&*book.name, book.span.text())).collect();
     let mut hash = Sha256::new();
-    texts.values().flat_map(|text| text.lines()).for_each(|line| hash.update([line, "\n"].concat()));
+    texts.iter().flat_map(|(_, text)| text.lines()).for_each(|line| hash.update([line, "\n"].concat()));
     hash.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, and the flags that they share.
 
 mod check;
+mod compare;
 mod completions;
 mod console;
 mod each_trial;
@@ -46,6 +47,7 @@ enum Command {
     Run(run::Run),
     Trace(trace::Trace),
     List(list::List),
+    Compare(compare::Compare),
     New(new::New),
     Check(check::Check),
     Serve(serve::Serve),
@@ -70,6 +72,7 @@ impl Command {
             Command::Run(command) => command.execute(),
             Command::Trace(command) => command.execute(),
             Command::List(command) => command.execute(),
+            Command::Compare(command) => command.execute(),
             Command::New(command) => command.execute(),
             Command::Check(command) => command.execute(),
             Command::Examples(command) => command.execute(),

@@ -1,6 +1,7 @@
 //! Words each analysis as a document. The prose is built from the numbers, and knows no particular rulebook.
 
 pub mod check;
+pub mod compare;
 pub mod glossary;
 pub mod list;
 mod method;
