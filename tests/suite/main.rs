@@ -1,6 +1,7 @@
 //! The integration tests, as one binary, because linking is slow.
 
 mod check;
+mod compare;
 mod foundry;
 mod language;
 mod mistakes;

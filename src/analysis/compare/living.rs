@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Entrant;
 use super::bench::{Bench, Played, Source, Stint, Way, Who, each, gain};
+use crate::analysis::run::{Approach, Settings};
 use crate::analysis::search::best_incomes;
 use crate::engine::{Figures, KnobChoices};
 use crate::language::syntax::Activity;
@@ -13,6 +14,10 @@ use crate::stats::Estimate;
 
 /// An honest living leaves someone no better off in at most this share of weeks.
 const LEAN_WEEKS: f64 = 0.05;
+/// A search only has to rank the options, and runs some hundreds of them.
+const SEARCH_YEARS: u64 = 100;
+/// How many of a search's incomes are run afresh.
+const FINALISTS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -93,7 +98,9 @@ pub(super) fn average(estimates: &[Estimate]) -> Estimate {
 pub(super) fn livings(bench: &Bench, entrant: &Entrant, search: bool) -> Result<Vec<Living>, Diagnostics> {
     let (ways, party) = (ways(bench, entrant)?, bench.party());
     let kinds = each(&ways, |way| kind(bench, entrant, way))?;
-    let play = |who: &Who, way: &Way| Ok((who.clone(), way.clone(), bench.play_as(entrant, who, way, Stint::Year)?));
+    let play = |who: &Who, way: &Way| {
+        bench.play_as(entrant, who, way, Stint::Year).map(|played| (who.clone(), way.clone(), played))
+    };
     let tried = each(&ways, |way| each(&party, |who| play(who, way)))?;
     let mut livings = Vec::new();
     for kind in [Kind::Honest, Kind::Risky] {
@@ -101,18 +108,36 @@ pub(super) fn livings(bench: &Bench, entrant: &Entrant, search: bool) -> Result<
         livings.extend(by_level(bench, entrant, kind, &Vec::from_iter(own)));
     }
     if search && !ways.is_empty() {
-        let found = each(&party, |who| {
-            let case = bench.idle(entrant, &bench.sketch(entrant, who))?;
-            let best = best_incomes(&case, &entrant.book, &bench.settings, bench.watch).into_iter().next();
-            let way = best.map(|(step, _)| {
-                step.options.iter().fold(Way::new(&step.activity), |way, (name, value)| way.with(name, value))
-            });
-            way.filter(|way| !ways.contains(way)).map(|way| play(who, &way)).transpose()
-        })?;
+        let searched = each(&bench.classes, |class| search_for(bench, entrant, class))?;
+        let others = bench.classes.iter().zip(&searched).flat_map(|(class, found)| {
+            let unusual = found.iter().filter(|way| !ways.contains(way));
+            unusual.flat_map(|way| party.iter().filter(|who| who.class == *class).map(move |who| (who, way)))
+        });
+        // A choice that is open at one level may be refused at another.
+        let found = each(&Vec::from_iter(others), |(who, way)| Ok(play(who, way).ok()))?;
+        bench.watch.advance(0)?;
         let all = tried.into_iter().flatten().chain(found.into_iter().flatten());
         livings.extend(by_level(bench, entrant, Kind::Best, &Vec::from_iter(all)));
     }
     Ok(livings)
+}
+
+/// The ways that pay a class most at the verdicts' level and at the highest, to be tried afresh at every level.
+fn search_for(bench: &Bench, entrant: &Entrant, class: &str) -> Result<Vec<Way>, Diagnostics> {
+    let trials = bench.settings.trials.min(SEARCH_YEARS);
+    let settings = Settings { trials, approach: Approach::Sample, days_worked: false, ..bench.settings };
+    let mut levels = vec![bench.usual_level(), bench.levels[bench.levels.len() - 1]];
+    levels.dedup();
+    let found = each(&levels, |&level| {
+        let case = bench.idle(entrant, &bench.sketch(entrant, &Who { class: class.to_owned(), level }))?;
+        Ok(best_incomes(&case, &entrant.book, &settings, bench.watch))
+    })?;
+    let mut ways = Vec::new();
+    for (step, _) in found.iter().flat_map(|incomes| incomes.iter().take(FINALISTS)) {
+        let way = step.options.iter().fold(Way::new(&step.activity), |way, (name, value)| way.with(name, value));
+        ways.extend((!ways.contains(&way)).then_some(way));
+    }
+    Ok(ways)
 }
 
 /// Each character takes the way that pays most.

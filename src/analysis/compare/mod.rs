@@ -72,7 +72,7 @@ pub struct System {
 
 /// The settings that suit a comparison, which runs some hundreds of cases.
 pub fn usual_settings() -> Settings {
-    Settings { approach: Approach::Either, ..Settings::default() }
+    Settings { trials: 10_000, approach: Approach::Either, ..Settings::default() }
 }
 
 pub fn compare(request: &Request, settings: &Settings, watch: &Watch) -> Result<Comparison, Diagnostics> {

@@ -9,12 +9,14 @@ use super::living::{Kind, Living, average, weekly};
 use super::outcome::{Outcome, Route, differ, time};
 use super::versions::{Move, figures};
 use crate::analysis::plausible::{Plausible, Robustness};
-use crate::analysis::run::CaseResult;
+use crate::analysis::run::{CaseResult, Settings};
 use crate::language::Diagnostics;
 use crate::stats::Estimate;
 
 /// Two times within this factor of each other are about the same.
 pub const ALIKE: f64 = 1.25;
+/// Under another ruling, a verdict needs only its direction.
+const MOST_TRIALS: u64 = 2000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
@@ -60,7 +62,8 @@ fn tried(
     judge: impl Fn(&[&CaseResult]) -> Option<String> + Sync,
 ) -> Result<Verdict, Diagnostics> {
     let (cases, results): (Vec<_>, Vec<_>) = played.iter().map(|it| (it.case.clone(), it.result.clone())).unzip();
-    let plausible = Plausible::new(&cases, &results, &bench.settings, bench.watch);
+    let settings = Settings { trials: bench.settings.trials.min(MOST_TRIALS), ..bench.settings };
+    let plausible = Plausible::new(&cases, &results, &settings, bench.watch);
     Ok(Verdict { claim, robustness: plausible.verdict(&Vec::from_iter(0..cases.len()), judge)? })
 }
 

@@ -45,10 +45,10 @@ pub fn findings(comparison: &Comparison) -> Document {
         _ => "Downtime systems side by side".to_owned(),
     };
     let mut document = opening(comparison, &title);
-    match &comparison.versions {
-        Some(found) => versions::full(&mut document, comparison, found),
-        None => systems(&mut document, comparison),
+    if let Some(found) = &comparison.versions {
+        versions::full(&mut document, comparison, found);
     }
+    systems(&mut document, comparison);
     livings::full(&mut document, comparison);
     outcomes::full(&mut document, comparison);
     RestsOn::new(&comparison.rulings, &comparison.stand_ins).full(&mut document);

@@ -7,7 +7,7 @@ use super::verdicts::{living_words, ranked, rate};
 use crate::analysis::compare::{Comparison, Kind, Living};
 use crate::quantity::display::{BLANK, number, number_within};
 use crate::report::chart::{Axis, Curve, Estimate, Plot};
-use crate::report::content::phrases::{capitalised, listed, range};
+use crate::report::content::phrases::{agreeing, capitalised, listed, range};
 use crate::report::{Chart, Document, Table, Text};
 
 const HEADING: &str = "A year of earning a living";
@@ -48,7 +48,8 @@ fn explanation(comparison: &Comparison) -> Text {
     let (coin, period) = (units.money_unit(1.0).plural(), units.per_period());
     let best =
         " The best living searches every income's options, such as a stake or a DC, which the others leave alone.";
-    Text::from(format!("In {coin} {period}, with goods at their value, averaged over the stock "))
+    let whose = agreeing(comparison.classes.len(), "for", "averaged over");
+    Text::from(format!("In {coin} {period}, with goods at their value, {whose} the stock "))
         .then(listed(&comparison.classes))
         .plain(". Each takes the work that pays them most. ")
         .plain("An honest living leaves a well-suited character ahead in 19 weeks of 20, and a risky one does not.")

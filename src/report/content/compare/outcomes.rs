@@ -16,6 +16,8 @@ use crate::report::{Chart, Document, Text};
 const MOST_LISTED: usize = 3;
 /// A family with this many outcomes has charts of its own.
 const LARGE_FAMILY: usize = 3;
+/// The rows of one chart, so that it shares a page.
+const MOST_ROWS: usize = 24;
 const HEADING: &str = "Making and learning things";
 
 pub fn brief(document: &mut Document, comparison: &Comparison) {
@@ -59,12 +61,15 @@ pub fn full(document: &mut Document, comparison: &Comparison) {
 fn explanation(comparison: &Comparison) -> Text {
     let mut by_class: IndexMap<&str, Vec<String>> = IndexMap::new();
     for outcome in &comparison.outcomes {
-        let entry = format!("{} at level {}", Name::new(&outcome.outcome).words(), outcome.character.level);
+        let entry = format!("{} ({})", Name::new(&outcome.outcome).words(), outcome.character.level);
         by_class.entry(&outcome.character.class).or_default().push(entry);
     }
-    let cast = by_class.iter().map(|(class, outcomes)| format!(" The {class}: {}.", outcomes.join(", ")));
-    let opening = "Every step on the way counts, research included, and every system gets the same character.";
-    cast.fold(Text::from(opening), Text::plain)
+    let cast: Vec<_> = by_class.iter().map(|(class, all)| format!("a {class} for {}", listed(all))).collect();
+    let who = match &comparison.outcomes[..] {
+        [first, rest @ ..] if rest.iter().all(|it| it.character == first.character) => format!("a {}", first.character),
+        _ => format!("{}. Levels are in brackets", cast.join("; ")),
+    };
+    format!("Every step on the way counts, research included. Every system gets the same character: {who}.").into()
 }
 
 fn key(comparison: &Comparison) -> String {
@@ -125,9 +130,11 @@ fn charts(comparison: &Comparison) -> Vec<Chart> {
         groups.entry(outcome.family.as_ref().filter(|_| size >= LARGE_FAMILY)).or_default().push(outcome);
     }
     let charts = groups.iter().flat_map(|(family, outcomes)| {
-        [Some(times(comparison, outcomes)), family.and_then(|_| costs(comparison, outcomes))]
+        let parts = outcomes.iter().map(|outcome| outcome.routes.len()).sum::<usize>().div_ceil(MOST_ROWS);
+        let times = outcomes.chunks(outcomes.len().div_ceil(parts.max(1))).map(|part| times(comparison, part));
+        times.chain(family.and_then(|_| costs(comparison, outcomes)))
     });
-    charts.flatten().collect()
+    charts.collect()
 }
 
 fn times(comparison: &Comparison, outcomes: &[&Outcome]) -> Chart {

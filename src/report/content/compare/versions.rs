@@ -46,7 +46,7 @@ pub fn brief(document: &mut Document, comparison: &Comparison, found: &Versions)
 }
 
 pub fn full(document: &mut Document, comparison: &Comparison, found: &Versions) {
-    document.blocks.extend(chart(&comparison.units, found).map(|chart| crate::report::Block::Chart(Box::new(chart))));
+    chart(&comparison.units, found).into_iter().fold(&mut *document, Document::chart);
     changed(document, found);
     moved(document, comparison, found, &Vec::from_iter(&found.moves));
 }
