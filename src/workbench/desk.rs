@@ -18,6 +18,12 @@ pub struct Desk {
     pub(super) drafts: Drafts,
 }
 
+impl Desk {
+    pub(super) fn with(&self, drafts: Drafts) -> Self {
+        Self { folder: self.folder.clone(), drafts }
+    }
+}
+
 impl Files for Desk {
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
         let (name, _) = self.folder.name(path)?;

@@ -150,13 +150,13 @@ fn step(case: &Case, step: &Step) -> Result<StepForm, Diagnostic> {
     Ok(StepForm { action: format!("{}.{}", step.rulebook, step.activity), options: options.collect() })
 }
 
-/// The rulings that any step can read.
+/// The rulings that any step can read, with those of the most used rulebook first.
 fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic> {
     let mut all: IndexMap<String, Vec<Control>> = IndexMap::new();
     let Some(case) = cases.first() else { return Ok(all) };
     let (library, unchanged) = (&case.library, Case { changes: Changes::default(), ..case.clone() });
     let steps = cases.iter().flat_map(|case| &case.strategy.steps);
-    let actions: IndexSet<_> = steps.map(|step| (&step.rulebook, &step.activity)).collect();
+    let actions: IndexSet<_> = steps.clone().map(|step| (&step.rulebook, &step.activity)).collect();
     let activities = actions
         .into_iter()
         .filter_map(|(book, name)| library.get(book).and_then(|book| Some((book, book.activities.get(name)?))));
@@ -167,6 +167,8 @@ fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic>
             controls.push(control(&engine::ruling(case, book, ruling)?, &engine::ruling(&unchanged, book, ruling)?));
         }
     }
+    let uses = |book: &str| steps.clone().filter(|step| *step.rulebook == *book).count();
+    all.sort_by_cached_key(|book, _| std::cmp::Reverse(uses(book)));
     Ok(all)
 }
 

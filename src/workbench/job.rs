@@ -8,28 +8,8 @@ use super::desk::{Desk, Drafts};
 use crate::language::Diagnostic;
 
 /// The flags that the page can set. None of them writes a file.
-const FLAGS: [&str; 20] = [
-    "trials",
-    "seed",
-    "exact",
-    "character",
-    "strategy",
-    "lines",
-    "vary",
-    "target",
-    "measure",
-    "class",
-    "level",
-    "levels",
-    "rulebook",
-    "ruling",
-    "horizon",
-    "until",
-    "goal",
-    "risk",
-    "for",
-    "gold",
-];
+const FLAGS: [&str; 11] =
+    ["trials", "seed", "character", "strategy", "vary", "target", "show", "class", "level", "until", "max-risk"];
 const COMMANDS: [&str; 7] = ["run", "compare", "sweep", "tune", "best", "audit", "trace"];
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,7 +20,9 @@ pub enum Job {
     /// A command's report.
     Ask { question: Question, format: Output },
     /// The report on a scenario beside an earlier state of it, whose files are all among `before`.
-    Pinned { scenario: String, before: Drafts, trials: Option<u64>, format: Output },
+    Pinned { scenario: String, before: Drafts, format: Output },
+    /// The top of either report on a scenario, as a fragment, while the whole is awaited.
+    Glance { scenario: String, before: Option<Drafts> },
     /// The text of a new rulebook and its scenario.
     Start { name: String, source: Source },
 }
@@ -58,8 +40,7 @@ pub struct Order {
 pub struct Question {
     command: String,
     subjects: Vec<String>,
-    /// A flag that takes no value has `None`.
-    flags: Vec<(String, Option<String>)>,
+    flags: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,11 +79,13 @@ impl Question {
             arguments.push(if subject.starts_with('-') { format!("./{subject}") } else { subject.clone() });
         }
         for (flag, value) in &self.flags {
-            match value {
-                _ if !FLAGS.contains(&&**flag) => return refuse(flag),
+            if !FLAGS.contains(&&**flag) {
+                return refuse(flag);
+            } else if value.starts_with('-') {
                 // Apart from its flag, this value would be read as another flag.
-                Some(value) if value.starts_with('-') => arguments.push(format!("--{flag}={value}")),
-                _ => arguments.extend([format!("--{flag}")].into_iter().chain(value.clone())),
+                arguments.push(format!("--{flag}={value}"));
+            } else {
+                arguments.extend([format!("--{flag}"), value.clone()]);
             }
         }
         Ok(arguments)

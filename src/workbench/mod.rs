@@ -10,7 +10,7 @@ mod folder;
 mod form;
 mod guard;
 mod job;
-mod pinned;
+mod live;
 mod problem;
 mod server;
 mod stops;

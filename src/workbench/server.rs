@@ -26,7 +26,7 @@ use crate::scenario::Example;
 
 /// In bytes: room for the largest file that can be read, and the rest of a request.
 const LARGEST_REQUEST: usize = LARGEST_FILE as usize + 2_000_000;
-/// Unsaved text belongs to an address, so the same port is tried first each time.
+/// A browser keeps unsaved text by address, so the same port is tried first each time.
 const USUAL_PORT: u16 = 4620;
 
 pub struct Server {

@@ -9,8 +9,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::desk::Desk;
 use super::job::{ANSWER, Job, Order, Output, PROBLEMS, Source};
 use super::problem::Problem;
-use super::{form, pinned};
+use super::{form, live};
 use crate::language::{Diagnostic, Diagnostics, Name};
+use crate::report::write::html;
 use crate::report::{Outputs, Style};
 use crate::scenario::is_builtin;
 
@@ -44,8 +45,12 @@ fn answer(
             command(arguments, desk)?;
             collect(format)
         }
-        Job::Pinned { scenario, before, trials, format } => {
-            let document = pinned::document(&scenario, &Desk { drafts: before, ..desk.clone() }, &desk, trials)?;
+        Job::Glance { scenario, before } => {
+            let before = before.map(|drafts| desk.with(drafts));
+            Ok(html::fragment(&live::glance(&scenario, before.as_ref(), &desk)?).into())
+        }
+        Job::Pinned { scenario, before, format } => {
+            let document = live::pinned(&scenario, &desk.with(before), &desk)?;
             let style = Style { homebrewery: format == Output::Homebrewery, ..Style::default() };
             let outputs = Outputs { reports: vec![format.file().into()], style, ..Outputs::default() };
             outputs.save(&document).map_err(|error| Diagnostic::new(error.to_string()))?;

@@ -31,9 +31,9 @@ scene("the answer follows a slider and a menu, and Undo takes each back", async 
 
 scene("a newer request cancels one that would never end", async ({ page, press, says }) => {
   await press(/Does fishing pay/);
-  const trials = page.getByLabel("Trials");
+  const trials = page.getByRole("textbox", { name: "Trials" });
   const endless = page.waitForRequest(
-    (sent) => /= 1000000000000.*/.test(sent.postData()) && /"flags":\[\]/.test(sent.postData()),
+    (sent) => /= 1000000000000/.test(sent.postData()) && /"job":"ask"/.test(sent.postData()),
   );
   await trials.fill("1000000000000");
   await trials.press("Enter");

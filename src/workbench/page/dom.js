@@ -43,11 +43,13 @@ export function button(label, onclick, properties = {}) {
 /**
  * Tabs that the arrow keys move between. Returns the way to mark one as chosen.
  * @param {HTMLElement} list
- * @param {[name: string, label: string][]} entries
+ * @param {[name: string, label: string, about?: string][]} entries
  * @param {(name: string) => void} choose
  */
 export function tabs(list, entries, choose) {
-  const all = entries.map(([name, label]) => button(label, () => choose(name), { role: "tab", name }));
+  const all = entries.map(([name, label, title = ""]) =>
+    button(label, () => choose(name), { role: "tab", name, title }),
+  );
   fill(list, ...all).onkeydown = ({ key, target }) => {
     const shown = all.filter((tab) => tab.offsetParent);
     const move = { ArrowLeft: -1, ArrowRight: 1 }[key];

@@ -11,8 +11,8 @@ import * as files from "./files.js";
 import { startForm } from "./form/form.js";
 import { showHome } from "./home/home.js";
 import { acceptDrops } from "./imports.js";
-import { changed, on, open, project, undo } from "./project.js";
-import { go, route } from "./route.js";
+import { changed, close, on, open, project, undo } from "./project.js";
+import { go, isHome, route } from "./route.js";
 import { saveAll } from "./saving.js";
 
 /** @import { Welcome } from "./types.js" */
@@ -29,7 +29,7 @@ const markPane = tabs(
 );
 const markAsk = tabs(
   part("asks"),
-  Object.entries(ASKS).map(([name, { label }]) => [name, label]),
+  Object.entries(ASKS).map(([name, { label, about }]) => [name, label, about]),
   (ask) => go({ ask }),
 );
 
@@ -44,12 +44,14 @@ async function survey() {
 function layOut() {
   const { scenario, pane, ask } = route();
   // A wide window always shows the answer, beside one of the other panes.
-  const shown = pane === "text" || pane === "form" ? pane : narrow.matches ? "answer" : "form";
+  const shown = pane === "text" || pane === "form" ? pane : narrow.matches || !scenario ? "answer" : "form";
+  part("bench").classList.toggle("alone", !scenario);
   part("bench").dataset.pane = shown;
   markPane(shown);
   markAsk(ask);
-  part("bench").hidden = part("file-bar").hidden = !scenario;
-  if (scenario) part("home").hidden = true;
+  part("file-bar").hidden = !scenario;
+  part("bench").hidden = isHome();
+  if (!isHome()) part("home").hidden = true;
   document.title = scenario ? `${scenario} · downtime` : "downtime";
 }
 
@@ -58,9 +60,9 @@ async function follow() {
   const wasHome = !part("home").hidden;
   layOut();
   if (!scenario) {
-    project.scenario = "";
-    showHome(await survey());
-    part("home").hidden = Boolean(route().scenario);
+    close();
+    if (isHome()) showHome(await survey());
+    part("home").hidden = !isHome();
   } else if (scenario !== project.scenario) {
     await open(scenario).catch((error) => complain(error).then(() => go({}, true)));
     if (wasHome)
@@ -109,6 +111,6 @@ function listen() {
 }
 
 listen();
-Promise.resolve(route().scenario && survey())
+Promise.resolve(isHome() || survey())
   .then(follow)
   .catch(complain);

@@ -50,9 +50,19 @@ export const announce = (happening) => events.dispatchEvent(new Event(happening)
 /** @param {string} scenario */
 export async function open(scenario) {
   await files.load(scenario);
-  Object.assign(project, { scenario, form: null, problems: [], files: [scenario], neighbours: [], history: [] });
-  announce("described");
+  reset(scenario);
   changed(0);
+}
+
+export const close = () => reset("");
+
+/** @param {string} scenario */
+function reset(scenario) {
+  describing.abort();
+  clearTimeout(timer);
+  const read = scenario ? [scenario] : [];
+  Object.assign(project, { scenario, form: null, problems: [], files: read, neighbours: [], history: [] });
+  announce("described");
 }
 
 /** Call this after any change to a file's text. */

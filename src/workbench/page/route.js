@@ -8,6 +8,9 @@ export function route() {
   return { scenario: "", pane: "", ask: "run", file: "", ...given };
 }
 
+/** Only a comparison can be shown without a scenario. */
+export const isHome = () => !route().scenario && route().ask !== "compare";
+
 /**
  * Opening a scenario is a step that Back returns from. Changing a tab is not.
  * @param {Partial<Route>} changes

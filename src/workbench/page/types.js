@@ -8,7 +8,7 @@
  * @typedef {{ path: string, kind: "rulebook" | "scenario" | "character" }} Listed
  * @typedef {{ text: string, version: string }} Opened
  * @typedef {{ path: (string | number)[], value: unknown }} Change
- * @typedef {{ command: string, subjects: string[], flags: [string, string | null][] }} Question
+ * @typedef {{ command: string, subjects: string[], flags: [string, string | undefined][] }} Question
  */
 
 /**
@@ -24,6 +24,7 @@
  * @property {string} name
  * @property {string} value
  * @property {string | null} [about]
+ * @property {string} [blank] What it means to give no value.
  * @property {string[]} [choices] These make it a menu.
  * @property {string[]} [stops] These make it a slider.
  * @property {string[]} [resets] The other inputs whose values mean nothing once this changes.

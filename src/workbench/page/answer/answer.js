@@ -10,13 +10,12 @@ import { route } from "../route.js";
 import { question, showInputs } from "./inputs.js";
 import { before, isPinned, togglePin } from "./pin.js";
 import { showReport } from "./report.js";
-import { request } from "./request.js";
+import { glance, request } from "./request.js";
 
 /** @import { Problem, Question } from "../types.js" */
 
-const QUICK_TRIALS = 2000;
 /** A request this young is left to finish, or a steady drag would cancel every one and never show a chart. */
-const PATIENCE_MS = 200;
+const PATIENCE_MS = 300;
 /** How long a quick look stands before the full run starts. */
 const REST_MS = 400;
 
@@ -37,7 +36,7 @@ const pause = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(
  */
 function setState(state, words) {
   part("answer").dataset.state = state;
-  part("stop").hidden = state !== "working";
+  part("stop").hidden = state !== "working" && state !== "quick";
   fill(part("status"), words);
 }
 
@@ -51,15 +50,15 @@ function showProblems() {
 }
 
 /**
- * @param {Question} current
+ * @param {Promise<Response>} response
  * @param {AbortSignal} signal
- * @param {number} [trials]
+ * @param {boolean} partial
  */
-async function show(current, signal, trials) {
-  const html = await (await request(current, "fragment", { trials, signal })).text();
+async function show(response, signal, partial) {
+  const html = await (await response).text();
   signal.throwIfAborted();
   faults = [];
-  showReport(html);
+  showReport(html, partial);
   showProblems();
 }
 
@@ -67,17 +66,16 @@ async function show(current, signal, trials) {
 async function answer(current) {
   const { signal } = (running = new AbortController());
   const isRun = current.command === "run";
-  const quick = isRun && (project.form?.trials ?? Infinity) > QUICK_TRIALS;
   setState("working", "Working…");
-  const first = show(current, signal, quick ? QUICK_TRIALS : undefined);
-  young = Promise.race([first.catch(() => {}), pause(PATIENCE_MS)]);
   try {
-    await first;
-    if (quick) {
-      setState("quick", `Quick look at ${QUICK_TRIALS.toLocaleString("en-GB")} trials. Refining…`);
-      await pause(REST_MS);
-      await show(current, signal);
+    if (isRun) {
+      const first = show(glance(signal), signal, true);
+      young = Promise.race([first.catch(() => {}), pause(PATIENCE_MS)]);
+      await first;
+      setState("quick", "A quick look. The full report is on its way…");
     }
+    await pause(isRun ? REST_MS : 0);
+    await show(request(current, "fragment", signal), signal, false);
     const waiting = isRun && isPinned() && !before();
     setState("done", waiting ? "Pinned. Now change something." : "Up to date");
   } catch (error) {
@@ -90,13 +88,13 @@ async function answer(current) {
 
 async function refresh() {
   const ticket = (latest += 1);
-  const current = route().scenario === project.scenario ? question() : null;
+  const current = question();
   asked = JSON.stringify(current);
   const subject = `${route().ask} ${route().scenario}`;
   if (subject === showing) await young;
   else {
     [showing, faults] = [subject, []];
-    showReport("");
+    showReport("", false);
     showProblems();
   }
   if (ticket !== latest) return;
@@ -112,8 +110,7 @@ function follow() {
   part("pin").hidden = route().ask !== "run";
   part("pin").ariaPressed = String(isPinned());
   fill(part("pin"), isPinned() ? "Unpin" : "Pin");
-  const current = route().scenario === project.scenario ? question() : null;
-  if (JSON.stringify(current) !== asked) refresh();
+  if (JSON.stringify(question()) !== asked) refresh();
 }
 
 export function startAnswers() {

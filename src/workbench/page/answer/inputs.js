@@ -3,7 +3,7 @@
 import { fill, part } from "../dom.js";
 import { field } from "../form/controls.js";
 import { project } from "../project.js";
-import { route } from "../route.js";
+import { isHome, route } from "../route.js";
 import { ASKS } from "./questions.js";
 
 /** @import { Values } from "./questions.js" */
@@ -18,7 +18,7 @@ function current() {
   const own = chosen.get(key) ?? {};
   chosen.set(key, own);
   const ask = /** @type {import("./questions.js").Ask} */ (ASKS[command]);
-  const inputs = (project.form && ask.inputs?.(project.form, own)) ?? [];
+  const inputs = (project.form || !project.scenario) && ask.inputs ? ask.inputs(own) : [];
   const controls = inputs.map((input) => {
     const value = own[input.name];
     const stillOffered = value !== undefined && (!input.choices || input.choices.includes(value));
@@ -27,14 +27,14 @@ function current() {
   return { command, ask, own, controls };
 }
 
-/** `null` while the inputs wait for a scenario without errors. */
+/** `null` if there is none to ask, or its inputs wait for a scenario without errors. */
 export function question() {
   const { command, ask, controls } = current();
-  if (ask.inputs && !project.form) return null;
-  return {
-    command,
-    ...ask.question(Object.fromEntries(controls.map(({ name, value }) => [name, value])), project.form),
-  };
+  if (isHome() || route().scenario !== project.scenario) return null;
+  if (ask.inputs && project.scenario && !project.form) return null;
+  const values = Object.fromEntries(controls.map(({ name, value }) => [name, value]));
+  const flags = (ask.flags?.(values) ?? []).filter(([, value]) => value);
+  return { command, subjects: ask.subjects?.(values) ?? [project.scenario], flags };
 }
 
 /** @param {() => void} changed */

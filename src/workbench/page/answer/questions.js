@@ -1,50 +1,155 @@
 // Each tab above the answer: the inputs that it needs, and the command that it stands for.
 
+import { written } from "../form/keys.js";
+import { split } from "../names.js";
 import { project } from "../project.js";
+import { dialInputs, dials, varied } from "./dials.js";
 
-/** @import { Control, Form, Question } from "../types.js" */
+/** @import { Control } from "../types.js" */
 
 /**
  * @typedef {Record<string, string>} Values By the name of each input.
  * @typedef {object} Ask
  * @property {string} label
- * @property {(form: Form, chosen: Values) => Control[]} [inputs] Each with its default value.
- * @property {(values: Values, form: Form | null) => Omit<Question, "command">} question
+ * @property {string} about
+ * @property {(chosen: Values) => Control[]} [inputs] Each with its default value.
+ * @property {(values: Values) => string[]} [subjects] By default, the scenario.
+ * @property {(values: Values) => [flag: string, value: string | undefined][]} [flags] An empty one is left out.
  */
 
+/** @type {[string, string, string]} */
+const FIRST = ["vary", "cell", "over"];
+/** @type {[string, string, string]} */
+const SECOND = ["also_vary", "other_cell", "also_over"];
+const FIGURES = ["", "gold_per_week", "gold", "days", "finished", "loss", "any_failure"];
+
 /**
- * A menu that starts on its first choice.
  * @param {string} name
  * @param {string[]} choices
+ * @param {Partial<Control>} [more]
+ * @returns {Control}
  */
-const menu = (name, choices) => ({ name, choices, value: choices[0] ?? "" });
+const menu = (name, choices, more) => ({ name, choices, value: choices[0] ?? "", ...more });
+
+/** @param {"characters" | "strategies"} kind */
+const names = (kind) => project.form?.[kind].map(({ name }) => name) ?? [];
 
 /**
- * Those that have a value.
- * @param {Record<string, string | undefined>} values
- * @returns {Question["flags"]}
+ * The menus that narrow a question to one case. A strategy offers only the characters who follow it.
+ * @param {Values} chosen
+ * @param {string} [usual] The strategy to start on. Without one, either can be left open.
  */
-const flags = (values) => Object.entries(values).flatMap(([flag, value]) => (value ? [[flag, value]] : []));
+function caseInputs(chosen, usual) {
+  const strategy = names("strategies").find((name) => name === chosen.strategy) ?? usual ?? "";
+  const cast = [written(["strategies", strategy, "characters"]) ?? names("characters")].flat().map(String);
+  const open = (/** @type {string[]} */ all) => (usual === undefined && all.length > 1 ? ["", ...all] : all);
+  return [
+    menu("strategy", open(names("strategies")), { blank: "All", ...(usual && { value: usual }) }),
+    menu("character", open(cast), { blank: "All" }),
+  ];
+}
 
-/** @param {{ name: string }[]} all */
-const names = (all) => all.map(({ name }) => name);
+/**
+ * @param {Values} values
+ * @returns {[string, string | undefined][]}
+ */
+const caseFlags = ({ character, strategy }) => [
+  ["character", character],
+  ["strategy", strategy],
+];
+
+/** The rulebooks that can be judged whole, by file or by name: first the user's own, then those that are in use. */
+function rulebooks() {
+  const own = project.files.filter((file) => split(file).ending === ".md");
+  const builtIn = project.library.rulebooks.filter((book) => book.activities.length > 0).map(({ name }) => name);
+  const actions = project.form?.strategies.flatMap(({ steps }) => steps).map(({ action }) => action) ?? [];
+  const uses = (/** @type {string} */ book) => actions.filter((action) => action.startsWith(`${book}.`)).length;
+  return [...own, ...builtIn.sort((one, other) => uses(other) - uses(one))];
+}
+
+/** @param {Values} chosen */
+function tuneInputs(chosen) {
+  const { book } = dials().find(({ name }) => name === chosen.vary) ?? dials()[0] ?? {};
+  const all = project.form?.strategies ?? [];
+  const usual =
+    (all.find(({ steps }) => steps.some(({ action }) => action.startsWith(`${book}.`))) ?? all[0])?.name ?? "";
+  const { name = "", steps = [] } = all.find((each) => each.name === (chosen.strategy ?? usual)) ?? {};
+  const ends =
+    written(["strategies", name, "until"]) ?? written(["strategies", name, "steps", steps.length - 1, "times"]);
+  return [
+    ...dialInputs(FIRST, chosen, { blank: "Any value" }),
+    ...caseInputs(chosen, usual),
+    { name: "so_that", value: ends ? "days <= 4 weeks" : "gold_per_week = 14 gp", blank: "Such as loss < 5%" },
+  ];
+}
 
 /** By the name of the command. @type {Record<string, Ask>} */
 export const ASKS = {
-  run: {
-    label: "Result",
-    question: () => ({ subjects: [project.scenario], flags: [] }),
+  run: { label: "Result", about: "What happens?" },
+  compare: {
+    label: "Compare",
+    about: "How do the systems stand side by side?",
+    inputs: ({ rulebook = project.scenario ? rulebooks()[0] : "" }) => [
+      menu("rulebook", ["", ...rulebooks()], { value: rulebook, blank: "All that are built in" }),
+      menu("against", ["", ...rulebooks().filter((other) => rulebook && other !== rulebook)], {
+        blank: "Its original, or the official rules",
+      }),
+      menu("class", ["", ...project.library.classes], { blank: "A stock party" }),
+      { name: "levels", value: "", blank: "Such as 3, 9" },
+    ],
+    subjects: ({ rulebook, against }) => [against, rulebook].filter(Boolean),
+    flags: (values) => [
+      ["class", values.class],
+      ["level", values.levels],
+    ],
+  },
+  sweep: {
+    label: "Sweep",
+    about: "How does the answer move with a level, a DC or a price?",
+    inputs: (chosen) => [
+      ...dialInputs(FIRST, chosen),
+      ...dialInputs(SECOND, chosen, { optional: true }),
+      menu("show", FIGURES, { blank: "Pay, or time for a project" }),
+      ...caseInputs(chosen),
+    ],
+    flags: (values) => [
+      ["vary", varied(FIRST, values)],
+      ["vary", varied(SECOND, values)],
+      ["show", values.show],
+      ...caseFlags(values),
+    ],
+  },
+  tune: {
+    label: "Tune",
+    about: "Which value gives the answer that I want?",
+    inputs: tuneInputs,
+    flags: (values) => [["vary", varied(FIRST, values)], ["target", values.so_that], ...caseFlags(values)],
+  },
+  best: {
+    label: "Best",
+    about: "What would a cunning player do?",
+    inputs: () => [
+      { name: "goal", value: "", blank: "The most gold, or gold >= 500 gp" },
+      { name: "most_risk", value: "", blank: "Any, or such as 10%" },
+    ],
+    flags: ({ goal, most_risk }) => [
+      ["until", goal],
+      ["max-risk", most_risk],
+    ],
+  },
+  audit: {
+    label: "Audit",
+    about: "What is broken in this rulebook?",
+    inputs: () => [menu("rulebook", rulebooks())],
+    subjects: ({ rulebook }) => [rulebook],
   },
   trace: {
     label: "Trace",
-    inputs: (form) => [
-      menu("character", names(form.characters)),
-      menu("strategy", names(form.strategies)),
+    about: "Show one trial, roll by roll",
+    inputs: (chosen) => [
+      ...caseInputs(chosen, names("strategies")[0]),
       { name: "trial", value: "1", stops: Array.from({ length: 30 }, (_, place) => String(place + 1)) },
     ],
-    question: ({ character, strategy, trial }) => ({
-      subjects: [project.scenario],
-      flags: flags({ character, strategy, seed: trial }),
-    }),
+    flags: (values) => [...caseFlags(values), ["seed", values.trial]],
   },
 };

@@ -12,13 +12,18 @@ const FIGURES = ["csv", "parquet", "json"];
 /**
  * @param {Question} question
  * @param {string} format
- * @param {{ trials?: number, signal?: AbortSignal }} [options] `trials` takes the place of the scenario's own.
+ * @param {AbortSignal} [signal]
  */
-export function request(question, format, { trials, signal } = {}) {
+export function request(question, format, signal) {
   const pinned = question.command === "run" && !FIGURES.includes(format) && before();
-  const flags = trials ? [...question.flags, ["trials", String(trials)]] : question.flags;
-  const job = pinned
-    ? { job: "pinned", scenario: project.scenario, before: pinned, trials }
-    : { job: "ask", question: { ...question, flags } };
+  const job = pinned ? { job: "pinned", scenario: project.scenario, before: pinned } : { job: "ask", question };
   return post("work", { ...job, format, drafts: files.drafts() }, signal);
+}
+
+/**
+ * The verdict and the first chart of the scenario's report, from a few trials.
+ * @param {AbortSignal} signal
+ */
+export function glance(signal) {
+  return post("work", { job: "glance", scenario: project.scenario, before: before(), drafts: files.drafts() }, signal);
 }

@@ -20,8 +20,14 @@ export function field(id, control, set) {
     if (hint) inputs[0]?.setAttribute("aria-describedby", hint.id);
     return make("div", { className: "field" }, label, ...inputs, hint);
   };
-  if (choices.length > 0) return row(menu(id, choices.includes(value) ? choices : [value, ...choices], value, set));
-  const box = make("input", { id, defaultValue: value, spellcheck: false, autocomplete: "off" });
+  if (choices.length > 0) return row(menu(id, control, set));
+  const box = make("input", {
+    id,
+    defaultValue: value,
+    placeholder: control.blank ?? "",
+    spellcheck: false,
+    autocomplete: "off",
+  });
   box.onchange = () => set((box.defaultValue = box.value.trim()));
   if (stops.length < 2) return row(box);
   Object.assign(box, { id: `${id}:exact`, ariaLabel: `${words(name)}, typed`, className: "exact" });
@@ -30,15 +36,16 @@ export function field(id, control, set) {
 
 /**
  * @param {string} id
- * @param {string[]} choices
- * @param {string} value
+ * @param {Control} control
  * @param {Setter} set
  */
-function menu(id, choices, value, set) {
+function menu(id, control, set) {
+  const { value, choices: offered = [] } = control;
+  const choices = offered.includes(value) ? offered : [value, ...offered];
   /** @type {Record<string, string>} */
-  const plain = { true: "Yes", false: "No", "": "None" };
+  const plain = { true: "Yes", false: "No", "": control.blank ?? "None" };
   const shown = (/** @type {string} */ choice) =>
-    Object.hasOwn(plain, choice) ? plain[choice] : /^\d*d\d/.test(choice) ? choice : words(choice);
+    Object.hasOwn(plain, choice) ? plain[choice] : /^\d*d\d|\./.test(choice) ? choice : words(choice);
   const options = choices.map((choice) => make("option", { value: choice, selected: choice === value }, shown(choice)));
   const select = make("select", { id, onchange: () => set(select.value) }, ...options);
   return select;

@@ -42,10 +42,8 @@ export function bound(path, control) {
  * A box for one of the scenario's own keys.
  * @param {Path} path
  * @param {string} name
- * @param {string} placeholder
+ * @param {string} blank
  */
-export function optional(path, name, placeholder) {
-  const row = bound(path, { name, value: String(written(path) ?? "") });
-  row.querySelector("input")?.setAttribute("placeholder", placeholder);
-  return row;
+export function optional(path, name, blank) {
+  return bound(path, { name, blank, value: String(written(path) ?? "") });
 }

@@ -18,6 +18,7 @@ const QUESTIONS = [
     about: "An item of each rarity, research included.",
     example: "arcane_crafting",
   },
+  { title: "Compare the systems", about: "Incomes, items and training, side by side.", ask: "compare" },
   { title: "Test my own rules", about: "Paste a brew, or start from a template." },
 ];
 
@@ -40,7 +41,7 @@ function ownFiles(welcome) {
 /** @param {Welcome} welcome */
 export function showHome(welcome) {
   const cards = QUESTIONS.map(({ title, about, example, ask }) => {
-    const onclick = guarded(() => (example ? openExample(example, ask) : askForOwnRules()));
+    const onclick = guarded(() => (example ? openExample(example) : ask ? go({ ask }, true) : askForOwnRules()));
     return make("button", { className: "card", onclick }, make("strong", {}, title), make("span", {}, about));
   });
   fill(part("questions"), ...cards);

@@ -11,9 +11,8 @@ import { go } from "../route.js";
 /**
  * An example that was changed earlier opens as it was left.
  * @param {string} name
- * @param {string} [ask]
  */
-export async function openExample(name, ask) {
+export async function openExample(name) {
   /** @type {[[string, string], ...[string, string][]]} */
   const [[usual, text], ...rulebooks] = await call("example", { name });
   const scenario = files.isOnDisk(usual) ? `${name}_example.toml` : usual;
@@ -21,7 +20,7 @@ export async function openExample(name, ask) {
     const file = files.get(path);
     if (!files.isOnDisk(path) && !(file && files.isEdited(file))) files.create(path, contents, false);
   }
-  go({ scenario, ask }, true);
+  go({ scenario }, true);
 }
 
 /**
