@@ -14,7 +14,7 @@ use crate::analysis::list::{Listing, rulings_read};
 use crate::engine::{self, Knob, KnobChoices, Value};
 use crate::language::syntax::{Expr, Possession, PossessionKind};
 use crate::language::{Diagnostic, Diagnostics, Span};
-use crate::quantity::Amount;
+use crate::quantity::{Amount, Dimension, Number};
 use crate::scenario::{Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, open_rulebook};
 
 #[derive(Serialize)]
@@ -139,14 +139,22 @@ fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> 
             .or_else(|| written.map(|written| written.span.text().to_owned()))
             .unwrap_or_default(),
         choices: Vec::new(),
-        stops: value.zip(usual).map(|(value, usual)| stops(&value, &usual, None, None)).unwrap_or_default(),
+        stops: value
+            .zip(usual)
+            .iter()
+            .flat_map(|(value, usual)| stops(value, usual, None, None))
+            .map(|stop| stop.to_string())
+            .collect(),
     }
 }
 
 fn step(case: &Case, step: &Step) -> Result<StepForm, Diagnostic> {
     let usual = engine::options(case, &Step { options: Vec::new(), ..step.clone() }).unwrap_or_default();
     let knobs = engine::options(case, step)?;
-    let options = knobs.iter().enumerate().map(|(place, knob)| control(knob, usual.get(place).unwrap_or(knob)));
+    let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+    let options = knobs.iter().zip(activity.iter().flat_map(|found| &found.options)).enumerate();
+    let options =
+        options.map(|(place, (knob, option))| control(knob, usual.get(place).unwrap_or(knob), &option.default));
     Ok(StepForm { action: format!("{}.{}", step.rulebook, step.activity), options: options.collect() })
 }
 
@@ -164,7 +172,11 @@ fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic>
         let controls = all.entry(book.name.to_string()).or_default();
         let is_new = controls.iter().all(|control| control.name != *ruling.name.name);
         if let Some(book) = library.get(&book.name).filter(|_| is_new) {
-            controls.push(control(&engine::ruling(case, book, ruling)?, &engine::ruling(&unchanged, book, ruling)?));
+            controls.push(control(
+                &engine::ruling(case, book, ruling)?,
+                &engine::ruling(&unchanged, book, ruling)?,
+                &ruling.default,
+            ));
         }
     }
     let uses = |book: &str| steps.clone().filter(|step| *step.rulebook == *book).count();
@@ -172,7 +184,12 @@ fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic>
     Ok(all)
 }
 
-fn control(knob: &Knob, usual: &Knob) -> Control {
+/// `usual` is the same knob at its default, which the rulebook writes as `default`.
+fn control(knob: &Knob, usual: &Knob, default: &Expr) -> Control {
+    let shown = |amount: &Amount| match amount.dimension {
+        Dimension::PLAIN if default.span.text().ends_with('%') => format!("{}%", &amount.number * &Number::whole(100)),
+        _ => amount.to_string(),
+    };
     let amount = |knob: &Knob| if let Some(Value::Amount(amount)) = &knob.value { Some(amount.clone()) } else { None };
     let slider = |low, high| {
         amount(knob).map(|value| stops(&value, &amount(usual).unwrap_or(value.clone()), low, high)).unwrap_or_default()
@@ -184,5 +201,7 @@ fn control(knob: &Knob, usual: &Knob) -> Control {
         (KnobChoices::Range(low, high), _) => (Vec::new(), slider(low.as_ref(), high.as_ref())),
         (KnobChoices::Any, _) => (Vec::new(), slider(None, None)),
     };
-    Control { name: knob.name.to_string(), about: knob.about.clone(), value: knob.text.clone(), choices, stops }
+    let value = amount(knob).filter(|_| !stops.is_empty()).map_or_else(|| knob.text.clone(), |value| shown(&value));
+    let stops = stops.iter().map(shown).collect();
+    Control { name: knob.name.to_string(), about: knob.about.clone(), value, choices, stops }
 }

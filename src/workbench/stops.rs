@@ -9,7 +9,7 @@ const ABOUT_THIS_MANY: f64 = 30.0;
 const PLAIN_REACH: i64 = 20;
 
 /// Round values between the ends, with the ends and the present value among them. `usual` sizes an open end.
-pub fn stops(value: &Amount, usual: &Amount, low: Option<&Amount>, high: Option<&Amount>) -> Vec<String> {
+pub fn stops(value: &Amount, usual: &Amount, low: Option<&Amount>, high: Option<&Amount>) -> Vec<Amount> {
     let known = [Some(value), Some(usual), low, high].into_iter().flatten();
     let dimension = known.clone().map(|amount| amount.dimension).find(|found| *found != Dimension::PLAIN);
     let dimension = dimension.unwrap_or(Dimension::PLAIN);
@@ -30,7 +30,7 @@ pub fn stops(value: &Amount, usual: &Amount, low: Option<&Amount>, high: Option<
         let first = low.checked_div(&step).map(|steps| &steps.ceil() * &step);
         values.extend(std::iter::successors(first, |last| Some(last + &step)).take_while(|next| *next < high));
     }
-    values.into_iter().map(|number| Amount { number, dimension }.to_string()).collect()
+    values.into_iter().map(|number| Amount { number, dimension }).collect()
 }
 
 /// 1, 2 or 5 times a power of ten.

@@ -71,7 +71,8 @@ scene("a dropped Foundry character joins the scenario", async ({ page, press, sa
   await press("jobs.toml");
   await says("10 gp a week");
   const items = [{ name: "Rogue", type: "class", system: { levels: 5, hd: { denomination: "d8" } } }];
-  const actor = { name: "Vex", type: "character", system: { abilities: { dex: { value: 17 } } }, items };
+  const abilities = Object.fromEntries(["str", "dex", "con", "int", "wis", "cha"].map((name) => [name, { value: 17 }]));
+  const actor = { name: "Vex", type: "character", system: { abilities }, items };
   const dataTransfer = await page.evaluateHandle((text) => {
     const transfer = new DataTransfer();
     transfer.items.add(new File([text], "vex.json"));

@@ -26,6 +26,8 @@ export function attach(welcome) {
     const path = key.slice(prefix.length);
     if (key.startsWith(prefix) && !files.has(path)) files.set(path, JSON.parse(stored));
   }
+  // An untouched copy of an example must not hide a file that has since been given its name.
+  for (const [path, file] of files) if (file.version === null && !isEdited(file) && isOnDisk(path)) put(path, null);
 }
 
 /** @param {string} path */
@@ -48,12 +50,12 @@ export function drafts() {
 }
 
 /**
- * A stem that no file has with any of these endings.
+ * A stem that none of the user's work has with any of these endings.
  * @param {string} stem
  * @param {string[]} endings
  */
 export function freeStem(stem, endings) {
-  return unused(stem, (name) => endings.some((ending) => files.has(name + ending) || isOnDisk(name + ending)));
+  return unused(stem, (name) => endings.some((ending) => edited().includes(name + ending) || isOnDisk(name + ending)));
 }
 
 /**

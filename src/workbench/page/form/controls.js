@@ -86,6 +86,12 @@ export function chips(id, label, { own, inherited, offered }, set) {
   const options = offered.map((name) => make("option", { value: name }, words(name)));
   const adder = make("select", { id, className: "chip" }, make("option", { value: "" }, "Add…"), ...options);
   adder.onchange = () => adder.value && set([...own, adder.value]);
+  // In a closed menu an arrow key chooses at once, which here would add the first name.
+  adder.onkeydown = (event) => {
+    if (event.key !== "ArrowDown" || !adder.showPicker) return;
+    event.preventDefault();
+    adder.showPicker();
+  };
   const fixed = inherited.map((name) =>
     make("span", { className: "chip", title: "From the class or the export" }, words(name)),
   );

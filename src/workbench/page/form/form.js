@@ -29,7 +29,7 @@ function sections(form) {
   const settings = [
     optional(["title"], "Title", ""),
     optional(["horizon"], "Horizon", "Such as 52 weeks"),
-    optional(["prices", "lifestyle"], "Living costs", "Such as 1 gp a day"),
+    optional(["prices", "lifestyle"], "Living costs", "Such as modest, or 1 gp"),
     optional(["trials"], "Trials", form.trials.toLocaleString("en-GB")),
     optional(["seed"], "Seed", "1"),
   ];

@@ -1,6 +1,6 @@
 // The opening page: questions to click, and the folder's own files.
 
-import { complain } from "../dialog.js";
+import { ask, complain } from "../dialog.js";
 import { button, fill, make, part } from "../dom.js";
 import * as files from "../files.js";
 import { activityPicker } from "../form/activities.js";
@@ -10,7 +10,7 @@ import { askForOwnRules } from "./own-rules.js";
 
 /** @import { Welcome } from "../types.js" */
 
-/** @type {{ title: string, about: string, example?: string, ask?: string }[]} */
+/** @type {{ title: string, about: string, example?: string, command?: string }[]} */
 const QUESTIONS = [
   { title: "Does fishing pay?", about: "Rods, baits and waters, against an honest job.", example: "fishing" },
   {
@@ -18,7 +18,7 @@ const QUESTIONS = [
     about: "An item of each rarity, research included.",
     example: "arcane_crafting",
   },
-  { title: "Compare the systems", about: "Incomes, items and training, side by side.", ask: "compare" },
+  { title: "Compare the systems", about: "Incomes, items and training, side by side.", command: "compare" },
   { title: "Test my own rules", about: "Paste a brew, or start from a template." },
 ];
 
@@ -28,20 +28,32 @@ const guarded = (act) => () => Promise.resolve().then(act).catch(complain);
 /** @param {Welcome} welcome */
 function ownFiles(welcome) {
   const edited = files.edited();
-  const paths = [...new Set([...edited, ...welcome.files.map(({ path }) => path)])];
-  return paths
-    .filter((path) => !/\.json$/i.test(path))
-    .map((path) => {
-      const open = () => (/\.toml$/i.test(path) ? go({ scenario: path }, true) : openRulebook(path));
-      const mark = edited.includes(path) && make("span", { className: "badge" }, "Not saved");
-      return make("li", {}, button(path, guarded(open), { className: "link" }), mark);
-    });
+  const paths = [
+    ...new Set([...edited, ...welcome.files.filter(({ kind }) => kind !== "character").map(({ path }) => path)]),
+  ];
+  const item = (/** @type {string} */ path) => {
+    const open = () => (/\.toml$/i.test(path) ? go({ scenario: path }, true) : openRulebook(path));
+    const forget = () => {
+      files.put(path, null);
+      showHome(welcome);
+    };
+    const discard = () => ask(`Discard your changes to ${path}?`, [], [["Discard", forget]]);
+    const marks = [
+      make("span", { className: "badge" }, "Not saved"),
+      button("Discard", discard, { className: "link quiet", ariaLabel: `Discard your changes to ${path}` }),
+    ];
+    const name = /\.json$/i.test(path) ? path : button(path, guarded(open), { className: "link" });
+    return make("li", {}, name, ...(edited.includes(path) ? marks : []));
+  };
+  return paths.map(item);
 }
 
 /** @param {Welcome} welcome */
 export function showHome(welcome) {
-  const cards = QUESTIONS.map(({ title, about, example, ask }) => {
-    const onclick = guarded(() => (example ? openExample(example) : ask ? go({ ask }, true) : askForOwnRules()));
+  const cards = QUESTIONS.map(({ title, about, example, command }) => {
+    const onclick = guarded(() =>
+      example ? openExample(example) : command ? go({ ask: command }, true) : askForOwnRules(),
+    );
     return make("button", { className: "card", onclick }, make("strong", {}, title), make("span", {}, about));
   });
   fill(part("questions"), ...cards);

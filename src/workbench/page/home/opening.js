@@ -50,7 +50,8 @@ export async function openRulebook(file) {
   const { folder, stem, ending } = split(file);
   const scenario = `${folder}${stem}.toml`;
   const partner = await files.load(scenario).catch(() => null);
-  if (partner?.text.includes(stem)) return go({ scenario, file, pane: "text" }, true);
+  if (partner && ['"', "'"].some((quote) => partner.text.includes(`${quote}${stem}.`)))
+    return go({ scenario, file, pane: "text" }, true);
   const listing = { path: ["rulebooks"], value: [stem + ending] };
   const { text } = await call("edit", { text: "", changes: [listing] });
   /** @type {Description} */
