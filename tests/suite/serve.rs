@@ -257,3 +257,13 @@ fn every_report_format_comes_back_as_one_file() {
         assert!(status == 200 && file.contains(mark) && !file.contains("report-charts/"), "{format}");
     }
 }
+
+#[test]
+fn a_quick_look_puts_a_pinned_rulebook_and_its_unsaved_edit_on_one_chart() {
+    let (before, drafts) = (json!({ "mine.md": MINE }), json!({ "mine.md": MINE.replace("10 gp", "900 gp") }));
+    let glance = json!({ "job": "glance", "scenario": "dig.toml", "before": before, "drafts": drafts });
+    let (status, html) = Served::new(&[]).post("work", glance);
+    assert_eq!((status, html.matches("<figure>").count()), (200, 1), "{html}");
+    let chart = html.split_once("<figure>").unwrap().1;
+    assert!(chart.find(">After<").unwrap() < chart.find(">Before<").unwrap(), "the better paid comes first");
+}

@@ -35,7 +35,12 @@ function tomlValue(text) {
  * @param {Control} control
  */
 export function bound(path, control) {
-  return field(path.join("/"), control, (text, continues) => edit([{ path, value: tomlValue(text) }], continues));
+  // A formula such as `gold / 2` is shown as it was typed, and not as its value on the first day.
+  const own = written(path);
+  const value = typeof own === "string" && /[*/+(]/.test(own) ? own : control.value;
+  return field(path.join("/"), { ...control, value }, (text, continues) =>
+    edit([{ path, value: tomlValue(text) }], continues),
+  );
 }
 
 /**
