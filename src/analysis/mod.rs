@@ -11,3 +11,8 @@ pub mod run;
 pub mod search;
 pub mod sketch;
 pub mod trace;
+pub mod ledger;
+pub mod measure;
+pub mod review;
+pub mod sweep;
+pub mod tune;

@@ -221,7 +221,7 @@ impl Doubt {
             KnobChoices::Range(low, high) => {
                 let now = knob.value.as_ref().and_then(|value| value.amount().ok()).or(low.as_ref())?.clone();
                 let [low, high] = [low, high].map(|end| end.unwrap_or_else(|| now.clone()));
-                let scale = Scale::of([&low, &high, &now], ruling.default.span.text(), book);
+                let scale = Scale::of([&low, &high, &now], ruling.default.span.text(), [book]);
                 let [from, to] = [&low, &high].map(|end| end.number.to_f64());
                 // A verdict need not be at its worst at either end.
                 let inner = [1.0, 2.0].map(|third| scale.rounded(from + (to - from) * third / 3.0, 2));

@@ -99,6 +99,36 @@ pub struct CaseResult {
     pub timeline: Vec<Moment>,
 }
 
+/// A project that finishes this often can be judged by its average time.
+pub const RELIABLE: f64 = 0.99;
+
+impl CaseResult {
+    /// As much of the character and the strategy as it takes to tell it from the others.
+    pub fn name_among(&self, cases: &[Self]) -> String {
+        if cases.iter().filter(|other| other.strategy == self.strategy).count() == 1 {
+            self.strategy.clone()
+        } else if cases.iter().all(|other| other.strategy == self.strategy) {
+            self.character.clone()
+        } else {
+            format!("{} ({})", self.strategy, self.character)
+        }
+    }
+
+    /// Whether it is judged by its time, and not by its pay. A set number of paying attempts has a goal too, but when
+    /// its length never varies the pay is the news.
+    pub fn is_project(&self) -> bool {
+        let is_set_spell = |Figures { days, gold, finished, .. }: &Figures| {
+            finished.p >= RELIABLE && days.min == days.max && days.max > 0.0 && gold.max > 0.0
+        };
+        self.has_goal && !self.figures.as_ref().is_some_and(is_set_spell)
+    }
+
+    /// The share of trials that reach the goal, if the horizon stops enough of them to distort the time.
+    pub fn falls_short(&self) -> Option<f64> {
+        Some(self.figures.as_ref()?.finished.p).filter(|share| self.has_goal && *share < RELIABLE)
+    }
+}
+
 const MOST_TRIALS: u64 = 1_000_000_000_000;
 
 /// Runs the cases on the current thread pool.

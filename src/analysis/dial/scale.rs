@@ -1,9 +1,12 @@
 //! Round values along a dial, written as the designer would write them.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
+use super::amount_of;
 use crate::language::syntax::{Expr, ExprKind};
-use crate::language::{Name, Span};
+use crate::language::{Name, Span, parse_expression};
 use crate::quantity::display::{self, NamedUnit};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Library, Rulebook};
@@ -27,6 +30,18 @@ impl Position {
 
     pub fn of(amount: Amount, text: impl Into<String>) -> Self {
         Self { text: text.into(), number: Some(amount.number.to_f64()), amount: Some(amount) }
+    }
+
+    /// An amount if the text is one, and otherwise a name or dice.
+    pub fn read(text: &str, library: &Library) -> Self {
+        let written = parse_expression(&Span::whole("", text)).ok().filter(|_| text.contains(char::is_numeric));
+        let amount = written.and_then(|written| amount_of(&written, library).ok());
+        amount.map_or_else(|| Self::named(text), |amount| Self::of(amount, text))
+    }
+
+    /// For JSON: its number, or else its text.
+    pub fn plain(&self) -> serde_json::Value {
+        self.number.map_or_else(|| self.text.clone().into(), Into::into)
     }
 
     pub fn amount(&self) -> Option<&Amount> {
@@ -53,22 +68,29 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The scale of these amounts, one of which was `written` in `book`.
-    pub fn of<'a>(amounts: impl IntoIterator<Item = &'a Amount>, written: &str, book: &Rulebook) -> Self {
+    /// The scale of these amounts, one of which was `written` in a unit of one of the `books`.
+    pub fn of<'a, 'b>(
+        amounts: impl IntoIterator<Item = &'a Amount>,
+        written: &str,
+        books: impl IntoIterator<Item = &'b Arc<Rulebook>>,
+    ) -> Self {
         let amounts: Vec<&Amount> = amounts.into_iter().collect();
         let mut dimensions = amounts.iter().map(|amount| amount.dimension);
         let dimension = dimensions.find(|dimension| *dimension != Dimension::PLAIN).unwrap_or_default();
         let percent = written.trim().ends_with('%');
         let all_whole = amounts.iter().all(|amount| amount.number.to_whole().is_some());
         let word = Name::new(written.rsplit(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default());
-        let is_kept = |unit: &Amount| {
-            unit.dimension == dimension && (dimension == Dimension::TIME || book.units.contains_key(&word))
-        };
-        let unit = book.unit(&word).map(|unit| unit.to_owned()).filter(is_kept).map(|unit| {
-            let singular = word.strip_suffix('s').filter(|singular| book.unit(&Name::new(singular)).is_some());
-            (singular.unwrap_or(&word).to_owned(), unit.number)
+        let unit = books.into_iter().find_map(|book| {
+            let unit = book.unit(&word).filter(|unit| unit.dimension == dimension)?;
+            let singular = word.strip_suffix('s').filter(|singular| book.unit(singular).is_some());
+            let is_kept = dimension == Dimension::TIME || book.units.contains_key(&word);
+            is_kept.then(|| (singular.unwrap_or(&word).to_owned(), unit.number))
         });
         Self { dimension, whole: dimension == Dimension::PLAIN && !percent && all_whole, percent, unit }
+    }
+
+    pub fn in_fractions(&self) -> Self {
+        Self { whole: false, ..self.clone() }
     }
 
     /// The size of the unit that round numbers are counted in.

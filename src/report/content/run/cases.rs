@@ -1,6 +1,6 @@
 //! The cases of a run, named for prose and sorted by the question that each answers.
 
-use crate::analysis::run::{CaseResult, Run};
+use crate::analysis::run::{CaseResult, RELIABLE, Run};
 use crate::engine::{Figures, TallyFigures};
 use crate::language::syntax::TallyKind;
 use crate::quantity::display::Units;
@@ -8,8 +8,6 @@ use crate::report::content::Workings;
 use crate::report::content::phrases::{capitalised, spoken};
 use crate::stats::Estimate;
 
-/// A project that finishes this often can be judged by its average time.
-const RELIABLE: f64 = 0.99;
 /// A chart has at most this many small panels.
 const MOST_PANELS: usize = 24;
 
@@ -34,7 +32,7 @@ impl<'a> Cases<'a> {
         let several_systems = run.cases.iter().any(|result| system(result) != system(&run.cases[0]));
         let case = |result: &'a CaseResult| {
             let system = system(result).filter(|_| several_systems).map(|name| capitalised(&name.replace('_', " ")));
-            Some(Case { name: name(run, result), system, result, figures: result.figures.as_ref()? })
+            Some(Case { name: result.name_among(&run.cases), system, result, figures: result.figures.as_ref()? })
         };
         Self { run, units: &run.units, all: run.cases.iter().filter_map(case).collect() }
     }
@@ -55,23 +53,9 @@ impl<'a> Cases<'a> {
     }
 }
 
-/// As much of the character and the strategy as it takes to tell a case from the others.
-pub fn name(run: &Run, result: &CaseResult) -> String {
-    if run.cases.iter().filter(|other| other.strategy == result.strategy).count() == 1 {
-        result.strategy.clone()
-    } else if run.cases.iter().all(|other| other.strategy == result.strategy) {
-        result.character.clone()
-    } else {
-        format!("{} ({})", result.strategy, result.character)
-    }
-}
-
 impl<'a> Case<'a> {
-    /// A set number of paying attempts has a goal too, but when its length never varies the pay is the news.
     pub fn is_project(&self) -> bool {
-        let Figures { days, gold, finished, .. } = self.figures;
-        let set_spell = finished.p >= RELIABLE && days.min == days.max && days.max > 0.0 && gold.max > 0.0;
-        self.result.has_goal && !set_spell
+        self.result.is_project()
     }
 
     /// The name, for use in a sentence.

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::cases::{Case, Cases, name};
+use super::cases::{Case, Cases};
 use crate::quantity::display::{Units, share};
 use crate::report::content::phrases::{names, place, sentence};
 use crate::report::{Document, Text, Tone};
@@ -20,7 +20,7 @@ struct Caveat {
 pub fn add(document: &mut Document, cases: &Cases) {
     let ineligible = cases.run.cases.iter().filter_map(|result| {
         let text = sentence(result.ineligible.as_ref()?).into();
-        Some((name(cases.run, result), Caveat { tone: Tone::Note, title: "Not eligible", text }))
+        Some((result.name_among(&cases.run.cases), Caveat { tone: Tone::Note, title: "Not eligible", text }))
     });
     let found =
         cases.all.iter().flat_map(|case| of(cases.units, case).into_iter().map(|caveat| (case.name.clone(), caveat)));
