@@ -170,7 +170,8 @@ impl Books {
                     _ => cells[0].text.clone(),
                 }
             };
-            let mut rows: Vec<RowEntry> = gold.into_iter().map(|(row, gold)| RowEntry { row: name(row), gold }).collect();
+            let mut rows: Vec<RowEntry> =
+                gold.into_iter().map(|(row, gold)| RowEntry { row: name(row), gold }).collect();
             rows.sort_by(|a, b| b.gold.abs().total_cmp(&a.gold.abs()));
             (rows.len() > 1).then(|| TableEntry { table: table.title.clone(), rows })
         };

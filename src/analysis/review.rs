@@ -25,6 +25,16 @@ pub struct Extras {
     pub ledgers: usize,
 }
 
+impl Extras {
+    /// What a report has.
+    pub const REPORT: Self = Self { plausible: true, ledgers: 2 };
+
+    /// These, with the parts that were asked for by name.
+    pub fn and(self, plausible: bool, ledgers: bool) -> Self {
+        Self { plausible: self.plausible || plausible, ledgers: if ledgers { MOST_TRIED } else { self.ledgers } }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Review {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -114,12 +124,25 @@ impl Review {
         let plausible = extras.plausible.then(|| Plausible::new(cases, &run.cases, &lighter, watch));
         let judged = |target| judge(target, cases, &run.cases, plausible.as_ref());
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, _>>()?;
-        let keep = |&case: &usize| Ok(CaseLedger { case, ledger: ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch)? });
+        let keep = |&case: &usize| {
+            Ok(CaseLedger { case, ledger: ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch)? })
+        };
         let (plausible, ledgers) = rayon::join(
             || plausible.as_ref().map(|plausible| under_rulings(&run.cases, plausible)).transpose(),
             || worth_a_ledger(&run.cases, extras.ledgers).par_iter().map(keep).collect::<Vec<_>>(),
         );
         Ok(Self { targets, plausible: plausible?, ledgers: ledgers.into_iter().collect::<Result<_, Diagnostic>>()? })
+    }
+
+    /// Without the parts that only a report wanted, so that asking for one does not change what is printed.
+    pub fn only(&self, plausible: bool, ledgers: bool) -> Self {
+        let mut review = self.clone();
+        review.ledgers.retain(|_| ledgers);
+        if !plausible {
+            review.plausible = None;
+            review.targets.iter_mut().for_each(|target| target.plausible = None);
+        }
+        review
     }
 
     pub fn has_missed(&self) -> bool {
@@ -144,7 +167,13 @@ fn judge(
         let named = figures_in(&target.expect).into_iter();
         let figures = named.map(|figure| Ok((figure.span.text().to_owned(), gauge.read(figure)?)));
         let figures = figures.collect::<Result<_, Diagnostic>>()?;
-        Ok(TargetCase { case, character: result.character.clone(), strategy: result.strategy.clone(), verdict, figures })
+        Ok(TargetCase {
+            case,
+            character: result.character.clone(),
+            strategy: result.strategy.clone(),
+            verdict,
+            figures,
+        })
     };
     let judged: Vec<TargetCase> = covered.iter().map(one).collect::<Result<_, Diagnostic>>()?;
     let again = |results: &[&CaseResult]| {
@@ -155,7 +184,8 @@ fn judge(
             Verdict::TooCloseToCall => None,
         }
     };
-    let plausible = plausible.filter(|_| covered.iter().filter(|&&case| has_doubts(&results[case])).count() <= MOST_TRIED);
+    let plausible =
+        plausible.filter(|_| covered.iter().filter(|&&case| has_doubts(&results[case])).count() <= MOST_TRIED);
     Ok(TargetResult {
         name: target.name.clone(),
         expect: target.expect.span.text().to_owned(),
@@ -172,7 +202,11 @@ fn has_doubts(result: &CaseResult) -> bool {
 /// Higher is better: the pay of an income, or minus the time of a project that can be relied on to finish.
 fn merit(result: &CaseResult, as_project: bool) -> Option<Estimate> {
     let figures = result.figures.as_ref()?;
-    if as_project { result.falls_short().is_none().then(|| figures.days.estimate().scaled(-1.0)) } else { figures.gold_per_week }
+    if as_project {
+        result.falls_short().is_none().then(|| figures.days.estimate().scaled(-1.0))
+    } else {
+        figures.gold_per_week
+    }
 }
 
 /// Whether one case pays, or whether it finishes.
@@ -223,7 +257,8 @@ fn leader(results: &[CaseResult], as_project: bool, plausible: &Plausible) -> Re
         is_clear.then(|| format!("{} {claim}", results[*first].name_among(results)))
     };
     let usual = judge(&rivals.iter().map(|&case| &results[case]).collect::<Vec<_>>());
-    let Some(verdict) = usual.filter(|_| rivals.len() > 1 && rivals.iter().any(|&case| has_doubts(&results[case]))) else {
+    let Some(verdict) = usual.filter(|_| rivals.len() > 1 && rivals.iter().any(|&case| has_doubts(&results[case])))
+    else {
         return Ok(None);
     };
     Ok(Some(TriedVerdict { case: None, verdict, robustness: plausible.verdict(&rivals, judge)? }))
@@ -256,7 +291,9 @@ fn by_pay(results: &[CaseResult]) -> Vec<usize> {
 
 fn worth_a_ledger(results: &[CaseResult], most: usize) -> Vec<usize> {
     let mut cases = by_pay(results);
-    cases.retain(|&case| results[case].figures.as_ref().is_some_and(|found| found.gold.min != 0.0 || found.gold.max != 0.0));
+    cases.retain(|&case| {
+        results[case].figures.as_ref().is_some_and(|found| found.gold.min != 0.0 || found.gold.max != 0.0)
+    });
     if most > 1 && cases.len() > most {
         cases.drain(most - 1..cases.len() - 1);
     }

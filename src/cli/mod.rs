@@ -13,7 +13,9 @@ mod run;
 mod schema;
 mod serve;
 mod session;
+mod sweep;
 mod trace;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -46,6 +48,8 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Trace(trace::Trace),
+    Sweep(sweep::Sweep),
+    Tune(tune::Tune),
     List(list::List),
     Compare(compare::Compare),
     New(new::New),
@@ -71,6 +75,8 @@ impl Command {
         match self {
             Command::Run(command) => command.execute(),
             Command::Trace(command) => command.execute(),
+            Command::Sweep(command) => command.execute(),
+            Command::Tune(command) => command.execute(),
             Command::List(command) => command.execute(),
             Command::Compare(command) => command.execute(),
             Command::New(command) => command.execute(),

@@ -5,6 +5,7 @@ use clap::Args;
 use super::flags::{OutputFlags, SamplingFlags, Subject};
 use super::session::Session;
 use super::{Outcome, Status, console, each_trial};
+use crate::analysis::review::{Extras, Review, Reviewed};
 use crate::analysis::run::{self, Settings};
 use crate::report::Document;
 use crate::report::content::{self, Method};
@@ -31,6 +32,12 @@ pub struct Run {
     /// Give --data a row for each trial, instead of for each case
     #[arg(long, requires = "data", conflicts_with = "exact", help_heading = "Output")]
     each_trial: bool,
+    /// Try each verdict under the other plausible rulings, as a report always does
+    #[arg(long, help_heading = "Output")]
+    plausible: bool,
+    /// Show which rules and table rows make and lose the gold
+    #[arg(long, help_heading = "Output")]
+    ledger: bool,
 }
 
 impl Run {
@@ -45,6 +52,10 @@ impl Run {
         let settings = self.sampling.settings(Some(&scenario), usual)?;
         let cases = scenario.cases();
         let result = console::with_progress(|watch| run::run(&cases, &settings, watch))?;
+        let extras = if outputs.wants_document() { Extras::REPORT } else { Extras::default() };
+        let extras = extras.and(self.plausible, self.ledger);
+        let review = console::with_progress(|watch| Review::new(&scenario, &cases, &result, extras, &settings, watch))?;
+        let shown = review.only(self.plausible, self.ledger);
         if self.each_trial {
             let eligible = cases.iter().zip(&result.cases).filter(|(_, result)| result.ineligible.is_none());
             each_trial::save(&eligible.map(|(case, _)| case).collect::<Vec<_>>(), &settings, &outputs)?;
@@ -53,12 +64,12 @@ impl Run {
         let method = Method { command: OutputFlags::command_line() };
         self.output.deliver(
             &outputs,
-            &result,
-            || titled(content::run::brief(&result), &scenario),
-            || titled(content::run::full(&result, &method), &scenario),
+            &Reviewed { run: &result, review: &shown },
+            || titled(content::run::brief_with(&result, &shown), &scenario),
+            || titled(content::run::full_with(&result, &review, &method), &scenario),
             || content::run::data(&result),
         )?;
-        Ok(Status::Done)
+        Ok(if review.has_missed() { Status::Failed } else { Status::Done })
     }
 }
 

@@ -47,6 +47,11 @@ impl Data {
         self.with(name.into(), Values::Flags(values))
     }
 
+    /// These columns, and then those of `more`.
+    pub fn beside(self, more: Self) -> Self {
+        more.columns.into_iter().fold(self, |data, (name, values)| data.with(name, values))
+    }
+
     /// Users name some columns, so one whose name is taken gets a number.
     fn with(mut self, name: String, values: Values) -> Self {
         let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}_{number}")));

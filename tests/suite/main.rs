@@ -11,3 +11,4 @@ mod serve;
 mod starting;
 mod support;
 mod tables;
+mod tuning;

@@ -65,7 +65,8 @@ impl Finder<'_> {
     }
 
     fn of_expr(&self, name: String, label: String, kind: Kind, now: Option<&Expr>) -> Dial {
-        let now = now.map(|now| (amount_of(now, &self.scenario.library).ok(), now.span.text().trim_matches(['"', '\''])));
+        let now =
+            now.map(|now| (amount_of(now, &self.scenario.library).ok(), now.span.text().trim_matches(['"', '\''])));
         self.new_dial(name, label, kind, now)
     }
 
@@ -97,10 +98,13 @@ impl Finder<'_> {
             (None, "lifestyle") => self.within(&Name::new("prices"), name),
             (None, _) => {
                 let steps = self.cases.iter().flat_map(|case| &case.strategy.steps);
-                let activities = steps.filter_map(|step| self.scenario.library.get(&step.rulebook)?.activities.get(&step.activity));
+                let activities =
+                    steps.filter_map(|step| self.scenario.library.get(&step.rulebook)?.activities.get(&step.activity));
                 let options = activities.flat_map(|activity| &activity.options).map(|option| &option.name.name);
                 let declared = self.books().flat_map(|book| book.rulings.keys().chain(book.possessions.keys()));
-                let help = name.nearest(options.chain(declared)).map_or(FORMS.into(), |near| format!("did you mean `{near}`?"));
+                let help = name
+                    .nearest(options.chain(declared))
+                    .map_or(FORMS.into(), |near| format!("did you mean `{near}`?"));
                 Err(Diagnostic::at(self.span, format!("there is nothing called `{name}` to vary")).help(help))
             }
         }
@@ -168,7 +172,8 @@ impl Finder<'_> {
 
     fn ruling(&self, book: &Arc<Rulebook>, name: &Name) -> Option<Found> {
         let (ruling, case) = (book.rulings.get(name)?, self.cases.first()?);
-        let holders = book.lineage().filter(|holder| holder.rulings.get(name).is_some_and(|held| Arc::ptr_eq(held, ruling)));
+        let holders =
+            book.lineage().filter(|holder| holder.rulings.get(name).is_some_and(|held| Arc::ptr_eq(held, ruling)));
         let rulebook = holders.last()?.name.clone();
         let (full, kind) = (format!("{rulebook}.{name}"), Kind::Ruling { rulebook, name: name.clone() });
         Some(engine::ruling(case, book, ruling).map(|knob| self.of_knob(full, kind, knob, ruling.default.span.text())))
@@ -205,7 +210,8 @@ impl Finder<'_> {
         }
         let full = format!("{}.{name}[{row}].{column}", table.origin);
         let label = format!("{} for {row} in {}", table.columns[across].header.text, table.title);
-        let (cell, kind) = (&table.rows[place][across], Kind::Cell { table: table.clone(), row: place, column: across });
+        let (cell, kind) =
+            (&table.rows[place][across], Kind::Cell { table: table.clone(), row: place, column: across });
         let amount = cell.value.as_ref().ok().and_then(|value| amount_of(value, &self.scenario.library).ok());
         Ok(self.new_dial(full, label, kind, Some((amount, &cell.text))))
     }

@@ -41,8 +41,15 @@ pub struct Dial {
 
 #[derive(Clone, Debug)]
 pub enum Kind {
-    Ruling { rulebook: Name, name: Name },
-    Cell { table: Arc<Table>, row: usize, column: usize },
+    Ruling {
+        rulebook: Name,
+        name: Name,
+    },
+    Cell {
+        table: Arc<Table>,
+        row: usize,
+        column: usize,
+    },
     Option(Name),
     /// A key of every character, such as `level` or `has.lore`.
     Character(String),
@@ -121,7 +128,9 @@ impl Pick {
         let mut places: Vec<usize> = (0..cases.len()).collect();
         let strategy: fn(&Case) -> Name = |case| Name::new(&case.strategy.name);
         let character: fn(&Case) -> Name = |case| Name::new(&case.character.name);
-        for (wanted, what, name_of) in [(&self.strategy, "strategy", strategy), (&self.character, "character", character)] {
+        for (wanted, what, name_of) in
+            [(&self.strategy, "strategy", strategy), (&self.character, "character", character)]
+        {
             let Some(wanted) = wanted else { continue };
             let name = Name::new(wanted.text());
             let known: indexmap::IndexSet<Name> = places.iter().map(|&place| name_of(&cases[place])).collect();

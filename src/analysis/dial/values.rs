@@ -35,10 +35,13 @@ fn split(span: &Span, marks: &[&str]) -> Option<(Span, Span)> {
 impl Values {
     pub(super) fn parse(span: &Span, library: &Library) -> Result<Self, Diagnostic> {
         let amount = |span: &Span| amount_of(&parse_expression(span)?, library);
-        let Some((first, rest)) = split(span, &["...", "..=", "..", " to "]) else { return Self::listed(span, library) };
+        let Some((first, rest)) = split(span, &["...", "..=", "..", " to "]) else {
+            return Self::listed(span, library);
+        };
         let (last, step) = split(&rest, &[" step ", " by "]).map_or((rest, None), |(last, step)| (last, Some(step)));
         // In `2..25 cp step 5`, the one unit is meant for all three.
-        let unit = last.text().trim().trim_start_matches(|letter: char| letter.is_ascii_digit() || ",.-".contains(letter));
+        let unit =
+            last.text().trim().trim_start_matches(|letter: char| letter.is_ascii_digit() || ",.-".contains(letter));
         let in_unit = |span: &Span| match span.text().trim() {
             bare if bare.parse::<f64>().is_ok() => amount(&Span::whole("--vary", format!("{bare}{unit}"))),
             _ => amount(span),
@@ -63,7 +66,8 @@ impl Values {
         let comma = if span.text().contains(", ") { ", " } else { "," };
         let texts: indexmap::IndexSet<&str> = span.text().split(comma).map(str::trim).collect();
         if texts.iter().any(|text| text.is_empty() || text.starts_with("00")) || texts.len() > MOST_VALUES {
-            let help = format!("list up to {MOST_VALUES} with a comma and a space between them, or give a range: `1..20`");
+            let help =
+                format!("list up to {MOST_VALUES} with a comma and a space between them, or give a range: `1..20`");
             return Err(Diagnostic::at(span, "this is not a list of values").help(help));
         }
         Ok(Self::Listed(texts.into_iter().map(|text| Position::read(text, library)).collect()))
@@ -98,14 +102,18 @@ impl Dial {
                 let step = step.clone().unwrap_or_else(|| round_step(scale, low, high, ends, library));
                 self.stepped(scale, low, high, &step)
             }
-            (None, KnobChoices::Listed(texts), _) => Ok(texts.iter().map(|text| Position::read(text, library)).collect()),
+            (None, KnobChoices::Listed(texts), _) => {
+                Ok(texts.iter().map(|text| Position::read(text, library)).collect())
+            }
             (None, KnobChoices::Range(Some(low), Some(high)), Some(scale)) => {
                 let (low, high) = (&low.number, &high.number);
                 let step = round_step(scale, low, high, &[scale.at(low.clone()), scale.at(high.clone())], library);
                 self.stepped(scale, low, high, &step)
             }
-            _ => Err(Diagnostic::at(&self.span, format!("`{}` needs some values to take", self.name))
-                .help(format!("give a range or a list, like `{0}=1..20` or `{0}=5 gp, 10 gp`", self.span.text().trim()))),
+            _ => Err(Diagnostic::at(&self.span, format!("`{}` needs some values to take", self.name)).help(format!(
+                "give a range or a list, like `{0}=1..20` or `{0}=5 gp, 10 gp`",
+                self.span.text().trim()
+            ))),
         }
     }
 

@@ -16,7 +16,9 @@ pub(super) fn read(gauge: &Gauge, path: &[Name], span: &Span) -> Result<Reading,
     match words[..] {
         ["gold", ref rest @ ..] => reader.measure(figures.map(|found| &found.gold), rest, Some(Unit::Gp)),
         ["days", ref rest @ ..] => reader.measure(figures.map(|found| &found.days), rest, Some(Unit::Days)),
-        ["failures", "any"] | ["any_failure"] | ["any_failure", "p"] => Ok(share(figures.map(|found| found.any_failure))),
+        ["failures", "any"] | ["any_failure"] | ["any_failure", "p"] => {
+            Ok(share(figures.map(|found| found.any_failure)))
+        }
         ["failures", ref rest @ ..] => reader.measure(figures.map(|found| &found.failures), rest, Some(Unit::Number)),
         ["net_worth", ref rest @ ..] => {
             reader.measure(figures.map(|found| found.net_worth.as_ref().unwrap_or(&found.gold)), rest, Some(Unit::Gp))
@@ -61,7 +63,9 @@ impl Reader<'_> {
         let any = tally.map_or(0.0, |tally| tally.any);
         match (rest, tally) {
             (["any"], _) => Ok(share(self.figures.map(|found| Share::new(any, found.trials)))),
-            (["day", rest @ ..], _) => self.among(any, tally.and_then(|tally| tally.day.as_ref()), rest, Some(Unit::Days)),
+            (["day", rest @ ..], _) => {
+                self.among(any, tally.and_then(|tally| tally.day.as_ref()), rest, Some(Unit::Days))
+            }
             (_, Some(tally)) => {
                 let unit = if tally.money { Some(Unit::Gp) } else { (any > 0.0).then_some(Unit::Number) };
                 self.measure(Some(&tally.count), rest, unit)
@@ -78,13 +82,21 @@ impl Reader<'_> {
     }
 
     /// A statistic of a measure that only a share of the trials have.
-    fn among(&self, share: f64, measure: Option<&Measure>, rest: &[&str], unit: Option<Unit>) -> Result<Reading, Diagnostic> {
+    fn among(
+        &self,
+        share: f64,
+        measure: Option<&Measure>,
+        rest: &[&str],
+        unit: Option<Unit>,
+    ) -> Result<Reading, Diagnostic> {
         let percentile = match rest {
             [] | ["mean"] => return Ok(estimate(measure.map(Measure::estimate), unit)),
             ["min"] => return Ok(Reading::exactly(measure.map_or(f64::NAN, |measure| measure.min), unit)),
             ["max"] => return Ok(Reading::exactly(measure.map_or(f64::NAN, |measure| measure.max), unit)),
             ["median"] => Some(50),
-            [word] => word.strip_prefix('p').and_then(|digits| digits.parse().ok()).filter(|n: &u8| (1..100).contains(n)),
+            [word] => {
+                word.strip_prefix('p').and_then(|digits| digits.parse().ok()).filter(|n: &u8| (1..100).contains(n))
+            }
             _ => None,
         };
         let unknown = || Diagnostic::unknown(self.span, "statistic", &Name::new(&rest.join("_")), STATISTICS);
@@ -96,7 +108,8 @@ impl Reader<'_> {
         })?;
         let value = distribution.quantile(below).unwrap_or(f64::NAN);
         let trials = self.figures.and_then(|found| found.trials).map(|trials| (trials as f64 * share).ceil() as u64);
-        let (low, high) = trials.and_then(|trials| distribution.quantile_interval(below, trials)).unwrap_or((value, value));
+        let (low, high) =
+            trials.and_then(|trials| distribution.quantile_interval(below, trials)).unwrap_or((value, value));
         Ok(Reading { value, low, high, unit })
     }
 }

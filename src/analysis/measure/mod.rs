@@ -158,7 +158,8 @@ impl Gauge<'_> {
     pub fn alike(&self, left: &Expr, right: &Expr) -> Result<(Reading, Reading), Diagnostic> {
         let (a, b) = (self.read(left)?, self.read(right)?);
         let is_nothing = |side: &Expr, reading: &Reading| reading.value == 0.0 && figures_in(side).is_empty();
-        let Some((first, second)) = a.unit.zip(b.unit).filter(|_| !is_nothing(left, &a) && !is_nothing(right, &b)) else {
+        let Some((first, second)) = a.unit.zip(b.unit).filter(|_| !is_nothing(left, &a) && !is_nothing(right, &b))
+        else {
             return Ok((a, b));
         };
         let [one, other] = [left, right].map(|side| side.span.text());
@@ -172,7 +173,9 @@ impl Gauge<'_> {
             (Unit::Share, Unit::Number) if b.value > 1.0 && figures_in(right).is_empty() => {
                 format!("`{one}` is a share, so it is never as much as {other}")
             }
-            (Unit::Gp, Unit::GpPerWeek) if figures_in(right).is_empty() => format!("`{one}` is money, but `{other}` is a rate"),
+            (Unit::Gp, Unit::GpPerWeek) if figures_in(right).is_empty() => {
+                format!("`{one}` is money, but `{other}` is a rate")
+            }
             _ if first.dimension() == second.dimension() => return Ok((a, b)),
             _ => format!("`{one}` is {}, but `{other}` is {}", first.dimension().noun(), second.dimension().noun()),
         };

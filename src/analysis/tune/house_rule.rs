@@ -50,7 +50,8 @@ impl HouseRule {
             tuning.nearest.text,
             parent = step.rulebook,
         );
-        let own = library.books().filter(|book| Library::builtin_file(&book.name).is_none()).map(|book| book.span.clone());
+        let own =
+            library.books().filter(|book| Library::builtin_file(&book.name).is_none()).map(|book| book.span.clone());
         Library::load(&own.chain([Span::whole(path.to_string_lossy(), &*text)]).collect::<Vec<_>>(), &[])?;
         Ok(Self { text, activity: format!("{}.{}", name, step.activity) })
     }
@@ -66,7 +67,10 @@ fn ruling(ruling: &Ruling, tuning: &Tuning) -> String {
     };
     let plausible = if plausible.is_empty() { plausible } else { format!("  plausible {plausible}\n") };
     let target = tuning.target.replace(['"', '\\', '\n', '\r'], " ");
-    format!("\nruling {} = {}\n  because \"It was tuned so that {target}.\"\n{plausible}```\n", ruling.name.name, tuning.nearest.text)
+    format!(
+        "\nruling {} = {}\n  because \"It was tuned so that {target}.\"\n{plausible}```\n",
+        ruling.name.name, tuning.nearest.text
+    )
 }
 
 fn changed_table(table: &Table, changed: (usize, usize), value: &str) -> String {
@@ -76,7 +80,13 @@ fn changed_table(table: &Table, changed: (usize, usize), value: &str) -> String 
     };
     let header = line(table.columns.iter().map(|column| &*column.header.text).collect());
     let rows = table.rows.iter().enumerate().map(|(row, cells)| {
-        line(cells.iter().enumerate().map(|(column, cell)| if (row, column) == changed { value } else { &cell.text }).collect())
+        line(
+            cells
+                .iter()
+                .enumerate()
+                .map(|(column, cell)| if (row, column) == changed { value } else { &cell.text })
+                .collect(),
+        )
     });
     format!("##### {}\n{header}{}{}", table.title, line(vec!["---"; table.columns.len()]), rows.collect::<String>())
 }

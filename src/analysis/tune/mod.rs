@@ -133,12 +133,14 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         Ok(aim.probe(value, &run_case(&turned(scenario, &[(&dial, value)])?[place], settings, watch)?)?)
     };
     let places = request.pick.places(&usual)?;
-    let tuned = first_changed(&dial, &places, &usual, &before.cases, &aim, |place, value| probe_case(place, value, &lighter));
+    let tuned =
+        first_changed(&dial, &places, &usual, &before.cases, &aim, |place, value| probe_case(place, value, &lighter));
     let probe = |value: &Position| probe_case(tuned, value, &searching);
     let mut search = Search::new(&dial, &probe);
     let found = find(&mut search, &dial, &scenario.library)?;
     watch.advance(0)?;
-    let found = found.ok_or_else(|| search.refusal.clone().unwrap_or_else(|| no_figure(&aim, &before.cases[tuned]).into()))?;
+    let found =
+        found.ok_or_else(|| search.refusal.clone().unwrap_or_else(|| no_figure(&aim, &before.cases[tuned]).into()))?;
 
     let cases = turned(scenario, &[(&dial, &found.value)])?;
     let mut after = run::run(&cases, &lighter, watch)?;
@@ -241,7 +243,8 @@ fn is_plausible(dial: &Dial, value: &Position, library: &Library) -> Option<bool
 }
 
 fn no_figure(aim: &Aim, result: &CaseResult) -> Diagnostic {
-    let problem = Diagnostic::at(&aim.figure.span, format!("`{}` has no such figure at any value tried", result.strategy));
+    let problem =
+        Diagnostic::at(&aim.figure.span, format!("`{}` has no such figure at any value tried", result.strategy));
     problem.help(match &result.ineligible {
         Some(reason) => format!("the character {reason}"),
         None => "no trial finishes, or no time passes: `downtime run` shows which".into(),

@@ -81,7 +81,8 @@ impl<'a> Search<'a> {
     /// The neighbouring values with the target between them, nearest to the present value first.
     pub fn crossings(&self) -> Vec<(&Probe, &Probe)> {
         let pairs = self.tried.iter().zip(self.tried.iter().skip(1));
-        let mut found: Vec<_> = pairs.filter(|(a, b)| (a.gap < 0.0 && b.gap >= 0.0) || (a.gap >= 0.0 && b.gap < 0.0)).collect();
+        let mut found: Vec<_> =
+            pairs.filter(|(a, b)| (a.gap < 0.0 && b.gap >= 0.0) || (a.gap >= 0.0 && b.gap < 0.0)).collect();
         let distance = |(a, b): &(&Probe, &Probe)| (a.at() - self.now).max(self.now - b.at()).max(0.0);
         found.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         found
@@ -159,8 +160,10 @@ fn stages(dial: &Dial, scale: &Scale, now: f64) -> Vec<Vec<Position>> {
         _ => (None, None),
     };
     let is_free = dial.asked.is_none() && matches!(dial.kind, Kind::Ruling { .. });
-    let least = low.filter(|_| !is_free).unwrap_or(if now > 0.0 || !scale.whole { now.min(0.0) * 1e3 } else { f64::MIN });
-    let most = high.filter(|_| !is_free).unwrap_or(if scale.percent && now <= 1.0 && !is_free { 1.0 } else { f64::MAX });
+    let least =
+        low.filter(|_| !is_free).unwrap_or(if now > 0.0 || !scale.whole { now.min(0.0) * 1e3 } else { f64::MIN });
+    let most =
+        high.filter(|_| !is_free).unwrap_or(if scale.percent && now <= 1.0 && !is_free { 1.0 } else { f64::MAX });
     let unit = if now == 0.0 { 1.0 } else { now.abs() };
     let reach = if scale.whole { unit.max(10.0) } else { unit };
     let from = low.unwrap_or((now - reach).max(least));
@@ -168,7 +171,11 @@ fn stages(dial: &Dial, scale: &Scale, now: f64) -> Vec<Vec<Position>> {
     let pieces = if scale.whole && to - from <= FEW { ((to - from) as u32).max(1) } else { PIECES };
     let inner = (1..pieces).map(|piece| scale.rounded(from + (to - from) * f64::from(piece) / f64::from(pieces), 2));
     let near = [from, now, to].map(|value| scale.rounded(value, 12)).into_iter().chain(inner);
-    let factors = if matches!(dial.kind, Kind::Character(_)) && scale.whole { &[1.0][..] } else { &[1.0, 3.0, 10.0, 100.0, 1000.0] };
+    let factors = if matches!(dial.kind, Kind::Character(_)) && scale.whole {
+        &[1.0][..]
+    } else {
+        &[1.0, 3.0, 10.0, 100.0, 1000.0]
+    };
     let far = factors.iter().flat_map(|factor| [to + reach * factor, from - reach * factor]).chain([0.0]);
     let allowed = |value: &Position| value.number.is_some_and(|value| (least..=most).contains(&value));
     let in_order = |values: Vec<Position>| {

@@ -2,12 +2,14 @@
 
 mod character;
 mod output;
+mod pick;
 mod rules;
 mod sampling;
 mod subject;
 
 pub use character::CharacterFlags;
 pub use output::{OutputFlags, for_a_shell};
+pub use pick::PickFlags;
 pub use rules::RuleFlags;
 pub use sampling::SamplingFlags;
 pub use subject::Subject;

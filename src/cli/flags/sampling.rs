@@ -30,6 +30,10 @@ pub struct SamplingFlags {
 }
 
 impl SamplingFlags {
+    pub fn sets_trials(&self) -> bool {
+        self.trials.is_some()
+    }
+
     /// Flags win over the scenario, and that over `usual`. This also sets the number of threads for all later work.
     pub fn settings(&self, scenario: Option<&Scenario>, usual: Settings) -> Result<Settings, Diagnostic> {
         if let Some(threads) = self.threads {

@@ -7,8 +7,12 @@ pub mod list;
 mod method;
 pub mod phrases;
 pub mod plausible;
+mod readings;
+mod review;
 pub mod rulings;
 pub mod run;
+pub mod sweep;
 pub mod trace;
+pub mod tune;
 
 pub use method::{Method, Workings};

@@ -16,12 +16,17 @@ use cases::Cases;
 pub use data::data;
 
 use super::rulings::RestsOn;
-use super::{Method, glossary};
+use super::{Method, glossary, review};
+use crate::analysis::review::Review;
 use crate::analysis::run::Run;
 use crate::report::Document;
 
 /// The summary for a terminal. It has no title unless the caller gives it one.
 pub fn brief(run: &Run) -> Document {
+    brief_with(run, &Review::default())
+}
+
+pub fn brief_with(run: &Run, review: &Review) -> Document {
     let cases = Cases::new(run);
     let mut document = opening(&cases, "");
     tables::add(&mut document, &cases, true);
@@ -31,12 +36,19 @@ pub fn brief(run: &Run) -> Document {
     }
     caveats::add(&mut document, &cases);
     rests_on(run).brief(&mut document);
+    review::under_rulings(&mut document, run, review);
+    review::ledgers(&mut document, run, review);
+    review::targets(&mut document, run, review);
     document
 }
 
 /// The report, under a title that the caller may replace.
 pub fn full(run: &Run, method: &Method) -> Document {
-    let mut document = findings(run);
+    full_with(run, &Review::default(), method)
+}
+
+pub fn full_with(run: &Run, review: &Review, method: &Method) -> Document {
+    let mut document = findings_with(run, review);
     glossary::section(&mut document);
     method.section(&mut document, &Cases::new(run).workings());
     document
@@ -44,10 +56,15 @@ pub fn full(run: &Run, method: &Method) -> Document {
 
 /// The report without its glossary and method, to be part of a larger one.
 pub fn findings(run: &Run) -> Document {
+    findings_with(run, &Review::default())
+}
+
+pub fn findings_with(run: &Run, review: &Review) -> Document {
     let cases = Cases::new(run);
     let mut document = opening(&cases, "Downtime report");
     tables::add(&mut document, &cases, false);
     caveats::add(&mut document, &cases);
+    review::targets(&mut document, run, review);
     if cases.earners().is_empty() {
         time::section(&mut document, &cases);
         gold::section(&mut document, &cases);
@@ -56,7 +73,9 @@ pub fn findings(run: &Run) -> Document {
         time::section(&mut document, &cases);
     }
     failures::section(&mut document, &cases);
+    review::ledgers(&mut document, run, review);
     rests_on(run).full(&mut document);
+    review::under_rulings(&mut document, run, review);
     detail::section(&mut document, &cases);
     document
 }
