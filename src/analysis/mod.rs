@@ -1,6 +1,9 @@
 //! One file for each question that a designer asks.
 
+pub mod audit;
+pub mod best;
 pub mod check;
+pub mod command;
 pub mod compare;
 pub mod dial;
 pub mod ledger;

@@ -1,5 +1,7 @@
 //! The command line: one file for each command, and the flags that they share.
 
+mod audit;
+mod best;
 mod check;
 mod compare;
 mod completions;
@@ -52,6 +54,8 @@ enum Command {
     Tune(tune::Tune),
     List(list::List),
     Compare(compare::Compare),
+    Best(best::Best),
+    Audit(audit::Audit),
     New(new::New),
     Check(check::Check),
     Serve(serve::Serve),
@@ -79,6 +83,8 @@ impl Command {
             Command::Tune(command) => command.execute(),
             Command::List(command) => command.execute(),
             Command::Compare(command) => command.execute(),
+            Command::Best(command) => command.execute(),
+            Command::Audit(command) => command.execute(),
             Command::New(command) => command.execute(),
             Command::Check(command) => command.execute(),
             Command::Examples(command) => command.execute(),

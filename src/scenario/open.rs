@@ -19,6 +19,10 @@ impl Scenario {
 
     /// Reads TOML. The paths in it are relative to `folder`.
     pub fn parse(text: &Span, folder: &Path, overrides: &Overrides, files: &dyn Files) -> Result<Self, Diagnostics> {
+        if let Some(activity) = overrides.otherwise.first() {
+            let help = "add the step to a strategy in the scenario";
+            return Err(Diagnostic::at(activity, "a scenario has its own steps").help(help).into());
+        }
         let mut problems = Problems::default();
         let root = toml_in::parse(text, &mut problems)?;
         problems.only(&root, "scenario key", &read::KEYS);
@@ -93,13 +97,20 @@ impl Scenario {
             return Err(Diagnostic::at(rulebook, format!("`{}` has no activities", book.name)).help(help).into());
         }
         let table = |entries| Node::new(Kind::Table(entries), rulebook);
-        let plan = |activity: &&Arc<Activity>| {
+        let later: Vec<_> =
+            overrides.otherwise.iter().map(|name| strategy::find_activity(&book, name)).collect::<Result<_, _>>()?;
+        let step = |activity: &Arc<Activity>| {
             let action = Span::whole(&rulebook.source.name, format!("{}.{}", book.name, activity.name.name));
             let mut step = vec![Entry::implied("do", Node::typed(&action))];
-            if overrides.until.is_none() && !activity.purposes.iter().any(|purpose| &*purpose.name == "income") {
+            let is_income = activity.purposes.iter().any(|purpose| &*purpose.name == "income");
+            if overrides.until.is_none() && later.is_empty() && !is_income {
                 step.push(Entry::implied("times", Node::new(Kind::Text("1".into()), rulebook)));
             }
-            Entry::implied(&activity.name.name, table(vec![Entry::implied("steps", table(step))]))
+            table(step)
+        };
+        let plan = |activity: &&Arc<Activity>| {
+            let steps = Kind::List([*activity].into_iter().chain(later.iter().copied()).map(step).collect());
+            Entry::implied(&activity.name.name, table(vec![Entry::implied("steps", Node::new(steps, rulebook))]))
         };
         let title = match activity {
             Some(_) => {

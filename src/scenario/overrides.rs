@@ -64,6 +64,8 @@ pub struct Overrides {
     pub prices: Vec<Pair>,
     /// Paths of more rulebooks.
     pub rulebooks: Vec<Span>,
+    /// More activities of the same rulebook, as later steps after a single activity.
+    pub otherwise: Vec<Span>,
     pub horizon: Option<Span>,
     pub times: Option<Span>,
     pub when: Option<Span>,
@@ -80,6 +82,7 @@ impl Overrides {
             rulings: [&self.rulings[..], &later.rulings].concat(),
             prices: [&self.prices[..], &later.prices].concat(),
             rulebooks: [&self.rulebooks[..], &later.rulebooks].concat(),
+            otherwise: [&self.otherwise[..], &later.otherwise].concat(),
             horizon: either(&self.horizon, &later.horizon),
             times: either(&self.times, &later.times),
             when: either(&self.when, &later.when),

@@ -66,7 +66,8 @@ impl Entrant {
         Ok(entrants)
     }
 
-    fn of_scenario(scenario: &Scenario) -> Self {
+    /// The rulebook of a scenario's first step, as it is written.
+    pub fn of_scenario(scenario: &Scenario) -> Self {
         let step = scenario.strategies.iter().flat_map(|strategy| &strategy.steps).next();
         let book = step.and_then(|step| scenario.library.get(&step.rulebook));
         let entrant = Self::new(&scenario.library, book.unwrap_or(scenario.library.basics()));

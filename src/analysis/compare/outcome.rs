@@ -103,6 +103,10 @@ impl Campaign {
 }
 
 impl Route {
+    pub fn character(&self) -> &crate::scenario::Character {
+        &self.played.case.character
+    }
+
     pub fn first(&self) -> Option<&Bill> {
         self.effort.as_ref()?.first.as_ref()
     }

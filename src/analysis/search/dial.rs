@@ -45,11 +45,29 @@ impl Dial {
     /// The options that the plan leaves unset. Lists come before amounts, since a stake that is turned down to nothing
     /// would hide what the others do.
     pub fn all(plan: &Plan, base: &Case, daring: Daring) -> Vec<Self> {
+        Self::among(plan, base, daring, false)
+    }
+
+    /// The circumstances, which are not the player's to choose.
+    pub fn givens(plan: &Plan, base: &Case) -> Vec<Self> {
+        Self::among(plan, base, Daring::Modest, true)
+    }
+
+    /// Whether the plan gives every step the same value, if it sets one at all.
+    pub fn is_even(&self, plan: &Plan) -> bool {
+        let set = |place: &usize| plan.steps[*place].options.get(&self.name);
+        let Some(value) = self.steps.iter().find_map(|(place, ..)| set(place)) else { return true };
+        self.steps.iter().all(|(place, usual, _)| set(place).unwrap_or(usual) == value)
+    }
+
+    fn among(plan: &Plan, base: &Case, daring: Daring, given: bool) -> Vec<Self> {
         let Ok(case) = plan.case(base) else { return Vec::new() };
         let mut dials: IndexMap<Name, Self> = IndexMap::new();
         for (place, step) in case.strategy.steps.iter().enumerate() {
             let knobs = engine::options(&case, step).unwrap_or_default();
-            for knob in knobs.iter().filter(|knob| !knob.given && !plan.steps[place].options.contains_key(&knob.name)) {
+            for knob in
+                knobs.iter().filter(|knob| knob.given == given && !plan.steps[place].options.contains_key(&knob.name))
+            {
                 let usual = if let Some(Value::Amount(amount)) = &knob.value { Some(amount) } else { None };
                 let dial = dials.entry(knob.name.clone()).or_insert_with(|| Self {
                     name: knob.name.clone(),

@@ -22,7 +22,9 @@ use crate::stats::Estimate;
 /// Up to this many combinations of options are all tried. More are tried one option at a time.
 const MOST_COMBINATIONS: usize = 24;
 const MOST_PASSES: usize = 3;
-const FEWEST_TRIALS: u64 = 40;
+const FEWEST_TRIALS: u64 = 20;
+/// A trial with more rolls and other events than this, and no tables to speed it, counts as several.
+const EVENTS_A_TRIAL: u64 = 600;
 
 /// A plan that has been run.
 #[derive(Clone, Debug)]
@@ -52,12 +54,13 @@ pub struct Bench<'a> {
     pub case: Case,
     settings: Settings,
     watch: &'a Watch,
+    is_thrifty: bool,
     tried: Mutex<IndexMap<Plan, Tried>>,
 }
 
 impl<'a> Bench<'a> {
     pub fn new(case: Case, settings: Settings, watch: &'a Watch) -> Self {
-        Self { case, settings, watch, tried: Mutex::default() }
+        Self { case, settings, watch, is_thrifty: true, tried: Mutex::default() }
     }
 
     fn memory(&self) -> std::sync::MutexGuard<'_, IndexMap<Plan, Tried>> {
@@ -68,15 +71,35 @@ impl<'a> Bench<'a> {
         self.memory().values().cloned().collect()
     }
 
-    /// A long horizon has as many weeks in all, in fewer trials, and a goal that cannot be reached needs hardly any.
+    /// Gives every plan all of the trials, whatever they cost.
+    pub fn unsparing(self) -> Self {
+        Self { is_thrifty: false, ..self }
+    }
+
+    /// A long or a slow plan has fewer trials, and a goal that cannot be reached needs hardly any. The cost is counted
+    /// and never timed, so that the result is the same on any machine.
+    fn affordable(&self, plan: &Plan, case: &Case) -> Result<u64, Diagnostic> {
+        let trials = self.settings.trials;
+        let has_goal = case.strategy.until.is_some() || plan.steps.iter().all(|step| step.times.is_some());
+        let rolled = Model::compile(case, Purpose::Rolling, false)?;
+        let mut events = 0;
+        if rolled.ineligible().is_some() || rolled.follow(0, 0, |_| events += 1).is_err() {
+            return Ok(trials);
+        }
+        let tabulated = (events > EVENTS_A_TRIAL).then(|| Model::compile(case, Purpose::Sampling { trials: 1 }, false));
+        let weight = match tabulated.transpose()? {
+            Some(model) if has_goal && model.never_finishes().is_some() => trials,
+            Some(model) if !model.has_tables() => events / EVENTS_A_TRIAL,
+            Some(_) => events / EVENTS_A_TRIAL / 10,
+            None => 1,
+        };
+        let years = plan.weeks.map_or(1, |weeks| u64::from(weeks / 52));
+        Ok((trials / weight.max(years).max(1)).max(FEWEST_TRIALS).min(trials))
+    }
+
     fn work_out(&self, plan: &Plan) -> Result<Arc<CaseResult>, Diagnostic> {
         let case = plan.case(&self.case)?;
-        let has_goal = case.strategy.until.is_some() || plan.steps.iter().all(|step| step.times.is_some());
-        let hopeless =
-            has_goal && Model::compile(&case, Purpose::Sampling { trials: 1 }, false)?.never_finishes().is_some();
-        let years = plan.weeks.map_or(1, |weeks| u64::from(weeks / 52).max(1));
-        let thinned = if hopeless { 0 } else { self.settings.trials / years };
-        let trials = thinned.max(FEWEST_TRIALS).min(self.settings.trials);
+        let trials = if self.is_thrifty { self.affordable(plan, &case)? } else { self.settings.trials };
         run_case(&case, &Settings { trials, ..self.settings }, self.watch).map(Arc::new)
     }
 

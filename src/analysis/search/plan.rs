@@ -20,16 +20,30 @@ pub struct Move {
     pub when: Option<String>,
     pub times: Option<u64>,
     pub background: bool,
+    /// Whether it makes what the step before it uses up, and so comes first in words.
+    pub supplies: bool,
 }
 
 impl Move {
     pub fn new(rulebook: &Name, activity: &Name) -> Self {
         let (rulebook, activity) = (rulebook.clone(), activity.clone());
-        Self { rulebook, activity, options: BTreeMap::new(), when: None, times: None, background: false }
+        Self {
+            rulebook,
+            activity,
+            options: BTreeMap::new(),
+            when: None,
+            times: None,
+            background: false,
+            supplies: false,
+        }
     }
 
     pub fn once(self) -> Self {
         Self { times: Some(1), ..self }
+    }
+
+    pub fn is_same_activity(&self, other: &Self) -> bool {
+        (&self.rulebook, &self.activity) == (&other.rulebook, &other.activity)
     }
 
     /// "crime (dc 20)".
@@ -61,8 +75,42 @@ impl Plan {
         Self { steps: steps.into_iter().collect(), weeks: None }
     }
 
+    /// Each step after the first makes what the one before it uses up.
+    pub fn chain(steps: impl IntoIterator<Item = Move>) -> Self {
+        Self::of(steps.into_iter().enumerate().map(|(place, step)| Move { supplies: place > 0, ..step }))
+    }
+
     pub fn lasting(self, weeks: Option<u32>) -> Self {
         Self { weeks, ..self }
+    }
+
+    /// Its activities, in order.
+    pub fn family(&self) -> Vec<(&Name, &Name)> {
+        self.steps.iter().map(|step| (&step.rulebook, &step.activity)).collect()
+    }
+
+    /// How much there is to tell a player.
+    pub fn intricacy(&self) -> usize {
+        self.steps.iter().map(|step| 2 + step.options.len() + usize::from(step.when.is_some())).sum()
+    }
+
+    /// "crime (dc 20) when gold >= 200 gp, or else work".
+    pub fn in_words(&self) -> String {
+        let mixes_books = self.steps.iter().any(|step| step.rulebook != self.steps[0].rulebook);
+        let rounds = self.steps.chunk_by(|_, next| next.supplies);
+        let (mut words, mut link) = (String::new(), "");
+        for (place, step) in rounds.flat_map(|round| round.iter().enumerate().rev()) {
+            words += link;
+            words += &step.in_words();
+            words.extend(mixes_books.then(|| format!(" in {}", step.rulebook)));
+            words.extend(step.when.iter().map(|when| format!(" when {when}")));
+            link = match step {
+                _ if place > 0 || step.times.is_some() => ", then ",
+                Move { background: true, .. } => ", beside ",
+                _ => ", or else ",
+            };
+        }
+        words
     }
 
     /// With one more step, for when no other can start.

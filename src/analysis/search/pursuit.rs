@@ -89,10 +89,15 @@ impl<'a> Pursuit<'a> {
         Plan::of([if remembers && self.is_income() { self.usual.clone() } else { self.usual.clone().once() }])
     }
 
-    /// Whether doing this once could change what `other` can do.
-    pub fn prepares_for(&self, other: &Self) -> bool {
-        let equips = self.gives.iter().any(|stock| other.reach.reads(stock) && !other.takes.contains(stock));
-        self.name() != other.name() && (equips || (self.teaches() && other.reach.reads("training")))
+    /// Whether it gives something that `other` reads and does not use up, such as a tool or a shop.
+    pub fn equips(&self, other: &Self) -> bool {
+        let only_reads =
+            |stock: &Name| other.reach.reads(stock) && !other.takes.contains(stock) && !other.gives.contains(stock);
+        self.gives.iter().any(|stock| only_reads(stock))
+    }
+
+    pub fn teaches_for(&self, other: &Self) -> bool {
+        self.usual != other.usual && self.teaches() && other.reach.reads("training")
     }
 
     fn supplies(&self, other: &Self) -> bool {

@@ -10,10 +10,12 @@ mod subject;
 pub use character::CharacterFlags;
 pub use output::{OutputFlags, for_a_shell};
 pub use pick::PickFlags;
+pub use output::OutputFlags;
 pub use rules::RuleFlags;
 pub use sampling::SamplingFlags;
 pub use subject::Subject;
 
+pub use crate::analysis::command::for_a_shell;
 use crate::language::{Diagnostic, Span};
 use crate::scenario::Pair;
 
@@ -26,4 +28,9 @@ pub fn typed(flag: &str, value: &str) -> Span {
 /// The `name=value` pairs in each use of a flag.
 pub fn pairs(flag: &str, values: &[String]) -> Result<Vec<Pair>, Diagnostic> {
     Ok(values.iter().map(|value| Pair::parse(&typed(flag, value))).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// Keeps out of a command's help a shared flag that it refuses.
+pub fn hidden(flag: clap::Arg) -> clap::Arg {
+    flag.hide(true)
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
+use crate::analysis::command::for_a_shell;
 use crate::cli::console;
 use crate::cli::session::Session;
 use crate::language::Diagnostics;
@@ -84,16 +85,5 @@ impl OutputFlags {
             }
         }
         line
-    }
-}
-
-/// Double quotes work in every common shell, unless the text holds something that they leave active.
-pub fn for_a_shell(argument: &str) -> String {
-    if !argument.is_empty() && argument.chars().all(|letter| letter.is_alphanumeric() || "_-.,=/:%+".contains(letter)) {
-        argument.to_owned()
-    } else if argument.contains(['"', '$', '`', '\\', '!']) {
-        format!("'{}'", argument.replace('\'', r"'\''"))
-    } else {
-        format!("\"{argument}\"")
     }
 }

@@ -5,8 +5,8 @@ use clap::Args;
 use super::{CharacterFlags, RuleFlags, pairs, typed};
 use crate::cli::console;
 use crate::cli::session::Session;
-use crate::language::{Diagnostic, Diagnostics};
-use crate::scenario::{Overrides, Scenario};
+use crate::language::{Diagnostic, Diagnostics, Name, Span};
+use crate::scenario::{Files, Overrides, Scenario, is_builtin, split_activity};
 
 #[derive(Args, Clone, Debug)]
 pub struct Subject {
@@ -39,6 +39,9 @@ struct PlanFlags {
     /// Start an attempt only while this holds
     #[arg(long, value_name = "CONDITION")]
     when: Option<String>,
+    /// Another activity of the rulebook, for when those before it cannot start; this can be repeated
+    #[arg(long = "else", value_name = "ACTIVITY")]
+    otherwise: Vec<String>,
 }
 
 impl Subject {
@@ -49,7 +52,22 @@ impl Subject {
         Ok(scenario)
     }
 
-    fn overrides(&self) -> Result<Overrides, Diagnostic> {
+    /// The same, but a built-in rulebook wins over the example of its name. One activity is given apart.
+    pub fn rulebook_or_scenario(&self, session: &Session) -> Result<(Scenario, Option<Span>), Diagnostics> {
+        let what = typed("", &self.what);
+        let is_scenario =
+            [self.what.clone(), format!("{}.toml", self.what)].iter().any(|it| session.exists(it.as_ref()));
+        let scenario = match split_activity(&what) {
+            _ if is_scenario || self.what.to_lowercase().ends_with(".toml") => (self.scenario(session)?, None),
+            (_, None) if !is_builtin(&Name::new(&self.what)) => (self.scenario(session)?, None),
+            (book, activity) => {
+                (Scenario::of_rulebook(&book, activity.as_ref(), &self.overrides()?, session)?, activity)
+            }
+        };
+        Ok(scenario)
+    }
+
+    pub fn overrides(&self) -> Result<Overrides, Diagnostic> {
         let given = |flag, value: &Option<String>| value.as_ref().map(|value| typed(flag, value));
         Ok(Overrides {
             character: self.character.pairs()?,
@@ -57,6 +75,7 @@ impl Subject {
             horizon: given("--horizon", &self.plan.horizon),
             times: given("--times", &self.plan.times),
             until: given("--until", &self.plan.until),
+            otherwise: self.plan.otherwise.iter().map(|activity| typed("--else", activity)).collect(),
             when: given("--when", &self.plan.when),
             ..self.rules.overrides()?
         })

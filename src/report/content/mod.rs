@@ -1,5 +1,7 @@
 //! Words each analysis as a document. The prose is built from the numbers, and knows no particular rulebook.
 
+pub mod audit;
+pub mod best;
 pub mod check;
 pub mod compare;
 pub mod glossary;
