@@ -1,5 +1,7 @@
 //! The integration tests, as one binary, because linking is slow.
 
+mod audit;
+mod best;
 mod check;
 mod compare;
 mod foundry;

@@ -38,7 +38,7 @@ pub(super) fn instant(survey: &Survey) -> Option<Finding> {
 }
 
 /// `chain` has the activity that sells first.
-pub(super) fn money_loop(chain: &[&Survey], baselines: &[Lab]) -> Option<Finding> {
+pub(super) fn money_loop<'a>(chain: &[&Survey<'a>], baselines: &[Lab<'a>]) -> Option<Finding> {
     let lab = chain[0].lab;
     let join =
         |sketch: Sketch, more: &Sketch| more.keys().iter().fold(sketch, |all, (key, value)| all.with(key, value));

@@ -8,9 +8,8 @@ mod sampling;
 mod subject;
 
 pub use character::CharacterFlags;
-pub use output::{OutputFlags, for_a_shell};
-pub use pick::PickFlags;
 pub use output::OutputFlags;
+pub use pick::PickFlags;
 pub use rules::RuleFlags;
 pub use sampling::SamplingFlags;
 pub use subject::Subject;
