@@ -9,7 +9,7 @@ use crate::analysis::command::run_command;
 use crate::analysis::compare::Entrant;
 use crate::analysis::plausible::Plausible;
 use crate::analysis::run::{CaseResult, Settings, units};
-use crate::analysis::search::{Bench, Move, Plan, Pursuit, Tried};
+use crate::analysis::search::{Bench, Plan, Pursuit, Tried};
 use crate::analysis::sketch::Sketch;
 use crate::engine::{Figures, Watch};
 use crate::quantity::display::Units;
@@ -117,10 +117,6 @@ impl<'a> Lab<'a> {
     /// The same character and activity, with the options that pay most.
     pub fn at_best(&self, probe: &Probe) -> Probe {
         Probe { who: probe.who.clone(), tried: self.bench(&probe.who).best_rate(&probe.tried.plan) }
-    }
-
-    pub fn pursuit(&self, step: &Move) -> Option<&Pursuit<'a>> {
-        self.pursuits.iter().find(|it| it.usual.is_same_activity(step))
     }
 
     /// What the middling one of the incomes that pay at all gives this character, with its defaults.
