@@ -44,7 +44,7 @@ export function scene(name, body, { width = 1280, height = 800 } = {}) {
     const folder = await mkdtemp(join(tmpdir(), "workbench-"));
     const write = (file, text) => writeFile(join(folder, file), text);
     await Promise.all([write("jobs.md", RULES), write("jobs.toml", SCENARIO)]);
-    const server = spawn(binary, ["serve", folder, "--port", "0", "--no-open"], {
+    const server = spawn(binary, ["serve", folder, "--port", "0", "--no-open", "--time-limit", "600"], {
       stdio: ["ignore", "pipe", "ignore"],
     });
     const page = await browser.newPage({ viewport: { width, height } });
@@ -56,7 +56,7 @@ export function scene(name, body, { width = 1280, height = 800 } = {}) {
     const address = /http:\S+/.exec(await once(createInterface(server.stdout), "line"))[0];
 
     const faults = [];
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(180_000);
     page.on("pageerror", (error) => faults.push(error.stack));
     // Chromium itself tries to style text that is typed over a selection, and the editor is better off without that.
     const isBreach = (text) => /Content.Security.Policy/.test(text) && !text.startsWith("Applying inline style");

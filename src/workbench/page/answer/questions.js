@@ -5,7 +5,7 @@ import { split } from "../names.js";
 import { project } from "../project.js";
 import { dialInputs, dials, varied } from "./dials.js";
 
-/** @import { Control } from "../types.js" */
+/** @import { Control, Step } from "../types.js" */
 
 /**
  * @typedef {Record<string, string>} Values By the name of each input.
@@ -21,6 +21,8 @@ import { dialInputs, dials, varied } from "./dials.js";
 const FIRST = ["vary", "cell", "over"];
 /** @type {[string, string, string]} */
 const SECOND = ["also_vary", "other_cell", "also_over"];
+/** More than this are slow to sweep together, and crowd the chart. */
+const FEW_STRATEGIES = 4;
 const FIGURES = ["", "gold_per_week", "gold", "days", "finished", "loss", "any_failure"];
 
 /**
@@ -37,14 +39,15 @@ const names = (kind) => project.form?.[kind].map(({ name }) => name) ?? [];
 /**
  * The menus that narrow a question to one case. A strategy offers only the characters who follow it.
  * @param {Values} chosen
- * @param {string} [usual] The strategy to start on. Without one, either can be left open.
+ * @param {string} usual The strategy to start on, or nothing for all.
+ * @param {boolean} [allowsAll]
  */
-function caseInputs(chosen, usual) {
-  const strategy = names("strategies").find((name) => name === chosen.strategy) ?? usual ?? "";
+function caseInputs(chosen, usual, allowsAll = false) {
+  const strategy = ["", ...names("strategies")].find((name) => name === chosen.strategy) ?? usual;
   const cast = [written(["strategies", strategy, "characters"]) ?? names("characters")].flat().map(String);
-  const open = (/** @type {string[]} */ all) => (usual === undefined && all.length > 1 ? ["", ...all] : all);
+  const open = (/** @type {string[]} */ all) => (allowsAll && all.length > 1 ? ["", ...all] : all);
   return [
-    menu("strategy", open(names("strategies")), { blank: "All", ...(usual && { value: usual }) }),
+    menu("strategy", open(names("strategies")), { blank: "All", value: usual }),
     menu("character", open(cast), { blank: "All" }),
   ];
 }
@@ -67,12 +70,21 @@ function rulebooks() {
   return [...own, ...builtIn.sort((one, other) => uses(other) - uses(one))];
 }
 
+/**
+ * The first strategy that the thing being varied can bear on.
+ * @param {Values} chosen
+ */
+function affected(chosen) {
+  const dial = dials().find(({ name }) => name === chosen.vary) ?? dials()[0];
+  const bears = (/** @type {Step} */ { action, options }) =>
+    action.startsWith(`${dial?.book}.`) || options.some(({ name }) => name === dial?.name);
+  const all = project.form?.strategies ?? [];
+  return (all.find(({ steps }) => steps.some(bears)) ?? all[0])?.name ?? "";
+}
+
 /** @param {Values} chosen */
 function tuneInputs(chosen) {
-  const { book } = dials().find(({ name }) => name === chosen.vary) ?? dials()[0] ?? {};
-  const all = project.form?.strategies ?? [];
-  const usual =
-    (all.find(({ steps }) => steps.some(({ action }) => action.startsWith(`${book}.`))) ?? all[0])?.name ?? "";
+  const [all, usual] = [project.form?.strategies ?? [], affected(chosen)];
   const { name = "", steps = [] } = all.find((each) => each.name === (chosen.strategy ?? usual)) ?? {};
   const ends =
     written(["strategies", name, "until"]) ?? written(["strategies", name, "steps", steps.length - 1, "times"]);
@@ -92,10 +104,11 @@ export const ASKS = {
     inputs: ({ rulebook = project.scenario ? rulebooks()[0] : "" }) => [
       menu("rulebook", ["", ...rulebooks()], { value: rulebook, blank: "All that are built in" }),
       menu("against", ["", ...rulebooks().filter((other) => rulebook && other !== rulebook)], {
-        blank: "Its original, or the official rules",
+        blank: "The baselines",
       }),
       menu("class", ["", ...project.library.classes], { blank: "A stock party" }),
-      { name: "levels", value: "", blank: "Such as 3, 9" },
+      // All the systems at every level would be a long wait for a first click.
+      { name: "levels", value: rulebook ? "" : "5", blank: "Such as 3, 9" },
     ],
     subjects: ({ rulebook, against }) => [against, rulebook].filter(Boolean),
     flags: (values) => [
@@ -110,7 +123,7 @@ export const ASKS = {
       ...dialInputs(FIRST, chosen),
       ...dialInputs(SECOND, chosen, { optional: true }),
       menu("show", FIGURES, { blank: "Pay, or time for a project" }),
-      ...caseInputs(chosen),
+      ...caseInputs(chosen, names("strategies").length > FEW_STRATEGIES ? affected(chosen) : "", true),
     ],
     flags: (values) => [
       ["vary", varied(FIRST, values)],
