@@ -122,11 +122,19 @@ impl<'a> Plausible<'a> {
         Ok(swings)
     }
 
+    /// What `read` makes of the cases at the places `among` under each value that a verdict is first tried at.
+    pub fn each<T: Send>(&self, among: &[usize], read: impl Fn(&[&CaseResult]) -> T + Sync) -> Vec<T> {
+        let doubts = self.doubts(among);
+        let values: Vec<_> =
+            doubts.iter().flat_map(|doubt| doubt.values.iter().map(move |value| (doubt, value))).collect();
+        values.par_iter().filter_map(|(doubt, value)| self.under(among, doubt, value, &read).ok()).collect()
+    }
+
     fn doubts(&self, among: &[usize]) -> Vec<Doubt> {
         let mut seen = IndexSet::new();
         let read = among.iter().flat_map(|&case| self.results[case].rulings.iter().map(move |used| (case, used)));
         read.filter(|(_, used)| seen.insert((&used.rulebook, &used.name)))
-            .filter_map(|(case, used)| Doubt::new(&self.cases[case], used))
+            .filter_map(|(case, used)| Doubt::new(&self.cases[case], used, self.cases.len() <= FEW_CASES))
             .collect()
     }
 
@@ -154,7 +162,7 @@ impl<'a> Plausible<'a> {
             let mut case = self.cases[place].clone();
             let setting = value.setting(&doubt.name, &case.library);
             set_ruling(&mut case, &doubt.rulebook, &doubt.name, setting);
-            let outcome = run_case(&case, &self.settings, self.watch).map(Arc::new);
+            let outcome = run_case(&case, &self.settings.after(&self.results[place]), self.watch).map(Arc::new);
             runs().insert(key, outcome.clone());
             Some(outcome)
         })
@@ -207,10 +215,12 @@ impl<'a> Plausible<'a> {
 }
 
 const MOST_HALVINGS: usize = 10;
+/// With more cases than this, a range is tried only at its ends before any search.
+const FEW_CASES: usize = 4;
 
 impl Doubt {
     /// `None` for a ruling with no other plausible value.
-    fn new(case: &Case, used: &RulingUsed) -> Option<Self> {
+    fn new(case: &Case, used: &RulingUsed, thorough: bool) -> Option<Self> {
         let (rulebook, name) = (Name::new(&used.rulebook), Name::new(&used.name));
         let book = case.library.get(&rulebook)?;
         let ruling = book.rulings.get(&name)?;
@@ -225,7 +235,10 @@ impl Doubt {
                 let [from, to] = [&low, &high].map(|end| end.number.to_f64());
                 // A verdict need not be at its worst at either end.
                 let inner = [1.0, 2.0].map(|third| scale.rounded(from + (to - from) * third / 3.0, 2));
-                let inner = inner.into_iter().filter(|value| value.number.is_some_and(|at| from < at && at < to));
+                let inner = inner
+                    .into_iter()
+                    .filter(|_| thorough)
+                    .filter(|value| value.number.is_some_and(|at| from < at && at < to));
                 let mut values: Vec<_> =
                     [scale.at(low.number)].into_iter().chain(inner).chain([scale.at(high.number)]).collect();
                 values.dedup();

@@ -15,7 +15,7 @@ use crate::stats::Estimate;
 /// Only the first so many cases that read a ruling are run again under other rulings.
 pub const MOST_TRIED: usize = 24;
 const TRIALS_UNDER_OTHER_RULINGS: u64 = 4_000;
-const EVENTS_IN_A_LEDGER: u64 = 600_000;
+const EVENTS_IN_A_LEDGER: u64 = 1_000_000;
 
 /// What to do beyond judging the targets, which costs nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -232,12 +232,18 @@ fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderR
         let robustness = plausible.verdict(&[case], |results| outcome(results[0], as_project))?;
         Ok(TriedVerdict { case: Some(case), verdict, robustness })
     };
-    let each: Vec<Result<_, Diagnostic>> = doubtful.par_iter().map(own).collect();
     let mut verdicts = Vec::new();
     for as_project in [false, true].into_iter().filter(|_| cases_left_out == 0) {
         verdicts.extend(leader(results, as_project, plausible)?);
     }
-    verdicts.extend(each.into_iter().collect::<Result<Vec<_>, _>>()?);
+    verdicts.extend(
+        doubtful
+            .par_iter()
+            .map(own)
+            .collect::<Vec<Result<_, Diagnostic>>>()
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()?,
+    );
     let leading = by_pay(results).into_iter().find(|case| doubtful.contains(case));
     let tornado = leading.map(|case| tornado(case, &results[case], plausible)).transpose()?.flatten();
     Ok(UnderRulings { verdicts, tornado, cases_left_out })
@@ -247,21 +253,34 @@ fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderR
 fn leader(results: &[CaseResult], as_project: bool, plausible: &Plausible) -> Result<Option<TriedVerdict>, Diagnostic> {
     let competes = |case: &usize| results[*case].figures.is_some() && results[*case].is_project() == as_project;
     let rivals: Vec<usize> = (0..results.len()).filter(competes).collect();
-    let judge = |tried: &[&CaseResult]| {
-        let merits = rivals.iter().zip(tried).filter_map(|(case, result)| Some((*case, merit(result, as_project)?)));
+    if rivals.len() < 2 || !rivals.iter().any(|&case| has_doubts(&results[case])) {
+        return Ok(None);
+    }
+    let ranked = |cases: &[usize], tried: &[&CaseResult]| {
+        let merits = cases.iter().zip(tried).filter_map(|(case, result)| Some((*case, merit(result, as_project)?)));
         let mut ranked: Vec<(usize, Estimate)> = merits.collect();
         ranked.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
+        ranked
+    };
+    let judge = |cases: &[usize], tried: &[&CaseResult]| {
+        let ranked = ranked(cases, tried);
         let (first, best) = ranked.first()?;
         let is_clear = ranked.get(1).is_none_or(|(_, next)| best.minus(next).low() > 1e-9);
         let claim = if as_project { "is quickest" } else { "pays best" };
         is_clear.then(|| format!("{} {claim}", results[*first].name_among(results)))
     };
-    let usual = judge(&rivals.iter().map(|&case| &results[case]).collect::<Vec<_>>());
-    let Some(verdict) = usual.filter(|_| rivals.len() > 1 && rivals.iter().any(|&case| has_doubts(&results[case])))
-    else {
-        return Ok(None);
-    };
-    Ok(Some(TriedVerdict { case: None, verdict, robustness: plausible.verdict(&rivals, judge)? }))
+    let usual: Vec<&CaseResult> = rivals.iter().map(|&case| &results[case]).collect();
+    let Some(verdict) = judge(&rivals, &usual) else { return Ok(None) };
+    // The search for a flip is costly, so it runs only the cases that lead under some ruling.
+    let first = |tried: &[&CaseResult]| Some(ranked(&rivals, tried).first()?.0);
+    let leaders = [plausible.each(&rivals, first), vec![first(&usual)]].concat();
+    let contenders: Vec<usize> = rivals.iter().copied().filter(|case| leaders.contains(&Some(*case))).collect();
+    let searched = if contenders.len() > 1 { &contenders } else { &rivals };
+    Ok(Some(TriedVerdict {
+        case: None,
+        verdict,
+        robustness: plausible.verdict(searched, |tried| judge(searched, tried))?,
+    }))
 }
 
 fn tornado(case: usize, result: &CaseResult, plausible: &Plausible) -> Result<Option<Tornado>, Diagnostic> {

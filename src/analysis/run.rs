@@ -39,6 +39,18 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// For a variation on a case: if that one had to be sampled, no time is lost in trying to solve this one.
+    pub fn after(&self, result: &CaseResult) -> Self {
+        let was_sampled = result.figures.as_ref().is_some_and(|figures| figures.trials.is_some());
+        if was_sampled && self.approach == Approach::Either {
+            Self { approach: Approach::Sample, ..*self }
+        } else {
+            *self
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Approach {
     Sample,

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::dial::{Dial, Pick, Position, turned};
 use super::measure::{self, Gauge, Reading};
 use super::run::{CaseResult, Settings, rules_hash, run_case, units};
-use crate::engine::{Figures, Watch};
+use crate::engine::{Figures, Watch, fingerprint};
 use crate::language::{Diagnostic, Diagnostics, Span};
 use crate::quantity::display::{Units, count};
-use crate::scenario::Scenario;
+use crate::scenario::{Case, Scenario};
 
 const MOST_RUNS: usize = 10_000;
 /// Unless a number of trials is asked for, this many are shared among the runs.
@@ -95,36 +95,42 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let asked = request.show.as_ref().map(measure::parse).transpose()?;
     let library = &scenario.library;
 
-    let at_point = |point: usize| -> Result<Vec<(Option<Reading>, CaseResult)>, Diagnostics> {
-        let turns: Vec<_> = vary.iter().map(|varied| &varied.dial).zip(values_at(&vary, point)).collect();
-        let cases = turned(scenario, &turns)?;
-        let run = |&place: &usize| {
-            let mut result = run_case(&cases[place], &settings, watch).map_err(|problem| when(problem, &turns))?;
-            let reading = asked.as_ref().map(|figure| Gauge { result: &result, library }.read(figure)).transpose()?;
-            result.figures.iter_mut().for_each(forget_distributions);
-            Ok((reading, result))
-        };
-        places.par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
+    let turns = |point| vary.iter().map(|varied| &varied.dial).zip(values_at(&vary, point)).collect::<Vec<_>>();
+    let at_point = |point: usize| -> Result<Vec<(Case, [u8; 32])>, Diagnostics> {
+        watch.advance(0)?;
+        let cases = turned(scenario, &turns(point))?;
+        let marked = |&place: &usize| Ok((cases[place].clone(), fingerprint(&cases[place], settings.days_worked)?));
+        places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| when(problem, &turns(point)))
     };
-    // The ends go first, so that a mistake in the request is found before the long wait.
-    let (first, last) = (at_point(0)?, (points > 1).then(|| at_point(points - 1)).transpose()?);
-    let between: Vec<_> = (1..points.saturating_sub(1)).into_par_iter().map(at_point).collect();
-    let found = [Ok(first)].into_iter().chain(between).chain(last.map(Ok)).collect::<Result<Vec<_>, _>>()?;
+    let planned: Vec<_> = in_order((0..points).into_par_iter().map(at_point))?.into_iter().flatten().collect();
+    // A run whose rules come out the same as an earlier one's takes its result.
+    let mut firsts = IndexMap::new();
+    let twin = |(run, (_, mark)): (usize, &(Case, _))| *firsts.entry((run % places.len(), *mark)).or_insert(run);
+    let twins: Vec<usize> = planned.iter().enumerate().map(twin).collect();
+    let run = |run: usize, settings: &Settings| -> Result<(Option<Reading>, CaseResult), Diagnostics> {
+        let result = run_case(&planned[run].0, settings, watch);
+        let mut result = result.map_err(|problem| when(problem, &turns(run / places.len())))?;
+        let reading = asked.as_ref().map(|figure| Gauge { result: &result, library }.read(figure)).transpose()?;
+        result.figures.iter_mut().for_each(forget_distributions);
+        Ok((reading, result))
+    };
+    let mut found = in_order((0..places.len()).into_par_iter().map(|first| run(first, &settings)))?;
+    let one_of_each: Vec<CaseResult> = found.iter().map(|(_, result)| result.clone()).collect();
+    let distinct: Vec<usize> = firsts.into_values().collect();
+    let later = distinct[places.len()..].par_iter();
+    found.extend(in_order(later.map(|&later| run(later, &settings.after(&one_of_each[later % places.len()]))))?);
 
-    let results = || found.iter().flatten().map(|(_, result)| result);
+    let results = || found.iter().map(|(_, result)| result);
     let by_time = results().all(|result| result.has_goal) && results().any(CaseResult::is_project);
     let usual_figure = Span::whole("", if by_time { "days" } else { "gold_per_week" });
     let figure = asked.map_or_else(|| measure::parse(&usual_figure), Ok)?;
-    let one_of_each: Vec<CaseResult> = results().take(places.len()).cloned().collect();
-    let mut cases = Vec::new();
-    for (point, results) in found.into_iter().enumerate() {
-        let names = vary.iter().map(|varied| varied.dial.name.clone());
-        let at: IndexMap<_, _> = names.zip(values_at(&vary, point).into_iter().map(Position::plain)).collect();
-        for (reading, result) in results {
-            let figure = reading.map_or_else(|| Gauge { result: &result, library }.read(&figure), Ok)?;
-            cases.push(Swept { at: at.clone(), figure, result });
-        }
-    }
+    let swept = |(run, twin): (usize, &usize)| {
+        let (reading, result) = found[distinct.partition_point(|first| first < twin)].clone();
+        let at =
+            turns(run / places.len()).into_iter().map(|(dial, value)| (dial.name.clone(), value.plain())).collect();
+        Ok(Swept { at, figure: reading.map_or_else(|| Gauge { result: &result, library }.read(&figure), Ok)?, result })
+    };
+    let cases = twins.iter().enumerate().map(swept).collect::<Result<_, Diagnostic>>()?;
     Ok(Sweep {
         vary,
         figure: figure.span.text().to_owned(),
@@ -134,6 +140,11 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
         names: one_of_each.iter().map(|result| result.name_among(&one_of_each)).collect(),
         units: units(&usual[places[0]]),
     })
+}
+
+/// The error that is reported is the first in order, on any number of threads.
+fn in_order<T: Send>(work: impl ParallelIterator<Item = Result<T, Diagnostics>>) -> Result<Vec<T>, Diagnostics> {
+    work.collect::<Vec<_>>().into_iter().collect()
 }
 
 fn dials(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Diagnostic> {

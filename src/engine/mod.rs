@@ -13,7 +13,7 @@ mod solve;
 mod watch;
 
 pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures};
-pub use lower::{Knob, KnobChoices, constant, options, ruling};
+pub use lower::{Knob, KnobChoices, constant, fingerprint, options, ruling};
 pub use model::{Model, Outcome, Purpose, Rows};
 pub use program::{Role, Sheet, Value};
 pub use rolling::{Event, Happening};

@@ -63,7 +63,7 @@ pub struct Scale {
     /// Whether only whole numbers make sense, as for a level or a DC.
     pub whole: bool,
     pub percent: bool,
-    /// The unit that it was written in, with its size, unless that is a standard coin.
+    /// The unit that it was written in, with its size, unless that is a coin which can be broken into smaller ones.
     unit: Option<(String, Number)>,
 }
 
@@ -83,7 +83,7 @@ impl Scale {
         let unit = books.into_iter().find_map(|book| {
             let unit = book.unit(&word).filter(|unit| unit.dimension == dimension)?;
             let singular = word.strip_suffix('s').filter(|singular| book.unit(singular).is_some());
-            let is_kept = dimension == Dimension::TIME || book.units.contains_key(&word);
+            let is_kept = dimension == Dimension::TIME || &*word == "cp" || book.units.contains_key(&word);
             is_kept.then(|| (singular.unwrap_or(&word).to_owned(), unit.number))
         });
         Self { dimension, whole: dimension == Dimension::PLAIN && !percent && all_whole, percent, unit }

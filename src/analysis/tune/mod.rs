@@ -4,6 +4,7 @@ mod house_rule;
 mod search;
 
 pub use house_rule::HouseRule;
+use rayon::prelude::*;
 use search::{Probe, Search};
 use serde::Serialize;
 
@@ -124,17 +125,19 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
     let settings = Settings { timeline: false, ..*settings };
     let lighter = Settings { trials: settings.trials.min(OTHERS_TRIALS), precision: None, ..settings };
     let usual = scenario.cases();
-    let mut before = run::run(&usual, &lighter, watch)?;
+    let before = run::run(&usual, &lighter, watch)?;
     aim.gauge(&before.cases[0]).judge(&expect)?;
 
-    // The search has dice of its own, so that the figures given at the end are a fair test of what it found.
-    let searching = Settings { seed: !settings.seed, ..settings };
     let probe_case = |place: usize, value: &Position, settings: &Settings| -> Result<Probe, Diagnostics> {
         Ok(aim.probe(value, &run_case(&turned(scenario, &[(&dial, value)])?[place], settings, watch)?)?)
     };
     let places = request.pick.places(&usual)?;
-    let tuned =
-        first_changed(&dial, &places, &usual, &before.cases, &aim, |place, value| probe_case(place, value, &lighter));
+    let tuned = first_changed(&dial, &places, &usual, &before.cases, &aim, |place, value| {
+        probe_case(place, value, &lighter.after(&before.cases[place]))
+    });
+    let settings = settings.after(&before.cases[tuned]);
+    // The search has dice of its own, so that the figures given at the end are a fair test of what it found.
+    let searching = Settings { seed: !settings.seed, trials: lighter.trials.max(settings.trials / 4), ..settings };
     let probe = |value: &Position| probe_case(tuned, value, &searching);
     let mut search = Search::new(&dial, &probe);
     let found = find(&mut search, &dial, &scenario.library)?;
@@ -143,9 +146,11 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         found.ok_or_else(|| search.refusal.clone().unwrap_or_else(|| no_figure(&aim, &before.cases[tuned]).into()))?;
 
     let cases = turned(scenario, &[(&dial, &found.value)])?;
-    let mut after = run::run(&cases, &lighter, watch)?;
-    before.cases[tuned] = run_case(&usual[tuned], &settings, watch)?;
-    after.cases[tuned] = run_case(&cases[tuned], &settings, watch)?;
+    let again = |(place, case): (usize, &Case)| {
+        run_case(case, &if place == tuned { settings } else { lighter.after(&before.cases[place]) }, watch)
+    };
+    let results: Vec<_> = cases.par_iter().enumerate().map(again).collect();
+    let after = Run { cases: results.into_iter().collect::<Result<_, _>>()?, ..before.clone() };
     let read = |result: &CaseResult| aim.gauge(result).read(aim.figure);
     let effect = |(old, new): (&CaseResult, &CaseResult)| {
         let (character, strategy) = (new.character.clone(), new.strategy.clone());

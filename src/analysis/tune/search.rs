@@ -12,7 +12,8 @@ const DIGITS: i32 = 4;
 const MOST_REFINEMENTS: usize = 30;
 /// A whole range this short is tried in full.
 const FEW: f64 = 24.0;
-const PIECES: u32 = 8;
+/// How many pieces the likely range is cut into: at first, and if that shows a bend or finds nothing.
+const PIECES: [u32; 2] = [4, 16];
 
 /// What one value gave.
 #[derive(Clone, Debug)]
@@ -67,7 +68,11 @@ impl<'a> Search<'a> {
 
     /// Tries the likely values first, and then far ones, closing in on the crossing that is nearest to the present value.
     pub fn along(&mut self, dial: &Dial, scale: &Scale) {
-        for values in stages(dial, scale, self.now) {
+        let [coarse, fine, far @ ..] = &stages(dial, scale, self.now)[..] else { return };
+        self.try_each(coarse.clone());
+        let only = |way: fn(&f64, &f64) -> bool| self.tried.is_sorted_by(|a, b| way(&a.gap, &b.gap));
+        let first = if only(f64::le) || only(f64::ge) { coarse } else { fine };
+        for values in [first].into_iter().chain(far).chain([fine]).cloned() {
             self.try_each(values);
             self.refine(scale);
             if self.tried.iter().any(|probe| probe.meets) {
@@ -151,6 +156,7 @@ impl<'a> Search<'a> {
     }
 }
 
+/// The likely range coarsely, then finely, and then values ever farther off.
 /// A ruling may need to leave its plausible range. Anything else has to stay within its limits.
 fn stages(dial: &Dial, scale: &Scale, now: f64) -> Vec<Vec<Position>> {
     let size = |end: &Option<Amount>| end.as_ref().map(|end| end.number.to_f64());
@@ -168,20 +174,25 @@ fn stages(dial: &Dial, scale: &Scale, now: f64) -> Vec<Vec<Position>> {
     let reach = if scale.whole { unit.max(10.0) } else { unit };
     let from = low.unwrap_or((now - reach).max(least));
     let to = high.unwrap_or((now + reach).min(most));
-    let pieces = if scale.whole && to - from <= FEW { ((to - from) as u32).max(1) } else { PIECES };
-    let inner = (1..pieces).map(|piece| scale.rounded(from + (to - from) * f64::from(piece) / f64::from(pieces), 2));
-    let near = [from, now, to].map(|value| scale.rounded(value, 12)).into_iter().chain(inner);
+    let near = PIECES.map(|pieces| {
+        let pieces = if scale.whole && to - from <= FEW && pieces > PIECES[0] { (to - from) as u32 } else { pieces };
+        let inner =
+            (1..pieces).map(|piece| scale.rounded(from + (to - from) * f64::from(piece) / f64::from(pieces), 2));
+        [from, now, to].map(|value| scale.rounded(value, 12)).into_iter().chain(inner).collect()
+    });
     let factors = if matches!(dial.kind, Kind::Character(_)) && scale.whole {
         &[1.0][..]
     } else {
         &[1.0, 3.0, 10.0, 100.0, 1000.0]
     };
-    let far = factors.iter().flat_map(|factor| [to + reach * factor, from - reach * factor]).chain([0.0]);
+    let far = factors.iter().map(|factor| {
+        [to + reach * factor, (from - reach * factor).max(least)].map(|value| scale.rounded(value, 2)).to_vec()
+    });
     let allowed = |value: &Position| value.number.is_some_and(|value| (least..=most).contains(&value));
     let in_order = |values: Vec<Position>| {
         let mut values: Vec<Position> = values.into_iter().filter(allowed).collect();
         values.sort_by(|a, b| a.number.unwrap_or_default().total_cmp(&b.number.unwrap_or_default()));
         values
     };
-    vec![in_order(near.collect()), in_order(far.map(|value| scale.rounded(value, 2)).collect())]
+    near.into_iter().chain(far).map(in_order).collect()
 }

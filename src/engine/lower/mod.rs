@@ -58,6 +58,13 @@ pub fn lower(case: &Case, days_worked: bool) -> Lowering<Lowered> {
     }
 }
 
+/// Equal for two versions of a case that compile to the same program, as when a number that differs is never read.
+pub fn fingerprint(case: &Case, days_worked: bool) -> Lowering<[u8; 32]> {
+    use sha2::{Digest, Sha256};
+    // A program shows a table only by its name, so the changes to cells are added.
+    Ok(Sha256::digest(format!("{:?}{:?}", lower(case, days_worked)?, case.changes.cells)).into())
+}
+
 /// The value of an expression that involves no character and no dice, such as `52 weeks`.
 pub fn constant(library: &Library, expr: &syntax::Expr) -> Lowering<Value> {
     let (character, changes, prices) = Default::default();

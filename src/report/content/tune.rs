@@ -62,7 +62,9 @@ fn opening(tuning: &Tuning, title: &str) -> Document {
     let Tuning { vary, nearest, after, .. } = tuning;
     let (effect, result) = (&tuning.cases[tuning.tuned], &after.cases[tuning.tuned]);
     let (noun, name) = (readings::noun(&tuning.figure), result.name_among(&after.cases));
-    let is_unchanged = vary.now.as_ref().is_some_and(|now| now.text == nearest.text) && effect.before == effect.after;
+    let is_unchanged = vary.now.as_ref().is_some_and(|now| now.text == nearest.text)
+        && effect.before.low <= effect.after.high
+        && effect.after.low <= effect.before.high;
     let never_moves = tuning.tried.len() > 1 && tuning.tried.windows(2).all(|pair| pair[0].1 == pair[1].1);
     let lead = match (tuning.met, is_unchanged) {
         (true, true) => Text::from("The target is met already, with ").code(&vary.name).plain(" at "),
