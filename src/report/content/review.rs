@@ -185,8 +185,10 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
         stacked: false,
     };
     let title = format!("No row of {table} matters more than {}", rows[0].row);
-    let note =
-        format!("{}. Each row has the gold of the rules that always follow a look-up in this table.", name(run, *case));
+    let note = format!(
+        "For {}. Each row has the gold of the rules that always follow a look-up in this table.",
+        name(run, *case)
+    );
     document.paragraph(format!("In the table {table}, {}.", listed(rows.iter().take(MOST_NAMED).map(said))));
     document.chart(Chart::new(title, format!("{}.", listed(rows.iter().map(said))), plot).note(note));
 }

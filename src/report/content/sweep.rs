@@ -323,7 +323,7 @@ impl<'a> View<'a> {
         let whose =
             if names.len() > 1 { format!(" for {}", spoken(&names[most.0 % names.len()])) } else { String::new() };
         let title = match most.1.figure.low > least.1.figure.high {
-            true => format!("The {noun} is highest{whose}: {}", self.reading(most)),
+            true => format!("The {noun}{whose} reaches {}", self.reading(most)),
             false => format!("The {noun} stays at {}", readings::phrase(&self.sweep.units, &most.1.figure)),
         };
         let alt = format!("The {noun} runs from {} to {}.", self.reading(least), self.reading(most));
