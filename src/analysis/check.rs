@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::run::{Settings, run_case};
+use super::sketch::Sketch;
 use crate::engine::Watch;
 use crate::language::{Diagnostic, Diagnostics, Severity, Span};
 use crate::rulebook::{Cell, Library, Rulebook, Table};
-use crate::scenario::{Files, Overrides, Scenario, open_rulebook};
+use crate::scenario::{Case, Files, Overrides, Scenario, open_rulebook};
 
 #[derive(Debug, Serialize)]
 pub struct Checked {
@@ -55,9 +56,11 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
         open_rulebook(what, overrides, files).map(|(library, book)| {
             activities = Some(book.activities.len());
             let mut found = library.warnings().clone();
-            if !book.activities.is_empty() {
+            if book.activities.is_empty() {
+                add(&mut found, nothing_to_run(&book));
+            } else {
                 match Scenario::of_opened(what, (library, book.clone()), overrides, files) {
-                    Ok(scenario) => add(&mut found, faults(&scenario)),
+                    Ok(scenario) => add(&mut found, faults(scenario.cases().into_par_iter().map(made_eligible))),
                     Err(problems) => add(&mut found, problems.0),
                 }
             }
@@ -67,7 +70,7 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
         Scenario::find(what, overrides, files).map(|scenario| {
             cases = Some(scenario.cases().len());
             let mut found = scenario.warnings.clone();
-            add(&mut found, faults(&scenario));
+            add(&mut found, faults(scenario.cases().into_par_iter()));
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())
         })
@@ -100,9 +103,28 @@ fn is_rulebook(what: &str, files: &dyn Files) -> bool {
 }
 
 /// What goes wrong when each case is compiled and tried a few times.
-fn faults(scenario: &Scenario) -> Vec<Diagnostic> {
+fn faults(cases: impl ParallelIterator<Item = Case>) -> Vec<Diagnostic> {
     let (settings, watch) = (Settings { trials: 20, ..Settings::default() }, Watch::default());
-    scenario.cases().par_iter().filter_map(|case| run_case(case, &settings, &watch).err()).collect()
+    cases.filter_map(|case| run_case(&case, &settings, &watch).err()).collect()
+}
+
+/// The rules after a `requires` are tried only by a character who meets it.
+fn made_eligible(case: Case) -> Case {
+    match Sketch::default().made_eligible(&case, true).and_then(|sketch| sketch.character(&case.library).ok()) {
+        Some(character) => Case { character, ..case },
+        None => case,
+    }
+}
+
+/// A rulebook without activities is of use only if it has routines for others to call.
+fn nothing_to_run(book: &Rulebook) -> Option<Diagnostic> {
+    let routines = |book: &Rulebook| book.procedures.len() + book.formulas.len();
+    let file = &book.span.source.name;
+    (book.parent.as_deref().map(routines) == Some(routines(book))).then(|| {
+        Diagnostic::new(format!("`{file}` has no activity, so there is nothing to run"))
+            .help("write one in a ```downtime block; `downtime new --from FILE` adds a starter to a copy")
+            .warning()
+    })
 }
 
 fn add(found: &mut Diagnostics, more: impl IntoIterator<Item = Diagnostic>) {

@@ -124,7 +124,10 @@ fn activity(library: &Library, book: &Rulebook, activity: &Activity) -> Activity
     let option = |option: &OptionDeclaration| OptionListing {
         name: option.name.name.to_string(),
         default: written(&option.default),
-        choices: choices(book, option.choices.as_ref()),
+        choices: choices(
+            option.home.as_ref().and_then(|home| library.get(home)).map_or(book, |home| home),
+            option.choices.as_ref(),
+        ),
         given: option.given,
         about: option.about.clone(),
     };

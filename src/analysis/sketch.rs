@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::reach::Reach;
 use crate::engine::{Model, Purpose};
-use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind};
+use crate::language::syntax::{Choices, Expr, ExprKind, Possession, PossessionKind};
 use crate::language::{Diagnostics, Name};
 use crate::quantity::Dimension;
 use crate::rulebook::{Library, Rulebook};
@@ -169,10 +169,16 @@ impl Reads {
         let (mut traits, mut numbers) = (IndexSet::new(), IndexSet::new());
         for found in held {
             let (name, start) = (found.name.name.clone(), found.start.as_ref().map_or(Some(0), whole));
+            let highest = match &found.limits {
+                Some(Choices::Range(_, high)) => high.as_ref().and_then(whole),
+                Some(listed) => listed.values().into_iter().filter_map(whole).max(),
+                None => None,
+            };
+            let span = |start: i64, more: i64| start..=(start + more).min(highest.unwrap_or(i64::MAX)).max(start);
             match (found.kind, start) {
                 (PossessionKind::Trait, _) => drop(traits.insert(name)),
-                (PossessionKind::Ability, Some(start)) => drop(numbers.insert((name, start..=start + 10))),
-                (PossessionKind::Number, Some(start)) => drop(numbers.insert((name, start..=start + 19))),
+                (PossessionKind::Ability, Some(start)) => drop(numbers.insert((name, span(start, 10)))),
+                (PossessionKind::Number, Some(start)) => drop(numbers.insert((name, span(start, 19)))),
                 _ => {}
             }
         }

@@ -234,6 +234,8 @@ pub struct OptionDeclaration {
     /// A circumstance, and not the player's choice.
     pub given: bool,
     pub about: Option<String>,
+    /// The rulebook that shares it, where that is not the activity's own.
+    pub home: Option<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -283,6 +285,8 @@ pub struct Possession {
     pub kind: PossessionKind,
     /// Without one it starts at 0, or as false for a trait.
     pub start: Option<Expr>,
+    /// What a scenario can start a number or an ability at.
+    pub limits: Option<Choices>,
     pub worth: Option<Expr>,
     pub about: Option<String>,
 }

@@ -1,6 +1,8 @@
 //! The parts of each piece of syntax, for code that goes through a whole tree.
 
-use super::syntax::{Block, Call, Choices, Expr, ExprKind, OptionDeclaration, Pattern, Statement, StatementKind};
+use super::syntax::{
+    Block, Call, Choices, Expr, ExprKind, OptionDeclaration, Pattern, Possession, Statement, StatementKind,
+};
 
 impl Expr {
     /// The expressions directly inside this one.
@@ -55,6 +57,13 @@ impl OptionDeclaration {
     /// The default, then the choices.
     pub fn values(&self) -> impl Iterator<Item = &Expr> {
         std::iter::once(&self.default).chain(self.choices.iter().flat_map(Choices::values))
+    }
+}
+
+impl Possession {
+    /// Its start, its limits and its worth.
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
+        self.start.iter().chain(self.limits.iter().flat_map(Choices::values)).chain(&self.worth)
     }
 }
 

@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::check::MOST_PROBLEMS;
 use super::markdown::Document;
-use super::usage::Usage;
 use super::{Rulebook, layout, unit};
-use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
+use crate::language::syntax::{Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Dimension};
 
@@ -20,7 +19,7 @@ pub fn assemble(
     parent: Option<Arc<Rulebook>>,
     problems: &mut Vec<Diagnostic>,
 ) -> Rulebook {
-    let Document { title, declarations, grids, stray_rows, .. } = document;
+    let Document { title, declarations, mut grids, stray_rows, .. } = document;
     let title = title.unwrap_or_else(|| name.words());
     let inherited = parent.as_deref().cloned().unwrap_or_else(|| Rulebook::empty(&name, &span));
     let mut book = Rulebook { name, title, span, parent, ..inherited };
@@ -30,6 +29,12 @@ pub fn assemble(
         if let Declaration::Unit { name, size } = declaration {
             problems.extend(unit::declare(&mut book.units, name, size).err());
         }
+    }
+    // A house rule's table replaces the one that its heading names, whatever remark stands between them.
+    for grid in &mut grids {
+        let inherited = |title: &str| book.tables.contains_key(&layout::table_name(title));
+        let is_house_rule = book.lineage().nth(2).is_some();
+        grid.caption.take_if(|caption| is_house_rule && inherited(&grid.heading) && !inherited(caption));
     }
     let mut tables = layout::tables(grids, &book.name, &book.units);
     for (heading, problem) in stray_rows {
@@ -64,7 +69,7 @@ pub fn assemble(
     }
     problems.extend(abilities.iter().filter_map(|word| book.settle_ability(word).err()).take(MOST_PROBLEMS));
     book.collect_names();
-    book.share_options();
+    book.activities = book.written.clone();
     book
 }
 
@@ -222,7 +227,8 @@ impl Rulebook {
         let options = options.chain(self.options.values().map(|option| &**option)).flat_map(|option| option.values());
         let plausible = self.rulings.values().flat_map(|ruling| &ruling.plausible).flat_map(Choices::values);
         let defaults = self.rulings.values().map(|ruling| &ruling.default);
-        for value in options.chain(plausible).chain(defaults) {
+        let limits = self.possessions.values().flat_map(|found| &found.limits).flat_map(Choices::values);
+        for value in options.chain(plausible).chain(defaults).chain(limits) {
             if let ExprKind::Label(name) = &value.kind {
                 labels.push(name.clone());
             }
@@ -241,35 +247,5 @@ impl Rulebook {
                     .insert(word.name.clone(), Tally { name: word, kind: TallyKind::Plain, label: None }.into());
             }
         }
-    }
-
-    /// Gives each activity the shared options that it reads.
-    fn share_options(&mut self) {
-        if self.options.is_empty() {
-            self.activities = self.written.clone();
-            return;
-        }
-        let mut reads: FxHashMap<&Name, Vec<&Name>> = FxHashMap::default();
-        for (name, usage) in self.usages() {
-            if let Some(name) = name {
-                reads.entry(name).or_default().extend(usage.words);
-            }
-        }
-        let with_shared = |activity: &Arc<Activity>| {
-            let own = |name: &Name| activity.options.iter().any(|option| option.name.name == *name);
-            let mut reached = Usage::of_activity(activity).words;
-            reached.extend(Usage::of_values(self.works.iter().filter(|_| activity.works.is_none())).words);
-            let mut next = 0;
-            while let Some(&name) = reached.get_index(next) {
-                reached.extend(reads.get(name).into_iter().flatten());
-                next += 1;
-            }
-            let shared = self.options.iter().filter(|(name, _)| reached.contains(name) && !own(name));
-            let mut whole = Activity::clone(activity);
-            whole.options.extend(shared.map(|(_, option)| (**option).clone()));
-            Arc::new(whole)
-        };
-        let activities = self.written.iter().map(|(name, activity)| (name.clone(), with_shared(activity))).collect();
-        self.activities = activities;
     }
 }

@@ -60,7 +60,8 @@ fn text(cell: &Written) -> &str {
 }
 
 fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
-    let Grid { heading, span, mut rows, mut faults } = grid;
+    let Grid { heading, caption, span, mut rows, mut faults } = grid;
+    let heading = caption.unwrap_or(heading);
     drop_spacers(&mut rows);
     let mut rows = rows.into_iter();
     let mut header = rows.next().unwrap_or_default();

@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::assemble::assemble;
 use super::check::{MOST_PROBLEMS, check};
+use super::sharing::share_options;
 use super::{Named, Rulebook, Table, markdown};
 use crate::language::syntax::{Declaration, Word};
 use crate::language::{Diagnostic, Diagnostics, Name, Severity, Span};
@@ -56,7 +57,9 @@ impl Library {
             }
             next += 1;
         }
-        let books: Named<Rulebook> = loader.books.into_iter().filter_map(|(name, book)| Some((name, book?))).collect();
+        let mut books: Named<Rulebook> =
+            loader.books.into_iter().filter_map(|(name, book)| Some((name, book?))).collect();
+        share_options(&mut books);
         let mut problems = loader.problems;
         let library = books.get(BASICS).cloned().map(|basics| {
             let unloadable = queue.into_iter().filter(|name| !books.contains_key(name)).collect();

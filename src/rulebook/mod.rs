@@ -7,6 +7,7 @@ mod check;
 mod layout;
 mod library;
 mod markdown;
+mod sharing;
 mod table;
 mod unit;
 mod usage;

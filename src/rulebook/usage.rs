@@ -12,6 +12,8 @@ pub struct Usage<'a> {
     pub words: IndexSet<&'a Name>,
     /// The words before a dot, any of which may be a rulebook.
     pub qualifiers: IndexSet<&'a Name>,
+    /// The same with the word after the dot, apart from the activities that it does.
+    pub foreign: IndexSet<(&'a Name, &'a Name)>,
     /// What its `tally` statements name, and whether a key follows, as in `done[goal]`.
     pub tallies: Vec<(Word, bool)>,
     /// The names that it has in quotes.
@@ -86,9 +88,14 @@ impl<'a> Usage<'a> {
 
     fn call(&mut self, call: &'a Call) {
         match &call.rulebook {
-            Some(book) => self.qualifiers.insert(&book.name),
-            None => self.words.insert(&call.name.name),
-        };
+            Some(book) => self.qualified(&book.name, &call.name.name),
+            None => drop(self.words.insert(&call.name.name)),
+        }
+    }
+
+    fn qualified(&mut self, book: &'a Name, name: &'a Name) {
+        self.qualifiers.insert(book);
+        self.foreign.insert((book, name));
     }
 
     fn value(&mut self, value: &'a Expr) {
@@ -96,9 +103,9 @@ impl<'a> Usage<'a> {
             ExprKind::Word(name) => self.word(name),
             ExprKind::Label(name) if !value.span.text().starts_with(char::is_alphanumeric) => self.quoted.push(name),
             ExprKind::Call(call) => self.call(call),
-            ExprKind::Field(owner, _) => {
+            ExprKind::Field(owner, field) => {
                 if let ExprKind::Word(name) = &owner.kind {
-                    self.qualifiers.insert(name);
+                    self.qualified(name, &field.name);
                 }
             }
             _ => {}
@@ -120,7 +127,7 @@ impl super::Rulebook {
             let plausible = ruling.plausible.iter().flat_map(|choices| choices.values());
             (Some(name), Usage::of_values(plausible.chain([&ruling.default])))
         });
-        let possessions = self.possessions.values().flat_map(|found| found.start.iter().chain(&found.worth));
+        let possessions = self.possessions.values().flat_map(|found| found.values());
         let rest = (None, Usage::of_values(possessions.chain(&self.works)));
         activities.chain(procedures).chain(formulas).chain(options).chain(rulings).chain([rest])
     }

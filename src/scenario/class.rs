@@ -6,7 +6,7 @@ use super::node::{Entry, Node, Problems};
 use super::toml_in;
 use crate::language::{Diagnostic, Span};
 
-const HIGHEST_LEVEL: u64 = 20;
+const HIGHEST_LEVEL: u64 = 30;
 
 static CLASSES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let file = Span::whole("classes.toml", include_str!("classes.toml"));

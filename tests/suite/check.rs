@@ -135,7 +135,7 @@ fn tables_are_shown_as_understood_even_when_the_check_fails() {
     let output = folder.run(&["check", "mine.md", "--tables", "--json"]);
     let file = &serde_json::from_str::<serde_json::Value>(&output.stdout).unwrap()["files"][0];
     assert_eq!((output.status, &file["problems"][0]["line"]), (Some(1), &6.into()));
-    assert_eq!(file["tables"][0]["rows"][1][2]["value"], "2d4 * 10 * 1 sp");
+    assert_eq!(file["tables"][0]["rows"][1][2]["value"], "(2d4 * 10) sp");
     assert!(folder.run(&["check", "mine.md", "--tables"]).stdout.contains("rich_vein"));
 }
 
@@ -163,4 +163,28 @@ fn a_file_that_cannot_be_read_is_bad_input() {
     assert!(folder.run(&["check", "mime.md"]).refusal().contains("did you mean `mine.md`?"));
     assert!(folder.run(&["check", "latin.md"]).refusal().contains("is not UTF-8 text: line 1"));
     assert!(folder.run(&["check", "huge.md"]).refusal().contains("larger than the limit of 10 MB"));
+}
+
+#[test]
+fn an_activity_with_requirements_is_tried_by_a_character_who_meets_them() {
+    let rules = MINE.replace("level <= 10", "level >= 5").replace("spend 3 days", "spend (3 - level) * 1 day");
+    let output = Folder::new().with("mine.md", rules).run(&["check", "mine.md"]);
+    assert!(output.status == Some(1) && output.stdout.contains("mine.md:22"), "{output:?}");
+}
+
+#[test]
+fn a_document_with_no_rules_gets_a_warning() {
+    let folder =
+        Folder::new().with("prose.md", "# Notes\n").with("helpers.md", "```downtime\ndefine fee = 1 gp\n```\n");
+    assert!(folder.run(&["check", "prose.md"]).success().starts_with("warning: `prose.md` has no activity"));
+    assert!(!folder.run(&["check", "helpers.md"]).success().contains("warning"));
+}
+
+#[test]
+fn a_word_that_only_starts_like_a_stock_is_unknown() {
+    for slip in ["earn lore_typo * 1 gp", "gain lore_typo", "lore_typo += 1"] {
+        let rules = format!("```downtime\nstock lore\nprocedure unused()\n  {slip}\n```\n");
+        let output = Folder::new().with("a.md", rules).run(&["check", "a.md"]);
+        assert!(output.status == Some(1) && output.stdout.contains("called `lore_typo`"), "{output:?}");
+    }
 }

@@ -4,6 +4,7 @@ mod audit;
 mod best;
 mod check;
 mod compare;
+mod declarations;
 mod foundry;
 mod language;
 mod mistakes;

@@ -210,7 +210,7 @@ fn a_stock_character_grows_with_its_level_and_gives_way_to_explicit_keys() {
         at_level("3").unwrap().contains("dex = 16\n") && tenth.contains("dex = 20\n") && tenth.contains("cha = 3\n")
     );
     assert!(!tenth.contains("reliable_talent") && eleventh.contains("reliable_talent = true"));
-    assert!(at_level("21").is_err());
+    assert!(at_level("31").is_err());
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn a_new_house_rule_matches_its_original_until_it_is_changed() {
 fn a_designers_document_is_kept_and_gains_a_block_that_runs() {
     let tables = [
         ("| 2d6 | Worth (gp) |\n|-|-|\n| 2–6 | 3 |\n| 7–12 | 3 |", "earn ore[2d6].worth", 3.0),
-        ("| Check | Pay |\n|-|-|\n| 9 or less | 2 gp |\n| 10+ | 2 gp |", "earn ore[d20].pay", 2.0),
+        ("| Check | Pay |\n|-|-|\n| 9 or less | 2 gp |\n| 10+ | 2 gp |", "earn ore[check(athletics)].pay", 2.0),
         ("| Metal | Pay |\n|-|-|\n| Cold Iron | 4 gp |\n| Tin | 1 gp |", "option metal = \"cold_iron\" from ore", 4.0),
     ];
     for (table, rule, weekly) in tables {

@@ -99,12 +99,18 @@ fn values_are_what_their_authors_meant() {
         D6 => 1d6
         d% => 1d100
         d66 => 1d66
-        3d6x10sp => 3d6 * 10 * 1 sp
-        4d4 x 10 gp => 4d4 * 10 * 1 gp
-        (1d6 + 1) × 10 gp => (1d6 + 1) * 10 * 1 gp
-        1d6 + 1 gp => (1d6 + 1) * 1 gp
-        1d6-1 => 1d6 + -1
-        10 gp + 1d6 sp => 10 gp + 1d6 * 1 sp
+        3d6x10sp => (3d6 * 10) sp
+        4d4 x 10 gp => (4d4 * 10) gp
+        (1d6 + 1) × 10 gp => ((1d6 + 1) * 10) gp
+        1d6 + 1 gp => (1d6 + 1) gp
+        1d6-1 => 1d6 - 1
+        10 gp + 1d6 sp => 10 gp + 1d6 sp
+        4d6 drop lowest => 4d6 drop lowest 1
+        4d6kh3 => 4d6 keep highest 3
+        2d20 (keep the highest) x 10 gp => (2d20 keep highest 1 * 10) gp
+        2d6 reroll 2 or less gp => 2d6 reroll 2 or less gp
+        3d6 exploding => 3d6 explode
+        3d6 (on a boat) => 3d6
         50 gp × 1d4 => 50 gp * 1d4
         2d4*10% => 2d4 * 10 * 0.01
         2*1d4*10 => 2 * 1d4 * 10
@@ -168,8 +174,10 @@ fn an_ambiguous_cell_has_no_value() {
         "10 gp + 1d6",
         "2 thousand",
         "20/60",
-        "4d6kh3",
-        "4d6 drop lowest",
+        "4d6 drop worst",
+        "4d6 keep 3",
+        "4d6 (drop lowest",
+        "1d6 or more",
         "d6!",
         "5O gp",
         "50 gp × level",
@@ -192,7 +200,7 @@ fn a_header_can_give_bare_numbers_their_unit() {
     let cases = [
         ("Days", "3", "3 days"),
         ("Workweeks*", "2", "14 days"),
-        ("Days to craft", "1d4", "1d4 * 1 day"),
+        ("Days to craft", "1d4", "1d4 days"),
         ("Cost (gp)", "1,500", "1500 gp"),
         ("Cost (in sp)", "5", "5 sp"),
         ("Cost (gp)", "5 sp", "5 sp"),
@@ -273,4 +281,24 @@ fn tables_past_a_limit_are_refused() {
     assert!(refusal(long).contains("limit of 10000 rows"));
     let wide = format!("{}\n{}\n{}", "|a".repeat(2000), "|-".repeat(2000), "|1\n".repeat(2000));
     assert!(refusal(wide).contains("limit of 1000000 table cells"));
+}
+
+#[test]
+fn a_caption_names_its_table_and_a_sentence_does_not() {
+    let name = |above: &str| {
+        let file = format!("# Smuggling\n\n{above}\n\n| A | B |\n|-|-|\n| 1 | 2 |\n");
+        Library::tables_in(&Span::whole("t.md", file))[0].name.to_string()
+    };
+    for caption in ["**Trouble**", "__Trouble:__", "*Table: Trouble*", "Table 4-2: Trouble", "**Table 1:** Trouble"] {
+        assert_eq!(name(caption), "trouble", "{caption}");
+    }
+    for prose in ["**Roll once.**", "*Optional*", "**DC** is **12**", "**Cost: 5 gp**", "Roll on this table:", "***"] {
+        assert_eq!(name(prose), "smuggling", "{prose}");
+    }
+}
+
+#[test]
+fn a_rulebooks_own_coin_can_come_before_the_number() {
+    let file = "```downtime\nunit cr = 1 sp\n```\n# T\n| A | B |\n|-|-|\n| a | Cr1,000 |\n";
+    assert_eq!(Library::tables_in(&Span::whole("t.md", file))[0].rows[0][1].value_in_words().unwrap(), "100 gp");
 }

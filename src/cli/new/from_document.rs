@@ -49,7 +49,8 @@ pub(super) fn starter(plan: &Plan, path: &Path) -> Result<Starter, Diagnostics> 
         Diagnostic::new(format!("a block of rules cannot be added at the end of `{}`", path.display()))
             .help("close any ``` fence or <!-- comment that is left open in it")
     })?;
-    Ok(Starter { rulebook, scenario: plan.scenario(&[], &[("starter", format!("{}.starter", plan.name))], false) })
+    let plan = Plan { title: book.title.clone(), ..plan.clone() };
+    Ok(Starter { rulebook, scenario: plan.scenario(&[], &[("Starter", format!("{}.starter", plan.name))], false) })
 }
 
 const PLAIN_RULE: &str = "  spend 1 week\n  if d20 >= 11: earn 10 gp\n";
@@ -102,7 +103,7 @@ fn is_money(value: &Expr) -> bool {
         || value.parts().into_iter().any(is_money)
 }
 
-/// The dice that head the first column, or else a die that lands on a row whatever it shows.
+/// The dice that head the first column, a check if the last row is open, or else a die that lands on a row whatever it shows.
 fn roll_for(table: &Table) -> Option<String> {
     let header = table.columns[0].header.text.trim();
     if let Ok(Expr { kind: ExprKind::Dice(_), .. }) = parse_expression(&Span::whole("", header)) {
@@ -111,6 +112,8 @@ fn roll_for(table: &Table) -> Option<String> {
     let keys = || table.rows.iter().map(|row| &row[0].key);
     let has_row = |face: i64| keys().any(|key| key.holds(&Amount::plain(Number::whole(face))));
     let is_open = keys().flat_map(|key| &key.ranges).any(|(_, high)| *high == Bound::Unbounded);
-    let faces = if is_open { 20 } else { (1..=100).take_while(|&face| has_row(face)).last()? };
-    (faces > 1 && (1..=faces).all(has_row)).then(|| format!("d{faces}"))
+    if is_open {
+        return (1..=20).all(has_row).then(|| "check(athletics)".into());
+    }
+    (1..=100).take_while(|&face| has_row(face)).last().filter(|&faces| faces > 1).map(|faces| format!("d{faces}"))
 }

@@ -53,6 +53,7 @@ enum Template {
 }
 
 /// The rulebook that is being made.
+#[derive(Clone)]
 struct Plan {
     name: Name,
     title: String,
@@ -121,7 +122,7 @@ impl Plan {
         );
         let times = if once { ", times = 1" } else { "" };
         let strategy = |(name, action): &(&str, String)| {
-            format!("\n[strategies.{name}]\nsteps = [{{ do = {}{times} }}]\n", quoted(action))
+            format!("\n[strategies.{}]\nsteps = [{{ do = {}{times} }}]\n", quoted(name), quoted(action))
         };
         top + &strategies.iter().map(strategy).collect::<String>()
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::options::check_kind;
+use super::scope::Frame;
 use super::{Lowerer, Lowering};
 use crate::engine::program::{Expr, Operation, Role, Value, Var};
 use crate::language::syntax::{Possession, PossessionKind, TallyKind};
@@ -47,12 +48,26 @@ impl Lowerer<'_> {
         let start = match self.character.possessions.get(name) {
             Some(own) => usual.and_then(|usual| {
                 let value = self.in_scenario(|this| this.pure(own))?;
-                check_kind(name, &usual, &value, &own.span).map(|()| value)
+                check_kind(name, &usual, &value, &own.span)?;
+                if let Some(limits) = declared.limits.as_ref().filter(|_| !value.same_as(&usual)) {
+                    self.within(Frame::new(book), |this| this.check_limits(name, limits, &value, &own.span))?;
+                }
+                Ok(value)
             }),
             None => usual,
         };
         self.at_start = was_at_start;
         start
+    }
+
+    /// A number outside its limits is a mistake even if no rule reads it.
+    pub fn check_character(&mut self, book: &Arc<Rulebook>) -> Lowering {
+        for (name, declared) in &book.possessions {
+            if declared.limits.is_some() && self.character.possessions.contains_key(name) {
+                self.starting(book, declared, name)?;
+            }
+        }
+        Ok(())
     }
 
     /// `name` differs from the declared one for a member of a family.

@@ -213,15 +213,39 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Refuses a character's number that is outside its limits. Where those are whole, it has to be too.
+    pub fn check_limits(&mut self, name: &Name, limits: &Choices, value: &Expr, span: &Span) -> Lowering {
+        let allowed = self.allowed(Some(limits))?;
+        allowed.check(name, value, span)?;
+        let is_whole = |value: &Expr| {
+            let amount = value.constant().and_then(|value| value.amount().ok());
+            amount.is_some_and(|amount| amount.dimension == Dimension::PLAIN && amount.number.to_whole().is_some())
+        };
+        match &allowed {
+            Allowed::Range(low, high) if low.iter().chain(high).all(is_whole) && !is_whole(value) => {
+                Err(allowed.refusal(name, value, span).help(format!("choose a whole number, {}", allowed.in_words())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Works in the scope that an option was declared in.
+    fn at_home<T>(&mut self, option: &OptionDeclaration, work: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        match option.home.as_ref().and_then(|home| self.library.get(home)) {
+            Some(book) => self.within(Frame { book: book.clone(), ..self.frame.clone() }, work),
+            None => work(self),
+        }
+    }
+
     pub fn option_default(&mut self, option: &OptionDeclaration) -> Lowering<Expr> {
         let allowed = self.allowed(option.choices.as_ref())?;
         self.choice(&option.default, &allowed)
     }
 
     fn option_value(&mut self, option: &OptionDeclaration, given: Option<&Given>) -> Lowering<(Expr, Allowed)> {
-        let allowed = self.allowed(option.choices.as_ref())?;
+        let allowed = self.at_home(option, |this| this.allowed(option.choices.as_ref()))?;
         let used = (self.rulings.len(), self.stand_ins.len());
-        let usual = self.choice(&option.default, &allowed)?;
+        let usual = self.at_home(option, |this| this.choice(&option.default, &allowed))?;
         let Some(given) = given else { return Ok((usual, allowed)) };
         // The default is only a pattern now, so nothing rests on what it read.
         self.rulings.truncate(used.0);

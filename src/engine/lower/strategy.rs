@@ -83,6 +83,9 @@ impl Lowerer<'_> {
     pub fn strategy(&mut self, case: &Case) -> Lowering<Lowered> {
         let steps = &case.strategy.steps;
         let has_goal = case.strategy.until.is_some() || steps.iter().all(|step| step.times.is_some());
+        for step in steps {
+            self.check_character(&self.step_activity(step)?.0)?;
+        }
         self.settle_terms(case, has_goal)?;
         let first_span = steps.first().map_or(self.code.span.clone(), |step| step.span.clone());
         let goal_span = case.strategy.until.as_ref().map_or(first_span.clone(), |until| until.span.clone());

@@ -155,7 +155,7 @@ impl Cursor<'_> {
         {
             default.kind = ExprKind::Label(word.clone());
         }
-        Ok(OptionDeclaration { name, default, choices, given, about: self.text() })
+        Ok(OptionDeclaration { name, default, choices, given, about: self.text(), home: None })
     }
 
     fn ruling(&mut self) -> Parsed<Ruling> {
@@ -209,8 +209,10 @@ impl Cursor<'_> {
     fn possession(&mut self, kind: PossessionKind) -> Parsed<Declaration> {
         let name = self.new_name("stock lore = 0")?;
         let start = if self.eat("=") { Some(self.expression()?) } else { None };
+        let limited = matches!(kind, PossessionKind::Number | PossessionKind::Ability) && self.eat("from");
+        let limits = if limited { Some(self.choices()?) } else { None };
         let worth = if kind == PossessionKind::Stock && self.eat("worth") { Some(self.expression()?) } else { None };
-        Ok(Declaration::Possession(Possession { name, kind, start, worth, about: self.text() }))
+        Ok(Declaration::Possession(Possession { name, kind, start, limits, worth, about: self.text() }))
     }
 
     fn skills(&mut self) -> Parsed<Declaration> {

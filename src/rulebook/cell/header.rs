@@ -87,6 +87,15 @@ impl<'a> Context<'a> {
         units.all(|other| other == first).then_some(first)
     }
 
+    /// `Cr1,000` is `1,000 cr`, in a rulebook with such a coin of its own.
+    pub fn put_coin_last(&self, pieces: &mut [Piece]) {
+        if let [Piece::Word(coin), Piece::Number(..)] = pieces
+            && self.units.get(*coin).is_some_and(|unit| unit.dimension == Dimension::MONEY)
+        {
+            pieces.reverse();
+        }
+    }
+
     /// Passes over the `DC` in `DC 15`, or the header's own word in `Level 3`.
     pub fn without_prefix<'p>(&self, pieces: &'p [Piece<'p>]) -> &'p [Piece<'p>] {
         match pieces {

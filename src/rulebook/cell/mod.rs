@@ -2,6 +2,7 @@
 
 mod header;
 mod key;
+mod modifiers;
 mod piece;
 mod value;
 mod words;
@@ -60,7 +61,8 @@ fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, U
     if !plain.contains(|letter: char| letter.is_ascii_digit() || letter == '%') {
         return label(named());
     }
-    let pieces = piece::split(&plain);
+    let mut pieces = piece::split(&plain);
+    context.put_coin_last(&mut pieces);
     let pieces = context.without_prefix(&pieces);
     let mut key = key::read(pieces, context).unwrap_or_default();
     let starts_with_words = matches!(pieces, [Piece::Word(word), ..] if !matches!(*word, "d" | "x"))

@@ -1,7 +1,7 @@
 //! The value of a cell: a number, money, time or dice, with a little arithmetic.
 
 use super::piece::{self, Doubt, MOST_PIECES, Piece, Piece::Mark, Piece::Word};
-use super::{Context, Unclear};
+use super::{Context, Unclear, modifiers};
 use crate::language::Span;
 use crate::language::syntax::{Dice, Expr, ExprKind, Operator};
 use crate::quantity::{Amount, Dimension, Number};
@@ -161,7 +161,9 @@ impl Reader<'_> {
                     Piece::Number(sides, digits) if *digits != "00" => Some(number(sides)),
                     _ => Some(Expr::whole(100, self.span)),
                 };
-                (Expr { kind: ExprKind::Dice(Dice::plain(count, sides).into()), span: self.span.clone() }, rest)
+                let mut dice = Dice::plain(count, sides);
+                let rest = modifiers::read(&mut dice, rest);
+                (Expr { kind: ExprKind::Dice(dice.into()), span: self.span.clone() }, rest)
             }
             (_, [Mark('('), rest @ ..]) => {
                 self.rest = rest;

@@ -2,7 +2,7 @@
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-use crate::language::syntax::{Expr, ExprKind, Operator};
+use crate::language::syntax::{Dice, Expr, ExprKind, Keep, Operator, Pattern};
 use crate::quantity::{Amount, Number};
 use crate::rulebook::{Cell, Key};
 
@@ -42,14 +42,51 @@ fn written(value: &Expr) -> String {
         ExprKind::Flag(flag) => flag.to_string(),
         ExprKind::Nothing => "none".into(),
         ExprKind::Label(name) => name.to_string(),
-        ExprKind::Dice(dice) => {
-            format!("{}d{}", written(&dice.count), dice.sides.as_ref().map_or("66".into(), written))
-        }
-        ExprKind::Binary(Operator::Add, left, right) => format!("{} + {}", written(left), written(right)),
+        ExprKind::Dice(dice) => written_dice(dice),
+        ExprKind::Binary(Operator::Add, left, right) => match (&right.kind, written(right).strip_prefix('-')) {
+            (ExprKind::Amount(_), Some(taken)) => format!("{} - {taken}", written(left)),
+            _ => format!("{} + {}", written(left), written(right)),
+        },
         ExprKind::Binary(Operator::Subtract, left, right) => format!("{} - {}", written(left), enclosed(right)),
-        ExprKind::Binary(Operator::Multiply, left, right) => format!("{} * {}", enclosed(left), enclosed(right)),
+        ExprKind::Binary(Operator::Multiply, left, right) => {
+            match (
+                &left.kind,
+                &right.kind,
+                written(right).strip_prefix("1 ").map(|unit| if unit == "day" { "days" } else { unit }),
+            ) {
+                (ExprKind::Dice(_), ExprKind::Amount(_), Some(unit)) => format!("{} {unit}", written(left)),
+                (_, ExprKind::Amount(_), Some(unit)) => format!("({}) {unit}", written(left)),
+                _ => format!("{} * {}", enclosed(left), enclosed(right)),
+            }
+        }
         ExprKind::Binary(Operator::Divide, left, right) => format!("{} / {}", enclosed(left), enclosed(right)),
         // No cell is read as any other kind.
         _ => value.span.text().into(),
     }
+}
+
+fn written_dice(dice: &Dice) -> String {
+    let faces = |faces: &Pattern| match faces {
+        Pattern::Range(Some(low), None) => format!("{} or more", written(low)),
+        Pattern::Range(None, Some(high)) => format!("{} or less", written(high)),
+        _ => faces.values().into_iter().map(written).collect::<Vec<_>>().join(" to "),
+    };
+    let keep = |(keep, count): &(Keep, Expr)| {
+        let words = match keep {
+            Keep::Highest => "keep highest",
+            Keep::Lowest => "keep lowest",
+            Keep::Middle => "keep middle",
+            Keep::DropHighest => "drop highest",
+            Keep::DropLowest => "drop lowest",
+        };
+        format!("{words} {}", written(count))
+    };
+    let parts = [
+        Some(format!("{}d{}", written(&dice.count), dice.sides.as_ref().map_or("66".into(), written))),
+        dice.reroll.as_ref().map(|rerolled| format!("reroll {}", faces(rerolled))),
+        dice.reroll_repeatedly.then(|| "repeatedly".into()),
+        dice.explode.as_ref().map(|on| on.as_ref().map_or("explode".into(), |on| format!("explode on {}", faces(on)))),
+        dice.keep.as_ref().map(keep),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -41,7 +41,10 @@ impl<'a> Checker<'a> {
         }
         for found in book.possessions.values().filter(|found| own(&found.name)) {
             self.alone(book, &found.name, |checker| {
-                checker.list(found.start.iter());
+                match &found.start {
+                    Some(start) => checker.chosen(start, found.limits.as_ref()),
+                    None => checker.list(found.limits.iter().flat_map(Choices::values)),
+                };
                 found.worth.iter().for_each(|worth| drop(checker.number(worth, None)));
             });
         }

@@ -120,7 +120,9 @@ impl Kind<'_> {
         match (self, wanted) {
             (Self::Table(_), _) => "look up a row and a column, like `wages[d20].pay`",
             (Self::Row(_), _) => "name a column after it, like `.cost`",
-            (Self::Name(_), _) => "give a number, and if this is a variable, set it before this line",
+            (Self::Name(_), _) => {
+                "give a number: set a variable before this line, and start a table's cell with its amount, not a word"
+            }
             (Self::Number(Dimension::PLAIN), Some(Dimension::MONEY)) => {
                 "give it a unit, like `25 gp` or `(level * 2) gp`"
             }

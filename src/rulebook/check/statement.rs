@@ -153,10 +153,6 @@ impl<'a> Checker<'a> {
             (_, None) if &**name == "gold" => {
                 self.report(Diagnostic::at(span, "the purse cannot be set").help("change it with `earn` or `pay`"));
             }
-            (Some(_), None) if book.possessions.keys().any(|stock| belongs(name, stock)) => {
-                self.effects.changes += 1;
-                return;
-            }
             (Some(_), None) if !lasts && book.meaning(name).is_none() => {
                 let known = self.frame.locals.keys().copied().chain(book.possessions.keys().map(|name| &**name));
                 self.unknown(&target.span, "variable or stock", name, known.collect::<Vec<_>>());
@@ -246,7 +242,7 @@ impl<'a> Checker<'a> {
         let mut stocks = self.library.books().flat_map(|book| book.possessions.keys());
         if book.formulas.contains_key(name) || book.rulings.contains_key(name) {
             self.global(book, name, span);
-        } else if !stocks.any(|stock| stock == name || belongs(name, stock) || (keyed && belongs(stock, name))) {
+        } else if !stocks.any(|stock| stock == name || (keyed && belongs(stock, name))) {
             self.unknown(span, "stock", name, book.possessions.keys());
         }
     }

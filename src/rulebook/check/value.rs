@@ -175,7 +175,7 @@ impl<'a> Checker<'a> {
         if self.is_full() {
             return;
         }
-        if self.is_counted(|other| other == &**name || belongs(name, other)) {
+        if self.is_counted(|other| other == &**name) {
             self.effects.reads += 1;
         } else if let Some(problem) = book.broken_tables.get(name) {
             self.report(problem.clone());

@@ -1,5 +1,6 @@
 //! Finds the title, the tables and the blocks of rules in a Markdown document.
 
+mod caption;
 mod inline;
 mod size;
 mod wrappers;
@@ -31,6 +32,8 @@ pub struct Document {
 /// A table as it was written.
 pub struct Grid {
     pub heading: String,
+    /// A title on the line above, which is nearer than the heading.
+    pub caption: Option<String>,
     pub span: Span,
     /// The header comes first.
     pub rows: Vec<Vec<Written>>,
@@ -110,8 +113,9 @@ impl Reader<'_> {
     }
 
     fn table(&mut self, range: Range<usize>) {
+        let caption = caption::above(&self.text[..range.start]);
         let (heading, span) = (self.heading.clone(), self.trimmed(range));
-        let mut grid = Grid { heading, span, rows: Vec::new(), faults: Vec::new() };
+        let mut grid = Grid { heading, caption, span, rows: Vec::new(), faults: Vec::new() };
         let (mut cells, mut read_to, mut interruption) = (Vec::new(), 0, None);
         while let Some((event, range)) = self.events.next() {
             match event {
