@@ -5,6 +5,7 @@ mod best;
 mod check;
 mod compare;
 mod declarations;
+mod docs;
 mod foundry;
 mod language;
 mod mistakes;
