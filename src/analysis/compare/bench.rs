@@ -160,6 +160,11 @@ impl<'a> Bench<'a> {
         self.levels[(self.levels.len() - 1) / 2]
     }
 
+    /// A search costs more than all the rest, so it is made at several levels only if the designer names them.
+    pub fn searched_levels(&self) -> Vec<u32> {
+        if self.chosen.1 { self.levels.clone() } else { vec![self.usual_level()] }
+    }
+
     /// Each class at each level, lowest level first.
     pub fn party(&self) -> Vec<Who> {
         let at = |&level: &u32| self.classes.iter().map(move |class| Who { class: class.clone(), level });

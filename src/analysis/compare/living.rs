@@ -108,36 +108,28 @@ pub(super) fn livings(bench: &Bench, entrant: &Entrant, search: bool) -> Result<
         livings.extend(by_level(bench, entrant, kind, &Vec::from_iter(own)));
     }
     if search && !ways.is_empty() {
-        let searched = each(&bench.classes, |class| search_for(bench, entrant, class))?;
-        let others = bench.classes.iter().zip(&searched).flat_map(|(class, found)| {
-            let unusual = found.iter().filter(|way| !ways.contains(way));
-            unusual.flat_map(|way| party.iter().filter(|who| who.class == *class).map(move |who| (who, way)))
-        });
-        // A choice that is open at one level may be refused at another.
-        let found = each(&Vec::from_iter(others), |(who, way)| Ok(play(who, way).ok()))?;
-        bench.watch.advance(0)?;
-        let all = tried.into_iter().flatten().chain(found.into_iter().flatten());
+        let is_searched = |who: &Who| bench.searched_levels().contains(&who.level);
+        let seekers: Vec<&Who> = party.iter().filter(|who| is_searched(who)).collect();
+        let found = each(&seekers, |who| {
+            let unusual = search_for(bench, entrant, who)?.into_iter().filter(|way| !ways.contains(way));
+            each(&Vec::from_iter(unusual), |way| play(who, way))
+        })?;
+        let all = tried.into_iter().chain(found).flatten().filter(|(who, ..)| is_searched(who));
         livings.extend(by_level(bench, entrant, Kind::Best, &Vec::from_iter(all)));
     }
     Ok(livings)
 }
 
-/// The ways that pay a class most at the verdicts' level and at the highest, to be tried afresh at every level.
-fn search_for(bench: &Bench, entrant: &Entrant, class: &str) -> Result<Vec<Way>, Diagnostics> {
+/// The ways that seem to pay a character most, to be run afresh.
+fn search_for(bench: &Bench, entrant: &Entrant, who: &Who) -> Result<Vec<Way>, Diagnostics> {
     let trials = bench.settings.trials.min(SEARCH_YEARS);
     let settings = Settings { trials, approach: Approach::Sample, days_worked: false, ..bench.settings };
-    let mut levels = vec![bench.usual_level(), bench.levels[bench.levels.len() - 1]];
-    levels.dedup();
-    let found = each(&levels, |&level| {
-        let case = bench.idle(entrant, &bench.sketch(entrant, &Who { class: class.to_owned(), level }))?;
-        Ok(best_incomes(&case, &entrant.book, &settings, bench.watch))
-    })?;
-    let mut ways = Vec::new();
-    for (step, _) in found.iter().flat_map(|incomes| incomes.iter().take(FINALISTS)) {
-        let way = step.options.iter().fold(Way::new(&step.activity), |way, (name, value)| way.with(name, value));
-        ways.extend((!ways.contains(&way)).then_some(way));
-    }
-    Ok(ways)
+    let case = bench.idle(entrant, &bench.sketch(entrant, who))?;
+    let finalists = best_incomes(&case, &entrant.book, &settings, bench.watch).into_iter().take(FINALISTS);
+    let ways = finalists.map(|(step, _)| {
+        step.options.iter().fold(Way::new(&step.activity), |way, (name, value)| way.with(name, value))
+    });
+    Ok(ways.collect())
 }
 
 /// Each character takes the way that pays most.

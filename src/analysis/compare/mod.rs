@@ -43,6 +43,8 @@ pub struct Comparison {
     pub levels: Vec<u32>,
     /// The level at which verdicts on livings are given.
     pub level: u32,
+    /// The levels at which the best living is sought.
+    pub searched_levels: Vec<u32>,
     pub campaign: Campaign,
     pub verdicts: Vec<Verdict>,
     pub livings: Vec<Living>,
@@ -106,6 +108,7 @@ fn line_up(bench: &Bench, pace: Option<f64>, search: bool) -> Result<Comparison,
         classes: bench.classes.clone(),
         levels: bench.levels.clone(),
         level: bench.usual_level(),
+        searched_levels: if search { bench.searched_levels() } else { Vec::new() },
         livings: livings?.concat(),
         outcomes: outcomes?,
         campaign,

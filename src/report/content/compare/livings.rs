@@ -47,13 +47,18 @@ fn explanation(comparison: &Comparison) -> Text {
     let units = &comparison.units;
     let (coin, period) = (units.money_unit(1.0).plural(), units.per_period());
     let best =
-        " The best living searches every income's options, such as a stake or a DC, which the others leave alone.";
+        " The best living searches every income's options, such as a stake or a DC, which the others leave alone."
+            .to_owned();
+    let where_sought = match comparison.searched_levels[..] {
+        [only] if comparison.levels.len() > 1 => format!(" It is sought at level {only}, unless levels are named."),
+        _ => String::new(),
+    };
     let whose = agreeing(comparison.classes.len(), "for", "averaged over");
     Text::from(format!("In {coin} {period}, with goods at their value, {whose} the stock "))
         .then(listed(&comparison.classes))
         .plain(". Each takes the work that pays them most. ")
         .plain("An honest living leaves a well-suited character ahead in 19 weeks of 20, and a risky one does not.")
-        .plain(if kinds(comparison).contains(&Kind::Best) { best } else { "" })
+        .plain(if kinds(comparison).contains(&Kind::Best) { best + &where_sought } else { String::new() })
 }
 
 fn of_system<'a>(comparison: &'a Comparison, kind: Kind, system: &str) -> Vec<&'a Living> {
@@ -71,6 +76,7 @@ fn by_level(comparison: &Comparison, kinds: &[Kind]) -> Table {
             let livings = of_system(comparison, kind, &system.name);
             let cell = |level: &u32| match livings.iter().find(|living| living.level == *level) {
                 Some(Living { gold_per_week: rate, .. }) => number_within(in_units(rate.mean), in_units(rate.margin())),
+                None if kind == Kind::Best && !comparison.searched_levels.contains(level) => String::new(),
                 None => BLANK.to_owned(),
             };
             let earnings = || livings.iter().flat_map(|living| &living.characters);
@@ -126,7 +132,7 @@ fn chart(comparison: &Comparison, kind: Kind) -> Chart {
     let systems: Vec<_> = systems.filter(|(_, livings)| !livings.is_empty()).collect();
     let name = |system: &str, livings: &[&Living]| format!("{system}{}", if starred(livings) { STAND_IN } else { "" });
     let y = Axis::rate("Gold").log();
-    let plot = if comparison.levels.len() > 1 {
+    let plot = if systems.iter().any(|(_, livings)| livings.len() > 1) {
         let curve = |(system, livings): &(&String, Vec<&Living>)| {
             let rates = || livings.iter().map(|living| (f64::from(living.level), living.gold_per_week));
             let curve = Curve::new(name(system, livings), rates().map(|(level, rate)| (level, rate.mean)).collect());
