@@ -36,7 +36,7 @@ pub struct Entry {
 }
 
 pub fn trace(case: &Case, seed: u64, most_entries: usize) -> Result<Trace, Diagnostic> {
-    let model = Model::compile(case, Purpose::Rolling, false)?;
+    let model = Model::compile(case, Purpose::Tracing, false)?;
     let (mut entries, mut left_out) = (Vec::new(), 0);
     let mut outcome = Outcome { finished: false, gold: 0.0, days: 0.0 };
     if model.ineligible().is_none() {
@@ -69,7 +69,7 @@ pub fn trace(case: &Case, seed: u64, most_entries: usize) -> Result<Trace, Diagn
 
 /// `None` for the engine's own bookkeeping.
 fn in_words(happening: &Happening, case: &Case) -> Option<String> {
-    let written = happening.rule.text().trim();
+    let written = happening.part.text().trim();
     let size = |amount: &Value| amount.to_string().replacen('-', "", 1);
     let is_loss = |amount: &Value| amount.amount().is_ok_and(|amount| amount.number < Number::ZERO);
     Some(match happening.event {
@@ -84,6 +84,7 @@ fn in_words(happening: &Happening, case: &Case) -> Option<String> {
         Event::Rolled { faces, result } => {
             format!("{written}: {result} ({})", faces.iter().map(i64::to_string).collect::<Vec<_>>().join(", "))
         }
+        Event::Called(result) => format!("{written} comes to {result}"),
         Event::Found(row) => format!("finds {row}"),
         Event::Set(_, Value::Row(..)) => return None,
         Event::Set(Role::Local(name) | Role::Possession(name), value) => format!("{name} is {value}"),

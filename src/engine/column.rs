@@ -10,6 +10,8 @@ use crate::stats::{Distribution, Estimate, Measure, Share};
 pub struct Column {
     pub what: What,
     pub vars: Vec<Var>,
+    /// Whether any ending carries it on to the horizon.
+    is_carried: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,21 +42,22 @@ impl Column {
         let vars = |wanted: fn(&Role) -> bool| {
             roles().filter(|(_, role)| wanted(role)).map(|(var, _)| var).collect::<Vec<Var>>()
         };
+        let column = |what: What, vars: Vec<Var>| {
+            let mut carried = program.endings.iter().flat_map(|ending| &ending.carried);
+            Self { is_carried: carried.any(|(var, _)| vars.contains(var)), what, vars }
+        };
         let mut columns = vec![
-            Self { what: What::Gold, vars: vec![GOLD] },
-            Self { what: What::Days, vars: Vec::new() },
-            Self { what: What::Finished, vars: Vec::new() },
-            Self { what: What::TimeToFinish, vars: Vec::new() },
-            Self {
-                what: What::Failures,
-                vars: vars(|role| matches!(role, Role::Tally { kind: TallyKind::Failure, .. })),
-            },
+            column(What::Gold, vec![GOLD]),
+            column(What::Days, Vec::new()),
+            column(What::Finished, Vec::new()),
+            column(What::TimeToFinish, Vec::new()),
+            column(What::Failures, vars(|role| matches!(role, Role::Tally { kind: TallyKind::Failure, .. }))),
         ];
         let worth = vars(|role| matches!(role, Role::Gold | Role::Worth));
-        columns.extend((worth.len() > 1).then_some(Self { what: What::NetWorth, vars: worth }));
+        columns.extend((worth.len() > 1).then_some(column(What::NetWorth, worth)));
         let others =
             roles().filter(|(var, role)| role.is_output() && ![CLOCK, GOLD].contains(var) && **role != Role::Worth);
-        columns.extend(others.map(|(var, role)| Self { what: What::Variable(role.clone()), vars: vec![var] }));
+        columns.extend(others.map(|(var, role)| column(What::Variable(role.clone()), vec![var])));
         columns
     }
 
@@ -64,49 +67,42 @@ impl Column {
     }
 
     /// How fast it changes between the end of an unfinished trial's clock and the horizon.
-    pub fn rate(&self, ending: &Ending) -> f64 {
+    fn rate(&self, ending: &Ending) -> f64 {
         ending.carried.iter().filter(|(var, _)| self.vars.contains(var)).fold(0.0, |sum, (_, rate)| sum + rate)
     }
 
-    /// Whether its value is simply the change in its variables, however the trial ends.
-    pub fn is_plain_change(&self, program: &Program) -> bool {
-        let from_ending = self.is_partial() || matches!(self.what, What::Days | What::Finished);
-        !from_ending && program.endings.iter().all(|ending| self.rate(ending) == 0.0)
-    }
-
-    /// Its value for a trial, or NaN if it has none.
-    #[inline]
-    pub fn value(&self, change: f64, clock: f64, ending: &Ending, horizon: f64) -> f64 {
+    /// Turns each trial's change in the variables into the column's value, or NaN if it has none.
+    pub fn finish(&self, changes: &mut [f64], clocks: &[f64], endings: &[&Ending], program: &Program) {
         // Takes out the noise of subtracting in floating point, so that equal results stay equal.
         let tidy = |value: f64| if value.abs() < 1e6 { (value * 1e9).round() / 1e9 } else { value };
+        let trials = changes.iter_mut().zip(clocks.iter().copied().zip(endings));
+        let either = |finished: bool, yes: f64, no: f64| {
+            f64::from_bits(std::hint::select_unpredictable(finished, yes.to_bits(), no.to_bits()))
+        };
         match &self.what {
             What::Days => {
-                if ending.finished {
-                    clock
-                } else {
-                    horizon
-                }
+                trials.for_each(|(value, (clock, ending))| *value = either(ending.finished, clock, program.horizon))
             }
-            What::Finished => f64::from(u8::from(ending.finished)),
+            What::Finished => trials.for_each(|(value, (_, ending))| *value = either(ending.finished, 1.0, 0.0)),
             What::TimeToFinish => {
-                if ending.finished {
-                    clock
-                } else {
-                    f64::NAN
+                trials.for_each(|(value, (clock, ending))| *value = either(ending.finished, clock, f64::NAN))
+            }
+            What::Variable(Role::Since(_)) => trials
+                .for_each(|(value, (clock, _))| *value = either(*value > 0.0, tidy(clock - *value + 1.0), f64::NAN)),
+            _ if self.is_carried => {
+                for (value, (clock, ending)) in trials {
+                    let carried = self.rate(ending) * (program.horizon - clock);
+                    *value = if carried == 0.0 { *value } else { tidy(*value + carried) };
                 }
             }
-            What::Variable(Role::Since(_)) => {
-                if change > 0.0 {
-                    tidy(clock - change + 1.0)
-                } else {
-                    f64::NAN
-                }
-            }
-            _ => match self.rate(ending) * (horizon - clock) {
-                0.0 => change,
-                carried => tidy(change + carried),
-            },
+            _ => {}
         }
+    }
+
+    /// The value for one trial.
+    pub fn value(&self, mut change: f64, clock: f64, ending: &Ending, program: &Program) -> f64 {
+        self.finish(std::slice::from_mut(&mut change), &[clock], &[ending], program);
+        change
     }
 
     /// Its heading in a table with a row for each trial.

@@ -3,14 +3,14 @@
 use super::column::{self, Column, DAYS_COLUMN, GOLD_COLUMN};
 use super::figures::{Figures, Moment};
 use super::graph::{Graph, TooLarge};
-use super::lower::{Lowered, lower};
+use super::lower::{Detail, Lowered, lower};
 use super::program::{GOLD, Role, is_overflow};
 use super::record::{Chunks, Sink, Source, Stream, record};
 use super::rolling::{Event, Follower, Happening, Roller, Rolling, as_f64};
 use super::sample::Sampler;
 use super::solve::{Effort, Unsolved, solve};
 use super::{RulingUsed, StandInUsed, Watch};
-use crate::language::{Diagnostic, Span};
+use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::Dimension;
 use crate::scenario::Case;
 use crate::stats::Distribution;
@@ -24,6 +24,8 @@ pub enum Purpose {
     Solving,
     /// No tables at all.
     Rolling,
+    /// The same, and the result of each call that rolls is an event.
+    Tracing,
 }
 
 const FULL_EFFORT: Effort = Effort { work: 8_000_000, states: 400_000, quantiles: 25_000_000 };
@@ -50,20 +52,20 @@ pub struct Model {
     graph: Result<Graph, TooLarge>,
     steps: usize,
     /// The character's and the strategy's, which give a case its own random streams.
-    names: [String; 2],
+    names: [Name; 2],
 }
 
 impl Model {
     pub fn compile(case: &Case, purpose: Purpose, days_worked: bool) -> Result<Self, Diagnostic> {
-        let lowered = lower(case, days_worked)?;
+        let lowered = lower(case, Detail { days_worked, calls: matches!(purpose, Purpose::Tracing) })?;
         let budget = match purpose {
             _ if lowered.ineligible.is_some() => 0,
-            Purpose::Sampling { trials } => trials.saturating_mul(10).clamp(300_000, 3_000_000) as usize,
+            Purpose::Sampling { trials } => trials.saturating_mul(10).clamp(1_000_000, 3_000_000) as usize,
             Purpose::Solving => 3_000_000,
-            Purpose::Rolling => 0,
+            Purpose::Rolling | Purpose::Tracing => 0,
         };
         let (columns, graph) = (Column::all(&lowered.program), Graph::build(&lowered.program, budget));
-        let names = [case.character.name.clone(), case.strategy.name.clone()];
+        let names = [&case.character.name, &case.strategy.name].map(|name| Name::new(name));
         Ok(Self { lowered, columns, graph, steps: case.strategy.steps.len(), names })
     }
 
@@ -103,7 +105,7 @@ impl Model {
     fn stream(&self, seed: u64, purpose: &str) -> Stream {
         self.names
             .iter()
-            .map(String::as_str)
+            .map(|name| &**name)
             .chain([purpose])
             .fold(Stream::new(seed), |stream, part| stream.then(part.as_bytes()))
     }
@@ -230,7 +232,8 @@ impl Model {
     pub fn follow(&self, seed: u64, trial: u64, report: impl FnMut(Happening)) -> Result<Outcome, Diagnostic> {
         let program = &self.lowered.program;
         let mut roller = Roller::new(program);
-        let mut follower = Follower { report, day: 0.0, purse: as_f64(&program.variables[GOLD].start) };
+        let mut follower =
+            Follower { report, statement: &program.goal, day: 0.0, purse: as_f64(&program.variables[GOLD].start) };
         let ending = roller.trial(&mut self.stream(seed, "follow").random(trial), &mut follower)?;
         let [gold, days] = [GOLD_COLUMN, DAYS_COLUMN].map(|column| roller.value(&self.columns[column], ending));
         Ok(Outcome { finished: ending.finished, gold, days })

@@ -22,6 +22,8 @@ pub enum Event<'a> {
     },
     /// A row of a table was looked up by a roll.
     Found(&'a Value),
+    /// The result of a formula that rolled.
+    Called(&'a Value),
     Set(&'a Role, &'a Value),
     Added(&'a Role, &'a Value),
     Ends {
@@ -33,20 +35,24 @@ pub enum Event<'a> {
 #[derive(Debug)]
 pub struct Happening<'a> {
     pub event: Event<'a>,
+    /// The statement, and the part of it or of a formula that it calls.
     pub rule: &'a Span,
+    pub part: &'a Span,
     pub day: f64,
     pub purse: f64,
 }
 
 /// Sees a trial's events. `()` sees nothing, and costs nothing.
-pub trait Observer: Witness {
-    fn see(&mut self, _event: Event, _rule: &Span, _variables: &[Value]) {}
+pub trait Observer<'a>: Witness {
+    fn reaches(&mut self, _statement: &'a Span) {}
+    fn see(&mut self, _event: Event, _variables: &[Value]) {}
 }
 
-impl Observer for () {}
+impl Observer<'_> for () {}
 
-pub struct Follower<F> {
+pub struct Follower<'a, F> {
     pub report: F,
+    pub statement: &'a Span,
     pub day: f64,
     pub purse: f64,
 }
@@ -55,20 +61,34 @@ pub fn as_f64(value: &Value) -> f64 {
     value.amount().map_or(0.0, |amount| amount.number.to_f64())
 }
 
-impl<F: FnMut(Happening)> Witness for Follower<F> {
-    fn rolled(&mut self, rule: &Span, faces: &[i64], result: &Value) {
-        (self.report)(Happening { event: Event::Rolled { faces, result }, rule, day: self.day, purse: self.purse });
-    }
-
-    fn found(&mut self, rule: &Span, row: &Value) {
-        (self.report)(Happening { event: Event::Found(row), rule, day: self.day, purse: self.purse });
+impl<F: FnMut(Happening)> Follower<'_, F> {
+    fn tell(&mut self, event: Event, part: &Span) {
+        (self.report)(Happening { event, rule: self.statement, part, day: self.day, purse: self.purse });
     }
 }
 
-impl<F: FnMut(Happening)> Observer for Follower<F> {
-    fn see(&mut self, event: Event, rule: &Span, variables: &[Value]) {
+impl<F: FnMut(Happening)> Witness for Follower<'_, F> {
+    fn rolled(&mut self, part: &Span, faces: &[i64], result: &Value) {
+        self.tell(Event::Rolled { faces, result }, part);
+    }
+
+    fn called(&mut self, part: &Span, result: &Value) {
+        self.tell(Event::Called(result), part);
+    }
+
+    fn found(&mut self, part: &Span, row: &Value) {
+        self.tell(Event::Found(row), part);
+    }
+}
+
+impl<'a, F: FnMut(Happening)> Observer<'a> for Follower<'a, F> {
+    fn reaches(&mut self, statement: &'a Span) {
+        self.statement = statement;
+    }
+
+    fn see(&mut self, event: Event, variables: &[Value]) {
         (self.day, self.purse) = (as_f64(&variables[CLOCK]), as_f64(&variables[GOLD]));
-        (self.report)(Happening { event, rule, day: self.day, purse: self.purse });
+        self.tell(event, self.statement);
     }
 }
 
@@ -85,7 +105,7 @@ impl<'a> Roller<'a> {
     pub fn trial(
         &mut self,
         random: &mut Xoshiro256PlusPlus,
-        observer: &mut impl Observer,
+        observer: &mut impl Observer<'a>,
     ) -> Result<&'a Ending, Diagnostic> {
         let (program, variables) = (self.program, &mut self.variables);
         variables.clear();
@@ -95,16 +115,17 @@ impl<'a> Roller<'a> {
             let (op, rule) = (&program.code[at].op, &program.code[at].span);
             let placed = |problem: Diagnostic| problem.or_at(rule);
             let mut next = at + 1;
+            observer.reaches(rule);
             match op {
                 Op::Set(var, value) => {
                     variables[*var] = roll(value, variables, random, observer).map_err(|problem| placed(*problem))?;
-                    observer.see(Event::Set(&program.variables[*var].role, &variables[*var]), rule, variables);
+                    observer.see(Event::Set(&program.variables[*var].role, &variables[*var]), variables);
                 }
                 Op::Add(var, amount) => {
                     let amount = roll(amount, variables, random, observer).map_err(|problem| placed(*problem))?;
                     variables[*var] = variables[*var].added(&amount).map_err(placed)?;
                     timed = if *var == CLOCK && amount.holds() == Ok(true) { steps } else { timed };
-                    observer.see(Event::Added(&program.variables[*var].role, &amount), rule, variables);
+                    observer.see(Event::Added(&program.variables[*var].role, &amount), variables);
                 }
                 Op::Clear(vars) => vars.iter().for_each(|&var| variables[var] = Value::Unset),
                 Op::Branch(condition, targets) => {
@@ -112,11 +133,11 @@ impl<'a> Roller<'a> {
                     next = targets[usize::from(!verdict.holds().map_err(placed)?)];
                 }
                 Op::Jump(to) => next = *to,
-                Op::Begin(step) => observer.see(Event::Begins(*step), rule, variables),
+                Op::Begin(step) => observer.see(Event::Begins(*step), variables),
                 Op::TestUntil => {}
                 Op::End(ending) => {
                     let ending = &program.endings[*ending];
-                    observer.see(Event::Ends { finished: ending.finished }, rule, variables);
+                    observer.see(Event::Ends { finished: ending.finished }, variables);
                     return Ok(ending);
                 }
             }
@@ -140,7 +161,7 @@ impl<'a> Roller<'a> {
         // Tallies in different units have no exact sum.
         let change = change
             .map_or_else(|_| column.vars.iter().map(|&var| as_f64(&self.variables[var])).sum(), |sum| as_f64(&sum));
-        column.value(change, as_f64(&self.variables[CLOCK]), ending, self.program.horizon)
+        column.value(change, as_f64(&self.variables[CLOCK]), ending, self.program)
     }
 }
 

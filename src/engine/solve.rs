@@ -208,7 +208,7 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
     let found = columns.iter().zip(&readings).map(|(column, reading)| {
         let value = |(link, ending): &(&Link<Knowledge>, &Ending), accumulated: f64| {
             let change = reading.registers.iter().map(|&lane| link.adds[lane] as f64).sum::<f64>() + accumulated;
-            column.value(change / reading.scale, clock(link), ending, program.horizon)
+            column.value(change / reading.scale, clock(link), ending, program)
         };
         let at_end = |end: &(&Link<Knowledge>, &Ending)| {
             let Moments { mean, variance, zero, min, max } =

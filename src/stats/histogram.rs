@@ -8,6 +8,9 @@ pub struct Histogram {
     /// Each bin's count, and the largest value seen in it, so that a quantile is always a value that occurred.
     bins: FxHashMap<u64, (u64, f64)>,
     dropped_bits: u32,
+    /// Counts of the whole numbers from `least` up. Tallies and most purses are far quicker to count so.
+    wholes: Vec<u64>,
+    least: i64,
 }
 
 impl Histogram {
@@ -25,6 +28,40 @@ impl Histogram {
         if self.bins.len() > Self::MOST_BINS {
             self.coarsen_to_fit();
         }
+    }
+
+    /// Counts values that lie from `min` to `max`.
+    pub fn extend(&mut self, values: &[f64], min: f64, max: f64) {
+        if min.fract() != 0.0 || !self.cover(min, max) {
+            return values.iter().for_each(|&value| self.add(value, 1));
+        }
+        // Adding 2^52 leaves a small number's nearest whole in the lowest bits.
+        let shift = (1u64 << 52) as f64 - self.least as f64;
+        let mut wholes = std::mem::take(&mut self.wholes);
+        for &value in values {
+            let shifted = value + shift;
+            match wholes.get_mut(shifted.to_bits() as u32 as usize) {
+                Some(count) if shifted - shift == value => *count += 1,
+                _ => self.add(value, 1),
+            }
+        }
+        self.wholes = wholes;
+    }
+
+    /// Widens the counts of whole numbers to take in a range, unless that would make them too many.
+    fn cover(&mut self, min: f64, max: f64) -> bool {
+        if min.abs().max(max.abs()) > 1e9 {
+            return false;
+        }
+        let least = if self.wholes.is_empty() { min as i64 } else { self.least };
+        let (low, high) = (least.min(min as i64), (least + self.wholes.len() as i64).max(max as i64 + 1));
+        let fits = high - low <= Self::MOST_BINS as i64;
+        if fits {
+            self.wholes.splice(..0, std::iter::repeat_n(0, (least - low) as usize));
+            self.wholes.resize((high - low) as usize, 0);
+            self.least = low;
+        }
+        fits
     }
 
     /// Leaves a quarter of the bins free, so that it is not needed again at once.
@@ -49,13 +86,24 @@ impl Histogram {
         if other.dropped_bits > self.dropped_bits {
             self.drop_bits(other.dropped_bits);
         }
-        for (count, value) in other.bins.values() {
-            self.add(*value, *count);
+        self.bins.reserve(other.bins.len().min(Self::MOST_BINS - self.bins.len()));
+        if other.wholes.is_empty()
+            || !self.cover(other.least as f64, (other.least + other.wholes.len() as i64 - 1) as f64)
+        {
+            return other.counts().for_each(|(value, count)| self.add(value, count));
         }
+        let overlap = self.wholes[(other.least - self.least) as usize..].iter_mut();
+        overlap.zip(&other.wholes).for_each(|(sum, count)| *sum += count);
+        other.bins.values().for_each(|&(count, value)| self.add(value, count));
     }
 
+    /// In no order, and a value may come twice.
     pub fn counts(&self) -> impl Iterator<Item = (f64, u64)> {
-        self.bins.values().map(|&(count, value)| (value + 0.0, count))
+        let wholes = (self.least..)
+            .zip(&self.wholes)
+            .filter(|(_, count)| **count > 0)
+            .map(|(value, count)| (value as f64, *count));
+        self.bins.values().map(|&(count, value)| (value + 0.0, count)).chain(wholes)
     }
 }
 

@@ -31,8 +31,13 @@ impl Covariance {
         let (Some(&x0), Some(&y0)) = (xs.first(), ys.first()) else { return };
         let count = xs.len() as f64;
         // Measuring from the first pair keeps the mean of a constant exact.
-        let means = [x0 + sum_of(xs, xs, |x, _| x - x0) / count, y0 + sum_of(ys, ys, |y, _| y - y0) / count];
-        self.merge(&Self { count, means, moment: sum_of(xs, ys, |x, y| (x - means[0]) * (y - means[1])) });
+        let x_mean = x0 + sum_of(xs, xs, |x, _| x - x0) / count;
+        let y_mean = if std::ptr::eq(xs, ys) { x_mean } else { y0 + sum_of(ys, ys, |y, _| y - y0) / count };
+        self.merge(&Self {
+            count,
+            means: [x_mean, y_mean],
+            moment: sum_of(xs, ys, |x, y| (x - x_mean) * (y - y_mean)),
+        });
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -75,7 +80,6 @@ impl Summary {
     }
 
     pub fn extend(&mut self, values: &[f64]) {
-        const FEW: usize = 256;
         let Some(&first) = values.first() else { return };
         let (fours, rest) = values.as_chunks::<4>();
         let (mut lows, mut highs) = ([first; 4], [first; 4]);
@@ -90,23 +94,7 @@ impl Summary {
         }
         (self.min, self.max) = (self.min.min(min), self.max.max(max));
         self.moments.extend(values, values);
-
-        // Tallies are small whole numbers, which are far quicker to count in an array.
-        let (mut counts, mut all_counted) = ([0u32; FEW], min.fract() == 0.0 && max - min < FEW as f64);
-        if all_counted {
-            for &value in values {
-                // Adding 2^52 leaves a small number's nearest whole in the lowest bits.
-                let place = (value - min + (1u64 << 52) as f64).to_bits() as u8;
-                counts[usize::from(place)] += 1;
-                all_counted &= min + f64::from(place) == value;
-            }
-        }
-        if all_counted {
-            let seen = counts[..=(max - min) as usize].iter().enumerate().filter(|(_, count)| **count > 0);
-            seen.for_each(|(place, &count)| self.histogram.add(min + place as f64, count.into()));
-        } else {
-            values.iter().for_each(|&value| self.histogram.add(value, 1));
-        }
+        self.histogram.extend(values, min, max);
     }
 
     pub fn merge(&mut self, other: &Self) {

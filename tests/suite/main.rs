@@ -1,18 +1,25 @@
 //! The integration tests, as one binary, because linking is slow.
 
+mod agreement;
 mod audit;
 mod best;
+mod cases;
 mod check;
+mod check;
+mod compare;
 mod compare;
 mod declarations;
 mod docs;
+mod engine;
 mod foundry;
 mod language;
 mod mistakes;
+mod reference;
 mod run;
 mod scenario;
 mod serve;
 mod starting;
 mod support;
 mod tables;
+mod trust;
 mod tuning;

@@ -21,8 +21,8 @@ use super::program::{Program, Var};
 use crate::language::{Diagnostic, Span};
 use crate::quantity::Dimension;
 
-/// A lane's resets are bits in a `u32`.
-const MOST_REGISTERS: usize = 32;
+/// A `u32` has a bit for each register that is reset, and above those, one for each that is blurred.
+pub const MOST_REGISTERS: usize = 16;
 /// No lane's value, and so no step of one, may pass this. It leaves room to add many before checking.
 pub const LANE_LIMIT: i64 = 1 << 56;
 

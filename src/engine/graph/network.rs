@@ -8,12 +8,13 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::order::{Component, components};
-use super::{Graph, Kind, Spread, Stop, Test};
+use super::{Graph, Kind, MOST_REGISTERS, Spread, Stop, Test};
 
 pub type Registers = SmallVec<[i64; 4]>;
 
 #[derive(Clone, Debug)]
 pub struct Link<W> {
+    /// Also, above the resets, the registers that it blurs: they are unknown until the draws that it owes are made.
     pub resets: u32,
     pub adds: Registers,
     pub next: usize,
@@ -40,6 +41,10 @@ pub struct Network<W> {
 impl<W> Link<W> {
     pub fn map<V>(&self, weight: V) -> Link<V> {
         Link { resets: self.resets, adds: self.adds.clone(), next: self.next, weight }
+    }
+
+    pub fn blurs(&self) -> bool {
+        self.resets >> MOST_REGISTERS != 0
     }
 
     #[inline]
@@ -98,6 +103,11 @@ impl<W> Network<W> {
 
     fn components(&self, follow: impl Fn(&Link<W>) -> bool) -> Vec<Component> {
         components(&(0..self.nodes.len()).map(|node| self.successors(node, &follow)).collect::<Vec<_>>())
+    }
+
+    /// Which loop that takes no time a node is part of, if any.
+    pub fn timeless_loop(&self, node: usize) -> Option<u32> {
+        self.order[node].is_loop.then_some(self.order[node].rank)
     }
 
     /// Whether a trial can come back to each node.

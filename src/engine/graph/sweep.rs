@@ -7,7 +7,7 @@ use std::ops::Bound;
 
 use smallvec::SmallVec;
 
-use super::{Junction, LANE_LIMIT, Link, Network, Registers};
+use super::{Junction, LANE_LIMIT, Link, MOST_REGISTERS, Network, Registers};
 
 /// Probability, with whatever is known about the accumulators along with it.
 pub trait Weight: Sized {
@@ -82,7 +82,7 @@ impl<W: Weight> Network<W> {
             let Junction::Test(test) = &self.nodes[node] else { break };
             let (low, high) = if resets >> test.lane & 1 == 1 { (0, 0) } else { bounds[test.lane] };
             let above = |start: i64| start + registers[test.lane] >= test.threshold;
-            if above(low) != above(high) {
+            if above(low) != above(high) || resets >> (MOST_REGISTERS + test.lane) & 1 == 1 {
                 break;
             }
             node = test.next[usize::from(above(low))];

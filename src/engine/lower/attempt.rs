@@ -14,7 +14,7 @@ use super::scope::Frame;
 use super::{Lowerer, Lowering};
 use crate::engine::program::{Demand, Expr, GOLD, Operation, Value, Var};
 use crate::language::syntax::{self, Activity, Call};
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, Span, parse_expression};
 use crate::quantity::Number;
 use crate::rulebook::Rulebook;
 use crate::scenario::Step;
@@ -33,6 +33,8 @@ pub struct Rehearsal {
     start: Label,
     /// Where to go if the attempt cannot start.
     refused: Label,
+    /// The reason of a requirement that failed whenever it was met.
+    never: Option<String>,
 }
 
 impl Lowerer<'_> {
@@ -57,10 +59,12 @@ impl Lowerer<'_> {
             }
             let (due, start) = (this.code.scratch(), this.code.label());
             this.code.set(due, Expr::whole(0));
-            this.rehearsal = Some(Rehearsal { unknown: FxHashSet::default(), due, start, refused });
+            this.rehearsal = Some(Rehearsal { unknown: FxHashSet::default(), due, start, refused, never: None });
             let rehearsed = this.body(&activity, options.clone());
             this.start_now();
-            this.rehearsal = None;
+            let never =
+                this.rehearsal.take().and_then(|rehearsal| rehearsal.never).filter(|_| !this.code.is_wanted(start));
+            this.plan.ineligible = this.plan.ineligible.take().or(never);
             rehearsed?;
             this.code.place(start);
             this.code.span = step.span.clone();
@@ -130,17 +134,36 @@ impl Lowerer<'_> {
     }
 
     pub fn requires(&mut self, condition: &syntax::Expr, reason: Option<&str>) -> Lowering {
-        let reason = reason.map_or_else(|| format!("it requires {}", condition.span.text()), str::to_owned);
+        let reason = match reason {
+            Some(reason) => self.fill_in(reason, &condition.span)?,
+            None => format!("needs {}", condition.span.text()),
+        };
         let (met, unmet) = (self.code.label(), self.code.label());
         self.condition(condition, met, unmet)?;
         let never = self.code.is_wanted(unmet) && !self.code.is_wanted(met);
         if never && self.plan.doubt == 0 && !self.plan.may_have_left {
             self.plan.ineligible.get_or_insert_with(|| reason.clone());
         }
+        if let Some(rehearsal) = self.rehearsal.as_mut().filter(|_| never) {
+            rehearsal.never = Some(reason.clone());
+        }
         self.code.place(unmet);
         self.fall_short(reason);
         self.code.place(met);
         Ok(())
+    }
+
+    /// Puts in the value of each `{expression}` in a reason.
+    fn fill_in(&mut self, reason: &str, at: &Span) -> Lowering<String> {
+        let Some((before, (inner, after))) =
+            reason.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        else {
+            return Ok(reason.to_owned());
+        };
+        let value = parse_expression(&Span::whole("", inner)).and_then(|expr| self.pure(&expr));
+        let value = value.map_err(|problem| Diagnostic { span: Some(at.clone()), ..problem })?;
+        let shown = value.constant().map_or(inner.to_owned(), Value::to_string).replace('_', " ");
+        Ok(format!("{before}{shown}{}", self.nested(at, |this| this.fill_in(after, at))?))
     }
 
     /// The attempt cannot start, or if it has, cannot go on.

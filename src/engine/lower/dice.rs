@@ -81,6 +81,7 @@ impl Lowerer<'_> {
                 let [held, dice] = *parts;
                 Ok(Expr::Let(var, Box::new([held, Self::pool(dice, span)?])))
             }
+            Expr::Apply(Operation::Show, parts, _) => Self::pool(parts[0].clone(), span),
             Expr::Fail(_) => Ok(dice),
             _ => {
                 Err(Diagnostic::at(span, "`pool` takes dice alone")

@@ -17,7 +17,10 @@ impl Lowerer<'_> {
         for book in &books {
             if let Some(formula) = book.formulas.get(name) {
                 let arguments = self.arguments(call, &formula.parameters, span)?;
-                return self.within(Frame::new(book), |this| this.formula(formula, &arguments));
+                let value = self.within(Frame::new(book), |this| this.formula(formula, &arguments))?;
+                let is_shown =
+                    self.plan.detail.calls && value.rolls() && Arc::ptr_eq(&span.source, &self.code.span.source);
+                return Ok(if is_shown { Expr::apply(Operation::Show, [value], span) } else { value });
             }
             if let Some(procedure) = book.procedures.get(name) {
                 return self.procedure(book, procedure, call, span);

@@ -43,13 +43,21 @@ pub struct Lowered {
     pub stand_ins: Vec<StandInUsed>,
 }
 
+/// What a program records besides the usual.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    pub days_worked: bool,
+    /// The result of each call to a formula that rolls.
+    pub calls: bool,
+}
+
 /// Whatever no rule changes is a constant, and only a finished pass knows what changes. So passes are repeated until
 /// one finds nothing new.
-pub fn lower(case: &Case, days_worked: bool) -> Lowering<Lowered> {
+pub fn lower(case: &Case, detail: Detail) -> Lowering<Lowered> {
     let mut changing = IndexSet::new();
     loop {
         let mut lowerer = Lowerer::for_case(case, changing.clone());
-        lowerer.plan.days_worked = days_worked;
+        lowerer.plan.detail = detail;
         let lowered = lowerer.strategy(case);
         if lowerer.changing.len() == changing.len() {
             return lowered;

@@ -112,7 +112,12 @@ impl Lowerer<'_> {
     pub fn word_in(&mut self, book: &Arc<Rulebook>, name: &Name, span: &Span) -> Lowering<Expr> {
         let Some(meaning) = book.meaning(name) else {
             let local = self.frame.bound.keys().chain(self.frame.slots.keys()).map(|known| &**known);
-            return Err(Diagnostic::unknown(span, "name", name, local.chain(book.words())));
+            return Err(Diagnostic::unknown(
+                span,
+                "name",
+                name,
+                local.chain(Standard::ALL.map(|(word, _)| word)).chain(book.words()),
+            ));
         };
         Ok(match meaning {
             Meaning::Option(option) => match self.attempt.as_ref().and_then(|attempt| attempt.options.get(name)) {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::builder::Label;
 use super::time::{Passing, days};
-use super::{Lowered, Lowerer, Lowering};
+use super::{Detail, Lowered, Lowerer, Lowering};
 use crate::engine::program::{CLOCK, Demand, Ending, Expr, GOLD, Op, Operation, Program, Role, Value, Var};
 use crate::language::Diagnostic;
 use crate::language::syntax;
@@ -20,7 +20,7 @@ pub struct Plan {
     pub horizon: Number,
     /// In gp a day.
     pub lifestyle: Number,
-    pub days_worked: bool,
+    pub detail: Detail,
     /// Never set, but known to the builder wherever the clock is surely before the horizon.
     pub before_horizon: Var,
     pub backgrounds: Vec<Background>,

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
         let living = Amount { number: -&self.plan.lifestyle, dimension: Dimension::RATE };
         let mut rates = vec![(CLOCK, Amount::plain(Number::ONE)), (GOLD, living)];
         match passing {
-            Passing::Busy(share) if self.plan.days_worked => {
+            Passing::Busy(share) if self.plan.detail.days_worked => {
                 rates.push((self.lasting(Role::Worked, Value::whole(0)), Amount::plain(share.clone())));
             }
             Passing::Busy(_) => {}

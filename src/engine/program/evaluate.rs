@@ -7,13 +7,13 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::dice::Prepared;
-use super::{Expr, Value};
+use super::{Expr, Operation, Value};
 use crate::language::{Diagnostic, Name, Span};
-use crate::quantity::{Amount, Dimension, Number};
 
 /// Sees each roll and each row looked up.
 pub trait Witness {
     fn rolled(&mut self, _at: &Span, _faces: &[i64], _result: &Value) {}
+    fn called(&mut self, _at: &Span, _result: &Value) {}
     fn found(&mut self, _at: &Span, _row: &Value) {}
 }
 
@@ -77,8 +77,10 @@ pub fn roll(
                 _ => operation.apply(&parts!(parts)),
             };
             let result = result.map_err(|problem| problem.or_at(span))?;
-            if let Value::Row(..) = result {
-                witness.found(span, &result);
+            match (operation, &result) {
+                (Operation::Show, _) => witness.called(span, &result),
+                (_, Value::Row(..)) => witness.found(span, &result),
+                _ => {}
             }
             result
         }
@@ -100,29 +102,9 @@ pub fn roll(
             part!(cell(&place, span)?)
         }
         Expr::Pick { key, values, noun, span } => part!(pick(&part!(&**key), values, noun, span)?),
-        Expr::Average(value, span) => average(value, variables, span)?,
+        Expr::Average(average) => average.given(variables)?,
         Expr::Fail(problem) => return Err(Box::new((**problem).clone())),
     })
-}
-
-/// The mean of a value, in which true counts as 1. It is rounded to nine decimals, so that equal means compare equal.
-pub fn average(value: &Expr, variables: &[Value], span: &Span) -> Result<Value, Diagnostic> {
-    let too_large =
-        || Diagnostic::at(span, "there are too many outcomes here to average").help("average a smaller roll");
-    let odds =
-        Odds { variables: variables.to_vec(), budget: 1_000_000 }.of(value).map_err(|refusal| match refusal {
-            Refusal::Fault(problem) => problem,
-            Refusal::TooLarge => too_large(),
-        })?;
-    let (mut mean, mut dimension) = (0.0, Dimension::PLAIN);
-    for (value, chance) in odds {
-        let value = if let Value::Flag(flag) = value { Value::whole(flag.into()) } else { value };
-        let amount = value.amount().map_err(|problem| problem.or_at(span))?;
-        mean += amount.number.to_f64() * chance;
-        dimension = if amount.number.is_zero() { dimension } else { amount.dimension };
-    }
-    let number = Number::from_f64((mean * 1e9).round() / 1e9).ok_or_else(too_large)?;
-    Ok(Value::Amount(Amount { number, dimension }))
 }
 
 /// Why there are no odds.
@@ -198,10 +180,7 @@ impl Odds {
             Expr::Pick { key, values, noun, span } => self.each(std::slice::from_ref(key), |odds, key, chance| {
                 odds.add(pick(&key[0], values, noun, span)?, weight * chance, tally)
             })?,
-            Expr::Average(value, span) => {
-                self.spend(self.variables.len())?;
-                count(average(value, &self.variables, span)?, 1.0);
-            }
+            Expr::Average(average) => count(average.given(&self.variables)?, 1.0),
             Expr::Fail(problem) => return Err((**problem).clone().into()),
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::evaluate::average;
+use super::average::Average;
 use super::{Chancy, Operation, Value, Var};
 use crate::language::{Diagnostic, Name, Span};
 
@@ -33,7 +33,7 @@ pub enum Expr {
         span: Span,
     },
     /// The mean of a value, with nothing rolled.
-    Average(Box<Expr>, Span),
+    Average(Arc<Average>),
     /// An error, but only if it is reached.
     Fail(Arc<Diagnostic>),
 }
@@ -66,10 +66,11 @@ impl Expr {
         value.walk(&mut |part| {
             most_bound = if let Self::Let(var, _) = part { most_bound.max(*var) } else { most_bound }
         });
-        if value.reads().is_empty() {
-            return average(&value, &vec![Value::Unset; most_bound + 1], span).map_or_else(Self::fail, Self::Const);
+        let average = Average::new(value, span);
+        if average.reads.is_empty() {
+            return average.given(&vec![Value::Unset; most_bound + 1]).map_or_else(Self::fail, Self::Const);
         }
-        Self::Average(Box::new(value), span.clone())
+        Self::Average(Arc::new(average))
     }
 
     pub fn choose(condition: Self, yes: Self, no: Self) -> Self {
@@ -92,7 +93,8 @@ impl Expr {
         let parts: &[Self] = match self {
             Self::Const(_) | Self::Var(_) | Self::Fail(_) => &[],
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
-            Self::Average(part, _) | Self::Pick { key: part, .. } => std::slice::from_ref(part),
+            Self::Average(average) => std::slice::from_ref(&average.value),
+            Self::Pick { key, .. } => std::slice::from_ref(key),
             Self::If(parts) => &**parts,
             Self::Let(_, parts) | Self::Cell { place: parts, .. } => &**parts,
         };

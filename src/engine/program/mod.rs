@@ -1,5 +1,6 @@
 //! A case as a small control-flow graph, and the one meaning of each operation in it.
 
+mod average;
 mod dice;
 mod evaluate;
 mod expr;

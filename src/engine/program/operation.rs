@@ -43,6 +43,8 @@ pub enum Operation {
     Sets,
     /// Passes its value on if it is fit for a use.
     Demand(Demand),
+    /// Passes its value on, for a trace to show.
+    Show,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -350,6 +352,7 @@ impl Operation {
                     face_counts(&values[0])?.iter().filter(|(_, count)| *count as i64 >= least).count() as i64
                 ))
             }
+            Self::Show => Ok(values[0].clone()),
             Self::Demand(demand) => demand.check(&values[0]),
         }
     }

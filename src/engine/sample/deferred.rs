@@ -10,7 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::alias::Alias;
 use super::sums::Sums;
-use crate::engine::graph::{Network, Spread};
+use crate::engine::graph::Spread;
 
 /// Changes to totals, each by its index.
 type Adds = Vec<(usize, i64)>;
@@ -19,6 +19,8 @@ type Adds = Vec<(usize, i64)>;
 pub struct Deferred {
     /// The total that counts them.
     pub counter: usize,
+    /// Whether it adds to registers, so that its draws have to be made before the trial goes on.
+    pub is_prompt: bool,
     outcomes: Vec<Adds>,
     alias: Alias,
     /// Likeliest first.
@@ -34,71 +36,8 @@ struct Kind {
     varying: Option<(usize, i64, Sums)>,
 }
 
-/// A network, with the total that each cell of its weights adds to.
-pub struct Deferring {
-    pub network: Network<Spread>,
-    pub cells: Vec<usize>,
-    /// The graph's lanes, then the counters.
-    pub totals: usize,
-    /// A later one may add to the counter of an earlier one.
-    pub deferred: Vec<Deferred>,
-}
-
-impl Deferring {
-    /// Defers the draws that a trial makes often, and drops the cells that nothing adds to any more.
-    pub fn defer(&mut self, widest: usize) {
-        const MOST_AT_ONCE: usize = 8;
-        const LARGEST_AMOUNT: i64 = 1 << 24;
-        const OFTEN: usize = 4;
-        let repeats = self.network.repeats();
-        let mut tables: IndexMap<Vec<i64>, (&Spread, usize)> = IndexMap::new();
-        for (node, &repeats) in repeats.iter().enumerate() {
-            for weight in self.network.links(node).iter().map(|link| &link.weight) {
-                if weight.len() > 1 && weight.largest() < LARGEST_AMOUNT {
-                    tables.entry(signature(weight)).or_insert((weight, 0)).1 += if repeats { OFTEN } else { 1 };
-                }
-            }
-        }
-        tables.retain(|_, (_, uses)| *uses >= OFTEN);
-        tables.sort_by_cached_key(|_, (weight, uses)| std::cmp::Reverse(weight.len() * *uses));
-        tables.truncate(MOST_AT_ONCE);
-
-        let mut cells = self.cells.clone();
-        for (weight, _) in tables.values() {
-            self.deferred.push(Deferred::new(self.totals, weight, &self.cells, widest));
-            cells.push(self.totals);
-            self.totals += 1;
-        }
-        let wide = self.network.map(|_, link| {
-            let table = if link.weight.len() > 1 { tables.get_index_of(&signature(&link.weight)) } else { None };
-            let row = |own: &[i64]| -> Vec<i64> {
-                (0..cells.len())
-                    .map(|cell| {
-                        table.map_or(own.get(cell).copied().unwrap_or(0), |table| i64::from(cell == own.len() + table))
-                    })
-                    .collect()
-            };
-            Spread::new(cells.len(), link.weight.outcomes().map(|(own, chance)| (row(own), chance)))
-        });
-        let is_used =
-            |cell: &usize| wide.all_links().any(|link| link.weight.outcomes().any(|(row, _)| row[*cell] != 0));
-        let used: Vec<usize> = (0..cells.len()).filter(is_used).collect();
-        let narrow = |row: &[i64]| used.iter().map(|&cell| row[cell]).collect::<Vec<i64>>();
-        self.network = wide
-            .map(|_, link| Spread::new(used.len(), link.weight.outcomes().map(|(row, chance)| (narrow(row), chance))));
-        self.cells = used.iter().map(|&cell| cells[cell]).collect();
-    }
-}
-
-/// Equal for tables that differ only by their total weight, and by rounding in the last few bits.
-fn signature(table: &Spread) -> Vec<i64> {
-    let total = table.total();
-    let rounded = |chance: f64| (((chance / total).to_bits() + 0x100) >> 9) as i64;
-    table.outcomes().flat_map(|(row, chance)| row.iter().copied().chain([rounded(chance)])).collect()
-}
-
 impl Deferred {
-    fn new(counter: usize, table: &Spread, cells: &[usize], widest: usize) -> Self {
+    pub fn new(counter: usize, table: &Spread, cells: &[usize], widest: usize) -> Self {
         let adds = |row: &[i64]| -> Adds {
             cells.iter().copied().zip(row.iter().copied()).filter(|(_, add)| *add != 0).collect()
         };
@@ -137,32 +76,59 @@ impl Deferred {
         }
         Self {
             counter,
+            is_prompt: false,
             outcomes: table.outcomes().map(|(row, _)| adds(row)).collect(),
             alias: Alias::new(&table.outcomes().map(|(_, chance)| chance).collect::<Vec<f64>>()),
             kinds: kinds.into_iter().map(|(_, kind)| kind).collect(),
         }
     }
 
-    /// Makes the draws that one trial owes.
-    #[inline]
-    pub fn settle(&self, totals: &mut [i64], random: &mut Xoshiro256PlusPlus) {
-        let mut owed = std::mem::take(&mut totals[self.counter]);
-        if owed <= self.kinds.len() as i64 {
-            for _ in 0..owed {
-                self.outcomes[self.alias.pick(random.next_u64())].iter().for_each(|&(total, add)| totals[total] += add);
+    /// Makes the draws that some trials owe. `totals` holds each total for all of the trials in turn.
+    pub fn settle(
+        &self,
+        owing: impl Iterator<Item = (usize, i64)>,
+        totals: &mut [i64],
+        trials: usize,
+        random: &mut Xoshiro256PlusPlus,
+    ) {
+        let (mut local, mut open) = (random.clone(), Vec::with_capacity(trials));
+        for (trial, owed) in owing {
+            if owed > self.kinds.len() as i64 {
+                open.push(Owing { trial, owed, count: 0 });
+                continue;
             }
-            return;
+            for _ in 0..owed {
+                let outcome = &self.outcomes[self.alias.pick(local.next_u64())];
+                outcome.iter().for_each(|&(total, add)| totals[total * trials + trial] += add);
+            }
         }
         for kind in &self.kinds {
-            let count = kind.count.as_ref().map_or(owed, |counts| counts.draw(owed as u64, random));
-            kind.adds.iter().for_each(|&(total, add)| totals[total] += count * add);
+            match &kind.count {
+                Some(counts) => {
+                    open.iter_mut().for_each(|owing| owing.count = counts.draw(owing.owed as u64, &mut local))
+                }
+                None => open.iter_mut().for_each(|owing| owing.count = owing.owed),
+            }
+            for &(total, add) in &kind.adds {
+                open.iter().for_each(|owing| totals[total * trials + owing.trial] += owing.count * add);
+            }
             if let Some((total, step, sums)) = &kind.varying {
-                totals[*total] += step * sums.draw(count as u64, random);
+                open.iter().for_each(|owing| {
+                    totals[total * trials + owing.trial] += step * sums.draw(owing.count as u64, &mut local)
+                });
             }
-            owed -= count;
-            if owed == 0 {
-                break;
-            }
+            open.retain_mut(|owing| {
+                owing.owed -= owing.count;
+                owing.owed > 0
+            });
         }
+        *random = local;
     }
+}
+
+/// A trial's draws that are still open, and how many of them are of the kind at hand.
+struct Owing {
+    trial: usize,
+    owed: i64,
+    count: i64,
 }

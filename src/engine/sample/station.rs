@@ -49,11 +49,17 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// Tells distances apart from `near` up to `far`. With no threshold there is one class.
-    fn new(lane: usize, threshold: Option<i64>, near: i64, far: i64) -> Self {
+    /// Tells distances apart up to `reach` of the largest `step`. With no threshold there is one class.
+    fn new(lane: usize, threshold: Option<i64>, step: i64, reach: i64) -> Self {
         const OUTERMOST: i64 = 6 * LANE_LIMIT;
-        let marks = (0..56).flat_map(|power| [2 << power, 3 << power]).filter(|mark| (near..=far).contains(mark));
-        let marks: Vec<i64> = marks.collect();
+        // Two classes for each doubling within a step or so, and ever fewer beyond. The clock needs half as many.
+        let is_wanted = |&(power, mark): &(u32, i64)| {
+            let (whole, steps) = (mark.count_ones() == 1, mark / step.max(1));
+            let is_fine = lane > 0 && steps < 2;
+            mark >= step / 16 && steps < reach && (is_fine || (whole && (steps < 4 || power % 2 == 0)))
+        };
+        let marks = (0..56).flat_map(|power| [(power, 2 << power), (power, 3 << power)]).filter(is_wanted);
+        let marks: Vec<i64> = marks.map(|(_, mark)| mark).collect();
         // Each class starts at one of these distances. The clock is only ever just past its threshold.
         let mut starts = vec![-OUTERMOST];
         if threshold.is_some() {
@@ -107,8 +113,7 @@ impl Station {
                 }
             }
         }
-        let probe =
-            |lane: usize, threshold| Probe::new(lane, threshold, steps[lane] / 16, steps[lane].saturating_mul(reach));
+        let probe = |lane: usize, threshold| Probe::new(lane, threshold, steps[lane], reach);
         let probes = [probe(0, clock), probe(other.map_or(0, |test| test.lane), other.map(|test| test.threshold))];
         let columns = probes[1].ranges.len();
         Self { tables: (0..probes[0].ranges.len() * columns).map(|_| OnceLock::new()).collect(), probes, columns }
@@ -136,7 +141,7 @@ mod tests {
 
     #[test]
     fn every_distance_lies_in_the_range_of_its_class() {
-        let probe = Probe::new(1, Some(200), 3, 1 << 40);
+        let probe = Probe::new(1, Some(200), 1 << 26, 64);
         let far = (20..50)
             .flat_map(|power| (-70..70).flat_map(move |off| [(1i64 << power) + off, (3 << power) + off * 1000]));
         for distance in (0..5000).chain(far).flat_map(|size| [size, -size]) {

@@ -79,7 +79,7 @@ impl Sums {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn draw(&self, mut throws: u64, random: &mut Xoshiro256PlusPlus) -> i64 {
         let mut from = |index: usize| {
             let table = self.table(index);
@@ -90,11 +90,13 @@ impl Sums {
             total += from(self.largest.0);
             throws -= self.largest.1;
         }
-        while throws > 0 {
+        loop {
             total += from(row + (throws % (1 << self.bits)) as usize);
             (throws, row) = (throws >> self.bits, row + (1 << self.bits));
+            if throws == 0 {
+                return total;
+            }
         }
-        total
     }
 }
 

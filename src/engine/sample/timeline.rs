@@ -3,6 +3,7 @@
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::batch::Batch;
 use super::station::Table;
 use super::{Sampler, walk};
 use crate::engine::column::GOLD_COLUMN;
@@ -18,14 +19,15 @@ impl Sampler<'_> {
         random: &mut Xoshiro256PlusPlus,
     ) -> Result<Vec<Vec<f64>>, Diagnostic> {
         const ENOUGH_STEPS: usize = 5_000_000;
-        let (network, stride, reading) = (&self.plan.network, self.stride, &self.readings[GOLD_COLUMN]);
+        let (network, stride) = (&self.plan.network, self.stride);
         let tables: Vec<Option<Table>> = (self.nodes.iter().map(|&node| network.links(node)))
             .map(|links| (!links.is_empty()).then(|| Table::new(links, stride, |node| self.numbers[node])))
             .collect();
         let (mut paths, mut steps) = (Vec::new(), 0);
         while paths.len() < trials && (steps < ENOUGH_STEPS || paths.len() < trials / 20) {
-            let (mut row, mut totals) = (self.starting_row(), vec![0; self.plan.totals]);
+            let (mut row, mut batch) = (self.starting_row(), Batch::new(self));
             row[stride - 1] = self.numbers[self.graph.start] as i64;
+            batch.begin(1);
             let (mut path, mut drawn) = (Vec::new(), None);
             for &day in days {
                 let clock = |row: &[i64]| row[0] as f64 / self.graph.lanes[0].scale as f64;
@@ -42,18 +44,20 @@ impl Sampler<'_> {
                             break;
                         }
                         walk::apply(&mut row, outcome);
+                        batch.settle_registers(&mut row, &[0], random);
                         drawn = None;
                     }
                     if steps > 20 * ENOUGH_STEPS {
                         return Ok(paths);
                     }
                 }
-                self.settle(&row, &mut totals, random)?;
+                batch.settle(&row, random)?;
                 row[self.graph.registers..stride - 1].fill(0);
-                let finished = (row[stride - 1] as usize) < self.stops && self.ending(&row)?.finished;
+                let finished =
+                    (row[stride - 1] as usize) < self.stops && self.ending(&row).map_err(|problem| *problem)?.finished;
                 let unpaid_days = if finished { 0.0 } else { day - clock(&row) };
-                let change = reading.lanes.iter().map(|&lane| totals[lane] as f64).sum::<f64>() / reading.scale;
-                path.push(change - self.program.lifestyle * unpaid_days);
+                path.push(batch.changes(GOLD_COLUMN)[0] - self.program.lifestyle * unpaid_days);
+                batch.resume();
             }
             paths.push(path);
         }

@@ -6,7 +6,8 @@ use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Sampler;
-use crate::engine::graph::LANE_LIMIT;
+use super::batch::Batch;
+use crate::engine::graph::{LANE_LIMIT, MOST_REGISTERS};
 use crate::engine::program::overflow;
 use crate::engine::rolling::endless;
 use crate::language::Diagnostic;
@@ -20,7 +21,7 @@ const MOST_ROUNDS: u32 = 1 << 21;
 #[inline(always)]
 pub fn apply(row: &mut [i64], outcome: &[i64]) {
     let last = row.len() - 1;
-    let (next, mut resets) = (outcome[last] as u32, (outcome[last] >> 32) as u32);
+    let (next, mut resets) = (outcome[last] as u32, (outcome[last] >> 32) as u32 % (1 << MOST_REGISTERS));
     while resets != 0 {
         row[resets.trailing_zeros() as usize] = 0;
         resets &= resets - 1;
@@ -31,13 +32,21 @@ pub fn apply(row: &mut [i64], outcome: &[i64]) {
 
 impl Sampler<'_> {
     /// Walks every row to a stop. All are drained, since keeping only the first to stop would favour short trials.
-    pub(super) fn walk(&self, rows: &mut [i64], random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
+    pub(super) fn walk(
+        &self,
+        rows: &mut [i64],
+        batch: &mut Batch,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Result<(), Diagnostic> {
         let stride = self.stride;
         let node = |rows: &[i64], start: u32| rows[start as usize + stride - 1] as usize;
-        let mut live: Vec<u32> =
-            (0..rows.len() as u32).step_by(stride).filter(|&start| node(rows, start) >= self.stops).collect();
+        let is_prompt = self.plan.deferred.iter().any(|deferred| deferred.is_prompt);
+        let mut live: Vec<u32> = (0..rows.len() as u32).step_by(stride).collect();
+        batch.settle_registers(rows, &live, random);
+        live.retain(|&start| node(rows, start) >= self.stops);
         let (mut rounds, mut watched) = (0u32, None);
         while !live.is_empty() {
+            let drawing = if is_prompt { live.clone() } else { Vec::new() };
             // A row of a fixed length is added in a few wide instructions.
             let still_live = match stride {
                 2 => self.round::<2>(rows, &mut live, random),
@@ -49,6 +58,7 @@ impl Sampler<'_> {
                 _ => self.round::<0>(rows, &mut live, random),
             };
             live.truncate(still_live);
+            batch.settle_registers(rows, &drawing, random);
             rounds += 1;
             let Some(&first) = live.first().filter(|_| rounds % ROUNDS_PER_CHECK == 0) else { continue };
             let rule = || &self.program.code[self.graph.nodes[self.nodes[node(rows, first)]].at].span;
@@ -71,22 +81,34 @@ impl Sampler<'_> {
     }
 
     /// One draw for each live row. Those that go on are moved to the front, and counted. A `STRIDE` of 0 is any.
+    ///
+    /// Choosing, drawing and adding are separate passes, which keeps each chain of loads short.
     #[inline(never)]
     fn round<const STRIDE: usize>(&self, rows: &mut [i64], live: &mut [u32], random: &mut Xoshiro256PlusPlus) -> usize {
+        const GROUP: usize = 64;
         let stride = if STRIDE == 0 { self.stride } else { STRIDE };
         let (stations, stops) = (&self.stations[..], self.stops);
         let (mut local, mut kept) = (random.clone(), 0);
-        for place in 0..live.len() {
-            let start = live[place];
-            let row = &mut rows[start as usize..][..stride];
-            let number = row[stride - 1] as usize;
-            let station = stations[number].get().unwrap_or_else(|| self.make_station(number));
-            let choice = station.choose(row);
-            let table = station.tables[choice].get().unwrap_or_else(|| self.make_table(number, station, choice));
-            let outcome = &table.rows[table.alias.pick(local.next_u64()) * stride..][..stride];
-            apply(row, outcome);
-            live[kept] = start;
-            kept += usize::from(outcome[stride - 1] as u32 as usize >= stops);
+        let (mut starts, mut tables, mut outcomes) =
+            ([0; GROUP], [&self.first; GROUP], [&self.first.rows[..stride]; GROUP]);
+        for first in (0..live.len()).step_by(GROUP) {
+            let starts = &mut starts[..GROUP.min(live.len() - first)];
+            starts.copy_from_slice(&live[first..first + starts.len()]);
+            for (&start, table) in starts.iter().zip(&mut tables) {
+                let row = &rows[start as usize..][..stride];
+                let number = row[stride - 1] as usize;
+                let station = stations[number].get().unwrap_or_else(|| self.make_station(number));
+                let choice = station.choose(row);
+                *table = station.tables[choice].get().unwrap_or_else(|| self.make_table(number, station, choice));
+            }
+            for (table, outcome) in tables[..starts.len()].iter().zip(&mut outcomes) {
+                *outcome = &table.rows[table.alias.pick(local.next_u64()) * stride..][..stride];
+            }
+            for (&start, outcome) in starts.iter().zip(&outcomes) {
+                apply(&mut rows[start as usize..][..stride], &outcome[..stride]);
+                live[kept] = start;
+                kept += usize::from(outcome[stride - 1] as u32 as usize >= stops);
+            }
         }
         *random = local;
         kept

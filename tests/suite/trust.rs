@@ -1,0 +1,69 @@
+//! Over a thousand seeds, a 95% interval holds the exact value about 950 times.
+
+use downtime::analysis::run::{Precision, Settings, run_case};
+use downtime::engine::{Figures, Watch};
+use downtime::stats::Estimate;
+use rayon::prelude::*;
+
+use crate::cases::{block, case, exact};
+
+/// The solved and the sampled figures give the true value and the interval.
+#[track_caller]
+fn assert_covers(rules: &str, settings: Settings, holds: impl Fn(&Figures, &Figures) -> bool + Sync) {
+    let case =
+        case(&block(&format!("activity job\n{rules}")), "[strategies.plan]\nsteps = [{ do = 'mine.job', times = 3 }]")
+            .unwrap();
+    let truth = exact(&case);
+    let sample = |seed| run_case(&case, &Settings { seed, ..settings }, &Watch::default()).unwrap().figures.unwrap();
+    let held = (0..1000u64).into_par_iter().filter(|&seed| holds(&truth, &sample(seed))).count();
+    println!("held {held} times in 1,000");
+    // Three and a half standard deviations of the count, either way.
+    assert!((926..=974).contains(&held), "held {held} times in 1,000");
+}
+
+fn within(truth: f64, estimate: Estimate) -> bool {
+    (estimate.low()..=estimate.high()).contains(&truth)
+}
+
+fn gold_is_held(truth: &Figures, sample: &Figures) -> bool {
+    within(truth.gold.mean, sample.gold.estimate())
+}
+
+fn trials(trials: u64) -> Settings {
+    Settings { trials, ..Settings::default() }
+}
+
+const SKEWED: &str = "  spend 1 week\n  earn (if chance(1%) then 1000 gp else 1d6 gp)";
+
+#[test]
+fn for_a_skewed_payout() {
+    assert_covers(SKEWED, trials(10_000), gold_is_held);
+}
+
+#[test]
+fn for_a_negative_mean() {
+    assert_covers("  spend 1 week costing 100 gp\n  if d20 >= 12: earn 200 gp", trials(2000), gold_is_held);
+}
+
+#[test]
+fn for_a_rare_failure() {
+    assert_covers("  spend 1 week\n  if chance(0.05%): tally jailed", trials(10_000), |truth, sample| {
+        (sample.any_failure.low..=sample.any_failure.high).contains(&truth.any_failure.p)
+    });
+}
+
+#[test]
+fn for_gold_per_week_when_the_losses_take_longest() {
+    let rules = "  spend 1 week\n  if d20 >= 5: earn 100 gp\n  else: pay 200 gp; wait 8 weeks";
+    assert_covers(rules, trials(2000), |truth, sample| {
+        within(truth.gold_per_week.unwrap().mean, sample.gold_per_week.unwrap())
+    });
+}
+
+#[test]
+fn when_run_to_a_precision() {
+    assert_covers(SKEWED, Settings { precision: Some(Precision::Gp(1.5)), ..Settings::default() }, |truth, sample| {
+        assert!(sample.gold.estimate().margin() <= 1.5);
+        gold_is_held(truth, sample)
+    });
+}
