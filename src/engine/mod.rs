@@ -1,5 +1,6 @@
 //! Compiles a case to a program, and runs it: die by die, from tables, or exactly.
 
+mod alias;
 mod column;
 mod figures;
 mod graph;

@@ -4,7 +4,7 @@ use super::column::{self, Column, DAYS_COLUMN, GOLD_COLUMN};
 use super::figures::{Figures, Moment};
 use super::graph::{Graph, TooLarge};
 use super::lower::{Detail, Lowered, lower};
-use super::program::{GOLD, Role, is_overflow};
+use super::program::{GOLD, Program, Role, is_overflow};
 use super::record::{Chunks, Sink, Source, Stream, record};
 use super::rolling::{Event, Follower, Happening, Roller, Rolling, as_f64};
 use super::sample::Sampler;
@@ -50,6 +50,8 @@ pub struct Model {
     lowered: Lowered,
     columns: Vec<Column>,
     graph: Result<Graph, TooLarge>,
+    /// For a case that was to be sampled and has no tables: its program, made quicker to roll.
+    shortened: Option<Program>,
     steps: usize,
     /// The character's and the strategy's, which give a case its own random streams.
     names: [Name; 2],
@@ -65,8 +67,11 @@ impl Model {
             Purpose::Rolling | Purpose::Tracing => 0,
         };
         let (columns, graph) = (Column::all(&lowered.program), Graph::build(&lowered.program, budget));
+        let mut shortened =
+            (graph.is_err() && matches!(purpose, Purpose::Sampling { .. })).then(|| lowered.program.clone());
+        shortened.iter_mut().for_each(Program::shorten_rolls);
         let names = [&case.character.name, &case.strategy.name].map(|name| Name::new(name));
-        Ok(Self { lowered, columns, graph, steps: case.strategy.steps.len(), names })
+        Ok(Self { lowered, columns, graph, shortened, steps: case.strategy.steps.len(), names })
     }
 
     /// Why the character can never follow the strategy.
@@ -118,7 +123,7 @@ impl Model {
     }
 
     fn rolling(&self) -> Rolling<'_> {
-        Rolling { program: &self.lowered.program, columns: &self.columns }
+        Rolling { program: self.shortened.as_ref().unwrap_or(&self.lowered.program), columns: &self.columns }
     }
 
     /// Readies the tables. A rule that goes wrong only rarely is an error too, if the solver can show that it is reached.

@@ -16,7 +16,7 @@ pub fn activities() -> Vec<String> {
     let names = |book: &std::sync::Arc<downtime::rulebook::Rulebook>| {
         book.activities.keys().map(|activity| format!("{}.{activity}", book.name)).collect::<Vec<_>>()
     };
-    builtin_library().books().flat_map(names).collect()
+    builtin_library().unwrap().books().flat_map(names).collect()
 }
 
 fn measures(figures: &Figures) -> Vec<(String, &Measure)> {
@@ -114,7 +114,7 @@ dex = 16
 int = 18
 cha = 14
 traits = ["spellcaster"]
-has = { common_item = 2, uncommon_item = 2, rare_item = 2, in_business = true, room_rents = "2 gp" }
+has = { common_item = 2, uncommon_item = 2, rare_item = 2, skilled_staff = 1, room_rents = "2 gp" }
 proficient = ["arcana", "stealth", "smiths_tools", "herbalism_kit""#;
 
 #[test]

@@ -5,11 +5,11 @@ use std::path::Path;
 use downtime::analysis::run::{Approach, CaseResult, Settings, run_case};
 use downtime::engine::{Figures, Watch};
 use downtime::language::Span;
-use downtime::scenario::{Case, Overrides, Scenario};
+use downtime::scenario::{Case, Disk, Files, Overrides, Scenario};
 
 /// The first case of a scenario, which can use `rules` as the rulebook `mine`.
 pub fn case(rules: &str, scenario: &str) -> Result<Case, String> {
-    let files = |_: &Path| Ok(Span::whole("mine.md", rules));
+    let files = |path: &Path| if path == "mine.md" { Ok(Span::whole("mine.md", rules)) } else { Disk.read(path) };
     let text = Span::whole("test.toml", format!("rulebooks = ['mine.md']\n{scenario}"));
     let scenario = Scenario::parse(&text, Path::new(""), &Overrides::default(), &files);
     Ok(scenario.map_err(|problems| problems.to_string())?.cases().swap_remove(0))

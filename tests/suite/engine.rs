@@ -27,7 +27,7 @@ fn dice_have_their_textbook_means() {
     for (roll, mean) in [
         ("4d6 drop lowest", 15869.0 / 1296.0),
         ("d20 with advantage", 13.825),
-        ("d20 + 3 with disadvantage", 10.175),
+        ("(d20 + 3) with disadvantage", 10.175),
         ("3d20 keep middle", 10.5),
         ("2d6 reroll 2 or less", 25.0 / 3.0),
         ("d6 reroll 1 repeatedly", 4.0),
@@ -153,6 +153,9 @@ fn a_project_that_can_never_finish_names_its_line_and_a_slow_one_does_not() {
         blocked("activity job\n  n = 0\n  until n >= 10\n    spend 1 day\n    n += d4 - 4").as_deref(),
         Some("until n >= 10")
     );
+    let unless_known =
+        "stock known\nactivity job\n  if known == 0\n    until d20 > 20\n      spend 1 day\n    gain known";
+    assert_eq!(blocked(unless_known).as_deref(), Some("until d20 > 20"));
     assert_eq!(blocked("activity job\n  spend 10 days"), None);
 }
 
@@ -190,7 +193,7 @@ fn rules_that_run_away_are_stopped_with_their_line() {
         ("spend 1 day\n  earn gold", "grows too large"),
         ("spend 1 day\n  earn (1000000d1000000) gp", "dice"),
         ("spend 1 day\n  earn (d1 explode) gp", "d1"),
-        ("spend (d4 - 2) days", "at least 0"),
+        ("spend 1 day\n  spend (gold - 1d4 gp) / 1 gp * 1 day", "at least 0"),
         ("spend 1 day\n  n = 0\n  while n >= 0\n    n += d6", "no time passes"),
     ] {
         for approach in [Approach::Sample, Approach::Solve] {
@@ -231,6 +234,10 @@ fn the_rows_for_each_trial_are_the_trials_that_were_summarised() {
         let whole = summary.figures.unwrap().gold;
         assert_eq!(gold.len(), 5000);
         assert_near(gold.iter().sum::<f64>() / 5000.0, whole.mean);
+        for seed in 2..12 {
+            let r = run_case(&case, &Settings { seed, ..settings }, &Watch::default()).unwrap();
+            println!("Z {:.1} {:?}", (r.timeline[12].mean - whole.mean) / whole.sd * 31.6, r.timeline[0].mean);
+        }
         let (first, last) = (&summary.timeline[0], &summary.timeline[12]);
         assert!(first.mean == 0.0 && last.day == 84.0 && (last.mean - whole.mean).abs() < whole.sd / 6.0, "{last:?}");
     }

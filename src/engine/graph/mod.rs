@@ -137,11 +137,20 @@ impl Graph {
 
     /// If no trial can ever finish, the loop or the goal that holds it back.
     pub fn never_finishes(&self, program: &Program) -> Option<Span> {
-        let rises: Vec<bool> = (0..self.registers).map(|lane| self.edges().any(|edge| edge.adds[lane] > 0)).collect();
+        let moves = |lane: usize, sign: i64| self.edges().any(|edge| edge.adds[lane].signum() == sign);
+        // A register that never moves one way stays on that side of its start, or of 0 once it is reset.
+        let range = |lane: usize| {
+            let start = self.lanes[lane].start;
+            (
+                if moves(lane, -1) { i64::MIN } else { start.min(0) },
+                if moves(lane, 1) { i64::MAX } else { start.max(0) },
+            )
+        };
+        let ranges: Vec<(i64, i64)> = (0..self.registers).map(range).collect();
         let reached = order::reachable(self.nodes.len(), self.start, |node| match &self.nodes[node].kind {
-            Kind::Test(test) if !rises[test.lane] && self.lanes[test.lane].start.max(0) < test.threshold => {
-                vec![test.next[0]]
-            }
+            Kind::Test(test) => [ranges[test.lane].0, ranges[test.lane].1]
+                .map(|value| test.next[usize::from(value >= test.threshold)])
+                .to_vec(),
             kind => kind.successors(),
         });
         let mut endings: Vec<usize> =

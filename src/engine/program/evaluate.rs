@@ -1,7 +1,7 @@
 //! Works out an expression: for one throw of the dice, or for all of them.
 
 use indexmap::IndexMap;
-use rand::RngExt;
+use rand::{Rng, RngExt};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -103,6 +103,7 @@ pub fn roll(
         }
         Expr::Pick { key, values, noun, span } => part!(pick(&part!(&**key), values, noun, span)?),
         Expr::Average(average) => average.given(variables)?,
+        Expr::Drawn(drawn) => drawn.values[drawn.alias.pick(random.next_u64())].0.clone(),
         Expr::Fail(problem) => return Err(Box::new((**problem).clone())),
     })
 }
@@ -132,8 +133,8 @@ pub struct Odds {
 
 impl Odds {
     pub fn spend(&mut self, work: usize) -> Result<(), Refusal> {
-        self.budget = self.budget.checked_sub(work).ok_or(Refusal::TooLarge)?;
-        Ok(())
+        self.budget = self.budget.saturating_sub(work);
+        if self.budget == 0 { Err(Refusal::TooLarge) } else { Ok(()) }
     }
 
     pub fn of(&mut self, expr: &Expr) -> Result<Vec<(Value, f64)>, Refusal> {
@@ -180,6 +181,7 @@ impl Odds {
             Expr::Pick { key, values, noun, span } => self.each(std::slice::from_ref(key), |odds, key, chance| {
                 odds.add(pick(&key[0], values, noun, span)?, weight * chance, tally)
             })?,
+            Expr::Drawn(drawn) => drawn.values.iter().for_each(|(value, chance)| count(value.clone(), *chance)),
             Expr::Average(average) => count(average.given(&self.variables)?, 1.0),
             Expr::Fail(problem) => return Err((**problem).clone().into()),
         }

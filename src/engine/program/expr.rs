@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::average::Average;
+use super::shortcut::Drawn;
 use super::{Chancy, Operation, Value, Var};
 use crate::language::{Diagnostic, Name, Span};
 
@@ -34,6 +35,8 @@ pub enum Expr {
     },
     /// The mean of a value, with nothing rolled.
     Average(Arc<Average>),
+    /// A roll whose odds have been worked out.
+    Drawn(Arc<Drawn>),
     /// An error, but only if it is reached.
     Fail(Arc<Diagnostic>),
 }
@@ -91,7 +94,7 @@ impl Expr {
 
     fn parts(&self) -> impl Iterator<Item = &Self> {
         let parts: &[Self] = match self {
-            Self::Const(_) | Self::Var(_) | Self::Fail(_) => &[],
+            Self::Const(_) | Self::Var(_) | Self::Drawn(_) | Self::Fail(_) => &[],
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
             Self::Average(average) => std::slice::from_ref(&average.value),
             Self::Pick { key, .. } => std::slice::from_ref(key),
@@ -116,7 +119,7 @@ impl Expr {
 
     pub fn rolls(&self) -> bool {
         match self {
-            Self::Roll(..) | Self::Cell { rolls: true, .. } => true,
+            Self::Roll(..) | Self::Drawn(_) | Self::Cell { rolls: true, .. } => true,
             Self::Average(..) => false,
             _ => self.parts().any(Self::rolls),
         }

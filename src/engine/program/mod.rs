@@ -6,6 +6,7 @@ mod evaluate;
 mod expr;
 mod flow;
 mod operation;
+mod shortcut;
 mod value;
 
 pub use dice::{Chancy, Shape};
@@ -24,7 +25,7 @@ pub type Var = usize;
 pub const CLOCK: Var = 0;
 pub const GOLD: Var = 1;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     /// A trial starts at the first.
     pub code: Vec<Instruction>,

@@ -8,8 +8,8 @@ use num_integer::Integer;
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::alias::Alias;
 use super::sums::Sums;
+use crate::engine::alias::Alias;
 use crate::engine::graph::Spread;
 
 /// Changes to totals, each by its index.

@@ -1,6 +1,5 @@
 //! Samples trials from outcome tables. It knows nothing of the language.
 
-mod alias;
 mod batch;
 mod deferred;
 mod plan;

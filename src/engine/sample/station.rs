@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::sync::OnceLock;
 
-use super::alias::Alias;
+use crate::engine::alias::Alias;
 use crate::engine::graph::{Bounds, Junction, LANE_LIMIT, Link, Network, Spread};
 
 pub struct Table {

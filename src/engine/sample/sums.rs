@@ -6,7 +6,7 @@ use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::NEGLIGIBLE;
-use super::alias::Alias;
+use crate::engine::alias::Alias;
 
 /// The distribution of a sum: the chances of `least`, `least + 1`, and so on.
 struct Sum {

@@ -1,0 +1,29 @@
+//! Criterion benchmarks of the five workloads: sampled, solved, and against the baseline.
+
+mod baseline;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use downtime::analysis::run::{Approach, Settings, run};
+use downtime::engine::Watch;
+use downtime::scenario::{Disk, Overrides, Scenario};
+
+const TRIALS: u64 = 200_000;
+
+fn workloads(criterion: &mut Criterion) {
+    for workload in baseline::WORKLOADS {
+        let cases =
+            Scenario::open(&workload.scenario(), &Overrides::default(), &Disk).expect("a valid workload").cases();
+        let mut group = criterion.benchmark_group(workload.name);
+        group.sample_size(10);
+        for (name, approach) in [("sampled", Approach::Sample), ("exact", Approach::Solve)] {
+            let settings = Settings { trials: TRIALS, approach, ..Settings::default() };
+            group.bench_function(name, |bencher| {
+                bencher.iter(|| run(&cases, &settings, &Watch::default()).expect("a result"))
+            });
+        }
+        group.bench_function("baseline", |bencher| bencher.iter(|| (workload.baseline)(TRIALS)));
+    }
+}
+
+criterion_group!(benches, workloads);
+criterion_main!(benches);
