@@ -50,7 +50,14 @@ pub struct CellReading {
 }
 
 /// Checks a rulebook or a scenario. It is an `Err` only if there is no such thing, or its file cannot be read.
-pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables: bool) -> Result<Checked, Diagnostics> {
+/// `analyses` checks what a scenario asks of other commands, which only the caller knows.
+pub fn check(
+    what: &Span,
+    overrides: &Overrides,
+    files: &dyn Files,
+    with_tables: bool,
+    analyses: &dyn Fn(&Scenario) -> Result<(), Diagnostics>,
+) -> Result<Checked, Diagnostics> {
     let (mut activities, mut cases) = (None, None);
     let opened = if is_rulebook(what.text(), files) {
         open_rulebook(what, overrides, files).map(|(library, book)| {
@@ -71,6 +78,7 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
             cases = Some(scenario.cases().len());
             let mut found = scenario.warnings.clone();
             add(&mut found, faults(scenario.cases().into_par_iter()));
+            add(&mut found, analyses(&scenario).err().unwrap_or_default().0);
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())
         })

@@ -40,7 +40,7 @@ impl Audit {
         Session::run(self.output.watch, |session| self.once(session))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    pub(super) fn once(&self, session: &Session) -> Outcome {
         let scenario = Scenario::of_rulebook(&typed("", &self.what), None, &self.rules.overrides()?, session)?;
         console::problems(&scenario.warnings);
         let entrant = Entrant {
@@ -57,6 +57,7 @@ impl Audit {
         let result = console::with_progress(|watch| audit(&entrant, &settings, watch))?;
         let method = Method { command: OutputFlags::command_line() };
         self.output.deliver(
+            session,
             &outputs,
             &result,
             || content::audit::brief(&result),

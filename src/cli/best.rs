@@ -51,7 +51,7 @@ impl Best {
         Session::run(self.output.watch, |session| self.once(session))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    pub(super) fn once(&self, session: &Session) -> Outcome {
         let overrides = self.subject.overrides()?;
         if let Some(flag) = overrides.times.iter().chain(&overrides.when).chain(&overrides.otherwise).next() {
             let help = "leave this flag out; `--only` limits the activities, and `--with` fixes an option";
@@ -70,6 +70,7 @@ impl Best {
         let result = console::with_progress(|watch| best(&scenario, &request, &settings, watch))?;
         let method = Method { command: OutputFlags::command_line() };
         self.output.deliver(
+            session,
             &outputs,
             &result,
             || content::best::brief(&result),

@@ -4,10 +4,10 @@ use clap::Args;
 
 use super::flags::typed;
 use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Outcome, Status, analyses, console};
 use crate::analysis::check::{Checked, check};
 use crate::report::content;
-use crate::scenario::Overrides;
+use crate::scenario::{Overrides, Scenario};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,7 +44,11 @@ impl Check {
     fn once(&self, session: &Session) -> Outcome {
         let rulebooks = self.rulebook.iter().map(|path| typed("--rulebook", path)).collect();
         let overrides = Overrides { rulebooks, ..Overrides::default() };
-        let each = self.what.iter().map(|what| check(&typed("downtime check", what), &overrides, session, self.tables));
+        let each = self.what.iter().map(|what| {
+            let asks =
+                |scenario: &Scenario| analyses::questions(scenario, what, &Default::default(), session).map(drop);
+            check(&typed("downtime check", what), &overrides, session, self.tables, &asks)
+        });
         let files: Vec<Checked> = each.collect::<Result<_, _>>()?;
         let passed = files.iter().all(|checked| checked.passed);
         if self.json {

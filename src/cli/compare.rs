@@ -52,7 +52,7 @@ impl Compare {
         Session::run(self.output.watch, |session| self.once(session))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    pub(super) fn once(&self, session: &Session) -> Outcome {
         let settings = self.sampling.settings(None, usual_settings())?;
         let named: Vec<_> = self.rulebooks.iter().map(|name| typed("", name)).collect();
         let mut character = pairs("--set", &self.set)?;
@@ -69,6 +69,7 @@ impl Compare {
         let result = console::with_progress(|watch| compare(&request, &settings, watch))?;
         let method = Method { command: OutputFlags::command_line() };
         self.output.deliver(
+            session,
             &outputs,
             &result,
             || content::compare::brief(&result),

@@ -1,5 +1,6 @@
 //! The command line: one file for each command, and the flags that they share.
 
+mod analyses;
 mod audit;
 mod best;
 mod check;
@@ -75,6 +76,19 @@ enum Status {
 type Outcome = Result<Status, Diagnostics>;
 
 impl Command {
+    /// One go at an analysis, in a session that has begun.
+    fn once(&self, session: &session::Session) -> Outcome {
+        match self {
+            Command::Run(command) => command.once(session),
+            Command::Sweep(command) => command.once(session),
+            Command::Tune(command) => command.once(session),
+            Command::Compare(command) => command.once(session),
+            Command::Best(command) => command.once(session),
+            Command::Audit(command) => command.once(session),
+            _ => Err(Diagnostic::new("this command is not an analysis").into()),
+        }
+    }
+
     fn execute(&self) -> Outcome {
         match self {
             Command::Run(command) => command.execute(),

@@ -1,9 +1,11 @@
 //! `downtime run`.
 
 use clap::Args;
+use serde::Serialize;
 
+use super::analyses::{self, Answered};
 use super::flags::{OutputFlags, SamplingFlags, Subject};
-use super::session::Session;
+use super::session::{Session, Within};
 use super::{Outcome, Status, console, each_trial};
 use crate::analysis::review::{Extras, Review, Reviewed};
 use crate::analysis::run::{self, Settings};
@@ -45,9 +47,11 @@ impl Run {
         Session::run(self.output.watch, |session| self.once(session))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    pub(super) fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
-        let mut outputs = self.output.outputs(session)?;
+        let questions = analyses::questions(&scenario, self.subject.what(), &self.sampling, session)?;
+        let within = Within { outputs: self.output.outputs(session)?, scenario: None };
+        let outputs = &within.outputs;
         let usual = Settings { timeline: outputs.wants_document(), ..Settings::default() };
         let settings = self.sampling.settings(Some(&scenario), usual)?;
         let cases = scenario.cases();
@@ -56,21 +60,42 @@ impl Run {
         let extras = extras.and(self.plausible, self.ledger);
         let review = console::with_progress(|watch| Review::new(&scenario, &cases, &result, extras, &settings, watch))?;
         let shown = review.only(self.plausible, self.ledger);
+        let overrides = self.subject.overrides()?;
+        let answers = questions.iter().map(|question| question.answer(&overrides, &within, session));
+        let analyses: Vec<Answered> = answers.collect::<Result<_, _>>()?;
+        // The analyses may have read more files, which no output may replace.
+        let mut outputs = self.output.outputs(session)?;
         if self.each_trial {
             let eligible = cases.iter().zip(&result.cases).filter(|(_, result)| result.ineligible.is_none());
             each_trial::save(&eligible.map(|(case, _)| case).collect::<Vec<_>>(), &settings, &outputs)?;
             outputs.data.take().inspect(|path| console::wrote(path));
         }
         let method = Method { command: OutputFlags::command_line() };
+        let brief = || {
+            let mut document = content::run::brief_with(&result, &shown);
+            analyses.iter().for_each(|analysis| _ = document.include(analysis.brief.clone()));
+            titled(document, &scenario)
+        };
+        let parts = || analyses.iter().map(|analysis| analysis.full.clone()).collect();
         self.output.deliver(
+            session,
             &outputs,
-            &Reviewed { run: &result, review: &shown },
-            || titled(content::run::brief_with(&result, &shown), &scenario),
-            || titled(content::run::full_with(&result, &review, &method), &scenario),
+            &WithAnalyses { own: Reviewed { run: &result, review: &shown }, analyses: &analyses },
+            brief,
+            || titled(content::run::full_with_parts(&result, &review, parts(), &method), &scenario),
             || content::run::data(&result),
         )?;
-        Ok(if review.has_missed() { Status::Failed } else { Status::Done })
+        let failed = review.has_missed() || analyses.iter().any(|analysis| analysis.failed);
+        Ok(if failed { Status::Failed } else { Status::Done })
     }
+}
+
+#[derive(Serialize)]
+struct WithAnalyses<'a> {
+    #[serde(flatten)]
+    own: Reviewed<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    analyses: &'a [Answered],
 }
 
 /// A document under the designer's own title, name and notes.

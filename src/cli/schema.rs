@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::flags::typed;
-use super::{Outcome, Status, console};
+use super::{Outcome, Status, analyses, console};
 use crate::scenario::{self, Disk, Overrides, open_rulebook};
 
 const EXAMPLES: &str = "\
@@ -28,7 +28,15 @@ impl Schema {
         let rulebooks = self.rulebooks.iter().map(|path| typed("downtime schema", path)).collect();
         let (library, _) =
             open_rulebook(&typed("", "basics"), &Overrides { rulebooks, ..Overrides::default() }, &Disk)?;
-        console::json(&scenario::schema(&library))?;
+        let mut schema = scenario::schema(&library);
+        let analysis = &mut schema["properties"]["analyses"]["items"];
+        analysis["additionalProperties"] = false.into();
+        for (key, flag) in analyses::schema() {
+            if analysis["properties"].get(&key).is_none() {
+                analysis["properties"][key] = flag;
+            }
+        }
+        console::json(&schema)?;
         Ok(Status::Done)
     }
 }

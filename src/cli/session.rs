@@ -10,7 +10,8 @@ use indexmap::IndexMap;
 
 use super::{Outcome, console};
 use crate::language::{Diagnostic, Span};
-use crate::scenario::{Disk, Files};
+use crate::report::{Document, Outputs};
+use crate::scenario::{Disk, Files, Overrides};
 use crate::workbench::Desk;
 
 /// In a process that works for the workbench, what stands in for the arguments and the disk.
@@ -23,9 +24,44 @@ type Stamp = Option<(SystemTime, u64)>;
 pub struct Session {
     /// Each is stamped before it is read, so that a save during the analysis is not missed.
     seen: RefCell<IndexMap<PathBuf, Stamp>>,
+    /// Set while one of a scenario's analyses is being answered.
+    within: RefCell<Option<Within>>,
+    answer: RefCell<Answer>,
+}
+
+/// What one of a scenario's analyses takes from the command that was typed.
+#[derive(Clone)]
+pub struct Within {
+    pub outputs: Outputs,
+    /// If it is an analysis of that scenario, the flags that were typed for it.
+    pub scenario: Option<Overrides>,
+}
+
+/// What such an analysis would have printed and written.
+#[derive(Default)]
+pub struct Answer {
+    pub result: serde_json::Value,
+    pub brief: Document,
+    pub full: Document,
 }
 
 impl Session {
+    /// Runs a command as a part of this one, and takes its answer.
+    pub fn within(&self, within: Within, command: impl FnOnce() -> Outcome) -> (Outcome, Answer) {
+        self.within.replace(Some(within));
+        let outcome = command();
+        self.within.take();
+        (outcome, self.answer.take())
+    }
+
+    pub fn outer(&self) -> Option<Within> {
+        self.within.borrow().clone()
+    }
+
+    pub fn keep(&self, answer: Answer) {
+        self.answer.replace(answer);
+    }
+
     /// From now on, every session in this process reads the desk's files and no others.
     pub fn host(arguments: Vec<String>, desk: Desk) {
         HOST.get_or_init(|| (arguments, desk));

@@ -41,7 +41,7 @@ impl Sweep {
         Session::run(self.output.watch, |session| self.once(session))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    pub(super) fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
         let outputs = self.output.outputs(session)?;
         let settings =
@@ -56,6 +56,7 @@ impl Sweep {
         let full =
             || titled(content::sweep::full(&result, &Method { command: OutputFlags::command_line() }), &scenario);
         self.output.deliver(
+            session,
             &outputs,
             &result,
             || content::sweep::brief(&result),

@@ -53,7 +53,7 @@ impl Trace {
         let seed = self.seed.or(scenario.seed).unwrap_or(Settings::default().seed);
         let result = trace(&cases[0], seed, self.lines as usize)?;
         let document = || content::trace::document(&result);
-        self.output.deliver(&outputs, &result, document, document, || content::trace::data(&result))?;
+        self.output.deliver(session, &outputs, &result, document, document, || content::trace::data(&result))?;
         if cases.len() > 1 {
             let cases = count(cases.len() as u64);
             console::note(&format!(

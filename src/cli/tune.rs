@@ -48,7 +48,7 @@ impl Tune {
         Session::run(self.output.watch, |session| self.once(session))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    pub(super) fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
         let outputs = self.output.outputs(session)?;
         let usual = Settings { approach: Approach::Either, ..Settings::default() };
@@ -69,6 +69,7 @@ impl Tune {
         }
         let full = || titled(content::tune::full(&result, &Method { command: OutputFlags::command_line() }), &scenario);
         self.output.deliver(
+            session,
             &outputs,
             &result,
             || content::tune::brief(&result),

@@ -30,6 +30,8 @@ pub enum Block {
     /// The answer, set larger than the rest.
     Lead(Text),
     Paragraph(Text),
+    /// A paragraph in the designer's own words, set apart from the findings.
+    Note(String),
     List(Vec<Text>),
     Table(Table),
     Callout {
@@ -108,13 +110,23 @@ impl Document {
     pub fn include(&mut self, part: Document) -> &mut Self {
         self.section(part.title.clone());
         for note in part.note_paragraphs() {
-            self.paragraph(note);
+            self.push(Block::Note(note));
         }
         self.blocks.extend(part.blocks.into_iter().map(|block| match block {
             Block::Heading { level, text } => Block::Heading { level: (level + 1).min(3), text },
+            Block::Chart(mut chart) => {
+                chart.units.get_or_insert_with(|| part.units.clone());
+                Block::Chart(chart)
+            }
             other => other,
         }));
         self
+    }
+
+    /// Cuts the document short at the last section with this heading, and returns what was cut.
+    pub(super) fn take_section(&mut self, heading: &str) -> Vec<Block> {
+        let opens = |block: &Block| matches!(block, Block::Heading { level: 1, text } if text == heading);
+        self.blocks.split_off(self.blocks.iter().rposition(opens).unwrap_or(self.blocks.len()))
     }
 
     pub fn charts(&self) -> impl Iterator<Item = &Chart> {

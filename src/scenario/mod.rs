@@ -1,5 +1,6 @@
 //! Characters, strategies and targets: read from a scenario file, from flags, or from both.
 
+mod analysis;
 mod case;
 mod character;
 mod class;
@@ -20,6 +21,7 @@ mod target;
 mod toml_in;
 mod toml_out;
 
+pub use analysis::{Analysis, Given};
 pub use case::{Case, CellChange, Changes, Character, Prices, Setting, Step, Strategy};
 pub use class::class_names;
 pub use examples::Example;

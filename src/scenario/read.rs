@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::analysis::{self, Analysis};
 use super::foundry::Actor;
 use super::names::Names;
 use super::node::{Entry, Node, Problems, word};
@@ -13,7 +14,7 @@ use crate::language::{Diagnostic, Diagnostics};
 use crate::quantity::display::count;
 use crate::rulebook::Library;
 
-pub(super) const KEYS: [&str; 12] = [
+pub(super) const KEYS: [&str; 13] = [
     "title",
     "author",
     "notes",
@@ -26,6 +27,7 @@ pub(super) const KEYS: [&str; 12] = [
     "rulings",
     "prices",
     "targets",
+    "analyses",
 ];
 pub(super) const MOST_CASES: usize = 10_000;
 
@@ -43,6 +45,7 @@ pub struct Scenario {
     pub changes: Changes,
     pub prices: Prices,
     pub targets: Vec<Target>,
+    pub analyses: Vec<Analysis>,
     pub warnings: Diagnostics,
     /// For each strategy that lists its own characters, their places in `characters`.
     casts: Vec<Option<Vec<usize>>>,
@@ -113,6 +116,7 @@ impl Scenario {
             targets: targets
                 .filter_map(|table| target::read(table, &character_names, &strategy_names, &casts, problems))
                 .collect(),
+            analyses: analysis::read_all(root.get("analyses"), problems),
             warnings: Diagnostics::default(),
             written: written.clone(),
             characters,

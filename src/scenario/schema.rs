@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::names::Names;
-use super::{Scenario, class_names};
+use super::{Analysis, Scenario, class_names};
 use crate::language::syntax::PossessionKind;
 use crate::rulebook::Library;
 
@@ -39,6 +39,16 @@ pub fn schema(library: &Library) -> Value {
         }),
         &["expect"],
     );
+    let analysis = json!({
+        "type": "object",
+        "properties": {
+            "ask": { "enum": Analysis::COMMANDS, "description": "The command; each of its flags can be a key here" },
+            "of": { "type": ["string", "array"], "description": "What it is asked of; by default, this scenario" },
+            "heading": text("The heading of its section"),
+            "notes": text("Your own words, shown under the heading"),
+        },
+        "required": ["ask"],
+    });
     let mut trials = whole(1, "How many trials of each case; 100,000 by default");
     trials["maximum"] = Scenario::MOST_TRIALS.into();
     let mut prices = table(value("Charged each time that the tally is counted"), "Nothing is priced by default");
@@ -57,6 +67,7 @@ pub fn schema(library: &Library) -> Value {
             "rulings": table(json!({ "anyOf": [table(setting(), "One rulebook's rulings"), setting()] }), "Changed rulings, by rulebook"),
             "prices": prices,
             "targets": list(target, "What you expect of the results"),
+            "analyses": list(analysis, "More questions, answered in the same report"),
         }),
         &["strategies"],
     );
@@ -142,6 +153,7 @@ mod tests {
         assert_eq!(keys(plan), strategy::KEYS);
         assert_eq!(keys(&format!("{plan}/properties/steps/items/anyOf/0")), strategy::STEP_KEYS);
         assert_eq!(keys("/properties/targets/items"), target::KEYS);
+        assert_eq!(keys("/properties/analyses/items"), Analysis::KEYS);
         let character = keys("/properties/characters/additionalProperties");
         let (fixed, declared) = character.split_at(character::KEYS.len());
         assert_eq!(fixed, character::KEYS);

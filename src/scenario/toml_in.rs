@@ -89,7 +89,11 @@ impl Reader<'_> {
                 DeValue::Table(inner) => within(&span, inner.len(), MOST_ITEMS, "keys in a table")?,
                 _ => {}
             }
-            let entry = Entry::new(spelt, &span, self.node(value, is("notes"))?);
+            let entry = Entry::new(
+                spelt,
+                &span,
+                self.node(value, spelt.eq_ignore_ascii_case("notes") && (is_top || table.contains_key("ask")))?,
+            );
             match seen.insert(entry.key.name.clone(), spelt).filter(|_| !entry.key.name.is_empty()) {
                 Some(first) => self.problems.add(
                     Diagnostic::at(&span, format!("`{spelt}` and `{first}` are the same name"))

@@ -1,6 +1,7 @@
 //! The integration tests, as one binary, because linking is slow.
 
 mod agreement;
+mod analyses;
 mod audit;
 mod best;
 mod cases;
@@ -15,6 +16,7 @@ mod foundry;
 mod language;
 mod mistakes;
 mod reference;
+mod reports;
 mod run;
 mod scenario;
 mod serve;

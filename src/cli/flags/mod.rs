@@ -18,9 +18,12 @@ pub use crate::analysis::command::for_a_shell;
 use crate::language::{Diagnostic, Span};
 use crate::scenario::Pair;
 
+/// What a message calls the place of a value that was typed.
+pub const COMMAND_LINE: &str = "command line";
+
 /// A flag's value, placed so that a message about it shows the flag too.
 pub fn typed(flag: &str, value: &str) -> Span {
-    let whole = Span::whole("command line", if flag.is_empty() { value.to_owned() } else { format!("{flag} {value}") });
+    let whole = Span::whole(COMMAND_LINE, if flag.is_empty() { value.to_owned() } else { format!("{flag} {value}") });
     whole.slice(whole.text().len() - value.len()..whole.text().len())
 }
 

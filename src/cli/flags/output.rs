@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::analysis::command::for_a_shell;
 use crate::cli::console;
-use crate::cli::session::Session;
-use crate::language::Diagnostics;
+use crate::cli::session::{Answer, Session};
+use crate::language::{Diagnostic, Diagnostics};
 use crate::report::{Data, Document, Outputs, Paper, Style};
 
 #[derive(Args, Clone, Debug)]
@@ -40,6 +40,9 @@ pub struct OutputFlags {
 impl OutputFlags {
     /// Call this once the inputs have been read and before the analysis, so that a bad path costs no waiting.
     pub fn outputs(&self, session: &Session) -> Result<Outputs, Diagnostics> {
+        if let Some(within) = session.outer() {
+            return Ok(within.outputs);
+        }
         let outputs = Outputs {
             reports: self.report.clone(),
             charts: self.charts.clone(),
@@ -52,14 +55,25 @@ impl OutputFlags {
     }
 
     /// Prints a result and writes its files, making only those forms of it that were asked for.
+    /// Within another command, it hands the result to that instead.
     pub fn deliver(
         &self,
+        session: &Session,
         outputs: &Outputs,
         result: &impl Serialize,
         brief: impl FnOnce() -> Document,
         full: impl FnOnce() -> Document,
         data: impl FnOnce() -> Data,
     ) -> Result<(), Diagnostics> {
+        if session.outer().is_some() {
+            let result = serde_json::to_value(result).map_err(|error| Diagnostic::new(error.to_string()))?;
+            session.keep(Answer {
+                result,
+                brief: brief(),
+                full: outputs.wants_document().then(full).unwrap_or_default(),
+            });
+            return Ok(());
+        }
         if self.json { console::json(result) } else { console::document(&brief()) }?;
         let mut written = if outputs.wants_document() { outputs.save(&full())? } else { Vec::new() };
         if let Some(path) = &outputs.data {

@@ -9,7 +9,7 @@ use crate::language::{Diagnostic, parse_expression};
 use crate::quantity::Dimension;
 use crate::scenario::Scenario;
 
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Sampling")]
 pub struct SamplingFlags {
     /// How many trials of each case [default: the scenario's, or 100,000]
@@ -32,6 +32,15 @@ pub struct SamplingFlags {
 impl SamplingFlags {
     pub fn sets_trials(&self) -> bool {
         self.trials.is_some()
+    }
+
+    /// The trials and the seed as flags for another command, apart from any that it `has` its own answer to.
+    pub fn handed_down(&self, has: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+        let trials = self.trials.filter(|_| !["trials", "exact", "precision"].into_iter().any(&has));
+        let seed = self.seed.filter(|_| !has("seed"));
+        [("trials", trials), ("seed", seed)]
+            .into_iter()
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)))
     }
 
     /// Flags win over the scenario, and that over `usual`. This also sets the number of threads for all later work.

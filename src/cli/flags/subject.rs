@@ -47,9 +47,25 @@ struct PlanFlags {
 impl Subject {
     /// Reads the scenario, and prints its warnings.
     pub fn scenario(&self, session: &Session) -> Result<Scenario, Diagnostics> {
-        let scenario = Scenario::find(&typed("", &self.what), &self.overrides()?, session)?;
-        console::problems(&scenario.warnings);
+        let within = session.outer();
+        let typed_for_it = within.as_ref().and_then(|within| within.scenario.as_ref());
+        let overrides = typed_for_it.cloned().unwrap_or_default().then(&self.overrides()?);
+        let mut scenario = Scenario::find(&typed("", &self.what), &overrides, session)?;
+        if typed_for_it.is_some() {
+            // The report that this is a part of has the scenario's own words already.
+            (scenario.title, scenario.author, scenario.notes) = (None, None, None);
+        } else {
+            console::problems(&scenario.warnings);
+        }
+        if within.is_some() {
+            // Only the outermost scenario asks further questions, so none can ask itself for ever.
+            scenario.analyses.clear();
+        }
         Ok(scenario)
+    }
+
+    pub fn what(&self) -> &str {
+        &self.what
     }
 
     /// The same, but a built-in rulebook wins over the example of its name. One activity is given apart.
@@ -58,7 +74,12 @@ impl Subject {
         let is_scenario =
             [self.what.clone(), format!("{}.toml", self.what)].iter().any(|it| session.exists(it.as_ref()));
         let scenario = match split_activity(&what) {
-            _ if is_scenario || self.what.to_lowercase().ends_with(".toml") => (self.scenario(session)?, None),
+            _ if is_scenario
+                || session.outer().is_some_and(|within| within.scenario.is_some())
+                || self.what.to_lowercase().ends_with(".toml") =>
+            {
+                (self.scenario(session)?, None)
+            }
             (_, None) if !is_builtin(&Name::new(&self.what)) => (self.scenario(session)?, None),
             (book, activity) => {
                 (Scenario::of_rulebook(&book, activity.as_ref(), &self.overrides()?, session)?, activity)

@@ -75,14 +75,15 @@ impl<'a> Painter<'a> {
         }
         canvas.y += 10.0;
         let on = &mut canvas;
+        let painter = &Painter { units: chart.units.as_ref().unwrap_or(self.units), palette: self.palette.clone() };
         match &chart.plot {
-            Plot::Distribution { x, histograms } => distribution::draw(self, on, x, histograms),
-            Plot::Curves { x, y, curves, baselines } => curves::draw(self, on, (x, y), curves, baselines),
-            Plot::Estimates { x, rows, baselines } => estimates::draw(self, on, x, rows, baselines),
-            Plot::Bars { x, categories, series, stacked } => bars::draw(self, on, x, categories, series, *stacked),
-            Plot::HeatMap { x, y, value, cells } => heat_map::draw(self, on, (x, y), value, cells),
-            Plot::Scatter { x, y, points, baselines } => scatter::draw(self, on, (x, y), points, baselines),
-            Plot::Tornado { x, base, swings } => tornado::draw(self, on, x, *base, swings),
+            Plot::Distribution { x, histograms } => distribution::draw(painter, on, x, histograms),
+            Plot::Curves { x, y, curves, baselines } => curves::draw(painter, on, (x, y), curves, baselines),
+            Plot::Estimates { x, rows, baselines } => estimates::draw(painter, on, x, rows, baselines),
+            Plot::Bars { x, categories, series, stacked } => bars::draw(painter, on, x, categories, series, *stacked),
+            Plot::HeatMap { x, y, value, cells } => heat_map::draw(painter, on, (x, y), value, cells),
+            Plot::Scatter { x, y, points, baselines } => scatter::draw(painter, on, (x, y), points, baselines),
+            Plot::Tornado { x, base, swings } => tornado::draw(painter, on, x, *base, swings),
         }
         canvas
     }

@@ -5,6 +5,8 @@
 
 use serde::Serialize;
 
+use crate::quantity::display::Units;
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Chart {
     /// The finding, as a sentence without its full stop.
@@ -14,11 +16,13 @@ pub struct Chart {
     /// How to read the marks, in small type under the title.
     pub note: Option<String>,
     pub plot: Plot,
+    /// The units of its axes, if they are not the document's.
+    pub units: Option<Units>,
 }
 
 impl Chart {
     pub fn new(title: impl Into<String>, alt: impl Into<String>, plot: Plot) -> Self {
-        Self { title: title.into(), alt: alt.into(), note: None, plot }
+        Self { title: title.into(), alt: alt.into(), note: None, plot, units: None }
     }
 
     pub fn note(self, note: impl Into<String>) -> Self {

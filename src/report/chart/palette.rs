@@ -33,6 +33,7 @@ pub struct Look {
 }
 
 /// Gives each colour key its colour, in the order that a document first uses them.
+#[derive(Clone)]
 pub struct Palette {
     keys: IndexSet<String>,
 }

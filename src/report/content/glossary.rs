@@ -2,6 +2,8 @@
 
 use crate::report::{Block, Document, Text};
 
+pub(super) const HEADING: &str = "Words used here";
+
 /// Each term, what shows that a document uses it, and its meaning.
 const TERMS: [(&str, &str, &str); 10] = [
     ("Case", "case", "One character following one strategy, which is a plan for how to spend their downtime."),
@@ -41,7 +43,7 @@ pub fn section(document: &mut Document) {
     let entries: Vec<Text> =
         used.map(|(term, _, meaning)| Text::new().strong(format!("{term}.")).plain(format!(" {meaning}"))).collect();
     if !entries.is_empty() {
-        document.section("Words used here").list(entries);
+        document.section(HEADING).list(entries);
     }
 }
 
@@ -56,7 +58,7 @@ fn words(block: &Block) -> String {
             headings.chain(table.rows.iter().map(|row| joined(row))).collect()
         }
         Block::Callout { title, text, .. } => format!("{title} {text}"),
-        Block::Code(_) => String::new(),
+        Block::Code(_) | Block::Note(_) => String::new(),
         Block::Chart(chart) => format!("{} {}", chart.title, chart.note.as_deref().unwrap_or("")),
     }
 }

@@ -1,8 +1,9 @@
 //! How a report was made, and how to make it again.
 
+use super::glossary;
 use super::phrases::range;
 use crate::quantity::display::{NamedUnit, count};
-use crate::report::{Document, Table, Text};
+use crate::report::{Block, Document, Table, Text};
 
 /// What only the caller knows.
 #[derive(Debug, Clone, Default)]
@@ -47,24 +48,53 @@ impl Workings<'_> {
     }
 }
 
+const HEADING: &str = "Method";
+const COLUMNS: [&str; 3] = ["Trials of each case", "Seed", "Hash of the rules"];
+
 impl Method {
     /// Adds the section that lets a reader check the report.
     pub fn section(&self, document: &mut Document, workings: &Workings) {
-        let mut table = Table::new().left("Made with").left(format!("downtime {}", env!("CARGO_PKG_VERSION")));
-        if let Some(each) = workings.trials_each() {
-            table.row(["Trials of each case".to_owned(), each]).row(["Seed".to_owned(), workings.seed.to_string()]);
-        }
-        table.row([Text::from("Hash of the rules"), Text::new().code(workings.rules_hash)]);
-        let played = if workings.trials_each().is_some() {
+        self.section_with_parts(document, workings, Vec::new());
+    }
+
+    /// Takes the glossary and the method off a report that is to be part of another, and gives its row of the method.
+    pub(super) fn take_from(part: &mut Document) -> Vec<Text> {
+        let method = part.take_section(HEADING);
+        part.take_section(glossary::HEADING);
+        let row = method.into_iter().find_map(|block| match block {
+            Block::Table(mut table) => table.rows.pop(),
+            _ => None,
+        });
+        [vec![Text::from(&part.title)], row.unwrap_or_default()].concat()
+    }
+
+    pub(super) fn section_with_parts(&self, document: &mut Document, workings: &Workings, parts: Vec<Vec<Text>>) {
+        let (trials, seed) = match workings.trials_each() {
+            Some(each) => (each, workings.seed.to_string()),
+            None => ("none: solved exactly".to_owned(), "none".to_owned()),
+        };
+        let mut own = vec![trials.into(), seed.into(), Text::new().code(workings.rules_hash)];
+        let mut table = Table::new();
+        let played = if !parts.is_empty() {
+            own.insert(0, "The cases at the top".into());
+            table = table.left("Part");
+            "A computer played these rules many times over with fair dice, or worked out every way that the dice can \
+             fall. The same rules and seed always give the same figures."
+        } else if workings.trials_each().is_some() {
             "A computer played these rules many times over, with fair dice. The seed fixes the rolls, so the same \
              rules and seed always give the same figures."
         } else {
             "A computer worked out the chance of every way that the dice can fall, so the figures are exact."
         };
-        document.section("Method");
+        let mut table = COLUMNS.into_iter().fold(table, Table::left);
+        std::iter::once(own).chain(parts).for_each(|row| _ = table.row(row));
+        document.section(HEADING);
         document.paragraph(format!("{played} The hash is a fingerprint, which changes if any rule does.")).table(table);
-        if !self.command.is_empty() {
-            document.paragraph("To make this report again:").code(&self.command);
+        let made = format!("This report was made with downtime {}.", env!("CARGO_PKG_VERSION"));
+        if self.command.is_empty() {
+            document.paragraph(made);
+        } else {
+            document.paragraph(format!("{made} To make it again:")).code(&self.command);
         }
     }
 }

@@ -48,18 +48,24 @@ pub fn full(run: &Run, method: &Method) -> Document {
 }
 
 pub fn full_with(run: &Run, review: &Review, method: &Method) -> Document {
-    let mut document = findings_with(run, review);
+    full_with_parts(run, review, Vec::new(), method)
+}
+
+/// The report with other reports as sections of it, and one glossary and one account of the method for them all.
+pub fn full_with_parts(run: &Run, review: &Review, mut parts: Vec<Document>, method: &Method) -> Document {
+    let workings: Vec<_> = parts.iter_mut().map(Method::take_from).collect();
+    let mut document = body(run, review, parts);
     glossary::section(&mut document);
-    method.section(&mut document, &Cases::new(run).workings());
+    method.section_with_parts(&mut document, &Cases::new(run).workings(), workings);
     document
 }
 
-/// The report without its glossary and method, to be part of a larger one.
+/// The report without its glossary and method, for a first look.
 pub fn findings(run: &Run) -> Document {
-    findings_with(run, &Review::default())
+    body(run, &Review::default(), Vec::new())
 }
 
-pub fn findings_with(run: &Run, review: &Review) -> Document {
+fn body(run: &Run, review: &Review, parts: Vec<Document>) -> Document {
     let cases = Cases::new(run);
     let mut document = opening(&cases, "Downtime report");
     tables::add(&mut document, &cases, false);
@@ -74,6 +80,7 @@ pub fn findings_with(run: &Run, review: &Review) -> Document {
     }
     failures::section(&mut document, &cases);
     review::ledgers(&mut document, run, review);
+    parts.into_iter().for_each(|part| _ = document.include(part));
     rests_on(run).full(&mut document);
     review::under_rulings(&mut document, run, review);
     detail::section(&mut document, &cases);

@@ -77,6 +77,7 @@ fn pieces(document: &Document) -> Vec<Piece> {
                     .push(Piece { heading: true, ..Piece::column(BREW.heading(*level, text), lines(text, 20) * 30.0) });
             }
             Block::Lead(text) | Block::Paragraph(text) => pieces.push(prose(BREW.paragraph(text), &text.to_string())),
+            Block::Note(note) => pieces.push(prose(BREW.paragraph(&note.into()), note)),
             Block::List(items) => {
                 pieces.extend(items.chunks(1).map(|item| prose(BREW.list(item), &item[0].to_string())));
             }

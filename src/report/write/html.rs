@@ -55,6 +55,7 @@ fn block(block: &Block, position: usize, painter: &Painter) -> String {
         }
         Block::Lead(text) => format!("<p class=\"lead\">{}</p>", words(text)),
         Block::Paragraph(text) => format!("<p>{}</p>", words(text)),
+        Block::Note(note) => format!("<p class=\"notes\">{}</p>", escape(note)),
         Block::List(items) => {
             format!("<ul>\n{}</ul>", items.iter().map(|item| format!("<li>{}</li>\n", words(item))).collect::<String>())
         }

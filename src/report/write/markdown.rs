@@ -21,6 +21,7 @@ pub fn markdown(document: &Document, folder: &str) -> String {
     parts.extend(document.blocks.iter().map(|block| match block {
         Block::Heading { level, text } => GITHUB.heading(*level, text),
         Block::Lead(text) | Block::Paragraph(text) => GITHUB.paragraph(text),
+        Block::Note(note) => GITHUB.paragraph(&note.into()),
         Block::List(items) => GITHUB.list(items),
         Block::Table(table) => GITHUB.table(table, &table.rows),
         Block::Callout { title, text, .. } => {

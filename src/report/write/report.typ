@@ -34,6 +34,8 @@
 
 #let mono(code) = text(font: "DejaVu Sans Mono", size: 0.88em, code)
 
+#let note(paragraph) = par(text(style: "italic", fill: muted, paragraph))
+
 #let words(spans) = for span in spans {
   if "plain" in span { span.plain } else if "strong" in span { strong(span.strong) } else { mono(span.code) }
 }
@@ -65,6 +67,8 @@
   par(text(size: 11.5pt, [#words(data)]))
 } else if kind == "paragraph" {
   par([#words(data)])
+} else if kind == "note" {
+  note(data)
 } else if kind == "list" {
   list(..data.map(item => [#words(item)]))
 } else if kind == "table" {
@@ -84,7 +88,7 @@
 
 #block(below: 1.3em, text(font: sans, size: 22pt, weight: "bold", fill: accent, report.title))
 #if report.author != none { par(text(font: sans, size: 11pt, fill: muted, report.author)) }
-#for note in report.notes { par(text(style: "italic", fill: muted, note)) }
+#for paragraph in report.notes { note(paragraph) }
 
 #for (position, item) in report.blocks.enumerate() {
   if position == report.contents_at {

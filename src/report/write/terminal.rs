@@ -24,6 +24,7 @@ pub fn terminal(document: &Document, width: usize) -> String {
         out += &match block {
             Block::Heading { text, .. } => heading(text),
             Block::Lead(text) | Block::Paragraph(text) => wrap(&words(text), "", ""),
+            Block::Note(note) => wrap(&one_line(note), "", ""),
             Block::List(items) => {
                 items.iter().map(|item| wrap(&words(item), "- ", "  ")).collect::<Vec<_>>().join("\n")
             }

@@ -1,0 +1,108 @@
+//! The files that an analysis writes, through the binary.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use pulldown_cmark::{Event, Options, Parser};
+
+use crate::support::{Folder, MINE};
+
+const NAMES: [&str; 5] = ["</svg><script>", "#import \"x\"", "{{wide", "=1+1", "Éowyn | 2d6*10"];
+
+/// A scenario with a character of each awkward name.
+fn folder() -> Folder {
+    let cast: String =
+        NAMES.iter().zip(8..).map(|(name, str)| format!("[characters.'{name}']\nstr = {str}\n")).collect();
+    let plan = format!("horizon = \"4 weeks\"\ntrials = 200\n{cast}[strategies.digging]\nsteps = [\"mine.dig\"]\n");
+    Folder::new().with("mine.md", MINE).with("plan.toml", plan)
+}
+
+fn written(flags: &[&str]) -> Folder {
+    let folder = folder();
+    folder.run(&[&["run", "plan.toml"], flags].concat()).success();
+    folder
+}
+
+fn assert_has_every_name(text: &str) {
+    NAMES.iter().for_each(|name| assert!(text.contains(name), "{name}"));
+}
+
+#[test]
+fn awkward_names_stay_text_in_html_and_in_charts() {
+    let folder = written(&["--report", "a.html", "--charts", "charts"]);
+    for file in ["a.html", "charts/01-estimates.svg"] {
+        let markup = folder.read(file);
+        assert!(!markup.contains("<script"), "{file}");
+        assert_has_every_name(&html_escape::decode_html_entities(&markup));
+    }
+    let png = png::Decoder::new(BufReader::new(std::fs::File::open(folder.path("charts/01-estimates.png")).unwrap()));
+    assert_eq!(png.read_info().unwrap().info().width, 2160);
+}
+
+#[test]
+fn awkward_names_stay_text_in_both_kinds_of_markdown() {
+    for flags in [&["--report", "a.md"][..], &["--report", "a.md", "--homebrewery"]] {
+        let source = written(flags).read("a.md");
+        let texts = Parser::new_ext(&source, Options::ENABLE_TABLES).map(|event| match event {
+            Event::Text(text) => text.to_string(),
+            _ => "\n".to_owned(),
+        });
+        let text: String = texts.collect();
+        NAMES.iter().for_each(|name| assert!(text.lines().any(|cell| cell == *name), "{name}"));
+        assert!(!source.contains("<script") && source.lines().all(|line| line == "{{wide" || !line.contains("{{wide")));
+    }
+}
+
+#[test]
+fn a_pdf_with_awkward_names_has_the_same_bytes_each_time() {
+    let pdf = |threads| std::fs::read(written(&["--report", "a.pdf", threads]).path("a.pdf")).unwrap();
+    let first = pdf("--threads=1");
+    assert!(first.starts_with(b"%PDF") && first == pdf("--threads=3"));
+}
+
+#[test]
+fn no_name_is_a_formula_in_a_spreadsheet() {
+    for flags in [&["--data", "a.csv"][..], &["--data", "a.csv", "--each-trial"]] {
+        let csv = written(flags).read("a.csv");
+        for cell in ["</svg><script>", "\"#import \"\"x\"\"\"", "{{wide", "'=1+1", "Éowyn | 2d6*10"] {
+            assert!(csv.contains(&format!("\n{cell},digging,")), "{cell}");
+        }
+    }
+}
+
+#[test]
+fn a_run_that_fails_leaves_the_old_report_whole() {
+    let folder = folder().with("a.html", "old").with("blocked", "a file");
+    folder.run(&["run", "plan.toml", "--report", "a.html", "--report", "blocked/b.pdf"]).refusal();
+    folder.run(&["run", "plan.toml", "--report", "a.html", "--with", "seam=none"]).refusal();
+    assert_eq!(folder.read("a.html"), "old");
+}
+
+#[test]
+fn a_run_that_is_stopped_while_it_writes_leaves_the_old_report_or_the_new() {
+    let folder = folder().with("a.html", "old");
+    let mut command = folder.command(&["run", "plan.toml", "--report", "a.html", "--report", "a.pdf"]);
+    let mut run = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    // The summary is printed just before the files are made.
+    BufReader::new(run.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    run.kill().unwrap();
+    run.wait().unwrap();
+    let left = folder.read("a.html");
+    assert!(left == "old" || left.ends_with("</html>\n"));
+}
+
+#[test]
+fn no_analysis_writes_its_report_over_the_rules() {
+    let folder = folder();
+    for command in [
+        &["audit", "mine.md"][..],
+        &["compare", "mine.md"],
+        &["best", "mine.md"],
+        &["sweep", "plan.toml", "--vary", "str=8..9"],
+        &["tune", "mine.dig", "--vary", "upkeep", "--target", "gold_per_week = 5 gp"],
+    ] {
+        let refusal = folder.run(&[command, &["--report", "mine.md"]].concat()).refusal();
+        assert!(refusal.contains("cannot write mine.md"), "{refusal}");
+    }
+    assert_eq!(folder.read("mine.md"), MINE);
+}
