@@ -42,6 +42,11 @@ pub enum Claim {
     Moved,
 }
 
+impl Claim {
+    /// What follows the names of the leaders under another ruling.
+    pub const PAYS_MOST: &str = " pays most";
+}
+
 pub(super) fn verdicts(bench: &Bench, comparison: &Comparison) -> Result<Vec<Verdict>, Diagnostics> {
     if let Some(versions) = &comparison.versions {
         return versions.moves.first().map(|first| moved(bench, first)).into_iter().collect();
@@ -81,7 +86,7 @@ fn pays_most(bench: &Bench, kind: Kind, livings: &[&Living]) -> Result<Verdict, 
     let judge = |results: &[&CaseResult]| {
         let now = leaders(results);
         let still_lead = systems.iter().all(|system| now.contains(system));
-        Some(format!("{} pays most", if still_lead { &systems } else { &now }.join(" or ")))
+        Some(if still_lead { &systems } else { &now }.join(" or ") + Claim::PAYS_MOST)
     };
     tried(bench, Claim::PaysMost { kind, systems: systems.clone() }, &played, judge)
 }

@@ -7,7 +7,7 @@ use super::frame::{self, Frame};
 use super::legend::{self, Sample, curve_dash};
 use super::palette::Look;
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Curve, MOST_CURVES, Measure, Painter};
+use super::{Axis, Baseline, Curve, MOST_CURVES, Measure, Painter, Type};
 
 /// A curve with no more points than this was worked out at each of them, and shows them.
 const FEW_POINTS: usize = 21;
@@ -37,6 +37,10 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
             line(canvas, &frame, curve, look, false);
         }
         return frame::grid_caption(canvas, (&across(curves), &up(curves)), shared);
+    }
+    for names in coinciding(curves) {
+        canvas.paragraph(&format!("These share one line: {}.", names.join(", ")), Type::NOTE);
+        canvas.y += 6.0;
     }
 
     let looks = painter.palette.looks(curves.iter().map(|curve| &curve.colour));
@@ -93,4 +97,21 @@ fn path(frame: &Frame, points: impl Iterator<Item = Xy>, stepped: bool) -> Vec<X
         path.push((x, y));
     }
     path
+}
+
+/// The names of curves that are drawn on top of one another, so that all but the last would seem to be missing.
+fn coinciding(curves: &[Curve]) -> Vec<Vec<&str>> {
+    let near = |a: f64, b: f64| (a - b).abs() <= 0.005 * a.abs().max(b.abs());
+    let same = |a: &Curve, b: &Curve| {
+        a.points.len() == b.points.len()
+            && a.points.iter().zip(&b.points).all(|(a, b)| near(a.0, b.0) && near(a.1, b.1))
+    };
+    let mut groups: Vec<Vec<&Curve>> = Vec::new();
+    for curve in curves.iter().filter(|curve| !curve.points.is_empty()) {
+        match groups.iter_mut().find(|group| same(group[0], curve)) {
+            Some(group) => group.push(curve),
+            None => groups.push(vec![curve]),
+        }
+    }
+    groups.iter().filter(|group| group.len() > 1).map(|group| group.iter().map(|it| &*it.name).collect()).collect()
 }

@@ -113,8 +113,9 @@ pub fn panels(canvas: &mut Canvas, names: &[&str]) -> Vec<Rect> {
     };
     let height = match names.len() {
         ..=4 if !canvas.is_narrow() => 150.0,
-        ..=12 => 112.0,
-        _ => 88.0,
+        ..=9 => 112.0,
+        // Low enough that two grids of four rows share a printed page.
+        _ => 86.0,
     };
     let style = Type { size: 11.5, ..Type::HEADING };
     let width = (canvas.room() + GAP) / columns as f64 - GAP;

@@ -25,7 +25,7 @@ mod typeface;
 use canvas::Canvas;
 pub use model::*;
 use palette::Palette;
-use typeface::Type;
+pub(super) use typeface::Type;
 
 use super::Document;
 use crate::quantity::display::Units;

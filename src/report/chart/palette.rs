@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use plotters::style::RGBColor;
 
 use super::{Chart, Plot};
+use crate::language::Name;
 
 pub const INK: RGBColor = RGBColor(0x1f, 0x23, 0x28);
 pub const MUTED: RGBColor = RGBColor(0x59, 0x61, 0x6b);
@@ -32,26 +33,27 @@ pub struct Look {
     pub pattern: usize,
 }
 
-/// Gives each colour key its colour, in the order that a document first uses them.
+/// Gives each colour key its colour, in the order that a document first uses them. Keys match as names do.
 #[derive(Clone)]
 pub struct Palette {
-    keys: IndexSet<String>,
+    keys: IndexSet<Name>,
 }
 
 impl Palette {
     pub fn new<'a>(charts: impl Iterator<Item = &'a Chart>) -> Self {
-        Self { keys: charts.flat_map(|chart| keys(&chart.plot)).flatten().cloned().collect() }
+        Self { keys: charts.flat_map(|chart| keys(&chart.plot)).flatten().map(|key| Name::new(key)).collect() }
     }
 
     /// The look of a key, or of the series at `position` if it has none.
     pub fn look(&self, key: &Option<String>, position: usize) -> Look {
-        let index = key.as_ref().and_then(|key| self.keys.get_index_of(key)).unwrap_or(position);
+        let index = key.as_ref().and_then(|key| self.keys.get_index_of(&Name::new(key))).unwrap_or(position);
         Look { colour: SERIES[index % SERIES.len()], pattern: index }
     }
 
     /// Looks for series that share a plot. Those with no key take the colours that are left, and no two are alike.
     pub fn looks<'a>(&self, keys: impl Iterator<Item = &'a Option<String>> + Clone) -> Vec<Look> {
-        let taken: Vec<usize> = keys.clone().flatten().filter_map(|key| self.keys.get_index_of(key)).collect();
+        let taken: Vec<usize> =
+            keys.clone().flatten().filter_map(|key| self.keys.get_index_of(&Name::new(key))).collect();
         let mut free = (0..).filter(|index| !taken.contains(index));
         let mut looks: Vec<Look> = Vec::new();
         for key in keys {

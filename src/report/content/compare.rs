@@ -4,6 +4,7 @@ mod data;
 mod livings;
 mod notes;
 mod outcomes;
+mod printed;
 mod routes;
 mod verdicts;
 mod versions;
@@ -39,6 +40,7 @@ pub fn full(comparison: &Comparison, method: &Method) -> Document {
 
 /// The report without its glossary and method, to be part of a larger one.
 pub fn findings(comparison: &Comparison) -> Document {
+    let comparison = &printed::printed(comparison);
     let title = match (&comparison.versions, &comparison.systems[..]) {
         (Some(found), _) => format!("What moved from {} to {}", found.before, found.after),
         (None, [first, second]) => format!("{} beside {}", first.title, second.title),
@@ -57,6 +59,7 @@ pub fn findings(comparison: &Comparison) -> Document {
 
 /// Adds one section with the tables and charts of a line-up, as a rulebook's audit shows it beside the baselines.
 pub fn section(document: &mut Document, comparison: &Comparison) {
+    let comparison = &printed::printed(comparison);
     let mut part = Document::new("Beside the baselines");
     livings::overview(&mut part, comparison);
     outcomes::overview(&mut part, comparison);

@@ -1,5 +1,6 @@
 //! A thin writer for each format. Each returns its files in memory.
 
+mod columns;
 mod homebrewery;
 pub mod html;
 mod markdown;

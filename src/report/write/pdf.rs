@@ -13,7 +13,7 @@ use typst::utils::LazyHash;
 use typst::{Library, LibraryExt, World};
 use typst_layout::PagedDocument;
 
-use super::{Paper, contents_position};
+use super::{Paper, columns, contents_position};
 use crate::report::chart::Painter;
 use crate::report::document::one_line;
 use crate::report::{Block, Document};
@@ -51,6 +51,7 @@ pub fn printed(document: &Document) -> String {
 fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
     let mut files = HashMap::new();
     let painter = Painter::new(document);
+    let text_width = if paper == Paper::A4 { 470.0 } else { 487.0 };
     let describe = |block: &Block| match block {
         Block::Code(code) => json!({ "kind": "code", "content": code.lines().collect::<Vec<_>>() }),
         Block::Chart(chart) => {
@@ -61,6 +62,10 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
             });
             json!({ "kind": "chart", "content": parts.collect::<Vec<_>>() })
         }
+        Block::Table(table) => {
+            let (size, widths) = columns::fit(table, text_width);
+            json!({ "kind": "table", "content": { "columns": table.columns, "rows": table.rows, "size": size, "widths": widths } })
+        }
         other => json!(other),
     };
     let mut report = json!({
@@ -68,6 +73,7 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
         "author": document.author,
         "notes": document.note_paragraphs(),
         "paper": if paper == Paper::A4 { "a4" } else { "us-letter" },
+        "text_width": text_width,
         "contents_at": contents_position(document),
         "blocks": document.blocks.iter().map(describe).collect::<Vec<_>>(),
     });

@@ -12,10 +12,10 @@
   bad: (rgb("bb5566"), rgb("fbf1f2")),
 )
 #let (page-width, page-height) = if report.paper == "a4" { (210mm, 297mm) } else { (8.5in, 11in) }
-#let text-width = page-width - 44mm
+#let text-width = report.text_width * 1pt
 
 #set document(title: report.title, author: if report.author == none { () } else { report.author }, date: none)
-#set page(paper: report.paper, margin: 22mm, footer: {
+#set page(paper: report.paper, margin: (x: (page-width - text-width) / 2, top: 19mm, bottom: 21mm), footer: {
   set text(font: sans, size: 8pt, fill: muted)
   let title = report.title.clusters()
   if title.len() > 90 { title.slice(0, 90).join() + "…" } else { report.title }
@@ -41,16 +41,10 @@
 }
 
 #let grid-of(data) = {
-  set text(font: sans, size: if data.columns.len() > 7 { 7.5pt } else { 8.3pt })
+  set text(font: sans, size: data.size * 1pt)
   set par(leading: 0.5em)
-  // The wordiest column takes the slack. Estimating that is much quicker than having every cell measured.
-  let lengths = range(data.columns.len()).map(index => if data.columns.at(index).align == "right" { 0 } else {
-    calc.max(..data.rows.map(row => row.at(index).map(span => span.values().first().len()).sum(default: 0)))
-  })
-  let most = calc.max(..lengths)
-  let crowded = data.columns.len() > 7
   table(
-    columns: lengths.map(length => if most == 0 or (lengths.len() == 2 and most <= 30) { 1fr } else if crowded { auto } else if length == most or length > 30 { calc.sqrt(length) * 1fr } else { auto }),
+    columns: data.widths.map(width => width * 1pt),
     align: (x, y) => (if data.columns.at(x).align == "right" { right } else { left }) + if y == 0 { bottom } else { top },
     stroke: none,
     inset: (x: 4.5pt, y: 4pt),
@@ -72,7 +66,7 @@
 } else if kind == "list" {
   list(..data.map(item => [#words(item)]))
 } else if kind == "table" {
-  block(breakable: data.rows.len() > 8, grid-of(data))
+  block(breakable: data.rows.len() > 12, grid-of(data))
 } else if kind == "callout" {
   let (edge, fill) = tones.at(data.tone)
   block(width: 100%, inset: (x: 10pt, y: 8pt), fill: fill, stroke: (left: 2.5pt + edge), breakable: false, {

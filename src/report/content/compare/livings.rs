@@ -104,7 +104,7 @@ fn by_character(comparison: &Comparison, kind: Kind) -> Table {
             table.row([
                 if place == 0 { living.system.clone() } else { String::new() },
                 earning.class.clone(),
-                format!("{}{}", earning.way, mark([&earning.source])),
+                format!("{}{}", earning.way.to_string().replace('_', " ").replace('=', ": "), mark([&earning.source])),
                 units.money_with_margin(rate, margin),
                 year.unwrap_or_else(|| BLANK.to_owned()),
                 earning.days_worked.map_or(BLANK.to_owned(), |days| number(days.round())),

@@ -34,7 +34,7 @@ fn steps(units: &Units, case: &Case) -> Text {
         .figures
         .days_worked
         .map(|days| format!(" Time worked averages {}.", units.time_within(days.mean, days.margin())));
-    let who = Text::from("The character is ").strong(&case.result.character).plain(", attempting ");
+    let who = Text::from("The character is ").strong(capitalised(&case.result.character)).plain(", attempting ");
     who.then(listed(case.result.steps.iter().enumerate().map(step))).plain(".").plain(worked.unwrap_or_default())
 }
 

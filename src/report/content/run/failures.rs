@@ -151,7 +151,7 @@ fn cases_chart(cases: &[&Case]) -> Chart {
         stacked: true,
     };
     let worst = ranked(cases, |case| -case.figures.failures.mean)[0];
-    let title = format!("No case fails more often than {}, at {} in the average trial", worst.spoken(), average(worst));
+    let title = format!("Failures run as high as {} in the average trial, for {}", average(worst), worst.spoken());
     Chart::new(title, read_out("Failures in the average trial", cases, average), plot)
 }
 
