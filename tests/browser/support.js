@@ -53,7 +53,8 @@ export function scene(name, body, { width = 1280, height = 800 } = {}) {
       server.kill();
       await rm(folder, { recursive: true });
     });
-    const address = /http:\S+/.exec(await once(createInterface(server.stdout), "line"))[0];
+    const greeting = await Promise.race([once(createInterface(server.stdout), "line"), once(server, "close")]);
+    const address = /http:\S+/.exec(greeting)?.[0] ?? assert.fail(`${binary} did not start the workbench`);
 
     const faults = [];
     page.setDefaultTimeout(180_000);
