@@ -6,8 +6,6 @@ mod audit;
 mod best;
 mod cases;
 mod check;
-mod check;
-mod compare;
 mod compare;
 mod declarations;
 mod docs;
