@@ -122,7 +122,7 @@ export const ASKS = {
     inputs: (chosen) => [
       ...dialInputs(FIRST, chosen),
       ...dialInputs(SECOND, chosen, { optional: true }),
-      menu("show", FIGURES, { blank: "Pay, or time for a project" }),
+      menu("show", FIGURES, { blank: "Pay or time" }),
       ...caseInputs(chosen, names("strategies").length > FEW_STRATEGIES ? affected(chosen) : "", true),
     ],
     flags: (values) => [
@@ -142,7 +142,7 @@ export const ASKS = {
     label: "Best",
     about: "What would a cunning player do?",
     inputs: () => [
-      { name: "goal", value: "", blank: "The most gold, or gold >= 500 gp" },
+      { name: "goal", value: "", blank: "Such as gold >= 500 gp" },
       { name: "most_risk", value: "", blank: "Any, or such as 10%" },
     ],
     flags: ({ goal, most_risk }) => [

@@ -1,6 +1,10 @@
 // Puts a report on the page.
 
 import { fill, make, part } from "../dom.js";
+import { route } from "../route.js";
+
+/** The first chart of these reports belongs to one section, and not to the verdict. */
+const IN_SECTIONS = ["best", "audit"];
 
 /**
  * @param {string} html From the report writer, which escapes all that a user wrote.
@@ -13,7 +17,7 @@ export function showReport(html, partial) {
   holder.innerHTML = html;
   // A chart belongs on the first screen, since it is what a slider moves.
   const [lead, chart] = [holder.querySelector(".lead"), holder.querySelector("figure")];
-  if (lead && chart && !holder.querySelector("h2 ~ .lead")) lead.after(chart);
+  if (lead && chart && !IN_SECTIONS.includes(route().ask)) lead.after(chart);
   if (partial)
     holder.firstElementChild?.append(rest.length === 1 ? rest[0] : make("div", { className: "stale" }, ...rest));
   for (const link of holder.querySelectorAll("a")) {
