@@ -6,10 +6,12 @@ use super::desk::Desk;
 use crate::analysis::run::{CaseResult, Run, Settings, run};
 use crate::engine::Watch;
 use crate::language::Diagnostics;
+use crate::report::chart::{Estimate, Plot};
 use crate::report::{Block, Document, content};
 use crate::scenario::{Overrides, Scenario};
 
 const QUICK_TRIALS: u64 = 2_000;
+const STATES: [&str; 2] = ["Before", "After"];
 
 /// The verdict, its table and one chart, from few enough trials to follow a slider.
 pub fn glance(path: &str, before: Option<&Desk>, now: &Desk) -> Result<Document, Diagnostics> {
@@ -27,13 +29,21 @@ pub fn pinned(path: &str, before: &Desk, now: &Desk) -> Result<Document, Diagnos
 }
 
 fn findings(path: &str, before: Option<&Desk>, now: &Desk, quick: bool) -> Result<Document, Diagnostics> {
+    let is_pinned = before.is_some();
     let (before, now) = rayon::join(|| before.map(|desk| state(path, desk, quick)), || state(path, now, quick));
     let (scenario, now) = now?;
     let (title, run) = match before.transpose()? {
         Some((_, before)) => (Some("Before and after".into()), together(&before, now)),
         None => (scenario.title, now),
     };
-    let document = content::run::findings(&run);
+    let mut document = content::run::findings(&run);
+    for block in document.blocks.iter_mut().filter(|_| is_pinned) {
+        if let Block::Chart(chart) = block
+            && let Plot::Estimates { rows, .. } = &mut chart.plot
+        {
+            pair(rows);
+        }
+    }
     Ok(Document { title: title.unwrap_or(document.title), author: scenario.author, notes: scenario.notes, ..document })
 }
 
@@ -50,6 +60,18 @@ fn state(path: &str, desk: &Desk, quick: bool) -> Result<(Scenario, Run), Diagno
     Ok((scenario, run))
 }
 
+/// A ranking would scatter the two states of each case, so this sets them side by side, in a colour each.
+fn pair(rows: &mut [Estimate]) {
+    for row in rows.iter_mut() {
+        if let Some((state, case)) = row.name.clone().split_once(": ") {
+            (row.name, row.group) = (state.to_owned(), Some(case.to_owned()));
+        }
+        row.colour = Some(row.name.clone());
+    }
+    let cases: Vec<_> = rows.iter().map(|row| row.group.clone()).collect();
+    rows.sort_by_key(|row| (cases.iter().position(|case| *case == row.group), row.name != STATES[0]));
+}
+
 fn together(before: &Run, after: Run) -> Run {
     let alone = before.cases.len() == 1 && after.cases.len() == 1;
     let label = |case: &CaseResult, state: &str| {
@@ -57,7 +79,8 @@ fn together(before: &Run, after: Run) -> Run {
         CaseResult { strategy, ..case.clone() }
     };
     let pairs = (0..before.cases.len().max(after.cases.len())).flat_map(|place| {
-        [(before, "Before"), (&after, "After")].map(|(run, state)| run.cases.get(place).map(|case| label(case, state)))
+        [(before, STATES[0]), (&after, STATES[1])]
+            .map(|(run, state)| run.cases.get(place).map(|case| label(case, state)))
     });
     Run { cases: pairs.flatten().collect(), ..after }
 }

@@ -18,11 +18,12 @@ pub fn stops(value: &Amount, usual: &Amount, low: Option<&Amount>, high: Option<
     let low = low.map_or_else(|| least.min(usual.number.clone()), |low| low.number.clone());
     let high = high.map(|high| high.number.clone()).unwrap_or_else(|| {
         let times = |factor| &usual.number.clone().max(low.clone()) * &Number::whole(factor);
-        match dimension {
+        let reach = match dimension {
             Dimension::PLAIN if whole => times(2).max(Number::whole(PLAIN_REACH)),
             _ if times(1).is_zero() => Number::whole(PLAIN_REACH),
             _ => times(4),
-        }
+        };
+        if value.number > reach { &value.number * &Number::whole(2) } else { reach }
     });
     let span = (&high - &low).to_f64();
     let mut values = BTreeSet::from([low.clone(), high.clone(), value.number.clone()]);

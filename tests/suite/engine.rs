@@ -224,7 +224,8 @@ fn the_rows_for_each_trial_are_the_trials_that_were_summarised() {
             "[strategies.plan]\nsteps = [{ do = 'mine.job', times = 12 }]",
         )
         .unwrap();
-        let (settings, mut gold) = (Settings { trials: 5000, seed: 2, timeline: true, ..Settings::default() }, Vec::new());
+        let (settings, mut gold) =
+            (Settings { trials: 5000, seed: 2, timeline: true, ..Settings::default() }, Vec::new());
         each_trial(&case, &settings, &mut |rows| {
             gold.extend_from_slice(&rows.columns[0]);
             Ok(())
