@@ -1,6 +1,6 @@
 //! The exact solver: one sweep from the start, carrying moments in place of the accumulators' values.
 
-use super::column::{Column, Found, What};
+use super::column::{Column, Found, GOLD_COLUMN, What};
 use super::graph::{Graph, Junction, Limits, Link, Network, Spread, Stop, Weight};
 use super::program::{Ending, Program, Role};
 use crate::language::Diagnostic;
@@ -14,6 +14,8 @@ pub struct Effort {
     pub states: usize,
     /// For the whole distribution of gold. Each other distribution gets a fifth of it.
     pub quantiles: usize,
+    /// Whether to give up as soon as the distribution of gold does.
+    pub needs_quantiles: bool,
 }
 
 pub enum Unsolved {
@@ -76,6 +78,8 @@ struct Shape {
     sums: usize,
     /// The work that each distribution may still take. One that runs out is dropped.
     budgets: Vec<usize>,
+    /// The distribution without which the sweep is of no use.
+    needed: Option<usize>,
     negligible: f64,
 }
 
@@ -125,7 +129,8 @@ impl Weight for Knowledge {
                 0
             };
         }
-        self.moments.len() / 8
+        let is_hopeless = shape.needed.is_some_and(|needed| shape.budgets[needed] == 0);
+        if is_hopeless { 1 << 24 } else { self.moments.len() / 8 }
     }
 }
 
@@ -169,8 +174,12 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
         .flat_map(|edge| edge.adds.iter().enumerate().map(|(lane, add)| in_units(lane, *add)))
         .fold(1.0, f64::max);
     let negligible = 1e-20 / largest_step.powi(2);
-    let mut shape =
-        Shape { sums: sums.len(), budgets: spreads.iter().map(|(_, budget)| *budget).collect(), negligible: 1e-20 };
+    let mut shape = Shape {
+        sums: sums.len(),
+        budgets: spreads.iter().map(|(_, budget)| *budget).collect(),
+        needed: readings.get(GOLD_COLUMN).and_then(|gold| gold.spread).filter(|_| effort.needs_quantiles),
+        negligible: 1e-20,
+    };
     let mut network = joint.map(|_, link| {
         let totals = |sum: usize| {
             link.weight.outcomes().map({

@@ -10,6 +10,15 @@ pub fn days(number: Number) -> Expr {
     Expr::Const(Value::Amount(Amount::days(number)))
 }
 
+/// The days off come at the end of each week, so a known stretch has none until it is that long.
+fn share_worked(time: &Expr, weekly: Number) -> Number {
+    let Some(Value::Amount(Amount { number: days, .. })) = time.constant() else { return weekly };
+    let week = Number::whole(7);
+    let in_weeks = &(days * &Number::fraction(1, 7)).floor() * &week;
+    let worked = &(&in_weeks * &weekly) + &(days - &in_weeks).min(&weekly * &week);
+    worked.checked_div(days).unwrap_or(weekly)
+}
+
 /// How a stretch of time is counted, besides on the clock.
 #[derive(Clone)]
 pub enum Passing {
@@ -27,10 +36,12 @@ impl Lowerer<'_> {
         every: Option<&(syntax::Expr, Block)>,
     ) -> Lowering {
         let kind = if worked { Scaled::Spend } else { Scaled::Wait };
-        let share = self.attempt.as_ref().filter(|_| worked).map_or(Number::ZERO, |attempt| attempt.work_share.clone());
         let time = self.demand(Demand::Time, time)?;
         let time = self.scaled(kind, Demand::Time, time)?;
         let taken = if time.constant().is_some() { time } else { self.copy(time) };
+        let weekly =
+            self.attempt.as_ref().filter(|_| worked).map_or(Number::ZERO, |attempt| attempt.work_share.clone());
+        let share = share_worked(&taken, weekly);
         let price = self.price(cost)?;
         if self.rehearsal.is_some() {
             self.owe(price);

@@ -4,6 +4,7 @@ mod batch;
 mod deferred;
 mod plan;
 mod station;
+mod summed;
 mod sums;
 mod timeline;
 mod walk;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::NEGLIGIBLE;
 use super::deferred::Deferred;
+use super::summed::sum_up_loops;
 use crate::engine::graph::{Graph, Junction, Limits, Link, MOST_REGISTERS, Network, Registers, Spread};
 
 const MOST_AT_ONCE: usize = 8;
@@ -32,7 +33,7 @@ impl Plan {
                 plan.defer_within_loops(widest);
             }
             plan.defer(widest);
-            plan.network.sum_up_loops(graph.start, limits, &mut plan.cells.len());
+            sum_up_loops(&mut plan.network, graph.start, limits, plan.cells.len());
             plan.defer(widest);
             plan
         };
