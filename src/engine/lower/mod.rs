@@ -70,7 +70,8 @@ pub fn lower(case: &Case, detail: Detail) -> Lowering<Lowered> {
 pub fn fingerprint(case: &Case, days_worked: bool) -> Lowering<[u8; 32]> {
     use sha2::{Digest, Sha256};
     // A program shows a table only by its name, so the changes to cells are added.
-    Ok(Sha256::digest(format!("{:?}{:?}", lower(case, days_worked)?, case.changes.cells)).into())
+    Ok(Sha256::digest(format!("{:?}{:?}", lower(case, Detail { days_worked, calls: false })?, case.changes.cells))
+        .into())
 }
 
 /// The value of an expression that involves no character and no dice, such as `52 weeks`.
