@@ -1,6 +1,7 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -145,8 +146,13 @@ const MOST_TRIALS: u64 = 1_000_000_000_000;
 
 /// Runs the cases on the current thread pool.
 pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
-    // Collecting every result first makes the error that is reported the first in the file, on any number of threads.
-    let results: Vec<_> = cases.par_iter().map(|case| run_case(case, settings, watch)).collect();
+    // Only cases after a failed one are skipped, so the error reported is the first in the file, on any number of threads.
+    let failed = AtomicUsize::new(usize::MAX);
+    let unless_too_late = |(place, case)| {
+        (place < failed.load(Relaxed))
+            .then(|| run_case(case, settings, watch).inspect_err(|_| _ = failed.fetch_min(place, Relaxed)))
+    };
+    let results: Vec<_> = cases.par_iter().enumerate().filter_map(unless_too_late).collect();
     Ok(Run {
         cases: results.into_iter().collect::<Result<_, _>>()?,
         seed: settings.seed,

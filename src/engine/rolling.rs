@@ -3,13 +3,14 @@
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::column::Column;
-use super::program::{CLOCK, Ending, GOLD, Op, Operation, Program, Role, Value, Var, Witness, roll};
+use super::program::{
+    CLOCK, Ending, GOLD, Op, Operation, Program, Role, Value, Var, Witness, Work, roll, too_many_steps,
+};
 use super::record::{BATCH, Sink, Source};
 use crate::language::{Diagnostic, Span};
 use crate::quantity::Dimension;
 
 const MOST_STEPS_WITHOUT_TIME: u64 = 2_000_000;
-const MOST_STEPS: u64 = 30_000_000;
 
 /// Something that happened in a trial.
 #[derive(Debug)]
@@ -111,6 +112,7 @@ impl<'a> Roller<'a> {
         variables.clear();
         variables.extend(program.variables.iter().map(|variable| variable.start.clone()));
         let (mut at, mut steps, mut timed) = (0, 0, 0);
+        let mut work = Work::default();
         loop {
             let (op, rule) = (&program.code[at].op, &program.code[at].span);
             let placed = |problem: Diagnostic| problem.or_at(rule);
@@ -118,18 +120,22 @@ impl<'a> Roller<'a> {
             observer.reaches(rule);
             match op {
                 Op::Set(var, value) => {
-                    variables[*var] = roll(value, variables, random, observer).map_err(|problem| placed(*problem))?;
+                    variables[*var] =
+                        roll(value, variables, random, observer, &mut work).map_err(|problem| placed(*problem))?;
                     observer.see(Event::Set(&program.variables[*var].role, &variables[*var]), variables);
                 }
                 Op::Add(var, amount) => {
-                    let amount = roll(amount, variables, random, observer).map_err(|problem| placed(*problem))?;
+                    let amount =
+                        roll(amount, variables, random, observer, &mut work).map_err(|problem| placed(*problem))?;
                     variables[*var] = variables[*var].added(&amount).map_err(placed)?;
+                    work.0 += variables[*var].weight();
                     timed = if *var == CLOCK && amount.holds() == Ok(true) { steps } else { timed };
                     observer.see(Event::Added(&program.variables[*var].role, &amount), variables);
                 }
                 Op::Clear(vars) => vars.iter().for_each(|&var| variables[var] = Value::Unset),
                 Op::Branch(condition, targets) => {
-                    let verdict = roll(condition, variables, random, observer).map_err(|problem| placed(*problem))?;
+                    let verdict =
+                        roll(condition, variables, random, observer, &mut work).map_err(|problem| placed(*problem))?;
                     next = targets[usize::from(!verdict.holds().map_err(placed)?)];
                 }
                 Op::Jump(to) => next = *to,
@@ -142,9 +148,13 @@ impl<'a> Roller<'a> {
                 }
             }
             steps += 1;
+            work.0 += 1;
             // Only a jump back can be the loop to blame.
-            if next <= at && (steps - timed > MOST_STEPS_WITHOUT_TIME || steps > MOST_STEPS) {
-                return Err(endless(rule, steps - timed > MOST_STEPS_WITHOUT_TIME));
+            if next <= at {
+                if steps - timed > MOST_STEPS_WITHOUT_TIME {
+                    return Err(endless(rule, true));
+                }
+                work.add(0).map_err(placed)?;
             }
             at = next;
         }
@@ -170,8 +180,7 @@ pub fn endless(rule: &Span, without_time: bool) -> Diagnostic {
         Diagnostic::at(rule, "this repeats without end, and no time passes")
             .help("`spend` some time in it, give a loop a way out, or limit a step that takes no time with `times`")
     } else {
-        Diagnostic::at(rule, "a trial takes too many steps to reach its horizon")
-            .help("shorten the horizon, or spend time in larger pieces")
+        too_many_steps().or_at(rule)
     }
 }
 

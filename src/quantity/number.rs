@@ -63,7 +63,12 @@ impl Number {
                 Form::Small(top / common, bottom / common)
             });
         }
-        Self::from_big(BigRational::new(numerator.into(), denominator.into()))
+        let common = numerator.gcd(&denominator) * denominator.signum();
+        let (top, bottom) = (numerator / common, denominator / common);
+        match (i64::try_from(top), i64::try_from(bottom)) {
+            (Ok(top), Ok(bottom)) => Self(Form::Small(top, bottom)),
+            _ => Self(Form::Big(Arc::new(BigRational::new_raw(top.into(), bottom.into())))),
+        }
     }
 
     fn from_big(value: BigRational) -> Self {
@@ -119,6 +124,18 @@ impl Number {
             Form::Small(top, _) if top.unsigned_abs() <= Self::LARGEST as u64 => true,
             Form::Big(value) if value.denom().bits() > Self::FINEST_BITS => false,
             _ => self.to_f64().abs() <= Self::LARGEST as f64,
+        }
+    }
+
+    /// Roughly how many sums of small numbers are added to the time of a sum by putting this in lowest terms.
+    #[inline]
+    pub fn weight(&self) -> usize {
+        match &self.0 {
+            Form::Small(_, bottom) => bottom.ilog2() as usize / 12,
+            Form::Big(value) => {
+                let bits = value.denom().bits().max(value.numer().bits()) as usize;
+                bits * (8 + bits / 256)
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::TooLarge;
 use super::plan::Plan;
 use super::tabulate::{Edges, Effect, Place, Tabulator};
-use crate::engine::program::{CLOCK, Liveness, Op, Program, Role, Value, Var};
+use crate::engine::program::{CLOCK, Liveness, Odds, Op, Program, Role, Value, Var};
 use crate::language::Diagnostic;
 use crate::quantity::{Dimension, Number};
 
@@ -76,7 +76,9 @@ pub fn explore(program: &Program, liveness: &Liveness, plan: &Plan, budget: usiz
             }
             Place::End(_) | Place::Fault(_) => {}
         }
-        tabulator.odds.spend(arrivals.len()).map_err(|_| blame(program, &tabulator))?;
+        // Each edge comes to hold a number for every lane.
+        let weight = here.iter().flatten().map(Number::weight).sum::<usize>() / Odds::STEP + plan.lanes.len() / 16;
+        tabulator.odds.spend(arrivals.len() * (1 + weight)).map_err(|_| blame(program, &tabulator))?;
         for (next, arriving) in arrivals {
             let known = floors.get(&next);
             let lowest: Floors = known

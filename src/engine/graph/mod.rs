@@ -101,7 +101,9 @@ pub struct TooLarge {
 impl Graph {
     /// `budget` counts small steps of work, never time, so that results do not depend on the machine.
     pub fn build(program: &Program, budget: usize) -> Result<Self, TooLarge> {
-        let liveness = super::program::Liveness::of(program);
+        let refuse = |why: &str| TooLarge { why: why.into(), at: program.code[0].span.clone() };
+        let liveness =
+            super::program::Liveness::of(program).ok_or_else(|| refuse("it holds too many variables at once"))?;
         let mut plans = plan::Plan::candidates(program).into_iter();
         let attempt = |plan: plan::Plan| {
             let draft = explore::explore(program, &liveness, &plan, budget)?;
@@ -109,10 +111,7 @@ impl Graph {
             graph.simplify();
             Ok(graph)
         };
-        let first = plans.next().map_or_else(
-            || Err(TooLarge { why: "it compares too many running totals".into(), at: program.code[0].span.clone() }),
-            attempt,
-        );
+        let first = plans.next().map_or_else(|| Err(refuse("it compares too many running totals")), attempt);
         first.or_else(|refusal| plans.find_map(|plan| attempt(plan).ok()).ok_or(refusal))
     }
 

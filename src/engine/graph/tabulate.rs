@@ -136,7 +136,7 @@ impl<'a> Tabulator<'a> {
         let Amount { number, dimension } = value.amount().map_err(|_| Refusal::TooLarge)?;
         let fits = (number.is_zero() && *dimension == Dimension::PLAIN)
             || self.dimensions[lane].get_or_insert(*dimension) == dimension;
-        if fits { Ok(number.clone()) } else { Err(Refusal::TooLarge) }
+        if fits && number.parts().is_some() { Ok(number.clone()) } else { Err(Refusal::TooLarge) }
     }
 
     /// The edges that leave an instruction.
@@ -222,7 +222,9 @@ impl<'a> Tabulator<'a> {
             self.cut(at, identity, effects, 1.0);
             return Ok(());
         }
-        self.odds.spend(odds.len() * (effects.len() + 2 + identity.len() / 2))?;
+        let adds = effects.keys().flat_map(|effect| &effect.adds).map(|(_, amount)| 1 + amount.weight());
+        let weight = identity.iter().map(|(_, value)| value.weight()).chain(adds).sum::<usize>() / (2 * Odds::STEP);
+        self.odds.spend(odds.len() * (effects.len() + 2 + identity.len() / 2 + weight))?;
         for (value, chance) in odds.iter() {
             let mut identity = identity.clone();
             match op {

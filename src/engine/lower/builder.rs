@@ -43,6 +43,10 @@ impl Builder {
         self.known.is_some()
     }
 
+    pub fn known_count(&self) -> usize {
+        self.known.as_ref().map_or(0, Known::len)
+    }
+
     pub fn read(&self, var: Var) -> Expr {
         self.known.as_ref().and_then(|known| known.get(&var)).cloned().map_or(Expr::Var(var), Expr::Const)
     }

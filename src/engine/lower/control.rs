@@ -61,6 +61,8 @@ impl Lowerer<'_> {
         for statement in block {
             if self.code.is_reachable() {
                 self.code.span = statement.span.clone();
+                // Each branch takes a copy of what is known, and each loop goes through the variables.
+                self.exert(2 + (self.code.known_count() + self.frame.slots.len()) / 32, &statement.span)?;
                 self.nested(&statement.span, |this| this.statement(statement))?;
             }
         }

@@ -101,6 +101,9 @@ fn twice(expr: &Expr, choose: Operation, span: &Span) -> Option<Expr> {
         Some(parts)
     };
     match expr {
+        Expr::Cell { place, rolls, span } if let Some(place) = first_of(&**place) => {
+            Some(Expr::Cell { place: place.try_into().ok()?, rolls: *rolls, span: span.clone() })
+        }
         Expr::Roll(Chancy::Dice(_), ..) | Expr::Cell { rolls: true, .. } => {
             Some(Expr::apply(choose, [expr.clone(), expr.clone()], span))
         }

@@ -11,7 +11,9 @@ const FALSE: Expr = Expr::Const(Value::Flag(false));
 
 impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
-        self.nested(&expr.span, |this| this.expr_kind(expr))
+        let lowered = self.nested(&expr.span, |this| this.expr_kind(expr))?;
+        self.exert_steps(lowered.constant().map_or(0, Value::weight), &expr.span)?;
+        Ok(lowered)
     }
 
     /// Lowers an expression that may not be evaluated, or may be evaluated many times.
@@ -191,6 +193,8 @@ impl Lowerer<'_> {
             let unknown = || Diagnostic::unknown(&field.span, "column", &field.name, known);
             let column = sheet.table.column(&field.name).ok_or_else(unknown)?;
             if let Some(Value::Table(_)) = base.constant() {
+                let rolled = sheet.cells.iter().map(|row| &row[column]).filter(|cell| cell.constant().is_none());
+                self.exert(if rolled.count() > 0 { sheet.cells.len() } else { 0 }, span)?;
                 return Ok(Expr::apply(
                     Operation::List,
                     sheet.cells.iter().map(|row| row[column].clone()).collect::<Vec<_>>(),
@@ -201,14 +205,14 @@ impl Lowerer<'_> {
         Ok(self.cell(base, Expr::Const(Value::Label(field.name.clone())), span))
     }
 
-    fn cell(&self, row: Expr, column: Expr, span: &Span) -> Expr {
+    fn cell(&mut self, row: Expr, column: Expr, span: &Span) -> Expr {
         match (&row, column.constant()) {
             (Expr::Const(Value::Row(sheet, row)), Some(which)) => sheet
                 .column(which)
                 .map_or_else(|problem| Expr::fail(problem.or_at(span)), |found| sheet.cells[*row][found].clone()),
             (Expr::Fail(_), _) => row,
             _ => {
-                let rolls = self.cells_under(&column).any(Expr::rolls);
+                let rolls = self.cells_under(&row, &column).roll;
                 Expr::Cell { rolls, place: Box::new([row, column]), span: span.clone() }
             }
         }
@@ -223,17 +227,6 @@ impl Lowerer<'_> {
             return Ok(self.cell(row.clone(), column.clone(), span));
         }
         Ok(Expr::apply(Operation::Index, parts, span))
-    }
-
-    pub fn is_row(&self, expr: &Expr) -> bool {
-        match expr {
-            Expr::Const(value) => matches!(value, Value::Row(..)),
-            Expr::Apply(Operation::Index, parts, _) => matches!(parts[0], Expr::Const(Value::Table(_))),
-            Expr::If(parts) => self.is_row(&parts[1]) || self.is_row(&parts[2]),
-            Expr::Let(_, parts) => self.is_row(&parts[1]),
-            Expr::Var(var) => self.row_holders.contains(var),
-            _ => false,
-        }
     }
 
     fn read_member(&mut self, family: &Name, index: &syntax::Expr) -> Lowering<Expr> {

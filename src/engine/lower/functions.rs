@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::scope::Frame;
 use super::{Lowerer, Lowering};
-use crate::engine::program::{Chancy, Expr, Operation, Rounding, Value};
+use crate::engine::program::{Chancy, Expr, Operation, Rounding, Value, Work};
 use crate::language::syntax::{Call, Formula, Parameter, Procedure};
 use crate::language::{Diagnostic, Function, Span};
 use crate::rulebook::Rulebook;
@@ -145,7 +145,11 @@ impl Lowerer<'_> {
             Function::Sets => Operation::Sets,
             Function::Chance if values[0].is_zero() => return Ok(Expr::Const(Value::Flag(false))),
             Function::Chance => return Ok(Expr::Roll(Chancy::Chance, values.into(), span.clone())),
-            Function::Average => return Ok(Expr::average(values.swap_remove(0), span)),
+            Function::Average => {
+                let mut work = Work::default();
+                let mean = Expr::average(values.swap_remove(0), span, &mut work);
+                return self.exert_steps(work.0, span).map(|()| mean);
+            }
             Function::Pool => return Self::pool(values.swap_remove(0), span),
             Function::Has | Function::Score | Function::Training | Function::AbilityFor | Function::FlatBonus => {
                 return self.about_character(function, values.swap_remove(0), span);

@@ -8,6 +8,7 @@ mod dice;
 mod effects;
 mod expression;
 mod functions;
+mod holdings;
 mod options;
 mod scope;
 mod strategy;
@@ -17,10 +18,10 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 pub use options::{Knob, KnobChoices};
-use rustc_hash::FxHashMap;
 
 use self::attempt::{Attempt, Rehearsal};
 use self::builder::Builder;
+use self::holdings::Holdings;
 use self::scope::Frame;
 use self::strategy::{Background, Plan};
 use super::figures::{RulingUsed, StandInUsed};
@@ -109,10 +110,7 @@ struct Lowerer<'a> {
     changing: IndexSet<Role>,
     lasting: IndexMap<Role, Var>,
     tallies: IndexMap<Name, Var>,
-    /// The names that each variable may hold.
-    possible_names: FxHashMap<Var, Vec<Name>>,
-    /// The variables that may hold a row of a table.
-    row_holders: Vec<Var>,
+    holdings: Holdings,
     sheets: IndexMap<(Name, Name), Arc<Sheet>>,
     rulings: IndexMap<(Name, Name), RulingUsed>,
     stand_ins: IndexMap<(Name, Name), StandInUsed>,
@@ -130,6 +128,8 @@ struct Lowerer<'a> {
 impl<'a> Lowerer<'a> {
     const DEEPEST: usize = 250;
     const MOST_EFFORT: usize = 1_000_000;
+    /// Tallies, stocks and the like, each of which costs something in every trial.
+    const MOST_COUNTED: usize = 2000;
 
     fn for_case(case: &'a Case, changing: IndexSet<Role>) -> Self {
         let first = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
@@ -159,8 +159,7 @@ impl<'a> Lowerer<'a> {
             changing: IndexSet::new(),
             lasting: IndexMap::new(),
             tallies: IndexMap::new(),
-            possible_names: FxHashMap::default(),
-            row_holders: Vec::new(),
+            holdings: Holdings::default(),
             sheets: IndexMap::new(),
             rulings: IndexMap::new(),
             stand_ins: IndexMap::new(),
@@ -175,10 +174,7 @@ impl<'a> Lowerer<'a> {
 
     /// Runs one level deeper, within the limits on nesting and on size.
     fn nested<T>(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
-        if self.depth >= Self::DEEPEST {
-            return Err(Diagnostic::at(span, "the rules nest too deeply here")
-                .help("a formula, procedure or activity cannot use itself, even through another: use a loop instead"));
-        }
+        Self::check_depth(self.depth + 1, span)?;
         self.exert(1, span)?;
         self.depth += 1;
         let result = work(self);
@@ -186,11 +182,28 @@ impl<'a> Lowerer<'a> {
         result
     }
 
+    fn check_depth(depth: usize, span: &Span) -> Lowering {
+        if depth > Self::DEEPEST {
+            return Err(Diagnostic::at(span, "the rules nest too deeply here, once every call is written out")
+                .help("hold part of the working in a variable, or use a loop in place of calls that go round"));
+        }
+        Ok(())
+    }
+
+    /// Counts working that was done in advance, such as a sum of constants, in a trial's steps.
+    fn exert_steps(&mut self, steps: usize, span: &Span) -> Lowering {
+        self.exert(steps / 32, span)
+    }
+
     fn exert(&mut self, effort: usize, span: &Span) -> Lowering {
         self.effort += effort;
         if self.effort > Self::MOST_EFFORT {
             return Err(Diagnostic::at(span, "the rules grow past a million parts once every call is written out")
                 .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`"));
+        }
+        if self.tallies.len() + self.lasting.len() > Self::MOST_COUNTED {
+            return Err(Diagnostic::at(span, "the rules keep more than 2,000 tallies and stocks")
+                .help("count things by their kind, and not each by its own name"));
         }
         Ok(())
     }

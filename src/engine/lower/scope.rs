@@ -91,6 +91,7 @@ impl Lowerer<'_> {
     pub fn word(&mut self, name: &Name, span: &Span) -> Lowering<Expr> {
         if let Some(bound) = self.frame.bound.get(name).cloned() {
             self.exert(bound.size(), span)?;
+            Self::check_depth(bound.depth(), span)?;
             return Ok(bound);
         }
         if let Some(&var) = self.frame.slots.get(name) {
@@ -177,7 +178,7 @@ impl Lowerer<'_> {
             cells.push(lowered.map(|cell| cell.unwrap_or_else(Expr::fail)).collect());
         }
         self.exert(0, &table.span)?;
-        let sheet = Arc::new(Sheet { table: table.clone(), cells });
+        let sheet = Arc::new(Sheet::new(table.clone(), cells));
         self.sheets.insert(key, sheet.clone());
         Ok(sheet)
     }
@@ -217,47 +218,5 @@ impl Lowerer<'_> {
         let is_family =
             self.frame.families.contains(family) || (!self.frame.has(family) && self.books().iter().any(lasting));
         is_family.then_some((family, index))
-    }
-
-    /// Every name that an expression might turn out to be.
-    pub fn names_in(&self, expr: &Expr) -> Vec<Name> {
-        let mut names: Vec<Name> = match expr {
-            Expr::Const(Value::Label(name)) => vec![name.clone()],
-            Expr::Const(Value::List(items)) => {
-                items.iter().flat_map(|item| self.names_in(&Expr::Const(item.clone()))).collect()
-            }
-            Expr::Var(var) => self.possible_names.get(var).cloned().unwrap_or_default(),
-            Expr::If(parts) => parts[1..].iter().flat_map(|part| self.names_in(part)).collect(),
-            Expr::Let(_, parts) => self.names_in(&parts[1]),
-            Expr::Apply(_, parts, _) => parts.iter().flat_map(|part| self.names_in(part)).collect(),
-            Expr::Cell { place, .. } => self.cells_under(&place[1]).flat_map(|cell| self.names_in(cell)).collect(),
-            Expr::Pick { values, .. } => values.values().flat_map(|value| self.names_in(value)).collect(),
-            _ => Vec::new(),
-        };
-        names.sort();
-        names.dedup();
-        names
-    }
-
-    /// Every cell that a column could mean, in the tables met so far.
-    pub fn cells_under<'s>(&'s self, column: &'s Expr) -> impl Iterator<Item = &'s Expr> {
-        self.sheets.values().flat_map(move |sheet| {
-            let columns = match column.constant() {
-                Some(which) => sheet.column(which).map_or(0..0, |found| found..found + 1),
-                None => 0..sheet.table.columns.len(),
-            };
-            sheet.cells.iter().flat_map(move |row| &row[columns.clone()])
-        })
-    }
-
-    /// Remembers what kind of thing a variable may hold.
-    pub fn note_holds(&mut self, var: Var, value: &Expr) {
-        if self.is_row(value) {
-            self.row_holders.push(var);
-        }
-        let names = self.names_in(value);
-        if !names.is_empty() {
-            self.possible_names.entry(var).or_default().extend(names);
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Expr, Odds, Refusal, Value, Var};
+use super::{Expr, Odds, Refusal, Value, Var, Work};
 use crate::language::{Diagnostic, Span};
 use crate::quantity::{Amount, Dimension, Number};
 
@@ -25,12 +25,12 @@ impl Average {
         Self { reads: value.reads(), value, span: span.clone(), known: RwLock::default() }
     }
 
-    pub fn given(&self, variables: &[Value]) -> Result<Value, Diagnostic> {
+    pub fn given(&self, variables: &[Value], work: &mut Work) -> Result<Value, Diagnostic> {
         let key: Vec<Value> = self.reads.iter().map(|&var| variables[var].clone()).collect();
         if let Some(mean) = self.known.read().ok().and_then(|known| known.get(&key).cloned()) {
             return Ok(mean);
         }
-        let mean = self.work_out(variables).map_err(|problem| problem.or_at(&self.span))?;
+        let mean = self.work_out(variables, work).map_err(|problem| problem.or_at(&self.span))?;
         if let Some(mut known) = self.known.write().ok().filter(|known| known.len() < Self::MOST_REMEMBERED) {
             known.insert(key, mean.clone());
         }
@@ -38,10 +38,12 @@ impl Average {
     }
 
     /// True counts as 1. The mean is rounded to nine decimals, so that equal means compare equal.
-    fn work_out(&self, variables: &[Value]) -> Result<Value, Diagnostic> {
+    fn work_out(&self, variables: &[Value], work: &mut Work) -> Result<Value, Diagnostic> {
         let too_large =
             || Diagnostic::new("there are too many outcomes here to average").help("average a smaller roll");
-        let odds = Odds { variables: variables.to_vec(), budget: Self::BUDGET }.of(&self.value);
+        let mut counter = Odds { variables: variables.to_vec(), budget: Self::BUDGET };
+        let odds = counter.of(&self.value);
+        work.add(Odds::STEP * (Self::BUDGET - counter.budget) + variables.len() / 4)?;
         let odds = odds.map_err(|refusal| if let Refusal::Fault(problem) = refusal { problem } else { too_large() })?;
         let (mut mean, mut dimension) = (0.0, Dimension::PLAIN);
         for (value, chance) in odds {

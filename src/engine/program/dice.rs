@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Value;
 use crate::language::Diagnostic;
 use crate::language::syntax::Keep;
-use crate::quantity::{Dimension, Number};
+use crate::quantity::{Amount, Dimension, Number};
 
 pub const MOST_DICE: i64 = 10_000;
 pub const MOST_SIDES: i64 = 1_000_000;
@@ -94,17 +94,18 @@ impl Chancy {
                         .is_not("a pool of dice")
                         .help("roll it with `pool`, as in `hand = pool(5d6)`"));
                 };
-                let mut loose = pool.1.clone();
+                let mut wanted: Hand = values[1].list()?.iter().filter_map(plain_whole).collect();
+                wanted.sort_unstable();
+                // Both are in rising order, so one pass pairs them off.
+                let mut faces = pool.1.iter().filter_map(plain_whole).peekable();
                 let mut held = Hand::new();
-                for wanted in values[1].list()? {
-                    if let Some(place) = loose.iter().position(|face| face == wanted) {
-                        held.push(loose.remove(place).integer()?);
-                    }
+                for wanted in wanted {
+                    while faces.next_if(|face| *face < wanted).is_some() {}
+                    held.extend(faces.next_if_eq(&wanted));
                 }
-                held.sort_unstable();
                 Ok(Prepared::Throw(Throw {
                     die: pool.0.clone(),
-                    count: loose.len(),
+                    count: pool.1.len() - held.len(),
                     held,
                     kept: 0..pool.1.len(),
                     pool: true,
@@ -152,6 +153,11 @@ impl Shape {
         };
         Ok(Throw { die, count, held: Hand::new(), kept, pool: self.pool })
     }
+}
+
+fn plain_whole(value: &Value) -> Option<i64> {
+    let Value::Amount(Amount { number, dimension: Dimension::PLAIN }) = value else { return None };
+    number.to_whole()
 }
 
 fn shows(faces: &Option<RangeInclusive<i64>>, face: i64) -> bool {
@@ -225,6 +231,17 @@ impl Throw {
         !self.pool && self.kept == (0..self.count)
     }
 
+    /// The steps that a throw takes, on average.
+    #[inline]
+    pub fn work(&self) -> usize {
+        let Die { reroll, explode, .. } = &self.die;
+        let sorting = if self.is_plain_sum() { 0 } else { self.count + self.held.len() };
+        let rolls =
+            |again: &Option<_>| if again.is_some() { 1.0 / (1.0 - self.die.share(again).min(0.99)) } else { 1.0 };
+        let each = rolls(explode) + if self.die.repeatedly { rolls(reroll) } else { 0.0 };
+        1 + sorting + (self.count as f64 * each / 2.0) as usize
+    }
+
     /// The result, and what each die showed.
     #[inline]
     pub fn throw(&self, random: &mut Xoshiro256PlusPlus) -> (Value, Hand) {
@@ -244,7 +261,7 @@ impl Throw {
         if self.is_plain_sum() {
             let mut totals = vec![1.0];
             for _ in 0..self.count {
-                work(totals.len() * faces.len() / 64)?;
+                work(totals.len() * (faces.len() + 4) / 64 + die.len() / 16)?;
                 let mut next = vec![0.0; totals.len() + die.len() - 1];
                 for &(face, chance) in &faces {
                     next[face..].iter_mut().zip(&totals).for_each(|(sum, before)| *sum += before * chance);

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::dice::Prepared;
-use super::{Expr, Operation, Value};
+use super::{Expr, Operation, Value, Work};
 use crate::language::{Diagnostic, Name, Span};
 
 /// Sees each roll and each row looked up.
@@ -45,17 +45,25 @@ fn pick<'a>(key: &Value, values: &'a IndexMap<Name, Expr>, noun: &str, span: &Sp
     }
 }
 
+#[inline]
+fn apply(operation: Operation, values: &[Value], work: &mut Work) -> Result<Value, Diagnostic> {
+    let result = operation.apply(values)?;
+    work.add(operation.work(values, &result))?;
+    Ok(result)
+}
+
 pub fn roll(
     expr: &Expr,
     variables: &mut [Value],
     random: &mut Xoshiro256PlusPlus,
     witness: &mut impl Witness,
+    work: &mut Work,
 ) -> Result<Value, Box<Diagnostic>> {
     macro_rules! part {
         ($part:expr) => {
             match $part {
                 Expr::Const(value) => value.clone(),
-                other => roll(other, variables, random, witness)?,
+                other => roll(other, variables, random, witness, work)?,
             }
         };
     }
@@ -73,8 +81,8 @@ pub fn roll(
         Expr::Var(var) => read(variables, *var)?,
         Expr::Apply(operation, parts, span) => {
             let result = match &**parts {
-                [a, b] => operation.apply(&[part!(a), part!(b)]),
-                _ => operation.apply(&parts!(parts)),
+                [a, b] => apply(*operation, &[part!(a), part!(b)], work),
+                _ => apply(*operation, &parts!(parts), work),
             };
             let result = result.map_err(|problem| problem.or_at(span))?;
             match (operation, &result) {
@@ -86,7 +94,10 @@ pub fn roll(
         }
         Expr::Roll(chancy, parts, span) => {
             let (result, faces) = match chancy.prepare(&parts!(parts)).map_err(|problem| problem.or_at(span))? {
-                Prepared::Throw(throw) => throw.throw(random),
+                Prepared::Throw(throw) => {
+                    work.add(throw.work()).map_err(|problem| problem.or_at(span))?;
+                    throw.throw(random)
+                }
                 Prepared::Chance(chance) => (Value::Flag(random.random::<f64>() < chance), SmallVec::new()),
             };
             witness.rolled(span, &faces, &result);
@@ -102,8 +113,8 @@ pub fn roll(
             part!(cell(&place, span)?)
         }
         Expr::Pick { key, values, noun, span } => part!(pick(&part!(&**key), values, noun, span)?),
-        Expr::Average(average) => average.given(variables)?,
         Expr::Drawn(drawn) => drawn.values[drawn.alias.pick(random.next_u64())].0.clone(),
+        Expr::Average(average) => average.given(variables, work)?,
         Expr::Fail(problem) => return Err(Box::new((**problem).clone())),
     })
 }
@@ -132,6 +143,9 @@ pub struct Odds {
 }
 
 impl Odds {
+    /// One of its steps, with its bookkeeping, is as long as this many of a trial's.
+    pub const STEP: usize = 4;
+
     pub fn spend(&mut self, work: usize) -> Result<(), Refusal> {
         self.budget = self.budget.saturating_sub(work);
         if self.budget == 0 { Err(Refusal::TooLarge) } else { Ok(()) }
@@ -155,8 +169,10 @@ impl Odds {
         match expr {
             Expr::Const(value) => count(value.clone(), 1.0),
             Expr::Var(var) => count(read(&self.variables, *var)?, 1.0),
-            Expr::Apply(operation, parts, span) => self.each(parts, |_, values, chance| {
-                count(operation.apply(values).map_err(|problem| problem.or_at(span))?, chance);
+            Expr::Apply(operation, parts, span) => self.each(parts, |odds, values, chance| {
+                let result = operation.apply(values).map_err(|problem| problem.or_at(span))?;
+                odds.spend(operation.work(values, &result) / Self::STEP)?;
+                count(result, chance);
                 Ok(())
             })?,
             Expr::Roll(chancy, parts, span) => self.each(parts, |odds, values, chance| {
@@ -182,7 +198,12 @@ impl Odds {
                 odds.add(pick(&key[0], values, noun, span)?, weight * chance, tally)
             })?,
             Expr::Drawn(drawn) => drawn.values.iter().for_each(|(value, chance)| count(value.clone(), *chance)),
-            Expr::Average(average) => count(average.given(&self.variables)?, 1.0),
+            Expr::Average(average) => {
+                let mut work = Work::default();
+                let mean = average.given(&self.variables, &mut work);
+                self.spend(work.0 / Self::STEP)?;
+                count(mean?, 1.0);
+            }
             Expr::Fail(problem) => return Err((**problem).clone().into()),
         }
         Ok(())

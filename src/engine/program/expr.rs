@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::average::Average;
 use super::shortcut::Drawn;
-use super::{Chancy, Operation, Value, Var};
+use super::{Chancy, Operation, Value, Var, Work};
 use crate::language::{Diagnostic, Name, Span};
 
 /// Given the variables, the parts of an expression are independent of each other.
@@ -64,14 +64,14 @@ impl Expr {
         }
     }
 
-    pub fn average(value: Self, span: &Span) -> Self {
+    pub fn average(value: Self, span: &Span, work: &mut Work) -> Self {
         let mut most_bound = 0;
         value.walk(&mut |part| {
             most_bound = if let Self::Let(var, _) = part { most_bound.max(*var) } else { most_bound }
         });
         let average = Average::new(value, span);
         if average.reads.is_empty() {
-            return average.given(&vec![Value::Unset; most_bound + 1]).map_or_else(Self::fail, Self::Const);
+            return average.given(&vec![Value::Unset; most_bound + 1], work).map_or_else(Self::fail, Self::Const);
         }
         Self::Average(Arc::new(average))
     }
@@ -117,6 +117,10 @@ impl Expr {
         size
     }
 
+    pub fn depth(&self) -> usize {
+        1 + self.parts().map(Self::depth).max().unwrap_or(0)
+    }
+
     pub fn rolls(&self) -> bool {
         match self {
             Self::Roll(..) | Self::Drawn(_) | Self::Cell { rolls: true, .. } => true,
@@ -127,10 +131,10 @@ impl Expr {
 
     /// The variables that it reads and does not bind itself, in rising order.
     pub fn reads(&self) -> Vec<Var> {
-        let (mut read, mut bound) = (Vec::new(), Vec::new());
+        let (mut read, mut bound) = (Vec::new(), rustc_hash::FxHashSet::default());
         self.walk(&mut |part| match part {
             Self::Var(var) if !bound.contains(var) => read.push(*var),
-            Self::Let(var, _) => bound.push(*var),
+            Self::Let(var, _) => _ = bound.insert(*var),
             _ => {}
         });
         read.sort_unstable();

@@ -8,7 +8,9 @@ pub struct Liveness {
 }
 
 impl Liveness {
-    pub fn of(program: &Program) -> Self {
+    /// `None` if so many variables matter over so many instructions that listing them would take too much memory.
+    pub fn of(program: &Program) -> Option<Self> {
+        let mut room: usize = 4_000_000;
         let code = &program.code;
         let mut sources = vec![Vec::new(); code.len()];
         let mut readers = vec![Vec::new(); program.variables.len()];
@@ -26,12 +28,13 @@ impl Liveness {
             };
             while let Some(at) = open.pop() {
                 if before[at].last() != Some(&var) {
+                    room = room.checked_sub(1)?;
                     before[at].push(var);
                     open.extend(sources[at].iter().filter(|source| !sets(source)));
                 }
             }
         }
-        Self { before }
+        Some(Self { before })
     }
 
     pub fn is_live(&self, var: Var, at: usize) -> bool {
@@ -42,7 +45,7 @@ impl Liveness {
 impl Program {
     /// Removes what can have no effect: constants that nothing reads, and jumps to the next instruction.
     pub fn tidy(&mut self) {
-        let liveness = Liveness::of(self);
+        let Some(liveness) = Liveness::of(self) else { return };
         let mut places = Vec::with_capacity(self.code.len());
         let (mut at, mut kept) = (0, 0);
         self.code.retain_mut(|instruction| {

@@ -8,6 +8,7 @@ mod flow;
 mod operation;
 mod shortcut;
 mod value;
+mod work;
 
 pub use dice::{Chancy, Shape};
 pub use evaluate::{Odds, Refusal, Witness, roll};
@@ -15,6 +16,7 @@ pub use expr::Expr;
 pub use flow::Liveness;
 pub use operation::{Demand, Operation, Rounding, is_overflow, overflow};
 pub use value::{Sheet, Value};
+pub use work::{Work, too_many_steps};
 
 use crate::language::syntax::TallyKind;
 use crate::language::{Name, Span};

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Value;
+use super::work::check_list;
 use crate::language::{Diagnostic, Name};
 use crate::quantity::{Amount, Dimension, Number};
 
@@ -107,11 +108,8 @@ impl Value {
     #[inline]
     pub fn plus(&self, other: &Self) -> Result<Self, Diagnostic> {
         if let (Some(first), Some(second)) = (self.items(), other.items()) {
-            const LONGEST_LIST: usize = 10_000;
             let mut joined = [first, second].concat();
-            if joined.len() > LONGEST_LIST {
-                return Err(overflow());
-            }
+            check_list(&joined)?;
             if !matches!((self, other), (Self::Pool(_), Self::Pool(_))) {
                 return Ok(Self::List(joined.into()));
             }
@@ -274,7 +272,11 @@ impl Operation {
                 let times =
                     Some(values[1].integer()?).filter(|times| times.abs() <= LARGEST_POWER).ok_or_else(overflow)?;
                 let step = if times < 0 { Self::Divide } else { Self::Multiply };
-                (0..times.abs()).try_fold(Value::whole(1), |result, _| step.apply(&[result, values[0].clone()]))
+                // By squaring, from the top bit down.
+                (0..i64::BITS - times.abs().leading_zeros()).rev().try_fold(Value::whole(1), |result, bit| {
+                    let square = Self::Multiply.apply(&[result.clone(), result])?;
+                    if times.abs() >> bit & 1 == 1 { step.apply(&[square, values[0].clone()]) } else { Ok(square) }
+                })
             }
             Self::Negate => amount(-&number(0)?.number, number(0)?.dimension),
             Self::Abs => amount(number(0)?.number.clone().max(-&number(0)?.number), number(0)?.dimension),
@@ -304,7 +306,7 @@ impl Operation {
             Self::Count => {
                 spread(values).iter().map(|item| item.holds().map(i64::from)).sum::<Result<_, _>>().map(Value::whole)
             }
-            Self::List => Ok(Value::List(values.into())),
+            Self::List => check_list(values).map(|()| Value::List(values.into())),
             Self::Size => Ok(Value::whole(match &values[0] {
                 Value::Table(sheet) => sheet.cells.len(),
                 Value::Nothing => 0,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Expr;
 use super::dice::Die;
@@ -29,6 +29,8 @@ pub enum Value {
 pub struct Sheet {
     pub table: Arc<Table>,
     pub cells: Vec<Vec<Expr>>,
+    /// The row that each small whole number finds, once it has been looked for.
+    rows_by_roll: Vec<OnceLock<Option<usize>>>,
 }
 
 static ZERO: Amount = Amount { number: Number::ZERO, dimension: Dimension::PLAIN };
@@ -81,6 +83,21 @@ impl Value {
         self.items().ok_or_else(|| self.is_not("a list or a pool of dice"))
     }
 
+    /// The steps of work that handling it takes, beyond those for one small number.
+    #[inline]
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Amount(amount) => amount.number.weight(),
+            Self::List(items) => Self::weight_of_list(items),
+            Self::Pool(pool) => pool.1.len(),
+            _ => 0,
+        }
+    }
+
+    fn weight_of_list(items: &[Self]) -> usize {
+        items.iter().map(|item| 1 + item.weight()).sum()
+    }
+
     /// The same kind of list, with other items.
     pub fn with_items(&self, items: Vec<Self>) -> Self {
         match self {
@@ -125,6 +142,11 @@ impl Value {
 }
 
 impl Sheet {
+    pub fn new(table: Arc<Table>, cells: Vec<Vec<Expr>>) -> Self {
+        let rows_by_roll = vec![OnceLock::new(); 1 + cells.len().max(100)];
+        Self { table, cells, rows_by_roll }
+    }
+
     fn last_column(&self) -> &str {
         self.table.columns.last().map_or("", |column| &column.name)
     }
@@ -132,20 +154,33 @@ impl Sheet {
     /// The first row whose leading cells match these keys.
     pub fn find(&self, keys: &[Value]) -> Option<usize> {
         let matches = |row: &Vec<crate::rulebook::Cell>| keys.iter().zip(row).all(|(key, cell)| key.finds(&cell.key));
-        self.table.rows.iter().position(matches).filter(|_| keys.len() <= self.table.columns.len())
+        let search = || self.table.rows.iter().position(matches).filter(|_| keys.len() <= self.table.columns.len());
+        self.remembered(keys).map_or_else(search, |row| *row.get_or_init(search))
+    }
+
+    fn remembered(&self, keys: &[Value]) -> Option<&OnceLock<Option<usize>>> {
+        let [Value::Amount(Amount { number, dimension: Dimension::PLAIN })] = keys else { return None };
+        self.rows_by_roll.get(usize::try_from(number.to_whole()?).ok()?)
+    }
+
+    /// The steps of work that [`Sheet::find`] takes.
+    pub fn search_work(&self, keys: &[Value]) -> usize {
+        if self.remembered(keys).is_some() { 0 } else { self.cells.len() / 8 }
     }
 
     /// The column with that name, or in a grid, with that key.
-    pub fn column(&self, which: &Value) -> Result<usize, Diagnostic> {
-        let columns = &self.table.columns;
+    pub fn find_column(&self, which: &Value) -> Option<usize> {
         let named = if let Value::Label(name) = which { self.table.column(name) } else { None };
         named
-            .or_else(|| Some(1 + columns.iter().skip(1).position(|column| which.finds(&column.header.key))?))
-            .ok_or_else(|| {
-                let known: Vec<&str> = columns.iter().map(|column| &*column.name).collect();
-                Diagnostic::new(format!("the table `{}` has no column for `{which}`", self.table.name))
-                    .help(format!("its columns are: {}", known.join(", ")))
-            })
+            .or_else(|| Some(1 + self.table.columns.iter().skip(1).position(|column| which.finds(&column.header.key))?))
+    }
+
+    pub fn column(&self, which: &Value) -> Result<usize, Diagnostic> {
+        self.find_column(which).ok_or_else(|| {
+            let known: Vec<&str> = self.table.columns.iter().map(|column| &*column.name).collect();
+            Diagnostic::new(format!("the table `{}` has no column for `{which}`", self.table.name))
+                .help(format!("its columns are: {}", known.join(", ")))
+        })
     }
 }
 
@@ -179,8 +214,10 @@ impl fmt::Display for Value {
             Self::Amount(amount) => write!(out, "{amount}"),
             Self::Label(name) => out.write_str(name),
             Self::List(_) | Self::Pool(_) => {
-                let items: Vec<String> = self.items().into_iter().flatten().map(Self::to_string).collect();
-                write!(out, "[{}]", items.join(", "))
+                const MOST_SHOWN: usize = 100;
+                let items = self.items().unwrap_or_default();
+                let shown: Vec<String> = items.iter().take(MOST_SHOWN).map(Self::to_string).collect();
+                write!(out, "[{}{}]", shown.join(", "), if items.len() > MOST_SHOWN { ", …" } else { "" })
             }
             Self::Table(sheet) => out.write_str(&sheet.table.name),
             Self::Row(sheet, row) => write!(out, "{}[{}]", sheet.table.name, sheet.table.rows[*row][0].text),
