@@ -15,7 +15,7 @@ use crate::report::{Data, Document, Text};
 /// The summary for a terminal.
 pub fn brief(audit: &Audit) -> Document {
     let mut document = Document::new("").with_units(audit.units.clone());
-    document.lead(opening(audit));
+    document.lead(opening(audit, &audit.rulebook));
     findings::brief(&mut document, audit);
     activities::overview(&mut document, audit);
     document
@@ -32,20 +32,20 @@ pub fn full(audit: &Audit, method: &Method) -> Document {
 /// The report without its glossary and method, to be part of a larger one.
 pub fn findings(audit: &Audit) -> Document {
     let mut document = Document::new(format!("Balance report: {}", audit.title)).with_units(audit.units.clone());
-    document.lead(opening(audit));
+    document.lead(opening(audit, "this rulebook"));
     let verdict = |finding: &Finding| {
         let summary = Text::new().strong(format!("{}. ", title(finding.kind))).plain(capitalised(&finding.summary));
         summary.plain(if finding.robustness.holds { "" } else { " This turns on a ruling." })
     };
     document.list(audit.findings.iter().filter(|it| it.severity != Severity::Minor).map(verdict));
     document.paragraph(activities::in_short(audit));
+    findings::full(&mut document, audit);
     activities::overview(&mut document, audit);
     charts::overview(&mut document, audit);
     charts::growth(&mut document, audit);
     if let Some(comparison) = &audit.comparison {
         compare::section(&mut document, comparison);
     }
-    findings::full(&mut document, audit);
     activities::each(&mut document, audit);
     rests_on(&mut document, audit);
     scope(&mut document, audit);
@@ -91,7 +91,7 @@ fn profiled(audit: &Audit) -> impl Iterator<Item = &Evidence> {
     })
 }
 
-fn opening(audit: &Audit) -> Text {
+fn opening(audit: &Audit, rulebook: &str) -> Text {
     let with = |severity| audit.findings.iter().filter(|it| it.severity == severity).count();
     let kinds =
         [(Severity::Serious, "serious fault"), (Severity::Notable, "notable fault"), (Severity::Minor, "minor point")];
@@ -99,7 +99,7 @@ fn opening(audit: &Audit) -> Text {
     let found = listed(counted.map(|(severity, noun)| Text::new().strong(count_of(with(severity) as u64, noun))));
     let found = if audit.findings.is_empty() { Text::new().strong("nothing broken") } else { found };
     let activities = count_of(audit.activities.len() as u64, "activity");
-    Text::from("The audit found ").then(found).plain(format!(" in the {activities} of {}.", audit.rulebook))
+    Text::from("The audit found ").then(found).plain(format!(" in the {activities} of {rulebook}."))
 }
 
 fn rests_on(document: &mut Document, audit: &Audit) {

@@ -184,7 +184,7 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
         series: vec![BarSeries::new("Gold", rows.iter().map(|entry| entry.gold).collect())],
         stacked: false,
     };
-    let title = format!("No row of {table} matters more than {}", rows[0].row);
+    let title = format!("The weightiest row of {table} is {}, at {}", rows[0].row, units.money(rows[0].gold));
     let note = format!(
         "For {}. Each row has the gold of the rules that always follow a look-up in this table.",
         name(run, *case)

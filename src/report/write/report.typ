@@ -58,7 +58,7 @@
 #let show-block(kind, data) = if kind == "heading" {
   heading(level: calc.max(1, data.level), data.text)
 } else if kind == "lead" {
-  par(text(size: 11.5pt, [#words(data)]))
+  block(below: 1.5em, par(text(size: 11.5pt, [#words(data)])))
 } else if kind == "paragraph" {
   par([#words(data)])
 } else if kind == "note" {

@@ -123,6 +123,7 @@ fn chart(comparison: &Comparison, kind: Kind) -> Chart {
             let [from, to] = [least, most].map(|living| rate(comparison, living));
             format!("{what} pays from {from} to {to} at level {}", comparison.level)
         }
+        [only] => format!("{what} pays {} at level {} in {}", rate(comparison, only), comparison.level, only.system),
         [only, ..] => format!("{what} pays {} at level {}", rate(comparison, only), comparison.level),
         [] => format!("{what} is closed to level {}", comparison.level),
     };
