@@ -64,14 +64,17 @@ impl Sketch {
     /// "a level 5 rogue with Intelligence 16 and arcana".
     pub fn in_words(&self, book: &Rulebook) -> String {
         let detail = |(key, value): &(String, String)| match &**key {
-            "class" | "level" => None,
-            "proficient" => Some(format!("training in {}", Name::new(value).words())),
+            "class" | "level" | "proficient" => None,
             "traits" => Some(format!("the {} trait", Name::new(value).words())),
             "bonuses.all" => Some(format!("+{value} on every check")),
             "gold" => Some(format!("a purse of {value}")),
             _ => Some(format!("{} {value}", book.possessions.get(&**key).map_or(key.clone(), |found| label(found)))),
         };
         let mut details: Vec<String> = self.0.iter().filter_map(detail).collect();
+        let skills = self.0.iter().filter(|(key, _)| key == "proficient").map(|(_, skill)| Name::new(skill).words());
+        details.extend(
+            skills.enumerate().map(|(place, skill)| if place == 0 { format!("training in {skill}") } else { skill }),
+        );
         let level = self.get("level").map_or(String::new(), |level| format!("level {level} "));
         let who = format!("a {level}{}", self.get("class").unwrap_or("character"));
         match details.pop() {

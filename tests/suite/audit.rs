@@ -99,6 +99,7 @@ fn the_game_masters_rules_have_their_known_faults() {
     says(&found, "never_finishes", &["legendary", "below Intelligence 20"]);
     says(&found, "outlier", &["legendary", "210 weeks", "50 weeks"]);
     says(&found, "loses_money", &["lure", "loses 23"]);
+    says(&found, "failure_risk", &["legendary", "90%"]);
     assert!(found.len() <= 8, "{:#?}", named(&found));
     reproduce(&found);
 }
@@ -108,9 +109,15 @@ fn the_other_built_in_rulebooks_have_their_known_faults() {
     let found = findings("careless_whisper");
     says(&found, "dominates", &["pit fighting", "work", "no stake"]);
     says(&found, "sign_flip", &["gambling turns profitable at +6"]);
-    says(&found, "money_loop", &["craft magic item", "legendary"]);
+    says(&found, "money_loop", &["craft magic item", "legendary", "makes 1,3"]);
     reproduce(&found);
-    says(&findings("tiered"), "unbounded", &["crime", "preparation"]);
+    let found = findings("tiered");
+    says(&found, "unbounded", &["crime", "preparation"]);
+    assert!(
+        !named(&found).iter().any(|it| it.starts_with("money_loop") && it.contains("work")),
+        "{:#?}",
+        named(&found)
+    );
     says(&findings("caelfall"), "failure_risk", &["flaw", "45%"]);
 }
 

@@ -7,6 +7,7 @@ use super::survey::{Ladder, Survey};
 use super::{Finding, Kind, Severity};
 use crate::analysis::search::{Dial, Plan, times};
 use crate::engine::Line;
+use crate::language::syntax::TallyKind;
 use crate::quantity::display::number;
 
 /// How many times as much an income must pay to leave no reason for another.
@@ -20,7 +21,7 @@ const MULTIPLES: [i64; 3] = [10, 100, 1000];
 pub(super) fn always_loses(survey: &Survey) -> Option<Finding> {
     let lab = survey.lab;
     let is_priced = |stock| lab.book.possessions.get(stock).is_some_and(|found| found.worth.is_some());
-    if !survey.ordinary.loses() || !survey.pursuit.gives.iter().all(|stock| is_priced(*stock)) {
+    if !survey.ordinary.loses() || !survey.pursuit.gathers().all(is_priced) {
         return None;
     }
     let master = survey.tried_by(&survey.master, &survey.usual);
@@ -51,7 +52,7 @@ pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
             let gap = lab.run(&probe.who, plan).pay().zip(probe.pay());
             gap.is_some_and(|(other, default)| other.mean > default.mean.max(0.0))
         };
-        if !chosen.loses() || survey.grown().chain([&master]).any(has_niche) {
+        if !chosen.loses() || is_purchase(&chosen, usual) || survey.grown().chain([&master]).any(has_niche) {
             return None;
         }
         let others = survey.dials.iter().filter(|other| other.listed && other.name != dial.name);
@@ -62,11 +63,12 @@ pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
         }
         let loss = -chosen.pay()?.mean;
         let amounts = || losses.iter().filter_map(|probe| Some(-probe.pay()?.mean)).chain([loss]);
-        let [least, most] = [f64::min, f64::max].map(|pick| lab.units.rate(amounts().fold(loss, pick)));
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| lab.units.money(lab.units.each_period(amounts().fold(loss, pick))));
         let span = if least == most {
             String::new()
         } else {
-            format!(" Its other options give losses from {least} to {most}.")
+            format!(" Over its other options, the loss runs from {least} to {most}.")
         };
         let summary = format!(
             "{} loses {} for {}, where the default earns {}. It was not the better choice for anyone.{span}",
@@ -85,6 +87,14 @@ pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
     choices.par_iter().filter_map(trap).collect()
 }
 
+/// Whether a choice never pays, and counts something that the default does not, which is then what it is for.
+fn is_purchase(chosen: &Probe, usual: &Probe) -> bool {
+    chosen.figures().zip(usual.figures()).is_some_and(|(chosen, usual)| {
+        let mut bought = chosen.tallies.iter().filter(|(_, it)| it.kind != TallyKind::Failure && it.any > 0.0);
+        chosen.gold.max < 0.0 && bought.any(|(name, _)| usual.tallies.get(name).is_none_or(|it| it.any == 0.0))
+    })
+}
+
 /// An income that pays several times what another does, risks no more gold, and is never the worse for anyone.
 pub(super) fn dominates(survey: &Survey, all: &[Survey]) -> Option<Finding> {
     let lab = survey.lab;
@@ -99,11 +109,16 @@ pub(super) fn dominates(survey: &Survey, all: &[Survey]) -> Option<Finding> {
         let margin = ours.pay()?.minus(&theirs.pay()?.scaled(DOMINANCE));
         (theirs.gains() && is_above(margin, 0.0) && other.grown().all(keeps_up)).then_some((ours, theirs))
     };
-    let is_rival =
-        |other: &&Survey| other.pursuit.is_income() && other.usual != survey.usual && other.pursuit.gives.is_empty();
+    let is_steady = |probe: &Probe| probe.figures().is_some_and(|figures| figures.gold.min >= 0.0);
+    let is_rival = |other: &&Survey| {
+        other.pursuit.is_income() && other.usual != survey.usual && other.pursuit.gathers().next().is_none()
+    };
     let rate = |probe: &Probe| probe.pay().map_or(0.0, |pay| pay.mean);
-    let (ours, theirs) =
-        all.iter().filter(is_rival).filter_map(beaten).max_by(|a, b| rate(&a.1).total_cmp(&rate(&b.1)))?;
+    let (ours, theirs) = all
+        .iter()
+        .filter(is_rival)
+        .filter_map(beaten)
+        .max_by(|a, b| is_steady(&a.1).cmp(&is_steady(&b.1)).then(rate(&a.1).total_cmp(&rate(&b.1))))?;
     let ratio = rate(&ours) / rate(&theirs);
     let summary = format!(
         "{} pays {} times what {} does, {}: {} against {} for {}.",

@@ -7,6 +7,7 @@ use super::{Finding, Kind, Severity};
 use crate::analysis::run::CaseResult;
 use crate::analysis::search::{Daring, Dial, Move, Plan, Tried};
 use crate::analysis::sketch::Sketch;
+use crate::language::syntax::StatementKind;
 use crate::stats::Estimate;
 
 /// How many times a wage a chain must pay.
@@ -55,19 +56,40 @@ pub(super) fn money_loop<'a>(chain: &[&Survey<'a>], baselines: &[Lab<'a>]) -> Op
     };
     let round = Plan::chain(chain.iter().map(|link| link.pursuit.usual.clone().once()));
     let cycle = Plan::chain(chain.iter().map(|link| link.pursuit.usual.clone())).lasting(Some(LONG_RUN_WEEKS));
+    let is_batch = |kind: &StatementKind| {
+        matches!(kind, StatementKind::Gain { amount: Some(_), .. } | StatementKind::Use { amount: Some(_), .. })
+    };
+    let has_batches = chain.iter().any(|link| link.pursuit.reach.first(is_batch).is_some());
     people.iter().find_map(|who| {
-        let who = lab.qualified(who, &round, true).who;
+        let Probe { who, tried: first } = lab.qualified(who, &round, true);
+        if lab.run(&who, &Plan::of([round.steps[0].clone()])).gains() {
+            return None;
+        }
         // One round is exact, but stalls if a step can fail, and misses what is made in batches.
-        let [once, often] = [&round, &cycle].map(|plan| richest(lab, &who, plan));
+        let once = richest(lab, &who, &round);
+        let often = (has_batches || first.busy().is_none()).then(|| richest(lab, &who, &cycle));
         let worth = |probe: &Probe| probe.figures().and(probe.tried.result.as_deref().ok()).map_or(0.0, rate);
-        let best = if worth(&often) > 1.1 * worth(&once).max(0.0) { often } else { once };
+        let best = often.filter(|often| worth(often) > 1.1 * worth(&once).max(0.0)).unwrap_or(once);
         if is_instant(&best.tried) {
             return report(chain[0], &best, None);
         }
         let mut labs = std::iter::once(lab).chain(baselines);
         let (home, wage) = labs.find_map(|lab| Some((lab, lab.wage(&who)?)))?;
-        let margin = best.tried.rate()?.minus(&wage.pay()?.scaled(RICHES));
-        is_above(margin, 0.0).then(|| report(chain[0], &best, Some((home, &wage))))?
+        let bar = wage.pay()?.scaled(RICHES);
+        let is_rich = |probe: &Probe| probe.tried.rate().is_some_and(|rate| is_above(rate.minus(&bar), 0.0));
+        // The fault is plainest if it takes no cunning, so lead with the seller's defaults where those show it.
+        let mut plan = best.tried.plan.clone();
+        let is_shared = |name: &_| chain[1].dials.iter().any(|dial| dial.name == *name);
+        plan.steps[0].options.retain(|name, _| is_shared(name));
+        let plain = Some(lab.run(&who, &plan)).filter(|plain| plan != best.tried.plan && is_rich(plain));
+        let mut finding =
+            is_rich(&best).then(|| report(chain[0], plain.as_ref().unwrap_or(&best), Some((home, &wage))))??;
+        if plain.is_some() {
+            let (rate, sale) = (best.tried.rate()?, best.tried.plan.steps[0].in_words());
+            finding.summary += &format!(" With {sale}, it makes {}.", lab.units.rate_within(rate.mean, rate.margin()));
+            finding.evidence.extend(lab.evidence([&best]));
+        }
+        Some(finding)
     })
 }
 

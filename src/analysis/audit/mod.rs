@@ -58,10 +58,12 @@ pub fn audit(entrant: &Entrant, settings: &Settings, watch: &Watch) -> Result<Au
     let entrants = entrant.clone().with_baselines()?;
     let labs: Vec<Lab> = entrants.iter().map(|entrant| Lab::new(entrant, &settings, watch)).collect();
     let lab = &labs[0];
+    // A comparison plays whole years, which need fewer trials than single attempts do.
+    let yearly = Settings { trials: settings.trials.div_ceil(4), ..settings };
     // A rule that goes wrong is a finding, so it must not stop the audit by stopping the comparison.
-    let (comparison, is_compared) = match against_baselines(entrant.clone(), &settings, watch) {
+    let (comparison, is_compared) = match against_baselines(entrant.clone(), &yearly, watch) {
         Ok(comparison) => (comparison, true),
-        Err(_) => (against_baselines(entrants[entrants.len() - 1].clone(), &settings, watch)?, false),
+        Err(_) => (against_baselines(entrants[entrants.len() - 1].clone(), &yearly, watch)?, false),
     };
     let surveys: Vec<Survey> = lab.pursuits.par_iter().map(|pursuit| Survey::new(lab, pursuit, &comparison)).collect();
     // Another game's coins and characters say nothing about the baselines' wages.

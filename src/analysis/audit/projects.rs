@@ -82,6 +82,7 @@ fn blocked(survey: &Survey, probe: &Probe, label: Option<&str>, line: Line) -> O
     let result = probe.tried.result.as_ref().ok()?;
     let how = match result.never_finishes {
         Some(_) => "never finishes".to_owned(),
+        None if probe.figures()?.finished.p == 0.0 => format!("never finishes in {}", lab.units.time(result.horizon)),
         None => format!("does not usually finish within {}", lab.units.time(result.horizon)),
     };
     let purpose = label.map_or(String::new(), |label| format!(", for {label},"));
@@ -135,9 +136,9 @@ pub(super) fn failure_risk(survey: &Survey) -> Option<Finding> {
         plans.par_iter().filter_map(|plan| worst(survey.tried_by(&survey.master, &once(plan)), OFTEN, false)).collect();
     found.extend(worst(survey.tried_by(&survey.capable, &once(&survey.usual)), USUALLY, !is_income));
     let (_, name, tally, probe) = found.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let chance = |probe: &Probe| Some(probe.figures()?.tallies.get(&name)?.any);
+    let chance = |probe: &Probe| Some(probe.figures().filter(|it| it.finished.p >= 0.5)?.tallies.get(&name)?.any);
     let [ordinary, master] = [&survey.ordinary.who, &survey.master].map(|who| survey.tried_by(who, &probe.tried.plan));
-    let skill_helps = chance(&ordinary).zip(chance(&master)).is_some_and(|(low, high)| low - high > 0.04);
+    let skill_helps = chance(&ordinary).zip(chance(&master)).is_none_or(|(low, high)| (low - high).abs() > 0.04);
     let probe = if skill_helps { probe } else { ordinary };
     let any = chance(&probe)?;
     let summary = format!(

@@ -211,6 +211,8 @@ fn search(case: &Case, all: &[Pursuit], aim: &Aim, settings: &Settings, watch: &
 
 fn objection(activity: &Move, tried: &[Tried]) -> Option<String> {
     let mut using = tried.iter().filter(|it| it.plan.steps.iter().any(|step| step.is_same_activity(activity)));
-    let alone = using.clone().find(|it| it.plan.steps.len() == 1)?;
-    using.all(|it| it.figures().is_none()).then(|| alone.result.as_ref().ok()?.ineligible.clone())?
+    let shortest = using.clone().min_by_key(|it| it.plan.steps.len())?;
+    let is_the_cause = shortest.plan.steps.last()?.is_same_activity(activity);
+    (is_the_cause && using.all(|it| it.figures().is_none()))
+        .then(|| shortest.result.as_ref().ok()?.ineligible.clone())?
 }

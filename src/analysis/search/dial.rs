@@ -121,6 +121,8 @@ fn size(usual: &Amount, knob: &Knob) -> Amount {
 
 fn values(knob: &Knob, usual: Option<&Amount>, case: &Case, daring: Daring) -> Vec<String> {
     let (usual, low, high) = match (&knob.choices, usual) {
+        // Its choices are those of the list's items.
+        _ if matches!(knob.value, Some(Value::List(_))) => return Vec::new(),
         (KnobChoices::Listed(values), _) => return listed(values, case),
         (KnobChoices::Range(low, high), Some(usual)) => (usual, low.as_ref(), high.as_ref()),
         (KnobChoices::Any, Some(usual)) => (usual, None, None),
@@ -133,12 +135,22 @@ fn values(knob: &Knob, usual: Option<&Amount>, case: &Case, daring: Daring) -> V
         (_, None) => return Vec::new(),
     };
     amounts.extend(low.cloned());
-    let mut values: Vec<String> = amounts.iter().map(Amount::to_string).collect();
+    let mut values: Vec<String> = amounts.iter().map(|amount| as_declared(amount, usual, knob)).collect();
     if daring == Daring::Bold && usual.dimension == Dimension::MONEY && case.character.gold.is_some() {
         let capped = |share: &str| high.map_or(share.to_owned(), |high| format!("min({share}, {high})"));
         values.extend(["round_down(gold / 4)", "round_down(gold / 2)"].map(capped));
     }
     values
+}
+
+/// A percentage, if the option's line has one.
+fn as_declared(amount: &Amount, usual: &Amount, knob: &Knob) -> String {
+    let rest = &knob.span.source.text[knob.span.range().end..];
+    let is_share = rest.split(['\n', '"']).next().is_some_and(|line| line.contains('%'));
+    match is_share && amount.dimension == Dimension::PLAIN && amount != usual {
+        true => format!("{}%", times(amount, 100)),
+        false => amount.to_string(),
+    }
 }
 
 fn listed(values: &[String], case: &Case) -> Vec<String> {

@@ -25,6 +25,8 @@ const MOST_PASSES: usize = 3;
 const FEWEST_TRIALS: u64 = 20;
 /// A trial with more rolls and other events than this, and no tables to speed it, counts as several.
 const EVENTS_A_TRIAL: u64 = 600;
+/// What an attempt counts as, when the one that was followed ran to the horizon.
+const STUCK: u64 = 40;
 
 /// A plan that has been run.
 #[derive(Clone, Debug)]
@@ -83,12 +85,13 @@ impl<'a> Bench<'a> {
         let has_goal = case.strategy.until.is_some() || plan.steps.iter().all(|step| step.times.is_some());
         let rolled = Model::compile(case, Purpose::Rolling, false)?;
         let mut events = 0;
-        if rolled.ineligible().is_some() || rolled.follow(0, 0, |_| events += 1).is_err() {
-            return Ok(trials);
-        }
+        let followed = rolled.ineligible().is_none().then(|| rolled.follow(0, 0, |_| events += 1).ok());
+        let Some(trial) = followed.flatten() else { return Ok(trials) };
+        let is_stuck = has_goal && case.strategy.until.is_none() && !trial.finished;
         let tabulated = (events > EVENTS_A_TRIAL).then(|| Model::compile(case, Purpose::Sampling { trials: 1 }, false));
         let weight = match tabulated.transpose()? {
             Some(model) if has_goal && model.never_finishes().is_some() => trials,
+            Some(_) if is_stuck => STUCK,
             Some(model) if !model.has_tables() => events / EVENTS_A_TRIAL,
             Some(_) => events / EVENTS_A_TRIAL / 10,
             None => 1,

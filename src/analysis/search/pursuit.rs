@@ -100,8 +100,15 @@ impl<'a> Pursuit<'a> {
         self.usual != other.usual && self.teaches() && other.reach.reads("training")
     }
 
+    /// What it adds to and never takes from.
+    pub fn gathers(&self) -> impl Iterator<Item = &'a Name> {
+        self.gives.difference(&self.takes).copied()
+    }
+
+    /// A stock that both of them raise and lower is only a record that they share, such as a clock.
     fn supplies(&self, other: &Self) -> bool {
-        !self.gives.is_disjoint(&other.takes)
+        let is_record = |stock: &Name| self.takes.contains(stock) && other.gives.contains(stock);
+        self.gives.intersection(&other.takes).any(|stock| !is_record(stock))
     }
 }
 

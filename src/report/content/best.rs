@@ -227,7 +227,9 @@ fn scatter(best: &Best, search: &Search) -> Option<Chart> {
     let pays = |it: &&Candidate| best.goal.is_some() || it.gold_per_week.is_some_and(|rate| rate.mean > 0.0);
     let shown: Vec<&Candidate> = search.candidates.iter().filter(pays).take(MOST_POINTS).collect();
     let winner = &search.ranking.first().filter(|_| shown.len() > 1)?.name;
-    let by_risk = best.most_risk.is_some() || shown.iter().filter(|it| it.risk > 0.02).count() * 4 > shown.len();
+    let risks_differ = shown.iter().filter(|it| it.risk > 0.02).count() * 4 > shown.len();
+    // The first round cuts a race short, so its chance of missing the goal is not the one that is reported.
+    let by_risk = (best.goal.is_none() || best.risk_of.is_some()) && (best.most_risk.is_some() || risks_differ);
     let mut named = Vec::new();
     let point = |it: &&Candidate| {
         let (swing, y) =
