@@ -141,13 +141,16 @@ pub fn ledgers(document: &mut Document, run: &Run, review: &Review) {
 
 fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &CaseLedger) {
     let units = &run.units;
-    let sum = |sign: f64| ledger.rules.iter().map(|entry| (entry.gold.mean * sign).max(0.0)).sum::<f64>();
-    let amount = |gold: f64| if gold > 0.0 { units.money(gold) } else { "nothing".into() };
+    let amount = |sign: f64| {
+        let flows = ledger.rules.iter().map(|entry| entry.gold).filter(|gold| gold.mean * sign > 0.0);
+        let (gold, margin) = flows.fold((0.0, 0.0), |sum, gold| (sum.0 + gold.mean.abs(), sum.1 + gold.margin()));
+        if gold > 0.0 { units.money_within(gold, margin) } else { "nothing".into() }
+    };
     document.paragraph(
         Text::from("An average trial takes in ")
-            .strong(amount(sum(1.0)))
+            .strong(amount(1.0))
             .plain(" and pays out ")
-            .strong(amount(sum(-1.0)))
+            .strong(amount(-1.0))
             .plain(format!(
                 ". These figures come from following {} roll by roll, apart from the others.",
                 count_of(ledger.trials, "trial")

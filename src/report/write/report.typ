@@ -89,7 +89,10 @@
     block(width: 100%, inset: 10pt, fill: wash, breakable: report.blocks.len() > 80, {
       set text(font: sans, size: 8.5pt)
       block(below: 0.8em, sticky: true, strong("Contents"))
-      outline(title: none, depth: 2)
+      set par(leading: 0.55em)
+      // A long list would push the first chart off the first page, and the bookmarks have every part.
+      let sections = report.blocks.filter(item => item.kind == "heading" and item.content.level == 1)
+      outline(title: none, depth: if sections.len() > 5 { 1 } else { 2 })
     })
   }
   // A sentence that introduces a table, a list or a command stays on its page.
