@@ -101,7 +101,7 @@ fn path(frame: &Frame, points: impl Iterator<Item = Xy>, stepped: bool) -> Vec<X
 
 /// The names of curves that are drawn on top of one another, so that all but the last would seem to be missing.
 fn coinciding(curves: &[Curve]) -> Vec<Vec<&str>> {
-    let near = |a: f64, b: f64| (a - b).abs() <= 0.005 * a.abs().max(b.abs());
+    let near = |a: f64, b: f64| (a - b).abs() <= 0.015 * a.abs().max(b.abs());
     let same = |a: &Curve, b: &Curve| {
         a.points.len() == b.points.len()
             && a.points.iter().zip(&b.points).all(|(a, b)| near(a.0, b.0) && near(a.1, b.1))

@@ -112,7 +112,7 @@ fn grid(table: &Table) -> String {
     out += "</tr></thead>\n<tbody>\n";
     for row in &table.rows {
         let cells = row.iter().zip(&table.columns).map(|(cell, column)| {
-            let prose = cell.to_string().chars().count() > 48 && column.align == Align::Left;
+            let prose = cell.to_string().chars().count() > 18 && column.align == Align::Left;
             format!("<td{}>{}</td>", if prose { " class=\"prose\"" } else { class(column.align) }, words(cell))
         });
         out += &format!("<tr>{}</tr>\n", cells.collect::<String>());

@@ -34,6 +34,9 @@
 
 #let mono(code) = text(font: "DejaVu Sans Mono", size: 0.88em, code)
 
+// A line breaks at spaces only, so that a flag keeps its dashes.
+#let command(line) = mono(line.split(" ").map(word => if word.starts-with("--") and word.len() < 40 { box(word) } else { word }).join(" "))
+
 #let note(paragraph) = par(text(style: "italic", fill: muted, paragraph))
 
 #let words(spans) = for span in spans {
@@ -74,7 +77,7 @@
     if data.text.len() > 0 { linebreak() + words(data.text) }
   })
 } else if kind == "code" {
-  block(width: 100%, inset: 8pt, fill: wash, data.map(mono).join(linebreak()))
+  block(width: 100%, inset: 8pt, fill: wash, data.map(command).join(linebreak()))
 } else {
   let width = calc.min(text-width, ..data.map(part => (page-height - 66mm) / part.shape))
   for part in data { block(above: 1.4em, below: 1.4em, image(part.file, width: width, alt: part.alt)) }
