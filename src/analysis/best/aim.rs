@@ -48,7 +48,11 @@ impl Aim {
     /// Best first, leaving out what has no merit and what plays out exactly as a simpler plan does.
     pub fn ranked(&self, mut all: Vec<Tried>) -> Vec<Tried> {
         let key = |tried: &Tried| Some([self.score(tried)?.mean, self.merit(tried)?.mean, -tried.figures()?.gold.sd]);
-        all.retain(|tried| key(tried).is_some());
+        let has_idle_step = |tried: &Tried| {
+            let last = tried.plan.steps.len() - 1;
+            tried.result.as_ref().is_ok_and(|result| result.unused_steps.iter().any(|&step| step < last))
+        };
+        all.retain(|tried| key(tried).is_some() && !has_idle_step(tried));
         all.sort_by_key(|tried| tried.plan.intricacy());
         all.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
         all.dedup_by_key(|tried| key(tried));

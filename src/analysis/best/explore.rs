@@ -122,7 +122,11 @@ impl Explorer<'_> {
         let [before, after] = [alone, &prepared].map(|tried| self.aim.score(tried).map(|score| score.mean));
         if before.is_none() || after > before {
             let main = Move { background, ..main.usual.clone() };
-            self.climb_then(&self.plan([prepared.plan.steps[0].clone(), main]), last);
+            let settled = self.dials(&start);
+            let plan = self.plan([prepared.plan.steps[0].clone(), main]);
+            let mut dials = self.dials(&plan);
+            dials.retain(|dial| settled.iter().all(|other| other.name != dial.name));
+            self.bench.climb(&plan.or_else(last), &dials, &|tried| self.aim.score(tried));
         }
     }
 
@@ -139,8 +143,8 @@ impl Explorer<'_> {
             let kin = leaders.keys().filter(|other| other.is_same_activity(first)).count();
             if is_simple && kin < LEADERS / 2 && leaders.len() < LEADERS {
                 let once = self.on_credit.run(&Plan::of([first.clone().once()]));
-                leaders
-                    .extend(once.figures().map(|it| (first.clone(), -it.gold.min)).filter(|(_, worst)| *worst > 0.0));
+                let is_a_bet = |it: &&Figures| it.gold.min < 0.0 && (it.gold.max > 0.0 || self.aim.has_goal);
+                leaders.extend(once.figures().filter(is_a_bet).map(|it| (first.clone(), -it.gold.min)));
             }
         }
         let guarded = |(step, worst): (&Move, &f64)| {

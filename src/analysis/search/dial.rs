@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Plan;
+use super::pursuit::is_income;
 use crate::engine::{self, Knob, KnobChoices, Line, Value};
 use crate::language::Name;
 use crate::quantity::{Amount, Dimension, Number};
@@ -64,6 +65,9 @@ impl Dial {
         let Ok(case) = plan.case(base) else { return Vec::new() };
         let mut dials: IndexMap<Name, Self> = IndexMap::new();
         for (place, step) in case.strategy.steps.iter().enumerate() {
+            // A share of the purse is slow to run, and makes sense only where it is put to work.
+            let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+            let can_stake = case.character.gold.is_some() && activity.is_some_and(|it| is_income(it));
             let knobs = engine::options(&case, step).unwrap_or_default();
             for knob in
                 knobs.iter().filter(|knob| knob.given == given && !plan.steps[place].options.contains_key(&knob.name))
@@ -77,7 +81,7 @@ impl Dial {
                     open: usual.filter(|_| is_open(knob)).map(|usual| size(usual, knob)),
                     steps: Vec::new(),
                 });
-                dial.steps.push((place, knob.text.clone(), values(knob, usual, &case, daring)));
+                dial.steps.push((place, knob.text.clone(), values(knob, usual, &case, daring, can_stake)));
             }
         }
         dials.sort_by_key(|_, dial| !dial.listed);
@@ -119,7 +123,7 @@ fn size(usual: &Amount, knob: &Knob) -> Amount {
     }
 }
 
-fn values(knob: &Knob, usual: Option<&Amount>, case: &Case, daring: Daring) -> Vec<String> {
+fn values(knob: &Knob, usual: Option<&Amount>, case: &Case, daring: Daring, can_stake: bool) -> Vec<String> {
     let (usual, low, high) = match (&knob.choices, usual) {
         // Its choices are those of the list's items.
         _ if matches!(knob.value, Some(Value::List(_))) => return Vec::new(),
@@ -136,9 +140,9 @@ fn values(knob: &Knob, usual: Option<&Amount>, case: &Case, daring: Daring) -> V
     };
     amounts.extend(low.cloned());
     let mut values: Vec<String> = amounts.iter().map(|amount| as_declared(amount, usual, knob)).collect();
-    if daring == Daring::Bold && usual.dimension == Dimension::MONEY && case.character.gold.is_some() {
+    if daring == Daring::Bold && usual.dimension == Dimension::MONEY && can_stake {
         let capped = |share: &str| high.map_or(share.to_owned(), |high| format!("min({share}, {high})"));
-        values.extend(["round_down(gold / 4)", "round_down(gold / 2)"].map(capped));
+        values.push(capped("round_down(gold / 2)"));
     }
     values
 }

@@ -88,7 +88,8 @@ impl<'a> Bench<'a> {
         let followed = rolled.ineligible().is_none().then(|| rolled.follow(0, 0, |_| events += 1).ok());
         let Some(trial) = followed.flatten() else { return Ok(trials) };
         let is_stuck = has_goal && case.strategy.until.is_none() && !trial.finished;
-        let tabulated = (events > EVENTS_A_TRIAL).then(|| Model::compile(case, Purpose::Sampling { trials: 1 }, false));
+        let tabulated =
+            (events > 4 * EVENTS_A_TRIAL).then(|| Model::compile(case, Purpose::Sampling { trials: 1 }, false));
         let weight = match tabulated.transpose()? {
             Some(model) if has_goal && model.never_finishes().is_some() => trials,
             Some(_) if is_stuck => STUCK,
