@@ -50,7 +50,9 @@ fn run(folder: &Folder, command: &str, quoted: &str) {
     let all = format!(" {} ", words(&printed));
     quoted.split('…').map(words).filter(|part| !part.is_empty()).fold(&*all, |rest, part| {
         let at = rest.find(&format!(" {part} "));
-        &rest[at.unwrap_or_else(|| panic!("`{command}` should print\n{quoted}\nbut prints\n{printed}")) + part.len()..]
+        &rest[at.unwrap_or_else(|| panic!("`{command}` should print\n{quoted}\nbut prints\n{printed}"))
+            + 1
+            + part.len()..]
     });
 }
 

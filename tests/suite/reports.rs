@@ -49,7 +49,9 @@ fn awkward_names_stay_text_in_both_kinds_of_markdown() {
         });
         let text: String = texts.collect();
         NAMES.iter().for_each(|name| assert!(text.lines().any(|cell| cell == *name), "{name}"));
-        assert!(!source.contains("<script") && source.lines().all(|line| line == "{{wide" || !line.contains("{{wide")));
+        // A bracket after a backslash is only text.
+        assert!(!source.replace("\\<", "").contains("<script"));
+        assert!(source.lines().all(|line| line == "{{wide" || !line.contains("{{wide")));
     }
 }
 
