@@ -67,7 +67,9 @@ pub fn check(
                 add(&mut found, nothing_to_run(&book));
             } else {
                 match Scenario::of_opened(what, (library, book.clone()), overrides, files) {
-                    Ok(scenario) => add(&mut found, faults(scenario.cases().into_par_iter().map(made_eligible))),
+                    Ok(scenario) => {
+                        add(&mut found, faults(scenario.cases().into_par_iter().with_max_len(1).map(made_eligible)))
+                    }
                     Err(problems) => add(&mut found, problems.0),
                 }
             }
@@ -77,7 +79,7 @@ pub fn check(
         Scenario::find(what, overrides, files).map(|scenario| {
             cases = Some(scenario.cases().len());
             let mut found = scenario.warnings.clone();
-            add(&mut found, faults(scenario.cases().into_par_iter()));
+            add(&mut found, faults(scenario.cases().into_par_iter().with_max_len(1)));
             add(&mut found, analyses(&scenario).err().unwrap_or_default().0);
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())

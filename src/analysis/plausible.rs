@@ -95,7 +95,8 @@ impl<'a> Plausible<'a> {
     ) -> Result<Robustness, Diagnostic> {
         let usual = judge(&among.iter().map(|&case| &self.results[case]).collect::<Vec<_>>());
         let doubts = self.doubts(among);
-        let tried: Vec<_> = doubts.par_iter().map(|doubt| self.flips(among, doubt, &usual, &judge)).collect();
+        let tried: Vec<_> =
+            doubts.par_iter().with_max_len(1).map(|doubt| self.flips(among, doubt, &usual, &judge)).collect();
         self.watch.advance(0)?;
         let (flips, untried): (Vec<Vec<Flip>>, Vec<Vec<String>>) = tried.into_iter().unzip();
         let (flips, untried) = (flips.concat(), untried.concat());
@@ -111,12 +112,12 @@ impl<'a> Plausible<'a> {
     ) -> Result<Vec<Swing>, Diagnostic> {
         let swing = |doubt: &Doubt| {
             let at = |value: &Position| Some((value.text.clone(), self.under(among, doubt, value, &figure).ok()??));
-            let mut found: Vec<(String, f64)> = doubt.values.par_iter().filter_map(at).collect();
+            let mut found: Vec<(String, f64)> = doubt.values.par_iter().with_max_len(1).filter_map(at).collect();
             found.sort_by(|a, b| a.1.total_cmp(&b.1));
             let (rulebook, ruling) = (doubt.rulebook.to_string(), doubt.name.to_string());
             Some(Swing { rulebook, ruling, least: found.first()?.clone(), most: found.last()?.clone() })
         };
-        let mut swings: Vec<Swing> = self.doubts(among).par_iter().filter_map(swing).collect();
+        let mut swings: Vec<Swing> = self.doubts(among).par_iter().with_max_len(1).filter_map(swing).collect();
         self.watch.advance(0)?;
         swings.sort_by(|a, b| (b.most.1 - b.least.1).total_cmp(&(a.most.1 - a.least.1)));
         Ok(swings)
@@ -127,7 +128,11 @@ impl<'a> Plausible<'a> {
         let doubts = self.doubts(among);
         let values: Vec<_> =
             doubts.iter().flat_map(|doubt| doubt.values.iter().map(move |value| (doubt, value))).collect();
-        values.par_iter().filter_map(|(doubt, value)| self.under(among, doubt, value, &read).ok()).collect()
+        values
+            .par_iter()
+            .with_max_len(1)
+            .filter_map(|(doubt, value)| self.under(among, doubt, value, &read).ok())
+            .collect()
     }
 
     fn doubts(&self, among: &[usize]) -> Vec<Doubt> {
@@ -145,7 +150,7 @@ impl<'a> Plausible<'a> {
         value: &Position,
         read: impl Fn(&[&CaseResult]) -> T,
     ) -> Result<T, Diagnostic> {
-        let changed: Vec<_> = among.par_iter().map(|&case| self.run(case, doubt, value)).collect();
+        let changed: Vec<_> = among.par_iter().with_max_len(1).map(|&case| self.run(case, doubt, value)).collect();
         let changed = changed.into_iter().map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
         let results = among.iter().zip(&changed).map(|(&case, new)| new.as_deref().unwrap_or(&self.results[case]));
         Ok(read(&results.collect::<Vec<_>>()))
@@ -175,7 +180,8 @@ impl<'a> Plausible<'a> {
         usual: &Option<String>,
         judge: &(impl Fn(&[&CaseResult]) -> Option<String> + Sync),
     ) -> (Vec<Flip>, Vec<String>) {
-        let verdicts: Vec<_> = doubt.values.par_iter().map(|value| self.under(among, doubt, value, judge)).collect();
+        let verdicts: Vec<_> =
+            doubt.values.par_iter().with_max_len(1).map(|value| self.under(among, doubt, value, judge)).collect();
         let tried = || doubt.values.iter().zip(&verdicts);
         let untried = tried().filter_map(|(value, verdict)| {
             Some(format!("{} = {}: {}", doubt.name, value.text, verdict.as_ref().err()?.message))
@@ -210,7 +216,7 @@ impl<'a> Plausible<'a> {
             }
             Some(flip(when, holds, becomes))
         };
-        ([When::Below, When::Above].into_par_iter().filter_map(search).collect(), untried.collect())
+        ([When::Below, When::Above].into_par_iter().with_max_len(1).filter_map(search).collect(), untried.collect())
     }
 }
 

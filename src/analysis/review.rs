@@ -129,7 +129,7 @@ impl Review {
         };
         let (plausible, ledgers) = rayon::join(
             || plausible.as_ref().map(|plausible| under_rulings(&run.cases, plausible)).transpose(),
-            || worth_a_ledger(&run.cases, extras.ledgers).par_iter().map(keep).collect::<Vec<_>>(),
+            || worth_a_ledger(&run.cases, extras.ledgers).par_iter().with_max_len(1).map(keep).collect::<Vec<_>>(),
         );
         Ok(Self { targets, plausible: plausible?, ledgers: ledgers.into_iter().collect::<Result<_, Diagnostic>>()? })
     }
@@ -239,6 +239,7 @@ fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderR
     verdicts.extend(
         doubtful
             .par_iter()
+            .with_max_len(1)
             .map(own)
             .collect::<Vec<Result<_, Diagnostic>>>()
             .into_iter()

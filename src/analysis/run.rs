@@ -152,7 +152,7 @@ pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Di
         (place < failed.load(Relaxed))
             .then(|| run_case(case, settings, watch).inspect_err(|_| _ = failed.fetch_min(place, Relaxed)))
     };
-    let results: Vec<_> = cases.par_iter().enumerate().filter_map(unless_too_late).collect();
+    let results: Vec<_> = cases.par_iter().with_max_len(1).enumerate().filter_map(unless_too_late).collect();
     Ok(Run {
         cases: results.into_iter().collect::<Result<_, _>>()?,
         seed: settings.seed,

@@ -102,7 +102,8 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
         let marked = |&place: &usize| Ok((cases[place].clone(), fingerprint(&cases[place], settings.days_worked)?));
         places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| when(problem, &turns(point)))
     };
-    let planned: Vec<_> = in_order((0..points).into_par_iter().map(at_point))?.into_iter().flatten().collect();
+    let planned: Vec<_> =
+        in_order((0..points).into_par_iter().with_max_len(1).map(at_point))?.into_iter().flatten().collect();
     // A run whose rules come out the same as an earlier one's takes its result.
     let mut firsts = IndexMap::new();
     let twin = |(run, (_, mark)): (usize, &(Case, _))| *firsts.entry((run % places.len(), *mark)).or_insert(run);
@@ -114,10 +115,10 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
         result.figures.iter_mut().for_each(forget_distributions);
         Ok((reading, result))
     };
-    let mut found = in_order((0..places.len()).into_par_iter().map(|first| run(first, &settings)))?;
+    let mut found = in_order((0..places.len()).into_par_iter().with_max_len(1).map(|first| run(first, &settings)))?;
     let one_of_each: Vec<CaseResult> = found.iter().map(|(_, result)| result.clone()).collect();
     let distinct: Vec<usize> = firsts.into_values().collect();
-    let later = distinct[places.len()..].par_iter();
+    let later = distinct[places.len()..].par_iter().with_max_len(1);
     found.extend(in_order(later.map(|&later| run(later, &settings.after(&one_of_each[later % places.len()]))))?);
 
     let results = || found.iter().map(|(_, result)| result);

@@ -84,7 +84,7 @@ pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
     let listed = survey.dials.iter().filter(|dial| dial.listed && usual.gains());
     let choices: Vec<_> =
         listed.flat_map(|dial| dial.turns(&survey.usual).into_iter().map(move |it| (dial, it))).collect();
-    choices.par_iter().filter_map(trap).collect()
+    choices.par_iter().with_max_len(1).filter_map(trap).collect()
 }
 
 /// Whether a choice never pays, and counts something that the default does not, which is then what it is for.

@@ -8,7 +8,7 @@ use super::{Evidence, Finding};
 use crate::analysis::command::run_command;
 use crate::analysis::compare::Entrant;
 use crate::analysis::plausible::Plausible;
-use crate::analysis::run::{CaseResult, Settings, units};
+use crate::analysis::run::{Approach, CaseResult, Settings, units};
 use crate::analysis::search::{Bench, Plan, Pursuit, Tried};
 use crate::analysis::sketch::Sketch;
 use crate::engine::{Figures, Watch};
@@ -104,6 +104,13 @@ impl<'a> Lab<'a> {
 
     pub fn run(&self, who: &Sketch, plan: &Plan) -> Probe {
         Probe { who: who.clone(), tried: self.bench(who).run(plan) }
+    }
+
+    /// The same case solved exactly where it can be, for a figure that a finding quotes.
+    pub fn exactly(&self, probe: Probe) -> Probe {
+        let settings = Settings { approach: Approach::Solve, ..self.settings };
+        let tried = Bench::new(self.bench(&probe.who).case.clone(), settings, self.watch).run(&probe.tried.plan);
+        if tried.figures().is_some() { Probe { tried, ..probe } } else { probe }
     }
 
     /// Runs it for that character with whatever the plan requires, which with `may_grow` can be a higher level.

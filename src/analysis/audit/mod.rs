@@ -65,7 +65,8 @@ pub fn audit(entrant: &Entrant, settings: &Settings, watch: &Watch) -> Result<Au
         Ok(comparison) => (comparison, true),
         Err(_) => (against_baselines(entrants[entrants.len() - 1].clone(), &yearly, watch)?, false),
     };
-    let surveys: Vec<Survey> = lab.pursuits.par_iter().map(|pursuit| Survey::new(lab, pursuit, &comparison)).collect();
+    let surveys: Vec<Survey> =
+        lab.pursuits.par_iter().with_max_len(1).map(|pursuit| Survey::new(lab, pursuit, &comparison)).collect();
     // Another game's coins and characters say nothing about the baselines' wages.
     let has_own_numbers = surveys.iter().any(|it| it.reads.numbers.iter().any(|(name, _)| !it.is_basic(name)));
     let has_stock_party = surveys.iter().any(|it| it.reads.numbers.iter().any(|(name, _)| it.is_basic(name)));
@@ -93,11 +94,11 @@ pub fn audit(entrant: &Entrant, settings: &Settings, watch: &Watch) -> Result<Au
     let chains: Vec<Vec<&Survey>> =
         chains(&lab.pursuits, |last| last.earns()).iter().map(|it| it.iter().filter_map(survey_of).collect()).collect();
     let (mut findings, looped): (Vec<Finding>, Vec<Finding>) = rayon::join(
-        || surveys.par_iter().flat_map(alone).collect(),
-        || chains.par_iter().filter_map(|chain| loops::money_loop(chain, wages)).collect(),
+        || surveys.par_iter().with_max_len(1).flat_map(alone).collect(),
+        || chains.par_iter().with_max_len(1).filter_map(|chain| loops::money_loop(chain, wages)).collect(),
     );
     findings.extend(looped);
-    let activities = surveys.par_iter().map(Profile::of).collect();
+    let activities = surveys.par_iter().with_max_len(1).map(Profile::of).collect();
     watch.advance(0)?;
     let (trials, units) = (lab.trials(), lab.units.clone());
     Ok(Audit {

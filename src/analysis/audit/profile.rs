@@ -38,7 +38,8 @@ impl Profile {
         let lab = survey.lab;
         let mut plans = survey.choices();
         plans.truncate(MOST_CHOICES);
-        let choices: Vec<Probe> = plans.par_iter().map(|plan| survey.tried_by(&survey.capable, plan)).collect();
+        let choices: Vec<Probe> =
+            plans.par_iter().with_max_len(1).map(|plan| survey.tried_by(&survey.capable, plan)).collect();
         let rung = |(at, probe): &(i64, Probe)| Some((*at, probe.figures().and(lab.evidence([probe]).pop())?));
         Self {
             name: survey.pursuit.name().to_string(),

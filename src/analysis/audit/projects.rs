@@ -33,7 +33,7 @@ pub(super) fn errors(survey: &Survey) -> Vec<Finding> {
             ..Finding::new(Kind::RuleError, Severity::Serious, summary, line, Vec::new())
         })
     };
-    survey.choices().par_iter().filter_map(error).collect()
+    survey.choices().par_iter().with_max_len(1).filter_map(error).collect()
 }
 
 fn is_stuck(result: &CaseResult) -> bool {
@@ -47,7 +47,8 @@ pub(super) fn never_finishes(survey: &Survey, named: &[(Plan, String)]) -> Vec<F
     let circumstances = givens.filter(|_| !survey.pursuit.is_income()).flat_map(|dial| dial.turns(&survey.usual));
     let all = named.iter().map(|(plan, _)| plan.clone()).chain(survey.variants()).chain(circumstances);
     let plans: IndexSet<Plan> = all.map(|plan| Plan::of([plan.steps[0].clone().once()])).collect();
-    let probes: Vec<Probe> = Vec::from_iter(plans).par_iter().map(|it| survey.tried_by(&survey.capable, it)).collect();
+    let probes: Vec<Probe> =
+        Vec::from_iter(plans).par_iter().with_max_len(1).map(|it| survey.tried_by(&survey.capable, it)).collect();
     let stuck = |probe: &&Probe| probe.figures().is_some() && probe.tried.result.as_deref().is_ok_and(is_stuck);
     let mut lines = IndexSet::new();
     let blocked = probes.iter().filter(stuck).filter_map(|probe| {
@@ -132,14 +133,17 @@ pub(super) fn failure_risk(survey: &Survey) -> Option<Finding> {
         Some((weight(tally), name.clone(), tally.clone(), probe.clone()))
     };
     let plans = if is_income { Vec::new() } else { survey.choices() };
-    let mut found: Vec<_> =
-        plans.par_iter().filter_map(|plan| worst(survey.tried_by(&survey.master, &once(plan)), OFTEN, false)).collect();
+    let mut found: Vec<_> = plans
+        .par_iter()
+        .with_max_len(1)
+        .filter_map(|plan| worst(survey.tried_by(&survey.master, &once(plan)), OFTEN, false))
+        .collect();
     found.extend(worst(survey.tried_by(&survey.capable, &once(&survey.usual)), USUALLY, !is_income));
     let (_, name, tally, probe) = found.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
     let chance = |probe: &Probe| Some(probe.figures().filter(|it| it.finished.p >= 0.5)?.tallies.get(&name)?.any);
     let [ordinary, master] = [&survey.ordinary.who, &survey.master].map(|who| survey.tried_by(who, &probe.tried.plan));
     let skill_helps = chance(&ordinary).zip(chance(&master)).is_none_or(|(low, high)| (low - high).abs() > 0.04);
-    let probe = if skill_helps { probe } else { ordinary };
+    let probe = lab.exactly(if skill_helps { probe } else { ordinary });
     let any = chance(&probe)?;
     let summary = format!(
         "{} has the failure \"{}\" {} of the time{}.",

@@ -98,10 +98,11 @@ impl<'a> Survey<'a> {
             true => Some(probe.pay()?.mean),
             false => Some(-probe.figures()?.days.mean - probe.who.keys().len() as f64 * 1e-6),
         };
-        let tried: Vec<_> = party.classes.par_iter().map(|class| (class, merit(&at(class, party.level)))).collect();
+        let tried: Vec<_> =
+            party.classes.par_iter().with_max_len(1).map(|class| (class, merit(&at(class, party.level)))).collect();
         let able = tried.into_iter().rev().filter_map(|(class, merit)| Some((class, merit?)));
         let (class, _) = able.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let rungs = party.levels.par_iter().map(|&level| (level.into(), at(class, level))).collect();
+        let rungs = party.levels.par_iter().with_max_len(1).map(|&level| (level.into(), at(class, level))).collect();
         Some(Ladder { label: LEVEL.to_owned(), rungs })
     }
 

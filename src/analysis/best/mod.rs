@@ -197,12 +197,13 @@ fn search(case: &Case, all: &[Pursuit], aim: &Aim, settings: &Settings, watch: &
         return Err(problem.clone());
     }
     let kinds: IndexSet<_> = tried.iter().flat_map(|tried| tried.plan.family()).collect();
+    let anywhere: Vec<Tried> = bench.tried().into_iter().chain(on_credit.tried()).collect();
     let searched = Searched {
         strategies: tried.iter().map(|tried| &tried.plan.steps).collect::<IndexSet<_>>().len(),
         activities: kinds.len(),
         combined: tried.iter().map(|it| &it.plan.steps).filter(|steps| steps.len() > 1).collect::<IndexSet<_>>().len(),
         trials_each: SCREENING,
-        closed: all.iter().filter_map(|it| Some((it.name().to_string(), objection(&it.usual, &tried)?))).collect(),
+        closed: all.iter().filter_map(|it| Some((it.name().to_string(), objection(&it.usual, &anywhere)?))).collect(),
         failed: failures().count(),
         first_failure: failures().next().map(|problem| problem.message.clone()),
     };

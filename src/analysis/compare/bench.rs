@@ -116,7 +116,7 @@ pub(super) fn each<'a, T: Sync, U: Send>(
     items: &'a [T],
     work: impl Fn(&'a T) -> Result<U, Diagnostics> + Sync + Send,
 ) -> Result<Vec<U>, Diagnostics> {
-    items.par_iter().map(work).collect::<Vec<_>>().into_iter().collect()
+    items.par_iter().with_max_len(1).map(work).collect::<Vec<_>>().into_iter().collect()
 }
 
 impl<'a> Bench<'a> {

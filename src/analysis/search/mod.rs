@@ -115,7 +115,7 @@ impl<'a> Bench<'a> {
         let recall = |plan: &Plan| self.memory().get(plan).cloned();
         let run =
             |plan: &Plan| recall(plan).unwrap_or_else(|| Tried { plan: plan.clone(), result: self.work_out(plan) });
-        let all: Vec<Tried> = plans.par_iter().map(run).collect();
+        let all: Vec<Tried> = plans.par_iter().with_max_len(1).map(run).collect();
         self.memory().extend(all.iter().map(|tried| (tried.plan.clone(), tried.clone())));
         all
     }

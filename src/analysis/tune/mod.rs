@@ -149,7 +149,7 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
     let again = |(place, case): (usize, &Case)| {
         run_case(case, &if place == tuned { settings } else { lighter.after(&before.cases[place]) }, watch)
     };
-    let results: Vec<_> = cases.par_iter().enumerate().map(again).collect();
+    let results: Vec<_> = cases.par_iter().with_max_len(1).enumerate().map(again).collect();
     let after = Run { cases: results.into_iter().collect::<Result<_, _>>()?, ..before.clone() };
     let read = |result: &CaseResult| aim.gauge(result).read(aim.figure);
     let effect = |(old, new): (&CaseResult, &CaseResult)| {

@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
         values.dedup();
         values.retain(|value| !self.tried.iter().any(|known| known.value.text == value.text));
         let before = self.tried.len();
-        for outcome in values.par_iter().map(self.probe).collect::<Vec<_>>() {
+        for outcome in values.par_iter().with_max_len(1).map(self.probe).collect::<Vec<_>>() {
             match outcome {
                 Ok(probe) => self.tried.push(probe),
                 Err(problems) => drop(self.refusal.get_or_insert(problems)),
