@@ -79,7 +79,8 @@
 } else if kind == "code" {
   block(width: 100%, inset: 8pt, fill: wash, data.map(command).join(linebreak()))
 } else {
-  let width = calc.min(text-width, ..data.map(part => (page-height - 66mm) / part.shape))
+  // A tall chart is drawn a little smaller, so that two can share a page.
+  let width = calc.min(text-width * (if data.any(part => part.shape > 0.65) { 0.95 } else { 1 }), ..data.map(part => (page-height - 66mm) / part.shape))
   for part in data { block(above: 1.4em, below: 1.4em, image(part.file, width: width, alt: part.alt)) }
 }
 
