@@ -11,9 +11,12 @@ use crate::engine::Watch;
 use crate::language::{Diagnostic, Diagnostics};
 use crate::report::{self, Document};
 
-/// A reader that closes the pipe has seen enough, which is no fault.
 pub fn print(text: &str) -> Result<(), Diagnostic> {
-    let mut out = anstream::stdout().lock();
+    send(anstream::stdout().lock(), text)
+}
+
+/// A reader that closes the pipe has seen enough, which is no fault.
+fn send(mut out: impl Write, text: &str) -> Result<(), Diagnostic> {
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Diagnostic::new(format!("cannot print the result: {}", error.kind())))
@@ -24,7 +27,9 @@ pub fn print(text: &str) -> Result<(), Diagnostic> {
 
 pub fn json(value: &impl Serialize) -> Result<(), Diagnostic> {
     let text = serde_json::to_string_pretty(value);
-    print(&(text.map_err(|error| Diagnostic::new(format!("cannot write the result as JSON: {error}")))? + "\n"))
+    let text = text.map_err(|error| Diagnostic::new(format!("cannot write the result as JSON: {error}")))?;
+    // JSON has no colours to strip, and looking for them is slow.
+    send(std::io::stdout().lock(), &(text + "\n"))
 }
 
 pub fn document(document: &Document) -> Result<(), Diagnostic> {
