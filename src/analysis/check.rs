@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::run::{Settings, run_case};
+use super::review::judge;
+use super::run::{Settings, try_out};
 use super::sketch::Sketch;
-use crate::engine::Watch;
 use crate::language::{Diagnostic, Diagnostics, Severity, Span};
+use crate::parallel;
 use crate::rulebook::{Cell, Library, Rulebook, Table};
 use crate::scenario::{Case, Files, Overrides, Scenario, open_rulebook};
 
@@ -67,9 +67,7 @@ pub fn check(
                 add(&mut found, nothing_to_run(&book));
             } else {
                 match Scenario::of_opened(what, (library, book.clone()), overrides, files) {
-                    Ok(scenario) => {
-                        add(&mut found, faults(scenario.cases().into_par_iter().with_max_len(1).map(made_eligible)))
-                    }
+                    Ok(scenario) => add(&mut found, faults(&scenario, made_eligible)),
                     Err(problems) => add(&mut found, problems.0),
                 }
             }
@@ -79,7 +77,7 @@ pub fn check(
         Scenario::find(what, overrides, files).map(|scenario| {
             cases = Some(scenario.cases().len());
             let mut found = scenario.warnings.clone();
-            add(&mut found, faults(scenario.cases().into_par_iter().with_max_len(1)));
+            add(&mut found, faults(&scenario, |case| case));
             add(&mut found, analyses(&scenario).err().unwrap_or_default().0);
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())
@@ -112,10 +110,23 @@ fn is_rulebook(what: &str, files: &dyn Files) -> bool {
     }
 }
 
-/// What goes wrong when each case is compiled and tried a few times.
-fn faults(cases: impl ParallelIterator<Item = Case>) -> Vec<Diagnostic> {
-    let (settings, watch) = (Settings { trials: 20, ..Settings::default() }, Watch::default());
-    cases.filter_map(|case| run_case(&case, &settings, &watch).err()).collect()
+/// What goes wrong when each case is compiled and tried a few times, and when the targets are judged.
+fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
+    let usual = Settings::default();
+    let (cases, settings) = (scenario.cases(), Settings { trials: scenario.trials.unwrap_or(usual.trials), ..usual });
+    let is_costly = |tried: &Result<_, Diagnostic>| tried.as_ref().is_err_and(|problem| problem.is_costly);
+    let (mut results, mut found) = (Vec::new(), Vec::new());
+    for tried in parallel::each_until(&cases, |case| try_out(&ready(case.clone()), &settings), is_costly) {
+        tried.map_or_else(|problem| found.push(problem), |result| results.push(result));
+    }
+    if let Some(untried) = cases.get(results.len() + found.len()) {
+        let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
+        found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());
+    }
+    if found.is_empty() {
+        found.extend(scenario.targets.iter().filter_map(|target| judge(target, &cases, &results, None).err()));
+    }
+    found
 }
 
 /// The rules after a `requires` are tried only by a character who meets it.

@@ -9,9 +9,10 @@ use crate::engine::{Event, Happening, Line, Model, Purpose, Role, Value, Watch};
 use crate::language::{Diagnostic, Span};
 use crate::rulebook::Table;
 use crate::scenario::Case;
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
-const FEWEST_TRIALS: u64 = 8;
+/// Trials are followed until they have had their share of events, which is larger for the first few.
+const FEW_TRIALS: u64 = 8;
 const MOST_TRIALS: u64 = 5_000;
 
 /// Amounts are gp in an average trial.
@@ -53,7 +54,8 @@ pub fn ledger(case: &Case, seed: u64, events: u64, watch: &Watch) -> Result<Ledg
     let model = Model::compile(case, Purpose::Rolling, false)?;
     let mut books = Books { pays_to_live: case.prices.lifestyle.is_some(), ..Books::default() };
     let (mut total, mut trials) = (Account::default(), 0);
-    while trials < FEWEST_TRIALS || (trials < MOST_TRIALS && books.events < events) {
+    let share = |trials| if trials < FEW_TRIALS { FEW_TRIALS * events } else { events };
+    while trials < 2 || (trials < MOST_TRIALS && books.events < share(trials)) {
         watch.advance(0)?;
         total.open = model.follow(seed, trials, |happening| books.see(&happening))?.gold;
         // Living is charged up to the horizon without an event.
@@ -71,7 +73,7 @@ pub fn ledger(case: &Case, seed: u64, events: u64, watch: &Watch) -> Result<Ledg
         times: account.payments as f64 / count,
     };
     let mut rules: Vec<RuleEntry> = books.accounts.values().map(entry).collect();
-    rules.sort_by(|a, b| b.gold.mean.abs().total_cmp(&a.gold.mean.abs()));
+    sort_by_figure(&mut rules, |it| -it.gold.mean.abs());
     Ok(Ledger { trials, total: total.estimate(count), rules, tables: books.tables(count) })
 }
 
@@ -172,7 +174,7 @@ impl Books {
             };
             let mut rows: Vec<RowEntry> =
                 gold.into_iter().map(|(row, gold)| RowEntry { row: name(row), gold }).collect();
-            rows.sort_by(|a, b| b.gold.abs().total_cmp(&a.gold.abs()));
+            sort_by_figure(&mut rows, |it| -it.gold.abs());
             (rows.len() > 1).then(|| TableEntry { table: table.title.clone(), rows })
         };
         self.sheets.iter().filter_map(entry).collect()

@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -11,7 +10,9 @@ use super::dial::{Position, Scale, set_ruling};
 use super::run::{Approach, CaseResult, Settings, run_case};
 use crate::engine::{self, KnobChoices, RulingUsed, Watch};
 use crate::language::{Diagnostic, Name};
+use crate::parallel;
 use crate::scenario::Case;
+use crate::stats::sort_by_figure;
 
 /// What became of a verdict under the plausible rulings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -95,8 +96,7 @@ impl<'a> Plausible<'a> {
     ) -> Result<Robustness, Diagnostic> {
         let usual = judge(&among.iter().map(|&case| &self.results[case]).collect::<Vec<_>>());
         let doubts = self.doubts(among);
-        let tried: Vec<_> =
-            doubts.par_iter().with_max_len(1).map(|doubt| self.flips(among, doubt, &usual, &judge)).collect();
+        let tried = parallel::each(&doubts, |doubt| self.flips(among, doubt, &usual, &judge));
         self.watch.advance(0)?;
         let (flips, untried): (Vec<Vec<Flip>>, Vec<Vec<String>>) = tried.into_iter().unzip();
         let (flips, untried) = (flips.concat(), untried.concat());
@@ -112,14 +112,14 @@ impl<'a> Plausible<'a> {
     ) -> Result<Vec<Swing>, Diagnostic> {
         let swing = |doubt: &Doubt| {
             let at = |value: &Position| Some((value.text.clone(), self.under(among, doubt, value, &figure).ok()??));
-            let mut found: Vec<(String, f64)> = doubt.values.par_iter().with_max_len(1).filter_map(at).collect();
-            found.sort_by(|a, b| a.1.total_cmp(&b.1));
+            let mut found = parallel::some(&doubt.values, at);
+            sort_by_figure(&mut found, |it| it.1);
             let (rulebook, ruling) = (doubt.rulebook.to_string(), doubt.name.to_string());
             Some(Swing { rulebook, ruling, least: found.first()?.clone(), most: found.last()?.clone() })
         };
-        let mut swings: Vec<Swing> = self.doubts(among).par_iter().with_max_len(1).filter_map(swing).collect();
+        let mut swings = parallel::some(&self.doubts(among), swing);
         self.watch.advance(0)?;
-        swings.sort_by(|a, b| (b.most.1 - b.least.1).total_cmp(&(a.most.1 - a.least.1)));
+        sort_by_figure(&mut swings, |it| it.least.1 - it.most.1);
         Ok(swings)
     }
 
@@ -128,11 +128,7 @@ impl<'a> Plausible<'a> {
         let doubts = self.doubts(among);
         let values: Vec<_> =
             doubts.iter().flat_map(|doubt| doubt.values.iter().map(move |value| (doubt, value))).collect();
-        values
-            .par_iter()
-            .with_max_len(1)
-            .filter_map(|(doubt, value)| self.under(among, doubt, value, &read).ok())
-            .collect()
+        parallel::some(&values, |(doubt, value)| self.under(among, doubt, value, &read).ok())
     }
 
     fn doubts(&self, among: &[usize]) -> Vec<Doubt> {
@@ -148,10 +144,9 @@ impl<'a> Plausible<'a> {
         among: &[usize],
         doubt: &Doubt,
         value: &Position,
-        read: impl Fn(&[&CaseResult]) -> T,
+        read: &dyn Fn(&[&CaseResult]) -> T,
     ) -> Result<T, Diagnostic> {
-        let changed: Vec<_> = among.par_iter().with_max_len(1).map(|&case| self.run(case, doubt, value)).collect();
-        let changed = changed.into_iter().map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
+        let changed = parallel::try_each(among, |&case| self.run(case, doubt, value).transpose())?;
         let results = among.iter().zip(&changed).map(|(&case, new)| new.as_deref().unwrap_or(&self.results[case]));
         Ok(read(&results.collect::<Vec<_>>()))
     }
@@ -178,10 +173,9 @@ impl<'a> Plausible<'a> {
         among: &[usize],
         doubt: &Doubt,
         usual: &Option<String>,
-        judge: &(impl Fn(&[&CaseResult]) -> Option<String> + Sync),
+        judge: &(dyn Fn(&[&CaseResult]) -> Option<String> + Sync),
     ) -> (Vec<Flip>, Vec<String>) {
-        let verdicts: Vec<_> =
-            doubt.values.par_iter().with_max_len(1).map(|value| self.under(among, doubt, value, judge)).collect();
+        let verdicts = parallel::each(&doubt.values, |value| self.under(among, doubt, value, judge));
         let tried = || doubt.values.iter().zip(&verdicts);
         let untried = tried().filter_map(|(value, verdict)| {
             Some(format!("{} = {}: {}", doubt.name, value.text, verdict.as_ref().err()?.message))
@@ -198,10 +192,10 @@ impl<'a> Plausible<'a> {
             return (flips.collect(), untried.collect());
         };
         let number = |value: &Position| value.number.unwrap_or(*now);
-        let search = |when: When| {
+        let search = |&when: &When| {
             let is_beyond = |value| if when == When::Below { number(value) < *now } else { number(value) > *now };
             let mut side: Vec<_> = tried().filter(|(value, _)| is_beyond(value)).collect();
-            side.sort_by(|a, b| (number(a.0) - now).abs().total_cmp(&(number(b.0) - now).abs()));
+            sort_by_figure(&mut side, |it| (number(it.0) - now).abs());
             let first = side.iter().position(|(_, verdict)| flipped(verdict).is_some())?;
             let held = side[..first].iter().rfind(|(_, verdict)| verdict.as_ref().is_ok_and(|found| found == usual));
             let mut holds = held.map_or_else(|| scale.rounded(*now, 6), |(value, _)| (*value).clone());
@@ -216,7 +210,7 @@ impl<'a> Plausible<'a> {
             }
             Some(flip(when, holds, becomes))
         };
-        ([When::Below, When::Above].into_par_iter().with_max_len(1).filter_map(search).collect(), untried.collect())
+        (parallel::some(&[When::Below, When::Above], search), untried.collect())
     }
 }
 

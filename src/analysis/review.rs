@@ -1,6 +1,5 @@
 //! What a run means: its targets, whether its verdicts survive the plausible rulings, and where its gold comes from.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::ledger::{Ledger, ledger};
@@ -9,8 +8,9 @@ use super::plausible::{Plausible, Robustness, Swing};
 use super::run::{CaseResult, Run, Settings};
 use crate::engine::Watch;
 use crate::language::Diagnostic;
+use crate::parallel;
 use crate::scenario::{Case, Scenario, Target};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
 /// Only the first so many cases that read a ruling are run again under other rulings.
 pub const MOST_TRIED: usize = 24;
@@ -23,15 +23,21 @@ pub struct Extras {
     pub plausible: bool,
     /// The most cases to keep a ledger for. The best and the worst paid come first.
     pub ledgers: usize,
+    /// Whether a case too long to follow die by die is an error, or simply has no ledger.
+    pub needs_ledgers: bool,
 }
 
 impl Extras {
     /// What a report has.
-    pub const REPORT: Self = Self { plausible: true, ledgers: 2 };
+    pub const REPORT: Self = Self { plausible: true, ledgers: 2, needs_ledgers: false };
 
     /// These, with the parts that were asked for by name.
     pub fn and(self, plausible: bool, ledgers: bool) -> Self {
-        Self { plausible: self.plausible || plausible, ledgers: if ledgers { MOST_TRIED } else { self.ledgers } }
+        Self {
+            plausible: self.plausible || plausible,
+            ledgers: if ledgers { MOST_TRIED } else { self.ledgers },
+            needs_ledgers: ledgers,
+        }
     }
 }
 
@@ -124,14 +130,15 @@ impl Review {
         let plausible = extras.plausible.then(|| Plausible::new(cases, &run.cases, &lighter, watch));
         let judged = |target| judge(target, cases, &run.cases, plausible.as_ref());
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, _>>()?;
-        let keep = |&case: &usize| {
-            Ok(CaseLedger { case, ledger: ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch)? })
+        let keep = |&case: &usize| match ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch) {
+            Err(problem) if problem.is_costly && !extras.needs_ledgers => Ok(None),
+            kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
         };
         let (plausible, ledgers) = rayon::join(
             || plausible.as_ref().map(|plausible| under_rulings(&run.cases, plausible)).transpose(),
-            || worth_a_ledger(&run.cases, extras.ledgers).par_iter().with_max_len(1).map(keep).collect::<Vec<_>>(),
+            || parallel::try_each(&worth_a_ledger(&run.cases, extras.ledgers), keep),
         );
-        Ok(Self { targets, plausible: plausible?, ledgers: ledgers.into_iter().collect::<Result<_, Diagnostic>>()? })
+        Ok(Self { targets, plausible: plausible?, ledgers: ledgers?.into_iter().flatten().collect() })
     }
 
     /// Without the parts that only a report wanted, so that asking for one does not change what is printed.
@@ -150,7 +157,7 @@ impl Review {
     }
 }
 
-fn judge(
+pub(super) fn judge(
     target: &Target,
     cases: &[Case],
     results: &[CaseResult],
@@ -226,7 +233,7 @@ fn outcome(result: &CaseResult, as_project: bool) -> Option<String> {
 fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderRulings, Diagnostic> {
     let mut doubtful: Vec<usize> = (0..results.len()).filter(|&case| has_doubts(&results[case])).collect();
     let cases_left_out = doubtful.split_off(doubtful.len().min(MOST_TRIED)).len();
-    let own = |&case: &usize| {
+    let own = |&case: &usize| -> Result<_, Diagnostic> {
         let as_project = results[case].is_project();
         let verdict = outcome(&results[case], as_project).unwrap_or("it is too close to call".into());
         let robustness = plausible.verdict(&[case], |results| outcome(results[0], as_project))?;
@@ -236,15 +243,7 @@ fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderR
     for as_project in [false, true].into_iter().filter(|_| cases_left_out == 0) {
         verdicts.extend(leader(results, as_project, plausible)?);
     }
-    verdicts.extend(
-        doubtful
-            .par_iter()
-            .with_max_len(1)
-            .map(own)
-            .collect::<Vec<Result<_, Diagnostic>>>()
-            .into_iter()
-            .collect::<Result<Vec<_>, _>>()?,
-    );
+    verdicts.extend(parallel::try_each(&doubtful, own)?);
     let leading = by_pay(results).into_iter().find(|case| doubtful.contains(case));
     let tornado = leading.map(|case| tornado(case, &results[case], plausible)).transpose()?.flatten();
     Ok(UnderRulings { verdicts, tornado, cases_left_out })
@@ -260,7 +259,7 @@ fn leader(results: &[CaseResult], as_project: bool, plausible: &Plausible) -> Re
     let ranked = |cases: &[usize], tried: &[&CaseResult]| {
         let merits = cases.iter().zip(tried).filter_map(|(case, result)| Some((*case, merit(result, as_project)?)));
         let mut ranked: Vec<(usize, Estimate)> = merits.collect();
-        ranked.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
+        sort_by_figure(&mut ranked, |it| -it.1.mean);
         ranked
     };
     let judge = |cases: &[usize], tried: &[&CaseResult]| {
@@ -305,7 +304,7 @@ fn by_pay(results: &[CaseResult]) -> Vec<usize> {
     let pay = |case: &usize| merit(&results[*case], false).filter(|_| !results[*case].is_project());
     let pay = |case: &usize| pay(case).map_or(f64::NEG_INFINITY, |pay| pay.mean);
     let mut cases: Vec<usize> = (0..results.len()).filter(|&case| results[case].figures.is_some()).collect();
-    cases.sort_by(|a, b| pay(b).total_cmp(&pay(a)));
+    sort_by_figure(&mut cases, |it| -pay(it));
     cases
 }
 

@@ -1,15 +1,14 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::precision::sample_until_precise;
 use crate::engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch};
 use crate::language::{Diagnostic, Name};
+use crate::parallel;
 use crate::quantity::display::{NamedUnit, Units};
 use crate::rulebook::Library;
 use crate::scenario::Case;
@@ -146,15 +145,8 @@ const MOST_TRIALS: u64 = 1_000_000_000_000;
 
 /// Runs the cases on the current thread pool.
 pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
-    // Only cases after a failed one are skipped, so the error reported is the first in the file, on any number of threads.
-    let failed = AtomicUsize::new(usize::MAX);
-    let unless_too_late = |(place, case)| {
-        (place < failed.load(Relaxed))
-            .then(|| run_case(case, settings, watch).inspect_err(|_| _ = failed.fetch_min(place, Relaxed)))
-    };
-    let results: Vec<_> = cases.par_iter().with_max_len(1).enumerate().filter_map(unless_too_late).collect();
     Ok(Run {
-        cases: results.into_iter().collect::<Result<_, _>>()?,
+        cases: parallel::try_each(cases, |case| run_case(case, settings, watch))?,
         seed: settings.seed,
         rules_hash: rules_hash(cases.iter().map(|case| &case.library)),
         units: cases.first().map(units).unwrap_or_default(),
@@ -186,8 +178,23 @@ fn figures(model: &Model, settings: &Settings, watch: &Watch) -> Result<Figures,
 
 pub fn run_case(case: &Case, settings: &Settings, watch: &Watch) -> Result<CaseResult, Diagnostic> {
     watch.advance(0)?;
+    result(case, &compile(case, settings)?, settings, watch)
+}
+
+/// Tries a case a few times, for its faults. In place of a result there is a warning if a full run would be too slow.
+pub fn try_out(case: &Case, settings: &Settings) -> Result<CaseResult, Diagnostic> {
+    const TRIALS: u64 = 20;
     let model = compile(case, settings)?;
-    let figures = model.ineligible().is_none().then(|| figures(&model, settings, watch)).transpose()?;
+    if model.ineligible().is_none()
+        && let Some(refusal) = model.too_slow_for(settings.trials)?
+    {
+        return Err(refusal.warning());
+    }
+    result(case, &model, &Settings { trials: settings.trials.min(TRIALS), ..*settings }, &Watch::default())
+}
+
+fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Result<CaseResult, Diagnostic> {
+    let figures = model.ineligible().is_none().then(|| figures(model, settings, watch)).transpose()?;
     let unfinished = figures.as_ref().is_some_and(|figures| figures.finished.p == 0.0);
     let attempts = figures.iter().flat_map(|figures| &figures.attempts).enumerate();
     let timeline = match figures.as_ref().filter(|figures| settings.timeline && figures.days.max > 0.0) {

@@ -1,7 +1,6 @@
 //! How does the answer move with a level, a DC or a price? Runs each case at each value of one or two dials.
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::dial::{Dial, Pick, Position, turned};
@@ -9,6 +8,7 @@ use super::measure::{self, Gauge, Reading};
 use super::run::{CaseResult, Settings, rules_hash, run_case, units};
 use crate::engine::{Figures, Watch, fingerprint};
 use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::parallel;
 use crate::quantity::display::{Units, count};
 use crate::scenario::{Case, Scenario};
 
@@ -96,14 +96,13 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let library = &scenario.library;
 
     let turns = |point| vary.iter().map(|varied| &varied.dial).zip(values_at(&vary, point)).collect::<Vec<_>>();
-    let at_point = |point: usize| -> Result<Vec<(Case, [u8; 32])>, Diagnostics> {
+    let at_point = |&point: &usize| -> Result<Vec<(Case, [u8; 32])>, Diagnostics> {
         watch.advance(0)?;
         let cases = turned(scenario, &turns(point))?;
         let marked = |&place: &usize| Ok((cases[place].clone(), fingerprint(&cases[place], settings.days_worked)?));
         places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| when(problem, &turns(point)))
     };
-    let planned: Vec<_> =
-        in_order((0..points).into_par_iter().with_max_len(1).map(at_point))?.into_iter().flatten().collect();
+    let planned: Vec<_> = parallel::try_each(&Vec::from_iter(0..points), at_point)?.into_iter().flatten().collect();
     // A run whose rules come out the same as an earlier one's takes its result.
     let mut firsts = IndexMap::new();
     let twin = |(run, (_, mark)): (usize, &(Case, _))| *firsts.entry((run % places.len(), *mark)).or_insert(run);
@@ -115,11 +114,11 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
         result.figures.iter_mut().for_each(forget_distributions);
         Ok((reading, result))
     };
-    let mut found = in_order((0..places.len()).into_par_iter().with_max_len(1).map(|first| run(first, &settings)))?;
-    let one_of_each: Vec<CaseResult> = found.iter().map(|(_, result)| result.clone()).collect();
     let distinct: Vec<usize> = firsts.into_values().collect();
-    let later = distinct[places.len()..].par_iter().with_max_len(1);
-    found.extend(in_order(later.map(|&later| run(later, &settings.after(&one_of_each[later % places.len()]))))?);
+    let (first, later) = distinct.split_at(places.len());
+    let mut found = parallel::try_each(first, |&first| run(first, &settings))?;
+    let one_of_each: Vec<CaseResult> = found.iter().map(|(_, result)| result.clone()).collect();
+    found.extend(parallel::try_each(later, |&later| run(later, &settings.after(&one_of_each[later % places.len()])))?);
 
     let results = || found.iter().map(|(_, result)| result);
     let by_time = results().all(|result| result.has_goal) && results().any(CaseResult::is_project);
@@ -141,11 +140,6 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
         names: one_of_each.iter().map(|result| result.name_among(&one_of_each)).collect(),
         units: units(&usual[places[0]]),
     })
-}
-
-/// The error that is reported is the first in order, on any number of threads.
-fn in_order<T: Send>(work: impl ParallelIterator<Item = Result<T, Diagnostics>>) -> Result<Vec<T>, Diagnostics> {
-    work.collect::<Vec<_>>().into_iter().collect()
 }
 
 fn dials(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Diagnostic> {

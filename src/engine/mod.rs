@@ -2,6 +2,7 @@
 
 mod alias;
 mod column;
+mod cost;
 mod figures;
 mod graph;
 mod lower;

@@ -1,6 +1,7 @@
 //! A compiled case, and the ways to run it.
 
 use super::column::{self, Column, DAYS_COLUMN, GOLD_COLUMN};
+use super::cost::Cost;
 use super::figures::{Figures, Moment};
 use super::graph::{Graph, TooLarge};
 use super::lower::{Detail, Lowered, lower};
@@ -62,7 +63,10 @@ impl Model {
         let lowered = lower(case, Detail { days_worked, calls: matches!(purpose, Purpose::Tracing) })?;
         let budget = match purpose {
             _ if lowered.ineligible.is_some() => 0,
-            Purpose::Sampling { trials } => trials.saturating_mul(10).clamp(1_000_000, 3_000_000) as usize,
+            // A long program is slow to roll, and so its tables are worth more.
+            Purpose::Sampling { trials } => {
+                (trials as usize).saturating_mul(10.max(lowered.program.code.len() / 100)).clamp(1_000_000, 3_000_000)
+            }
             Purpose::Solving => 3_000_000,
             Purpose::Rolling | Purpose::Tracing => 0,
         };
@@ -126,22 +130,38 @@ impl Model {
         Rolling { program: self.shortened.as_ref().unwrap_or(&self.lowered.program), columns: &self.columns }
     }
 
-    /// Readies the tables. A rule that goes wrong only rarely is an error too, if the solver can show that it is reached.
-    fn sampler(&self, trials: u64) -> Result<Option<Sampler<'_>>, Diagnostic> {
-        let (program, Ok(graph)) = (&self.lowered.program, &self.graph) else { return Ok(None) };
+    /// Readies the tables, if there are any, and finds what a trial costs. A rule that goes wrong only rarely is an
+    /// error too, if the solver can show that it is reached.
+    fn ready(&self, trials: u64) -> Result<(Option<Sampler<'_>>, Cost), Diagnostic> {
+        let (program, probe) = (&self.lowered.program, self.stream(0, "probe"));
+        let Ok(graph) = &self.graph else { return Ok((None, Cost::of(&self.rolling(), trials, probe)?)) };
         if graph.faults().any(|problem| !is_overflow(problem))
             && let Err(Unsolved::Fault(problem)) = solve(program, graph, &[], Effort { work: 500_000, ..LIGHT_EFFORT })
             && !is_overflow(&problem)
         {
             return Err(problem);
         }
-        // One trial finds an endless loop far sooner than a batch would, and rolling names its line best.
         let sampler = Sampler::new(program, graph, &self.columns, trials);
-        let mut ignore = Forward { rows: Rows { names: Vec::new(), columns: Vec::new() }, take: &mut |_| Ok(()) };
-        match sampler.trials(1, &mut self.stream(0, "probe").random(0), &mut ignore) {
-            Ok(()) => Ok(Some(sampler)),
+        match Cost::of(&sampler, trials, probe) {
+            Ok(cost) => Ok((Some(sampler), cost)),
+            Err(problem) if problem.is_costly => Err(problem),
+            // Rolling names the line best.
             Err(problem) => self.probe().and(Err(problem)),
         }
+    }
+
+    fn sampler(&self, trials: u64) -> Result<Option<Sampler<'_>>, Diagnostic> {
+        let (sampler, cost) = self.ready(trials)?;
+        self.refusal(cost, trials).map_or(Ok(sampler), Err)
+    }
+
+    fn refusal(&self, cost: Cost, trials: u64) -> Option<Diagnostic> {
+        cost.allows(trials).err().map(|problem| problem.or_at(&self.lowered.program.goal))
+    }
+
+    /// Why this many trials would be refused as too slow. An `Err` is a fault in the rules.
+    pub fn too_slow_for(&self, trials: u64) -> Result<Option<Diagnostic>, Diagnostic> {
+        Ok(self.refusal(self.ready(trials)?.1, trials))
     }
 
     /// Rolls one trial, for any error that it meets.
@@ -244,20 +264,23 @@ impl Model {
         Ok(Outcome { finished: ending.finished, gold, days })
     }
 
-    /// Gold over time up to `last_day`, from a fixed number of trials.
+    /// Gold over time up to `last_day`, from a fixed number of trials, or fewer if they are heavy.
     pub fn timeline(&self, seed: u64, last_day: f64) -> Result<Vec<Moment>, Diagnostic> {
-        const TRIALS: usize = 1000;
+        const TRIALS: u64 = 1000;
+        const STEPS: u64 = 50_000_000;
         const MOST_MOMENTS: f64 = 60.0;
         // Whole days or weeks line the moments up with the ends of attempts.
         let unit = [7.0, 1.0].into_iter().find(|unit| last_day >= 9.0 * unit).unwrap_or(1.0f64.min(last_day));
         let gap = (last_day / MOST_MOMENTS / unit).ceil() * unit;
         let days: Vec<f64> =
             (0..).map(|step| f64::from(step) * gap).take_while(|&day| day < last_day).chain([last_day]).collect();
-        let paths = match self.sampler(TRIALS as u64)? {
-            Some(sampler) => sampler.gold_by_day(&days, TRIALS, &mut self.stream(seed, "timeline").random(0))?,
-            None => {
-                (0..TRIALS as u64).map(|trial| self.rolled_gold_by_day(&days, seed, trial)).collect::<Result<_, _>>()?
+        let (sampler, cost) = self.ready(TRIALS)?;
+        let trials = cost.trials_in(STEPS).clamp(20, TRIALS);
+        let paths = match sampler {
+            Some(sampler) => {
+                sampler.gold_by_day(&days, trials as usize, &mut self.stream(seed, "timeline").random(0))?
             }
+            None => (0..trials).map(|trial| self.rolled_gold_by_day(&days, seed, trial)).collect::<Result<_, _>>()?,
         };
         let moment = |(place, &day): (usize, &f64)| {
             let gold = Distribution::new(paths.iter().map(|path| (path[place], 1.0)));

@@ -43,7 +43,8 @@ pub trait Source: Sync {
     const LEAST_CHUNK: u64;
     const MOST_CHUNK: u64;
 
-    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<(), Diagnostic>;
+    /// Returns how many steps of work they took.
+    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<u64, Diagnostic>;
 }
 
 /// Takes trials.
@@ -58,6 +59,15 @@ pub trait Sink {
 
     /// Whether to go on.
     fn check(&self) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+
+/// Drops them.
+impl Sink for () {
+    const COUNTS: bool = false;
+
+    fn rows(&mut self, _: &mut [Vec<f64>]) -> Result<(), Diagnostic> {
         Ok(())
     }
 }
@@ -131,7 +141,7 @@ impl Chunks {
     /// Returns how many trials the chunk has.
     pub fn run(&self, chunk: u64, source: &impl Source, sink: &mut impl Sink) -> Result<u64, Diagnostic> {
         let trials = self.size.min(self.trials - chunk * self.size);
-        source.trials(trials, &mut self.stream.random(chunk), sink).map(|()| trials)
+        source.trials(trials, &mut self.stream.random(chunk), sink).map(|_| trials)
     }
 }
 

@@ -10,7 +10,7 @@ use super::record::{BATCH, Sink, Source};
 use crate::language::{Diagnostic, Span};
 use crate::quantity::Dimension;
 
-const MOST_STEPS_WITHOUT_TIME: u64 = 2_000_000;
+const MOST_STEPS_WITHOUT_TIME: usize = 5_000_000;
 
 /// Something that happened in a trial.
 #[derive(Debug)]
@@ -96,11 +96,13 @@ impl<'a, F: FnMut(Happening)> Observer<'a> for Follower<'a, F> {
 pub struct Roller<'a> {
     program: &'a Program,
     pub variables: Vec<Value>,
+    /// Of the latest trial.
+    work: Work,
 }
 
 impl<'a> Roller<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, variables: Vec::new() }
+        Self { program, variables: Vec::new(), work: Work::default() }
     }
 
     pub fn trial(
@@ -108,11 +110,11 @@ impl<'a> Roller<'a> {
         random: &mut Xoshiro256PlusPlus,
         observer: &mut impl Observer<'a>,
     ) -> Result<&'a Ending, Diagnostic> {
-        let (program, variables) = (self.program, &mut self.variables);
+        let (program, variables, work) = (self.program, &mut self.variables, &mut self.work);
         variables.clear();
         variables.extend(program.variables.iter().map(|variable| variable.start.clone()));
-        let (mut at, mut steps, mut timed) = (0, 0, 0);
-        let mut work = Work::default();
+        *work = Work(variables.len());
+        let (mut at, mut timed) = (0, 0);
         loop {
             let (op, rule) = (&program.code[at].op, &program.code[at].span);
             let placed = |problem: Diagnostic| problem.or_at(rule);
@@ -121,21 +123,20 @@ impl<'a> Roller<'a> {
             match op {
                 Op::Set(var, value) => {
                     variables[*var] =
-                        roll(value, variables, random, observer, &mut work).map_err(|problem| placed(*problem))?;
+                        roll(value, variables, random, observer, work).map_err(|problem| placed(*problem))?;
                     observer.see(Event::Set(&program.variables[*var].role, &variables[*var]), variables);
                 }
                 Op::Add(var, amount) => {
-                    let amount =
-                        roll(amount, variables, random, observer, &mut work).map_err(|problem| placed(*problem))?;
+                    let amount = roll(amount, variables, random, observer, work).map_err(|problem| placed(*problem))?;
                     variables[*var] = variables[*var].added(&amount).map_err(placed)?;
                     work.0 += variables[*var].weight();
-                    timed = if *var == CLOCK && amount.holds() == Ok(true) { steps } else { timed };
+                    timed = if *var == CLOCK && amount.holds() == Ok(true) { work.0 } else { timed };
                     observer.see(Event::Added(&program.variables[*var].role, &amount), variables);
                 }
                 Op::Clear(vars) => vars.iter().for_each(|&var| variables[var] = Value::Unset),
                 Op::Branch(condition, targets) => {
                     let verdict =
-                        roll(condition, variables, random, observer, &mut work).map_err(|problem| placed(*problem))?;
+                        roll(condition, variables, random, observer, work).map_err(|problem| placed(*problem))?;
                     next = targets[usize::from(!verdict.holds().map_err(placed)?)];
                 }
                 Op::Jump(to) => next = *to,
@@ -147,11 +148,10 @@ impl<'a> Roller<'a> {
                     return Ok(ending);
                 }
             }
-            steps += 1;
             work.0 += 1;
             // Only a jump back can be the loop to blame.
             if next <= at {
-                if steps - timed > MOST_STEPS_WITHOUT_TIME {
+                if work.0 - timed > MOST_STEPS_WITHOUT_TIME {
                     return Err(endless(rule, true));
                 }
                 work.add(0).map_err(placed)?;
@@ -193,12 +193,14 @@ impl Source for Rolling<'_> {
     const LEAST_CHUNK: u64 = 64;
     const MOST_CHUNK: u64 = 4096;
 
-    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<(), Diagnostic> {
+    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<u64, Diagnostic> {
         let mut roller = Roller::new(self.program);
         let mut rows = vec![Vec::new(); self.columns.len()];
+        let mut steps = 0;
         for trial in 1..=count {
             sink.check()?;
             let ending = roller.trial(random, &mut ())?;
+            steps += roller.work.0 as u64;
             rows.iter_mut().zip(self.columns).for_each(|(values, column)| values.push(roller.value(column, ending)));
             let counts_money =
                 |var: &Var| roller.variables[*var].amount().is_ok_and(|amount| amount.dimension == Dimension::MONEY);
@@ -212,6 +214,6 @@ impl Source for Rolling<'_> {
                 rows.iter_mut().for_each(Vec::clear);
             }
         }
-        Ok(())
+        Ok(steps)
     }
 }

@@ -20,6 +20,8 @@ pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
     pub help: Option<String>,
+    /// Whether it took all the work that a limit allows to find, so that looking for more like it would be slow.
+    pub is_costly: bool,
 }
 
 /// Every problem found, in order.
@@ -28,7 +30,7 @@ pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span: None, help: None }
+        Self { severity: Severity::Error, message: message.into(), span: None, help: None, is_costly: false }
     }
 
     pub fn at(span: &Span, message: impl Into<String>) -> Self {
@@ -61,6 +63,10 @@ impl Diagnostic {
 
     pub fn warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
+    }
+
+    pub fn costly(self) -> Self {
+        Self { is_costly: true, ..self }
     }
 
     /// The message with its line quoted, in terminal colours or plain.

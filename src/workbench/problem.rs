@@ -26,7 +26,7 @@ impl Problem {
         found.into().0.into_iter().map(Self::new).collect()
     }
 
-    fn new(Diagnostic { severity, message, span, help }: Diagnostic) -> Self {
+    fn new(Diagnostic { severity, message, span, help, .. }: Diagnostic) -> Self {
         let units = |line: Option<&str>| line.unwrap_or_default().encode_utf16().count();
         let place = span.map(|span| Place {
             file: span.source.name.clone(),

@@ -1,13 +1,12 @@
 //! Faults in the ways of earning: losses, an easy best choice, odds that turn, and no limit.
 
-use rayon::prelude::*;
-
 use super::lab::{Probe, is_above, mean_pay};
 use super::survey::{Ladder, Survey};
 use super::{Finding, Kind, Severity};
 use crate::analysis::search::{Dial, Plan, times};
 use crate::engine::Line;
 use crate::language::syntax::TallyKind;
+use crate::parallel;
 use crate::quantity::display::number;
 
 /// How many times as much an income must pay to leave no reason for another.
@@ -84,7 +83,7 @@ pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
     let listed = survey.dials.iter().filter(|dial| dial.listed && usual.gains());
     let choices: Vec<_> =
         listed.flat_map(|dial| dial.turns(&survey.usual).into_iter().map(move |it| (dial, it))).collect();
-    choices.par_iter().with_max_len(1).filter_map(trap).collect()
+    parallel::some(&choices, trap)
 }
 
 /// Whether a choice never pays, and counts something that the default does not, which is then what it is for.

@@ -15,7 +15,7 @@ use crate::engine::{Figures, Watch};
 use crate::quantity::display::Units;
 use crate::rulebook::Rulebook;
 use crate::scenario::{Case, Character, Strategy};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
 pub(super) struct Lab<'a> {
     pub book: &'a Rulebook,
@@ -131,7 +131,7 @@ impl<'a> Lab<'a> {
         let incomes = self.pursuits.iter().filter(|it| it.is_income());
         let mut paying: Vec<Probe> = incomes.map(|it| self.run(who, &it.steady())).filter(Probe::gains).collect();
         let rate = |probe: &Probe| probe.pay().map_or(0.0, |pay| pay.mean);
-        paying.sort_by(|a, b| rate(a).total_cmp(&rate(b)));
+        sort_by_figure(&mut paying, rate);
         paying.get(paying.len().checked_sub(1)? / 2).cloned()
     }
 

@@ -11,7 +11,6 @@ mod survey;
 
 pub use finding::{Evidence, Finding, Kind, Severity};
 pub use profile::{Growth, Profile};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::lab::Lab;
@@ -21,6 +20,7 @@ use super::run::{Approach, Settings, rules_hash};
 use super::search::chains;
 use crate::engine::Watch;
 use crate::language::{Diagnostic, Diagnostics};
+use crate::parallel;
 use crate::quantity::display::Units;
 
 const MOST_ACTIVITIES: usize = 200;
@@ -65,8 +65,7 @@ pub fn audit(entrant: &Entrant, settings: &Settings, watch: &Watch) -> Result<Au
         Ok(comparison) => (comparison, true),
         Err(_) => (against_baselines(entrants[entrants.len() - 1].clone(), &yearly, watch)?, false),
     };
-    let surveys: Vec<Survey> =
-        lab.pursuits.par_iter().with_max_len(1).map(|pursuit| Survey::new(lab, pursuit, &comparison)).collect();
+    let surveys: Vec<Survey> = parallel::each(&lab.pursuits, |pursuit| Survey::new(lab, pursuit, &comparison));
     // Another game's coins and characters say nothing about the baselines' wages.
     let has_own_numbers = surveys.iter().any(|it| it.reads.numbers.iter().any(|(name, _)| !it.is_basic(name)));
     let has_stock_party = surveys.iter().any(|it| it.reads.numbers.iter().any(|(name, _)| it.is_basic(name)));
@@ -93,12 +92,12 @@ pub fn audit(entrant: &Entrant, settings: &Settings, watch: &Watch) -> Result<Au
     let survey_of = |pursuit: &&_| surveys.iter().find(|survey| std::ptr::eq(survey.pursuit, *pursuit));
     let chains: Vec<Vec<&Survey>> =
         chains(&lab.pursuits, |last| last.earns()).iter().map(|it| it.iter().filter_map(survey_of).collect()).collect();
-    let (mut findings, looped): (Vec<Finding>, Vec<Finding>) = rayon::join(
-        || surveys.par_iter().with_max_len(1).flat_map(alone).collect(),
-        || chains.par_iter().with_max_len(1).filter_map(|chain| loops::money_loop(chain, wages)).collect(),
+    let (found, looped) = rayon::join(
+        || parallel::each(&surveys, alone),
+        || parallel::each(&chains, |chain| loops::money_loop(chain, wages)),
     );
-    findings.extend(looped);
-    let activities = surveys.par_iter().with_max_len(1).map(Profile::of).collect();
+    let findings: Vec<Finding> = found.into_iter().flatten().chain(looped.into_iter().flatten()).collect();
+    let activities = parallel::each(&surveys, Profile::of);
     watch.advance(0)?;
     let (trials, units) = (lab.trials(), lab.units.clone());
     Ok(Audit {

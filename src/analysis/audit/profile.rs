@@ -1,12 +1,12 @@
 //! What each activity does, whether or not anything is wrong with it.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Evidence;
 use super::lab::Probe;
 use super::survey::Survey;
 use crate::engine::Line;
+use crate::parallel;
 
 const MOST_CHOICES: usize = 12;
 
@@ -38,8 +38,7 @@ impl Profile {
         let lab = survey.lab;
         let mut plans = survey.choices();
         plans.truncate(MOST_CHOICES);
-        let choices: Vec<Probe> =
-            plans.par_iter().with_max_len(1).map(|plan| survey.tried_by(&survey.capable, plan)).collect();
+        let choices: Vec<Probe> = parallel::each(&plans, |plan| survey.tried_by(&survey.capable, plan));
         let rung = |(at, probe): &(i64, Probe)| Some((*at, probe.figures().and(lab.evidence([probe]).pop())?));
         Self {
             name: survey.pursuit.name().to_string(),

@@ -1,7 +1,6 @@
 //! Faults in getting something done: errors, projects that never end, and projects that usually go wrong.
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::lab::Probe;
 use super::survey::Survey;
@@ -11,6 +10,7 @@ use crate::analysis::search::{Dial, Plan};
 use crate::analysis::sketch::whole;
 use crate::engine::{Line, TallyFigures};
 use crate::language::syntax::{ExprKind, PossessionKind, StatementKind, TallyKind};
+use crate::parallel;
 use crate::quantity::display::share;
 
 /// The chance of a failure that is too high for a capable character with the default options.
@@ -33,7 +33,7 @@ pub(super) fn errors(survey: &Survey) -> Vec<Finding> {
             ..Finding::new(Kind::RuleError, Severity::Serious, summary, line, Vec::new())
         })
     };
-    survey.choices().par_iter().with_max_len(1).filter_map(error).collect()
+    parallel::some(&survey.choices(), error)
 }
 
 fn is_stuck(result: &CaseResult) -> bool {
@@ -47,8 +47,7 @@ pub(super) fn never_finishes(survey: &Survey, named: &[(Plan, String)]) -> Vec<F
     let circumstances = givens.filter(|_| !survey.pursuit.is_income()).flat_map(|dial| dial.turns(&survey.usual));
     let all = named.iter().map(|(plan, _)| plan.clone()).chain(survey.variants()).chain(circumstances);
     let plans: IndexSet<Plan> = all.map(|plan| Plan::of([plan.steps[0].clone().once()])).collect();
-    let probes: Vec<Probe> =
-        Vec::from_iter(plans).par_iter().with_max_len(1).map(|it| survey.tried_by(&survey.capable, it)).collect();
+    let probes: Vec<Probe> = parallel::each(&Vec::from_iter(plans), |it| survey.tried_by(&survey.capable, it));
     let stuck = |probe: &&Probe| probe.figures().is_some() && probe.tried.result.as_deref().is_ok_and(is_stuck);
     let mut lines = IndexSet::new();
     let blocked = probes.iter().filter(stuck).filter_map(|probe| {
@@ -133,11 +132,7 @@ pub(super) fn failure_risk(survey: &Survey) -> Option<Finding> {
         Some((weight(tally), name.clone(), tally.clone(), probe.clone()))
     };
     let plans = if is_income { Vec::new() } else { survey.choices() };
-    let mut found: Vec<_> = plans
-        .par_iter()
-        .with_max_len(1)
-        .filter_map(|plan| worst(survey.tried_by(&survey.master, &once(plan)), OFTEN, false))
-        .collect();
+    let mut found = parallel::some(&plans, |plan| worst(survey.tried_by(&survey.master, &once(plan)), OFTEN, false));
     found.extend(worst(survey.tried_by(&survey.capable, &once(&survey.usual)), USUALLY, !is_income));
     let (_, name, tally, probe) = found.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
     let chance = |probe: &Probe| Some(probe.figures().filter(|it| it.finished.p >= 0.5)?.tallies.get(&name)?.any);

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::lab::{Lab, Probe};
 use crate::analysis::compare::Comparison;
@@ -12,6 +11,7 @@ use crate::analysis::sketch::{Reads, Sketch, label, whole};
 use crate::engine::Line;
 use crate::language::Name;
 use crate::language::syntax::{PossessionKind, StatementKind};
+use crate::parallel;
 
 const LEVEL: &str = "level";
 /// How far a rulebook's own number is raised: for a capable character, for a master, and at the top of a curve.
@@ -98,11 +98,10 @@ impl<'a> Survey<'a> {
             true => Some(probe.pay()?.mean),
             false => Some(-probe.figures()?.days.mean - probe.who.keys().len() as f64 * 1e-6),
         };
-        let tried: Vec<_> =
-            party.classes.par_iter().with_max_len(1).map(|class| (class, merit(&at(class, party.level)))).collect();
+        let tried = parallel::each(&party.classes, |class| (class, merit(&at(class, party.level))));
         let able = tried.into_iter().rev().filter_map(|(class, merit)| Some((class, merit?)));
         let (class, _) = able.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let rungs = party.levels.par_iter().with_max_len(1).map(|&level| (level.into(), at(class, level))).collect();
+        let rungs = parallel::each(&party.levels, |&level| (level.into(), at(class, level)));
         Some(Ladder { label: LEVEL.to_owned(), rungs })
     }
 
@@ -113,8 +112,8 @@ impl<'a> Survey<'a> {
 
     /// The ordinary character with one key at each value.
     pub fn ladder(&self, key: &str, label: String, values: std::ops::RangeInclusive<i64>) -> Ladder {
-        let rung = |value| (value, self.lab.run(&self.ordinary.who.with(key, value), &self.usual));
-        Ladder { label, rungs: values.into_par_iter().map(rung).collect() }
+        let rung = |&value: &i64| (value, self.lab.run(&self.ordinary.who.with(key, value), &self.usual));
+        Ladder { label, rungs: parallel::each(&Vec::from_iter(values), rung) }
     }
 
     pub fn grown(&self) -> impl Iterator<Item = &Probe> {

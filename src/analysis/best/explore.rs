@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::aim::Aim;
 use crate::analysis::search::{Bench, Daring, Dial, Move, Plan, Pursuit, Tried, chains};
 use crate::engine::Figures;
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
 /// How many of the leading plans are given thresholds or deadlines.
 const LEADERS: usize = 4;
@@ -99,7 +99,7 @@ impl Explorer<'_> {
         let mut paying: Vec<(Estimate, Tried)> = (self.on_credit.tried().into_iter().filter(is_this_chain))
             .filter_map(|tried| Some((takings(&tried).filter(|gold| gold.mean > 0.0)?, tried)))
             .collect();
-        paying.sort_by(|(a, _), (b, _)| b.mean.total_cmp(&a.mean));
+        sort_by_figure(&mut paying, |(it, _)| -it.mean);
         let with_deadline = |tried: &Tried, margin: f64| {
             let mut plan = tried.plan.clone().lasting(None);
             let last_day = (horizon - round(tried)? * margin).max(0.0).floor();

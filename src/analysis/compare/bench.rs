@@ -1,7 +1,6 @@
 //! Builds and runs the cases of a comparison.
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Entrant;
@@ -109,14 +108,6 @@ impl Played {
 /// Gold, with goods at their value.
 pub(super) fn gain(figures: &Figures) -> &Measure {
     figures.net_worth.as_ref().unwrap_or(&figures.gold)
-}
-
-/// Works on each item at once. The error is the first in their order, on any number of threads.
-pub(super) fn each<'a, T: Sync, U: Send>(
-    items: &'a [T],
-    work: impl Fn(&'a T) -> Result<U, Diagnostics> + Sync + Send,
-) -> Result<Vec<U>, Diagnostics> {
-    items.par_iter().with_max_len(1).map(work).collect::<Vec<_>>().into_iter().collect()
 }
 
 impl<'a> Bench<'a> {

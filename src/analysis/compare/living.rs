@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::Entrant;
-use super::bench::{Bench, Played, Source, Stint, Way, Who, each, gain};
+use super::bench::{Bench, Played, Source, Stint, Way, Who, gain};
 use crate::analysis::run::{Approach, Settings};
 use crate::analysis::search::best_incomes;
 use crate::engine::{Figures, KnobChoices};
 use crate::language::syntax::Activity;
 use crate::language::{Diagnostics, Name};
+use crate::parallel::try_each;
 use crate::rulebook::Library;
 use crate::stats::Estimate;
 
@@ -97,11 +98,11 @@ pub(super) fn average(estimates: &[Estimate]) -> Estimate {
 /// The livings of one system. The best is left out unless there is to be a `search`.
 pub(super) fn livings(bench: &Bench, entrant: &Entrant, search: bool) -> Result<Vec<Living>, Diagnostics> {
     let (ways, party) = (ways(bench, entrant)?, bench.party());
-    let kinds = each(&ways, |way| kind(bench, entrant, way))?;
+    let kinds = try_each(&ways, |way| kind(bench, entrant, way))?;
     let play = |who: &Who, way: &Way| {
         bench.play_as(entrant, who, way, Stint::Year).map(|played| (who.clone(), way.clone(), played))
     };
-    let tried = each(&ways, |way| each(&party, |who| play(who, way)))?;
+    let tried = try_each(&ways, |way| try_each(&party, |who| play(who, way)))?;
     let mut livings = Vec::new();
     for kind in [Kind::Honest, Kind::Risky] {
         let own = tried.iter().zip(&kinds).filter(|(_, own)| **own == kind).flat_map(|(tried, _)| tried.clone());
@@ -110,9 +111,9 @@ pub(super) fn livings(bench: &Bench, entrant: &Entrant, search: bool) -> Result<
     if search && !ways.is_empty() {
         let is_searched = |who: &Who| bench.searched_levels().contains(&who.level);
         let seekers: Vec<&Who> = party.iter().filter(|who| is_searched(who)).collect();
-        let found = each(&seekers, |who| {
+        let found = try_each(&seekers, |who| {
             let unusual = search_for(bench, entrant, who)?.into_iter().filter(|way| !ways.contains(way));
-            each(&Vec::from_iter(unusual), |way| play(who, way))
+            try_each(&Vec::from_iter(unusual), |way| play(who, way))
         })?;
         let all = tried.into_iter().chain(found).flatten().filter(|(who, ..)| is_searched(who));
         livings.extend(by_level(bench, entrant, Kind::Best, &Vec::from_iter(all)));
@@ -205,7 +206,7 @@ fn kind(bench: &Bench, entrant: &Entrant, way: &Way) -> Result<Kind, Diagnostics
     let yardsticks = bench.yardsticks();
     for level in yardsticks.levels()?.into_iter().chain(bench.levels.iter().copied()) {
         let party: Vec<Who> = yardsticks.classes().into_iter().map(|class| Who { class, level }).collect();
-        let weeks = each(&party, |who| bench.play_as(entrant, who, way, Stint::Week))?;
+        let weeks = try_each(&party, |who| bench.play_as(entrant, who, way, Stint::Week))?;
         let gains = weeks.iter().filter_map(|week| gain(week.result.figures.as_ref()?).distribution.as_ref());
         if let Some(lean) = gains.map(|gain| gain.share_where(|gold| gold <= 1e-9)).min_by(f64::total_cmp) {
             return Ok(if lean <= LEAN_WEEKS + 1e-9 { Kind::Honest } else { Kind::Risky });

@@ -18,10 +18,11 @@ use serde::Serialize;
 pub use verdict::{ALIKE, Claim, Verdict};
 pub use versions::{Figure, Move, Versions};
 
-use self::bench::{Bench, Played, each};
+use self::bench::{Bench, Played};
 use super::run::{self, Approach, Settings};
 use crate::engine::{RulingUsed, StandInUsed, Watch};
 use crate::language::Diagnostics;
+use crate::parallel::try_each;
 use crate::quantity::display::Units;
 use crate::scenario::Pair;
 
@@ -99,7 +100,7 @@ fn line_up(bench: &Bench, pace: Option<f64>, search: bool) -> Result<Comparison,
     let yardsticks = bench.yardsticks();
     let campaign = Campaign { days_a_level: pace.unwrap_or(yardsticks.pace()?), typical_wealth: yardsticks.wealth()? };
     let (livings, outcomes) = rayon::join(
-        || each(bench.entrants, |it| living::livings(bench, it, search)),
+        || try_each(bench.entrants, |it| living::livings(bench, it, search)),
         || outcome::line_up(bench, &campaign),
     );
     let system = |it: &Entrant| System { name: it.name.clone(), title: it.book.title.clone(), baseline: it.baseline() };

@@ -4,13 +4,14 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Entrant;
-use super::bench::{Bench, Played, Source, Stint, Way, Who, each, gain};
+use super::bench::{Bench, Played, Source, Stint, Way, Who, gain};
 use super::living::{Kind, is_for};
 use super::yardsticks::Goal;
 use crate::analysis::sketch::Sketch;
 use crate::engine::{Figures, KnobChoices};
 use crate::language::syntax::Activity;
 use crate::language::{Diagnostics, Name};
+use crate::parallel::try_each;
 use crate::stats::Estimate;
 
 /// A route with fewer finishers than this has no honest average time.
@@ -168,7 +169,7 @@ pub(super) fn way_to(goal: &Goal, activity: &Activity) -> Option<Way> {
 
 /// Each outcome that some entrant has a rule for.
 pub(super) fn line_up(bench: &Bench, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostics> {
-    let outcomes = each(&goals(bench)?, |goal| {
+    let outcomes = try_each(&goals(bench)?, |goal| {
         outcome(bench, campaign, goal, |entrant| {
             entrant.book.activities.values().filter_map(|activity| way_to(goal, activity)).collect()
         })
@@ -183,7 +184,7 @@ pub(super) fn others(bench: &Bench, campaign: &Campaign) -> Result<Vec<Outcome>,
         activities.filter(|_| entrant.baseline().is_none()).map(|activity| activity.name.name.clone()).collect()
     };
     let names: IndexSet<Name> = bench.entrants.iter().flat_map(aimless).collect();
-    each(&Vec::from_iter(names), |name| {
+    try_each(&Vec::from_iter(names), |name| {
         outcome(bench, campaign, &plain_goal(bench, name.clone()), |entrant| {
             aimless(entrant).iter().filter(|own| *own == name).map(Way::new).collect()
         })
@@ -197,8 +198,8 @@ fn outcome(
     ways: impl Fn(&Entrant) -> Vec<Way> + Sync,
 ) -> Result<Outcome, Diagnostics> {
     let character = Who { class: goal.class.clone(), level: goal.level };
-    let routes = each(bench.entrants, |entrant| {
-        let routes = each(&ways(entrant), |way| route(bench, campaign, entrant, goal, way))?;
+    let routes = try_each(bench.entrants, |entrant| -> Result<_, Diagnostics> {
+        let routes = try_each(&ways(entrant), |way| route(bench, campaign, entrant, goal, way))?;
         let slowness = |route: &Route| {
             let unfinished = route.effort.as_ref().map_or(2.0, |effort| 1.0 - effort.finished);
             route.first().map_or((1.0, unfinished), |first| (0.0, first.days.mean))

@@ -4,14 +4,15 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Comparison;
-use super::bench::{Bench, Played, each};
+use super::bench::{Bench, Played};
 use super::living::{Kind, Living, average, weekly};
 use super::outcome::{Outcome, Route, differ, time};
 use super::versions::{Move, figures};
 use crate::analysis::plausible::{Plausible, Robustness};
 use crate::analysis::run::{CaseResult, Settings};
 use crate::language::Diagnostics;
-use crate::stats::Estimate;
+use crate::parallel::try_each;
+use crate::stats::{Estimate, sort_by_figure};
 
 /// Two times within this factor of each other are about the same.
 pub const ALIKE: f64 = 1.25;
@@ -51,13 +52,13 @@ pub(super) fn verdicts(bench: &Bench, comparison: &Comparison) -> Result<Vec<Ver
     if let Some(versions) = &comparison.versions {
         return versions.moves.first().map(|first| moved(bench, first)).into_iter().collect();
     }
-    let livings = each(&Kind::ALL, |&kind| {
+    let livings = try_each(&Kind::ALL, |&kind| {
         let livings: Vec<&Living> = comparison.livings_at(kind, comparison.level).collect();
         (livings.len() > 1).then(|| pays_most(bench, kind, &livings)).transpose()
     })?;
     let mut gaps: Vec<Gap> = comparison.systems.iter().filter_map(|it| widest_gap(comparison, &it.name)).collect();
-    gaps.sort_by(|a, b| b.width().total_cmp(&a.width()));
-    Ok(livings.into_iter().flatten().chain(each(&gaps, |gap| pace(bench, gap))?).collect())
+    sort_by_figure(&mut gaps, |it| -it.width());
+    Ok(livings.into_iter().flatten().chain(try_each(&gaps, |gap| pace(bench, gap))?).collect())
 }
 
 fn tried(

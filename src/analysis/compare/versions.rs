@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::bench::{Bench, Played, Stint, Way, Who, each, gain};
+use super::bench::{Bench, Played, Stint, Way, Who, gain};
 use super::edits::{Edit, edits};
 use super::living::{average, is_income, weekly};
 use super::outcome::{differ, goals, time, way_to};
@@ -12,8 +12,9 @@ use crate::analysis::run::CaseResult;
 use crate::engine::{Knob, KnobChoices};
 use crate::language::syntax::Activity;
 use crate::language::{Diagnostics, Name};
+use crate::parallel::try_each;
 use crate::quantity::Dimension;
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
 /// An option with more choices than this is tried at its default alone.
 const MOST_CHOICES: usize = 24;
@@ -110,9 +111,9 @@ pub(super) fn versions(bench: &Bench) -> Result<Versions, Diagnostics> {
         .map(|(_, it)| &**it)
         .collect();
     let goals = goals(bench)?;
-    let found = each(&shared, |activity| {
+    let found = try_each(&shared, |activity| -> Result<_, Diagnostics> {
         let stint = if is_income(activity) { Stint::Year } else { Stint::Once };
-        let tried = each(&trials(bench, activity, &goals)?, |(way, party)| moves(bench, way, party, stint))?;
+        let tried = try_each(&trials(bench, activity, &goals)?, |(way, party)| moves(bench, way, party, stint))?;
         let cases: usize = tried.iter().map(|(cases, _)| cases).sum();
         Ok((cases, without_echoes(tried.into_iter().flat_map(|(_, moves)| moves).collect())))
     })?;
@@ -121,7 +122,7 @@ pub(super) fn versions(bench: &Bench) -> Result<Versions, Diagnostics> {
     let unmoved = still.map(|(activity, _)| activity.name.name.to_string()).collect();
     let mut moved: Vec<Vec<Move>> = found.into_iter().map(|(_, moves)| moves).collect();
     let most = |moves: &[Move]| moves.iter().filter(|it| it.is_main()).map(Move::size).fold(0.0, f64::max);
-    moved.sort_by(|a, b| most(b).total_cmp(&most(a)));
+    sort_by_figure(&mut moved, |it| -most(it));
     let (before, after, edits) = (old.name.clone(), new.name.clone(), edits(&old.book, &new.book));
     Ok(Versions { before, after, edits, moves: moved.concat(), unmoved, cases })
 }
@@ -170,7 +171,7 @@ fn choices(knob: &Knob) -> Vec<String> {
 
 /// How many pairs of cases were run, and what moved in them.
 fn moves(bench: &Bench, way: &Way, party: &[Who], stint: Stint) -> Result<(usize, Vec<Move>), Diagnostics> {
-    let pairs = each(party, |who| {
+    let pairs = try_each(party, |who| {
         let play = |entrant| bench.play_as(entrant, who, way, stint);
         match (play(&bench.entrants[0]), play(&bench.entrants[1])) {
             (Ok(old), Ok(new)) => Ok(Some((who, [old, new]))),

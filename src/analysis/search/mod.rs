@@ -10,14 +10,14 @@ pub use dial::{Daring, Dial, times};
 use indexmap::IndexMap;
 pub use plan::{Move, Plan};
 pub use pursuit::{Pursuit, chains};
-use rayon::prelude::*;
 
 use super::run::{CaseResult, Settings, run_case};
 use crate::engine::{Figures, Model, Purpose, Watch};
 use crate::language::Diagnostic;
+use crate::parallel;
 use crate::rulebook::Rulebook;
 use crate::scenario::{Case, Strategy};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
 /// Up to this many combinations of options are all tried. More are tried one option at a time.
 const MOST_COMBINATIONS: usize = 24;
@@ -115,7 +115,7 @@ impl<'a> Bench<'a> {
         let recall = |plan: &Plan| self.memory().get(plan).cloned();
         let run =
             |plan: &Plan| recall(plan).unwrap_or_else(|| Tried { plan: plan.clone(), result: self.work_out(plan) });
-        let all: Vec<Tried> = plans.par_iter().with_max_len(1).map(run).collect();
+        let all = parallel::each(plans, run);
         self.memory().extend(all.iter().map(|tried| (tried.plan.clone(), tried.clone())));
         all
     }
@@ -172,6 +172,6 @@ pub fn best_incomes(case: &Case, book: &Rulebook, settings: &Settings, watch: &W
     let best = incomes.map(|income| bench.best_rate(&income.steady()));
     let mut found: Vec<_> =
         best.filter_map(|best| Some((Move { times: None, ..best.plan.steps[0].clone() }, best.rate()?))).collect();
-    found.sort_by(|(_, a), (_, b)| b.mean.total_cmp(&a.mean));
+    sort_by_figure(&mut found, |(_, it)| -it.mean);
     found
 }

@@ -4,7 +4,6 @@ mod house_rule;
 mod search;
 
 pub use house_rule::HouseRule;
-use rayon::prelude::*;
 use search::{Probe, Search};
 use serde::Serialize;
 
@@ -15,6 +14,7 @@ use super::run::{self, CaseResult, Run, Settings, run_case};
 use crate::engine::{KnobChoices, Watch};
 use crate::language::syntax::{Expr, ExprKind, Operator};
 use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::parallel;
 use crate::rulebook::Library;
 use crate::scenario::{Case, Scenario};
 
@@ -146,11 +146,11 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         found.ok_or_else(|| search.refusal.clone().unwrap_or_else(|| no_figure(&aim, &before.cases[tuned]).into()))?;
 
     let cases = turned(scenario, &[(&dial, &found.value)])?;
-    let again = |(place, case): (usize, &Case)| {
+    let again = |&(place, case): &(usize, &Case)| {
         run_case(case, &if place == tuned { settings } else { lighter.after(&before.cases[place]) }, watch)
     };
-    let results: Vec<_> = cases.par_iter().with_max_len(1).enumerate().map(again).collect();
-    let after = Run { cases: results.into_iter().collect::<Result<_, _>>()?, ..before.clone() };
+    let results = parallel::try_each(&Vec::from_iter(cases.iter().enumerate()), again)?;
+    let after = Run { cases: results, ..before.clone() };
     let read = |result: &CaseResult| aim.gauge(result).read(aim.figure);
     let effect = |(old, new): (&CaseResult, &CaseResult)| {
         let (character, strategy) = (new.character.clone(), new.strategy.clone());

@@ -1,12 +1,12 @@
 //! Looks along a dial for the value that meets a target, without assuming that the result only rises or only falls.
 
-use rayon::prelude::*;
-
 use crate::analysis::dial::{Dial, Kind, Position, Scale, Values};
 use crate::analysis::measure::Reading;
 use crate::engine::KnobChoices;
 use crate::language::Diagnostics;
+use crate::parallel;
 use crate::quantity::Amount;
+use crate::stats::sort_by_figure;
 
 const DIGITS: i32 = 4;
 const MOST_REFINEMENTS: usize = 30;
@@ -54,14 +54,14 @@ impl<'a> Search<'a> {
         values.dedup();
         values.retain(|value| !self.tried.iter().any(|known| known.value.text == value.text));
         let before = self.tried.len();
-        for outcome in values.par_iter().with_max_len(1).map(self.probe).collect::<Vec<_>>() {
+        for outcome in parallel::each(&values, self.probe) {
             match outcome {
                 Ok(probe) => self.tried.push(probe),
                 Err(problems) => drop(self.refusal.get_or_insert(problems)),
             }
         }
         if self.tried.iter().all(|probe| probe.value.number.is_some()) {
-            self.tried.sort_by(|a, b| a.at().total_cmp(&b.at()));
+            sort_by_figure(&mut self.tried, |it| it.at());
         }
         self.tried.len() > before
     }
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
         let mut found: Vec<_> =
             pairs.filter(|(a, b)| (a.gap < 0.0 && b.gap >= 0.0) || (a.gap >= 0.0 && b.gap < 0.0)).collect();
         let distance = |(a, b): &(&Probe, &Probe)| (a.at() - self.now).max(self.now - b.at()).max(0.0);
-        found.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        sort_by_figure(&mut found, distance);
         found
     }
 
@@ -191,7 +191,7 @@ fn stages(dial: &Dial, scale: &Scale, now: f64) -> Vec<Vec<Position>> {
     let allowed = |value: &Position| value.number.is_some_and(|value| (least..=most).contains(&value));
     let in_order = |values: Vec<Position>| {
         let mut values: Vec<Position> = values.into_iter().filter(allowed).collect();
-        values.sort_by(|a, b| a.number.unwrap_or_default().total_cmp(&b.number.unwrap_or_default()));
+        sort_by_figure(&mut values, |it| it.number.unwrap_or_default());
         values
     };
     near.into_iter().chain(far).map(in_order).collect()

@@ -199,7 +199,8 @@ impl<'a> Lowerer<'a> {
         self.effort += effort;
         if self.effort > Self::MOST_EFFORT {
             return Err(Diagnostic::at(span, "the rules grow past a million parts once every call is written out")
-                .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`"));
+                .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`")
+                .costly());
         }
         if self.tallies.len() + self.lasting.len() > Self::MOST_COUNTED {
             return Err(Diagnostic::at(span, "the rules keep more than 2,000 tallies and stocks")

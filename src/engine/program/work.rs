@@ -6,7 +6,7 @@
 use super::{Operation, Value};
 use crate::language::Diagnostic;
 
-const MOST_STEPS: usize = 30_000_000;
+const MOST_STEPS: usize = 20_000_000;
 const LONGEST_LIST: usize = 10_000;
 const DEEPEST_LIST: usize = 10;
 
@@ -26,7 +26,7 @@ impl Work {
 pub fn too_many_steps() -> Diagnostic {
     Diagnostic::new("a trial takes too many steps to reach its horizon").help(
         "shorten the horizon, spend time in larger pieces, repeat less, roll fewer dice, or round a fraction that compounds",
-    )
+    ).costly()
 }
 
 impl Operation {

@@ -161,7 +161,7 @@ impl Source for Sampler<'_> {
     const LEAST_CHUNK: u64 = 4096;
     const MOST_CHUNK: u64 = 1 << 21;
 
-    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<(), Diagnostic> {
+    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<u64, Diagnostic> {
         let (stride, start) = (self.stride, self.starting_row());
         let mut firsts: Vec<i64> = self.first.rows.chunks_exact(stride).flat_map(|_| &start).copied().collect();
         firsts
@@ -174,7 +174,7 @@ impl Source for Sampler<'_> {
         let whole: Vec<bool> = firsts.chunks_exact(stride).map(is_whole).collect();
         let mut hits = vec![0u32; self.first.alias.len()];
 
-        let (mut rows, mut batch) = (Vec::new(), Batch::new(self));
+        let (mut rows, mut batch, mut draws) = (Vec::new(), Batch::new(self), count);
         for done in (0..count).step_by(BATCH) {
             rows.clear();
             let mut local = random.clone();
@@ -189,7 +189,7 @@ impl Source for Sampler<'_> {
             if !rows.is_empty() {
                 sink.check()?;
                 batch.begin(rows.len() / stride);
-                self.walk(&mut rows, &mut batch, random)?;
+                draws += self.walk(&mut rows, &mut batch, random)?;
                 sink.rows(batch.read(&rows, random)?)?;
             }
         }
@@ -203,6 +203,7 @@ impl Source for Sampler<'_> {
             row.extend(values.iter().map(|column| column[place]));
             sink.repeated(&row, hits[outcome].into());
         }
-        Ok(())
+        // A longer row takes longer to add to.
+        Ok(draws * (1 + stride as u64 / 16))
     }
 }

@@ -32,20 +32,22 @@ pub fn apply(row: &mut [i64], outcome: &[i64]) {
 
 impl Sampler<'_> {
     /// Walks every row to a stop. All are drained, since keeping only the first to stop would favour short trials.
+    /// Returns how many draws that took.
     pub(super) fn walk(
         &self,
         rows: &mut [i64],
         batch: &mut Batch,
         random: &mut Xoshiro256PlusPlus,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<u64, Diagnostic> {
         let stride = self.stride;
         let node = |rows: &[i64], start: u32| rows[start as usize + stride - 1] as usize;
         let is_prompt = self.plan.deferred.iter().any(|deferred| deferred.is_prompt);
         let mut live: Vec<u32> = (0..rows.len() as u32).step_by(stride).collect();
         batch.settle_registers(rows, &live, random);
         live.retain(|&start| node(rows, start) >= self.stops);
-        let (mut rounds, mut watched) = (0u32, None);
+        let (mut rounds, mut draws, mut watched) = (0u32, 0, None);
         while !live.is_empty() {
+            draws += live.len() as u64;
             let drawing = if is_prompt { live.clone() } else { Vec::new() };
             // A row of a fixed length is added in a few wide instructions.
             let still_live = match stride {
@@ -77,7 +79,7 @@ impl Sampler<'_> {
                 watched = now;
             }
         }
-        Ok(())
+        Ok(draws)
     }
 
     /// One draw for each live row. Those that go on are moved to the front, and counted. A `STRIDE` of 0 is any.

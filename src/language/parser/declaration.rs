@@ -117,7 +117,7 @@ impl Cursor<'_> {
     }
 
     fn activity(&mut self) -> Parsed<Activity> {
-        const EXAMPLE: &str = "activity fishing for income";
+        const EXAMPLE: &str = "activity odd_jobs for income";
         let name = self.word(EXAMPLE)?;
         let purposes = if self.eat("for") { self.words(EXAMPLE)? } else { Vec::new() };
         let mut activity =
@@ -159,7 +159,7 @@ impl Cursor<'_> {
     }
 
     fn ruling(&mut self) -> Parsed<Ruling> {
-        const EXAMPLE: &str = "ruling fish_price = 1 sp";
+        const EXAMPLE: &str = "ruling sale_price = 1 sp";
         let mut ruling =
             Ruling { name: self.new_name(EXAMPLE)?, default: self.value(EXAMPLE)?, because: None, plausible: None };
         self.clauses(|clause| {

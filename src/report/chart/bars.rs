@@ -7,6 +7,7 @@ use super::rows::{Row, Rows, bar};
 use super::scale::Scale;
 use super::typeface::Type;
 use super::{Axis, BarSeries, Painter};
+use crate::stats::sort_by_figure;
 
 pub fn draw(
     painter: &Painter,
@@ -87,7 +88,7 @@ fn folded(series: &[BarSeries], categories: usize) -> Vec<BarSeries> {
         let size = |series: &BarSeries| {
             series.values.iter().filter(|value| value.is_finite()).map(|value| value.abs()).sum::<f64>()
         };
-        series.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        sort_by_figure(&mut series, |it| -size(it));
         let rest = series.split_off(SERIES.len() - 1);
         let sum = |category| rest.iter().map(|series| value(series, category)).filter(|value| value.is_finite()).sum();
         series.push(BarSeries::new(format!("{} others", rest.len()), (0..categories).map(sum).collect()));

@@ -8,6 +8,7 @@ use super::scale::{Scale, extremes};
 use super::typeface::Type;
 use super::{Axis, Histogram, Painter};
 use crate::quantity::display::share;
+use crate::stats::sort_by_figure;
 
 /// The share of trials at each end that may be left off, so that one jackpot does not flatten the rest.
 const TAIL: f64 = 0.002;
@@ -90,7 +91,7 @@ impl Body {
     fn new(histogram: &Histogram) -> Self {
         let mut all: Vec<_> =
             histogram.shares.iter().copied().filter(|(x, share)| x.is_finite() && *share > 0.0).collect();
-        all.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_figure(&mut all, |it| it.0);
         let in_tail = |so_far: &mut f64, (_, share): &(f64, f64)| {
             *so_far += share;
             (*so_far <= TAIL).then_some(())

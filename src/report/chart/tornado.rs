@@ -6,11 +6,12 @@ use super::palette::SERIES;
 use super::rows::{Row, Rows, bar};
 use super::scale::{Scale, extremes};
 use super::{Axis, Baseline, Painter, Swing};
+use crate::stats::sort_by_figure;
 
 pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, base: f64, swings: &[Swing]) {
     let width = |swing: &Swing| extremes([swing.low.1, swing.high.1, base]).map_or(0.0, |(low, high)| high - low);
     let mut swings: Vec<&Swing> = swings.iter().collect();
-    swings.sort_by(|a, b| width(b).total_cmp(&width(a)));
+    sort_by_figure(&mut swings, |it| -width(it));
 
     let baselines = [Baseline::new("As ruled", base)];
     let colours = [SERIES[1], SERIES[0]];

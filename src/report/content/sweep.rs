@@ -11,6 +11,7 @@ use crate::quantity::Dimension;
 use crate::quantity::display::count_of;
 use crate::report::chart::{Axis, Categories, Curve, Estimate, Plot};
 use crate::report::{Chart, Data, Document, Table, Text};
+use crate::stats::sort_by_figure;
 
 /// A grid shows no more values of a dial than this across the page, and spreads them evenly.
 const MOST_COLUMNS: usize = 8;
@@ -84,7 +85,7 @@ pub(super) fn dial_axis<'a>(label: &str, values: impl IntoIterator<Item = &'a Po
 
 /// A line through readings at places along an axis, with their intervals as a band.
 pub(super) fn curve(name: &str, mut readings: Vec<(f64, &Reading)>) -> Curve {
-    readings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sort_by_figure(&mut readings, |it| it.0);
     let curve = Curve::new(name, readings.iter().map(|(at, reading)| (*at, reading.value)).collect());
     let is_sampled = readings.iter().any(|(_, reading)| reading.margin() > 0.0);
     if is_sampled {

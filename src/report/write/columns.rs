@@ -2,6 +2,7 @@
 
 use crate::report::chart::Type;
 use crate::report::{Align, Span, Table};
+use crate::stats::sort_by_figure;
 
 /// The space at the two sides of a cell, in points, as the template sets it.
 const INSET: f64 = 9.0;
@@ -36,7 +37,7 @@ pub fn fit(table: &Table, room: f64) -> (f64, Vec<f64>) {
     }
     // Columns that lack only a little are satisfied first, so that it is the prose that wraps.
     let mut order: Vec<usize> = (0..needs.len()).collect();
-    order.sort_by(|&a, &b| (needs[a].1 - needs[a].0).total_cmp(&(needs[b].1 - needs[b].0)));
+    sort_by_figure(&mut order, |&it| needs[it].1 - needs[it].0);
     let (mut widths, mut spare) = (vec![0.0; needs.len()], room - least);
     for (done, index) in order.into_iter().enumerate() {
         let (least, most) = needs[index];

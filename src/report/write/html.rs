@@ -1,8 +1,7 @@
 //! One HTML file that needs no other, and no script.
 
-use rayon::prelude::*;
-
 use super::contents_position;
+use crate::parallel;
 use crate::report::chart::{NARROW, Painter, WIDE};
 use crate::report::document::one_line;
 use crate::report::{Align, Block, Document, Span, Table, Text, Tone};
@@ -35,8 +34,8 @@ pub fn fragment(document: &Document) -> String {
         out += &format!("<p class=\"notes\">{}</p>\n", escape(&note));
     }
     let painter = Painter::new(document);
-    let blocks: Vec<String> =
-        document.blocks.par_iter().enumerate().map(|(position, item)| block(item, position, &painter)).collect();
+    let placed = Vec::from_iter(document.blocks.iter().enumerate());
+    let blocks = parallel::each(&placed, |(position, item)| block(item, *position, &painter));
     let contents_at = contents_position(document);
     for (position, block) in blocks.iter().enumerate() {
         if contents_at == Some(position) {

@@ -11,11 +11,11 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 pub use terminal::terminal;
 
 use super::chart::{Painter, Picture, WIDE};
 use super::{Block, Document};
+use crate::parallel;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -80,11 +80,11 @@ impl Format {
 
 /// Each chart as SVG and as PNG, in `folder`.
 pub fn chart_files(document: &Document, folder: &Path) -> Result<Vec<File>, String> {
-    let both = |(name, picture): (String, Picture)| {
+    let both = |(name, picture): &(String, Picture)| {
         let file = |extension: &str, bytes| File { path: folder.join(format!("{name}.{extension}")), bytes };
-        Ok([file("png", picture.png()?), file("svg", picture.svg.into_bytes())])
+        Ok([file("png", picture.png()?), file("svg", picture.svg.clone().into_bytes())])
     };
-    Ok(pictures(document).into_par_iter().map(both).collect::<Result<Vec<_>, String>>()?.concat())
+    parallel::try_each(&pictures(document), both).map(|files| files.concat())
 }
 
 pub(super) fn extension(path: &Path) -> String {
@@ -100,7 +100,7 @@ fn chart_names(document: &Document) -> impl Iterator<Item = String> {
 fn pictures(document: &Document) -> Vec<(String, Picture)> {
     let painter = Painter::new(document);
     let charts: Vec<_> = chart_names(document).zip(document.charts()).collect();
-    charts.into_par_iter().map(|(name, chart)| (name, painter.draw(chart, WIDE))).collect()
+    parallel::each(&charts, |(name, chart)| (name.clone(), painter.draw(chart, WIDE)))
 }
 
 /// Where a table of contents goes: before the first section, in a document with enough of them to need one.

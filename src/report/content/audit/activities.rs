@@ -6,6 +6,7 @@ use crate::language::syntax::TallyKind;
 use crate::quantity::display::{BLANK, Units, number, share};
 use crate::report::content::phrases::{capitalised, earning, listed, range, sentence};
 use crate::report::{Document, Table, Text};
+use crate::stats::sort_by_figure;
 
 pub fn name(profile: &Profile) -> String {
     capitalised(&profile.name.replace('_', " "))
@@ -27,7 +28,7 @@ pub fn usual(audit: &Audit, incomes: bool) -> impl Iterator<Item = (&Profile, &F
 pub fn in_short(audit: &Audit) -> Text {
     let mut incomes: Vec<_> =
         usual(audit, true).filter_map(|(it, figures)| Some((it, figures.gold_per_week?))).collect();
-    incomes.sort_by(|(_, a), (_, b)| b.mean.total_cmp(&a.mean));
+    sort_by_figure(&mut incomes, |(_, it)| -it.mean);
     let ends = incomes.first().into_iter().chain(incomes.last().filter(|_| incomes.len() > 1));
     let subject = |profile: &Profile| Text::from(format!("{} ", profile.name.replace('_', " ")));
     let paid = ends.map(|(profile, rate)| subject(profile).then(earning(&audit.units, rate, 1)));
@@ -44,7 +45,7 @@ pub fn in_short(audit: &Audit) -> Text {
 fn failures(evidence: &Evidence, figures: &Figures) -> String {
     let mut met: Vec<_> =
         figures.tallies.values().filter(|it| it.kind == TallyKind::Failure && it.any > 1e-9).collect();
-    met.sort_by(|a, b| b.count.mean.total_cmp(&a.count.mean));
+    sort_by_figure(&mut met, |it| -it.count.mean);
     let told = met.iter().take(2).map(|tally| match evidence.result.has_goal {
         true if tally.count.mean <= 1.5 => format!("{} {}", tally.label, share(tally.any)),
         true => format!("{} {} times", tally.label, number((tally.count.mean * 10.0).round() / 10.0)),

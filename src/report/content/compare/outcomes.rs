@@ -11,6 +11,7 @@ use crate::quantity::display::share;
 use crate::report::chart::{Axis, Curve, Estimate, Plot};
 use crate::report::content::phrases::{capitalised, listed};
 use crate::report::{Chart, Document, Text};
+use crate::stats::sort_by_figure;
 
 /// Up to this many systems are listed one under another, and more get a column each.
 const MOST_LISTED: usize = 3;
@@ -95,7 +96,7 @@ fn grids(document: &mut Document, comparison: &Comparison) {
 /// The quickest route and the slowest, among those that finish.
 fn extremes(outcome: &Outcome) -> Option<[(&Route, &Bill); 2]> {
     let mut timed: Vec<_> = outcome.routes.iter().filter_map(|route| Some((route, route.first()?))).collect();
-    timed.sort_by(|a, b| a.1.days.mean.total_cmp(&b.1.days.mean));
+    sort_by_figure(&mut timed, |it| it.1.days.mean);
     Some([*timed.first()?, *timed.last()?])
 }
 

@@ -5,6 +5,7 @@ use crate::quantity::display::{number_within, share};
 use crate::report::content::phrases::{agreeing, capitalised, names};
 use crate::report::content::plausible;
 use crate::report::{Document, Text};
+use crate::stats::sort_by_figure;
 
 pub fn opening(document: &mut Document, comparison: &Comparison) {
     let pace = comparison.verdicts.iter().find(|verdict| matches!(verdict.claim, Claim::Pace { .. }));
@@ -47,7 +48,7 @@ pub fn within_sentence(outcome: &Outcome) -> String {
 /// The livings of a kind at the verdicts' level, best paid first.
 pub fn ranked(comparison: &Comparison, kind: Kind) -> Vec<&Living> {
     let mut livings: Vec<&Living> = comparison.livings_at(kind, comparison.level).collect();
-    livings.sort_by(|a, b| b.gold_per_week.mean.total_cmp(&a.gold_per_week.mean));
+    sort_by_figure(&mut livings, |it| -it.gold_per_week.mean);
     livings
 }
 

@@ -6,7 +6,7 @@ use crate::language::syntax::TallyKind;
 use crate::quantity::display::Units;
 use crate::report::content::Workings;
 use crate::report::content::phrases::{capitalised, spoken};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, sort_by_figure};
 
 /// A chart has at most this many small panels.
 const MOST_PANELS: usize = 24;
@@ -83,7 +83,7 @@ impl<'a> Case<'a> {
     pub fn failures(&self) -> Vec<&'a TallyFigures> {
         let happened = |tally: &&TallyFigures| tally.kind == TallyKind::Failure && !tally.money && tally.any > 0.0;
         let mut failures: Vec<_> = self.figures.tallies.values().filter(happened).collect();
-        failures.sort_by(|a, b| b.count.mean.total_cmp(&a.count.mean));
+        sort_by_figure(&mut failures, |it| -it.count.mean);
         failures
     }
 }
@@ -91,7 +91,7 @@ impl<'a> Case<'a> {
 /// The cases from the least to the greatest of something, with equals in the file's order.
 pub fn ranked<'c, 'a>(cases: &[&'c Case<'a>], by: impl Fn(&Case) -> f64) -> Vec<&'c Case<'a>> {
     let mut cases = cases.to_vec();
-    cases.sort_by(|a, b| by(a).total_cmp(&by(b)));
+    sort_by_figure(&mut cases, |it| by(it));
     cases
 }
 
