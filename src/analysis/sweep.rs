@@ -97,12 +97,15 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
 
     let turns = |point| vary.iter().map(|varied| &varied.dial).zip(values_at(&vary, point)).collect::<Vec<_>>();
     let at_point = |&point: &usize| -> Result<Vec<(Case, [u8; 32])>, Diagnostics> {
-        watch.advance(0)?;
         let cases = turned(scenario, &turns(point))?;
         let marked = |&place: &usize| Ok((cases[place].clone(), fingerprint(&cases[place], settings.days_worked)?));
         places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| when(problem, &turns(point)))
     };
-    let planned: Vec<_> = parallel::try_each(&Vec::from_iter(0..points), at_point)?.into_iter().flatten().collect();
+    // A range that goes too far does so at an end, and is best refused at once.
+    parallel::try_each(&[0, points - 1], at_point)?;
+    let every_point = Vec::from_iter(0..points);
+    let unless_stopped = |point| watch.advance(0).map_err(Diagnostics::from).and_then(|()| at_point(point));
+    let planned = parallel::try_each(&every_point, unless_stopped)?.concat();
     // A run whose rules come out the same as an earlier one's takes its result.
     let mut firsts = IndexMap::new();
     let twin = |(run, (_, mark)): (usize, &(Case, _))| *firsts.entry((run % places.len(), *mark)).or_insert(run);

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use super::flags::{COMMAND_LINE, SamplingFlags};
 use super::session::{Answer, Session, Within};
 use super::{Cli, Command, Status};
+use crate::engine::Watch;
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Diagnostics, Name, Span};
-use crate::report::Document;
+use crate::report::{Document, Outputs};
 use crate::scenario::{Analysis, Files, Given, Overrides, Scenario};
 
 /// A scenario can come from a stranger, so only the command that is typed says what to write and how to run.
@@ -51,6 +52,16 @@ pub fn questions<'a>(
     let read = |analysis| Question::new(analysis, what, sampling, files).map_err(|fault| problems.push(fault)).ok();
     let questions = scenario.analyses.iter().filter_map(read).collect();
     if problems.is_empty() { Ok(questions) } else { Err(Diagnostics(problems)) }
+}
+
+/// What is wrong with a scenario's analyses. If `thorough`, each is begun, which finds its unknown names and files.
+pub fn check(scenario: &Scenario, what: &str, thorough: bool, session: &Session) -> Result<(), Diagnostics> {
+    let questions = questions(scenario, what, &SamplingFlags::default(), session)?;
+    let within = Within { outputs: Outputs::default(), scenario: None, is_rehearsal: true };
+    let begun = questions.iter().filter(|_| thorough).map(|it| it.answer(&Overrides::default(), &within, session));
+    let problems: Vec<Diagnostic> =
+        begun.filter_map(Result::err).flat_map(|found| found.0).filter(|it| !Watch::is_stop(it)).collect();
+    if problems.is_empty() { Ok(()) } else { Err(Diagnostics(problems)) }
 }
 
 /// The keys that analyses take from their commands, for a JSON Schema.
@@ -134,7 +145,10 @@ impl<'a> Question<'a> {
     /// Moves a problem from the command line, which nobody typed, to its place in the scenario.
     fn placed(&self, problem: Diagnostic) -> Diagnostic {
         let Some(typed) = problem.span.as_ref().filter(|span| span.source.name == COMMAND_LINE) else {
-            return problem.or_at(&self.analysis.ask.span);
+            let flag = problem.span.as_ref().and_then(|span| span.source.name.strip_prefix("--")).map(Name::new);
+            let key = self.analysis.flags.iter().find(|(key, _)| Some(&key.name) == flag.as_ref());
+            let span = key.map(|(key, _)| key.span.clone()).or(problem.span);
+            return Diagnostic { span, ..problem }.or_at(&self.analysis.ask.span);
         };
         let line = &typed.source.text;
         let value = self.given.iter().filter(|it| line.ends_with(&it.text)).max_by_key(|it| it.text.len());

@@ -4,12 +4,12 @@ use clap::Args;
 
 use super::flags::{OutputFlags, RuleFlags, SamplingFlags, hidden, typed};
 use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Analyse, Outcome, Status, console};
 use crate::analysis::audit::{audit, usual_settings};
 use crate::analysis::compare::Entrant;
 use crate::analysis::run::Approach;
 use crate::language::Diagnostic;
-use crate::report::content::{self, Method};
+use crate::report::content;
 use crate::scenario::Scenario;
 
 const EXAMPLES: &str = "\
@@ -35,12 +35,12 @@ pub struct Audit {
     output: OutputFlags,
 }
 
-impl Audit {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.output.watch, |session| self.once(session))
+impl Analyse for Audit {
+    fn output(&self) -> &OutputFlags {
+        &self.output
     }
 
-    pub(super) fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         let scenario = Scenario::of_rulebook(&typed("", &self.what), None, &self.rules.overrides()?, session)?;
         console::problems(&scenario.warnings);
         let entrant = Entrant {
@@ -54,14 +54,13 @@ impl Audit {
             let problem = Diagnostic::new("an audit solves each case that it cheaply can, and samples the rest");
             return Err(problem.help("use `--trials` in place of `--exact` or `--precision`").into());
         }
-        let result = console::with_progress(|watch| audit(&entrant, &settings, watch))?;
-        let method = Method { command: OutputFlags::command_line() };
+        let result = session.work(|watch| audit(&entrant, &settings, watch))?;
         self.output.deliver(
             session,
             &outputs,
             &result,
             || content::audit::brief(&result),
-            || content::audit::full(&result, &method),
+            || content::audit::full(&result, &OutputFlags::method()),
             || content::audit::data(&result),
         )?;
         Ok(Status::Done)

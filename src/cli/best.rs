@@ -4,11 +4,11 @@ use clap::Args;
 
 use super::flags::{OutputFlags, SamplingFlags, Subject, hidden, typed};
 use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Analyse, Outcome, Status};
 use crate::analysis::best::{Request, best, usual_settings};
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Name};
-use crate::report::content::{self, Method};
+use crate::report::content;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,12 +46,12 @@ fn chance(text: &str) -> Result<f64, String> {
     chance.filter(|chance| (0.0..=1.0).contains(chance)).ok_or_else(|| "write a chance from 0% to 100%".to_owned())
 }
 
-impl Best {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.output.watch, |session| self.once(session))
+impl Analyse for Best {
+    fn output(&self) -> &OutputFlags {
+        &self.output
     }
 
-    pub(super) fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         let overrides = self.subject.overrides()?;
         if let Some(flag) = overrides.times.iter().chain(&overrides.when).chain(&overrides.otherwise).next() {
             let help = "leave this flag out; `--only` limits the activities, and `--with` fixes an option";
@@ -67,14 +67,13 @@ impl Best {
         };
         let outputs = self.output.outputs(session)?;
         let settings = self.sampling.settings(Some(&scenario), usual_settings())?;
-        let result = console::with_progress(|watch| best(&scenario, &request, &settings, watch))?;
-        let method = Method { command: OutputFlags::command_line() };
+        let result = session.work(|watch| best(&scenario, &request, &settings, watch))?;
         self.output.deliver(
             session,
             &outputs,
             &result,
             || content::best::brief(&result),
-            || content::best::full(&result, &method),
+            || content::best::full(&result, &OutputFlags::method()),
             || content::best::data(&result),
         )?;
         Ok(Status::Done)

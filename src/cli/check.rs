@@ -45,8 +45,7 @@ impl Check {
         let rulebooks = self.rulebook.iter().map(|path| typed("--rulebook", path)).collect();
         let overrides = Overrides { rulebooks, ..Overrides::default() };
         let each = self.what.iter().map(|what| {
-            let asks =
-                |scenario: &Scenario| analyses::questions(scenario, what, &Default::default(), session).map(drop);
+            let asks = |scenario: &Scenario, is_sound| analyses::check(scenario, what, is_sound, session);
             check(&typed("downtime check", what), &overrides, session, self.tables, &asks)
         });
         let files: Vec<Checked> = each.collect::<Result<_, _>>()?;

@@ -4,12 +4,12 @@ use clap::Args;
 
 use super::flags::{OutputFlags, RuleFlags, SamplingFlags, pairs, typed};
 use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Analyse, Outcome, Status, console};
 use crate::analysis::compare::{Entrant, Request, compare, usual_settings};
 use crate::language::syntax::ExprKind;
 use crate::language::{Diagnostic, parse_expression};
 use crate::quantity::Dimension;
-use crate::report::content::{self, Method};
+use crate::report::content;
 use crate::scenario::Pair;
 
 const EXAMPLES: &str = "\
@@ -47,12 +47,12 @@ pub struct Compare {
     output: OutputFlags,
 }
 
-impl Compare {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.output.watch, |session| self.once(session))
+impl Analyse for Compare {
+    fn output(&self) -> &OutputFlags {
+        &self.output
     }
 
-    pub(super) fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         let settings = self.sampling.settings(None, usual_settings())?;
         let named: Vec<_> = self.rulebooks.iter().map(|name| typed("", name)).collect();
         let mut character = pairs("--set", &self.set)?;
@@ -66,14 +66,13 @@ impl Compare {
         };
         request.entrants.iter().for_each(|entrant| console::problems(&entrant.warnings));
         let outputs = self.output.outputs(session)?;
-        let result = console::with_progress(|watch| compare(&request, &settings, watch))?;
-        let method = Method { command: OutputFlags::command_line() };
+        let result = session.work(|watch| compare(&request, &settings, watch))?;
         self.output.deliver(
             session,
             &outputs,
             &result,
             || content::compare::brief(&result),
-            || content::compare::full(&result, &method),
+            || content::compare::full(&result, &OutputFlags::method()),
             || content::compare::data(&result),
         )?;
         Ok(Status::Done)

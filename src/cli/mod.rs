@@ -24,6 +24,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use self::flags::OutputFlags;
+use self::session::Session;
 use crate::language::{Diagnostic, Diagnostics};
 use crate::report::SaveError;
 
@@ -75,9 +77,20 @@ enum Status {
 
 type Outcome = Result<Status, Diagnostics>;
 
+/// A command that a scenario can also ask for.
+trait Analyse {
+    fn output(&self) -> &OutputFlags;
+    /// One go at it, in a session that has begun.
+    fn once(&self, session: &Session) -> Outcome;
+
+    fn execute(&self) -> Outcome {
+        Session::run(self.output().watch, |session| self.once(session))
+    }
+}
+
 impl Command {
     /// One go at an analysis, in a session that has begun.
-    fn once(&self, session: &session::Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         match self {
             Command::Run(command) => command.once(session),
             Command::Sweep(command) => command.once(session),

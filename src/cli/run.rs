@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::analyses::{self, Answered};
 use super::flags::{OutputFlags, SamplingFlags, Subject};
 use super::session::{Session, Within};
-use super::{Outcome, Status, console, each_trial};
+use super::{Analyse, Outcome, Status, console, each_trial};
 use crate::analysis::review::{Extras, Review, Reviewed};
 use crate::analysis::run::{self, Settings};
 use crate::report::Document;
-use crate::report::content::{self, Method};
+use crate::report::content;
 use crate::scenario::Scenario;
 
 const EXAMPLES: &str = "\
@@ -42,23 +42,23 @@ pub struct Run {
     ledger: bool,
 }
 
-impl Run {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.output.watch, |session| self.once(session))
+impl Analyse for Run {
+    fn output(&self) -> &OutputFlags {
+        &self.output
     }
 
-    pub(super) fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
         let questions = analyses::questions(&scenario, self.subject.what(), &self.sampling, session)?;
-        let within = Within { outputs: self.output.outputs(session)?, scenario: None };
+        let within = Within { outputs: self.output.outputs(session)?, scenario: None, is_rehearsal: false };
         let outputs = &within.outputs;
         let usual = Settings { timeline: outputs.wants_document(), ..Settings::default() };
         let settings = self.sampling.settings(Some(&scenario), usual)?;
         let cases = scenario.cases();
-        let result = console::with_progress(|watch| run::run(&cases, &settings, watch))?;
+        let result = session.work(|watch| run::run(&cases, &settings, watch))?;
         let extras = if outputs.wants_document() { Extras::REPORT } else { Extras::default() };
         let extras = extras.and(self.plausible, self.ledger);
-        let review = console::with_progress(|watch| Review::new(&scenario, &cases, &result, extras, &settings, watch))?;
+        let review = session.work(|watch| Review::new(&scenario, &cases, &result, extras, &settings, watch))?;
         let shown = review.only(self.plausible, self.ledger);
         let overrides = self.subject.overrides()?;
         let answers = questions.iter().map(|question| question.answer(&overrides, &within, session));
@@ -70,7 +70,6 @@ impl Run {
             each_trial::save(&eligible.map(|(case, _)| case).collect::<Vec<_>>(), &settings, &outputs)?;
             outputs.data.take().inspect(|path| console::wrote(path));
         }
-        let method = Method { command: OutputFlags::command_line() };
         let brief = || {
             let mut document = content::run::brief_with(&result, &shown);
             analyses.iter().for_each(|analysis| _ = document.include(analysis.brief.clone()));
@@ -82,7 +81,7 @@ impl Run {
             &outputs,
             &WithAnalyses { own: Reviewed { run: &result, review: &shown }, analyses: &analyses },
             brief,
-            || titled(content::run::full_with_parts(&result, &review, parts(), &method), &scenario),
+            || titled(content::run::full_with_parts(&result, &review, parts(), &OutputFlags::method()), &scenario),
             || content::run::data(&result),
         )?;
         let failed = review.has_missed() || analyses.iter().any(|analysis| analysis.failed);

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use indexmap::IndexMap;
 
 use super::{Outcome, console};
+use crate::engine::Watch;
 use crate::language::{Diagnostic, Span};
 use crate::report::{Document, Outputs};
 use crate::scenario::{Disk, Files, Overrides};
@@ -35,6 +36,8 @@ pub struct Within {
     pub outputs: Outputs,
     /// If it is an analysis of that scenario, the flags that were typed for it.
     pub scenario: Option<Overrides>,
+    /// Whether it is only being checked, and so stops as its first case begins.
+    pub is_rehearsal: bool,
 }
 
 /// What such an analysis would have printed and written.
@@ -52,6 +55,16 @@ impl Session {
         let outcome = command();
         self.within.take();
         (outcome, self.answer.take())
+    }
+
+    /// Does the work of an analysis.
+    pub fn work<T>(&self, work: impl FnOnce(&Watch) -> T) -> T {
+        console::with_progress(|watch| {
+            if self.outer().is_some_and(|within| within.is_rehearsal) {
+                watch.cancel();
+            }
+            work(watch)
+        })
     }
 
     pub fn outer(&self) -> Option<Within> {
@@ -75,16 +88,20 @@ impl Session {
 
     /// Runs a command once or, when watching, again on each save until it is interrupted.
     pub fn run(watch: bool, command: impl Fn(&Self) -> Outcome) -> Outcome {
+        let mut names: Vec<String> = Vec::new();
         loop {
             let session = Self::default();
             let outcome = command(&session);
-            if !watch || (outcome.is_err() && session.inputs().is_empty()) {
+            // A file that has been read once may be missing only while an editor saves it.
+            if !session.inputs().is_empty() {
+                names = session.inputs().iter().map(|path| path.display().to_string()).collect();
+            }
+            if !watch || (outcome.is_err() && names.is_empty()) {
                 return outcome;
             }
             if let Err(problems) = &outcome {
                 console::problems(problems);
             }
-            let names: Vec<String> = session.inputs().iter().map(|path| path.display().to_string()).collect();
             if names.is_empty() {
                 console::note("There is nothing to watch: all that this reads is built in.");
                 return outcome;
@@ -130,12 +147,19 @@ fn stamp(path: &Path) -> Stamp {
 
 impl Files for Session {
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
-        self.seen.borrow_mut().entry(path.to_owned()).or_insert_with(|| stamp(path));
+        let mut seen = self.seen.borrow_mut();
+        let first = seen.entry(path.to_owned()).or_default();
+        *first = first.or_else(|| stamp(path));
         source().read(path)
     }
 
+    /// A file that is looked for in vain is watched too, since it may yet be saved.
     fn exists(&self, path: &Path) -> bool {
-        source().exists(path)
+        let exists = source().exists(path);
+        if !exists {
+            self.seen.borrow_mut().entry(path.to_owned()).or_insert(None);
+        }
+        exists
     }
 
     /// A file that is only looked at is not an input: it may well be last time's report.

@@ -5,10 +5,10 @@ use clap::Args;
 use super::flags::{OutputFlags, PickFlags, SamplingFlags, Subject, typed};
 use super::run::titled;
 use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Analyse, Outcome, Status};
 use crate::analysis::run::{Approach, Settings};
 use crate::analysis::sweep::{Request, sweep};
-use crate::report::content::{self, Method};
+use crate::report::content;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,12 +36,12 @@ pub struct Sweep {
     output: OutputFlags,
 }
 
-impl Sweep {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.output.watch, |session| self.once(session))
+impl Analyse for Sweep {
+    fn output(&self) -> &OutputFlags {
+        &self.output
     }
 
-    pub(super) fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
         let outputs = self.output.outputs(session)?;
         let settings =
@@ -52,9 +52,8 @@ impl Sweep {
             pick: self.pick.pick(),
             all_trials: self.sampling.sets_trials(),
         };
-        let result = console::with_progress(|watch| sweep(&scenario, &request, &settings, watch))?;
-        let full =
-            || titled(content::sweep::full(&result, &Method { command: OutputFlags::command_line() }), &scenario);
+        let result = session.work(|watch| sweep(&scenario, &request, &settings, watch))?;
+        let full = || titled(content::sweep::full(&result, &OutputFlags::method()), &scenario);
         self.output.deliver(
             session,
             &outputs,

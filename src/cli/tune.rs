@@ -7,18 +7,18 @@ use clap::Args;
 use super::flags::{OutputFlags, PickFlags, SamplingFlags, Subject, typed};
 use super::run::titled;
 use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Analyse, Outcome, Status, console};
 use crate::analysis::run::{Approach, Settings};
 use crate::analysis::tune::{HouseRule, Request, tune};
 use crate::language::Diagnostic;
-use crate::report::content::{self, Method};
+use crate::report::content;
 use crate::report::save_file;
 
 const EXAMPLES: &str = "\
 Examples:
-  downtime tune game_master.fishing --str 16 --vary fish_price --target \"gold_per_week = 14 gp\" --write fair_fish.md
-  downtime tune game_master.apprenticeship --vary \"ranks[journeyman].dc\" --target \"days.p95 <= 1 year\"
-  downtime tune fishing --strategy \"River, lure, normal rod\" --vary \"str=8..20\" --target \"loss < 5%\"";
+  downtime tune game_master.fishing --vary fish_price --target \"gold_per_week = 14 gp\"
+  downtime tune game_master.fishing --vary str=3..20 --target \"loss < 2%\"
+  downtime tune game_master.apprenticeship --vary \"ranks[journeyman].dc\" --target \"days <= 1 year\"";
 
 /// Which value gives the answer that I want?
 #[derive(Args)]
@@ -43,19 +43,19 @@ pub struct Tune {
     output: OutputFlags,
 }
 
-impl Tune {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.output.watch, |session| self.once(session))
+impl Analyse for Tune {
+    fn output(&self) -> &OutputFlags {
+        &self.output
     }
 
-    pub(super) fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, session: &Session) -> Outcome {
         let scenario = self.subject.scenario(session)?;
         let outputs = self.output.outputs(session)?;
         let usual = Settings { approach: Approach::Either, ..Settings::default() };
         let settings = self.sampling.settings(Some(&scenario), usual)?;
         let (vary, target) = (typed("--vary", &self.vary), typed("--target", &self.target));
         let request = Request { vary, target, pick: self.pick.pick(), swings: outputs.wants_document() };
-        let result = console::with_progress(|watch| tune(&scenario, &request, &settings, watch))?;
+        let result = session.work(|watch| tune(&scenario, &request, &settings, watch))?;
         let to_save = self.write.as_ref().filter(|_| result.met);
         let rule = to_save.map(|path| HouseRule::new(&result, &scenario, path)).transpose()?;
         if let Some((path, rule)) = to_save.zip(rule.as_ref()) {
@@ -67,7 +67,7 @@ impl Tune {
             }
             save_file(path, rule.text.as_bytes(), &outputs.inputs)?;
         }
-        let full = || titled(content::tune::full(&result, &Method { command: OutputFlags::command_line() }), &scenario);
+        let full = || titled(content::tune::full(&result, &OutputFlags::method()), &scenario);
         self.output.deliver(
             session,
             &outputs,

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::language::Diagnostic;
 
+const STOPPED: &str = "the work was stopped before it finished";
+
 #[derive(Debug, Default)]
 pub struct Watch {
     planned: AtomicU64,
@@ -26,6 +28,11 @@ impl Watch {
         self.cancelled.load(Relaxed)
     }
 
+    /// Whether this is the error that cancelled work ends with.
+    pub fn is_stop(problem: &Diagnostic) -> bool {
+        problem.message.ends_with(STOPPED)
+    }
+
     pub fn plan(&self, trials: u64) {
         self.planned.fetch_add(trials, Relaxed);
     }
@@ -33,6 +40,6 @@ impl Watch {
     /// Records progress, and says whether to go on.
     pub fn advance(&self, trials: u64) -> Result<(), Diagnostic> {
         self.done.fetch_add(trials, Relaxed);
-        if self.is_cancelled() { Err(Diagnostic::new("the work was stopped before it finished")) } else { Ok(()) }
+        if self.is_cancelled() { Err(Diagnostic::new(STOPPED)) } else { Ok(()) }
     }
 }

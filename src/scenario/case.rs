@@ -1,5 +1,7 @@
 //! One character with one strategy: all that the engine needs to run.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use crate::language::syntax::{Expr, Word};
@@ -15,6 +17,32 @@ pub struct Case {
     pub horizon: Option<Expr>,
     pub changes: Changes,
     pub prices: Prices,
+}
+
+impl Case {
+    /// Removes the value that was written at this place, and gives whether there was one.
+    pub fn leave_out(&mut self, place: &Span) -> bool {
+        let mut found = false;
+        let mut is_there = |value: &Span| {
+            let is_there =
+                Arc::ptr_eq(&value.source, &place.source) && value.start <= place.start && place.end <= value.end;
+            found |= is_there;
+            is_there
+        };
+        let Self { character, strategy, horizon, changes, prices, .. } = self;
+        for value in [horizon, &mut character.gold, &mut strategy.until, &mut prices.lifestyle] {
+            value.take_if(|value| is_there(&value.span));
+        }
+        for values in [&mut character.possessions, &mut character.bonuses, &mut prices.tallies] {
+            values.retain(|_, value| !is_there(&value.span));
+        }
+        for step in &mut strategy.steps {
+            step.when.take_if(|when| is_there(&when.span));
+            step.options.retain(|(name, setting)| !is_there(&name.span) && !is_there(&setting.span));
+        }
+        changes.rulings.retain(|_, setting| !is_there(&setting.span));
+        found
+    }
 }
 
 #[derive(Clone, Debug, Default)]

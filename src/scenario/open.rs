@@ -200,6 +200,10 @@ impl<'a> Shelf<'a> {
             path.as_mut_os_string().push(".md");
         }
         let name = if is_path { Library::name_of(&path) } else { word(book).name };
+        let plain = folder.join(format!("{name}.md"));
+        if !is_path && plain != path && !self.files.exists(&path) && self.files.exists(&plain) {
+            path = plain;
+        }
         let is_new = !self.read.iter().any(|(read, ..)| *read == name);
         let wants_file = is_path || (is_new && !is_builtin(&name) && self.files.exists(&path));
         if wants_file && !self.read.iter().any(|(_, read, _)| *read == path) {

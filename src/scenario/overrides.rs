@@ -70,6 +70,8 @@ pub struct Overrides {
     pub times: Option<Span>,
     pub when: Option<Span>,
     pub until: Option<Span>,
+    /// For `check`: whatever is wrong is left out, and the errors are put among the warnings.
+    pub despite_errors: bool,
 }
 
 impl Overrides {
@@ -87,6 +89,7 @@ impl Overrides {
             times: either(&self.times, &later.times),
             when: either(&self.when, &later.when),
             until: either(&self.until, &later.until),
+            despite_errors: later.despite_errors,
         }
     }
 }

@@ -128,7 +128,10 @@ impl Scenario {
         if scenario.strategies.iter().map(|strategy| strategy.steps.len()).sum::<usize>() == steps_written {
             scenario.check_options(&mut found);
         }
-        found.clone().finish()?;
+        if let Err(errors) = found.clone().finish() {
+            let can_go_on = scenario.overrides.despite_errors && scenario.pairings().nth(MOST_CASES).is_none();
+            return if can_go_on && !found.is_full() { Ok(Self { warnings: errors, ..scenario }) } else { Err(errors) };
+        }
         scenario.check_as_a_whole(&mut found);
         scenario.warnings = Diagnostics([scenario.library.warnings().0.clone(), found.finish()?.0].concat());
         Ok(scenario)

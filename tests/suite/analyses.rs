@@ -101,3 +101,30 @@ fn the_example_with_analyses_runs() {
     let whole = Folder::new().run(&["run", "fish_prices", "--json", "--trials", "200"]).json();
     assert_eq!(whole["analyses"][1]["result"]["met"], true);
 }
+
+/// The lines of the errors that `check` finds in a scenario for [`MINE`].
+fn faulty_lines(scenario: &str) -> Vec<u64> {
+    let checked = Folder::new().with("mine.md", MINE).with("s.toml", scenario).run(&["check", "s.toml", "--json"]);
+    let found: serde_json::Value = serde_json::from_str(&checked.stdout).unwrap();
+    let problems = found["files"][0]["problems"].as_array().unwrap();
+    assert!(problems.iter().all(|problem| problem["file"] == "s.toml"), "{found}");
+    problems.iter().map(|problem| problem["line"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn check_finds_every_mistake_in_a_scenario_at_once() {
+    let scenario = "horizon = '3 gp'\nsead = 2\n[characters.a]\nlevel = 99\n[strategies.s]\n\
+                    steps = [{ do = 'Mine.dig', with = { seam = 'wide' } }]\nuntil = 'gold > 2 days'\n\
+                    [[targets]]\nexpect = 'gold_per_week > 3 days'";
+    assert_eq!(faulty_lines(scenario), [1, 2, 4, 6, 7, 9]);
+}
+
+#[test]
+fn check_finds_the_unknown_names_and_files_of_each_analysis() {
+    let scenario = "[strategies.s]\nsteps = ['mine.dig']\n[[analyses]]\nask = 'sweep'\nvary = 'levl=1..3'\n\
+                    [[analyses]]\nask = 'audit'\nof = 'gone.md'\n[[analyses]]\nask = 'sweep'\nvary = 'level=1..40'\n\
+                    [[analyses]]\nask = 'best'\n[[analyses]]\nask = 'audit'\nof = 'mine.md'\n\
+                    [[analyses]]\nask = 'compare'\nof = 'mine.md'\n\
+                    [[analyses]]\nask = 'tune'\nvary = 'upkeep'\ntarget = 'gold > 1 gp'";
+    assert_eq!(faulty_lines(scenario), [5, 8, 11]);
+}

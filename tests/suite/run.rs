@@ -136,7 +136,7 @@ fn no_color_wins_over_forced_colour() {
 }
 
 #[test]
-fn watching_survives_a_mistake_and_runs_again_on_a_save() {
+fn watching_survives_a_mistake_and_a_missing_file_and_runs_again_on_a_save() {
     use std::io::{BufRead, BufReader};
 
     let folder = folder().with("mine.md", MINE.replace("earn", "eran"));
@@ -145,10 +145,12 @@ fn watching_survives_a_mistake_and_runs_again_on_a_save() {
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let mut next_run = || lines.by_ref().take_while(|line| !line.starts_with("Watching")).collect::<String>();
     let first = next_run();
+    std::fs::remove_file(folder.path("mine.md")).unwrap();
+    let missing = next_run();
     let _folder = folder.with("mine.md", format!("{MINE}\n"));
     let second = next_run();
     child.kill().unwrap();
     child.wait().unwrap();
-    assert!(first.starts_with("error"), "{first}");
+    assert!(first.starts_with("error") && missing.contains("mine"), "{first}{missing}");
     assert_eq!(second, "Wrote a.csv");
 }

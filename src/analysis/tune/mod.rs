@@ -125,13 +125,13 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
     let settings = Settings { timeline: false, ..*settings };
     let lighter = Settings { trials: settings.trials.min(OTHERS_TRIALS), precision: None, ..settings };
     let usual = scenario.cases();
+    let places = request.pick.places(&usual)?;
     let before = run::run(&usual, &lighter, watch)?;
     aim.gauge(&before.cases[0]).judge(&expect)?;
 
     let probe_case = |place: usize, value: &Position, settings: &Settings| -> Result<Probe, Diagnostics> {
         Ok(aim.probe(value, &run_case(&turned(scenario, &[(&dial, value)])?[place], settings, watch)?)?)
     };
-    let places = request.pick.places(&usual)?;
     let tuned = first_changed(&dial, &places, &usual, &before.cases, &aim, |place, value| {
         probe_case(place, value, &lighter.after(&before.cases[place]))
     });

@@ -9,6 +9,7 @@ use crate::analysis::command::for_a_shell;
 use crate::cli::console;
 use crate::cli::session::{Answer, Session};
 use crate::language::{Diagnostic, Diagnostics};
+use crate::report::content::Method;
 use crate::report::{Data, Document, Outputs, Paper, Style};
 
 #[derive(Args, Clone, Debug)]
@@ -85,7 +86,7 @@ impl OutputFlags {
     }
 
     /// The command that was typed, without the flags that leave the result the same, for a report to quote.
-    pub fn command_line() -> String {
+    pub fn method() -> Method {
         const WITH_VALUE: [&str; 5] = ["--report", "--paper", "--charts", "--data", "--threads"];
         const ALONE: [&str; 4] = ["--json", "--homebrewery", "--watch", "--each-trial"];
         let mut arguments = Session::arguments().into_iter();
@@ -98,6 +99,6 @@ impl OutputFlags {
                 line = format!("{line} {}", for_a_shell(&argument));
             }
         }
-        line
+        Method { command: line }
     }
 }

@@ -1,15 +1,15 @@
 //! Is my file right? Its problems, and its tables as they were understood.
 
+mod trying;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::review::judge;
-use super::run::{Settings, try_out};
+use self::trying::faults;
 use super::sketch::Sketch;
 use crate::language::{Diagnostic, Diagnostics, Severity, Span};
-use crate::parallel;
 use crate::rulebook::{Cell, Library, Rulebook, Table};
 use crate::scenario::{Case, Files, Overrides, Scenario, open_rulebook};
 
@@ -50,13 +50,14 @@ pub struct CellReading {
 }
 
 /// Checks a rulebook or a scenario. It is an `Err` only if there is no such thing, or its file cannot be read.
-/// `analyses` checks what a scenario asks of other commands, which only the caller knows.
+/// `analyses` checks what a scenario asks of other commands, which only the caller knows. It is told whether the
+/// rest of the scenario is sound.
 pub fn check(
     what: &Span,
     overrides: &Overrides,
     files: &dyn Files,
     with_tables: bool,
-    analyses: &dyn Fn(&Scenario) -> Result<(), Diagnostics>,
+    analyses: &dyn Fn(&Scenario, bool) -> Result<(), Diagnostics>,
 ) -> Result<Checked, Diagnostics> {
     let (mut activities, mut cases) = (None, None);
     let opened = if is_rulebook(what.text(), files) {
@@ -74,11 +75,14 @@ pub fn check(
             (found, own_tables(&book).collect())
         })
     } else {
-        Scenario::find(what, overrides, files).map(|scenario| {
+        Scenario::find(what, &Overrides { despite_errors: true, ..overrides.clone() }, files).map(|scenario| {
             cases = Some(scenario.cases().len());
             let mut found = scenario.warnings.clone();
             add(&mut found, faults(&scenario, |case| case));
-            add(&mut found, analyses(&scenario).err().unwrap_or_default().0);
+            // Each analysis reads the scenario again, and would repeat its errors.
+            let is_sound = !found.has_errors();
+            add(&mut found, analyses(&scenario, is_sound).err().unwrap_or_default().0);
+            found.0.sort_by_key(|problem| problem.span.as_ref().map_or(usize::MAX, Span::line));
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())
         })
@@ -110,25 +114,6 @@ fn is_rulebook(what: &str, files: &dyn Files) -> bool {
     }
 }
 
-/// What goes wrong when each case is compiled and tried a few times, and when the targets are judged.
-fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
-    let usual = Settings::default();
-    let (cases, settings) = (scenario.cases(), Settings { trials: scenario.trials.unwrap_or(usual.trials), ..usual });
-    let is_costly = |tried: &Result<_, Diagnostic>| tried.as_ref().is_err_and(|problem| problem.is_costly);
-    let (mut results, mut found) = (Vec::new(), Vec::new());
-    for tried in parallel::each_until(&cases, |case| try_out(&ready(case.clone()), &settings), is_costly) {
-        tried.map_or_else(|problem| found.push(problem), |result| results.push(result));
-    }
-    if let Some(untried) = cases.get(results.len() + found.len()) {
-        let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
-        found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());
-    }
-    if found.is_empty() {
-        found.extend(scenario.targets.iter().filter_map(|target| judge(target, &cases, &results, None).err()));
-    }
-    found
-}
-
 /// The rules after a `requires` are tried only by a character who meets it.
 fn made_eligible(case: Case) -> Case {
     match Sketch::default().made_eligible(&case, true).and_then(|sketch| sketch.character(&case.library).ok()) {
@@ -151,7 +136,11 @@ fn nothing_to_run(book: &Rulebook) -> Option<Diagnostic> {
 fn add(found: &mut Diagnostics, more: impl IntoIterator<Item = Diagnostic>) {
     for problem in more {
         let place = |problem: &Diagnostic| problem.span.as_ref().map(|span| (span.source.name.clone(), span.start));
-        if !found.0.iter().any(|known| known.message == problem.message && place(known) == place(&problem)) {
+        let is_echo = |known: &Diagnostic| {
+            let is_blamed = known.severity == Severity::Error && known.span.is_some() && known.span == problem.span;
+            is_blamed || (known.message == problem.message && place(known) == place(&problem))
+        };
+        if !found.0.iter().any(is_echo) {
             found.0.push(problem);
         }
     }

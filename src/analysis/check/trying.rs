@@ -1,0 +1,42 @@
+//! Finds what goes wrong when each case is compiled and tried a few times, and when the targets are judged.
+
+use crate::analysis::review::judge;
+use crate::analysis::run::{CaseResult, Settings, try_out};
+use crate::language::Diagnostic;
+use crate::parallel;
+use crate::scenario::{Case, Scenario};
+
+/// `ready` changes each case before it is tried.
+pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
+    let usual = Settings::default();
+    let settings = Settings { trials: scenario.trials.unwrap_or(usual.trials), ..usual };
+    let cases = scenario.cases();
+    let is_costly = |(found, _): &(Vec<Diagnostic>, _)| found.iter().any(|problem| problem.is_costly);
+    let tried = parallel::each_until(&cases, |case| try_mending(ready(case.clone()), &settings), is_costly);
+    let (found, results): (Vec<_>, Vec<_>) = tried.into_iter().unzip();
+    let mut found = found.concat();
+    if let Some(untried) = cases.get(results.len()) {
+        let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
+        found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());
+    } else if let Some(results) = results.into_iter().collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
+        found.extend(scenario.targets.iter().filter_map(|target| judge(target, &cases, &results, None).err()));
+    }
+    found
+}
+
+/// The engine stops at the first fault, so each value that the scenario gets wrong is left out, to find the next.
+fn try_mending(mut case: Case, settings: &Settings) -> (Vec<Diagnostic>, Option<CaseResult>) {
+    let mut found = Vec::new();
+    while !case.strategy.steps.is_empty() {
+        let problem = match try_out(&case, settings) {
+            Ok(result) => return (found, Some(result)),
+            Err(problem) => problem,
+        };
+        let is_mended = !problem.is_costly && problem.span.as_ref().is_some_and(|span| case.leave_out(span));
+        found.push(problem);
+        if !is_mended {
+            break;
+        }
+    }
+    (found, None)
+}
