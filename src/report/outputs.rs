@@ -75,10 +75,8 @@ impl Outputs {
     fn report_format(&self, path: &Path) -> Result<Format, SaveError> {
         let target = save::check(path, &self.inputs)?;
         let format = Format::of(path, self.style).ok_or_else(|| Problem::Extension(".html, .pdf or .md").at(path))?;
-        // A rulebook is somebody's work even when this analysis does not read it.
-        let holds_rules = std::fs::read(target)
-            .is_ok_and(|old| String::from_utf8_lossy(&old).lines().any(|line| line.trim() == "```downtime"));
-        if holds_rules { Err(Problem::HoldsRules.at(path)) } else { Ok(format) }
+        let is_own_work = std::fs::read(target).is_ok_and(|old| !format.may_replace(&String::from_utf8_lossy(&old)));
+        if is_own_work { Err(Problem::NotAReport.at(path)) } else { Ok(format) }
     }
 
     fn data_format(&self, path: &Path) -> Result<DataFormat, SaveError> {
@@ -132,14 +130,19 @@ mod tests {
     }
 
     #[test]
-    fn a_rulebook_that_is_not_an_input_is_spared_too() {
+    fn markdown_is_replaced_only_if_it_is_an_earlier_report() {
         let (folder, outputs) = folder();
-        let other = folder.path().join("other.md");
-        fs::write(&other, "# Mine\r\n```downtime\r\n```\r\n").unwrap();
-        assert!(matches!(
-            Outputs { reports: vec![other], ..outputs }.check().unwrap_err().problem,
-            Problem::HoldsRules
-        ));
+        let path = folder.path().join("brew.md");
+        for homebrewery in [false, true] {
+            let style = Style { homebrewery, ..Style::default() };
+            let outputs = Outputs { reports: vec![path.clone()], style, ..outputs.clone() };
+            fs::write(&path, "# My brew\r\n").unwrap();
+            assert!(matches!(outputs.check().unwrap_err().problem, Problem::NotAReport));
+            fs::remove_file(&path).unwrap();
+            outputs.save(&Document::new("First")).unwrap();
+            outputs.save(&Document::new("Second")).unwrap();
+            assert!(fs::read_to_string(&path).unwrap().contains("# Second"));
+        }
     }
 
     #[test]

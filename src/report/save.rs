@@ -18,7 +18,8 @@ pub enum Problem {
     Extension(&'static str),
     /// The file is this input.
     Input(PathBuf),
-    HoldsRules,
+    /// The file is Markdown that somebody wrote.
+    NotAReport,
     NotAFile,
     /// This part of the path is a file.
     NotAFolder(PathBuf),
@@ -41,7 +42,9 @@ impl fmt::Display for SaveError {
             Problem::Input(input) => {
                 write!(f, "that would overwrite {}, an input. Choose another name", input.display())
             }
-            Problem::HoldsRules => write!(f, "that would overwrite a rulebook. Choose another name"),
+            Problem::NotAReport => {
+                write!(f, "that would overwrite a document that is not a report. Choose another name")
+            }
             Problem::NotAFile => write!(f, "it is a folder or a device. Name an ordinary file"),
             Problem::NotAFolder(file) => write!(f, "{} is a file, not a folder. Choose another place", file.display()),
             Problem::ReadOnly => write!(f, "it is read-only. Unlock it, or choose another name"),

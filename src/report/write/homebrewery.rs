@@ -5,7 +5,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::markdown::Dialect;
+use super::markdown::{Dialect, SIGNATURE};
 use crate::report::chart::Painter;
 use crate::report::document::one_line;
 use crate::report::{Block, Document, Table, Text};
@@ -57,7 +57,7 @@ pub fn homebrewery(document: &Document) -> String {
         runs.collect::<Vec<_>>().join("\n\n") + "\n\n{{pageNumber,auto}}\n"
     };
     format!(
-        "```metadata\ntitle: {}\ndescription: ''\nrenderer: V3\ntheme: 5ePHB\nlang: en\n```\n\n{}",
+        "```metadata\ntitle: {}\ndescription: ''\nrenderer: V3\ntheme: 5ePHB\nlang: en\n```\n\n{}\n{SIGNATURE}\n",
         serde_json::Value::from(one_line(&document.title)),
         paginate(&pieces).into_iter().map(page).collect::<Vec<_>>().join("\n\\page\n\n"),
     )

@@ -12,6 +12,9 @@ pub struct Dialect {
     pub code: fn(&str, bool) -> String,
 }
 
+/// The last line of a report, which tells it from a document that somebody wrote.
+pub const SIGNATURE: &str = "<!-- A report by downtime, which may replace it. -->";
+
 const GITHUB: Dialect = Dialect { literal: |c| format!("\\{c}"), code: code_span };
 
 /// The report, linking to charts in `folder` beside it.
@@ -35,6 +38,7 @@ pub fn markdown(document: &Document, folder: &str) -> String {
             format!("![{}]({}/{}.svg)", GITHUB.escape(&chart.alt), link(folder), names.next().unwrap_or_default())
         }
     }));
+    parts.push(SIGNATURE.to_owned());
     parts.join("\n\n") + "\n"
 }
 

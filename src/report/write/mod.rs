@@ -57,6 +57,12 @@ impl Format {
         }
     }
 
+    /// Whether this text may be replaced by a report. Markdown is what designers write in, so only an earlier report may.
+    pub fn may_replace(self, old: &str) -> bool {
+        let last = old.trim_end().lines().next_back();
+        matches!(self, Self::Html | Self::Pdf) || last.is_none_or(|line| line == markdown::SIGNATURE)
+    }
+
     /// The report at `path`, which comes last, after any files that it links to.
     pub fn render(self, document: &Document, path: &Path, paper: Paper) -> Result<Vec<File>, String> {
         let mut files = Vec::new();
