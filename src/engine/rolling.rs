@@ -177,8 +177,9 @@ impl<'a> Roller<'a> {
 
 pub fn endless(rule: &Span, without_time: bool) -> Diagnostic {
     if without_time {
-        Diagnostic::at(rule, "this repeats without end, and no time passes")
-            .help("`spend` some time in it, give a loop a way out, or limit a step that takes no time with `times`")
+        Diagnostic::at(rule, "this repeats on and on, and no time passes").help(
+            "`spend` some time in it, give a loop an earlier way out, or limit a step that takes no time with `times`",
+        )
     } else {
         too_many_steps().or_at(rule)
     }

@@ -32,7 +32,7 @@ fn too_many_dice_are_refused() {
 #[test]
 fn a_few_heavy_lines_count_as_many_steps() {
     for line in ["x = 10000d100 explode on 2 or more", "x = sum(pool(10000d1000))", "x = power(1.0001, 500 + d100)"] {
-        assert_refused("", &format!("repeat 100000 times\n  {line}\n  earn round(x) * 1 cp"), "too many steps");
+        assert_refused("", &format!("repeat 100000 times\n  {line}\n  earn round(x) * 1 cp"), "no time passes");
     }
 }
 
@@ -43,7 +43,7 @@ fn a_period_too_short_to_get_through_is_refused() {
 
 #[test]
 fn heavy_working_done_in_advance_counts_towards_the_size_of_the_rules() {
-    assert_refused("", "for i in 1 to 1000: x = power(1.0001, 600)", "a million parts");
+    assert_refused("", "for i in 1 to 1000: x = power(1.0001, 600)", "500,000 parts");
 }
 
 #[test]
@@ -77,4 +77,34 @@ fn powers_are_exact_up_to_the_largest_value() {
 #[test]
 fn advantage_on_a_cell_rolls_for_its_row_twice() {
     assert_eq!(mean_gold("earn average(t[d2].pay with advantage)"), 3.0);
+}
+
+/// A week of these takes some 35,000 steps, and a year nearly two million.
+const HEAVY: &str = "```downtime\nactivity a for income\n  spend 1 day\n  earn 10000d1000000 cp\n```";
+
+#[test]
+fn a_run_of_hours_is_refused_with_a_number_of_trials_that_would_do() {
+    let folder = Folder::new().with("rules.md", HEAVY);
+    let message = folder.run(&["run", "rules.md"]).refusal();
+    assert!(message.contains("100,000 trials would take too long") && message.contains("`--trials 200`"), "{message}");
+    assert_eq!(folder.run(&["run", "rules.md", "--trials", "3", "--json"]).json()["cases"][0]["trials"], 3);
+    assert!(folder.run(&["check", "rules.md"]).success().contains("would take too long"));
+}
+
+#[test]
+fn check_stops_at_the_first_activity_that_uses_up_a_limit() {
+    let activities = numbered(300, |n| format!("activity a{n}\n  for i in 1 to 1000: x = power(1.0001, 600)"));
+    let checked = Folder::new().with("rules.md", format!("```downtime\n{activities}\n```")).run(&["check", "rules.md"]);
+    assert_eq!((checked.status, checked.stdout.matches("500,000 parts").count()), (Some(1), 1), "{}", checked.stdout);
+    assert!(checked.stdout.contains("`a1` and what follows it were not tried"), "{}", checked.stdout);
+}
+
+#[test]
+fn a_case_too_long_to_follow_die_by_die_has_a_report_without_a_ledger() {
+    let rules = "```downtime\nactivity a for income\n  spend 1 hour\n  earn 600d6 cp\n```";
+    let folder = Folder::new().with("rules.md", rules);
+    let run = ["run", "rules.md", "--horizon", "10 years", "--trials", "20", "--report", "r.html"];
+    folder.run(&run).success();
+    assert!(!folder.read("r.html").contains("Where the gold comes from"));
+    assert!(folder.run(&[&run[..], &["--ledger"]].concat()).refusal().contains("too many steps"));
 }

@@ -127,7 +127,7 @@ struct Lowerer<'a> {
 
 impl<'a> Lowerer<'a> {
     const DEEPEST: usize = 250;
-    const MOST_EFFORT: usize = 1_000_000;
+    const MOST_EFFORT: usize = 500_000;
     /// Tallies, stocks and the like, each of which costs something in every trial.
     const MOST_COUNTED: usize = 2000;
 
@@ -198,7 +198,7 @@ impl<'a> Lowerer<'a> {
     fn exert(&mut self, effort: usize, span: &Span) -> Lowering {
         self.effort += effort;
         if self.effort > Self::MOST_EFFORT {
-            return Err(Diagnostic::at(span, "the rules grow past a million parts once every call is written out")
+            return Err(Diagnostic::at(span, "the rules grow past 500,000 parts once every call is written out")
                 .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`")
                 .costly());
         }

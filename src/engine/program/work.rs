@@ -6,7 +6,7 @@
 use super::{Operation, Value};
 use crate::language::Diagnostic;
 
-const MOST_STEPS: usize = 20_000_000;
+const MOST_STEPS: usize = 15_000_000;
 const LONGEST_LIST: usize = 10_000;
 const DEEPEST_LIST: usize = 10;
 
