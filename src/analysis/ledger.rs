@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::engine::{Event, Happening, Line, Model, Purpose, Role, Value, Watch};
 use crate::language::{Diagnostic, Span};
-use crate::rulebook::Table;
+use crate::rulebook::{Cell, Table};
 use crate::scenario::Case;
 use crate::stats::{Estimate, sort_by_figure};
 
@@ -23,7 +23,7 @@ pub struct Ledger {
     pub total: Estimate,
     /// Largest first. They add up to the total.
     pub rules: Vec<RuleEntry>,
-    /// Each divides up the gold of the rules that always follow a look-up in that table.
+    /// Weightiest first. Each divides up the gold of the rules that always follow a look-up in that table.
     pub tables: Vec<TableEntry>,
 }
 
@@ -41,6 +41,13 @@ pub struct TableEntry {
     pub table: String,
     /// Largest first.
     pub rows: Vec<RowEntry>,
+}
+
+impl TableEntry {
+    /// The gold that its rows move, in either direction.
+    pub fn weight(&self) -> f64 {
+        self.rows.iter().map(|row| row.gold.abs()).sum()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -167,7 +174,8 @@ impl Books {
             let name = |row: usize| {
                 let cells = &table.rows[row];
                 // A row that a die finds is better known by the name beside its numbers.
-                match cells.get(1).filter(|next| next.key.ranges.is_empty() && next.key.name.is_some()) {
+                let is_name = |next: &&Cell| next.key.name.is_some() && next.text.starts_with(char::is_alphabetic);
+                match cells.get(1).filter(|next| next.key.ranges.is_empty()).filter(is_name) {
                     Some(next) if !cells[0].key.ranges.is_empty() => format!("{} ({})", next.text, cells[0].text),
                     _ => cells[0].text.clone(),
                 }
@@ -177,6 +185,8 @@ impl Books {
             sort_by_figure(&mut rows, |it| -it.gold.abs());
             (rows.len() > 1).then(|| TableEntry { table: table.title.clone(), rows })
         };
-        self.sheets.iter().filter_map(entry).collect()
+        let mut tables: Vec<TableEntry> = self.sheets.iter().filter_map(entry).collect();
+        sort_by_figure(&mut tables, |table| -table.weight());
+        tables
     }
 }

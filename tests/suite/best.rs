@@ -54,7 +54,7 @@ fn the_richest_options_win_and_the_pasted_scenario_gives_the_same_figures() {
 #[test]
 fn a_chain_of_crafting_and_selling_is_found() {
     let winner = &search(&["--proficient", "jewelers_tools"])["ranking"][0];
-    assert_eq!((&winner["name"], &winner["gold"]["mean"]), (&"cut (size large), then sell".into(), &1300.0.into()));
+    assert_eq!((&winner["name"], &winner["gold"]["mean"]), (&"cut (size: large), then sell".into(), &1300.0.into()));
 }
 
 #[test]

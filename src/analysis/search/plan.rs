@@ -52,7 +52,7 @@ impl Move {
             "true" => name.words(),
             "false" => format!("no {}", name.words()),
             _ if value.chars().all(|letter| letter.is_alphabetic() || letter == '_') => {
-                format!("{} {}", name.words(), value.replace('_', " "))
+                format!("{}: {}", name.words(), value.replace('_', " "))
             }
             _ => format!("{} {value}", name.words()),
         };

@@ -115,7 +115,7 @@ impl Lowerer<'_> {
             (Some(label), Some(family)) => format!("{label}: {}", Name::new(&name[family.len()..]).words()),
             (Some(label), None) => label,
             (None, _) => {
-                let words = name.words();
+                let words = self.as_in_a_table(name).unwrap_or_else(|| name.words());
                 let mut letters = words.chars();
                 letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
             }
@@ -123,6 +123,14 @@ impl Lowerer<'_> {
         let var = self.code.variable(Role::Tally { name: name.clone(), label, kind }, Value::whole(0));
         self.tallies.insert(name.clone(), var);
         var
+    }
+
+    /// How the tables read so far spell a name, such as `L.M. Bass`.
+    fn as_in_a_table(&self, name: &Name) -> Option<String> {
+        const MOST_SEARCHED: usize = 10_000;
+        let mut cells = self.sheets.values().flat_map(|sheet| sheet.table.rows.iter().flatten()).take(MOST_SEARCHED);
+        let is_it = |text: &str| !text.contains('_') && Name::new(text) == *name;
+        cells.find(|cell| cell.key.name.as_ref() == Some(name) && is_it(&cell.text)).map(|cell| cell.text.clone())
     }
 
     /// One of the functions that take the name of a skill, an ability or a stock.

@@ -171,7 +171,9 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
         table.row([count_of(rest.len() as u64, "other rule"), String::new(), String::new(), gold]);
     }
     document.table(table);
-    let Some(TableEntry { table, rows }) = ledger.tables.first() else { return };
+    let turnover: f64 = ledger.rules.iter().map(|entry| entry.gold.mean.abs()).sum();
+    let matters = |table: &&TableEntry| table.weight() > 0.01 * turnover;
+    let Some(TableEntry { table, rows }) = ledger.tables.first().filter(matters) else { return };
     let rows = &rows[..rows.len().min(MOST_ENTRIES)];
     let said = |entry: &RowEntry| {
         format!(

@@ -173,13 +173,13 @@ impl<'a> View<'a> {
     /// "level 5 and dc 15".
     fn place(&self, place: usize) -> String {
         let values = self.sweep.vary.iter().zip(self.sweep.values_at(place));
-        listed(values.map(|(varied, value)| format!("{} {}", varied.dial.label, value.text))).to_string()
+        listed(values.map(|(varied, value)| format!("{} is {}", varied.dial.label, value.text))).to_string()
     }
 
     fn reading(&self, (place, swept): Point) -> Text {
         Text::new()
             .strong(readings::phrase(&self.sweep.units, &swept.figure))
-            .plain(format!(" at {}", self.place(place)))
+            .plain(format!(" when {}", self.place(place)))
     }
 
     fn overview(&self) -> Text {
@@ -230,8 +230,9 @@ impl<'a> View<'a> {
         if let ([[before, after]], true, Some(Unit::Gp | Unit::GpPerWeek)) =
             (&turns[..], is_ordered && least.1.figure.high < 0.0, self.unit)
         {
-            let value = &self.sweep.values_at(after.0)[0].text;
-            text = text.plain(format!(" It breaks even between {} and {value}.", self.place(before.0)));
+            let [from, to] = [before, after].map(|point| &self.sweep.values_at(point.0)[0].text);
+            let label = &self.sweep.vary[0].dial.label;
+            text = text.plain(format!(" It breaks even when {label} is between {from} and {to}."));
         }
         match points.len() - known.len() {
             0 => text,

@@ -45,13 +45,13 @@ pub fn one_earner(units: &Units, case: &Case) -> Text {
 fn luck(units: &Units, case: &Case) -> String {
     let gold = &case.figures.gold;
     if gold.min == gold.max {
-        return if case.figures.trials == Some(1) { "" } else { " Every trial ends with the same gold." }.to_owned();
+        return if case.figures.trials == Some(1) { "" } else { " Every trial nets the same gold." }.to_owned();
     }
     let spread = match gold.p5.zip(gold.p95) {
         Some((low, high)) if low < high => {
             format!(" Luck puts 9 in 10 trials between {} and {}.", units.money(low), units.money(high))
         }
-        Some((usual, _)) => format!(" At least 9 in 10 trials end with {}.", units.money(usual)),
+        Some((usual, _)) => format!(" At least 9 in 10 trials net {}.", units.money(usual)),
         None => String::new(),
     };
     let loss = case.figures.loss.map(|loss| match loss.p {

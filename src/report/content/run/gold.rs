@@ -97,18 +97,18 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
         _ if varying.is_empty() => format!("Every trial ends with {}", usual(widest)),
         [case] => match case.figures.loss.filter(|loss| loss.p > 0.0 && loss.p < 1.0) {
             Some(loss) => format!(
-                "9 in 10 trials end with {}, and money is lost in {}",
+                "9 in 10 trials net {}, and money is lost in {}",
                 usual(case),
                 of_trials(loss.p, case.figures.trials)
             ),
-            None => format!("9 in 10 trials end with {}", usual(case)),
+            None => format!("9 in 10 trials net {}", usual(case)),
         },
-        _ => format!("Luck matters most for {}, where 9 in 10 trials end with {}", widest.spoken(), usual(widest)),
+        _ => format!("Luck matters most for {}, where 9 in 10 trials net {}", widest.spoken(), usual(widest)),
     };
     let fixed = if drawn.len() < known.len() { " Cases whose gold never varies are left out." } else { "" };
     let histograms = shown.iter().map(|case| histogram(case, &case.figures.gold)).collect();
     let plot = Plot::Distribution { x: Axis::money("Gold gained or lost"), histograms };
-    let note = format!("The taller the bar, the more trials ended with that much gold.{fixed}{cut}");
+    let note = format!("The taller the bar, the more trials netted that much gold.{fixed}{cut}");
     Some(Chart::new(title, read_out("Where 9 in 10 trials end", shown, usual), plot).note(note))
 }
 
