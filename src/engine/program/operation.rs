@@ -137,7 +137,7 @@ impl Value {
             (Self::Amount(_), Self::Amount(_)) => self.order(other)?.is_eq(),
             (Self::Label(_), Self::Flag(flag)) | (Self::Flag(flag), Self::Label(_)) => {
                 let said = |word: &str| [self, other].contains(&&Self::Label(Name::new(word)));
-                said(if *flag { "yes" } else { "no" })
+                if *flag { ["yes", "y"] } else { ["no", "n"] }.into_iter().any(said)
             }
             (Self::Label(name), Self::Nothing) | (Self::Nothing, Self::Label(name)) => &**name == "none",
             (Self::Row(..), Self::Label(_) | Self::Amount(_)) => return Err(self.is_not("one value to compare")),
