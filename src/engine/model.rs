@@ -29,7 +29,7 @@ pub enum Purpose {
     Tracing,
 }
 
-const FULL_EFFORT: Effort = Effort { work: 5_000_000, states: 400_000, quantiles: 25_000_000, needs_quantiles: false };
+const FULL_EFFORT: Effort = Effort { work: 4_500_000, states: 400_000, quantiles: 25_000_000, needs_quantiles: false };
 const LIGHT_EFFORT: Effort = Effort { work: 40_000, states: 20_000, quantiles: 200_000, needs_quantiles: true };
 
 /// Trials, as a column of values for each name. NaN is no value.
@@ -164,9 +164,8 @@ impl Model {
         Ok(self.refusal(self.ready(trials)?.1, trials))
     }
 
-    /// Rolls one trial, for any error that it meets.
     fn probe(&self) -> Result<(), Diagnostic> {
-        Roller::new(&self.lowered.program).trial(&mut self.stream(0, "probe").random(0), &mut ()).map(drop)
+        Roller::probe(&self.lowered.program, &mut self.stream(0, "probe").random(0))
     }
 
     fn figures_from(

@@ -96,13 +96,20 @@ impl<'a, F: FnMut(Happening)> Observer<'a> for Follower<'a, F> {
 pub struct Roller<'a> {
     program: &'a Program,
     pub variables: Vec<Value>,
-    /// Of the latest trial.
+    /// What each trial's count of steps starts from, and what the latest came to.
+    start: Work,
     work: Work,
 }
 
 impl<'a> Roller<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, variables: Vec::new(), work: Work::default() }
+        Self { program, variables: Vec::new(), start: Work::default(), work: Work::default() }
+    }
+
+    /// Rolls the start of one trial, far enough to meet a loop that takes no time, for any error in the rules.
+    pub fn probe(program: &'a Program, random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
+        let mut roller = Self { start: Work::leaving(MOST_STEPS_WITHOUT_TIME / 4 * 5), ..Self::new(program) };
+        roller.trial(random, &mut ()).err().filter(|problem| !problem.is_costly).map_or(Ok(()), Err)
     }
 
     pub fn trial(
@@ -113,8 +120,8 @@ impl<'a> Roller<'a> {
         let (program, variables, work) = (self.program, &mut self.variables, &mut self.work);
         variables.clear();
         variables.extend(program.variables.iter().map(|variable| variable.start.clone()));
-        *work = Work(variables.len());
-        let (mut at, mut timed) = (0, 0);
+        *work = Work(self.start.0 + variables.len());
+        let (mut at, mut timed) = (0, work.0);
         loop {
             let (op, rule) = (&program.code[at].op, &program.code[at].span);
             let placed = |problem: Diagnostic| problem.or_at(rule);
@@ -175,9 +182,15 @@ impl<'a> Roller<'a> {
     }
 }
 
+const WITHOUT_TIME: &str = "this repeats on and on, and no time passes";
+
+pub fn is_endless(problem: &Diagnostic) -> bool {
+    problem.message == WITHOUT_TIME
+}
+
 pub fn endless(rule: &Span, without_time: bool) -> Diagnostic {
     if without_time {
-        Diagnostic::at(rule, "this repeats on and on, and no time passes").help(
+        Diagnostic::at(rule, WITHOUT_TIME).help(
             "`spend` some time in it, give a loop an earlier way out, or limit a step that takes no time with `times`",
         )
     } else {

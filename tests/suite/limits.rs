@@ -108,3 +108,19 @@ fn a_case_too_long_to_follow_die_by_die_has_a_report_without_a_ledger() {
     assert!(!folder.read("r.html").contains("Where the gold comes from"));
     assert!(folder.run(&[&run[..], &["--ledger"]].concat()).refusal().contains("too many steps"));
 }
+
+#[test]
+fn check_stops_after_a_few_activities_that_take_no_time() {
+    let activities = numbered(300, |n| format!("activity a{n} for income\n  earn 1 gp"));
+    let checked = Folder::new().with("rules.md", format!("```downtime\n{activities}\n```")).run(&["check", "rules.md"]);
+    assert_eq!((checked.status, checked.stdout.matches("no time passes").count()), (Some(1), 8), "{}", checked.stdout);
+}
+
+#[test]
+fn a_case_too_long_to_roll_can_still_be_solved() {
+    let rules = "```downtime\nactivity a for income\n  spend 1 day\n  effort = 0\n  while effort < 20\n    \
+                 effort += d4\n    tally 100d6 of grain\n  earn 1 gp\n```";
+    let solve = ["run", "rules.md", "--horizon", "36500 days", "--exact", "--json"];
+    let gold = Folder::new().with("rules.md", rules).run(&solve).json()["cases"][0]["gold"]["mean"].as_f64().unwrap();
+    assert!((gold - 36_500.0).abs() < 1e-6, "{gold}");
+}

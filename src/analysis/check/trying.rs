@@ -2,19 +2,31 @@
 
 use crate::analysis::review::judge;
 use crate::analysis::run::{CaseResult, Settings, try_out};
+use crate::engine::is_endless;
 use crate::language::Diagnostic;
 use crate::parallel;
 use crate::scenario::{Case, Scenario};
+
+/// Each of these takes a while to find.
+const MOST_ENDLESS: usize = 4;
 
 /// `ready` changes each case before it is tried.
 pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
     let usual = Settings::default();
     let settings = Settings { trials: scenario.trials.unwrap_or(usual.trials), ..usual };
     let cases = scenario.cases();
-    let is_costly = |(found, _): &(Vec<Diagnostic>, _)| found.iter().any(|problem| problem.is_costly);
-    let tried = parallel::each_until(&cases, |case| try_mending(ready(case.clone()), &settings), is_costly);
-    let (found, results): (Vec<_>, Vec<_>) = tried.into_iter().unzip();
-    let mut found = found.concat();
+    let (mut found, mut results) = (Vec::new(), Vec::new());
+    for some in cases.chunks(2 * MOST_ENDLESS) {
+        let is_costly = |(found, _): &(Vec<Diagnostic>, _)| found.iter().any(|problem| problem.is_costly);
+        for (more, result) in parallel::each_until(some, |case| try_mending(ready(case.clone()), &settings), is_costly)
+        {
+            found.extend(more);
+            results.push(result);
+        }
+        if found.iter().any(|it| it.is_costly) || found.iter().filter(|it| is_endless(it)).count() >= MOST_ENDLESS {
+            break;
+        }
+    }
     if let Some(untried) = cases.get(results.len()) {
         let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
         found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());

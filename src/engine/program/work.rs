@@ -11,10 +11,15 @@ const LONGEST_LIST: usize = 10_000;
 const DEEPEST_LIST: usize = 10;
 
 /// The steps that a trial has taken.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Work(pub usize);
 
 impl Work {
+    /// A count that has only so many steps left before the limit.
+    pub const fn leaving(steps: usize) -> Self {
+        Self(MOST_STEPS - steps)
+    }
+
     #[inline]
     pub fn add(&mut self, steps: usize) -> Result<(), Diagnostic> {
         self.0 += steps;
