@@ -3,6 +3,7 @@
 mod analyses;
 mod audit;
 mod best;
+mod character;
 mod check;
 mod compare;
 mod completions;
@@ -61,6 +62,7 @@ enum Command {
     Audit(audit::Audit),
     New(new::New),
     Check(check::Check),
+    Character(character::Character),
     Serve(serve::Serve),
     Examples(examples::Examples),
     Schema(schema::Schema),
@@ -114,6 +116,7 @@ impl Command {
             Command::Audit(command) => command.execute(),
             Command::New(command) => command.execute(),
             Command::Check(command) => command.execute(),
+            Command::Character(command) => command.execute(),
             Command::Examples(command) => command.execute(),
             Command::Schema(command) => command.execute(),
             Command::Completions(command) => command.execute(),

@@ -163,3 +163,129 @@ fn any_value_in_any_place_is_imported_or_refused_with_a_message() {
         }
     }
 }
+
+/// The test actor with more values, each at a dotted path, and more items.
+fn actor_with(values: &[(&str, Value)], items: &[Value]) -> Value {
+    let mut actor = actor();
+    for (path, value) in values {
+        *path.split('.').fold(&mut actor, |at, key| &mut at[key]) = value.clone();
+    }
+    actor["items"].as_array_mut().unwrap().extend_from_slice(items);
+    actor
+}
+
+#[track_caller]
+fn assert_has(actor: &Value, parts: &[&str]) {
+    let (character, warnings) = import(actor, "").unwrap();
+    assert!(parts.iter().all(|part| character.contains(part)) && warnings.is_empty(), "{character}{warnings:?}");
+}
+
+#[test]
+fn bonuses_count_once_in_their_old_places_or_their_new_ones() {
+    let effects = [("data.bonuses.abilities.check", "2"), ("system.rolls.ability.check.bonus", "1d4[Luck]")];
+    let values = [
+        ("system.skills.ste.roll.bonus", json!("3")),
+        ("system.abilities.dex.check.roll.bonus", json!("4")),
+        ("system.rolls.ability.check.bonus", json!("1")),
+        ("system.rolls.ability.tool.bonus", json!("5")),
+        ("effects", effects.map(|(key, value)| effect(key, 2, value)).into()),
+    ];
+    assert_has(&actor_with(&values, &[]), &["{ dex = 4, all = \"1 + 2 + 1d4\", stealth = 3, ", "lute = 5"]);
+}
+
+#[test]
+fn a_tool_takes_the_best_training_of_the_actor_and_its_items() {
+    let tool = |system| json!({ "type": "tool", "name": "Lute", "system": system });
+    let items = [
+        tool(json!({ "type": { "baseItem": "thief" }, "proficient": 2 })),
+        tool(json!({ "baseItem": "smith", "proficient": 1, "bonus": "+2" })),
+        tool(json!({ "proficient": 1 })),
+    ];
+    let group = [("system.tools.game.value", json!(1))];
+    let proficient = r#"["persuasion", "smiths_tools", "dice_set", "playing_card_set", "lute"]"#;
+    assert_has(&actor_with(&group, &items), &[proficient, r#"["stealth", "thieves_tools"]"#, "smiths_tools = 2"]);
+    for source in [
+        ("flags.dnd5e.toolExpertise", json!(true)),
+        ("effects", json!([effect("flags.dnd5e.toolExpertise", 5, "true")])),
+    ] {
+        assert_has(&actor_with(&[source], &[]), &[r#"expert = ["stealth", "thieves_tools"]"#]);
+    }
+}
+
+#[test]
+fn a_consumable_need_not_be_equipped_unless_it_is_wielded() {
+    for (kind, strength) in [("potion", "str = 19"), ("wand", "str = 8")] {
+        let system = json!({ "equipped": false, "type": { "value": kind } });
+        let item = json!({ "type": "consumable", "system": system, "effects": [effect("system.abilities.str.value", 4, "19")] });
+        assert_has(&actor_with(&[], &[item]), &[strength]);
+    }
+}
+
+#[test]
+fn an_effect_that_an_old_version_copied_counts_once() {
+    let own = effect("system.abilities.str.value", 2, "2");
+    let mut copy = own.clone();
+    copy["origin"] = "Compendium.world.gear.Item.belt".into();
+    let values = [("_stats.systemVersion", json!("2.4.1")), ("effects", json!([copy]))];
+    assert_has(&actor_with(&values, &[json!({ "_id": "mine", "type": "equipment", "effects": [own] })]), &["str = 10"]);
+}
+
+#[test]
+fn jack_of_all_trades_follows_the_edition_of_the_feature() {
+    let bard = |rules: &str| {
+        let effects = [effect("flags.dnd5e.jackOfAllTrades", 5, "true")];
+        let feature = json!({ "type": "feat", "system": { "source": { "rules": rules } }, "effects": effects });
+        let (character, warnings) = import(&actor_with(&[], &[feature]), "").unwrap();
+        (character.contains("jack_of_all_trades"), character.contains("perception = \"round_down"), warnings.len())
+    };
+    assert_eq!(["2014", "2024", ""].map(bard), [(true, false, 0), (false, true, 0), (true, false, 1)]);
+}
+
+#[test]
+fn whatever_else_bears_on_a_check_is_named() {
+    let mut at_times = effect("system.skills.ste.roll.bonus", 2, "5");
+    at_times["changes"][0]["conditions"] = r#"[{"k":"roll.ability","v":"dex"}]"#.into();
+    let of_a_module = |flag| effect(&format!("flags.other.advantage.{flag}"), 0, "1");
+    let effects = json!([{ "statuses": ["poisoned"] }, of_a_module("skill.ste"), of_a_module("attack.all"), at_times]);
+    let values = [
+        ("effects", effects),
+        ("system.attributes.exhaustion", json!(2)),
+        ("system.skills.per.roll", json!({ "mode": 1, "min": 10, "max": null })),
+        ("system.rolls.ability.save.mode", json!(1)),
+    ];
+    let items = [
+        json!({ "type": "equipment", "name": "Plate", "system": { "equipped": true, "properties": ["stealthDisadvantage"] } }),
+        json!({ "type": "feat", "name": "Reliable Talent" }),
+        json!({ "type": "feat", "name": "Lucky" }),
+    ];
+    assert_eq!(
+        import(&actor_with(&values, &items), "").unwrap().1,
+        [
+            "being poisoned is left out",
+            "the effect `Charm` on `flags.other.advantage.skill.ste` is left out, since the import cannot follow it",
+            "the effect `Charm` on `system.skills.ste.roll.bonus` is left out, since it holds only at times",
+            "exhaustion is left out",
+            "advantage on `persuasion` checks is left out",
+            "a lowest roll of 10 on `persuasion` checks is left out",
+            "disadvantage on `stealth` checks from `Plate` is left out",
+            "the feature `Reliable Talent` is left out, since no flag or effect switches it on",
+        ]
+        .map(|warning| format!("Vex: {warning}"))
+    );
+}
+
+#[test]
+fn an_export_from_before_version_10_is_called_too_old() {
+    let old = json!({ "type": "character", "data": actor()["system"] });
+    let refusal = import(&old, "").unwrap_err().0.remove(0).message;
+    assert_eq!(refusal, "`vex.json` is from Foundry VTT 9 or earlier, which is too old to read");
+}
+
+#[test]
+fn the_printed_character_reads_back_the_same() {
+    let folder = Folder::new().with("vex.json", actor().to_string());
+    let printed = folder.run(&["character", "--foundry", "vex.json"]).success();
+    assert_eq!(printed, import(&actor(), "").unwrap().0);
+    let folder = folder.with("plan.toml", format!("{printed}[strategies.x]\nsteps = ['game_master.fishing']"));
+    assert_eq!(folder.run(&["character", "plan.toml"]).success(), printed);
+}

@@ -1,0 +1,51 @@
+//! `downtime character`.
+
+use std::path::Path;
+
+use clap::Args;
+
+use super::flags::{CharacterFlags, typed};
+use super::{Outcome, Status, console};
+use crate::scenario::{self, Disk, Overrides, Scenario, builtin_library};
+
+const EXAMPLES: &str = "\
+Examples:
+  downtime character --foundry vex.json
+  downtime character --class rogue --level 11
+  downtime character my_scenario.toml";
+
+/// Print a character as it was understood, in a form that a scenario can hold
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Character {
+    /// A scenario, or an example's name, whose characters to print [default: the one that the flags describe]
+    #[arg(value_name = "SCENARIO")]
+    what: Option<String>,
+    #[command(flatten)]
+    character: CharacterFlags,
+}
+
+impl Character {
+    pub fn execute(&self) -> Outcome {
+        let pairs = self.character.pairs()?;
+        let (sheets, warnings) = match &self.what {
+            Some(what) => {
+                let overrides = Overrides { character: pairs, ..Overrides::default() };
+                let Scenario { characters, library, warnings, .. } =
+                    Scenario::find(&typed("", what), &overrides, &Disk)?;
+                (characters.iter().map(|character| character.to_toml(&library)).collect(), warnings)
+            }
+            None => {
+                let given = |key: &str| pairs.iter().find(|pair| pair.key.text() == key).map(|pair| pair.value.text());
+                let export = given("foundry").and_then(|path| Path::new(path).file_stem()?.to_str());
+                let name = export.or(given("class")).unwrap_or(scenario::Character::UNNAMED);
+                let library = builtin_library()?;
+                let (character, warnings) = scenario::Character::from_pairs(name, &pairs, library, &Disk)?;
+                (vec![character.to_toml(library)], warnings)
+            }
+        };
+        console::problems(&warnings);
+        console::print(&sheets.join("\n"))?;
+        Ok(Status::Done)
+    }
+}
