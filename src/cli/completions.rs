@@ -1,12 +1,15 @@
 //! `downtime completions`.
 
-use clap::{Args, CommandFactory};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, CommandFactory, ValueHint};
 use clap_complete::Shell;
 
 use super::{Cli, Outcome, Status, console};
+use crate::scenario::class_names;
 
 const EXAMPLES: &str = "\
 Examples:
+  mkdir -p ~/.local/share/bash-completion/completions
   downtime completions bash > ~/.local/share/bash-completion/completions/downtime
   downtime completions fish > ~/.config/fish/completions/downtime.fish
   downtime completions powershell >> $PROFILE";
@@ -22,8 +25,28 @@ pub struct Completions {
 impl Completions {
     pub fn execute(&self) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "downtime", &mut script);
+        let mut commands = Cli::command().mut_subcommands(|command| command.mut_args(with_offers));
+        clap_complete::generate(self.shell, &mut commands, "downtime", &mut script);
         console::print(&String::from_utf8_lossy(&script))?;
         Ok(Status::Done)
+    }
+}
+
+/// Says what a shell should offer for a value. The real flags take more spellings, and have better messages, than a list.
+fn with_offers(flag: Arg) -> Arg {
+    if !flag.get_action().takes_values() {
+        return flag;
+    }
+    let is_called = |name: &str| flag.get_value_names().is_some_and(|names| names.iter().any(|own| own == name));
+    if flag.get_long() == Some("class") {
+        flag.value_parser(PossibleValuesParser::new(class_names()))
+    } else if is_called("FOLDER") {
+        flag.value_hint(ValueHint::DirPath)
+    } else if flag.is_positional() || is_called("FILE") || is_called("RULEBOOK") {
+        flag.value_hint(ValueHint::FilePath)
+    } else if flag.get_value_hint() == ValueHint::Unknown {
+        flag.value_hint(ValueHint::Other)
+    } else {
+        flag
     }
 }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::names::Names;
 use super::{Analysis, Scenario, class_names};
-use crate::language::syntax::PossessionKind;
+use crate::language::Name;
+use crate::language::syntax::{Choices, Expr, ExprKind, PossessionKind};
 use crate::rulebook::Library;
 
 /// It suggests the names in the library and in the built-in rulebooks, and allows others, which a rulebook may declare.
@@ -80,7 +81,10 @@ fn character(names: Names) -> Value {
     let skills = |about| list(suggesting(names.all(|book| book.skills.keys()), "A skill or a tool"), about);
     let traits = |about| list(suggesting(names.possessions(&[PossessionKind::Trait]), "A trait"), about);
     let mut keys = json!({
-        "class": suggesting(class_names(), "A stock character to start from, who grows with level"),
+        "class": {
+            "anyOf": [{ "enum": class_names() }, { "type": "string", "pattern": any_spelling(class_names()) }],
+            "description": "A stock character to start from, who grows with level",
+        },
         "foundry": text("A Foundry VTT export to start from, relative to this file"),
         "proficient": skills("Skills and tools"),
         "expert": skills("Skills and tools with expertise, which implies proficiency"),
@@ -91,10 +95,42 @@ fn character(names: Names) -> Value {
         "has": table(setting(), "Stock at the start"),
     });
     for name in names.possessions(&[PossessionKind::Number, PossessionKind::Ability]) {
-        let about = names.possession(&crate::language::Name::new(name)).and_then(|found| found.about.as_deref());
+        let about = names.possession(&Name::new(name)).and_then(|found| found.about.as_deref());
         keys[name] = value(about.unwrap_or("A number that a rulebook declares"));
+        for (key, limit) in
+            limits(names, name).into_iter().flat_map(|ends| ["minimum", "maximum"].into_iter().zip(ends))
+        {
+            keys[name][key] = limit.into();
+        }
     }
-    json!({ "type": "object", "properties": keys, "additionalProperties": setting() })
+    // Any other key could be a rulebook's own number or trait. One that holds a list or a table is a slip.
+    let compound = any_spelling(["proficient", "expert", "traits", "features", "bonuses", "has"]);
+    json!({
+        "type": "object",
+        "properties": keys,
+        "patternProperties": { compound: {} },
+        "additionalProperties": { "type": ["string", "number", "boolean"] },
+    })
+}
+
+/// The lowest and the highest that any rulebook allows a number, if each one that declares it has both.
+fn limits(names: Names, name: &str) -> Option<[f64; 2]> {
+    let plain = |end: &Expr| match &end.kind {
+        ExprKind::Amount(amount) => Some(amount.number.to_f64()),
+        _ => None,
+    };
+    let each = names.books().filter_map(|book| book.possessions.get(name)).map(|found| match &found.limits {
+        Some(Choices::Range(Some(low), Some(high))) => Some([plain(low)?, plain(high)?]),
+        _ => None,
+    });
+    each.collect::<Option<Vec<_>>>()?.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+/// A pattern for these words in any letter case, for which JSON Schema has no flag.
+fn any_spelling<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let letter = |letter: char| format!("[{letter}{}]", letter.to_ascii_uppercase());
+    let each: Vec<String> = words.into_iter().map(|word| word.chars().map(letter).collect()).collect();
+    format!(r"^\s*({})\s*$", each.join("|"))
 }
 
 fn closed(properties: Value, required: &[&str]) -> Value {
@@ -105,8 +141,10 @@ fn table(values: Value, about: &str) -> Value {
     json!({ "type": "object", "additionalProperties": values, "description": about })
 }
 
+/// One text stands for a list of one, unless the items are tables.
 fn list(items: Value, about: &str) -> Value {
-    json!({ "type": "array", "items": items, "description": about })
+    let kind = if items["type"] == "object" { json!("array") } else { json!(["array", "string"]) };
+    json!({ "type": kind, "items": items, "description": about })
 }
 
 fn text(about: &str) -> Value {

@@ -1,15 +1,21 @@
 //! A designer's own document, with a first block of rules that reads one of its tables.
 
-use std::ops::Bound;
 use std::path::Path;
 
+use super::guess::rule_for;
 use super::{Plan, Starter};
+use crate::analysis::check::check;
+use crate::analysis::run::{Settings, run};
 use crate::cli::console;
-use crate::language::syntax::{Expr, ExprKind};
-use crate::language::{Diagnostic, Diagnostics, Name, Span, parse_expression, read_file};
-use crate::quantity::{Amount, Dimension, Number};
+use crate::engine::Watch;
+use crate::language::{Diagnostic, Diagnostics, Severity, Span, read_file};
 use crate::report::{self, Document};
-use crate::rulebook::{Library, Table};
+use crate::rulebook::{Library, Meaning, Rulebook, Table};
+use crate::scenario::{Overrides, Scenario};
+
+const PLAIN_RULE: &str = "  spend 1 week\n  if d20 >= 11: earn 10 gp\n";
+/// Each try reads the whole document again.
+const MOST_TRIES: usize = 4;
 
 pub(super) fn starter(plan: &Plan, path: &Path) -> Result<Starter, Diagnostics> {
     let file = read_file(path)?;
@@ -23,97 +29,138 @@ pub(super) fn starter(plan: &Plan, path: &Path) -> Result<Starter, Diagnostics> 
     }
     let tables: Vec<&Table> =
         book.tables.values().map(|table| &**table).filter(|table| table.origin == book.name).collect();
-    console::document(&found(&tables))?;
-
-    let newline = if file.text().contains("\r\n") { "\r\n" } else { "\n" };
-    let with_block = |rule: &str| {
-        let comments: String = tables.iter().map(|table| format!("# {}: {}\n", table.name, columns(table))).collect();
-        let known = if tables.is_empty() {
-            String::new()
-        } else {
-            format!("# The tables above, and their columns:\n{comments}\n")
-        };
-        let block = format!(
-            "\n\n## Simulation\n\nThis block is a guess to start from, not a reading of the text above. Change it to say what your rules say.\n\n\
-             ```downtime\n{known}activity starter for income\n{rule}```\n"
-        );
-        file.text().trim_end().to_owned() + &block.replace('\n', newline)
-    };
-    // Loading is the sure test of a guess, and a long document allows only a few.
-    let loads = |text: &String| {
-        let library = Library::load(&[Span::whole(plan.path.display().to_string(), text)], &[]);
-        library.is_ok_and(|library| library.get(&plan.name).is_some_and(|book| !book.activities.is_empty()))
-    };
-    let guesses = tables.iter().filter_map(|table| rule_for(table)).take(5).chain([PLAIN_RULE.to_owned()]);
-    let rulebook = guesses.map(|rule| with_block(&rule)).find(loads).ok_or_else(|| {
-        Diagnostic::new(format!("a block of rules cannot be added at the end of `{}`", path.display()))
-            .help("close any ``` fence or <!-- comment that is left open in it")
-    })?;
     let plan = Plan { title: book.title.clone(), ..plan.clone() };
-    Ok(Starter { rulebook, scenario: plan.scenario(&[], &[("Starter", format!("{}.starter", plan.name))], false) })
+    let with_rule = |rule: &str| Starter {
+        rulebook: with_block(file.text(), &tables, rule),
+        scenario: plan.scenario(&[], &[("Starter", format!("{}.starter", plan.name))], false),
+    };
+    let mut listing = found(&tables);
+    let guesses = tables.iter().filter_map(|table| Some((table, rule_for(table, library.basics())?)));
+    let (mut chosen, mut passed_over) = (None, Vec::new());
+    for (table, rule) in guesses.take(MOST_TRIES) {
+        let starter = with_rule(&rule);
+        let Err(problem) = try_out(&plan, &starter, library.warnings()) else {
+            chosen = Some(starter);
+            break;
+        };
+        passed_over.push(format!(
+            "The starter block does not read `{}`: {}.",
+            table.name,
+            cause(table, book, &problem)
+        ));
+    }
+    if chosen.is_none() && passed_over.is_empty() && !tables.is_empty() {
+        passed_over.push("The starter block reads no table, since it found no column of earnings to look up.".into());
+    }
+    passed_over.into_iter().for_each(|reason| _ = listing.paragraph(reason));
+    let starter = match chosen {
+        Some(starter) => starter,
+        None => {
+            let plain = with_rule(PLAIN_RULE);
+            try_out(&plan, &plain, library.warnings()).map_err(|problem| cannot_add(path, problem))?;
+            plain
+        }
+    };
+    console::document(&listing)?;
+    Ok(starter)
 }
 
-const PLAIN_RULE: &str = "  spend 1 week\n  if d20 >= 11: earn 10 gp\n";
+fn with_block(text: &str, tables: &[&Table], rule: &str) -> String {
+    let comments: String = tables.iter().map(|table| format!("# {}: {}\n", table.name, columns(table))).collect();
+    let known =
+        if tables.is_empty() { String::new() } else { format!("# The tables above, and their columns:\n{comments}\n") };
+    let block = format!(
+        "\n\n## Simulation\n\nThis block is a guess to start from, not a reading of the text above. Change it to say what your rules say.\n\n\
+         ```downtime\n{known}activity starter for income\n{rule}```\n"
+    );
+    text.trim_end().to_owned() + &block.replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" })
+}
+
+/// Does what `check` and `run` would. Any warning fails it, unless the document had that one already.
+fn try_out(plan: &Plan, starter: &Starter, known: &Diagnostics) -> Result<(), Diagnostic> {
+    let shown = plan.path.display().to_string();
+    let files = |path: &Path| {
+        let is_starter = path.file_name() == plan.path.file_name();
+        if is_starter { Ok(Span::whole(&shown, &starter.rulebook)) } else { read_file(path) }
+    };
+    let first =
+        |problems: Diagnostics| problems.0.into_iter().next().unwrap_or_else(|| Diagnostic::new("it does not load"));
+    let checked =
+        check(&Span::whole("", &shown), &Overrides::default(), &files, false, &|_, _| Ok(())).map_err(first)?;
+    let is_new = |problem: &Diagnostic| known.0.iter().all(|old| old.message != problem.message);
+    let new = checked.problems.0.into_iter().filter(is_new);
+    if let Some(problem) = new.min_by_key(|problem| problem.severity == Severity::Warning) {
+        return Err(problem);
+    }
+    let folder = plan.path.parent().unwrap_or(Path::new(""));
+    let scenario =
+        Scenario::parse(&Span::whole("", &starter.scenario), folder, &Overrides::default(), &files).map_err(first)?;
+    // Enough to meet a fault on one row of a d100 table many times over.
+    let settings = Settings { trials: 1000, ..Settings::default() };
+    run(&scenario.cases(), &settings, &Watch::default()).map(drop)
+}
+
+/// Why a rule could not read a table, in the document's terms.
+fn cause(table: &Table, book: &Rulebook, problem: &Diagnostic) -> String {
+    if !matches!(book.meaning(&table.name), Some(Meaning::Table(_))) {
+        return "that name means something else in a rule, so give the table another title".to_owned();
+    }
+    let last = book.span.text().trim_end().lines().count();
+    match problem.span.as_ref().filter(|span| span.source.text.starts_with(book.span.text().trim_end())).map(Span::line)
+    {
+        Some(line) if line <= last => format!("{} (line {line})", problem.message),
+        _ => problem.message.clone(),
+    }
+}
+
+fn cannot_add(path: &Path, problem: Diagnostic) -> Diagnostic {
+    let message = format!("a block of rules cannot be added at the end of `{}`", path.display());
+    match problem.span {
+        Some(_) => {
+            Diagnostic { severity: Severity::Error, message: format!("{message}: {}", problem.message), ..problem }
+        }
+        None => Diagnostic::new(message).help("close any ``` fence or <!-- comment that is left open in it"),
+    }
+}
 
 fn found(tables: &[&Table]) -> Document {
+    let later: Vec<Vec<Table>> = tables.iter().map(|table| namesakes(table)).collect();
+    let mut all: Vec<(&Table, bool)> = Vec::new();
+    for (table, later) in tables.iter().zip(&later) {
+        let needs_title = table.title.is_empty() || !later.is_empty();
+        all.extend(std::iter::once(*table).chain(later).map(|table| (table, needs_title)));
+    }
+    all.sort_by_key(|(table, _)| table.span.start);
     let mut listed = report::Table::new().left("Table").right("Line").right("Rows").left("Columns");
-    for table in tables {
-        listed.row([
-            table.name.to_string(),
-            table.span.line().to_string(),
-            table.rows.len().to_string(),
-            columns(table),
-        ]);
+    for (table, needs_title) in &all {
+        let name = format!("{}{}", table.name, if *needs_title { " *" } else { "" });
+        listed.row([name, table.span.line().to_string(), table.rows.len().to_string(), columns(table)]);
     }
     let mut document = Document::new("");
     match tables {
         [] => document.paragraph("The document has no Markdown tables, so the starter block reads none."),
         _ => document.paragraph("These are the document's tables, under the names that rules can use.").table(listed),
     };
+    if all.iter().any(|(_, needs_title)| *needs_title) {
+        document.paragraph("A table marked * needs a title of its own: put a heading such as `##### Wages` above it.");
+    }
     document
+}
+
+/// Later tables of the same name, which a rulebook keeps only as faults of the first.
+fn namesakes(table: &Table) -> Vec<Table> {
+    let clashes = table.faults.iter().filter(|fault| fault.message.starts_with("two tables are called"));
+    let read = |header: &Span| {
+        let text = &header.source.text;
+        let start = text[..header.range().start].rfind('\n').map_or(0, |end| end + 1);
+        let length: usize =
+            text[start..].split_inclusive('\n').take_while(|line| line.contains('|')).map(str::len).sum();
+        let alone = Library::tables_in(&Span { start: start as u32, end: (start + length) as u32, ..header.clone() });
+        Some(Table { name: table.name.clone(), ..(**alone.first()?).clone() })
+    };
+    clashes.filter_map(|fault| read(fault.span.as_ref()?)).collect()
 }
 
 fn columns(table: &Table) -> String {
     table.columns.iter().map(|column| &*column.name).collect::<Vec<_>>().join(", ")
-}
-
-/// A week that earns from the table's first column of money, in a row that is rolled or chosen.
-fn rule_for(table: &Table) -> Option<String> {
-    let pays = |&column: &usize| {
-        let values: Option<Vec<&Expr>> = table.rows.iter().map(|row| row[column].value.as_ref().ok()).collect();
-        let is_prose = |value: &&Expr| matches!(value.kind, ExprKind::Label(_));
-        values.is_some_and(|values| values.iter().any(|value| is_money(value)) && !values.iter().any(is_prose))
-    };
-    let (name, key) = (&table.name, &table.columns.first()?.name);
-    let column = &table.columns[(1..table.columns.len()).find(pays)?].name;
-    if let Some(roll) = roll_for(table) {
-        return Some(format!("  spend 1 week\n  earn {name}[{roll}].{column}\n"));
-    }
-    let first = match &table.rows.first()?[0].value.as_ref().ok()?.kind {
-        ExprKind::Label(label) => format!("\"{label}\""),
-        ExprKind::Amount(amount) => amount.to_string(),
-        _ => return None,
-    };
-    let option = if key == name || key.is_empty() { Name::new("choice") } else { key.clone() };
-    Some(format!("  option {option} = {first} from {name}\n  spend 1 week\n  earn {name}[{option}].{column}\n"))
-}
-
-fn is_money(value: &Expr) -> bool {
-    matches!(&value.kind, ExprKind::Amount(amount) if amount.dimension == Dimension::MONEY)
-        || value.parts().into_iter().any(is_money)
-}
-
-/// The dice that head the first column, a check if the last row is open, or else a die that lands on a row whatever it shows.
-fn roll_for(table: &Table) -> Option<String> {
-    let header = table.columns[0].header.text.trim();
-    if let Ok(Expr { kind: ExprKind::Dice(_), .. }) = parse_expression(&Span::whole("", header)) {
-        return Some(header.to_owned());
-    }
-    let keys = || table.rows.iter().map(|row| &row[0].key);
-    let has_row = |face: i64| keys().any(|key| key.holds(&Amount::plain(Number::whole(face))));
-    let is_open = keys().flat_map(|key| &key.ranges).any(|(_, high)| *high == Bound::Unbounded);
-    if is_open {
-        return (1..=20).all(has_row).then(|| "check(athletics)".into());
-    }
-    (1..=100).take_while(|&face| has_row(face)).last().filter(|&faces| faces > 1).map(|faces| format!("d{faces}"))
 }

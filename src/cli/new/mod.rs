@@ -1,6 +1,7 @@
 //! `downtime new`.
 
 mod from_document;
+mod guess;
 mod house_rule;
 
 use std::io::Write;
@@ -68,8 +69,7 @@ struct Starter {
 
 impl New {
     pub fn execute(&self) -> Outcome {
-        let from_name =
-            || self.from.as_ref().map(|from| from.with_file_name(format!("{}_rules", Library::name_of(from))));
+        let from_name = || self.from.as_deref().map(named_after);
         let plan = Plan::new(&self.name.as_ref().map(PathBuf::from).or_else(from_name).unwrap_or_default())?;
         let starter = match (&self.from, &self.extends) {
             (Some(document), _) => from_document::starter(&plan, document)?,
@@ -84,6 +84,17 @@ impl New {
     }
 }
 
+/// The default name for the copy of a document, beside it.
+fn named_after(document: &Path) -> PathBuf {
+    let name = Name::new(&format!("{}_rules", Library::name_of(document)));
+    let is_usable = name.starts_with(char::is_alphabetic) && is_word(&name);
+    document.with_file_name(if is_usable { name.to_string() } else { format!("my_{name}") })
+}
+
+fn is_word(name: &Name) -> bool {
+    matches!(parse_expression(&Span::whole("", &**name)).map(|value| value.kind), Ok(ExprKind::Word(_)))
+}
+
 impl Plan {
     fn new(given: &Path) -> Result<Self, Diagnostic> {
         let shown = given.display().to_string();
@@ -91,12 +102,22 @@ impl Plan {
         let path = PathBuf::from(format!("{bare}.md"));
         let name = Library::name_of(&path);
         let refuse = |fault: String, cure: &str| Err(Diagnostic::at(&typed("downtime new", &shown), fault).help(cure));
-        let is_word =
-            matches!(parse_expression(&Span::whole("", &*name)).map(|value| value.kind), Ok(ExprKind::Word(_)));
-        if !is_word || bare.ends_with(['/', '\\']) || bare.is_empty() {
+        if bare.ends_with(['/', '\\']) {
+            return refuse(
+                "this is a folder, with no name after it".into(),
+                &format!("add one, such as `{bare}my_rules`"),
+            );
+        }
+        if bare.is_empty() || !name.starts_with(char::is_alphabetic) {
             return refuse(
                 "this cannot be the name of a rulebook".into(),
                 "choose one that starts with a letter, such as `my_rules`",
+            );
+        }
+        if !is_word(&name) {
+            return refuse(
+                format!("`{name}` has a meaning of its own in rules"),
+                &format!("choose another name, such as `my_{name}`"),
             );
         }
         if Library::builtin_names().contains(&name) {
