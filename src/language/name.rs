@@ -24,13 +24,18 @@ impl Name {
     }
 
     fn joined(letters: impl Iterator<Item = char>) -> Self {
-        let mut name = String::with_capacity(32);
-        for letter in letters {
+        let (mut name, mut letters, mut last) = (String::with_capacity(32), letters.peekable(), ' ');
+        while let Some(letter) = letters.next() {
             if letter.is_alphanumeric() {
                 name.push(letter);
-            } else if !name.is_empty() && !name.ends_with('_') {
-                name.push('_');
+            } else {
+                let sign = sign(last, letter, letters.peek().copied());
+                if !name.is_empty() && !name.ends_with('_') {
+                    name.push('_');
+                }
+                name.push_str(sign);
             }
+            last = letter;
         }
         Self(name.trim_end_matches('_').into())
     }
@@ -55,6 +60,19 @@ impl Name {
         let scored =
             candidates.into_iter().map(|other| (likeness(other.as_ref()), other)).filter(|(score, _)| *score >= 0.6);
         scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, other)| other.as_ref().to_owned())
+    }
+}
+
+/// The word for a mark that is a sign, as in `Sword -1` or `A+`, and not a hyphen or a sum.
+fn sign(before: char, mark: char, after: Option<char>) -> &'static str {
+    let starts_number = after.is_some_and(|after| after.is_ascii_digit()) && !before.is_ascii_digit();
+    let ends_word = before.is_alphabetic() && !after.is_some_and(char::is_alphanumeric);
+    let ends_name = before.is_alphabetic() && matches!(after, None | Some(')' | '"'));
+    match mark {
+        '+' if starts_number || ends_word || before == '+' => "plus_",
+        '−' if starts_number || ends_word => "minus_",
+        '-' | '–' if (starts_number && matches!(before, ' ' | '(' | '"' | ',')) || ends_name => "minus_",
+        _ => "",
     }
 }
 
@@ -99,6 +117,13 @@ mod tests {
         for spelling in ["Thieves' Tools", "thieves-tools", " THIEVES’\u{a0}tools ", "thieves__tools"] {
             assert_eq!(&*Name::new(spelling), "thieves_tools");
         }
+    }
+
+    #[test]
+    fn a_sign_is_part_of_a_name_and_a_hyphen_is_not() {
+        let spellings = ["Bow +2", "Bow -2", "Bow (−2)", "+2 bow", "B+", "B-", "Tier-2", "Two-Handed", "Salt + Ice"];
+        let names = "bow_plus_2 bow_minus_2 bow_minus_2 plus_2_bow b_plus b_minus tier_2 two_handed salt_ice";
+        assert_eq!(spellings.map(|spelling| Name::new(spelling).to_string()).join(" "), names);
     }
 
     #[test]

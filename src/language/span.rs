@@ -21,9 +21,11 @@ pub struct Span {
 }
 
 impl Span {
-    /// The whole of a new source.
+    /// The whole of a new source. If carriage returns alone end its lines, line feeds take their place.
     pub fn whole(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let source = Source { name: name.into(), text: text.into() };
+        let text: String = text.into();
+        let source =
+            Source { name: name.into(), text: if text.contains('\n') { text } else { text.replace('\r', "\n") } };
         Self { start: 0, end: source.text.len() as u32, source: Arc::new(source) }
     }
 

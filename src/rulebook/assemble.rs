@@ -6,8 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::check::MOST_PROBLEMS;
-use super::markdown::Document;
-use super::{Rulebook, layout, unit};
+use super::markdown::{Document, Stray};
+use super::{Rulebook, Table, layout, titles, unit};
 use crate::language::syntax::{Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Dimension};
@@ -19,7 +19,7 @@ pub fn assemble(
     parent: Option<Arc<Rulebook>>,
     problems: &mut Vec<Diagnostic>,
 ) -> Rulebook {
-    let Document { title, declarations, mut grids, stray_rows, .. } = document;
+    let Document { title, declarations, mut grids, stray_rows, blocks, .. } = document;
     let title = title.unwrap_or_else(|| name.words());
     let inherited = parent.as_deref().cloned().unwrap_or_else(|| Rulebook::empty(&name, &span));
     let mut book = Rulebook { name, title, span, parent, ..inherited };
@@ -30,15 +30,11 @@ pub fn assemble(
             problems.extend(unit::declare(&mut book.units, name, size).err());
         }
     }
-    // A house rule's table replaces the one that its heading names, whatever remark stands between them.
-    for grid in &mut grids {
-        let inherited = |title: &str| book.tables.contains_key(&layout::table_name(title));
-        let is_house_rule = book.lineage().nth(2).is_some();
-        grid.caption.take_if(|caption| is_house_rule && inherited(&grid.heading) && !inherited(caption));
-    }
+    titles::drop_remarks(&mut grids, &blocks, &book);
     let mut tables = layout::tables(grids, &book.name, &book.units);
-    for (heading, problem) in stray_rows {
+    for Stray { heading, is_doubtful, problem } in stray_rows {
         match tables.get_mut(&layout::table_name(&heading)) {
+            Some(table) if is_doubtful && table.span.text().starts_with('|') => {}
             Some(table) => table.faults.push(problem),
             None => drop(book.broken_tables.insert(layout::table_name(&heading), problem)),
         }
@@ -50,6 +46,7 @@ pub fn assemble(
         book.broken_tables.shift_remove(&name);
         book.tables.insert(name, table.into());
     }
+    let extends = declarations.iter().any(|declaration| matches!(declaration, Declaration::Extends(_)));
     let (mut declared, mut abilities) = (FxHashMap::default(), Vec::new());
     for declaration in declarations {
         if problems.len() > MOST_PROBLEMS {
@@ -68,6 +65,12 @@ pub fn assemble(
         problems.extend(book.declare(declaration).err());
     }
     problems.extend(abilities.iter().filter_map(|word| book.settle_ability(word).err()).take(MOST_PROBLEMS));
+    let is_own = |name: &Name| ["call", "value"].iter().any(|kind| declared.contains_key(&(*kind, name.clone())));
+    let clash = |table: &Arc<Table>| Some((table.name.clone(), titles::clash(&book, table, extends, is_own)?));
+    let clashes: Vec<_> = book.tables.values().filter_map(clash).collect();
+    problems.extend(clashes.iter().map(|(_, problem)| problem.clone()));
+    // As broken tables, they lead to no further errors in the rules that read them.
+    book.broken_tables.extend(clashes);
     book.collect_names();
     book.activities = book.written.clone();
     book

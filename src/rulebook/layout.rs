@@ -11,6 +11,7 @@ use crate::quantity::Amount;
 
 const MOST_ROWS: usize = 10_000;
 const MOST_COLUMNS: usize = 200;
+const CONTINUED: [&str; 3] = ["_continued", "_cont", "_contd"];
 
 /// A heading as a name, without any numbering before it or `(continued)` after it.
 pub fn table_name(heading: &str) -> Name {
@@ -19,7 +20,7 @@ pub fn table_name(heading: &str) -> Name {
     while let Some((_, rest)) = bare.split_once('_').filter(|(first, _)| first.bytes().all(|b| b.is_ascii_digit())) {
         bare = rest;
     }
-    let bare = ["_continued", "_cont", "_contd"].iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
+    let bare = CONTINUED.iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
     Name::new(if bare.is_empty() { "table" } else { bare })
 }
 
@@ -28,6 +29,7 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
     let mut tables: IndexMap<Name, Table> = IndexMap::new();
     let mut previous = None;
     for grid in grids {
+        let carries_on = carries_on(&grid);
         let mut table = read(grid, origin, units);
         let follows = previous.replace(table.name.clone()).is_some_and(|name| name == table.name);
         match tables.entry(table.name.clone()) {
@@ -35,16 +37,21 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
             Entry::Occupied(mut place) => {
                 let first = place.get_mut();
                 let names = |table: &Table| table.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
-                if follows && names(first) == names(&table) {
+                if follows && carries_on && names(first) == names(&table) {
                     first.rows.append(&mut table.rows);
                     first.faults.append(&mut table.faults);
                 } else {
                     let header = table.columns.first().map_or(&table.span, |column| &column.header.span);
                     let problem = Diagnostic::at(header, format!("two tables are called `{}`", table.name));
-                    first.faults.push(problem.help("put a heading of its own above each table"));
+                    let cure = "give each a heading of its own, or add `(cont.)` to the second if they are one table";
+                    first.faults.push(problem.help(cure));
+                    first.namesakes.push(table);
                 }
             }
         }
+    }
+    for table in tables.values_mut() {
+        (0..table.columns.len()).for_each(|column| cell::settle_initials(&mut table.rows, column));
     }
     for table in tables.values_mut().filter(|table| table.rows.len() > MOST_ROWS || table.columns.len() > MOST_COLUMNS)
     {
@@ -55,12 +62,20 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
     tables
 }
 
+/// Whether it could be the rest of the table before. With a title of its own, it must say so or start a page or column.
+fn carries_on(grid: &Grid) -> bool {
+    let title = Name::new(grid.caption.as_ref().unwrap_or(&grid.heading));
+    (grid.headings_between == 0 && grid.caption.is_none())
+        || (grid.headings_between <= 1 && grid.after_break)
+        || CONTINUED.iter().any(|end| title.ends_with(end))
+}
+
 fn text(cell: &Written) -> &str {
     cell.text.as_deref().unwrap_or_default()
 }
 
 fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
-    let Grid { heading, caption, span, mut rows, mut faults } = grid;
+    let Grid { heading, caption, span, mut rows, mut faults, .. } = grid;
     let heading = caption.unwrap_or(heading);
     drop_spacers(&mut rows);
     let mut rows = rows.into_iter();
@@ -91,7 +106,16 @@ fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
         }
         columns.push(Column { name, header });
     }
-    Table { name: table_name(&heading), title: heading, origin: origin.clone(), span, columns, rows, faults }
+    Table {
+        name: table_name(&heading),
+        title: heading,
+        origin: origin.clone(),
+        span,
+        columns,
+        rows,
+        faults,
+        namesakes: Vec::new(),
+    }
 }
 
 /// Columns with nothing in them, not even a header.

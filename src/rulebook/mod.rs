@@ -9,6 +9,7 @@ mod library;
 mod markdown;
 mod sharing;
 mod table;
+mod titles;
 mod unit;
 mod usage;
 

@@ -65,6 +65,16 @@ fn keys_hold_the_numbers_that_their_authors_meant() {
         5 sp – 1 gp => 5 sp to 1 gp
         1,001+ gp => 1001 gp or more
         100 gp or more => 100 gp or more
+        801–000 => 801 to 1000
+        2–8k gp => 2000 gp to 8000 gp
+        500–1k gp => 500 gp to 1000 gp
+        18 onwards => 18 or more
+        3 at most => 3 or less
+        1–5 (loss) => 1 to 5
+        15 (above average) => 15
+        2–3 under the DC => ?
+        15 (minimum) => ?
+        18… => ?
         1–5–9 => ?
         1–1O => ?
         1O => ?
@@ -72,6 +82,8 @@ fn keys_hold_the_numbers_that_their_authors_meant() {
         20 (or 19) => ?
         Very Rare => ?";
     assert_cells("Roll", |cell| cell.key.numbers_in_words(), lines);
+    assert_cells("d10", |cell| cell.key.numbers_in_words(), "7–0 => 7 to 10\n0–2 => 0 to 2");
+    assert_cells("%", |cell| cell.key.numbers_in_words(), "01–40 => 1 to 40");
 }
 
 #[test]
@@ -135,6 +147,18 @@ fn values_are_what_their_authors_meant() {
         &mdash; => none
         N/A => none
         Yes => true
+        Y => true
+        ❌ => false
+        No (see page 4) => false
+        No (unless cursed) => no_unless_cursed
+        2d6 x 10 + 5 gp => (2d6 * 10 + 5) gp
+        30 gp, a fine silver ring => 30 gp
+        2<sup>1/4</sup> gp => 2.25 gp
+        2<sup>1</sup>/<sub>4</sub> gp => 2.25 gp
+        2^1/4^ gp => 2.25 gp
+        2 gp<sup>1</sup>/day => 2 gp per day
+        <span style='text-decoration:line-through'>9 gp</span> 2 sp => 2 sp
+        %% 9 gp %% 2 sp => 2 sp
         **25 gp** => 25 gp
         *25* gp => 25 gp
         [25 gp](prices.md) => 25 gp
@@ -190,6 +214,18 @@ fn an_ambiguous_cell_has_no_value() {
         "5 gp - 10 gp x 2",
         "12,34,567",
         "???",
+        "2d6 + 2 x 5 gp",
+        "1d6–3d6 gp",
+        "20 gp (owed)",
+        "20 gp – fee",
+        "20 gp (a week)",
+        "20 gp, a head",
+        "20 gp (annually)",
+        "3 hundreds",
+        "3 (cp)",
+        "(20 gp)",
+        "2<sub>3</sub> gp",
+        "2<br>250",
     ];
     let read: Vec<_> = cells.iter().filter_map(|text| Some((text, cell("Result", text).value_in_words()?))).collect();
     assert_eq!(read, []);
@@ -212,12 +248,27 @@ fn a_header_can_give_bare_numbers_their_unit() {
         ("Fish per day", "3", "3"),
         ("Week", "3", "3"),
         ("d%", "3", "3"),
-        ("Gold (thousands)", "3", "3"),
+        ("Gold (thousands)", "3", "3000 gp"),
+        ("Hundreds of sp", "3", "30 gp"),
+        ("Half days", "4", "2 days"),
+        ("Half day", "4 gp", "4 gp"),
+        ("Cost per hundred (gp)", "3", "3 gp"),
+        ("% of price", "20", "0.2"),
+        ("Percentage", "20", "0.2"),
     ];
     for (header, text, expected) in cases {
         assert_eq!(cell(header, text).value_in_words().as_deref(), Some(expected), "{header}");
     }
-    assert!(cell("Days", "3 fortnights").value.is_err());
+    let unclear = [
+        ("Days", "3 fortnights"),
+        ("Days", "3 (months)"),
+        ("Fee (x10)", "3"),
+        ("Gold (hundreds)", "3 gp"),
+        ("Odds (%)", "1/4"),
+    ];
+    for (header, text) in unclear {
+        assert!(cell(header, text).value.is_err(), "{header}");
+    }
 }
 
 #[test]
@@ -238,6 +289,16 @@ fn every_layout_gives_the_same_table() {
         PLAIN.replace("| 3–4", "| d4 | Pay |\n|---|---|\n| 3–4"),
         PLAIN.replace("| 3–4", "\\column\n| d4 | Pay |\n|---|---|\n| 3–4"),
         PLAIN.replace("| 3–4", "\n\\page\n##### Wages (cont.)\n| d4 | Pay |\n|---|---|\n| 3–4"),
+        PLAIN.replace("| 3–4", "\n\\page\n##### Wages\n| d4 | Pay |\n|---|---|\n| 3–4"),
+        PLAIN.replace("---", ":--30%--"),
+        PLAIN.replace("# ", "#"),
+        PLAIN.replace("# ", "#\u{a0}"),
+        PLAIN.replace("##### Wages", "<h4 id=\"w\">Wages</h4>"),
+        PLAIN.replace("Wages\n", "Wages\n**Roll each week**\n\n") + "\n```downtime\ndefine pay = wages[d4].pay\n```",
+        format!("%%\n{}%%\n{PLAIN}", PLAIN.replace("gp", "sp")),
+        format!("Roll d%% first.\n{PLAIN}\nThen d%% again."),
+        format!("{PLAIN}{{{{footnote Work | Wages}}}}\n"),
+        format!("{PLAIN}\nSee [[Jobs|jobs]]\nand [[Tax|tax]].\n\nText | mine\nMaps | yours\n"),
         format!("\u{feff}{PLAIN}"),
         format!("{PLAIN}*Halved in winter.\n"),
         format!("{{{{wide\n{PLAIN}}}}}\n\\page\n"),
@@ -301,4 +362,28 @@ fn a_caption_names_its_table_and_a_sentence_does_not() {
 fn a_rulebooks_own_coin_can_come_before_the_number() {
     let file = "```downtime\nunit cr = 1 sp\n```\n# T\n| A | B |\n|-|-|\n| a | Cr1,000 |\n";
     assert_eq!(Library::tables_in(&Span::whole("t.md", file))[0].rows[0][1].value_in_words().unwrap(), "100 gp");
+}
+
+#[test]
+fn n_is_a_name_among_other_names() {
+    let tables = Library::tables_in(&Span::whole("t.md", "# T\n| Way | Safe |\n|-|-|\n| N | N |\n| S | Y |\n"));
+    let first: Vec<String> = tables[0].rows[0].iter().filter_map(Cell::value_in_words).collect();
+    assert_eq!(first, ["n", "false"]);
+}
+
+#[test]
+fn lines_that_end_in_a_carriage_return_alone_are_counted() {
+    let problems = Library::load(&[Span::whole("t.md", "# T\r\r```downtime\rnonsense\r```\r")], &[]).unwrap_err();
+    assert_eq!(problems.0[0].span.as_ref().unwrap().line(), 4);
+}
+
+#[test]
+fn a_table_of_the_basics_is_replaced_by_a_rulebook_that_extends_them() {
+    let table = "# Magic items\n| Rarity | Item | Consumable | Price |\n|-|-|-|-|\n| Rare | Rare item | — | 9 gp |\n";
+    let load = |first: &str| {
+        let text = format!("{table}\n```downtime\n{first}\nactivity forge: make_magic_item(rare)\n```\n");
+        Library::load(&[Span::whole("t.md", text)], &[])
+    };
+    assert_eq!(&*load("extends basics").unwrap().get("t").unwrap().tables["magic_items"].origin, "t");
+    assert!(load("").unwrap_err().0[0].message.contains("the basics have a table called `magic_items`"));
 }

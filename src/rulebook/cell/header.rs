@@ -11,6 +11,26 @@ pub struct Context<'a> {
     units: &'a Units,
     /// What a bare number is counted in.
     pub implied: Option<Amount>,
+    /// The header has a multiplier, as in `Gold (thousands)`. It is part of `implied`, if there is a unit.
+    pub is_scaled: bool,
+    /// `%` and `% of gold` make a value a share, but their keys may be a percentile roll.
+    is_share: bool,
+    /// The faces of a die such as `d10`, whose highest is written with zeros.
+    pub decimal_die: Option<Number>,
+}
+
+pub fn percent() -> Amount {
+    Amount::plain(Number::fraction(1, 100))
+}
+
+/// The header as far as any `per`: `Fish per day` is not counted in days.
+fn counted<'p>(pieces: &'p [Piece<'p>]) -> &'p [Piece<'p>] {
+    let is_per = |piece: &Piece| matches!(piece, Piece::Word("per" | "each" | "a") | Piece::Mark('/'));
+    pieces.split(is_per).next().unwrap_or_default()
+}
+
+fn is_power_of_ten(digits: &str) -> bool {
+    digits.strip_prefix('1').is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| b"0, ".contains(&byte)))
 }
 
 /// `Cost (gp)` is `cost`.
@@ -21,9 +41,65 @@ pub fn column_name(header: &str) -> Name {
 
 impl<'a> Context<'a> {
     pub fn new(header: &'a str, units: &'a Units) -> Self {
-        let mut context = Self { header, name: column_name(header), units, implied: None };
-        context.implied = context.header_unit(&piece::split(&piece::normalise(header)));
+        use Piece::{Mark, Word};
+        let plain = piece::normalise(header);
+        let pieces = piece::split(&plain);
+        let own = counted(&pieces);
+        let is_share = (0..own.len()).any(|at| {
+            matches!(own[at], Mark('%') | Word("percent" | "percentage"))
+                && !matches!(own[..at], [.., Piece::Number(..) | Word("d" | "or")])
+        });
+        let decimal_die = pieces.windows(2).find_map(|pair| match pair {
+            [Word("d"), Piece::Number(faces, digits)] if is_power_of_ten(digits) => Some(faces.clone()),
+            [Word("d"), Mark('%')] => Some(Number::whole(100)),
+            _ => None,
+        });
+        let name = column_name(header);
+        let mut context = Self { header, name, units, implied: None, is_scaled: false, is_share, decimal_die };
+        let scale = context.scale(own);
+        context.is_scaled = scale.is_some();
+        context.implied = match scale {
+            Some(scale) => context.scaled_unit(&pieces, &scale),
+            None => context.header_unit(&pieces),
+        };
         context
+    }
+
+    /// What a bare value is counted in.
+    pub fn value_unit(&self) -> Option<Amount> {
+        self.implied.clone().or_else(|| (self.is_share && !self.is_scaled).then(percent))
+    }
+
+    /// The multiplier in `Thousands of gp`, `Cost (x100)` or `Half days`.
+    fn scale(&self, pieces: &[Piece]) -> Option<Number> {
+        use Piece::{Mark, Word};
+        let large = |word: &str| {
+            let sizes = [("ten", 10), ("dozen", 12), ("hundred", 100), ("thousand", 1000), ("million", 1_000_000)];
+            sizes.iter().find(|(name, _)| *name == word).map(|(_, size)| Number::whole(*size))
+        };
+        let measures = |word: &str| self.unit(word).map(|unit| unit.dimension);
+        (0..pieces.len()).find_map(|at| match &pieces[at..] {
+            [Word("x") | Mark('*'), Piece::Number(size, digits), ..] | [Piece::Number(size, digits), Word("s"), ..] => {
+                is_power_of_ten(digits).then(|| size.clone())
+            }
+            // `Half day` heads what half a day pays, and `Half days` counts them.
+            [Word(part @ ("half" | "quarter")), Mark('-'), Word(unit), ..]
+            | [Word(part @ ("half" | "quarter")), Word(unit), ..] => (unit.ends_with('s') && measures(unit).is_some())
+                .then(|| Number::fraction(1, if *part == "half" { 2 } else { 4 })),
+            [Word("k"), Word(coin), ..] if measures(coin) == Some(Dimension::MONEY) => large("thousand"),
+            [Word(size), Word(coin), ..] if measures(coin) == Some(Dimension::MONEY) && !size.ends_with('s') => {
+                large(size)
+            }
+            [Word(size), ..] => large(size.strip_suffix('s')?),
+            _ => None,
+        })
+    }
+
+    /// The one unit in a header that has a multiplier and no rate.
+    fn scaled_unit(&self, pieces: &[Piece], scale: &Number) -> Option<Amount> {
+        let mut units = (0..pieces.len()).filter_map(|at| Some(self.unit_at(&pieces[at..])?.0));
+        let unit = units.next().filter(|_| counted(pieces).len() == pieces.len())?;
+        units.all(|other| other == unit).then(|| Amount { number: &unit.number * scale, ..unit })
     }
 
     pub fn unit(&self, word: &str) -> Option<Amount> {
@@ -40,7 +116,7 @@ impl<'a> Context<'a> {
     pub fn unit_at(&self, pieces: &[Piece]) -> Option<(Amount, usize)> {
         use Piece::{Mark, Word};
         let (unit, length) = match pieces {
-            [Mark('%') | Word("percent"), ..] => return Some((Amount::plain(Number::fraction(1, 100)), 1)),
+            [Mark('%') | Word("percent"), ..] => return Some((percent(), 1)),
             [Word(metal), Word("piece" | "pieces" | "coin" | "coins"), ..] => (self.unit(metal)?, 2),
             [Word("work"), Word("week" | "weeks"), ..] => (Amount::unit("workweek")?, 2),
             [Word(word), ..] => (self.unit(word)?, 1),
@@ -62,12 +138,12 @@ impl<'a> Context<'a> {
         if let [_, Word("in"), note @ .., Mark(')' | ']')] | [_, note @ .., Mark(')' | ']')] = note {
             match self.unit_at(note) {
                 Some((unit, length)) if length == note.len() => return Some(unit),
-                // `Gold (thousands)` or `(x100)` changes what a number means, in a way that is not guessed.
+                // `Cost (100 gp)` changes what a number means, in a way that is not guessed.
                 _ => return None,
             }
         }
-        // `Fish per day` is not counted in days, and `3 days` and `d%` are not units at all.
-        let counted = title.split(|piece| matches!(piece, Word("per" | "each" | "a") | Mark('/'))).next()?;
+        // `3 days` and `d%` are not units at all.
+        let counted = counted(title);
         if counted.iter().any(|piece| matches!(piece, Piece::Number(..) | Word("d" | "multiplier" | "factor" | "dc"))) {
             return None;
         }

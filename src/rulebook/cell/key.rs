@@ -2,8 +2,8 @@
 
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
-use super::Context;
 use super::piece::{self, Piece, Piece::Mark, Piece::Word};
+use super::{Context, remark};
 use crate::quantity::{Amount, Number};
 use crate::rulebook::Key;
 
@@ -29,8 +29,10 @@ pub fn read(pieces: &[Piece], context: &Context) -> Option<Key> {
         ends().rev().find_map(|end| if let Included(end) | Excluded(end) = end { end.1.clone() } else { None });
 
     // With a unit, `1,5 gp` and `1 gp, 5 sp` are not lists.
-    let noted = matches!(reader.rest, [Mark('(' | ':'), Word(_), ..]) && piece::is_remark(&reader.rest[..2]);
-    if !(noted || piece::is_remark(reader.rest)) || (ranges.len() > 1 && last_unit.is_some()) {
+    let noted = matches!(reader.rest, [Mark('(' | ':'), Word(_), ..]) && remark::is_prose(&reader.rest[..2]);
+    let is_whole = (noted || remark::is_prose(reader.rest)) && !remark::changes_number(reader.rest, context);
+    let is_unclear = context.is_scaled && (last_unit.is_some() || context.implied.is_none());
+    if !is_whole || is_unclear || (ranges.len() > 1 && last_unit.is_some()) {
         return None;
     }
     let shared = last_unit.or_else(|| context.implied.clone()).unwrap_or(Amount::plain(Number::ONE));
@@ -70,7 +72,8 @@ impl Reader<'_> {
             self.rest = rest;
             return self.end().map(open);
         }
-        let from_zero = matches!(self.rest, [Piece::Number(_, "00"), Mark('-'), Piece::Number(..), ..]);
+        let from_zero = matches!(self.rest, [Piece::Number(_, "00" | "000"), Mark('-'), Piece::Number(..), ..]);
+        let in_thousands = matches!(self.rest, [Piece::Number(..), _, Piece::Number(..), Word("k"), ..]);
         let mut first = self.end()?;
         // A noun can come before the open end: `3 successes or more`.
         if let [Word(_), rest @ ..] = self.rest
@@ -84,13 +87,27 @@ impl Reader<'_> {
                 "less" | "lower" | "below" | "fewer" | "worse" | "under" => (at_most, rest),
                 _ => return None,
             },
-            [Mark('+'), rest @ ..] => (at_least, rest),
+            [Mark('+') | Word("onward" | "onwards" | "upward" | "upwards" | "minimum"), rest @ ..]
+            | [Word("at"), Word("least"), rest @ ..] => (at_least, rest),
+            [Word("maximum" | "max"), rest @ ..] | [Word("at"), Word("most"), rest @ ..] => (at_most, rest),
             [Mark('-')] => (at_most, &self.rest[1..]),
             [Mark('-'), Mark('-'), ..] if !matches!(first.0.to_whole(), Some(..0)) => return None,
             [Mark('-' | '~') | Word("to" | "through"), rest @ ..] if !matches!(rest, [Word(_), ..]) => {
                 self.rest = rest;
                 first.0 = if from_zero { Number::ZERO } else { first.0 };
-                let last = self.end()?;
+                let mut last = self.end()?;
+                // `9–0` on a d10 ends at 10.
+                if let Some(faces) = &self.context.decimal_die
+                    && last.0.is_zero()
+                    && first.0 > Number::ZERO
+                {
+                    last.0 = faces.clone();
+                }
+                // `5–10k` starts at 5,000, but `500–1k` at 500.
+                let thousands = &first.0 * &Number::whole(1000);
+                if in_thousands && thousands <= last.0 {
+                    first.0 = thousands;
+                }
                 let closed = (Included(first.clone()), Included(last));
                 return Some(if self.skip('+') { at_least(first) } else { closed });
             }
@@ -109,7 +126,10 @@ impl Reader<'_> {
 
     fn end(&mut self) -> Option<End> {
         let negative = !self.skip('+') && self.skip('-');
-        let (number, length) = piece::quantity(self.rest)?;
+        let (number, length) = match self.rest {
+            [Piece::Number(_, "000"), ..] => (Number::whole(1000), 1),
+            pieces => piece::quantity(pieces)?,
+        };
         let ordinal = matches!(self.rest, [_, Word("st" | "nd" | "rd" | "th"), ..]);
         self.rest = &self.rest[length..];
         Some((if negative { -&number } else { number }, if ordinal { None } else { self.unit() }))

@@ -4,6 +4,7 @@ mod header;
 mod key;
 mod modifiers;
 mod piece;
+mod remark;
 mod value;
 mod words;
 
@@ -25,17 +26,41 @@ type Units = IndexMap<Name, Amount>;
 struct Unclear(&'static str, &'static str);
 
 pub fn read(written: Written, context: &Context) -> Cell {
-    let Written { text, span } = written;
+    let Written { text, span, joins_left } = written;
     let Some(text) = text else {
         let missing = Diagnostic::at(&span, format!("this row has no cell under `{:.60}`", context.header))
             .help("add the cell, with `—` in it if there is nothing to put there");
         return Cell { text: String::new(), span, value: Err(missing), key: Key::default() };
     };
     let (value, key) = understand(&text, &span, context);
+    if joins_left {
+        let problem = Diagnostic::at(
+            &span,
+            format!("`||` under `{:.60}` could be an empty cell, or widen the one before it", context.header),
+        );
+        return Cell { text, span, value: Err(problem.help("write the value again, or `—` for nothing")), key };
+    }
     let value = value
         .map(|kind| Expr { kind, span: span.clone() })
         .map_err(|Unclear(cause, cure)| Diagnostic::at(&span, format!("the cell `{text:.60}` {cause}")).help(cure));
     Cell { text, span, value, key }
+}
+
+/// `Y` and `N` are yes and no in a column that has nothing else. Beside `S` or `Z`, they are names.
+pub fn settle_initials(rows: &mut [Vec<Cell>], column: usize) {
+    let flag = |kind: &ExprKind| match kind {
+        ExprKind::Label(name) if matches!(&**name, "y" | "n") => Some(&**name == "y"),
+        ExprKind::Flag(flag) => Some(*flag),
+        _ => None,
+    };
+    let mut kinds = rows.iter().filter_map(|row| Some(&row[column].value.as_ref().ok()?.kind));
+    if kinds.all(|kind| flag(kind).is_some() || matches!(kind, ExprKind::Nothing)) {
+        for value in rows.iter_mut().filter_map(|row| row[column].value.as_mut().ok()) {
+            if let Some(flag) = flag(&value.kind) {
+                value.kind = ExprKind::Flag(flag);
+            }
+        }
+    }
 }
 
 fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, Unclear>, Key) {
@@ -45,11 +70,13 @@ fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, U
         let ranges = vec![(Included(Number::ZERO), Included(Number::ZERO))];
         (Ok(ExprKind::Amount(amount.clone())), Key { ranges, dimension: amount.dimension, ..named() })
     };
-    match plain.trim_end_matches('.') {
+    // Any other note could be a condition, as in `No (unless cursed)`.
+    let answer = plain.split_once(" (see ").map(|(answer, _)| answer).filter(|answer| matches!(*answer, "yes" | "no"));
+    match answer.unwrap_or(plain.trim_end_matches('.')) {
         "" | "-" | "--" | "---" | "n/a" if !plain.starts_with('.') => return (Ok(ExprKind::Nothing), Key::default()),
         "none" => return (Ok(ExprKind::Nothing), named()),
-        "yes" | "true" | "✓" | "✔" => return (Ok(ExprKind::Flag(true)), named()),
-        "no" | "false" | "✗" | "✘" => return (Ok(ExprKind::Flag(false)), named()),
+        "yes" | "true" | "✓" | "✔" | "✅" | "☑" | "🗸" => return (Ok(ExprKind::Flag(true)), named()),
+        "no" | "false" | "✗" | "✘" | "❌" | "✖" | "☐" => return (Ok(ExprKind::Flag(false)), named()),
         "free" => return zero(Amount::gp(Number::ZERO)),
         "cantrip" | "cantrips" => return zero(Amount::plain(Number::ZERO)),
         _ => {}

@@ -57,6 +57,8 @@ pub fn normalise(text: &str) -> String {
                 plain.extend(std::iter::once(letter).nfkc().map(|part| if part == '⁄' { '/' } else { part }));
             }
             '⁄' => plain.push('/'),
+            // As a plain digit, it would run into the number before it.
+            '₀'..='₉' => plain.extend([';', letter].into_iter().nfkc()),
             _ => plain.extend(std::iter::once(letter).nfkc().flat_map(char::to_lowercase)),
         }
     }
@@ -140,49 +142,4 @@ pub fn quantity(pieces: &[Piece]) -> Option<(Number, usize)> {
 /// `1/2` is a half, but `20/60` and `5/3` are more likely two values.
 fn is_fraction(top: &Number, bottom: &Number) -> bool {
     top < bottom && top.checked_div(bottom).and_then(|share| share.parts()) == top.to_whole().zip(bottom.to_whole())
-}
-
-/// Whether words after a value leave it as it is: `3 fish`, or `50 gp, from a merchant`.
-pub fn is_remark(pieces: &[Piece]) -> bool {
-    const ARITHMETIC: [&str; 27] = [
-        "per",
-        "each",
-        "every",
-        "times",
-        "x",
-        "plus",
-        "minus",
-        "half",
-        "halved",
-        "double",
-        "doubled",
-        "twice",
-        "dozen",
-        "hundred",
-        "thousand",
-        "million",
-        "percent",
-        "keep",
-        "drop",
-        "reroll",
-        "explode",
-        "exploding",
-        "advantage",
-        "disadvantage",
-        "daily",
-        "weekly",
-        "monthly",
-    ];
-    const OPENING: [&str; 10] = ["or", "and", "to", "an", "more", "less", "max", "min", "kh", "kl"];
-    let words = || pieces.iter().filter_map(|piece| if let Piece::Word(word) = piece { Some(*word) } else { None });
-    let set_apart = matches!(pieces, [Piece::Mark(_), ..]);
-    // A lone letter is a unit that is not known, and the O of `1O` is a slip for 0.
-    let slip = |word: &str| word.len() == 1 || word.bytes().all(|letter| letter == b'o');
-    let changes = |word: &str| (OPENING.contains(&word) || slip(word)) && !(set_apart && matches!(word, "a" | "an"));
-    !words().any(|word| ARITHMETIC.contains(&word))
-        && !words().next().is_some_and(changes)
-        && !matches!(pieces, [Piece::Mark('-')] | [Piece::Mark('!'), ..])
-        && pieces.iter().all(|piece| {
-            matches!(piece, Piece::Word(_)) || matches!(piece, Piece::Mark(mark) if ",.;:()-'’\"“”!*&".contains(*mark))
-        })
 }

@@ -1,7 +1,7 @@
 //! The value of a cell: a number, money, time or dice, with a little arithmetic.
 
 use super::piece::{self, Doubt, MOST_PIECES, Piece, Piece::Mark, Piece::Word};
-use super::{Context, Unclear, modifiers};
+use super::{Context, Unclear, header, modifiers, remark};
 use crate::language::Span;
 use crate::language::syntax::{Dice, Expr, ExprKind, Operator};
 use crate::quantity::{Amount, Dimension, Number};
@@ -11,6 +11,24 @@ const UNREADABLE: Unclear = Unclear(
     "write it like `25 gp`, `3 days` or `2d6 x 10 gp`, and move any other words or numbers to a column of their own",
 );
 const MIXED: Unclear = Unclear("adds up different units", "give every part a unit of the same kind");
+const CHANGED: Unclear = Unclear(
+    "has words that could change the amount",
+    "write the whole amount, like `-50 gp`, `2 weeks` or `2 gp/day`, and move any remark to a column of its own",
+);
+const BRACKETED: Unclear =
+    Unclear("is in brackets, which could mean a loss", "take the brackets off, and write a loss like `-50 gp`");
+const UNGROUPED: Unclear = Unclear(
+    "could multiply or divide the whole roll, or only the number added to it",
+    "add brackets, like `(1d4 + 1) x 10 gp`",
+);
+const TWO_ROLLS: Unclear =
+    Unclear("could be a range, or one roll taken from another", "write one roll, or give each a column of its own");
+const SCALED: Unclear = Unclear(
+    "is under a header that may multiply it",
+    "write each amount in full, like `5,000 gp`, and take the multiplier out of the header",
+);
+const SHARE: Unclear =
+    Unclear("could be a share of the whole, or of one per cent", "write it with its sign, like `50%` or `0.5%`");
 
 struct Reader<'a> {
     rest: &'a [Piece<'a>],
@@ -31,14 +49,21 @@ pub fn read(pieces: &[Piece], span: &Span, context: &Context) -> Result<ExprKind
     };
     let mut reader = Reader { rest: &rest[..rest.len().min(MOST_PIECES)], span, context };
     let Part { value, unit } = reader.sum()?;
-    let implied = context.implied.as_ref().filter(|_| unit.is_none() && !factor);
+    let implied = context.value_unit().filter(|_| unit.is_none() && !factor);
+    let is_bracketed = matches!(pieces, [Mark('('), Piece::Number(..), after @ ..]
+        if after.iter().find(|piece| !matches!(piece, Word(_))) == Some(&Mark(')')));
+    let is_fraction = matches!(pieces, [Piece::Number(..), Mark('/'), Piece::Number(..), ..]);
     match reader.rest {
         [Mark(','), Piece::Number(..), ..] => Err(Doubt::Comma.into()),
-        _ if pieces.len() > MOST_PIECES || !piece::is_remark(reader.rest) => Err(UNREADABLE),
+        _ if pieces.len() > MOST_PIECES || !remark::is_prose(reader.rest) => Err(UNREADABLE),
         // `3 fish` is a count, but `50 gp lost`, or `3 fortnights` under `Days`, is not what it starts as.
         [Word(_), ..] if unit.is_some() || implied.is_some() => Err(UNREADABLE),
+        rest if remark::changes_amount(rest, unit.is_some(), context) => Err(CHANGED),
+        _ if is_bracketed => Err(BRACKETED),
+        _ if context.is_scaled && implied.is_none() && !factor => Err(SCALED),
+        _ if is_fraction && implied == Some(header::percent()) => Err(SHARE),
         _ => Ok(match implied {
-            Some(unit) => reader.in_unit(value, unit.clone()).kind,
+            Some(unit) => reader.in_unit(value, unit).kind,
             None => value.kind,
         }),
     }
@@ -62,15 +87,21 @@ impl Reader<'_> {
     fn sum(&mut self) -> Result<Part, Unclear> {
         let mut total: Option<Part> = None;
         let mut bare: Option<Expr> = None;
-        let mut after_figure = false;
+        let mut was_figure = None;
         loop {
             let negative = matches!(self.rest, [Mark('-'), ..]);
             self.rest = &self.rest[usize::from(matches!(self.rest, [Mark('-' | '+'), ..]))..];
+            if was_figure == Some(false)
+                && bare.is_some()
+                && matches!(self.rest, [Piece::Number(..), Word("x") | Mark('*' | '/'), ..])
+            {
+                return Err(UNGROUPED);
+            }
             let (mut term, unit) = self.product()?;
             // Nobody subtracts one plain figure from another in a table: `1–5–9` is a faulty range.
             let is_figure = matches!(term.value.kind, ExprKind::Amount(_));
-            if std::mem::replace(&mut after_figure, is_figure) && is_figure && negative {
-                return Err(UNREADABLE);
+            if was_figure.replace(is_figure) == Some(is_figure) && negative {
+                return Err(if is_figure { UNREADABLE } else { TWO_ROLLS });
             }
             let last_unit = unit.clone();
             if negative {

@@ -1,8 +1,10 @@
 //! Finds the title, the tables and the blocks of rules in a Markdown document.
 
 mod caption;
+mod comments;
 mod inline;
 mod size;
+mod unread;
 mod wrappers;
 
 use std::ops::Range;
@@ -24,9 +26,18 @@ pub struct Document {
     pub title: Option<String>,
     pub declarations: Vec<Declaration>,
     pub grids: Vec<Grid>,
-    /// Lines that look like rows but are in no table, each with the heading above it.
-    pub stray_rows: Vec<(String, Diagnostic)>,
+    pub stray_rows: Vec<Stray>,
+    /// The blocks that the declarations are in.
+    pub blocks: Vec<Span>,
     pub problems: Vec<Diagnostic>,
+}
+
+/// Lines that look like rows but are in no table.
+pub struct Stray {
+    pub heading: String,
+    /// They could be prose, and are taken as such beside a table that has outer pipes.
+    pub is_doubtful: bool,
+    pub problem: Diagnostic,
 }
 
 /// A table as it was written.
@@ -34,6 +45,10 @@ pub struct Grid {
     pub heading: String,
     /// A title on the line above, which is nearer than the heading.
     pub caption: Option<String>,
+    /// How many headings there are between the table before and this one.
+    pub headings_between: usize,
+    /// A new page or column starts there.
+    pub after_break: bool,
     pub span: Span,
     /// The header comes first.
     pub rows: Vec<Vec<Written>>,
@@ -43,6 +58,8 @@ pub struct Grid {
 pub struct Written {
     /// `None` where the row ends before this cell.
     pub text: Option<String>,
+    /// It is `||` after a value, which some tools show as one wide cell.
+    pub joins_left: bool,
     pub span: Span,
 }
 
@@ -64,6 +81,10 @@ struct Reader<'a> {
     text: &'a str,
     events: OffsetIter<'a>,
     heading: String,
+    /// Since the last table.
+    headings: usize,
+    /// Where no unread rules are to be looked for.
+    settled: Vec<Range<usize>>,
     /// Bytes of rules so far.
     rules: usize,
     document: Document,
@@ -75,13 +96,22 @@ pub fn read(file: &Span) -> Document {
     }
     let text = wrappers::unwrap(file.text());
     let events = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter();
-    let mut reader =
-        Reader { file, text: &text, events, heading: String::new(), rules: 0, document: Document::default() };
+    let mut reader = Reader {
+        file,
+        text: &text,
+        events,
+        heading: String::new(),
+        headings: 0,
+        settled: Vec::new(),
+        rules: 0,
+        document: Document::default(),
+    };
     while let Some((event, range)) = reader.events.next() {
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 let heading = inline::plain(&mut reader.events, &text, TagEnd::Heading(level));
                 reader.heading = heading.chars().take(LONGEST_HEADING).collect();
+                reader.headings += 1;
                 reader.document.title.get_or_insert_with(|| reader.heading.clone());
             }
             Event::Start(Tag::Table(_)) => reader.table(range),
@@ -93,6 +123,7 @@ pub fn read(file: &Span) -> Document {
             _ => {}
         }
     }
+    reader.document.problems.append(&mut unread::outside(file, &text, reader.settled));
     reader.document
 }
 
@@ -114,15 +145,29 @@ impl Reader<'_> {
 
     fn table(&mut self, range: Range<usize>) {
         let caption = caption::above(&self.text[..range.start]);
+        let between = self
+            .document
+            .grids
+            .last()
+            .and_then(|last| self.file.text().get((last.span.end - self.file.start) as usize..range.start));
+        let after_break = between.is_some_and(|text| text.contains("\\page") || text.contains("\\column"));
+        let headings_between = std::mem::take(&mut self.headings);
         let (heading, span) = (self.heading.clone(), self.trimmed(range));
-        let mut grid = Grid { heading, caption, span, rows: Vec::new(), faults: Vec::new() };
+        let mut grid =
+            Grid { heading, caption, headings_between, after_break, span, rows: Vec::new(), faults: Vec::new() };
         let (mut cells, mut read_to, mut interruption) = (Vec::new(), 0, None);
         while let Some((event, range)) = self.events.next() {
             match event {
                 Event::Start(Tag::TableCell) => {
                     let text = inline::plain(&mut self.events, self.text, TagEnd::TableCell);
                     read_to = range.end;
-                    cells.push(Written { text: Some(text), span: self.trimmed(range) });
+                    let follows_value = |last: &Written| {
+                        last.joins_left || last.text.as_ref().is_some_and(|text| text.contains(char::is_alphanumeric))
+                    };
+                    let joins_left = self.text[..range.start].ends_with('|')
+                        && self.text[range.start..].starts_with('|')
+                        && cells.last().is_some_and(follows_value);
+                    cells.push(Written { text: Some(text), joins_left, span: self.trimmed(range) });
                 }
                 Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
                     let (line, row) = (self.text[range.clone()].trim(), self.trimmed(range.clone()));
@@ -143,7 +188,7 @@ impl Reader<'_> {
                     let inner = line.strip_prefix('|').unwrap_or(line);
                     let written = inner.matches('|').count() - inner.matches("\\|").count();
                     for cell in cells.iter_mut().skip(written + usize::from(!inner.ends_with('|'))) {
-                        *cell = Written { text: None, span: row.clone() };
+                        *cell = Written { text: None, joins_left: false, span: row.clone() };
                     }
                     let beyond = self.text[read_to.min(range.end)..range.end].split("<!--").next();
                     if beyond.is_some_and(|beyond| beyond.contains(char::is_alphanumeric)) {
@@ -163,27 +208,36 @@ impl Reader<'_> {
         let margin = &self.text[self.text[..range.start].rfind('\n').map_or(0, |end| end + 1)..range.start];
         let size = range.len();
         let quotes = margin.matches('>').count();
-        let mut lines: Vec<Span> = self.lines(range).map(|line| unquoted(self.file.slice(line), quotes)).collect();
+        let mut lines: Vec<Span> =
+            self.lines(range.clone()).map(|line| unquoted(self.file.slice(line), quotes)).collect();
         let opening = lines.remove(0);
-        let closed = lines.pop_if(|last| ["```", "~~~"].iter().any(|mark| last.text().trim().starts_with(mark)));
+        let mark = if self.text[range.clone()].trim_start().starts_with('~') { "~~~" } else { "```" };
+        let closed = lines.pop_if(|last| last.text().trim().starts_with(mark));
         let language = Name::new(tag.split_whitespace().next().unwrap_or_default());
+        let is_example = unread::is_example(&language);
         if &*language == FENCE {
+            self.document.problems.extend(unread::on_fence(&opening));
             self.rules(&opening, &lines, size);
-        } else if is_near_fence(tag) || (tag.is_empty() && size < LARGEST_RULES && reads_as_rules(&lines)) {
-            self.document.problems.push(misspelt_fence(&opening));
+        } else if unread::is_near_fence(tag) || (!is_example && size < LARGEST_RULES && unread::reads_as_rules(&lines))
+        {
+            self.document.problems.push(unread::misspelt_fence(&opening));
         } else if closed.is_none_or(|last| last.text().contains(FENCE)) || hides_rules(&opening, &lines) {
             let problem = Diagnostic::at(&opening, "this block is never closed, so what follows it is not read");
-            self.document.problems.push(problem.help("end it with ``` on a line of its own"));
+            self.document.problems.push(problem.help(format!("end it with {mark} on a line of its own")));
+        } else if !is_example {
+            return;
         }
+        self.settled.push(range);
     }
 
     fn rules(&mut self, opening: &Span, lines: &[Span], size: usize) {
-        let Document { declarations, problems, .. } = &mut self.document;
+        let Document { declarations, blocks, problems, .. } = &mut self.document;
         if self.rules > LARGEST_RULES {
             return;
         }
         self.rules += size;
         if self.rules <= LARGEST_RULES {
+            blocks.extend(lines.last().map(|last| opening.to(last)));
             declarations.append(&mut parse_block(lines, problems));
         }
         if self.rules > LARGEST_RULES || declarations.len() > MOST_DECLARATIONS {
@@ -197,14 +251,22 @@ impl Reader<'_> {
 
     /// Looks for tables and rules that Markdown has taken as prose.
     fn prose(&mut self, range: Range<usize>) {
-        let lines: Vec<Span> = self.lines(range).map(|line| self.trimmed(line)).collect();
-        let marks = ['`', '\'', '’', '‘', '´', '~'];
-        let fence = lines.iter().find(|line| {
-            let tag = line.text().trim_start_matches(marks);
-            tag.len() < line.text().len() && !tag.contains(marks) && tag.len() < 20 && is_near_fence(tag)
+        let lines: Vec<Span> = self.lines(range.clone()).map(|line| self.trimmed(line)).collect();
+        let mistyped = lines.iter().find_map(|line| match line.text() {
+            text if unread::is_mistyped_fence(text) => Some(unread::misspelt_fence(line)),
+            text if text.starts_with("```") => unread::on_fence(line),
+            _ => None,
         });
-        self.document.problems.extend(fence.map(misspelt_fence));
-        let rows: Vec<&Span> = lines.iter().filter(|line| line.text().contains('|')).collect();
+        self.settled.extend(mistyped.is_some().then_some(range));
+        self.document.problems.extend(mistyped);
+        let heading = self.heading.clone();
+        let opens_table = |line: &&Span| line.text().get(..6).is_some_and(|tag| tag.eq_ignore_ascii_case("<table"));
+        if let Some(line) = lines.iter().find(opens_table) {
+            let problem = Diagnostic::at(line, "this table is written in HTML, so rules cannot read it")
+                .help("write it in Markdown, with `|` between cells and a row like `|---|---|` under the header");
+            return self.document.stray_rows.push(Stray { heading, is_doubtful: true, problem });
+        }
+        let rows: Vec<&Span> = lines.iter().filter(|line| has_cells(line.text())).collect();
         let Some(first) = rows.first().filter(|first| rows.len() > 1 || first.text().starts_with('|')) else { return };
         let problem = match rows.get(1).filter(|second| wrappers::is_delimiter(second.text())) {
             Some(second) => Diagnostic::at(second, "this row of dashes does not fit the header, so there is no table")
@@ -212,8 +274,19 @@ impl Reader<'_> {
             None => Diagnostic::at(first, "these rows are in no table, because the row of dashes is missing")
                 .help("put a row like `|---|---|` under the header, and leave no blank line between rows"),
         };
-        self.document.stray_rows.push((self.heading.clone(), problem));
+        let is_sure = |row: &&Span| {
+            row.text().starts_with(|first: char| first == '|' || first.is_ascii_digit())
+                || wrappers::is_delimiter(row.text())
+        };
+        self.document.stray_rows.push(Stray { heading, is_doubtful: !rows.iter().any(is_sure), problem });
     }
+}
+
+/// Whether a line has a `|` outside Obsidian's `[[page|words]]` links.
+fn has_cells(line: &str) -> bool {
+    let mut parts = line.split("[[");
+    parts.next().is_some_and(|first| first.contains('|'))
+        || parts.any(|part| part.split_once("]]").map_or(part, |(_, after)| after).contains('|'))
 }
 
 /// A line without the `>` marks of the quotations around it.
@@ -222,25 +295,8 @@ fn unquoted(line: Span, quotes: usize) -> Span {
     line.slice(line.text().len() - rest.len()..line.text().len())
 }
 
-fn is_near_fence(tag: &str) -> bool {
-    // Other words can follow the language, and `down time` is two.
-    (1..=2).map(|count| Name::new(&tag.split_whitespace().take(count).collect::<String>())).any(|name| {
-        name.len() <= 2 * FENCE.len() && (name.starts_with(FENCE) || strsim::damerau_levenshtein(&name, FENCE) <= 2)
-    })
-}
-
-fn reads_as_rules(lines: &[Span]) -> bool {
-    let mut problems = Vec::new();
-    !parse_block(lines, &mut problems).is_empty() && problems.is_empty()
-}
-
 /// A block that is left open runs on through the next block of rules. An example of one has a longer fence.
 fn hides_rules(opening: &Span, lines: &[Span]) -> bool {
     let opens_rules = |line: &Span| line.text().trim().strip_prefix("```").is_some_and(|tag| tag.trim() == FENCE);
     opening.text().starts_with("```") && !opening.text().starts_with("````") && lines.iter().any(opens_rules)
-}
-
-fn misspelt_fence(line: &Span) -> Diagnostic {
-    Diagnostic::at(line, "the rules in this block would not be read")
-        .help("start the block with ```downtime, or with ```text if it is only an example")
 }

@@ -12,7 +12,7 @@ const MOST_DICE: usize = 200_000;
 pub fn measure(file: &Span) -> Result<(), Diagnostic> {
     let text = file.text();
     let (mut at, mut width, mut marks, mut cells, mut dice) = (0, 0, 0, 0, 0);
-    for (number, line) in super::wrappers::lines(text).enumerate() {
+    for (number, line) in text.split_inclusive('\n').enumerate() {
         let row = line.trim_start_matches(['>', ' ', '\t']).trim_end();
         // Markdown fills out each short row to the width of its header.
         if row.is_empty() {

@@ -2,11 +2,12 @@
 
 /// The same length as `text`, so that offsets into it are offsets into the file.
 pub fn unwrap(text: &str) -> String {
+    let text = &*super::comments::without_obsidian(text);
     let mut plain = String::with_capacity(text.len());
     let body = text.trim_start_matches('\u{feff}');
     let (front, body) = text.split_at(text.len() - body.len() + front_matter(body));
     plain.extend(std::iter::repeat_n('\n', front.len()));
-    let lines: Vec<&str> = lines(body).collect();
+    let lines: Vec<&str> = body.split_inclusive('\n').collect();
     for (index, line) in lines.iter().enumerate() {
         let content = line.trim_end_matches(['\r', '\n']);
         let bare = content.trim_start_matches([' ', '\t', '\u{a0}']);
@@ -22,7 +23,7 @@ pub fn unwrap(text: &str) -> String {
         } else if is_delimiter(bare) {
             // Markdown allows only spaces and hyphens here.
             let marks = content.chars().flat_map(|mark| {
-                let ascii = if matches!(mark, '–' | '—') {
+                let ascii = if matches!(mark, '–' | '—' | '%' | '0'..='9') {
                     '-'
                 } else if mark.is_whitespace() {
                     ' '
@@ -32,17 +33,34 @@ pub fn unwrap(text: &str) -> String {
                 std::iter::repeat_n(ascii, mark.len_utf8())
             });
             push_unindented(&mut plain, &marks.collect::<String>(), margin);
+        } else if let Some(heading) = loose_heading(bare) {
+            plain.push_str(&heading);
+            plain.extend(std::iter::repeat_n(' ', content.len() - heading.len()));
         } else {
             push_unindented(&mut plain, content, margin);
         }
-        plain.push_str(if line.ends_with('\r') { "\n" } else { &line[content.len()..] });
+        plain.push_str(&line[content.len()..]);
     }
     plain
 }
 
-/// Each with its ending, which can be a carriage return alone.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
+/// A heading that Markdown would not take, as one that it will and no longer: `#####Loot`, or `<h5>Loot</h5>`.
+fn loose_heading(line: &str) -> Option<String> {
+    let title = match line.as_bytes() {
+        [b'<', b'h' | b'H', b'1'..=b'6', ..] => {
+            let (title, end) = line.split_once('>')?.1.rsplit_once("</")?;
+            matches!(end.trim_end().as_bytes(), [b'h' | b'H', _, b'>']).then_some(title)?
+        }
+        [b'#', ..] => {
+            let title = line.trim_start_matches('#');
+            // `#loot` is one of Obsidian's tags.
+            let is_joined =
+                line.starts_with("##") && title.starts_with(|next: char| next.is_alphanumeric() || next == '*');
+            (is_joined || title.starts_with('\u{a0}')).then_some(title)?
+        }
+        _ => return None,
+    };
+    Some(format!("# {}", title.trim()))
 }
 
 /// Indented tables, headings and fences, as in an admonition, would be taken for code. Their marks move to the margin.
@@ -51,7 +69,9 @@ fn push_unindented(plain: &mut String, line: &str, margin: usize) {
     let marks = match bare.as_bytes() {
         _ if indent.len() < 4 && indent.bytes().all(|byte| byte == b' ') => 0,
         [b'|', ..] => 1,
-        [mark @ b'#', b'#', ..] | [mark @ b'`', b'`', b'`', ..] => bare.bytes().take_while(|byte| byte == mark).count(),
+        [mark @ b'#', b'#', ..] | [mark @ b'`', b'`', b'`', ..] | [mark @ b'~', b'~', b'~', ..] => {
+            bare.bytes().take_while(|byte| byte == mark).count()
+        }
         _ => 0,
     };
     if marks == 0 {
@@ -82,7 +102,8 @@ fn front_matter(text: &str) -> usize {
 
 fn is_wrapper(line: &str) -> bool {
     let command = line.strip_prefix('\\').is_some_and(|rest| rest.starts_with("page") || rest.starts_with("column"));
-    let braces = (line.starts_with('{') && !line.contains('|')) || line.starts_with("}}");
+    let one_span = line.starts_with("{{") && line.find("}}") == Some(line.len() - 2);
+    let braces = (line.starts_with('{') && !line.contains('|')) || one_span || line.starts_with("}}");
     let spacing = !line.is_empty() && line.bytes().all(|byte| byte == b':');
     (command || braces || spacing || is_only_tags(line)) && !line.contains("-->")
 }
@@ -97,9 +118,16 @@ fn is_only_tags(line: &str) -> bool {
         && name.is_some_and(|name| LAYOUT.iter().any(|tag| tag.eq_ignore_ascii_case(name)))
 }
 
-/// The row of dashes under a header.
+/// The row of dashes under a header. Homebrewery's can give widths: `:--50%--:`.
 pub fn is_delimiter(line: &str) -> bool {
-    line.chars().all(|mark| matches!(mark, '|' | '-' | '–' | '—' | ':') || mark.is_whitespace())
+    let is_dashes = |text: &str| text.chars().all(|mark| matches!(mark, '-' | '–' | '—' | ':') || mark.is_whitespace());
+    let has_width = |cell: &str| {
+        cell.split_once("%-").is_some_and(|(before, after)| {
+            let dashes = before.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            dashes.ends_with('-') && is_dashes(dashes) && is_dashes(after)
+        })
+    };
+    line.split('|').all(|cell| is_dashes(cell) || has_width(cell))
         && line.contains('|')
         && (line.contains('-') || line.contains("——") || line.contains("––"))
 }

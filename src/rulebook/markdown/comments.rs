@@ -1,0 +1,37 @@
+//! What an author has put out of sight.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// The text with spaces in place of Obsidian's `%% … %%` comments.
+pub fn without_obsidian(text: &str) -> Cow<'_, str> {
+    if !text.contains("%%") {
+        return text.into();
+    }
+    let (mut kept, mut at, mut fenced) = (String::with_capacity(text.len()), 0, false);
+    for line in text.split_inclusive('\n') {
+        let start = at;
+        at += line.len();
+        let bare = line.trim_start_matches(['>', ' ', '\t']);
+        fenced ^= start >= kept.len() && (bare.starts_with("```") || bare.starts_with("~~~"));
+        for open in line.match_indices("%%").map(|(offset, _)| start + offset).filter(|_| !fenced) {
+            // `d%%` is a die.
+            if open < kept.len() || text[..open].ends_with(|letter: char| letter.is_alphanumeric() || letter == '`') {
+                continue;
+            }
+            let Some(length) = text[open + 2..].find("%%") else { break };
+            kept.push_str(&text[kept.len()..open]);
+            kept.extend(text[open..open + length + 4].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        }
+    }
+    kept.push_str(&text[kept.len()..]);
+    kept.into()
+}
+
+/// Each HTML comment that has an end of its own.
+pub fn closed(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices("<!--").filter_map(|(start, _)| {
+        let own = text[start + 2..].split("<!--").next()?;
+        Some(start..start + 2 + own.find("-->")?)
+    })
+}
