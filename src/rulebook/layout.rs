@@ -45,7 +45,6 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
                     let problem = Diagnostic::at(header, format!("two tables are called `{}`", table.name));
                     let cure = "give each a heading of its own, or add `(cont.)` to the second if they are one table";
                     first.faults.push(problem.help(cure));
-                    first.namesakes.push(table);
                 }
             }
         }
@@ -106,16 +105,7 @@ fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
         }
         columns.push(Column { name, header });
     }
-    Table {
-        name: table_name(&heading),
-        title: heading,
-        origin: origin.clone(),
-        span,
-        columns,
-        rows,
-        faults,
-        namesakes: Vec::new(),
-    }
+    Table { name: table_name(&heading), title: heading, origin: origin.clone(), span, columns, rows, faults }
 }
 
 /// Columns with nothing in them, not even a header.

@@ -19,8 +19,6 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// Mistakes in its layout, which are errors only if a rule reads it.
     pub faults: Vec<Diagnostic>,
-    /// Later tables of the same name, which no rule can reach.
-    pub namesakes: Vec<Table>,
 }
 
 #[derive(Clone, Debug)]
