@@ -2,6 +2,19 @@
 
 use std::ops::RangeInclusive;
 
+/// The words that leave a range open, as in `15 or more`.
+pub const OR_MORE: [&str; 3] = ["more", "higher", "above"];
+pub const OR_LESS: [&str; 3] = ["less", "lower", "fewer"];
+
+/// What a name says, if it is a yes or a no.
+pub fn yes_or_no(name: &str) -> Option<bool> {
+    match name {
+        "yes" | "true" => Some(true),
+        "no" | "false" => Some(false),
+        _ => None,
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
     Min,

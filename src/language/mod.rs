@@ -9,7 +9,7 @@ mod span;
 pub mod syntax;
 mod walk;
 
-pub use builtin::{Function, Standard};
+pub use builtin::{Function, OR_LESS, OR_MORE, Standard, yes_or_no};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use file::{LARGEST_FILE, read_file};
 pub use name::Name;

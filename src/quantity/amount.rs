@@ -104,7 +104,7 @@ impl fmt::Display for Amount {
         let (count, name) =
             counts.iter().find(|(count, _)| count.to_whole().is_some()).unwrap_or(&counts[counts.len() - 1]);
         let plural = if self.dimension == Dimension::TIME && *count != Number::ONE { "s" } else { "" };
-        let count = count.to_string();
+        let count = count.before_unit(name);
         if count.contains('/') {
             write!(out, "({count}) {name}{plural}")
         } else {

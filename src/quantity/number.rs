@@ -48,6 +48,20 @@ impl Number {
         Some(Self::reduce(digits.parse().ok()?, 10i128.pow(decimals.len() as u32)))
     }
 
+    /// Whether the point in `written` might group thousands, as in `1.000` or `1.125 gp`. `rest` is the text after it.
+    pub fn could_be_thousands(written: &str, rest: &str) -> bool {
+        let Some((lead, decimals)) = written.split_once('.') else { return false };
+        let starts = |coin: &&str| rest.trim_start().get(..coin.len()).is_some_and(|it| it.eq_ignore_ascii_case(coin));
+        let grouped = decimals.len() == 3 && (1..=3).contains(&lead.len()) && !lead.starts_with('0');
+        grouped && (decimals.ends_with('0') || ["g", "sp", "cp", "ep", "pp"].iter().any(starts))
+    }
+
+    /// As it is written before `unit`, with a fourth decimal where three could be taken for thousands.
+    pub fn before_unit(&self, unit: &str) -> String {
+        let text = self.to_string();
+        if Self::could_be_thousands(text.trim_start_matches('-'), unit) { text + "0" } else { text }
+    }
+
     /// The shortest decimal that reads back as this float, so that `1.32` is exactly 132/100.
     pub fn from_f64(value: f64) -> Option<Self> {
         let magnitude = Self::from_decimal(&value.abs().to_string())?;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use indexmap::{IndexMap, IndexSet};
 
-use super::assemble::assemble;
+use super::assemble::{assemble, twice};
 use super::check::{MOST_PROBLEMS, check};
 use super::sharing::share_options;
 use super::{Named, Rulebook, Table, markdown};
-use crate::language::syntax::{Declaration, Word};
+use crate::language::syntax::{Activity, Declaration, Procedure, Word};
 use crate::language::{Diagnostic, Diagnostics, Name, Severity, Span};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/rulebooks");
@@ -135,6 +135,25 @@ fn in_order(mut problems: Vec<Diagnostic>) -> Diagnostics {
     Diagnostics(problems)
 }
 
+/// Reports activities and procedures that are declared again, and renames them so that both versions are checked.
+fn set_apart_repeats(declarations: &mut [Declaration]) -> Vec<Diagnostic> {
+    let (mut seen, mut problems) = (IndexMap::new(), Vec::new());
+    for declaration in declarations {
+        let kind = std::mem::discriminant(declaration);
+        let (Declaration::Activity(Activity { name: word, .. }) | Declaration::Procedure(Procedure { name: word, .. })) =
+            declaration
+        else {
+            continue;
+        };
+        let first = seen.entry((kind, word.name.clone())).or_insert_with(|| word.span.clone());
+        if *first != word.span && problems.len() < MOST_PROBLEMS / 2 {
+            problems.push(twice(word, first));
+            word.name = Name::new(&format!("{} on line {}", word.name, word.span.line()));
+        }
+    }
+    problems
+}
+
 fn built_in() -> impl Iterator<Item = (Name, &'static include_dir::File<'static>)> {
     let books = BUILT_IN.files().filter(|file| file.path().extension().is_some_and(|extension| extension == "md"));
     books.map(|file| (Library::name_of(file.path()), file))
@@ -187,6 +206,7 @@ impl Loader {
         document.problems.truncate(MOST_PROBLEMS + 1);
         self.unread.extend(document.problems.iter().filter_map(|problem| problem.span.clone()));
         self.problems.append(&mut document.problems);
+        self.problems.extend(set_apart_repeats(&mut document.declarations));
         let book = parent.map(|parent| Arc::new(assemble(name.clone(), file, document, parent, &mut self.problems)));
         self.books.insert(name.clone(), book.clone());
         book
@@ -206,7 +226,15 @@ impl Loader {
                     .help("remove one of the `extends` lines")
             }
             None if self.waiting.len() > LONGEST_LINEAGE => too_long(),
-            None => match self.require(word).then(|| self.load(&word.name))?? {
+            None if !self.has(&word.name) => {
+                self.require(word);
+                // Going on with the one that was surely meant lets the file's other problems show.
+                let known = self.files.keys().cloned().chain(Library::builtin_names());
+                let meant = word.name.nearest(known.filter(|name| !self.waiting.contains(name)))?;
+                let is_slip = strsim::damerau_levenshtein(&word.name, &meant) <= 2;
+                return is_slip.then(|| self.parent(&Word { name: Name::new(&meant), span: word.span.clone() }))?;
+            }
+            None => match self.load(&word.name)? {
                 parent if parent.lineage().count() > LONGEST_LINEAGE => too_long(),
                 parent => return Some(parent),
             },

@@ -188,3 +188,17 @@ fn a_word_that_only_starts_like_a_stock_is_unknown() {
         assert!(output.status == Some(1) && output.stdout.contains("called `lore_typo`"), "{output:?}");
     }
 }
+
+#[test]
+fn a_name_from_a_table_is_neither_a_condition_nor_an_amount() {
+    let table = "# Luck\n| d2 | Event | Pay |\n|-|-|-|\n| 1 | Fire | Lose 5 gp |\n| 2 | — | 1 gp |\n";
+    for (rule, cure) in [("if luck[d2].event: pay 1 gp", "`… != none`"), ("earn luck[d2].pay", "`-10 gp` for a loss")]
+    {
+        let rules = format!("{table}\n```downtime\nactivity a\n  spend 1 day\n  {rule}\n```\n");
+        let output = Folder::new().with("a.md", rules).run(&["check", "a.md"]);
+        assert!(
+            output.status == Some(1) && output.stdout.contains(cure) && output.stdout.contains("a.md:10"),
+            "{output:?}"
+        );
+    }
+}

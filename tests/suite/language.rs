@@ -54,6 +54,9 @@ fn expressions_group_as_the_manual_says() {
         ("if a then 1 else 2 + 3", "If(a, 1, Add(2, 3))"),
         ("gold >= 1,500 gp", "AtLeast(gold, 1500 gp)"),
         ("max(1,000 gp, 2 gp)", "max(1000 gp, 2 gp)"),
+        ("1/2 gp + 1½ gp + ¼", "Add(Add(5 sp, 1.5 gp), 0.25)"),
+        ("loot * 1/25 gp", "Divide(Multiply(loot, 1), 25 gp)"),
+        ("1.1250 gp * 1.125", "Multiply(1.1250 gp, 1.125)"),
         ("max(1,2)", "max(1, 2)"),
         (
             "GOLD ≥ 2\u{a0}×\t−3 GP AND x IS “Very Rare”",

@@ -128,3 +128,9 @@ error: a precision is a percentage, money or time, above zero
 ";
     assert_eq!(Folder::new().run(&["run", "fishing", "--precision", "0.5"]).refusal(), expected);
 }
+
+#[test]
+fn a_point_that_could_mark_thousands() {
+    let message = refusal("horizon = '1.000 days'\n[strategies.a]\nsteps = ['mine.dig']");
+    assert!(message.contains("write `1000` for thousands, or `1` for decimals"), "{message}");
+}

@@ -103,7 +103,9 @@ impl Scale {
         let count = amount.number.checked_div(&self.size()).filter(|count| !count.to_string().contains('/'));
         let text = match (&self.unit, count) {
             (Some((name, _)), Some(count)) if count == Number::ONE => format!("1 {name}"),
-            (Some((name, _)), Some(count)) => format!("{count} {}", NamedUnit::new(name, 1.0).plural()),
+            (Some((name, _)), Some(count)) => {
+                format!("{} {}", count.before_unit(name), NamedUnit::new(name, 1.0).plural())
+            }
             _ if self.percent => format!("{}%", &amount.number * &Number::whole(100)),
             _ => amount.to_string(),
         };

@@ -74,13 +74,6 @@ fn ruling(ruling: &Ruling, tuning: &Tuning) -> String {
 }
 
 fn changed_table(table: &Table, changed: (usize, usize), value: &str) -> String {
-    // In a table, a point before exactly three digits could mark thousands.
-    let value = &*match value.split_once('.') {
-        Some((whole, rest)) if rest.bytes().take_while(u8::is_ascii_digit).count() == 3 => {
-            format!("{whole}.{}0{}", &rest[..3], &rest[3..])
-        }
-        _ => value.to_owned(),
-    };
     let line = |cells: Vec<&str>| {
         let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|").replace('*', "\\*")).collect();
         format!("| {} |\n", cells.join(" | "))

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Expr;
 use super::dice::Die;
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, yes_or_no};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Key, Table};
 
@@ -65,8 +65,7 @@ impl Value {
             Self::Flag(flag) => Ok(*flag),
             Self::Nothing => Ok(false),
             Self::Amount(amount) => Ok(!amount.number.is_zero()),
-            // Tables answer such questions in words.
-            Self::Label(name) => Ok(!matches!(&**name, "no" | "false")),
+            Self::Label(name) => yes_or_no(name).ok_or_else(|| self.is_not_a_condition()),
             _ => Err(self.is_not("a yes or no")),
         }
     }
@@ -111,14 +110,15 @@ impl Value {
         match self {
             Self::Amount(amount) => key.holds(amount),
             Self::Label(name) => key.name.as_ref() == Some(name),
-            Self::Flag(flag) => key.name.as_deref().is_some_and(|name| match name {
-                "yes" | "true" => *flag,
-                "no" | "false" => !*flag,
-                _ => false,
-            }),
+            Self::Flag(flag) => key.name.as_deref().and_then(yes_or_no) == Some(*flag),
             Self::Nothing => key.name.as_deref() == Some("none"),
             _ => false,
         }
+    }
+
+    #[cold]
+    fn is_not_a_condition(&self) -> Diagnostic {
+        self.is_not("a yes or no").help(format!("compare the name, like `… == {self}` or `… != none`"))
     }
 
     #[cold]
@@ -126,6 +126,9 @@ impl Value {
         let help = match self {
             Self::Row(sheet, _) => format!("name one of the row's columns, such as `.{}`", sheet.last_column()),
             Self::Table(sheet) => format!("look up a cell: `{}[…].{}`", sheet.table.name, sheet.last_column()),
+            Self::Label(name) if name.contains(char::is_numeric) => {
+                "a cell that starts with a word is a name: start it with its amount, like `-10 gp` for a loss".into()
+            }
             Self::Label(name) => format!(
                 "`{name}` is only a name here; for an ability or a skill, try `score({name})` or `check({name})`"
             ),

@@ -7,7 +7,7 @@ use crate::language::syntax::{Expr, ExprKind, Word};
 use crate::language::{Diagnostic, Span};
 
 pub struct Cursor<'a> {
-    tokens: &'a [Token],
+    pub tokens: &'a [Token],
     pub at: usize,
     /// Whatever has a body takes these. Any that are left are a mistake.
     pub under: &'a [Line],
@@ -46,6 +46,10 @@ pub fn each_line(
         };
         problems.extend(outcome.err());
     }
+}
+
+pub fn roll_on(table: &str) -> String {
+    format!("to roll on a table, put the dice in square brackets, like `row = {table}[d20]`")
 }
 
 impl<'a> Cursor<'a> {
@@ -154,8 +158,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// The cure for a common slip, if the next token looks like one.
-    fn cure(&self) -> Option<String> {
+    pub fn cure(&self) -> Option<String> {
         let before = self.at.checked_sub(1).map(|at| &self.tokens[at]);
+        let earlier = |back: usize| self.at.checked_sub(back).map(|at| &self.tokens[at]);
+        if self.at_end() && matches!(earlier(3)?.spelling(), "tally" | "gain" | "use") {
+            let (Kind::Word(first), Kind::Word(second)) = (&earlier(2)?.kind, &before?.kind) else { return None };
+            return Some(format!("if this is one name, write `{first}_{second}`"));
+        }
         let cure = match (before.map(|token| &token.kind), self.kind(0)?, self.spelling(0)) {
             (_, _, "=") if matches!(before?.spelling(), "*" | "/") => "write it in full, like `x = x * 2`",
             (_, _, "=") => "to compare two values, write `==`",
@@ -166,7 +175,13 @@ impl<'a> Cursor<'a> {
                 "write a decimal with a point, like `1.5`, and thousands like `1500` or `1_500`"
             }
             (Some(Kind::Number(_)), Kind::Number(_), _) => "write a number without spaces, like `1500` or `1_500`",
-            (Some(Kind::Word(_)), Kind::Number(_), _) if self.at > 1 => "to add two amounts, write `1 gp + 5 sp`",
+            (Some(Kind::Word(_)), Kind::Number(_), _) if self.at > 1 => match earlier(2)?.spelling() {
+                "<" | "<=" | ">" | ">=" | "==" | "is" | "=" => {
+                    return Some(format!("write the number alone, without `{}`", before?.span.text()));
+                }
+                _ => "to add two amounts, write `1 gp + 5 sp`",
+            },
+            (Some(Kind::Word(on)), Kind::Word(table), _) if &**on == "on" => return Some(roll_on(table)),
             (Some(Kind::Word(first)), Kind::Word(second), _) if self.at > 1 || self.tokens.len() == 2 => {
                 return Some(format!("if this is one name, write `{first}_{second}`; if not, an operator is missing"));
             }

@@ -69,7 +69,7 @@ impl Cursor<'_> {
         let mut left = self.prefixed()?;
         let mut compared = false;
         loop {
-            let at = self.here();
+            let (at, sign) = (self.here(), self.at);
             let mut tighter = OPERATORS.iter().filter(|(.., level)| Some(*level) > above);
             let Some(&(spelling, operator, level)) = tighter.find(|(spelling, ..)| self.eat_all(spelling)) else {
                 return Ok(left);
@@ -79,6 +79,10 @@ impl Cursor<'_> {
                     .help("join two of them with `and`, like `x >= 1 and x <= 5`"));
             }
             let right = self.binary(Some(level))?;
+            if operator == Operator::Subtract {
+                let goes_on = OPERATORS.iter().any(|(spelling, ..)| spelling[0] == self.spelling(0));
+                self.not_a_range(start, sign, [&left, &right], above.is_none() && self.brackets == 1 && !goes_on)?;
+            }
             left = self.node(start, ExprKind::Binary(operator, left.into(), right.into()))?;
             if spelling[0] == "not" {
                 left = self.node(start, ExprKind::Not(left.into()))?;

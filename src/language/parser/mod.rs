@@ -7,6 +7,7 @@ mod expression;
 mod line;
 mod operand;
 mod pattern;
+mod slips;
 mod statement;
 mod token;
 

@@ -48,6 +48,8 @@ impl Cursor<'_> {
         let value = if self.at_die() {
             let count = Expr::whole(1, self.here());
             self.dice(start, count)?
+        } else if let Some(fraction) = self.fraction() {
+            fraction
         } else {
             let countable = matches!(self.kind(0), Some(Kind::Number(_) | Kind::Symbol("(")));
             let value = self.lookup()?;
@@ -157,7 +159,9 @@ impl Cursor<'_> {
             }
             _ => {
                 self.at = start;
-                return Err(self.expected("a value", "").help("give a number, a name or a roll, such as `2d6`"));
+                let cure = self.cure().filter(|_| self.at_end() && self.tokens[start - 1].spelling() != "of");
+                let help = cure.unwrap_or_else(|| "give a number, a name or a roll, such as `2d6`".into());
+                return Err(self.expected("a value", "").help(help));
             }
         };
         Ok(Expr { kind, span: self.since(start) })

@@ -4,7 +4,7 @@ use super::Parsed;
 use super::cursor::Cursor;
 use super::token::Kind;
 use crate::language::syntax::{Choices, Expr, ExprKind, Pattern};
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, OR_LESS, OR_MORE};
 use crate::quantity::{Amount, Dimension};
 
 impl Cursor<'_> {
@@ -21,9 +21,9 @@ impl Cursor<'_> {
         }
         let (start, first) = (self.at, end(self)?);
         let mut open = |words: [&str; 3]| words.iter().any(|word| self.eat_all(&["or", word]));
-        if open(["more", "higher", "above"]) {
+        if open(OR_MORE) {
             Ok(Pattern::Range(Some(first), None))
-        } else if open(["less", "lower", "fewer"]) {
+        } else if open(OR_LESS) {
             Ok(Pattern::Range(None, Some(first)))
         } else if self.eat("to") {
             let last = end(self)?;

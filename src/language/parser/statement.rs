@@ -1,6 +1,6 @@
 //! Statements, and the blocks that they make up.
 
-use super::cursor::{Cursor, each_line};
+use super::cursor::{Cursor, each_line, roll_on};
 use super::declaration::DECLARATIONS;
 use super::token::Kind;
 use super::{DEEPEST_BLOCKS, Parsed};
@@ -287,6 +287,7 @@ impl Cursor<'_> {
         let help = match (word, Name::new(word).nearest(STATEMENTS)) {
             ("option" | "given" | "works", _) => "put it directly under its `activity`, or outside any".into(),
             ("every", _) => "indent it under a `spend` or a `wait`".into(),
+            ("roll", _) if self.spelling(1) == "on" && !self.spelling(2).is_empty() => roll_on(self.spelling(2)),
             ("elif" | "elseif", _) => "write `else if`".into(),
             ("lose" | "cost" | "costs", _) => "to take money from the purse, write `pay 10 gp`".into(),
             _ if DECLARATIONS.contains(&word) => "it declares something, so start it at the left margin".into(),

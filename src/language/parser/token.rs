@@ -1,5 +1,7 @@
 //! Text to words, numbers and symbols.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{MOST_TOKENS, Parsed};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Number};
@@ -36,6 +38,13 @@ const LOOKALIKES: [(&str, &str); 11] = [
     ("≤", "<="),
     ("≠", "!="),
     ("<>", "!="),
+];
+/// Marks that are made of symbols but mean nothing here, and their cures.
+const FOREIGN: [(&str, &str); 4] = [
+    ("=>", "write `>=` for \"at least\", or `:` after an arm of a `match`"),
+    ("=<", "write `<=` for \"at most\""),
+    ("//", "start a comment with `#`, or to divide, write `round_down(a / b)`"),
+    ("/*", "start a comment with `#`"),
 ];
 const DOUBLE_QUOTES: &[char] = &['"', '“', '”', '„'];
 const SINGLE_QUOTES: &[char] = &['\'', '‘', '’'];
@@ -77,9 +86,12 @@ pub fn scan(line: &Span, tokens: &mut Vec<Token>) -> Parsed<()> {
         let follows = |spellings: &[&str]| touching.is_some_and(|token| spellings.contains(&token.spelling()));
         let follows_value = follows(&[")", "]"]) || touching.is_some_and(|last| !matches!(last.kind, Kind::Symbol(_)));
         let decimal = first == '.' && !follows_value && rest[1..].starts_with(|next: char| next.is_ascii_digit());
-        let (kind, length) = if decimal || (first.is_ascii_digit() && !follows(&["."])) {
-            let length = number_length(rest);
-            (Kind::Number(number(&rest[..length], &here(length))?), length)
+        if let Some((mark, cure)) = FOREIGN.iter().find(|(mark, _)| rest.starts_with(mark)) {
+            return Err(meaningless(&here(mark.len()), mark, cure));
+        }
+        let (kind, length) = if decimal || (first.is_ascii_digit() && !follows(&["."])) || fraction(first).is_some() {
+            let (number, length) = quantity(&here(rest.len()))?;
+            (Kind::Number(number), length)
         } else if first.is_alphanumeric() {
             let length = word_length(rest, follows_value);
             (Kind::Word(Name::new(&rest[..length])), length)
@@ -102,6 +114,30 @@ pub fn scan(line: &Span, tokens: &mut Vec<Token>) -> Parsed<()> {
         tokens.push(Token { kind, span: here(length), spaced });
         at = start + length;
     }
+}
+
+/// The number that the text starts with, and its length.
+fn quantity(text: &Span) -> Parsed<(Number, usize)> {
+    let (digits, rest) = text.text().split_at(number_length(text.text()));
+    let span = text.slice(0..digits.len());
+    if Number::could_be_thousands(digits, rest) {
+        let shortest = digits.trim_end_matches('0').trim_end_matches('.');
+        let decimal = if shortest == digits { format!("{digits}0") } else { shortest.to_owned() };
+        return Err(Diagnostic::at(&span, format!("the point in `{digits}` could mark decimals or thousands"))
+            .help(format!("write `{}` for thousands, or `{decimal}` for decimals", digits.replace('.', ""))));
+    }
+    let whole = if digits.is_empty() { Number::ZERO } else { number(digits, &span)? };
+    Ok(match rest.chars().next().and_then(|sign| Some((fraction(sign)?, sign.len_utf8()))) {
+        Some((part, length)) => (&whole + &part, digits.len() + length),
+        None => (whole, digits.len()),
+    })
+}
+
+/// The value of a sign such as `½`.
+fn fraction(sign: char) -> Option<Number> {
+    let spelt: String = Some(sign).filter(|sign| !sign.is_ascii())?.nfkc().collect();
+    let (top, bottom) = spelt.split_once('⁄')?;
+    Number::from_decimal(top)?.checked_div(&Number::from_decimal(bottom)?)
 }
 
 fn number_length(text: &str) -> usize {
@@ -149,5 +185,9 @@ fn stray(span: &Span, letter: char) -> Diagnostic {
         _ => "remove it, or put it in quotes if it is part of a name",
     };
     let shown = if letter.is_control() { letter.escape_unicode().to_string() } else { letter.to_string() };
+    meaningless(span, &shown, help)
+}
+
+fn meaningless(span: &Span, shown: &str, help: &str) -> Diagnostic {
     Diagnostic::at(span, format!("`{shown}` has no meaning in a rule")).help(help)
 }

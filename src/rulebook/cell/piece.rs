@@ -103,13 +103,10 @@ fn number(text: &str, grouped: bool) -> (Piece<'_>, usize) {
         }
         length += gap + 3;
     }
-    let whole = length;
     let decimals = text[length..].strip_prefix('.').map_or(0, digits);
     length += decimals + usize::from(decimals > 0);
     let (written, rest) = text.split_at(length);
-    let coin = ["g", "sp", "cp", "ep", "pp"].iter().any(|coin| rest.trim_start().starts_with(coin));
-    let could_be_thousands = decimals == 3 && whole == lead && (1..=3).contains(&lead) && !text.starts_with('0');
-    let piece = if could_be_thousands && (coin || written.ends_with('0')) {
+    let piece = if Number::could_be_thousands(written, rest) {
         Piece::Doubtful(Doubt::Point)
     } else {
         let number = match written.parse() {

@@ -98,6 +98,10 @@ impl<'a> Checker<'a> {
             }
         } else if book.activities.contains_key(name) {
             self.report(Diagnostic::at(at, format!("`{name}` is an activity")).help(format!("write `do {name}`")));
+        } else if book.tables.contains_key(name) {
+            let keys: Vec<&str> = call.values().map(|key| key.span.text()).collect();
+            let help = format!("look it up with square brackets: `{name}[{}]`", keys.join(", "));
+            self.report(Diagnostic::at(at, format!("`{name}` is a table")).help(help));
         } else if is_statement {
             let statements = ["stop", "break", "return", "earn", "spend"];
             self.unknown(at, "procedure", name, book.procedures.keys().map(|name| &**name).chain(statements));
@@ -116,6 +120,7 @@ impl<'a> Checker<'a> {
     fn abandon(&mut self, call: &'a Call) -> Shape<'a> {
         self.list(call.values());
         self.effects.anything();
+        self.effects.stops += 1;
         Shape::default()
     }
 
@@ -143,8 +148,11 @@ impl<'a> Checker<'a> {
     fn fit(&mut self, call: &'a Call, names: &[&Name], what: &str) -> (Vec<Option<Shape<'a>>>, bool) {
         let (mut given, mut fitted) = (vec![None; names.len()], true);
         for (position, (word, value)) in call.arguments.iter().enumerate() {
-            let shape = self.value(value);
             let slot = word.as_ref().map_or(Some(position), |word| names.iter().position(|name| **name == word.name));
+            if slot.and_then(|slot| names.get(slot)).is_some_and(|name| &***name == "skill") {
+                self.undeclared_skill(value);
+            }
+            let shape = self.value(value);
             let message = match (slot.and_then(|slot| Some((given.get_mut(slot)?, names[slot]))), word) {
                 (Some((slot @ None, _)), _) => {
                     *slot = Some(shape);
@@ -179,6 +187,8 @@ impl<'a> Checker<'a> {
         // Leaving the procedure does not leave a loop around its call.
         let breaks = self.effects.breaks;
         self.block(&procedure.body);
+        // A line that could not be read might end the attempt.
+        self.effects.stops += usize::from(self.has_unparsed(&procedure.name.span));
         self.effects.breaks = breaks;
         let mut returned = self.frame.returns.take().flatten().unwrap_or_default();
         if self.frame.guarded {

@@ -79,22 +79,12 @@ impl<'a> Checker<'a> {
     }
 
     fn activity(&mut self, activity: &'a Activity) {
-        let book = self.frame.book;
         self.distinct(activity.options.iter().map(|option| &option.name));
         for option in &activity.options {
             let shape = self.option(option);
             self.frame.locals.insert(&option.name.name, shape);
         }
-        // Purposes are listed in a table, apart from the one that the language itself describes.
-        for purpose in activity.purposes.iter().filter(|word| !book.labels.contains(&word.name)) {
-            if &*purpose.name != "income" {
-                let known = book.labels.iter().map(|name| &**name).take(1000).chain(["income"]);
-                let help = purpose.name.nearest(known).map(|nearest| format!("did you mean `{nearest}`?"));
-                let message = format!("`{}` is not a purpose that systems can be lined up by", purpose.name);
-                let help = help.unwrap_or_else(|| "write `income`, or an outcome that the basics list".into());
-                self.report(Diagnostic::at(&purpose.span, message).help(help).warning());
-            }
-        }
+        self.purposes(activity);
         activity.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
         self.block(&activity.body);
     }

@@ -51,10 +51,13 @@ pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
             }
             keys.neighbours(cells, width == 1 || column + 1 == width);
         }
-        if readable && keys.problems.is_empty() {
+        let before = keys.problems.len();
+        if readable && before == 0 {
             keys.covered();
         }
-        if keys.problems.is_empty() && !reading.whole && uses().nth(200).is_none() {
+        // Keys of the wrong kind would leave every row unreached.
+        let comparable = readable && keys.problems.len() == before && keys.seeks_own_unit();
+        if comparable && !reading.whole && uses().nth(200).is_none() {
             keys.unreached();
         }
     }
@@ -104,6 +107,11 @@ impl<'a> Keys<'_, 'a> {
 
     fn seeks_numbers(&self) -> bool {
         self.sought.iter().any(|(key, _)| matches!(key.kind, Kind::Number(_)) || key.reach != Reach::Unknown)
+    }
+
+    fn seeks_own_unit(&self) -> bool {
+        let own = self.dimension();
+        self.sought.iter().all(|(key, _)| !matches!(key.kind, Kind::Number(given) if given != own))
     }
 
     fn dimension(&self) -> Dimension {

@@ -1,10 +1,10 @@
 //! Loops, and whether they can end.
 
-use super::Checker;
 use super::reach::Reach;
 use super::shape::Shape;
+use super::{Checker, place};
 use crate::language::syntax::{Block, Expr, ExprKind, StatementKind};
-use crate::language::{Diagnostic, Name, Span};
+use crate::language::{Diagnostic, Name, Severity, Span};
 
 /// How often each thing has been seen to happen. A stretch of rules does it if the count goes up.
 #[derive(Clone, Copy, Default)]
@@ -12,6 +12,8 @@ pub struct Effects {
     pub rolls: usize,
     /// Of the purse, the clock, a stock, a tally or the character.
     pub reads: usize,
+    /// Those of the reads that the passing of time can change.
+    pub clock: usize,
     pub changes: usize,
     pub time: usize,
     /// Ends the attempt.
@@ -23,7 +25,7 @@ pub struct Effects {
 impl Effects {
     /// For rules that are not followed.
     pub fn anything(&mut self) {
-        for count in [&mut self.rolls, &mut self.reads, &mut self.changes, &mut self.time] {
+        for count in [&mut self.rolls, &mut self.reads, &mut self.clock, &mut self.changes, &mut self.time] {
             *count += 1;
         }
     }
@@ -36,10 +38,10 @@ impl<'a> Checker<'a> {
             self.unsettle(body);
         }
         let start = self.effects;
-        test.into_iter().for_each(|(condition, _)| drop(self.value(condition)));
+        self.frame.loops += 1;
+        test.into_iter().for_each(|(condition, _)| self.condition(condition));
         let tested = self.effects;
         self.guard();
-        self.frame.loops += 1;
         self.block(body);
         self.frame.loops -= 1;
         if self.is_tired() {
@@ -51,18 +53,37 @@ impl<'a> Checker<'a> {
             self.effects.breaks = start.breaks;
         }
         let Some((condition, span)) = test else { return };
-        let leaves = end.time > start.time || end.stops > start.stops || end.breaks > start.breaks;
-        let shifts = tested.rolls > start.rolls || (tested.reads > start.reads && end.changes > start.changes);
-        if leaves || shifts || !self.unread.is_empty() || reads_any(condition, &|name| sets(body, name)) {
+        let (endless, timed) = (matches!(condition.kind, ExprKind::Flag(true)), end.time > start.time);
+        // A loop with no condition is meant to go on to the horizon.
+        let leaves = (endless && timed) || end.stops > start.stops || end.breaks > start.breaks;
+        let shifts = tested.rolls > start.rolls
+            || (tested.reads > start.reads && end.changes > start.changes)
+            || (tested.clock > start.clock && timed);
+        if leaves
+            || shifts
+            || self.is_full()
+            || reads_any(condition, &|name| sets(body, name))
+            || self.has_unparsed(span)
+        {
             return;
         }
-        self.report(if matches!(condition.kind, ExprKind::Flag(true)) {
+        // A misspelt name may be what keeps the condition from changing.
+        let errors = self.problems.iter().filter(|problem| problem.severity == Severity::Error);
+        if !endless && any_under(span, errors.filter_map(|problem| problem.span.as_ref()), &mut self.work) {
+            return;
+        }
+        self.report(if endless {
             Diagnostic::at(span, "this loop cannot end, and no time passes in it")
                 .help("add a `break` or a `spend`, or say how often, like `repeat 3 times`")
         } else {
             Diagnostic::at(span, "once this loop starts it cannot end: nothing in it changes its condition")
                 .help("change a value that the condition reads, or put the roll in the condition itself")
         });
+    }
+
+    /// Whether a line under this one could not be parsed.
+    pub(super) fn has_unparsed(&mut self, head: &Span) -> bool {
+        !self.unparsed.is_empty() && any_under(head, self.unparsed.iter(), &mut self.work)
     }
 
     /// Forgets what is known of the variables that a block sets. Adding to one keeps its unit.
@@ -85,7 +106,23 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn any_statement(block: &Block, test: &dyn Fn(&StatementKind) -> bool) -> bool {
+/// Whether any of the spans is on the line of `head`, or on those indented under it.
+fn any_under<'s>(head: &Span, mut spans: impl Iterator<Item = &'s Span>, work: &mut usize) -> bool {
+    let text = &head.source.text;
+    let start = text[..head.start as usize].rfind('\n').map_or(0, |end| end + 1);
+    let indent = |line: &str| {
+        line.find(|letter: char| !letter.is_whitespace() && letter != '>').filter(|&at| !line[at..].starts_with('#'))
+    };
+    let mut lines = text[start..].split_inclusive('\n');
+    let first = lines.next().unwrap_or_default();
+    let own = indent(first);
+    let under = lines.take_while(|line| indent(line).is_none_or(|depth| Some(depth) > own));
+    let length = first.len() + under.map(str::len).sum::<usize>();
+    *work += length / 50;
+    spans.any(|span| place(span).0 == place(head).0 && (start..start + length).contains(&(span.start as usize)))
+}
+
+pub fn any_statement(block: &Block, test: &dyn Fn(&StatementKind) -> bool) -> bool {
     block.iter().any(|next| test(&next.kind) || next.blocks().into_iter().any(|inner| any_statement(inner, test)))
 }
 

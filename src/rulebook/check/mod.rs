@@ -3,12 +3,16 @@
 //! It goes through the rules once, following calls, with what it can tell about each value in place of the value.
 //! An error is a certain mistake. Where a condition might excuse one, it is a warning or is left to the engine.
 
+mod arms;
 mod call;
+mod condition;
 mod declaration;
+mod hints;
 mod keys;
 mod lookup;
 mod loops;
 mod operator;
+mod purpose;
 mod reach;
 mod shape;
 mod statement;
@@ -29,6 +33,8 @@ struct Checker<'a> {
     problems: Vec<Diagnostic>,
     /// Words on lines that could not be parsed, any of which may have been declared there.
     unread: FxHashSet<Name>,
+    /// Where those lines are.
+    unparsed: &'a [Span],
     frame: Frame<'a>,
     /// The declarations being followed, outermost first.
     calls: Vec<&'a Span>,
@@ -76,12 +82,13 @@ impl<'a> Frame<'a> {
 pub fn check<'a>(
     library: &'a Library,
     books: impl Iterator<Item = &'a Rulebook>,
-    unread: &[Span],
+    unread: &'a [Span],
     problems: &mut Vec<Diagnostic>,
 ) {
     let mut checker = Checker {
         library,
         unread: unread.iter().take(MOST_PROBLEMS).flat_map(words_around).collect(),
+        unparsed: unread,
         problems: std::mem::take(problems),
         frame: Frame::new(library.basics()),
         calls: Vec::new(),
@@ -145,10 +152,20 @@ impl Checker<'_> {
     }
 
     fn unknown<S: AsRef<str>>(&mut self, span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) {
-        let reported = self.problems.iter().any(|problem| problem.span.as_ref() == Some(span));
-        if !self.is_full() && !reported && !self.unread.contains(name) {
+        if self.is_news(span, name) {
             self.report(Diagnostic::unknown(span, what, name, known));
         }
+    }
+
+    /// Whether an unknown name is still to be reported.
+    fn is_news(&self, span: &Span, name: &Name) -> bool {
+        let reported = self.problems.iter().any(|problem| problem.span.as_ref() == Some(span));
+        !self.is_full() && !reported && !self.unread.contains(name)
+    }
+
+    /// Whether a rule is being checked for itself, and not with a caller's values or a house rule's.
+    fn is_as_written(&self, span: &Span) -> bool {
+        self.frame.caller.is_none() && place(span).0 == place(&self.frame.book.span).0
     }
 
     /// After a condition, a variable no longer surely takes every value that it was given.

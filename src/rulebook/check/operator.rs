@@ -12,22 +12,27 @@ pub type Operand<'a, 's> = (Shape<'a>, &'s Span);
 
 impl<'a> Checker<'a> {
     pub(super) fn binary(&mut self, operator: Operator, left: &'a Expr, right: &'a Expr, span: &Span) -> Shape<'a> {
+        if matches!(operator, Operator::And | Operator::Or) {
+            self.logic(operator, left, right, span);
+            return Shape::default();
+        }
         let rolls = self.effects.rolls;
         let first = self.value(left);
         match operator {
             Operator::Where | Operator::RankedBy => {
                 self.whole_table(&first.kind);
-                self.with_it(first.kind.item().into(), |checker| checker.value(right));
+                self.with_it(first.kind.item().into(), |checker| match operator {
+                    Operator::Where => checker.condition(right),
+                    _ => drop(checker.value(right)),
+                });
                 return Kind::List(first.kind.item().into()).into();
             }
-            Operator::And | Operator::Or => self.guard(),
             Operator::With if self.effects.rolls == rolls && !self.is_tired() => self.no_roll(left),
             _ => {}
         }
         let second = self.value(right);
         let operands = [(first, &left.span), (second, &right.span)];
         match operator {
-            Operator::And | Operator::Or => Shape::default(),
             Operator::With => {
                 let [(first, _), (edge, _)] = operands;
                 if let Kind::Name(Some(name)) = &edge.kind
@@ -43,10 +48,12 @@ impl<'a> Checker<'a> {
             }
             Operator::Equal | Operator::NotEqual => {
                 self.comparable(&operands[0].0.kind, &operands[1].0.kind, span);
+                self.compared(operator, [(left, &operands[0].0), (right, &operands[1].0)], span);
                 Kind::Flag.into()
             }
             Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast => {
                 self.alike(&operands, "compared with", span);
+                self.compared(operator, [(left, &operands[0].0), (right, &operands[1].0)], span);
                 Kind::Flag.into()
             }
             _ => self.arithmetic(operator, operands, span),
@@ -169,6 +176,9 @@ impl<'a> Checker<'a> {
             }
             Function::Score | Function::Training | Function::FlatBonus | Function::Has => {
                 self.effects.reads += 1;
+                if function == Function::Score {
+                    self.not_an_ability(&first.kind);
+                }
                 match function {
                     Function::Has => Shape::default(),
                     Function::Training => Shape::plain(Reach::Unknown),

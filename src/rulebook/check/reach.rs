@@ -20,6 +20,8 @@ pub enum Reach {
     Modified {
         capped: bool,
     },
+    /// Such a roll with no cap, after a condition that may have ruled out some of its numbers.
+    Narrowed,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,8 +76,8 @@ impl Reach {
     pub fn doubt(&mut self) {
         match self {
             Self::Among(numbers) => numbers.sure = false,
-            Self::Modified { .. } => *self = Self::Unknown,
-            Self::Unknown | Self::Personal => {}
+            Self::Modified { capped } => *self = if *capped { Self::Unknown } else { Self::Narrowed },
+            Self::Unknown | Self::Personal | Self::Narrowed => {}
         }
     }
 
@@ -129,7 +131,7 @@ impl Reach {
             (Self::Modified { capped: left }, Self::Modified { capped: right }) => {
                 Self::Modified { capped: *left && *right }
             }
-            (Self::Personal, Self::Personal) => Self::Personal,
+            (Self::Personal, Self::Personal) | (Self::Narrowed, Self::Narrowed) => self.clone(),
             _ => Self::Unknown,
         }
     }

@@ -129,6 +129,9 @@ impl Kind<'_> {
             (Self::Number(Dimension::PLAIN), Some(Dimension::TIME)) => {
                 "give it a unit, like `3 days` or `(level) days`"
             }
+            (Self::Number(Dimension::MONEY), Some(Dimension::TIME)) => {
+                "to take money from the purse, write `pay 5 gp`, or `spend 1 day costing 5 gp`"
+            }
             (Self::Number(Dimension::RATE), _) => "multiply it by a time, like `* 7 days`",
             (_, Some(Dimension::PLAIN)) => "divide by its unit to get a plain number, like `/ 1 gp` or `/ 1 day`",
             _ => "check the unit of each part, and put a fraction in brackets, like `(1 / 2) day`",
@@ -149,8 +152,10 @@ impl<'a> Checker<'a> {
             }
         }
         let wrong = shape.kind.is_not(wanted);
-        if wrong {
-            self.mistake(span, format!("this is {}, but {noun} is needed", shape.kind.noun()), shape.kind.cure(wanted));
+        if wrong && !self.is_full() && !self.frame.excused {
+            let own = if let Kind::Name(Some(name)) = &shape.kind { self.name_as_number(name) } else { None };
+            let help = own.unwrap_or_else(|| shape.kind.cure(wanted).into());
+            self.mistake(span, format!("this is {}, but {noun} is needed", shape.kind.noun()), help);
         }
         !wrong
     }

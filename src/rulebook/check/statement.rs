@@ -37,12 +37,17 @@ impl<'a> Checker<'a> {
             StatementKind::Earn(amount) | StatementKind::Pay(amount) => self.money(amount),
             StatementKind::Tally { amount, what } => {
                 self.counted(amount.as_ref());
-                self.tally(what);
+                if !self.lacks_of("tally", what) {
+                    self.tally(what);
+                }
             }
             StatementKind::Gain { amount, what } | StatementKind::Use { amount, what } => {
-                self.effects.stops += usize::from(matches!(statement.kind, StatementKind::Use { .. }));
+                let uses = matches!(statement.kind, StatementKind::Use { .. });
+                self.effects.stops += usize::from(uses);
                 self.counted(amount.as_ref());
-                self.stock(what);
+                if !self.lacks_of(if uses { "use" } else { "gain" }, what) {
+                    self.stock(what, if uses { "pay" } else { "earn" });
+                }
             }
             StatementKind::Learn { skill, .. } => {
                 self.effects.changes += 1;
@@ -50,7 +55,7 @@ impl<'a> Checker<'a> {
             }
             StatementKind::Requires { condition, .. } => {
                 self.effects.stops += 1;
-                self.value(condition);
+                self.condition(condition);
                 self.guard();
             }
             StatementKind::Reroll { pool, which, .. } => {
@@ -60,13 +65,14 @@ impl<'a> Checker<'a> {
                 self.with_it(Shape::default(), |checker| checker.value(which));
             }
             StatementKind::If { condition, then, otherwise } => {
-                self.value(condition);
+                self.condition(condition);
                 self.branches([then, otherwise].into_iter());
             }
             StatementKind::Match { value, arms } => {
-                let kind = self.value(value).kind;
+                let matched = self.value(value);
                 let patterns = arms.iter().flat_map(|(patterns, _)| patterns).flat_map(Pattern::values);
-                patterns.for_each(|pattern| self.arm(&kind, pattern));
+                patterns.for_each(|pattern| self.arm(&matched.kind, pattern));
+                self.arms(&matched, arms, span);
                 self.branches(arms.iter().map(|(_, body)| body));
             }
             StatementKind::While { condition, body } => self.looped(body, Some((condition, span))),
@@ -155,7 +161,8 @@ impl<'a> Checker<'a> {
             }
             (Some(_), None) if !lasts && book.meaning(name).is_none() => {
                 let known = self.frame.locals.keys().copied().chain(book.possessions.keys().map(|name| &**name));
-                self.unknown(&target.span, "variable or stock", name, known.collect::<Vec<_>>());
+                let cure = format!("start it with `{name} = 0`, or declare `stock {name}` to keep it between attempts");
+                self.unknown_or(&target.span, "variable or stock", name, known.collect::<Vec<_>>(), cure);
                 shape = Shape::default();
             }
             (Some(_), None) => shape = Shape::default(),
@@ -196,8 +203,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The word that a `tally`, `gain` or `use` names outright, and whether a key follows it.
-    fn named(&mut self, what: &'a Expr) -> Option<(&'a Expr, bool)> {
+    /// The word that a `tally`, `gain` or `use` names outright, and whether a key follows it. `for_money` is the
+    /// statement that does the same to the purse.
+    fn named(&mut self, what: &'a Expr, for_money: Option<&str>) -> Option<(&'a Expr, bool)> {
         let book = self.frame.book;
         let (base, keys) = match &what.kind {
             ExprKind::Index(base, keys) => (&**base, &keys[..]),
@@ -214,7 +222,11 @@ impl<'a> Checker<'a> {
         if !outright {
             if let kind @ (Kind::Number(_) | Kind::Row(_)) = self.value(what).kind {
                 let message = format!("this is {}, but the name of what is counted is needed", kind.noun());
-                self.mistake(&what.span, message, "write it like `tally 2 of answer`, and not with a variable's name");
+                let help = match (kind, for_money) {
+                    (Kind::Number(Dimension::MONEY), Some(verb)) => format!("write `{verb} {}`", what.span.text()),
+                    _ => "write it like `tally 2 of answer`, and not with a variable's name".into(),
+                };
+                self.mistake(&what.span, message, help);
             }
             return None;
         }
@@ -223,7 +235,7 @@ impl<'a> Checker<'a> {
     }
 
     fn tally(&mut self, what: &'a Expr) {
-        let Some((Expr { kind: ExprKind::Word(name), span }, _)) = self.named(what) else { return };
+        let Some((Expr { kind: ExprKind::Word(name), span }, _)) = self.named(what, None) else { return };
         let tallies = &self.frame.book.tallies;
         let undeclared = tallies.get(name).is_some_and(|tally| tally.name.span == *span);
         let slip = |other: &str| name.len() > 4 && strsim::damerau_levenshtein(name, other) == 1;
@@ -234,8 +246,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn stock(&mut self, what: &'a Expr) {
-        let Some((Expr { kind: ExprKind::Word(name) | ExprKind::Label(name), span }, keyed)) = self.named(what) else {
+    fn stock(&mut self, what: &'a Expr, for_money: &str) {
+        let Some((Expr { kind: ExprKind::Word(name) | ExprKind::Label(name), span }, keyed)) =
+            self.named(what, Some(for_money))
+        else {
             return;
         };
         let book = self.frame.book;
@@ -243,7 +257,8 @@ impl<'a> Checker<'a> {
         if book.formulas.contains_key(name) || book.rulings.contains_key(name) {
             self.global(book, name, span);
         } else if !stocks.any(|stock| stock == name || (keyed && belongs(stock, name))) {
-            self.unknown(span, "stock", name, book.possessions.keys());
+            let cure = format!("declare it outside the activity, with the line `stock {name}`");
+            self.unknown_or(span, "stock", name, book.possessions.keys(), cure);
         }
     }
 }

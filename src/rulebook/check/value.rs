@@ -25,12 +25,12 @@ impl<'a> Checker<'a> {
                 self.arithmetic(Operator::Subtract, [(zero, &inner.span), (shape, &inner.span)], &value.span)
             }
             ExprKind::Not(inner) => {
-                self.value(inner);
+                self.condition(inner);
                 Kind::Flag.into()
             }
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, &value.span),
             ExprKind::If(parts) => {
-                self.value(&parts[0]);
+                self.condition(&parts[0]);
                 self.guard();
                 self.value(&parts[1]).either(&self.value(&parts[2]))
             }
@@ -117,6 +117,7 @@ impl<'a> Checker<'a> {
         };
         self.effects.reads +=
             usize::from(matches!(meaning, Meaning::Possession(_) | Meaning::Standard(_) | Meaning::Tally(_)));
+        self.effects.clock += usize::from(matches!(meaning, Meaning::Standard(_)));
         match meaning {
             Meaning::Option(option) => {
                 let shape = self.follow(book, &option.name, span, |checker| checker.option(option));
@@ -182,9 +183,16 @@ impl<'a> Checker<'a> {
         } else if book.formulas.contains_key(name) || book.procedures.contains_key(name) {
             let problem = Diagnostic::at(span, format!("`{name}` needs brackets after it"));
             self.report(problem.help(format!("write `{name}(…)`, with its values in the brackets")));
-        } else {
+        } else if self.is_news(span, name) {
             let locals: Vec<&str> = self.frame.locals.keys().copied().collect();
-            self.unknown(span, "value", name, locals.into_iter().chain(book.words()).take(20_000));
+            let known = locals.into_iter().chain(book.words()).take(20_000);
+            match self.meant_by(name) {
+                Some(cure) => self.unknown_or(span, "value", name, [""; 0], cure),
+                None => {
+                    let cure = format!("check the spelling, or give it a value first, like `{name} = 0`");
+                    self.unknown_or(span, "value", name, known, cure);
+                }
+            }
         }
     }
 }

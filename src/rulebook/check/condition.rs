@@ -1,0 +1,181 @@
+//! Conditions and comparisons that come out the same way whatever happens.
+
+use super::Checker;
+use super::reach::{Numbers, Reach};
+use super::shape::{Kind, Shape};
+use crate::language::syntax::{Expr, ExprKind, Operator};
+use crate::language::{Diagnostic, Name, OR_LESS, OR_MORE, Span};
+use crate::quantity::{Dimension, Number};
+use crate::rulebook::Meaning;
+
+impl<'a> Checker<'a> {
+    /// A value that is taken as a yes or a no.
+    pub(super) fn condition(&mut self, value: &'a Expr) {
+        let shape = self.value(value);
+        self.judge(value, &shape);
+    }
+
+    fn judge(&mut self, value: &Expr, shape: &Shape<'a>) {
+        let (span, text) = (&value.span, value.span.text());
+        if let Some(name) = mere_name(shape) {
+            let help = self.name_as_condition(name);
+            return self.mistake(span, format!("`{name}` is a name, not a yes or no"), help);
+        }
+        if !self.is_as_written(span) {
+            return;
+        }
+        let as_chance = format!("write `chance({text})` for something that happens that often");
+        let as_roll = format!("compare it with something, like `{text} >= 15`");
+        let always =
+            |help| Diagnostic::at(span, format!("`{text}` is a number, so it always counts as true")).help(help);
+        let problem = match &shape.reach {
+            Reach::Modified { capped: false } | Reach::Narrowed => {
+                Diagnostic::at(span, format!("`{text}` is the total of a roll, not a yes or no")).help(as_roll)
+            }
+            Reach::Among(numbers) => {
+                let never_zero = numbers.complete && !numbers.list.iter().any(Number::is_zero);
+                let rolled = numbers.list.len() > 1 && (numbers.sure || numbers.held);
+                match (are_chances(shape), never_zero) {
+                    (true, true) => always(as_chance),
+                    (true, false) => Diagnostic::at(span, format!("`{text}` counts as true whenever it is not 0"))
+                        .help(format!("{as_chance}, or else `{text} > 0`"))
+                        .warning(),
+                    (false, true) if rolled => always(as_roll),
+                    (false, true) if is_literal(value) => {
+                        always(format!("compare something with it, like `x >= {text}`"))
+                    }
+                    _ => return,
+                }
+            }
+            _ => return,
+        };
+        self.report(problem);
+    }
+
+    /// `and` and `or`, which everyday English also puts between things that are not conditions.
+    pub(super) fn logic(&mut self, operator: Operator, left: &'a Expr, right: &'a Expr, span: &Span) {
+        let first = self.value(left);
+        self.guard();
+        let compared = last_comparison(left).filter(|_| operator == Operator::Or);
+        if let Some((subject, limit)) = compared
+            && let Some(sign) = self.open_end(right)
+        {
+            let problem = Diagnostic::at(span, format!("`or {}` cannot end a comparison", right.span.text()));
+            return self.report(problem.help(format!("write `{subject} {sign} {limit}`")));
+        }
+        let second = self.value(right);
+        let (a, b) = (left.span.text(), right.span.text());
+        let help = match (&first.kind, &second.kind, compared) {
+            (.., Some((subject, one))) if is_literal(right) || mere_name(&second).is_some() => {
+                format!("give each side its own comparison, or write `{subject} in [{one}, {b}]`")
+            }
+            (Kind::Number(Dimension::TIME), Kind::Number(Dimension::MONEY), _)
+                if is_literal(left) || is_literal(right) =>
+            {
+                format!("write `{a} costing {b}`")
+            }
+            _ if is_literal(left) && is_literal(right) && operator == Operator::And => {
+                format!("to add them, write `{a} + {b}`")
+            }
+            _ if mere_name(&first).is_some() && mere_name(&second).is_some() => self.choice_of(a, b),
+            _ => {
+                self.judge(left, &first);
+                return self.judge(right, &second);
+            }
+        };
+        let word = if operator == Operator::Or { "or" } else { "and" };
+        self.mistake(span, format!("`{word}` joins conditions, and `{b}` is not one"), help);
+    }
+
+    /// The sign that the `more` of `15 or more` stands for, unless the word is a value here.
+    fn open_end(&self, value: &Expr) -> Option<&'static str> {
+        let ExprKind::Word(word) = &value.kind else { return None };
+        let free = !self.frame.locals.contains_key(&**word)
+            && matches!(self.frame.book.meaning(word), None | Some(Meaning::Label(_)));
+        let mut ends = [(OR_MORE, ">="), (OR_LESS, "<=")].into_iter();
+        ends.find(|(words, _)| free && words.contains(&&**word)).map(|(_, sign)| sign)
+    }
+
+    /// A roll that is compared with a percentage, or with a number that it never comes to.
+    pub(super) fn compared(&mut self, operator: Operator, sides: [(&Expr, &Shape<'a>); 2], span: &Span) {
+        for [(_, roll), (share, shape)] in [sides, [sides[1], sides[0]]] {
+            if is_whole_roll(&roll.reach) && (are_chances(shape) || is_percentage(share)) {
+                let help =
+                    format!("write `chance({})`, or compare with a whole number: `d100 <= 10`", share.span.text());
+                return self.mistake(span, "this compares a roll with a percentage, and 100% is only 1".into(), help);
+            }
+        }
+        let [(roll, shape), (Expr { kind: ExprKind::Amount(limit), .. }, _)] = sides else { return };
+        let Some(Numbers { list, .. }) = self.every_roll(shape, span) else { return };
+        let passes = |number: &Number| match operator {
+            Operator::Equal => *number == limit.number,
+            Operator::Less => *number < limit.number,
+            Operator::AtMost => *number <= limit.number,
+            Operator::Greater => *number > limit.number,
+            Operator::AtLeast => *number >= limit.number,
+            _ => true,
+        };
+        if limit.dimension == Dimension::PLAIN
+            && matches!(shape.kind, Kind::Number(Dimension::PLAIN))
+            && !list.iter().any(passes)
+        {
+            let (roll, least, most) = (roll.span.text(), &list[0], &list[list.len() - 1]);
+            let problem = Diagnostic::at(span, "no roll makes this true")
+                .help(format!("change the number or the dice: `{roll}` goes from {least} to {most}"));
+            // A loop may be waiting for it.
+            self.report(if self.frame.loops > 0 { problem } else { problem.warning() });
+        }
+    }
+
+    /// All that a roll can come to, where no scenario, caller or house rule has a say in it.
+    pub(super) fn every_roll<'s>(&self, shape: &'s Shape, span: &Span) -> Option<&'s Numbers> {
+        let known = |numbers: &&Numbers| numbers.sure && numbers.complete && numbers.list.len() > 1;
+        shape.reach.numbers().filter(known).filter(|_| self.is_as_written(span))
+    }
+}
+
+/// A name that is neither a yes nor a no.
+fn mere_name<'s>(shape: &'s Shape) -> Option<&'s Name> {
+    let Kind::Name(Some(name)) = &shape.kind else { return None };
+    crate::language::yes_or_no(name).is_none().then_some(name)
+}
+
+fn is_literal(value: &Expr) -> bool {
+    matches!(value.kind, ExprKind::Amount(_))
+}
+
+/// `150%` or `(level + 5)%`, but not `dc * 50%`, which is a share of something.
+fn is_percentage(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Amount(_) => value.span.text().ends_with('%'),
+        ExprKind::Binary(Operator::Multiply, _, factor) => factor.span.text() == "%",
+        _ => false,
+    }
+}
+
+fn are_chances(shape: &Shape) -> bool {
+    let within = |numbers: &Numbers| {
+        numbers.list.iter().all(|number| (Number::ZERO..=Number::ONE).contains(number))
+            && numbers.list.iter().any(|number| number.to_whole().is_none())
+    };
+    matches!(shape.kind, Kind::Number(Dimension::PLAIN)) && shape.reach.numbers().is_some_and(within)
+}
+
+fn is_whole_roll(reach: &Reach) -> bool {
+    match reach {
+        Reach::Among(numbers) => numbers.list.len() > 3 && numbers.list.iter().all(|one| one.to_whole() >= Some(1)),
+        other => matches!(other, Reach::Modified { capped: false } | Reach::Narrowed),
+    }
+}
+
+/// The two sides of the comparison that a condition ends with.
+fn last_comparison(value: &Expr) -> Option<(&str, &str)> {
+    use Operator::{And, AtLeast, AtMost, Equal, Greater, Less, NotEqual, Or};
+    match &value.kind {
+        ExprKind::Binary(Equal | NotEqual | Less | AtMost | Greater | AtLeast, left, right) => {
+            Some((left.span.text(), right.span.text()))
+        }
+        ExprKind::Binary(And | Or, left, right) => last_comparison(right).or_else(|| last_comparison(left)),
+        _ => None,
+    }
+}

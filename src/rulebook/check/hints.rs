@@ -1,0 +1,133 @@
+//! Cures that depend on what a rulebook declares.
+
+use super::Checker;
+use super::shape::{Kind, Shape};
+use super::value::belongs;
+use crate::language::syntax::{Expr, ExprKind, Formula, Operator};
+use crate::language::{Diagnostic, Name, Span, Standard};
+use crate::quantity::Dimension;
+use crate::rulebook::Meaning;
+
+impl<'a> Checker<'a> {
+    /// Calls of the formulas that are made for this skill or ability, shortest first.
+    fn formulas_for(&self, name: &Name, as_condition: bool) -> Vec<String> {
+        let book = self.frame.book;
+        let parameter = match book.ability(name) {
+            Some(_) => "ability",
+            None if book.skills.contains_key(name) => "skill",
+            None => return Vec::new(),
+        };
+        let fits = |formula: &Formula| {
+            let [first, rest @ ..] = &*formula.parameters else { return false };
+            let tests = matches!(formula.value.kind, ExprKind::Binary(Operator::Greater | Operator::AtLeast, ..));
+            &*first.name.name == parameter && rest.iter().all(|other| other.default.is_some()) && tests == as_condition
+        };
+        let mut found: Vec<&Name> =
+            book.formulas.iter().filter(|(_, found)| fits(found)).map(|(name, _)| name).collect();
+        found.sort_by_key(|formula| formula.len());
+        let own = (parameter == "ability" && !as_condition).then_some("score");
+        let found = found.into_iter().map(|formula| &**formula).take(2 - usize::from(own.is_some())).chain(own);
+        found.map(|formula| format!("`{formula}({name})`")).collect()
+    }
+
+    /// How to read the column with this name: from a row at hand, or else from its table.
+    fn column_for(&self, name: &Name) -> Option<String> {
+        let holds = |shape: &Shape| matches!(&shape.kind, Kind::Row(tables) if tables[0].column(name).is_some());
+        let row = self.frame.locals.iter().rfind(|(_, shape)| holds(shape)).map(|(row, _)| (*row).to_owned());
+        let mut tables = self.frame.book.tables.values().filter(|table| table.origin == self.frame.book.name);
+        let row = row.or_else(|| Some(format!("{}[…]", tables.find(|table| table.column(name).is_some())?.name)))?;
+        Some(format!("to read that column, write `{row}.{name}`"))
+    }
+
+    pub(super) fn name_as_number(&self, name: &Name) -> Option<String> {
+        let calls = self.formulas_for(name, false);
+        if calls.is_empty() { self.column_for(name) } else { Some(format!("write {}", calls.join(" or "))) }
+    }
+
+    pub(super) fn name_as_condition(&self, name: &Name) -> String {
+        match &*self.formulas_for(name, true) {
+            [] => self.column_for(name).unwrap_or_else(|| format!("compare something with it, like `kind == {name}`")),
+            calls => format!("write {}", calls.join(" or ")),
+        }
+    }
+
+    /// For `athletics or survival`.
+    pub(super) fn choice_of(&self, first: &str, second: &str) -> String {
+        let ranks = |value: &Expr| matches!(value.kind, ExprKind::Binary(Operator::RankedBy, ..));
+        let picks = |formula: &Formula| matches!(&formula.value.kind, ExprKind::Index(list, _) if ranks(list));
+        let book = self.frame.book;
+        let picker = book.formulas.iter().find(|(_, formula)| formula.parameters.len() == 1 && picks(formula));
+        match picker.filter(|_| book.skills.contains_key(&Name::new(first))) {
+            Some((picker, _)) => format!("to take the better of them, write `{picker}({first}, {second})`"),
+            None => format!("to let the player choose, add `option kind = {first} from {first}, {second}`"),
+        }
+    }
+
+    /// For a word with no meaning: a column at hand, or the value whose name it begins.
+    pub(super) fn meant_by(&self, name: &Name) -> Option<String> {
+        let book = self.frame.book;
+        let is_value = |word: &&str| !matches!(book.meaning(&Name::new(word)), None | Some(Meaning::Label(_)));
+        let longer = || book.words().take(20_000).filter(|word| belongs(word, name)).take(20).find(is_value);
+        self.column_for(name).or_else(|| Some(format!("did you mean `{}`?", longer()?)))
+    }
+
+    /// A word with no meaning, given where a formula takes a skill.
+    pub(super) fn undeclared_skill(&mut self, value: &Expr) {
+        let book = self.frame.book;
+        if let ExprKind::Word(name) = &value.kind
+            && !self.is_full()
+            && !self.frame.locals.contains_key(&**name)
+            && book.meaning(name).is_none()
+            && !self.is_counted(|other| other == &**name)
+            && name.nearest(self.frame.locals.keys()).is_none()
+        {
+            let uses = book.abilities().next().map(|found| format!(" uses {}", found.name.name)).unwrap_or_default();
+            let cure = format!("declare it outside the activity, like `skill {name}{uses}`");
+            self.unknown_or(&value.span, "skill", name, book.skills.keys(), cure);
+        }
+    }
+
+    /// `check(athletics, 15)` and `check(athletics, advantage)` both end up asking for an ability's score.
+    pub(super) fn not_an_ability(&mut self, given: &Kind) {
+        let Some(call) = self.frame.caller.filter(|_| !self.frame.excused) else { return };
+        let Some((rest, last)) = call.text().strip_suffix(')').and_then(|text| text.rsplit_once(',')) else { return };
+        let last = last.trim();
+        let help = match given {
+            Kind::Number(Dimension::PLAIN) => format!("to beat that number, write `{rest}) >= {last}`"),
+            Kind::Name(Some(name)) if Standard::EDGES.contains(&&**name) => format!("write `{rest}) with {last}`"),
+            _ => return,
+        };
+        let message =
+            format!("this is given {} where it takes an ability", given.noun().replace("a name", "a way to roll"));
+        self.report(Diagnostic::at(call, message).help(help));
+    }
+
+    /// `use 1 potion` reads as an amount in a unit. Gives whether it was that.
+    pub(super) fn lacks_of(&mut self, verb: &str, what: &'a Expr) -> bool {
+        let book = self.frame.book;
+        let ExprKind::InUnit(count, unit) = &what.kind else { return false };
+        if book.unit(&unit.name).is_some() {
+            return false;
+        }
+        let known = book.possessions.keys().chain(book.tallies.keys()).take(1000);
+        let thing = unit.name.nearest(known).filter(|near| unit.name.starts_with(near));
+        let cure = format!("write `{verb} {} of {}`", count.span.text(), thing.as_deref().unwrap_or(&unit.name));
+        self.report(Diagnostic::at(&what.span, "`of` is missing after the amount").help(cure));
+        true
+    }
+
+    /// Like `unknown`, with a cure for a name that is near none of the known ones.
+    pub(super) fn unknown_or<S: AsRef<str>>(
+        &mut self,
+        span: &Span,
+        what: &str,
+        name: &Name,
+        known: impl IntoIterator<Item = S>,
+        cure: String,
+    ) {
+        if self.is_news(span, name) {
+            let help = name.nearest(known).map_or(cure, |nearest| format!("did you mean `{nearest}`?"));
+            self.report(Diagnostic::unknown(span, what, name, [""; 0]).help(help));
+        }
+    }
+}
