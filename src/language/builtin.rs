@@ -9,8 +9,8 @@ pub const OR_LESS: [&str; 3] = ["less", "lower", "fewer"];
 /// What a name says, if it is a yes or a no.
 pub fn yes_or_no(name: &str) -> Option<bool> {
     match name {
-        "yes" | "true" => Some(true),
-        "no" | "false" => Some(false),
+        "yes" | "y" | "true" => Some(true),
+        "no" | "n" | "false" => Some(false),
         _ => None,
     }
 }

@@ -147,15 +147,15 @@ fn a_project_that_can_never_finish_names_its_line_and_a_slow_one_does_not() {
     let blocked = |rules: &str| {
         sampled(rules, &format!("horizon = '9 days'\n{ONCE}")).unwrap().never_finishes.map(|line| line.text)
     };
-    let two_loops = "activity job\n  until d20 >= 5\n    spend 1 day\n  until d20 >= 21\n    spend 1 day";
-    assert_eq!(blocked(two_loops).as_deref(), Some("until d20 >= 21"));
+    let two_loops = "activity job\n  until d20 >= 5\n    spend 1 day\n  until d20 + level >= 22\n    spend 1 day";
+    assert_eq!(blocked(two_loops).as_deref(), Some("until d20 + level >= 22"));
     assert_eq!(
         blocked("activity job\n  n = 0\n  until n >= 10\n    spend 1 day\n    n += d4 - 4").as_deref(),
         Some("until n >= 10")
     );
     let unless_known =
-        "stock known\nactivity job\n  if known == 0\n    until d20 > 20\n      spend 1 day\n    gain known";
-    assert_eq!(blocked(unless_known).as_deref(), Some("until d20 > 20"));
+        "stock known\nactivity job\n  if known == 0\n    until d20 + level > 21\n      spend 1 day\n    gain known";
+    assert_eq!(blocked(unless_known).as_deref(), Some("until d20 + level > 21"));
     assert_eq!(blocked("activity job\n  spend 10 days"), None);
 }
 

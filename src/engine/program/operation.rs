@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::Value;
 use super::work::check_list;
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, yes_or_no};
 use crate::quantity::{Amount, Dimension, Number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,9 +135,8 @@ impl Value {
     pub fn equals(&self, other: &Self) -> Result<bool, Diagnostic> {
         Ok(match (self, other) {
             (Self::Amount(_), Self::Amount(_)) => self.order(other)?.is_eq(),
-            (Self::Label(_), Self::Flag(flag)) | (Self::Flag(flag), Self::Label(_)) => {
-                let said = |word: &str| [self, other].contains(&&Self::Label(Name::new(word)));
-                if *flag { ["yes", "y"] } else { ["no", "n"] }.into_iter().any(said)
+            (Self::Label(name), Self::Flag(flag)) | (Self::Flag(flag), Self::Label(name)) => {
+                yes_or_no(name) == Some(*flag)
             }
             (Self::Label(name), Self::Nothing) | (Self::Nothing, Self::Label(name)) => &**name == "none",
             (Self::Row(..), Self::Label(_) | Self::Amount(_)) => return Err(self.is_not("one value to compare")),

@@ -63,9 +63,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// For a word with no meaning: a column at hand, or the value whose name it begins.
+    /// For a word with no meaning: a number in words, a column at hand, or the value whose name it begins.
     pub(super) fn meant_by(&self, name: &Name) -> Option<String> {
         let book = self.frame.book;
+        if matches!(&**name, "a" | "an" | "one") {
+            return Some(format!("write `1` in place of `{name}`"));
+        }
         let is_value = |word: &&str| !matches!(book.meaning(&Name::new(word)), None | Some(Meaning::Label(_)));
         let longer = || book.words().take(20_000).filter(|word| belongs(word, name)).take(20).find(is_value);
         self.column_for(name).or_else(|| Some(format!("did you mean `{}`?", longer()?)))
@@ -81,7 +84,8 @@ impl<'a> Checker<'a> {
             && !self.is_counted(|other| other == &**name)
             && name.nearest(self.frame.locals.keys()).is_none()
         {
-            let uses = book.abilities().next().map(|found| format!(" uses {}", found.name.name)).unwrap_or_default();
+            let likely = book.abilities().min_by_key(|found| !name.starts_with(&*found.name.name));
+            let uses = likely.map(|found| format!(" uses {}", found.name.name)).unwrap_or_default();
             let cure = format!("declare it outside the activity, like `skill {name}{uses}`");
             self.unknown_or(&value.span, "skill", name, book.skills.keys(), cure);
         }
@@ -92,13 +96,14 @@ impl<'a> Checker<'a> {
         let Some(call) = self.frame.caller.filter(|_| !self.frame.excused) else { return };
         let Some((rest, last)) = call.text().strip_suffix(')').and_then(|text| text.rsplit_once(',')) else { return };
         let last = last.trim();
-        let help = match given {
-            Kind::Number(Dimension::PLAIN) => format!("to beat that number, write `{rest}) >= {last}`"),
-            Kind::Name(Some(name)) if Standard::EDGES.contains(&&**name) => format!("write `{rest}) with {last}`"),
+        let (noun, help) = match given {
+            Kind::Number(Dimension::PLAIN) => ("a number", format!("to beat that number, write `{rest}) >= {last}`")),
+            Kind::Name(Some(name)) if Standard::EDGES.contains(&&**name) => {
+                ("a way to roll", format!("write `{rest}) with {last}`"))
+            }
             _ => return,
         };
-        let message =
-            format!("this is given {} where it takes an ability", given.noun().replace("a name", "a way to roll"));
+        let message = format!("this is given {noun} in place of an ability");
         self.report(Diagnostic::at(call, message).help(help));
     }
 
