@@ -130,6 +130,9 @@ impl Node {
     }
 
     pub fn whole(&self, least: u64, most: u64) -> Result<u64, Diagnostic> {
+        if Number::could_be_thousands(self.span.text(), "") {
+            self.expression()?;
+        }
         let whole = match self.expression().map(|value| value.kind) {
             Ok(ExprKind::Amount(amount)) if amount == Amount::plain(amount.number.clone()) => amount.number.to_whole(),
             _ => None,

@@ -120,6 +120,10 @@ impl Reader<'_> {
             DeValue::Integer(whole) => {
                 number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(Number::whole))?
             }
+            DeValue::Float(float) if Number::could_be_thousands(float.as_str(), "") => {
+                // The rule language has the message for this.
+                return Ok(Node::typed(&span));
+            }
             DeValue::Float(float) => number(decimal(float.as_str()))?,
             DeValue::Boolean(flag) => Kind::Flag(*flag),
             DeValue::Datetime(_) => Kind::Text(span.text().to_owned()),

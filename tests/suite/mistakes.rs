@@ -21,6 +21,12 @@ error: there is no strategy key called `untill`
 }
 
 #[test]
+fn a_number_of_trials_with_a_point_for_thousands() {
+    let message = refusal("trials = 10.000\n[strategies.a]\nsteps = ['mine.dig']");
+    assert!(message.contains("plan.toml:1:10") && message.contains("write `10000` for thousands"), "{message}");
+}
+
+#[test]
 fn a_misspelt_activity() {
     let expected = "\
 error: there is no activity called `fihsing`

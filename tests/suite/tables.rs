@@ -183,6 +183,8 @@ fn an_ambiguous_cell_has_no_value() {
     let cells = [
         "1,5 gp",
         "1,5",
+        "4dF",
+        "00 gp",
         "1, 500 gp",
         "1.000 gp",
         "1.500",

@@ -23,6 +23,8 @@ const UNGROUPED: Unclear = Unclear(
 );
 const TWO_ROLLS: Unclear =
     Unclear("could be a range, or one roll taken from another", "write one roll, or give each a column of its own");
+const FATE: Unclear =
+    Unclear("has Fate dice, which a cell cannot roll", "write each as `d3 - 2`, so that `4dF` is `4d3 - 8`");
 const SCALED: Unclear = Unclear(
     "is under a header that may multiply it",
     "write each amount in full, like `5,000 gp`, and take the multiplier out of the header",
@@ -196,6 +198,8 @@ impl Reader<'_> {
                 let rest = modifiers::read(&mut dice, rest);
                 (Expr { kind: ExprKind::Dice(dice.into()), span: self.span.clone() }, rest)
             }
+            ([Word("df"), ..], _) => return Err(FATE),
+            (_, [Piece::Number(_, "00"), Word(_), ..]) => return Err(UNREADABLE),
             (_, [Mark('('), rest @ ..]) => {
                 self.rest = rest;
                 let inner = self.sum()?;
