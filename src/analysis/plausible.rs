@@ -92,11 +92,11 @@ impl<'a> Plausible<'a> {
     pub fn verdict(
         &self,
         among: &[usize],
-        judge: impl Fn(&[&CaseResult]) -> Option<String> + Sync,
+        judge: &(dyn Fn(&[&CaseResult]) -> Option<String> + Sync),
     ) -> Result<Robustness, Diagnostic> {
         let usual = judge(&among.iter().map(|&case| &self.results[case]).collect::<Vec<_>>());
         let doubts = self.doubts(among);
-        let tried = parallel::each(&doubts, |doubt| self.flips(among, doubt, &usual, &judge));
+        let tried = parallel::each(&doubts, |doubt| self.flips(among, doubt, &usual, judge));
         self.watch.advance(0)?;
         let (flips, untried): (Vec<Vec<Flip>>, Vec<Vec<String>>) = tried.into_iter().unzip();
         let (flips, untried) = (flips.concat(), untried.concat());

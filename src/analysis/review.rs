@@ -198,7 +198,7 @@ pub(super) fn judge(
         expect: target.expect.span.text().to_owned(),
         verdict: judged.iter().map(|case| case.verdict).min().unwrap_or(Verdict::Missed),
         cases: judged,
-        plausible: plausible.map(|plausible| plausible.verdict(&covered, again)).transpose()?,
+        plausible: plausible.map(|plausible| plausible.verdict(&covered, &again)).transpose()?,
     })
 }
 
@@ -236,7 +236,7 @@ fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderR
     let own = |&case: &usize| -> Result<_, Diagnostic> {
         let as_project = results[case].is_project();
         let verdict = outcome(&results[case], as_project).unwrap_or("it is too close to call".into());
-        let robustness = plausible.verdict(&[case], |results| outcome(results[0], as_project))?;
+        let robustness = plausible.verdict(&[case], &|results| outcome(results[0], as_project))?;
         Ok(TriedVerdict { case: Some(case), verdict, robustness })
     };
     let mut verdicts = Vec::new();
@@ -279,7 +279,7 @@ fn leader(results: &[CaseResult], as_project: bool, plausible: &Plausible) -> Re
     Ok(Some(TriedVerdict {
         case: None,
         verdict,
-        robustness: plausible.verdict(searched, |tried| judge(searched, tried))?,
+        robustness: plausible.verdict(searched, &|tried| judge(searched, tried))?,
     }))
 }
 

@@ -39,13 +39,16 @@ impl Diagnostic {
 
     /// A name that is not among the known ones. `what` is a noun, such as "option".
     pub fn unknown<S: AsRef<str>>(span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) -> Self {
-        const MOST_LISTED: usize = 20;
         let known: Vec<S> = known.into_iter().collect();
-        let listed: Vec<&str> = known.iter().take(MOST_LISTED).map(S::as_ref).collect();
-        let help = match name.nearest(&known) {
+        Self::not_among(span, what, name, &known.iter().map(S::as_ref).collect::<Vec<_>>())
+    }
+
+    fn not_among(span: &Span, what: &str, name: &Name, known: &[&str]) -> Self {
+        const MOST_LISTED: usize = 20;
+        let help = match name.nearest(known) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None if known.is_empty() => format!("remove it: no {what} can be named here"),
-            None if known.len() <= MOST_LISTED => format!("choose one of: {}", listed.join(", ")),
+            None if known.len() <= MOST_LISTED => format!("choose one of: {}", known.join(", ")),
             None => format!("check the spelling, or declare the {what} in a rulebook"),
         };
         Self::at(span, format!("there is no {what} called `{name}`")).help(help)

@@ -172,6 +172,6 @@ impl<'a> Lab<'a> {
         let trials = evidence.iter().filter_map(|it| it.figures()?.trials).min().unwrap_or(self.settings.trials);
         let plausible = Plausible::new(&cases, &results, &Settings { trials, ..self.settings }, self.watch);
         let judge = |results: &[&CaseResult]| Some(if holds(results) { "it stands" } else { otherwise }.to_owned());
-        Some(Finding { robustness: plausible.verdict(&Vec::from_iter(0..count), judge).ok()?, ..finding })
+        Some(Finding { robustness: plausible.verdict(&Vec::from_iter(0..count), &judge).ok()?, ..finding })
     }
 }

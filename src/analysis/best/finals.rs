@@ -126,5 +126,5 @@ fn robustness(
         let is_beaten = theirs > ours && !are_tied(aim, &winner, &other);
         Some(format!("{} does better", if is_beaten { &other } else { &winner }.plan.in_words()))
     };
-    Plausible::new(&cases, &results, settings, watch).verdict(&[0, 1], judge).map(Some)
+    Plausible::new(&cases, &results, settings, watch).verdict(&[0, 1], &judge).map(Some)
 }

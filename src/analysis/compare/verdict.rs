@@ -70,7 +70,7 @@ fn tried(
     let (cases, results): (Vec<_>, Vec<_>) = played.iter().map(|it| (it.case.clone(), it.result.clone())).unzip();
     let settings = Settings { trials: bench.settings.trials.min(MOST_TRIALS), ..bench.settings };
     let plausible = Plausible::new(&cases, &results, &settings, bench.watch);
-    Ok(Verdict { claim, robustness: plausible.verdict(&Vec::from_iter(0..cases.len()), judge)? })
+    Ok(Verdict { claim, robustness: plausible.verdict(&Vec::from_iter(0..cases.len()), &judge)? })
 }
 
 fn pays_most(bench: &Bench, kind: Kind, livings: &[&Living]) -> Result<Verdict, Diagnostics> {
