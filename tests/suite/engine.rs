@@ -23,6 +23,16 @@ fn assert_near(found: f64, expected: f64) {
 }
 
 #[test]
+fn a_loop_can_change_an_ability_by_either_of_its_names() {
+    for (change, score) in
+        [("repeat 2 times: wis -= 1", 8.0), ("until score(wis) > 12: wisdom += 2", 14.0), ("wisdom = 3", 3.0)]
+    {
+        let rules = format!("activity job\n  spend 1 day\n  {change}\n  earn score(wisdom) * 1 gp");
+        assert_near(solved(&rules, ONCE).gold.mean, score);
+    }
+}
+
+#[test]
 fn dice_have_their_textbook_means() {
     for (roll, mean) in [
         ("4d6 drop lowest", 15869.0 / 1296.0),

@@ -203,6 +203,8 @@ impl Lowerer<'_> {
             value = Expr::apply(Operation::Negate, [value], span);
         }
         if !self.frame.slots.contains_key(&name) {
+            // An ability has a long name too.
+            let name = self.frame.book.ability(&name).map_or(name.clone(), |ability| ability.name.name.clone());
             if let Some(declared) =
                 [&name, family].into_iter().find_map(|name| self.frame.book.possessions.get(name).cloned())
             {
@@ -303,7 +305,9 @@ impl Lowerer<'_> {
         let mut names = Vec::new();
         assigned(body, &mut names);
         for (name, indexed) in &names {
-            if !indexed && matches!(self.frame.book.meaning(name), None | Some(Meaning::Label(_))) {
+            let book = &self.frame.book;
+            if !indexed && book.ability(name).is_none() && matches!(book.meaning(name), None | Some(Meaning::Label(_)))
+            {
                 self.slot(name);
             }
         }
