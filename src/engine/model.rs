@@ -29,7 +29,7 @@ pub enum Purpose {
     Tracing,
 }
 
-const FULL_EFFORT: Effort = Effort { work: 4_500_000, states: 400_000, quantiles: 25_000_000, needs_quantiles: false };
+const FULL_EFFORT: Effort = Effort { work: 6_000_000, states: 250_000, quantiles: 25_000_000, needs_quantiles: false };
 const LIGHT_EFFORT: Effort = Effort { work: 40_000, states: 20_000, quantiles: 200_000, needs_quantiles: true };
 
 /// Trials, as a column of values for each name. NaN is no value.

@@ -195,7 +195,7 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
     let limits = Limits { outcomes: effort.states, work: effort.work, least_mass: negligible };
     network.sum_up_loops(
         graph.start,
-        Limits { outcomes: limits.outcomes.min(4096), work: limits.work / 8, ..limits },
+        Limits { outcomes: limits.outcomes.min(4096), work: limits.work / 6, ..limits },
         &mut shape,
     );
     let bounds = graph.lanes[..graph.registers].iter().map(|lane| (lane.start, lane.start)).collect();

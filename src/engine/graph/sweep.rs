@@ -9,6 +9,15 @@ use smallvec::SmallVec;
 
 use super::{Junction, LANE_LIMIT, Link, MOST_REGISTERS, Network, Registers};
 
+/// The work of following one link. It grows with the number of states, as they outgrow a processor's caches.
+fn work_of_a_link(states: usize) -> usize {
+    match states {
+        ..8_000 => 1,
+        8_000..64_000 => 2,
+        _ => 5,
+    }
+}
+
 /// Probability, with whatever is known about the accumulators along with it.
 pub trait Weight: Sized {
     /// What all the weights of one sweep share.
@@ -76,9 +85,9 @@ impl<W: Weight> Network<W> {
 
     /// Follows every test that has one answer for all registers within the bounds.
     #[inline]
-    fn settle(&self, mut node: usize, registers: Registers, resets: u32, bounds: &Bounds) -> State {
+    fn settle(&self, mut node: usize, registers: Registers, resets: u32, bounds: &Bounds, work: &mut usize) -> State {
         // Tests alone can form a loop.
-        for _ in 0..self.nodes.len() {
+        for passed in 1..=self.nodes.len() {
             let Junction::Test(test) = &self.nodes[node] else { break };
             let (low, high) = if resets >> test.lane & 1 == 1 { (0, 0) } else { bounds[test.lane] };
             let above = |start: i64| start + registers[test.lane] >= test.threshold;
@@ -86,6 +95,7 @@ impl<W: Weight> Network<W> {
                 break;
             }
             node = test.next[usize::from(above(low))];
+            *work += usize::from(passed % 16 == 0);
         }
         State { clock: registers[0], rank: self.order[node].rank, registers, resets, node }
     }
@@ -94,7 +104,7 @@ impl<W: Weight> Network<W> {
     /// bounds leave open, a stop, or a limit. The first table is always followed.
     pub fn sweep(&self, start: usize, bounds: &Bounds, limits: Limits, context: &mut W::Context) -> Swept<W> {
         let mut open = BTreeMap::from([(
-            self.settle(start, Registers::from_elem(0, self.registers), 0, bounds),
+            self.settle(start, Registers::from_elem(0, self.registers), 0, bounds, &mut 0),
             W::certain(context),
         )]);
         let mut stopped: BTreeMap<State, W> = BTreeMap::new();
@@ -121,6 +131,7 @@ impl<W: Weight> Network<W> {
                 continue;
             }
             outcomes -= weight.outcomes();
+            let each = work_of_a_link(open.len() + stopped.len());
             for link in links {
                 let mut registers = state.registers.clone();
                 link.apply(&mut registers);
@@ -129,10 +140,10 @@ impl<W: Weight> Network<W> {
                     .filter(known_zero)
                     .fold(state.resets | link.resets, |mask, lane| mask & !(1 << lane));
                 let sum = open
-                    .entry(self.settle(link.next, registers, resets, bounds))
+                    .entry(self.settle(link.next, registers, resets, bounds, &mut work))
                     .or_insert_with(|| W::nothing(context));
                 outcomes -= sum.outcomes();
-                work += 1 + sum.add_product(&weight, &link.weight, context);
+                work += each + sum.add_product(&weight, &link.weight, context);
                 outcomes += sum.outcomes();
             }
             last = self.order[state.node].is_loop.then_some(state);
