@@ -79,6 +79,8 @@ fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &
         options.retain(|(set, _): &(Word, _)| set.name != entry.key.name);
         options.push((entry.key.clone(), Names(library).setting(&entry.node)));
     }
+    // A step that is not from a scenario file has no line of its own for a message to point at.
+    let span = if span.text() == span.source.text { activity.name.span.clone() } else { span };
     Some(Step {
         rulebook: book.name.clone(),
         activity: activity.name.name.clone(),

@@ -115,6 +115,11 @@ impl Reader<'_> {
         let kind = match value.get_ref() {
             DeValue::String(text) => {
                 within(&span, if is_prose { 0 } else { text.chars().count() }, LONGEST_TEXT, "letters in a value")?;
+                // TOML takes the `\n` of a Windows path such as `"rules\new.md"` for a line break.
+                let is_path = [".md", ".json", ".toml"].iter().any(|ending| text.ends_with(ending));
+                if is_path && !is_prose && text.contains(char::is_control) {
+                    return Ok(Node::typed(&span.slice(1..span.text().len() - 1)));
+                }
                 return Ok(Node::typed(&self.inside_quotes(&span, text)));
             }
             DeValue::Integer(whole) => {

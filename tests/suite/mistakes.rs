@@ -27,6 +27,14 @@ fn a_number_of_trials_with_a_point_for_thousands() {
 }
 
 #[test]
+fn a_windows_path_is_no_mistake() {
+    let plan = r#"rulebooks = ["books\new.md"]
+                  strategies.a.steps = ["new.dig"]"#;
+    let checked = Folder::new().with("books/new.md", MINE).with("plan.toml", plan).run(&["check", "plan.toml"]);
+    assert_eq!(checked.success(), "plan.toml: no problems in 1 case.\n");
+}
+
+#[test]
 fn a_misspelt_activity() {
     let expected = "\
 error: there is no activity called `fihsing`

@@ -184,6 +184,7 @@ fn an_ambiguous_cell_has_no_value() {
         "1,5 gp",
         "1,5",
         "4dF",
+        "5 gp (you pay)",
         "00 gp",
         "1, 500 gp",
         "1.000 gp",
@@ -257,6 +258,10 @@ fn a_header_can_give_bare_numbers_their_unit() {
         ("Cost per hundred (gp)", "3", "3 gp"),
         ("% of price", "20", "0.2"),
         ("Percentage", "20", "0.2"),
+        ("Bonus to % roll", "+20", "20"),
+        ("Roll (%)", "20", "20"),
+        ("Time", "2 mo", "60 days"),
+        ("Pay", "5 gp (after tax)", "5 gp"),
     ];
     for (header, text, expected) in cases {
         assert_eq!(cell(header, text).value_in_words().as_deref(), Some(expected), "{header}");

@@ -30,7 +30,7 @@ impl Cursor<'_> {
         let from = if dash == start + 1 { format!("{from}{rest}") } else { from.to_owned() };
         let die = if *first == Number::ONE && last.to_whole().is_some() { format!("d{to}") } else { "2d4".into() };
         Err(Diagnostic::at(&whole, format!("`{}` looks like a range, but one value is needed", whole.text()))
-            .help(format!("write dice, like `{die}`, or for an option, `{from} from {from} to {to}`")))
+            .help(format!("write dice, like `{die}`, or for an option, `{from} from {from} to {to}`; to subtract, write `({} - {to})`", ends[0].span.text())))
     }
 
     /// Takes the `1/2` of `1/2 gp`, which would otherwise be 1 divided by 2 gp. In a longer product it still is.

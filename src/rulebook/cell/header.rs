@@ -45,10 +45,13 @@ impl<'a> Context<'a> {
         let plain = piece::normalise(header);
         let pieces = piece::split(&plain);
         let own = counted(&pieces);
-        let is_share = (0..own.len()).any(|at| {
-            matches!(own[at], Mark('%') | Word("percent" | "percentage"))
-                && !matches!(own[..at], [.., Piece::Number(..) | Word("d" | "or")])
-        });
+        // The `%` of `Bonus to % roll` is a die.
+        let names_dice = pieces.iter().any(|piece| matches!(piece, Word("roll" | "rolls" | "die" | "dice")));
+        let is_share = !names_dice
+            && (0..own.len()).any(|at| {
+                matches!(own[at], Mark('%') | Word("percent" | "percentage"))
+                    && !matches!(own[..at], [.., Piece::Number(..) | Word("d" | "or")])
+            });
         let decimal_die = pieces.windows(2).find_map(|pair| match pair {
             [Word("d"), Piece::Number(faces, digits)] if is_power_of_ten(digits) => Some(faces.clone()),
             [Word("d"), Mark('%')] => Some(Number::whole(100)),
@@ -60,7 +63,7 @@ impl<'a> Context<'a> {
         context.is_scaled = scale.is_some();
         context.implied = match scale {
             Some(scale) => context.scaled_unit(&pieces, &scale),
-            None => context.header_unit(&pieces),
+            None => context.header_unit(&pieces).filter(|unit| !(names_dice && *unit == percent())),
         };
         context
     }
@@ -107,6 +110,8 @@ impl<'a> Context<'a> {
             "min" | "mins" => "minute",
             "hr" | "hrs" => "hour",
             "wk" | "wks" => "week",
+            "mo" | "mos" => "month",
+            "yr" | "yrs" => "year",
             _ => word,
         };
         self.units.get(word).cloned().or_else(|| Amount::unit(short))

@@ -65,9 +65,11 @@ pub fn changes_amount(pieces: &[Piece], has_unit: bool, context: &Context) -> bo
     let is_rate =
         pieces.windows(3).any(|three| matches!(three, [Mark(_), Word("a"), Word(noun)] if among(SHARES, noun)))
             && words(pieces).count() == 2;
-    let is_loss = words(pieces).any(|word| among(LOSSES, word))
-        || words(pieces).next_back().is_some_and(|word| among(CHARGES, word));
+    let says = |list: &str| words(pieces).any(|word| among(list, word));
+    let is_loss = says(LOSSES)
+        || (says("you") && says("pay paid stolen"))
+        || (!says("after") && words(pieces).next_back().is_some_and(|word| among(CHARGES, word)));
     changes_number(pieces, context)
-        || words(pieces).any(|word| among(MULTIPLES, word))
+        || says(MULTIPLES)
         || (is_set_apart(pieces) && (is_rate || is_loss || words(pieces).any(is_unit)))
 }

@@ -32,7 +32,7 @@ enum Edge<'a> {
 type Stretch<'a> = (Edge<'a>, Edge<'a>, &'a Cell);
 
 pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
-    let (table, mut problems) = (reading.table, Vec::new());
+    let (table, mut problems) = (reading.table, odd_rows(reading));
     let uses = || reading.lookups.values().flat_map(|lookup| lookup.keys.iter().map(|keys| (keys, lookup.span)));
     // Rows must differ within the fewest keys that any rule gives.
     let Some(width) = uses().map(|(keys, _)| keys.len()).min() else { return problems };
@@ -63,6 +63,22 @@ pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
     }
     problems.truncate(MOST_PROBLEMS);
     problems
+}
+
+/// A total that would be counted with the rows above it, and a row whose cells may have slipped to the left.
+fn odd_rows(reading: &Reading) -> Vec<Diagnostic> {
+    let rows = &reading.table.rows;
+    let is_total = |cell: &&Cell| matches!(cell.key.name.as_deref(), Some("total" | "totals" | "grand_total"));
+    let total = rows.last().and_then(|row| row.first()).filter(is_total).filter(|_| reading.whole).map(|cell| {
+        Diagnostic::at(&cell.span, "this row is a total, but a rule goes through every row and would count it too")
+            .help("move it out of the table")
+    });
+    let is_missing = |cell: &&Cell| cell.text.is_empty() && cell.value.is_err() && !cell.span.text().is_empty();
+    let unread = |row: &'_ Vec<Cell>| {
+        let first = row.iter().position(|cell| is_missing(&cell))?;
+        row[first].value.clone().err().filter(|_| (first..row.len()).all(|column| !reading.reads(column)))
+    };
+    total.into_iter().chain(rows.iter().find_map(unread).map(Diagnostic::warning)).collect()
 }
 
 fn edge<'a>(bound: &'a Bound<Number>, open: Edge<'a>, inward: i8) -> Edge<'a> {

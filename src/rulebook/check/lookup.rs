@@ -21,6 +21,12 @@ pub struct Reading<'a> {
     columns: FxHashMap<usize, (Shape<'a>, bool)>,
 }
 
+impl Reading<'_> {
+    pub fn reads(&self, column: usize) -> bool {
+        self.columns.contains_key(&column)
+    }
+}
+
 pub struct Lookup<'a> {
     pub span: &'a Span,
     /// The keys, each time that the lookup was reached.

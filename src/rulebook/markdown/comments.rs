@@ -15,17 +15,29 @@ pub fn without_obsidian(text: &str) -> Cow<'_, str> {
         let bare = line.trim_start_matches(['>', ' ', '\t']);
         fenced ^= start >= kept.len() && (bare.starts_with("```") || bare.starts_with("~~~"));
         for open in line.match_indices("%%").map(|(offset, _)| start + offset).filter(|_| !fenced) {
-            // `d%%` is a die.
-            if open < kept.len() || text[..open].ends_with(|letter: char| letter.is_alphanumeric() || letter == '`') {
+            let before = &text[start..open];
+            let is_die = before.strip_suffix(['d', 'D']).is_some_and(|rest| !rest.ends_with(char::is_alphabetic));
+            if open < kept.len() || is_die || before.ends_with('`') {
                 continue;
             }
+            // Only a comment that starts or ends its line runs on past its paragraph.
+            let is_block =
+                before.trim_start_matches(['>', ' ', '\t']).is_empty() || text[open + 2..at].trim().is_empty();
             let Some(length) = text[open + 2..].find("%%") else { break };
+            if !is_block && text[open..open + 2 + length].lines().any(ends_paragraph) {
+                continue;
+            }
             kept.push_str(&text[kept.len()..open]);
             kept.extend(text[open..open + length + 4].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
         }
     }
     kept.push_str(&text[kept.len()..]);
     kept.into()
+}
+
+fn ends_paragraph(line: &str) -> bool {
+    let bare = line.trim_start_matches(['>', ' ', '\t']);
+    bare.is_empty() || bare.starts_with("```") || bare.starts_with("~~~")
 }
 
 /// Each HTML comment that has an end of its own.

@@ -16,9 +16,9 @@ pub fn is_example(language: &str) -> bool {
 
 pub fn is_near_fence(tag: &str) -> bool {
     // Other words can follow the language, and `down time` is two.
-    (1..=2).map(|count| Name::new(&tag.split_whitespace().take(count).collect::<String>())).any(|name| {
-        name.len() <= 2 * FENCE.len() && (name.starts_with(FENCE) || strsim::damerau_levenshtein(&name, FENCE) <= 2)
-    })
+    (1..=2)
+        .map(|count| Name::new(&tag.split_whitespace().take(count).collect::<String>()))
+        .any(|name| name.len() <= 2 * FENCE.len() && strsim::damerau_levenshtein(&name, FENCE) <= 2)
 }
 
 /// A fence typed with the wrong marks, or too few. One quotation mark starts a quotation.
@@ -29,9 +29,13 @@ pub fn is_mistyped_fence(line: &str) -> bool {
     is_marked && !tag.contains(marks) && tag.len() < 20 && is_near_fence(tag)
 }
 
+/// A line such as `Skill Athletics` is more likely from a stat block.
 pub fn reads_as_rules(lines: &[Span]) -> bool {
+    let first = lines.iter().map(|line| line.text().trim()).find(|line| !line.is_empty()).unwrap_or_default();
     let mut problems = Vec::new();
-    !parse_block(lines, &mut problems).is_empty() && problems.is_empty()
+    (!first.starts_with(char::is_uppercase) || first.starts_with("Activity"))
+        && !parse_block(lines, &mut problems).is_empty()
+        && problems.is_empty()
 }
 
 pub fn misspelt_fence(line: &Span) -> Diagnostic {
@@ -96,6 +100,9 @@ fn begins_rules(previous: &str, line: &str, next: &str) -> bool {
         return false;
     };
     let after_name = rest.trim_start().trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+    if after_name.len() == rest.trim_start().len() {
+        return false;
+    }
     let after = match after_name.strip_prefix('(').and_then(|parameters| parameters.split_once(')')) {
         Some((_, after)) => after,
         None => after_name,
@@ -116,6 +123,10 @@ fn begins_rules(previous: &str, line: &str, next: &str) -> bool {
                     .is_some_and(|list| list.split(',').all(|one| !one.trim().contains([' ', '.'])));
             let is_indented =
                 next.starts_with([' ', '\t', '\u{a0}']) && next.trim_start().starts_with(char::is_lowercase);
+            let is_wrapped = previous.split(' ').count() > 2 && previous.ends_with(char::is_alphabetic);
+            if is_wrapped && !(is_indented && opens(next)) {
+                return false;
+            }
             (is_head && (opens(body) || (body.is_empty() && (is_indented || opens(next)))))
                 || after.strip_prefix(':').is_some_and(opens)
         }
