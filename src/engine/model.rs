@@ -134,14 +134,15 @@ impl Model {
     /// error too, if the solver can show that it is reached.
     fn ready(&self, trials: u64) -> Result<(Option<Sampler<'_>>, Cost), Diagnostic> {
         let (program, probe) = (&self.lowered.program, self.stream(0, "probe"));
-        let Ok(graph) = &self.graph else { return Ok((None, Cost::of(&self.rolling(), trials, probe)?)) };
+        let rolled = || Ok((None, Cost::of(&self.rolling(), trials, probe)?));
+        let Ok(graph) = &self.graph else { return rolled() };
         if graph.faults().any(|problem| !is_overflow(problem))
             && let Err(Unsolved::Fault(problem)) = solve(program, graph, &[], Effort { work: 500_000, ..LIGHT_EFFORT })
             && !is_overflow(&problem)
         {
             return Err(problem);
         }
-        let sampler = Sampler::new(program, graph, &self.columns, trials);
+        let Some(sampler) = Sampler::new(program, graph, &self.columns, trials) else { return rolled() };
         match Cost::of(&sampler, trials, probe) {
             Ok(cost) => Ok((Some(sampler), cost)),
             Err(problem) if problem.is_costly => Err(problem),

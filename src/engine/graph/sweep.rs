@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 
 use super::{Junction, LANE_LIMIT, Link, MOST_REGISTERS, Network, Registers};
 
+const LONG_SWEEP: usize = 1_000_000;
+
 /// The work of following one link. It grows with the number of states, as they outgrow a processor's caches.
 fn work_of_a_link(states: usize) -> usize {
     match states {
@@ -131,6 +133,8 @@ impl<W: Weight> Network<W> {
                 continue;
             }
             outcomes -= weight.outcomes();
+            // Making a state costs as much as a few links, which matters only once a sweep is long.
+            work += if work > LONG_SWEEP { 3 } else { 0 };
             let each = work_of_a_link(open.len() + stopped.len());
             for link in links {
                 let mut registers = state.registers.clone();

@@ -79,8 +79,9 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// The more trials there are to come, the more work goes into the tables.
-    pub fn new(program: &'a Program, graph: &'a Graph, columns: &'a [Column], trials: u64) -> Self {
+    /// The more trials there are to come, the more work goes into the tables. `None` if they could fill the memory.
+    pub fn new(program: &'a Program, graph: &'a Graph, columns: &'a [Column], trials: u64) -> Option<Self> {
+        const MOST_BULK: usize = 500_000;
         let trials = trials.min(1 << 32) as usize;
         let plan = Plan::new(graph, trials);
         let network = &plan.network;
@@ -90,7 +91,13 @@ impl<'a> Sampler<'a> {
         let (stops, mut numbers) = (nodes.len(), vec![0; network.nodes.len()]);
         let outcomes = (trials / 1000 / (8 + others.len())).clamp(8, 192);
         let limits = Limits { outcomes, work: 16 * outcomes, least_mass: 0.5 / outcomes as f64 };
-        let reach = if trials / (8 + others.len()) < 500 { 0 } else { 64 };
+        // Each class of each station may hold a copy of the largest table.
+        let size = |&node: &usize| network.links(node).iter().map(|link| link.weight.len()).sum::<usize>();
+        let bulk = others.len() * others.iter().map(size).max().unwrap_or(0);
+        if bulk > MOST_BULK {
+            return None;
+        }
+        let reach = if bulk > MOST_BULK / 16 || trials / (8 + others.len()) < 500 { 0 } else { 64 };
         nodes.extend(others);
         nodes.iter().enumerate().for_each(|(number, &node)| numbers[node] = number);
 
@@ -110,7 +117,7 @@ impl<'a> Sampler<'a> {
                 &mut plan.cells.len(),
             );
         }
-        Self {
+        Some(Self {
             program,
             graph,
             columns,
@@ -127,7 +134,7 @@ impl<'a> Sampler<'a> {
             stops,
             limits,
             reach,
-        }
+        })
     }
 
     #[cold]
