@@ -11,7 +11,7 @@ use crate::language::{Diagnostic, Name};
 use crate::parallel;
 use crate::quantity::display::{NamedUnit, Units};
 use crate::rulebook::Library;
-use crate::scenario::Case;
+use crate::scenario::{Case, Scenario};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -141,8 +141,6 @@ impl CaseResult {
     }
 }
 
-const MOST_TRIALS: u64 = 1_000_000_000_000;
-
 /// Runs the cases on the current thread pool.
 pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
     Ok(Run {
@@ -154,14 +152,14 @@ pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Di
 }
 
 fn compile(case: &Case, settings: &Settings) -> Result<Model, Diagnostic> {
-    if !(1..=MOST_TRIALS).contains(&settings.trials) {
+    if !(1..=Scenario::MOST_TRIALS).contains(&settings.trials) {
         return Err(
             Diagnostic::new(format!("cannot run {} trials", settings.trials)).help("ask for 1 to 1,000,000,000,000")
         );
     }
     let purpose = match (settings.approach, settings.precision) {
         (Approach::Solve, _) => Purpose::Solving,
-        (_, Some(_)) => Purpose::Sampling { trials: MOST_TRIALS },
+        (_, Some(_)) => Purpose::Sampling { trials: Scenario::MOST_TRIALS },
         (_, None) => Purpose::Sampling { trials: settings.trials },
     };
     Model::compile(case, purpose, settings.days_worked)

@@ -105,7 +105,7 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     parallel::try_each(&[0, points - 1], at_point)?;
     let every_point = Vec::from_iter(0..points);
     let unless_stopped = |point| watch.advance(0).map_err(Diagnostics::from).and_then(|()| at_point(point));
-    let planned = parallel::try_each(&every_point, unless_stopped)?.concat();
+    let planned: Vec<_> = parallel::try_each(&every_point, unless_stopped)?.into_iter().flatten().collect();
     // A run whose rules come out the same as an earlier one's takes its result.
     let mut firsts = IndexMap::new();
     let twin = |(run, (_, mark)): (usize, &(Case, _))| *firsts.entry((run % places.len(), *mark)).or_insert(run);

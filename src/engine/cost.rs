@@ -30,9 +30,10 @@ impl Cost {
         steps / self.0
     }
 
-    pub fn allows(self, trials: u64) -> Result<(), Diagnostic> {
+    /// Why this many trials would take too long.
+    pub fn refusal(self, trials: u64) -> Option<Diagnostic> {
         if trials.min(COUNTED_TRIALS) <= self.trials_in(MOST_STEPS) {
-            return Ok(());
+            return None;
         }
         let [steps, few] = [self.0, self.trials_in(COMFORTABLE_STEPS)].map(to_one_digit);
         let message = format!(
@@ -40,7 +41,7 @@ impl Cost {
             count(steps),
             count(trials)
         );
-        Err(Diagnostic::new(message).help(format!("ask for fewer, as in `--trials {few}`, or shorten the horizon")))
+        Some(Diagnostic::new(message).help(format!("ask for fewer, as in `--trials {few}`, or shorten the horizon")))
     }
 }
 

@@ -157,7 +157,7 @@ impl Model {
     }
 
     fn refusal(&self, cost: Cost, trials: u64) -> Option<Diagnostic> {
-        cost.allows(trials).err().map(|problem| problem.or_at(&self.lowered.program.goal))
+        cost.refusal(trials).map(|problem| problem.or_at(&self.lowered.program.goal))
     }
 
     /// Why this many trials would be refused as too slow. An `Err` is a fault in the rules.

@@ -249,6 +249,19 @@ pub struct Activity {
     pub body: Block,
 }
 
+impl Activity {
+    /// The one purpose that the language itself describes. The others are listed in tables.
+    pub const INCOME: &str = "income";
+
+    pub fn is_for(&self, purpose: &str) -> bool {
+        self.purposes.iter().any(|word| &*word.name == purpose)
+    }
+
+    pub fn is_income(&self) -> bool {
+        self.is_for(Self::INCOME)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Word,

@@ -28,7 +28,7 @@ pub use examples::Example;
 pub use files::{Disk, Files};
 pub use find::split_activity;
 pub use names::builtin_library;
-pub use open::{is_builtin, open_rulebook};
+pub use open::{is_builtin, is_markdown, open_rulebook};
 pub use overrides::{Overrides, Pair};
 pub use read::Scenario;
 pub use schema::schema;

@@ -102,8 +102,7 @@ impl Scenario {
         let step = |activity: &Arc<Activity>| {
             let action = Span::whole(&rulebook.source.name, format!("{}.{}", book.name, activity.name.name));
             let mut step = vec![Entry::implied("do", Node::typed(&action))];
-            let is_income = activity.purposes.iter().any(|purpose| &*purpose.name == "income");
-            if overrides.until.is_none() && later.is_empty() && !is_income {
+            if overrides.until.is_none() && later.is_empty() && !activity.is_income() {
                 step.push(Entry::implied("times", Node::new(Kind::Text("1".into()), rulebook)));
             }
             table(step)
@@ -163,7 +162,7 @@ pub(super) fn path_in(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.trim().replace('\\', "/"))
 }
 
-pub(super) fn is_markdown(path: &Path) -> bool {
+pub fn is_markdown(path: &Path) -> bool {
     path.extension()
         .is_some_and(|ending| ["md", "markdown", "txt"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }

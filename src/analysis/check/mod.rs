@@ -11,7 +11,7 @@ use self::trying::faults;
 use super::sketch::Sketch;
 use crate::language::{Diagnostic, Diagnostics, Severity, Span};
 use crate::rulebook::{Cell, Library, Rulebook, Table};
-use crate::scenario::{Case, Files, Overrides, Scenario, open_rulebook};
+use crate::scenario::{Case, Files, Overrides, Scenario, is_markdown, open_rulebook};
 
 #[derive(Debug, Serialize)]
 pub struct Checked {
@@ -82,7 +82,7 @@ pub fn check(
             // Each analysis reads the scenario again, and would repeat its errors.
             let is_sound = !found.has_errors();
             add(&mut found, analyses(&scenario, is_sound).err().unwrap_or_default().0);
-            found.0.sort_by_key(|problem| problem.span.as_ref().map_or(usize::MAX, Span::line));
+            found.0.sort_by_cached_key(|problem| problem.span.as_ref().map_or(usize::MAX, Span::line));
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())
         })
@@ -109,7 +109,7 @@ pub fn check(
 fn is_rulebook(what: &str, files: &dyn Files) -> bool {
     let exists = |ending: &str| files.exists(Path::new(&format!("{what}{ending}")));
     match Path::new(what).extension() {
-        Some(ending) => ["md", "markdown", "txt"].iter().any(|known| ending.eq_ignore_ascii_case(known)),
+        Some(_) => is_markdown(Path::new(what)),
         None => !exists(".toml") && (exists(".md") || Library::builtin_file(what).is_some()),
     }
 }

@@ -7,7 +7,6 @@ use super::bench::{Bench, Played, Source, Stint, Way, Who, gain};
 use crate::analysis::run::{Approach, Settings};
 use crate::analysis::search::best_incomes;
 use crate::engine::{Figures, KnobChoices};
-use crate::language::syntax::Activity;
 use crate::language::{Diagnostics, Name};
 use crate::parallel::try_each;
 use crate::rulebook::Library;
@@ -75,14 +74,6 @@ impl Kind {
             Self::Best => "best",
         }
     }
-}
-
-pub(super) fn is_for(activity: &Activity, purpose: &str) -> bool {
-    activity.purposes.iter().any(|word| &*word.name == purpose)
-}
-
-pub(super) fn is_income(activity: &Activity) -> bool {
-    is_for(activity, "income")
 }
 
 /// Every trial of a year lasts the year, so the rate is a plain mean.
@@ -171,14 +162,14 @@ impl Earning {
 }
 
 fn names_income(library: &Library, choice: &str) -> bool {
-    library.books().filter_map(|book| book.activities.get(&Name::new(choice))).any(|activity| is_income(activity))
+    library.books().filter_map(|book| book.activities.get(&Name::new(choice))).any(|activity| activity.is_income())
 }
 
 /// Each income at its default options. An option that chooses among other incomes makes it several.
 fn ways(bench: &Bench, entrant: &Entrant) -> Result<Vec<Way>, Diagnostics> {
     let names_income = |choice: &&String| names_income(&entrant.library, choice);
     let mut ways = Vec::new();
-    for (name, _) in entrant.book.activities.iter().filter(|(_, activity)| is_income(activity)) {
+    for (name, _) in entrant.book.activities.iter().filter(|(_, activity)| activity.is_income()) {
         let way = Way::new(name);
         let before = ways.len();
         for knob in
@@ -200,7 +191,7 @@ fn ways(bench: &Bench, entrant: &Entrant) -> Result<Vec<Way>, Diagnostics> {
 /// The usual party judges, at the first level that allows it, so that a way keeps its kind whoever is compared.
 fn kind(bench: &Bench, entrant: &Entrant, way: &Way) -> Result<Kind, Diagnostics> {
     let activity = &entrant.book.activities[&*way.activity];
-    if let Some(declared) = [Kind::Risky, Kind::Honest].into_iter().find(|kind| is_for(activity, kind.word())) {
+    if let Some(declared) = [Kind::Risky, Kind::Honest].into_iter().find(|kind| activity.is_for(kind.word())) {
         return Ok(declared);
     }
     let yardsticks = bench.yardsticks();

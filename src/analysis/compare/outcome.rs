@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Entrant;
 use super::bench::{Bench, Played, Source, Stint, Way, Who, gain};
-use super::living::{Kind, is_for};
+use super::living::Kind;
 use super::yardsticks::Goal;
 use crate::analysis::sketch::Sketch;
 use crate::engine::{Figures, KnobChoices};
@@ -134,7 +134,7 @@ pub(super) fn goals(bench: &Bench) -> Result<Vec<Goal>, Diagnostics> {
     let is_known = |purpose: &&Name| {
         let covers =
             |goal: &Goal| goal.name == **purpose || goal.family.as_ref().is_some_and(|(it, ..)| it == *purpose);
-        ["income", Kind::Honest.word(), Kind::Risky.word()].contains(&&***purpose) || goals.iter().any(covers)
+        [Activity::INCOME, Kind::Honest.word(), Kind::Risky.word()].contains(&&***purpose) || goals.iter().any(covers)
     };
     let activities = bench.entrants.iter().flat_map(|entrant| entrant.book.activities.values());
     let purposes = activities.flat_map(|activity| &activity.purposes).map(|purpose| &purpose.name);
@@ -159,12 +159,12 @@ fn plain_goal(bench: &Bench, name: Name) -> Goal {
 /// How an activity reaches a goal, if it does.
 pub(super) fn way_to(goal: &Goal, activity: &Activity) -> Option<Way> {
     let way = Way::new(&activity.name.name);
-    if is_for(activity, &goal.name) {
+    if activity.is_for(&goal.name) {
         return Some(way);
     }
     let (family, option, value) = goal.family.as_ref()?;
     let takes_option = activity.options.iter().any(|declared| declared.name.name == *option);
-    (is_for(activity, family) && takes_option).then(|| way.with(option, value))
+    (activity.is_for(family) && takes_option).then(|| way.with(option, value))
 }
 
 /// Each outcome that some entrant has a rule for.

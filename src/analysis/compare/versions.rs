@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::bench::{Bench, Played, Stint, Way, Who, gain};
 use super::edits::{Edit, edits};
-use super::living::{average, is_income, weekly};
+use super::living::{average, weekly};
 use super::outcome::{differ, goals, time, way_to};
 use super::yardsticks::Goal;
 use crate::analysis::run::CaseResult;
@@ -112,7 +112,7 @@ pub(super) fn versions(bench: &Bench) -> Result<Versions, Diagnostics> {
         .collect();
     let goals = goals(bench)?;
     let found = try_each(&shared, |activity| -> Result<_, Diagnostics> {
-        let stint = if is_income(activity) { Stint::Year } else { Stint::Once };
+        let stint = if activity.is_income() { Stint::Year } else { Stint::Once };
         let tried = try_each(&trials(bench, activity, &goals)?, |(way, party)| moves(bench, way, party, stint))?;
         let cases: usize = tried.iter().map(|(cases, _)| cases).sum();
         Ok((cases, without_echoes(tried.into_iter().flat_map(|(_, moves)| moves).collect())))

@@ -3,7 +3,6 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Plan;
-use super::pursuit::is_income;
 use crate::engine::{self, Knob, KnobChoices, Line, Value};
 use crate::language::Name;
 use crate::quantity::{Amount, Dimension, Number};
@@ -67,7 +66,7 @@ impl Dial {
         for (place, step) in case.strategy.steps.iter().enumerate() {
             // A share of the purse is slow to run, and makes sense only where it is put to work.
             let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
-            let can_stake = case.character.gold.is_some() && activity.is_some_and(|it| is_income(it));
+            let can_stake = case.character.gold.is_some() && activity.is_some_and(|it| it.is_income());
             let knobs = engine::options(&case, step).unwrap_or_default();
             for knob in
                 knobs.iter().filter(|knob| knob.given == given && !plan.steps[place].options.contains_key(&knob.name))

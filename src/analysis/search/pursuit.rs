@@ -60,7 +60,7 @@ impl<'a> Pursuit<'a> {
     }
 
     pub fn is_income(&self) -> bool {
-        is_income(self.activity)
+        self.activity.is_income()
     }
 
     pub fn earns(&self) -> bool {
@@ -110,10 +110,6 @@ impl<'a> Pursuit<'a> {
         let is_record = |stock: &Name| self.takes.contains(stock) && other.gives.contains(stock);
         self.gives.intersection(&other.takes).any(|stock| !is_record(stock))
     }
-}
-
-pub(super) fn is_income(activity: &Activity) -> bool {
-    activity.purposes.iter().any(|purpose| &*purpose.name == "income")
 }
 
 /// Chains in which each activity uses up what the next one makes, such as selling and then crafting. That is the order

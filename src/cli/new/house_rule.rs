@@ -29,7 +29,7 @@ pub(super) fn starter(plan: &Plan, parent: &Span) -> Result<Starter, Diagnostics
         ruling.as_deref().map(copied).unwrap_or_default()
     );
     let action = |book: &str| format!("{book}.{}", activity.name.name);
-    let once = !activity.purposes.iter().any(|purpose| &*purpose.name == "income");
+    let once = !activity.is_income();
     let others: Vec<String> = source.iter().map(|path| quoted(&seen_from(&plan.path, Path::new(path)))).collect();
     let scenario = plan.scenario(&others, &[("Original", action(name)), ("House rule", action(&plan.name))], once);
     Ok(Starter { rulebook, scenario })

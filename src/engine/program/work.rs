@@ -11,7 +11,7 @@ const LONGEST_LIST: usize = 10_000;
 const DEEPEST_LIST: usize = 10;
 
 /// The steps that a trial has taken.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Work(pub usize);
 
 impl Work {

@@ -6,19 +6,17 @@ use crate::language::Diagnostic;
 use crate::language::syntax::{Activity, StatementKind};
 use crate::quantity::Dimension;
 
-/// The one purpose that the language itself describes. The others are listed in tables.
-const INCOME: &str = "income";
-
 impl Checker<'_> {
     pub(super) fn purposes(&mut self, activity: &Activity) {
         let book = self.frame.book;
-        let is_income = activity.purposes.iter().any(|purpose| &*purpose.name == INCOME);
+        let is_income = activity.is_income();
         let earns = any_statement(&activity.body, &|kind| matches!(kind, StatementKind::Earn(_)));
-        for purpose in activity.purposes.iter().filter(|purpose| &*purpose.name != INCOME).take(100) {
+        for purpose in activity.purposes.iter().filter(|purpose| &*purpose.name != Activity::INCOME).take(100) {
             let name = &purpose.name;
             let is_coin = book.unit(name).is_some_and(|unit| unit.dimension == Dimension::MONEY);
             let means_income = !is_income
-                && (is_coin || strsim::damerau_levenshtein(&name[..name.floor_char_boundary(20)], INCOME) == 1);
+                && (is_coin
+                    || strsim::damerau_levenshtein(&name[..name.floor_char_boundary(20)], Activity::INCOME) == 1);
             // Any cell makes a label, so one of the rulebook's own may match by chance.
             let labels = if earns && !is_income { &self.library.basics().labels } else { &book.labels };
             if labels.contains(name) && !means_income {

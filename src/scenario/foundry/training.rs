@@ -8,6 +8,7 @@ use super::sheet::Sheet;
 use super::{effects, elements, is_before_version, items, members, number, optional_number};
 use crate::language::Name;
 use crate::rulebook::Rulebook;
+use crate::stats::sort_by_figure;
 
 /// The flag of Jack of All Trades.
 pub(super) const DABBLER: &str = "jackOfAllTrades";
@@ -138,7 +139,7 @@ fn add_item_bonuses(sheet: &mut Sheet, actor: &Value) {
         |item: &Value| item["system"]["bonus"].as_str().map_or(bonus(item).is_none(), |text| text.trim().is_empty());
     let mut sets: Vec<&Value> =
         items(actor, "tool").filter(|item| !is_blank(item) && bonus(item) != Some(0.0)).collect();
-    sets.sort_by(|a, b| bonus(b).unwrap_or(0.0).total_cmp(&bonus(a).unwrap_or(0.0)));
+    sort_by_figure(&mut sets, |item| -bonus(item).unwrap_or(0.0));
     let mut used = Vec::new();
     for item in sets {
         let mut leave_out =
