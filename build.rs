@@ -1,7 +1,7 @@
 //! Cargo cannot see that a file was added to an embedded folder unless it is told to look.
 
 fn main() {
-    for folder in ["rulebooks", "scenarios", "examples", "src/workbench/page"] {
+    for folder in ["scenarios", "examples", "src/workbench/page"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::Instant;
 
-use downtime::engine::{Model, Purpose, Watch};
-use downtime::language::Span;
-use downtime::scenario::{Case, Disk, Overrides, Scenario, builtin_library};
+use downtime::input::Disk;
+use downtime_engine::{Model, Purpose, Watch};
+use downtime_rules::language::Span;
+use downtime_rules::scenario::{Case, Overrides, Scenario, builtin_library};
 
 const CHARACTER: &str = r#"
 horizon = "52 weeks"

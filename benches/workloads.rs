@@ -3,9 +3,10 @@
 mod baseline;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use downtime::analysis::run::{Approach, Settings, run};
-use downtime::engine::Watch;
-use downtime::scenario::{Disk, Overrides, Scenario};
+use downtime::input::Disk;
+use downtime_analysis::run::{Approach, Settings, run};
+use downtime_engine::Watch;
+use downtime_rules::scenario::{Overrides, Scenario};
 
 const TRIALS: u64 = 200_000;
 

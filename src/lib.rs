@@ -1,17 +1,8 @@
-//! A Monte Carlo balance analyzer for tabletop RPG downtime rules.
+//! A Monte Carlo balance analyzer for tabletop RPG downtime rules: its command line and its local server.
 //!
-//! Data flows one way, and no module imports one that comes after it:
-//! `parallel`, `quantity`, `stats` → `language` → `rulebook` → `scenario` → `engine` → `analysis` → `report` →
-//! `cli`, `workbench`.
+//! This is the only crate that touches the disk, the terminal or the network. The work is done under `crates/`.
 
-pub mod analysis;
 pub mod cli;
-pub mod engine;
-pub mod language;
-pub mod parallel;
-pub mod quantity;
-pub mod report;
-pub mod rulebook;
-pub mod scenario;
-pub mod stats;
+pub mod input;
+pub mod output;
 pub mod workbench;

@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 use super::flags::{COMMAND_LINE, SamplingFlags};
 use super::session::{Answer, Session, Within};
 use super::{Cli, Command, Status};
-use crate::engine::Watch;
-use crate::language::syntax::Word;
-use crate::language::{Diagnostic, Diagnostics, Name, Span};
-use crate::report::{Document, Outputs};
-use crate::scenario::{Analysis, Files, Given, Overrides, Scenario};
+use crate::output::Outputs;
+use downtime_engine::Watch;
+use downtime_report::Document;
+use downtime_rules::language::syntax::Word;
+use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
+use downtime_rules::scenario::{Analysis, Files, Given, Overrides, Scenario};
 
 /// A scenario can come from a stranger, so only the command that is typed says what to write and how to run.
 const ONLY_TYPED: [&str; 10] =

@@ -5,12 +5,12 @@ use clap::Args;
 use super::flags::{OutputFlags, RuleFlags, SamplingFlags, hidden, typed};
 use super::session::Session;
 use super::{Analyse, Outcome, Status, console};
-use crate::analysis::audit::{audit, usual_settings};
-use crate::analysis::compare::Entrant;
-use crate::analysis::run::Approach;
-use crate::language::Diagnostic;
-use crate::report::content;
-use crate::scenario::Scenario;
+use downtime_analysis::audit::{audit, usual_settings};
+use downtime_analysis::compare::Entrant;
+use downtime_analysis::run::Approach;
+use downtime_report::content;
+use downtime_rules::language::Diagnostic;
+use downtime_rules::scenario::Scenario;
 
 const EXAMPLES: &str = "\
 Examples:

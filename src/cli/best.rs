@@ -5,10 +5,10 @@ use clap::Args;
 use super::flags::{OutputFlags, SamplingFlags, Subject, hidden, typed};
 use super::session::Session;
 use super::{Analyse, Outcome, Status};
-use crate::analysis::best::{Request, best, usual_settings};
-use crate::language::syntax::Word;
-use crate::language::{Diagnostic, Name};
-use crate::report::content;
+use downtime_analysis::best::{Request, best, usual_settings};
+use downtime_report::content;
+use downtime_rules::language::syntax::Word;
+use downtime_rules::language::{Diagnostic, Name};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +58,7 @@ impl Analyse for Best {
             return Err(Diagnostic::at(flag, "a search chooses its own steps").help(help).into());
         }
         let (scenario, activity) = self.subject.rulebook_or_scenario(session)?;
-        let word = |span: crate::language::Span| Word { name: Name::new(span.text()), span };
+        let word = |span: downtime_rules::language::Span| Word { name: Name::new(span.text()), span };
         let request = Request {
             only: activity.into_iter().chain(self.only.iter().map(|name| typed("--only", name))).map(word).collect(),
             fixed: overrides.options,

@@ -6,7 +6,8 @@ use clap::Args;
 
 use super::flags::{CharacterFlags, typed};
 use super::{Outcome, Status, console};
-use crate::scenario::{self, Disk, Overrides, Scenario, builtin_library};
+use crate::input::Disk;
+use downtime_rules::scenario::{self, Overrides, Scenario, builtin_library};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,9 +5,9 @@ use clap::Args;
 use super::flags::typed;
 use super::session::Session;
 use super::{Outcome, Status, analyses, console};
-use crate::analysis::check::{Checked, check};
-use crate::report::content;
-use crate::scenario::{Overrides, Scenario};
+use downtime_analysis::check::{Checked, check};
+use downtime_report::content;
+use downtime_rules::scenario::{Overrides, Scenario};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +59,7 @@ impl Check {
     }
 }
 
-fn print(checked: &Checked) -> Result<(), crate::language::Diagnostic> {
+fn print(checked: &Checked) -> Result<(), downtime_rules::language::Diagnostic> {
     if let Some(tables) = &checked.tables {
         console::document(&content::check::tables(tables))?;
         console::print("\n")?;

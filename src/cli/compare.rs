@@ -5,12 +5,12 @@ use clap::Args;
 use super::flags::{OutputFlags, RuleFlags, SamplingFlags, pairs, typed};
 use super::session::Session;
 use super::{Analyse, Outcome, Status, console};
-use crate::analysis::compare::{Entrant, Request, compare, usual_settings};
-use crate::language::syntax::ExprKind;
-use crate::language::{Diagnostic, parse_expression};
-use crate::quantity::Dimension;
-use crate::report::content;
-use crate::scenario::Pair;
+use downtime_analysis::compare::{Entrant, Request, compare, usual_settings};
+use downtime_report::content;
+use downtime_rules::language::syntax::ExprKind;
+use downtime_rules::language::{Diagnostic, parse_expression};
+use downtime_rules::quantity::Dimension;
+use downtime_rules::scenario::Pair;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,7 +5,7 @@ use clap::{Arg, Args, CommandFactory, ValueHint};
 use clap_complete::Shell;
 
 use super::{Cli, Outcome, Status, console};
-use crate::scenario::class_names;
+use downtime_rules::scenario::class_names;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,9 +7,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::engine::Watch;
-use crate::language::{Diagnostic, Diagnostics};
-use crate::report::{self, Document};
+use downtime_engine::Watch;
+use downtime_report::Document;
+use downtime_rules::language::{Diagnostic, Diagnostics};
 
 pub fn print(text: &str) -> Result<(), Diagnostic> {
     send(anstream::stdout().lock(), text)
@@ -35,7 +35,7 @@ pub fn json(value: &impl Serialize) -> Result<(), Diagnostic> {
 pub fn document(document: &Document) -> Result<(), Diagnostic> {
     const PIPED_WIDTH: usize = 120;
     let window = terminal_size::terminal_size_of(std::io::stdout());
-    print(&report::terminal(document, window.map_or(PIPED_WIDTH, |(width, _)| width.0.into())))
+    print(&downtime_report::terminal(document, window.map_or(PIPED_WIDTH, |(width, _)| width.0.into())))
 }
 
 pub fn note(text: &str) {

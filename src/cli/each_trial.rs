@@ -4,10 +4,11 @@ use std::sync::mpsc::sync_channel;
 
 use indexmap::IndexSet;
 
-use crate::analysis::run::{Settings, each_trial};
-use crate::language::{Diagnostic, Diagnostics};
-use crate::report::{Data, Outputs};
-use crate::scenario::Case;
+use crate::output::Outputs;
+use downtime_analysis::run::{Settings, each_trial};
+use downtime_report::Data;
+use downtime_rules::language::{Diagnostic, Diagnostics};
+use downtime_rules::scenario::Case;
 
 /// Rows in one write. Parquet keeps an index entry for each, so small ones would make the memory grow with the trials.
 const BATCH: usize = 65_536;

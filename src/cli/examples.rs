@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 use super::flags::typed;
 use super::new::create_all;
 use super::{Outcome, Status, console};
-use crate::language::{Diagnostic, Name};
-use crate::report::{Document, Table, Text};
-use crate::scenario::Example;
+use crate::input;
+use downtime_report::{Document, Table, Text};
+use downtime_rules::language::{Diagnostic, Name};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,16 +33,16 @@ pub struct Examples {
 impl Examples {
     pub fn execute(&self) -> Outcome {
         let named = |name: &String| {
-            let known = Example::all().into_iter().map(|example| example.name);
+            let known = input::EXAMPLES.all().into_iter().map(|example| example.name);
             let unknown = || Diagnostic::unknown(&typed("downtime examples", name), "example", &Name::new(name), known);
-            Example::named(name.trim_end_matches(".toml")).ok_or_else(unknown)
+            input::EXAMPLES.named(name.trim_end_matches(".toml")).ok_or_else(unknown)
         };
         match (self.name.as_ref().map(named).transpose()?, &self.write) {
             (None, None) => console::document(&index())?,
             (Some(example), None) => console::print(example.text)?,
             (one, Some(folder)) => {
                 let mut files = IndexMap::new();
-                for example in one.map_or_else(Example::all, |one| vec![one]) {
+                for example in one.map_or_else(|| input::EXAMPLES.all(), |one| vec![one]) {
                     files.extend(example.files()?.into_iter().map(|(path, text)| (folder.join(path), text)));
                 }
                 create_all(&Vec::from_iter(files))?;
@@ -54,7 +54,7 @@ impl Examples {
 
 fn index() -> Document {
     let mut table = Table::new().left("Example").left("Question");
-    for example in Example::all() {
+    for example in input::EXAMPLES.all() {
         table.row([example.name.to_owned(), example.title().unwrap_or_default()]);
     }
     let mut document = Document::new("Example scenarios");

@@ -5,9 +5,9 @@ use clap::Args;
 use super::flags::typed;
 use super::session::Session;
 use super::{Outcome, Status, console};
-use crate::analysis::list::Listing;
-use crate::report::content;
-use crate::scenario::{Overrides, open_rulebook, split_activity};
+use downtime_analysis::list::Listing;
+use downtime_report::content;
+use downtime_rules::scenario::{Overrides, open_rulebook, split_activity};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -27,8 +27,8 @@ use clap::{Parser, Subcommand};
 
 use self::flags::OutputFlags;
 use self::session::Session;
-use crate::language::{Diagnostic, Diagnostics};
-use crate::report::SaveError;
+use crate::output::SaveError;
+use downtime_rules::language::{Diagnostic, Diagnostics};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,11 +7,11 @@ use super::analyses::{self, Answered};
 use super::flags::{OutputFlags, SamplingFlags, Subject};
 use super::session::{Session, Within};
 use super::{Analyse, Outcome, Status, console, each_trial};
-use crate::analysis::review::{Extras, Review, Reviewed};
-use crate::analysis::run::{self, Settings};
-use crate::report::Document;
-use crate::report::content;
-use crate::scenario::Scenario;
+use downtime_analysis::review::{Extras, Review, Reviewed};
+use downtime_analysis::run::{self, Settings};
+use downtime_report::Document;
+use downtime_report::content;
+use downtime_rules::scenario::Scenario;
 
 const EXAMPLES: &str = "\
 Examples:

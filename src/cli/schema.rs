@@ -4,7 +4,8 @@ use clap::Args;
 
 use super::flags::typed;
 use super::{Outcome, Status, analyses, console};
-use crate::scenario::{self, Disk, Overrides, open_rulebook};
+use crate::input::Disk;
+use downtime_rules::scenario::{self, Overrides, open_rulebook};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,8 +7,8 @@ use clap::{Args, Parser};
 
 use super::session::Session;
 use super::{Cli, Outcome, Status, console};
-use crate::language::{Diagnostic, Diagnostics};
 use crate::workbench::{self, Desk, Server};
+use downtime_rules::language::{Diagnostic, Diagnostics};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,11 +9,13 @@ use std::time::{Duration, SystemTime};
 use indexmap::IndexMap;
 
 use super::{Outcome, console};
-use crate::engine::Watch;
-use crate::language::{Diagnostic, Span};
-use crate::report::{Document, Outputs};
-use crate::scenario::{Disk, Files, Overrides};
+use crate::input::{Disk, EXAMPLES};
+use crate::output::Outputs;
 use crate::workbench::Desk;
+use downtime_engine::Watch;
+use downtime_report::Document;
+use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::scenario::{Examples, Files, Overrides};
 
 /// In a process that works for the workbench, what stands in for the arguments and the disk.
 static HOST: OnceLock<(Vec<String>, Desk)> = OnceLock::new();
@@ -146,6 +148,10 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 impl Files for Session {
+    fn examples(&self) -> Examples {
+        EXAMPLES
+    }
+
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
         let mut seen = self.seen.borrow_mut();
         let first = seen.entry(path.to_owned()).or_default();

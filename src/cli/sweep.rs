@@ -6,9 +6,9 @@ use super::flags::{OutputFlags, PickFlags, SamplingFlags, Subject, typed};
 use super::run::titled;
 use super::session::Session;
 use super::{Analyse, Outcome, Status};
-use crate::analysis::run::{Approach, Settings};
-use crate::analysis::sweep::{Request, sweep};
-use crate::report::content;
+use downtime_analysis::run::{Approach, Settings};
+use downtime_analysis::sweep::{Request, sweep};
+use downtime_report::content;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,12 +5,12 @@ use clap::Args;
 use super::flags::{OutputFlags, Subject, typed};
 use super::session::Session;
 use super::{Outcome, Status, console};
-use crate::analysis::run::Settings;
-use crate::analysis::trace::trace;
-use crate::language::{Diagnostic, Name};
-use crate::quantity::display::count;
-use crate::report::content;
-use crate::scenario::Case;
+use downtime_analysis::run::Settings;
+use downtime_analysis::trace::trace;
+use downtime_report::content;
+use downtime_rules::language::{Diagnostic, Name};
+use downtime_rules::quantity::display::count;
+use downtime_rules::scenario::Case;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,11 +8,11 @@ use super::flags::{OutputFlags, PickFlags, SamplingFlags, Subject, typed};
 use super::run::titled;
 use super::session::Session;
 use super::{Analyse, Outcome, Status, console};
-use crate::analysis::run::{Approach, Settings};
-use crate::analysis::tune::{HouseRule, Request, tune};
-use crate::language::Diagnostic;
-use crate::report::content;
-use crate::report::save_file;
+use crate::output::save_file;
+use downtime_analysis::run::{Approach, Settings};
+use downtime_analysis::tune::{HouseRule, Request, tune};
+use downtime_report::content;
+use downtime_rules::language::Diagnostic;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,7 +4,7 @@ use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, File, include_dir};
 
-use crate::report::write::html;
+use downtime_report::write::html;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/workbench/page");
 

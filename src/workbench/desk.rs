@@ -6,8 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::folder::Folder;
-use crate::language::{Diagnostic, Span};
-use crate::scenario::Files;
+use crate::input::EXAMPLES;
+use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::scenario::{Examples, Files};
 
 /// Unsaved text, by its path in the folder.
 pub type Drafts = BTreeMap<String, String>;
@@ -25,6 +26,10 @@ impl Desk {
 }
 
 impl Files for Desk {
+    fn examples(&self) -> Examples {
+        EXAMPLES
+    }
+
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
         let (name, _) = self.folder.name(path)?;
         let text = match self.drafts.get(&name) {

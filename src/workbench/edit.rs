@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use crate::language::{Diagnostic, Name};
+use downtime_rules::language::{Diagnostic, Name};
 
 const LONGEST_PATH: usize = 16;
 

@@ -5,8 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::language::{Diagnostic, read_file};
-use crate::report::save_file;
+use crate::input::read_file;
+use crate::output::save_file;
+use downtime_rules::language::Diagnostic;
 
 const DEEPEST_LISTED: usize = 3;
 const MOST_LOOKED_AT: usize = 5_000;

@@ -10,12 +10,12 @@ use super::desk::Desk;
 use super::folder::Kind;
 use super::problem::Problem;
 use super::stops::stops;
-use crate::analysis::list::{Listing, rulings_read};
-use crate::engine::{self, Knob, KnobChoices, Value};
-use crate::language::syntax::{Expr, Possession, PossessionKind};
-use crate::language::{Diagnostic, Diagnostics, Span};
-use crate::quantity::{Amount, Dimension, Number};
-use crate::scenario::{Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, open_rulebook};
+use downtime_analysis::list::{Listing, rulings_read};
+use downtime_engine::{Knob, KnobChoices, Value};
+use downtime_rules::language::syntax::{Expr, Possession, PossessionKind};
+use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::quantity::{Amount, Dimension, Number};
+use downtime_rules::scenario::{Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, open_rulebook};
 
 #[derive(Serialize)]
 pub struct Description {
@@ -114,7 +114,7 @@ fn form(scenario: &Scenario, text: &Span) -> Result<Form, Diagnostic> {
     };
     Ok(Form {
         written: text.text().parse().ok(),
-        trials: scenario.trials.unwrap_or(crate::analysis::run::Settings::default().trials),
+        trials: scenario.trials.unwrap_or(downtime_analysis::run::Settings::default().trials),
         characters: scenario.characters.iter().map(character).collect(),
         strategies: scenario.strategies.iter().map(strategy).collect::<Result<_, Diagnostic>>()?,
         rulings: rulings(&cases)?,
@@ -125,11 +125,12 @@ fn form(scenario: &Scenario, text: &Span) -> Result<Form, Diagnostic> {
 }
 
 fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> Control {
-    let amount = |written: Option<&Expr>| match written.map(|written| engine::constant(&scenario.library, written)) {
-        None => Some(Amount::plain(Default::default())),
-        Some(Ok(Value::Amount(amount))) => Some(amount),
-        Some(_) => None,
-    };
+    let amount =
+        |written: Option<&Expr>| match written.map(|written| downtime_engine::constant(&scenario.library, written)) {
+            None => Some(Amount::plain(Default::default())),
+            Some(Ok(Value::Amount(amount))) => Some(amount),
+            Some(_) => None,
+        };
     let written = character.possessions.get(&declared.name.name).or(declared.start.as_ref());
     let (value, usual) = (amount(written), amount(declared.start.as_ref()));
     Control {
@@ -149,8 +150,8 @@ fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> 
 }
 
 fn step(case: &Case, step: &Step) -> Result<StepForm, Diagnostic> {
-    let usual = engine::options(case, &Step { options: Vec::new(), ..step.clone() }).unwrap_or_default();
-    let knobs = engine::options(case, step)?;
+    let usual = downtime_engine::options(case, &Step { options: Vec::new(), ..step.clone() }).unwrap_or_default();
+    let knobs = downtime_engine::options(case, step)?;
     let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
     let options = knobs.iter().zip(activity.iter().flat_map(|found| &found.options)).enumerate();
     let options =
@@ -173,8 +174,8 @@ fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic>
         let is_new = controls.iter().all(|control| control.name != *ruling.name.name);
         if let Some(book) = library.get(&book.name).filter(|_| is_new) {
             controls.push(control(
-                &engine::ruling(case, book, ruling)?,
-                &engine::ruling(&unchanged, book, ruling)?,
+                &downtime_engine::ruling(case, book, ruling)?,
+                &downtime_engine::ruling(&unchanged, book, ruling)?,
                 &ruling.default,
             ));
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::desk::{Desk, Drafts};
-use crate::language::Diagnostic;
+use downtime_rules::language::Diagnostic;
 
 /// The flags that the page can set. None of them writes a file.
 const FLAGS: [&str; 11] =

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::desk::Desk;
-use crate::analysis::run::{CaseResult, Run, Settings, run};
-use crate::engine::Watch;
-use crate::language::Diagnostics;
-use crate::report::chart::{Estimate, Plot};
-use crate::report::{Block, Document, content};
-use crate::scenario::{Overrides, Scenario};
+use downtime_analysis::run::{CaseResult, Run, Settings, run};
+use downtime_engine::Watch;
+use downtime_report::chart::{Estimate, Plot};
+use downtime_report::{Block, Document, content};
+use downtime_rules::language::Diagnostics;
+use downtime_rules::scenario::{Overrides, Scenario};
 
 const QUICK_TRIALS: u64 = 2_000;
 const STATES: [&str; 2] = ["Before", "After"];

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::{Diagnostic, Diagnostics, Severity};
+use downtime_rules::language::{Diagnostic, Diagnostics, Severity};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Problem {

@@ -19,10 +19,11 @@ use super::job::Job;
 use super::problem::Problem;
 use super::workers::Workers;
 use super::{assets, edit, guard};
-use crate::analysis::list::Listing;
-use crate::language::{Diagnostic, Diagnostics, LARGEST_FILE};
-use crate::rulebook::Library;
-use crate::scenario::Example;
+use crate::input::EXAMPLES;
+use crate::input::LARGEST_FILE;
+use downtime_analysis::list::Listing;
+use downtime_rules::language::{Diagnostic, Diagnostics};
+use downtime_rules::rulebook::Library;
 
 /// In bytes: room for the largest file that can be read, and the rest of a request.
 const LARGEST_REQUEST: usize = LARGEST_FILE as usize + 2_000_000;
@@ -98,7 +99,7 @@ impl IntoResponse for Refusal {
 }
 
 async fn welcome(State(shared): State<Arc<Shared>>) -> Reply {
-    let examples = Example::all().into_iter().map(|example| json!({ "name": example.name, "title": example.title() }));
+    let examples = EXAMPLES.all().into_iter().map(|example| json!({ "name": example.name, "title": example.title() }));
     Ok(Json(json!({
         "folder": shared.folder.root().to_string_lossy(),
         "files": shared.folder.list(),
@@ -120,7 +121,7 @@ impl Named {
 }
 
 async fn example(Json(named): Json<Named>) -> Reply {
-    Ok(Json(json!(Example::named(&named.name).ok_or_else(|| named.missing())?.files()?)))
+    Ok(Json(json!(EXAMPLES.named(&named.name).ok_or_else(|| named.missing())?.files()?)))
 }
 
 async fn builtin(Json(named): Json<Named>) -> Reply {

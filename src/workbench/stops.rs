@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::quantity::{Amount, Dimension, Number};
+use downtime_rules::quantity::{Amount, Dimension, Number};
 
 const ABOUT_THIS_MANY: f64 = 30.0;
 /// How far the slider of a plain number goes when nothing limits it: far enough for a level or an ability.

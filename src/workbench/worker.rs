@@ -10,10 +10,10 @@ use super::desk::Desk;
 use super::job::{ANSWER, Job, Order, Output, PROBLEMS, Source};
 use super::problem::Problem;
 use super::{form, live};
-use crate::language::{Diagnostic, Diagnostics, Name};
-use crate::report::write::html;
-use crate::report::{Outputs, Style};
-use crate::scenario::is_builtin;
+use crate::output::{Outputs, Style};
+use downtime_report::write::html;
+use downtime_rules::language::{Diagnostic, Diagnostics, Name};
+use downtime_rules::scenario::is_builtin;
 
 /// Does the job on standard input. `command` runs a command line on the desk's files.
 pub fn work(command: impl FnOnce(Vec<String>, Desk) -> Result<(), Diagnostics>) -> io::Result<()> {

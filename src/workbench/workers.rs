@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use super::desk::Desk;
 use super::job::{ANSWER, Job, Order, PRINTED, PROBLEMS};
 use super::problem::Problem;
-use crate::language::Diagnostic;
+use downtime_rules::language::Diagnostic;
 
 const MOST_AT_ONCE: usize = 4;
 

@@ -1,8 +1,8 @@
 //! Rolling, the tables and the solver are three ways to run one program, and have to agree.
 
-use downtime::engine::{Figures, Model, Purpose, Watch};
-use downtime::scenario::{Case, builtin_library};
-use downtime::stats::{Measure, same_distribution_p_value};
+use downtime_engine::stats::{Measure, same_distribution_p_value};
+use downtime_engine::{Figures, Model, Purpose, Watch};
+use downtime_rules::scenario::{Case, builtin_library};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use crate::cases::{block, case};
 const LEAST_P_VALUE: f64 = 1e-7;
 
 pub fn activities() -> Vec<String> {
-    let names = |book: &std::sync::Arc<downtime::rulebook::Rulebook>| {
+    let names = |book: &std::sync::Arc<downtime_rules::rulebook::Rulebook>| {
         book.activities.keys().map(|activity| format!("{}.{activity}", book.name)).collect::<Vec<_>>()
     };
     builtin_library().unwrap().books().flat_map(names).collect()

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use downtime::analysis::run::{Approach, CaseResult, Settings, run_case};
-use downtime::engine::{Figures, Watch};
-use downtime::language::Span;
-use downtime::scenario::{Case, Disk, Files, Overrides, Scenario};
+use downtime::input::Disk;
+use downtime_analysis::run::{Approach, CaseResult, Settings, run_case};
+use downtime_engine::{Figures, Watch};
+use downtime_rules::language::Span;
+use downtime_rules::scenario::{Case, Files, Overrides, Scenario};
 
 /// The first case of a scenario, which can use `rules` as the rulebook `mine`.
 pub fn case(rules: &str, scenario: &str) -> Result<Case, String> {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use downtime::language::{Diagnostic, Severity, Span, read_file};
-use downtime::rulebook::Library;
+use downtime::input::read_file;
+use downtime_rules::language::{Diagnostic, Severity, Span};
+use downtime_rules::rulebook::Library;
 
 use crate::support::{Folder, MINE};
 

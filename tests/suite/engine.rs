@@ -1,7 +1,7 @@
 //! What rules and strategies mean, each against a value that is easy to work out.
 
-use downtime::analysis::run::{Approach, CaseResult, Settings, each_trial, run_case};
-use downtime::engine::{Figures, Watch};
+use downtime_analysis::run::{Approach, CaseResult, Settings, each_trial, run_case};
+use downtime_engine::{Figures, Watch};
 
 use crate::cases::{block, case, exact, result};
 

@@ -1,6 +1,6 @@
 //! Characters exported from Foundry VTT.
 
-use downtime::language::Diagnostics;
+use downtime_rules::language::Diagnostics;
 use serde_json::{Value, json};
 
 use crate::scenario::read_beside;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use downtime::analysis::run::{Settings, run_case};
-use downtime::engine::Watch;
-use downtime::language::{Diagnostic, Span};
-use downtime::scenario::{Overrides, Scenario};
+use downtime_analysis::run::{Settings, run_case};
+use downtime_engine::Watch;
+use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::scenario::{Overrides, Scenario};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 

@@ -1,8 +1,8 @@
 //! What rules are parsed as, and how rulebooks fit together.
 
-use downtime::language::syntax::{Expr, ExprKind, Pattern, StatementKind};
-use downtime::language::{Name, Span, parse_expression};
-use downtime::rulebook::{Library, Rulebook};
+use downtime_rules::language::syntax::{Expr, ExprKind, Pattern, StatementKind};
+use downtime_rules::language::{Name, Span, parse_expression};
+use downtime_rules::rulebook::{Library, Rulebook};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

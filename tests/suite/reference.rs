@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use downtime::analysis::run::Approach;
-use downtime::scenario::{Disk, Overrides, Scenario};
+use downtime::input::Disk;
+use downtime_analysis::run::Approach;
+use downtime_rules::scenario::{Overrides, Scenario};
 use rayon::prelude::*;
 use serde_json::Value;
 

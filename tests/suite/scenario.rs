@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use downtime::language::{Diagnostic, Diagnostics, Span};
-use downtime::scenario::{Character, Example, Overrides, Pair, Scenario, Step, class_names};
+use downtime::input::EXAMPLES;
+use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::scenario::{Character, Overrides, Pair, Scenario, Step, class_names};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -180,7 +181,7 @@ fn cases_come_in_the_files_order_and_a_strategy_can_choose_its_characters() {
                 [strategies.x]\nsteps = ['mine.dig']\ncharacters = ['A']\n\
                 [[targets]]\nstrategy = 'Y'\nexpect = 'gold > 0'";
     let scenario = read(text).unwrap();
-    let label = |case: &downtime::scenario::Case| {
+    let label = |case: &downtime_rules::scenario::Case| {
         format!("{} {} {}", case.character.name, case.strategy.name, scenario.targets[0].covers(case))
     };
     assert_eq!(scenario.cases().iter().map(label).collect::<Vec<_>>(), ["b y true", "a y true", "a x false"]);
@@ -252,8 +253,8 @@ fn too_many_cases_or_steps_are_refused() {
 
 #[test]
 fn every_example_is_a_valid_scenario_with_a_title() {
-    assert!(Example::named("Fishing").is_some());
-    for example in Example::all() {
+    assert!(EXAMPLES.named("Fishing").is_some());
+    for example in EXAMPLES.all() {
         assert!(example.title().is_some(), "{}", example.name);
         example.files().unwrap_or_else(|problems| panic!("{problems}"));
     }

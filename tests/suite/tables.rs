@@ -1,7 +1,7 @@
 //! Tables, as designers really write them.
 
-use downtime::language::Span;
-use downtime::rulebook::{Cell, Library};
+use downtime_rules::language::Span;
+use downtime_rules::rulebook::{Cell, Library};
 
 fn cell(header: &str, text: &str) -> Cell {
     let file = format!("```downtime\nunit respite = 3 days\n```\n# T\n| A | {header} |\n|-|-|\n| a | {text} |\n");

@@ -1,8 +1,8 @@
 //! Over a thousand seeds, a 95% interval holds the exact value about 950 times.
 
-use downtime::analysis::run::{Precision, Settings, run_case};
-use downtime::engine::{Figures, Watch};
-use downtime::stats::Estimate;
+use downtime_analysis::run::{Precision, Settings, run_case};
+use downtime_engine::stats::Estimate;
+use downtime_engine::{Figures, Watch};
 use rayon::prelude::*;
 
 use crate::cases::{block, case, exact};

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::{pairs, typed};
-use crate::language::Diagnostic;
-use crate::language::syntax::PossessionKind;
-use crate::rulebook::Library;
-use crate::scenario::Pair;
+use downtime_rules::language::Diagnostic;
+use downtime_rules::language::syntax::PossessionKind;
+use downtime_rules::rulebook::Library;
+use downtime_rules::scenario::Pair;
 
 const HEADING: &str = "Character (changes each one in a scenario)";
 

@@ -14,9 +14,9 @@ pub use rules::RuleFlags;
 pub use sampling::SamplingFlags;
 pub use subject::Subject;
 
-pub use crate::analysis::command::for_a_shell;
-use crate::language::{Diagnostic, Span};
-use crate::scenario::Pair;
+pub use downtime_analysis::command::for_a_shell;
+use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::scenario::Pair;
 
 /// What a message calls the place of a value that was typed.
 pub const COMMAND_LINE: &str = "command line";

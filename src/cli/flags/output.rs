@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use crate::analysis::command::for_a_shell;
 use crate::cli::console;
 use crate::cli::session::{Answer, Session};
-use crate::language::{Diagnostic, Diagnostics};
-use crate::report::content::Method;
-use crate::report::{Data, Document, Outputs, Paper, Style};
+use crate::output::{Outputs, Paper, Style};
+use downtime_analysis::command::for_a_shell;
+use downtime_report::content::Method;
+use downtime_report::{Data, Document};
+use downtime_rules::language::{Diagnostic, Diagnostics};
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::typed;
-use crate::analysis::dial::Pick;
+use downtime_analysis::dial::Pick;
 
 #[derive(Args, Clone, Debug)]
 pub struct PickFlags {

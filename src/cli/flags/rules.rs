@@ -3,8 +3,8 @@
 use clap::Args;
 
 use super::{pairs, typed};
-use crate::language::Diagnostic;
-use crate::scenario::Overrides;
+use downtime_rules::language::Diagnostic;
+use downtime_rules::scenario::Overrides;
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Rules")]

@@ -3,11 +3,11 @@
 use clap::Args;
 
 use super::typed;
-use crate::analysis::run::{Approach, Precision, Settings};
-use crate::language::syntax::ExprKind;
-use crate::language::{Diagnostic, parse_expression};
-use crate::quantity::Dimension;
-use crate::scenario::Scenario;
+use downtime_analysis::run::{Approach, Precision, Settings};
+use downtime_rules::language::syntax::ExprKind;
+use downtime_rules::language::{Diagnostic, parse_expression};
+use downtime_rules::quantity::Dimension;
+use downtime_rules::scenario::Scenario;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Sampling")]
@@ -65,7 +65,7 @@ fn trials(text: &str) -> Result<u64, String> {
     let count = text.replace(['_', ','], "").parse::<f64>().ok().filter(|count| grouped && count.fract() == 0.0);
     let most = Scenario::MOST_TRIALS;
     (count.map(|count| count as u64).filter(|count| (1..=most).contains(count)))
-        .ok_or_else(|| format!("write a whole number from 1 to {}", crate::quantity::display::count(most)))
+        .ok_or_else(|| format!("write a whole number from 1 to {}", downtime_rules::quantity::display::count(most)))
 }
 
 fn precision(text: &str) -> Result<Precision, Diagnostic> {

@@ -5,8 +5,8 @@ use clap::Args;
 use super::{CharacterFlags, RuleFlags, pairs, typed};
 use crate::cli::console;
 use crate::cli::session::Session;
-use crate::language::{Diagnostic, Diagnostics, Name, Span};
-use crate::scenario::{Files, Overrides, Scenario, is_builtin, split_activity};
+use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
+use downtime_rules::scenario::{Files, Overrides, Scenario, is_builtin, split_activity};
 
 #[derive(Args, Clone, Debug)]
 pub struct Subject {

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::guess::rule_for;
 use super::{Plan, Starter};
-use crate::analysis::check::check;
-use crate::analysis::run::{Settings, run};
 use crate::cli::console;
-use crate::engine::Watch;
-use crate::language::{Diagnostic, Diagnostics, Severity, Span, read_file};
-use crate::report::{self, Document};
-use crate::rulebook::{Library, Meaning, Rulebook, Table};
-use crate::scenario::{Overrides, Scenario};
+use crate::input::read_file;
+use downtime_analysis::check::check;
+use downtime_analysis::run::{Settings, run};
+use downtime_engine::Watch;
+use downtime_report::Document;
+use downtime_rules::language::{Diagnostic, Diagnostics, Severity, Span};
+use downtime_rules::rulebook::{Library, Meaning, Rulebook, Table};
+use downtime_rules::scenario::{Overrides, Scenario};
 
 const PLAIN_RULE: &str = "  spend 1 week\n  if d20 >= 11: earn 10 gp\n";
 /// Each try reads the whole document again.
@@ -131,7 +132,7 @@ fn found(tables: &[&Table]) -> Document {
         all.extend(std::iter::once(*table).chain(later).map(|table| (table, needs_title)));
     }
     all.sort_by_key(|(table, _)| table.span.start);
-    let mut listed = report::Table::new().left("Table").right("Line").right("Rows").left("Columns");
+    let mut listed = downtime_report::Table::new().left("Table").right("Line").right("Rows").left("Columns");
     for (table, needs_title) in &all {
         let name = format!("{}{}", table.name, if *needs_title { " *" } else { "" });
         listed.row([name, table.span.line().to_string(), table.rows.len().to_string(), columns(table)]);

@@ -2,10 +2,10 @@
 
 use std::ops::Bound;
 
-use crate::language::syntax::{Expr, ExprKind, PossessionKind};
-use crate::language::{Name, Span, parse_expression};
-use crate::quantity::{Amount, Dimension, Number};
-use crate::rulebook::{Rulebook, Table};
+use downtime_rules::language::syntax::{Expr, ExprKind, PossessionKind};
+use downtime_rules::language::{Name, Span, parse_expression};
+use downtime_rules::quantity::{Amount, Dimension, Number};
+use downtime_rules::rulebook::{Rulebook, Table};
 
 /// Words in a header that mark money going out, unless one of `INCOME` is there too.
 const OUTLAY: [&str; 15] = [

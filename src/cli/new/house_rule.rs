@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::{Plan, Starter};
-use crate::analysis::list::rulings_read;
-use crate::language::syntax::Ruling;
-use crate::language::{Diagnostic, Diagnostics, Span};
-use crate::scenario::{Disk, Overrides, is_builtin, open_rulebook, quoted};
+use crate::input::Disk;
+use downtime_analysis::list::rulings_read;
+use downtime_rules::language::syntax::Ruling;
+use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::scenario::{Overrides, is_builtin, open_rulebook, quoted};
 
 pub(super) fn starter(plan: &Plan, parent: &Span) -> Result<Starter, Diagnostics> {
     let (library, book) = open_rulebook(parent, &Overrides::default(), &Disk)?;

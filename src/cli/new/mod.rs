@@ -11,11 +11,11 @@ use clap::{Args, ValueEnum};
 
 use super::flags::{for_a_shell, typed};
 use super::{Outcome, Status, console};
-use crate::language::syntax::ExprKind;
-use crate::language::{Diagnostic, Name, Span, parse_expression};
-use crate::report::content::phrases::capitalised;
-use crate::rulebook::Library;
-use crate::scenario::quoted;
+use downtime_report::content::phrases::capitalised;
+use downtime_rules::language::syntax::ExprKind;
+use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
+use downtime_rules::rulebook::Library;
+use downtime_rules::scenario::quoted;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,0 +1,219 @@
+//! What would a cunning player do? Searches for the most gold, or for the quickest way to a goal.
+
+mod aim;
+mod explore;
+mod finals;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use self::aim::Aim;
+use self::explore::Explorer;
+use super::plausible::Robustness;
+use super::run::{Approach, CaseResult, Settings, rules_hash, units};
+use super::search::{Bench, Move, Pursuit, Tried, blank};
+use downtime_engine::Watch;
+use downtime_engine::stats::{Estimate, Share};
+use downtime_rules::language::syntax::{Expr, Word};
+use downtime_rules::language::{Diagnostic, Diagnostics, Name};
+use downtime_rules::quantity::display::Units;
+use downtime_rules::scenario::{Case, Character, Pair, Scenario, Strategy};
+
+/// The name of every strategy that is tried, which the winner keeps so that it rolls the same dice when it is pasted.
+const STRATEGY: &str = "best";
+/// The trials of each strategy in the first round.
+const SCREENING: u64 = 400;
+/// A goal with no horizon is sought within each of these many weeks in turn, as a hopeless strategy runs to the end.
+const PATIENCE: [u32; 3] = [104, 728, 5200];
+const MOST_CHARACTERS: usize = 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The activities to search. With none, it is all of those in the rulebooks that the scenario's strategies use.
+    pub only: Vec<Word>,
+    /// Options that are not to be searched.
+    pub fixed: Vec<Pair>,
+    pub most_risk: Option<f64>,
+    /// The tally that counts as the risk, in place of ending poorer or missing the goal.
+    pub risk_of: Option<Word>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Best {
+    /// The condition to reach soonest. Without one, the aim is the most gold.
+    pub goal: Option<String>,
+    pub most_risk: Option<f64>,
+    pub risk_of: Option<String>,
+    /// One for each character.
+    pub searches: Vec<Search>,
+    pub seed: u64,
+    pub rules_hash: String,
+    #[serde(skip)]
+    pub units: Units,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Search {
+    pub character: String,
+    /// Run afresh after the search, the winner first. Empty if nothing can start, or reach the goal.
+    pub ranking: Vec<Finalist>,
+    /// A whole scenario that gives the winner's figures again.
+    pub scenario: Option<String>,
+    /// The winner's options that have no upper limit, and did best at the most that was tried.
+    pub unlimited: Vec<String>,
+    /// Whether the winner stays ahead of the best strategy of another kind.
+    pub robustness: Option<Robustness>,
+    pub searched: Searched,
+    /// Every distinct strategy of the first round, best first.
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finalist {
+    pub name: String,
+    pub risk: Share,
+    pub within_limit: bool,
+    /// Whether the trials cannot tell it from the winner.
+    pub tied: bool,
+    /// Its strategy, to paste into a scenario.
+    pub toml: String,
+    #[serde(flatten)]
+    pub result: CaseResult,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Candidate {
+    pub name: String,
+    /// The activity that it is built on.
+    pub activity: String,
+    pub gold_per_week: Option<Estimate>,
+    pub gold_sd: f64,
+    pub days: Estimate,
+    pub days_sd: f64,
+    pub risk: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Searched {
+    pub strategies: usize,
+    pub activities: usize,
+    /// Those with more than one step.
+    pub combined: usize,
+    pub trials_each: u64,
+    /// Why the character cannot do an activity, for each that no strategy could use.
+    pub closed: IndexMap<String, String>,
+    /// Strategies that the rules could not run, such as one whose gold grows past counting.
+    pub failed: usize,
+    pub first_failure: Option<String>,
+}
+
+pub fn usual_settings() -> Settings {
+    Settings { trials: 10_000, ..Settings::default() }
+}
+
+/// Searches for each of the scenario's characters. The goal is the `until` that all of its strategies share.
+pub fn best(scenario: &Scenario, request: &Request, settings: &Settings, watch: &Watch) -> Result<Best, Diagnostics> {
+    if scenario.characters.len() > MOST_CHARACTERS {
+        let message = format!("a search takes at most {MOST_CHARACTERS} characters");
+        return Err(Diagnostic::new(message).help("split the scenario").into());
+    }
+    let pursuits = pursuits(scenario, request)?;
+    let until = shared_goal(scenario);
+    let tallies = || scenario.library.books().flat_map(|book| book.tallies.keys());
+    if let Some(word) = request.risk_of.as_ref().filter(|word| tallies().all(|name| *name != word.name)) {
+        return Err(Diagnostic::unknown(&word.span, "tally", &word.name, tallies().collect::<IndexSet<_>>()).into());
+    }
+    let risk_of = request.risk_of.as_ref().map(|word| word.name.clone());
+    let aim = Aim { has_goal: until.is_some(), most_risk: request.most_risk, risk_of };
+    let strategy = Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned() };
+    let one = |character: &Character| {
+        search(&scenario.case(character.clone(), strategy.clone()), &pursuits, &aim, settings, watch)
+    };
+    Ok(Best {
+        searches: scenario.characters.iter().map(one).collect::<Result<_, _>>()?,
+        goal: until.map(|until| until.span.text().trim_matches(['"', '\'']).to_owned()),
+        most_risk: request.most_risk,
+        risk_of: aim.risk_of.as_ref().map(Name::to_string),
+        seed: settings.seed,
+        rules_hash: rules_hash([&scenario.library]),
+        units: scenario.cases().first().map(units).unwrap_or_default(),
+    })
+}
+
+fn shared_goal(scenario: &Scenario) -> Option<&Expr> {
+    let goal = scenario.strategies.first()?.until.as_ref()?;
+    let agrees = |other: &Strategy| other.until.as_ref().is_some_and(|until| until.span.text() == goal.span.text());
+    scenario.strategies.iter().all(agrees).then_some(goal)
+}
+
+/// Each keeps the circumstances that the scenario first gives it.
+fn pursuits<'a>(scenario: &'a Scenario, request: &Request) -> Result<Vec<Pursuit<'a>>, Diagnostic> {
+    let steps = || scenario.strategies.iter().flat_map(|strategy| &strategy.steps);
+    let books: IndexSet<&Name> = steps().map(|step| &step.rulebook).collect();
+    let books = books.into_iter().filter_map(|name| scenario.library.get(name));
+    let mut all: Vec<Pursuit> = books.flat_map(|book| Pursuit::all(&scenario.library, book)).collect();
+    if let Some(word) = request.only.iter().find(|word| all.iter().all(|it| *it.name() != word.name)) {
+        return Err(Diagnostic::unknown(&word.span, "activity", &word.name, all.iter().map(Pursuit::name)));
+    }
+    all.retain(|it| request.only.is_empty() || request.only.iter().any(|word| word.name == *it.name()));
+    for Pursuit { usual, activity, .. } in &mut all {
+        let declared = |name: &Name| activity.options.iter().find(|option| option.name.name == *name);
+        let step = steps().find(|step| usual.is_same_activity(&Move::new(&step.rulebook, &step.activity)));
+        let givens = (step.iter().flat_map(|step| &step.options))
+            .filter(|(word, _)| declared(&word.name).is_some_and(|option| option.given))
+            .map(|(word, setting)| (word.name.clone(), setting.span.text().replace(['"', '\''], "")));
+        let fixed = request.fixed.iter().map(|pair| (Name::new(pair.key.text()), pair.value.text().to_owned()));
+        usual.options = givens.chain(fixed.filter(|(name, _)| declared(name).is_some())).collect();
+    }
+    Ok(all)
+}
+
+fn search(case: &Case, all: &[Pursuit], aim: &Aim, settings: &Settings, watch: &Watch) -> Result<Search, Diagnostic> {
+    let screening = Settings {
+        trials: SCREENING,
+        seed: !settings.seed,
+        approach: Approach::Sample,
+        precision: None,
+        timeline: false,
+        days_worked: false,
+    };
+    let bench = Bench::new(case.clone(), screening, watch);
+    let character = Character { gold: None, ..case.character.clone() };
+    let long_run = Settings { trials: 5 * SCREENING, ..screening };
+    let on_credit = Bench::new(Case { character, horizon: None, ..blank(case) }, long_run, watch);
+    let stages = if aim.has_goal && case.horizon.is_none() { PATIENCE.map(Some).to_vec() } else { vec![None] };
+    let mut ranked = Vec::new();
+    for weeks in stages {
+        Explorer { bench: &bench, on_credit: &on_credit, pursuits: all, aim, weeks }.explore();
+        watch.advance(0)?;
+        ranked = aim.ranked(bench.tried().into_iter().filter(|tried| tried.plan.weeks == weeks).collect());
+        if ranked.first().is_some_and(|top| aim.allows(top) && top.figures().is_some_and(|it| it.finished.p > 0.95)) {
+            break;
+        }
+    }
+    let tried = bench.tried();
+    let failures = || tried.iter().filter_map(|tried| tried.result.as_ref().err());
+    if let Some(problem) = failures().next().filter(|_| tried.iter().all(|tried| tried.figures().is_none())) {
+        return Err(problem.clone());
+    }
+    let kinds: IndexSet<_> = tried.iter().flat_map(|tried| tried.plan.family()).collect();
+    let anywhere: Vec<Tried> = bench.tried().into_iter().chain(on_credit.tried()).collect();
+    let searched = Searched {
+        strategies: tried.iter().map(|tried| &tried.plan.steps).collect::<IndexSet<_>>().len(),
+        activities: kinds.len(),
+        combined: tried.iter().map(|it| &it.plan.steps).filter(|steps| steps.len() > 1).collect::<IndexSet<_>>().len(),
+        trials_each: SCREENING,
+        closed: all.iter().filter_map(|it| Some((it.name().to_string(), objection(&it.usual, &anywhere)?))).collect(),
+        failed: failures().count(),
+        first_failure: failures().next().map(|problem| problem.message.clone()),
+    };
+    finals::decide(case, aim, &ranked, searched, settings, watch)
+}
+
+fn objection(activity: &Move, tried: &[Tried]) -> Option<String> {
+    let mut using = tried.iter().filter(|it| it.plan.steps.iter().any(|step| step.is_same_activity(activity)));
+    let shortest = using.clone().min_by_key(|it| it.plan.steps.len())?;
+    let is_the_cause = shortest.plan.steps.last()?.is_same_activity(activity);
+    (is_the_cause && using.all(|it| it.figures().is_none()))
+        .then(|| shortest.result.as_ref().ok()?.ineligible.clone())?
+}

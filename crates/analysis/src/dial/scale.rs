@@ -1,0 +1,132 @@
+//! Round values along a dial, written as the designer would write them.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::amount_of;
+use downtime_rules::language::syntax::{Expr, ExprKind};
+use downtime_rules::language::{Name, Span, parse_expression};
+use downtime_rules::quantity::display::{self, NamedUnit};
+use downtime_rules::quantity::{Amount, Dimension, Number};
+use downtime_rules::rulebook::{Library, Rulebook};
+use downtime_rules::scenario::Setting;
+
+/// One value of a dial.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Position {
+    /// As a scenario would write it.
+    pub text: String,
+    /// In gp or days. `None` for a name or for dice.
+    pub number: Option<f64>,
+    #[serde(skip)]
+    amount: Option<Amount>,
+}
+
+impl Position {
+    pub fn named(text: impl Into<String>) -> Self {
+        Self { text: text.into(), number: None, amount: None }
+    }
+
+    pub fn of(amount: Amount, text: impl Into<String>) -> Self {
+        Self { text: text.into(), number: Some(amount.number.to_f64()), amount: Some(amount) }
+    }
+
+    /// An amount if the text is one, and otherwise a name or dice.
+    pub fn read(text: &str, library: &Library) -> Self {
+        let written = parse_expression(&Span::whole("", text)).ok().filter(|_| text.contains(char::is_numeric));
+        let amount = written.and_then(|written| amount_of(&written, library).ok());
+        amount.map_or_else(|| Self::named(text), |amount| Self::of(amount, text))
+    }
+
+    /// For JSON: its number, or else its text.
+    pub fn plain(&self) -> serde_json::Value {
+        self.number.map_or_else(|| self.text.clone().into(), Into::into)
+    }
+
+    pub fn amount(&self) -> Option<&Amount> {
+        self.amount.as_ref()
+    }
+
+    /// `source` names it in any error that it causes.
+    pub fn setting(&self, source: &str, library: &Library) -> Setting {
+        let span = Span::whole(source, &*self.text);
+        let Some(amount) = self.amount.clone() else { return Setting::typed(&span, library) };
+        Setting { label: None, value: Ok(Expr { kind: ExprKind::Amount(amount), span: span.clone() }), span }
+    }
+}
+
+/// How the values of a dial that holds an amount are counted and written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scale {
+    pub dimension: Dimension,
+    /// Whether only whole numbers make sense, as for a level or a DC.
+    pub whole: bool,
+    pub percent: bool,
+    /// The unit that it was written in, with its size, unless that is a coin which can be broken into smaller ones.
+    unit: Option<(String, Number)>,
+}
+
+impl Scale {
+    /// The scale of these amounts, one of which was `written` in a unit of one of the `books`.
+    pub fn of<'a, 'b>(
+        amounts: impl IntoIterator<Item = &'a Amount>,
+        written: &str,
+        books: impl IntoIterator<Item = &'b Arc<Rulebook>>,
+    ) -> Self {
+        let amounts: Vec<&Amount> = amounts.into_iter().collect();
+        let mut dimensions = amounts.iter().map(|amount| amount.dimension);
+        let dimension = dimensions.find(|dimension| *dimension != Dimension::PLAIN).unwrap_or_default();
+        let percent = written.trim().ends_with('%');
+        let all_whole = amounts.iter().all(|amount| amount.number.to_whole().is_some());
+        let word = Name::new(written.rsplit(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default());
+        let unit = books.into_iter().find_map(|book| {
+            let unit = book.unit(&word).filter(|unit| unit.dimension == dimension)?;
+            let singular = word.strip_suffix('s').filter(|singular| book.unit(singular).is_some());
+            let is_kept = dimension == Dimension::TIME || &*word == "cp" || book.units.contains_key(&word);
+            is_kept.then(|| (singular.unwrap_or(&word).to_owned(), unit.number))
+        });
+        Self { dimension, whole: dimension == Dimension::PLAIN && !percent && all_whole, percent, unit }
+    }
+
+    pub fn in_fractions(&self) -> Self {
+        Self { whole: false, ..self.clone() }
+    }
+
+    /// The size of the unit that round numbers are counted in.
+    fn size(&self) -> Number {
+        self.unit.as_ref().map_or(Number::ONE, |(_, size)| size.clone())
+    }
+
+    pub fn at(&self, number: Number) -> Position {
+        let amount = Amount { number, dimension: self.dimension };
+        let count = amount.number.checked_div(&self.size()).filter(|count| !count.to_string().contains('/'));
+        let text = match (&self.unit, count) {
+            (Some((name, _)), Some(count)) if count == Number::ONE => format!("1 {name}"),
+            (Some((name, _)), Some(count)) => {
+                format!("{} {}", count.before_unit(name), NamedUnit::new(name, 1.0).plural())
+            }
+            _ if self.percent => format!("{}%", &amount.number * &Number::whole(100)),
+            _ => amount.to_string(),
+        };
+        Position::of(amount, text)
+    }
+
+    /// The nearest value with so many significant digits, or the nearest whole one on a whole scale.
+    pub fn rounded(&self, value: f64, digits: i32) -> Position {
+        let count = value / self.size().to_f64();
+        let places = if self.whole || count == 0.0 { 0 } else { digits - 1 - count.abs().log10().floor() as i32 };
+        let count = display::fixed(count, places).replace(',', "").replace('−', "-").parse().ok();
+        self.at(&count.and_then(Number::from_f64).unwrap_or_default() * &self.size())
+    }
+
+    /// The roundest value near the middle of two others, with no more than `digits` digits, if there is one between them.
+    pub fn between(&self, a: f64, b: f64, digits: i32) -> Option<Position> {
+        let (middle, reach) = (a.midpoint(b), (a - b).abs() / 2.0);
+        let within = |digits: i32, share: f64| {
+            let found = self.rounded(middle, digits);
+            found.number.is_some_and(|found| (found - middle).abs() < reach * share).then_some(found)
+        };
+        (1..digits).find_map(|digits| within(digits, 0.35)).or_else(|| within(digits, 1.0 - 1e-9))
+    }
+}

@@ -1,0 +1,92 @@
+//! A tuned value, as a rulebook that extends the original.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Tuning;
+use crate::dial::Kind;
+use downtime_rules::language::syntax::{Choices, Ruling};
+use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::rulebook::{Library, Rulebook, Table};
+use downtime_rules::scenario::{Scenario, is_builtin};
+
+#[derive(Clone, Debug)]
+pub struct HouseRule {
+    /// The whole Markdown file.
+    pub text: String,
+    /// The activity to run in place of the tuned one, as `rulebook.activity`.
+    pub activity: String,
+}
+
+impl HouseRule {
+    /// The file that would be saved at `path`, once it has been seen to load.
+    pub fn new(tuning: &Tuning, scenario: &Scenario, path: &Path) -> Result<Self, Diagnostics> {
+        let (dial, library, name) = (&tuning.vary, &scenario.library, Library::name_of(path));
+        if library.get(&name).is_some() || is_builtin(&name) || path.extension().is_none_or(|ending| ending != "md") {
+            let problem = Diagnostic::new(format!("a house rule cannot be saved as `{}`", path.display()));
+            return Err(problem.help("give it a name that no rulebook has, ending in `.md`").into());
+        }
+        let change = |book: &Rulebook| match &dial.kind {
+            Kind::Ruling { rulebook, name } => {
+                let original = library.get(rulebook)?.rulings.get(name)?;
+                book.rulings.get(name).filter(|held| Arc::ptr_eq(held, original)).map(|found| ruling(found, tuning))
+            }
+            Kind::Cell { table, row, column } => {
+                let held = book.tables.get(&table.name).filter(|held| held.origin == table.origin)?;
+                Some(format!("```\n\n{}", changed_table(held, (*row, *column), &tuning.nearest.text)))
+            }
+            _ => None,
+        };
+        let steps = scenario.cases().swap_remove(tuning.tuned).strategy.steps;
+        let found = steps.iter().find_map(|step| Some((step, change(library.get(&step.rulebook)?)?)));
+        let (step, change) = found.ok_or_else(|| {
+            Diagnostic::at(&dial.span, "a house rule can change only a ruling or a table of the rulebook that is run")
+                .help(format!("leave out `--write`, and set it to {} in the scenario", tuning.nearest.text))
+        })?;
+        let text = format!(
+            "# House rule: {}\n\nEverything is as in `{parent}`, except that `{}` is {}.\n\n```downtime\nextends {parent}\n{change}",
+            name.words(),
+            dial.name,
+            tuning.nearest.text,
+            parent = step.rulebook,
+        );
+        let own =
+            library.books().filter(|book| Library::builtin_file(&book.name).is_none()).map(|book| book.span.clone());
+        Library::load(&own.chain([Span::whole(path.to_string_lossy(), &*text)]).collect::<Vec<_>>(), &[])?;
+        Ok(Self { text, activity: format!("{}.{}", name, step.activity) })
+    }
+}
+
+/// The rest of the block that `extends` opens.
+fn ruling(ruling: &Ruling, tuning: &Tuning) -> String {
+    let plausible = match ruling.plausible.as_ref().filter(|_| tuning.plausible == Some(true)) {
+        Some(Choices::Listed(values)) => values.iter().map(|value| value.span.text()).collect::<Vec<_>>().join(", "),
+        Some(Choices::Range(Some(low), Some(high))) => format!("{} to {}", low.span.text(), high.span.text()),
+        Some(Choices::Among(source)) => source.span.text().to_owned(),
+        _ => String::new(),
+    };
+    let plausible = if plausible.is_empty() { plausible } else { format!("  plausible {plausible}\n") };
+    let target = tuning.target.replace(['"', '\\', '\n', '\r'], " ");
+    format!(
+        "\nruling {} = {}\n  because \"It was tuned so that {target}.\"\n{plausible}```\n",
+        ruling.name.name, tuning.nearest.text
+    )
+}
+
+fn changed_table(table: &Table, changed: (usize, usize), value: &str) -> String {
+    let line = |cells: Vec<&str>| {
+        let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|").replace('*', "\\*")).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    let header = line(table.columns.iter().map(|column| &*column.header.text).collect());
+    let rows = table.rows.iter().enumerate().map(|(row, cells)| {
+        line(
+            cells
+                .iter()
+                .enumerate()
+                .map(|(column, cell)| if (row, column) == changed { value } else { &cell.text })
+                .collect(),
+        )
+    });
+    format!("##### {}\n{header}{}{}", table.title, line(vec!["---"; table.columns.len()]), rows.collect::<String>())
+}

@@ -1,0 +1,147 @@
+//! What running a case finds, whichever way it was run.
+
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
+
+use crate::stats::{Estimate, Measure, Share};
+use downtime_rules::language::Span;
+use downtime_rules::language::syntax::TallyKind;
+
+/// Money is in gp and time in days.
+#[derive(Clone, Debug, Serialize)]
+pub struct Figures {
+    pub method: Method,
+    /// `None` when it was solved exactly.
+    pub trials: Option<u64>,
+    /// The change in the purse.
+    pub gold: Measure,
+    /// When the trial ended, finished or not.
+    pub days: Measure,
+    /// Mean gold over mean time. `None` if no time passes.
+    #[serde(serialize_with = "estimate_or_nulls")]
+    pub gold_per_week: Option<Estimate>,
+    pub finished: Share,
+    /// Every tally that the rules can count, by name.
+    pub tallies: IndexMap<String, TallyFigures>,
+    /// The share of trials that end with less gold than they began with. `None` if the gold has no distribution.
+    pub loss: Option<Share>,
+    /// Among the trials that finished. `None` if none did.
+    pub time_to_finish: Option<Measure>,
+    /// How many failures of any kind a trial has.
+    pub failures: Measure,
+    /// The share of trials with at least one.
+    pub any_failure: Share,
+    /// Gold plus the change in what the stock is worth. `None` if the rules never change stock that has a worth.
+    pub net_worth: Option<Measure>,
+    /// Only when it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days_worked: Option<Estimate>,
+    pub idle: Vec<Idle>,
+    /// The mean number of attempts begun at each step. Empty for a strategy with one step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attempts: Vec<f64>,
+    /// The probability in tails too thin to follow. Only for an exact result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut_off: Option<f64>,
+    /// Why some quantiles of an exact result are missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quantiles_missing: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Sampled,
+    Exact,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TallyFigures {
+    /// For people: its declared label, or its name as words.
+    pub label: String,
+    #[serde(serialize_with = "kind_as_word")]
+    pub kind: TallyKind,
+    /// Whether it counts gp and not events.
+    pub money: bool,
+    #[serde(flatten)]
+    pub count: Measure,
+    /// The share of trials with the tally.
+    pub any: f64,
+    /// For a milestone, the day that it was first reached, among the trials that reached it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub day: Option<Measure>,
+}
+
+/// Time in which no step could start.
+#[derive(Clone, Debug, Serialize)]
+pub struct Idle {
+    /// A clause, such as "the purse does not cover gambling".
+    pub reason: String,
+    /// The mean over all trials.
+    pub days: f64,
+}
+
+/// A line in a file, as results show it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Line {
+    pub file: String,
+    pub line: usize,
+    /// The first line of the rule, as written.
+    pub text: String,
+}
+
+impl From<&Span> for Line {
+    fn from(span: &Span) -> Self {
+        let text = span.text().lines().next().unwrap_or_default().trim().to_owned();
+        Self { file: span.source.name.clone(), line: span.line(), text }
+    }
+}
+
+fn estimate_or_nulls<S: Serializer>(estimate: &Option<Estimate>, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map([("mean", estimate.map(|known| known.mean)), ("se", estimate.map(|known| known.se))])
+}
+
+fn kind_as_word<S: Serializer>(kind: &TallyKind, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(match kind {
+        TallyKind::Plain => "plain",
+        TallyKind::Failure => "failure",
+        TallyKind::Milestone => "milestone",
+    })
+}
+
+/// Gold over time, from a fixed-size subset of trials. A trial that has ended keeps its last value.
+#[derive(Clone, Debug, Serialize)]
+pub struct Moment {
+    pub day: f64,
+    pub mean: f64,
+    pub p5: f64,
+    pub p25: f64,
+    pub p50: f64,
+    pub p75: f64,
+    pub p95: f64,
+}
+
+/// A ruling that the running rules read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RulingUsed {
+    pub rulebook: String,
+    pub name: String,
+    /// As it was written, in the rulebook or in the scenario.
+    pub value: String,
+    /// Whether the scenario changed it.
+    pub changed: bool,
+    pub because: Option<String>,
+    /// The plausible values, in words: "2 cp to 25 cp".
+    pub plausible: Option<String>,
+    pub line: Line,
+}
+
+/// A stand-in table that the running rules read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StandInUsed {
+    pub rulebook: String,
+    /// Its heading.
+    pub table: String,
+    pub because: String,
+    pub line: Line,
+}

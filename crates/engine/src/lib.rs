@@ -1,0 +1,24 @@
+//! Compiles a case to a program, and runs it: die by die, from tables, or exactly.
+
+mod alias;
+mod column;
+mod cost;
+mod figures;
+mod graph;
+mod lower;
+mod model;
+pub mod parallel;
+mod program;
+mod record;
+mod rolling;
+mod sample;
+mod solve;
+pub mod stats;
+mod watch;
+
+pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures};
+pub use lower::{Knob, KnobChoices, constant, fingerprint, options, ruling};
+pub use model::{Model, Outcome, Purpose, Rows};
+pub use program::{Role, Sheet, Value};
+pub use rolling::{Event, Happening, is_endless};
+pub use watch::Watch;

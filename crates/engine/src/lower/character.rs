@@ -1,0 +1,195 @@
+//! What the character has: numbers, stock, training and tallies.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::options::check_kind;
+use super::scope::Frame;
+use super::{Lowerer, Lowering};
+use crate::program::{Expr, Operation, Role, Value, Var};
+use downtime_rules::language::syntax::{Possession, PossessionKind, TallyKind};
+use downtime_rules::language::{Diagnostic, Function, Name, Span};
+use downtime_rules::rulebook::Rulebook;
+
+/// A possession, and the rulebook that declares it.
+pub type Declared = (Arc<Rulebook>, Arc<Possession>);
+
+impl Lowerer<'_> {
+    /// The variable that lasts through a trial in this role.
+    pub fn lasting(&mut self, role: Role, start: Value) -> Var {
+        *self.lasting.entry(role.clone()).or_insert_with(|| self.code.variable(role, start))
+    }
+
+    fn current(&mut self, role: Role, start: Value) -> Expr {
+        if self.changing.contains(&role) && !self.at_start {
+            Expr::Var(self.lasting(role, start))
+        } else {
+            Expr::Const(start)
+        }
+    }
+
+    /// The rulebook at hand, then all the others, since what a character has is shared by name.
+    fn every_book(&self) -> impl Iterator<Item = &Arc<Rulebook>> {
+        std::iter::once(&self.frame.book).chain(self.library.books())
+    }
+
+    pub fn find_possession(&self, name: &Name) -> Option<Declared> {
+        self.every_book().find_map(|book| Some((book.clone(), book.possessions.get(name)?.clone())))
+    }
+
+    fn starting(&mut self, book: &Arc<Rulebook>, declared: &Possession, name: &Name) -> Lowering<Expr> {
+        let was_at_start = std::mem::replace(&mut self.at_start, true);
+        let usual = match &declared.start {
+            Some(start) => self.declared(book, start),
+            None if declared.kind == PossessionKind::Trait => Ok(Expr::Const(Value::Flag(false))),
+            None => Ok(Expr::whole(0)),
+        };
+        let start = match self.character.possessions.get(name) {
+            Some(own) => usual.and_then(|usual| {
+                let value = self.in_scenario(|this| this.pure(own))?;
+                check_kind(name, &usual, &value, &own.span)?;
+                if let Some(limits) = declared.limits.as_ref().filter(|_| !value.same_as(&usual)) {
+                    self.within(Frame::new(book), |this| this.check_limits(name, limits, &value, &own.span))?;
+                }
+                Ok(value)
+            }),
+            None => usual,
+        };
+        self.at_start = was_at_start;
+        start
+    }
+
+    /// A number outside its limits is a mistake even if no rule reads it.
+    pub fn check_character(&mut self, book: &Arc<Rulebook>) -> Lowering {
+        for (name, declared) in &book.possessions {
+            if declared.limits.is_some() && self.character.possessions.contains_key(name) {
+                self.starting(book, declared, name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `name` differs from the declared one for a member of a family.
+    pub fn possession(&mut self, book: &Arc<Rulebook>, declared: &Possession, name: &Name) -> Lowering<Expr> {
+        Ok(match self.starting(book, declared, name)? {
+            Expr::Const(start) => self.current(Role::Possession(name.clone()), start),
+            dice => dice,
+        })
+    }
+
+    /// The variable of a possession that a rule is about to change.
+    pub fn changed_possession(&mut self, (book, declared): &Declared, name: &Name, span: &Span) -> Lowering<Var> {
+        let start = match self.starting(book, declared, name)? {
+            Expr::Const(start) => start,
+            Expr::Fail(problem) => return Err((*problem).clone()),
+            _ => {
+                return Err(Diagnostic::at(span, format!("`{name}` holds dice, so a rule cannot change it"))
+                    .help("give it a fixed starting value, and roll in the rule"));
+            }
+        };
+        self.changing.insert(Role::Possession(name.clone()));
+        let var = self.lasting(Role::Possession(name.clone()), start.clone());
+        self.note_holds(var, &Expr::Const(start));
+        Ok(var)
+    }
+
+    fn starting_training(&self, skill: &Name) -> Value {
+        Value::whole(self.character.training.get(skill).copied().unwrap_or(0).into())
+    }
+
+    pub fn changed_training(&mut self, skill: &Name) -> Var {
+        self.changing.insert(Role::Training(skill.clone()));
+        self.lasting(Role::Training(skill.clone()), self.starting_training(skill))
+    }
+
+    /// A tally's variable. A member of a family takes its kind and label from the family.
+    pub fn tally(&mut self, name: &Name, family: Option<&Name>) -> Var {
+        if let Some(&var) = self.tallies.get(name) {
+            return var;
+        }
+        let declared: Vec<_> = self.every_book().filter_map(|book| book.tallies.get(family.unwrap_or(name))).collect();
+        let kind =
+            declared.iter().map(|tally| tally.kind).find(|kind| *kind != TallyKind::Plain).unwrap_or(TallyKind::Plain);
+        let label = match (declared.iter().find_map(|tally| tally.label.clone()), family) {
+            (Some(label), Some(family)) => format!("{label}: {}", Name::new(&name[family.len()..]).words()),
+            (Some(label), None) => label,
+            (None, _) => {
+                let words = self.as_in_a_table(name).unwrap_or_else(|| name.words());
+                let mut letters = words.chars();
+                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+            }
+        };
+        let var = self.code.variable(Role::Tally { name: name.clone(), label, kind }, Value::whole(0));
+        self.tallies.insert(name.clone(), var);
+        var
+    }
+
+    /// How the tables read so far spell a name, such as `L.M. Bass`.
+    fn as_in_a_table(&self, name: &Name) -> Option<String> {
+        const MOST_SEARCHED: usize = 10_000;
+        let mut cells = self.sheets.values().flat_map(|sheet| sheet.table.rows.iter().flatten()).take(MOST_SEARCHED);
+        let is_it = |text: &str| !text.contains('_') && Name::new(text) == *name;
+        cells.find(|cell| cell.key.name.as_ref() == Some(name) && is_it(&cell.text)).map(|cell| cell.text.clone())
+    }
+
+    /// One of the functions that take the name of a skill, an ability or a stock.
+    pub fn about_character(&mut self, function: Function, key: Expr, span: &Span) -> Lowering<Expr> {
+        let noun = match function {
+            Function::Has => "stock",
+            Function::Score => "ability",
+            _ => "skill",
+        };
+        if let Some(Value::Label(name)) = key.constant()
+            && let Some(value) = self.look_up(function, name, span)?
+        {
+            return Ok(value);
+        }
+        let mut known: Vec<Name> = self.names_in(&key);
+        if known.is_empty() || key.constant().is_some() {
+            let books = self.library.books();
+            known = books.flat_map(|book| book.skills.keys().chain(book.possessions.keys())).cloned().collect();
+        }
+        let mut values = IndexMap::new();
+        for name in known {
+            if let Some(value) = self.look_up(function, &name, span)? {
+                values.insert(name, value);
+            }
+        }
+        Ok(match key {
+            Expr::Const(Value::Label(name)) => Expr::fail(Diagnostic::unknown(span, noun, &name, values.keys())),
+            Expr::Fail(_) => key,
+            key => Expr::Pick { key: Box::new(key), values: Arc::new(values), noun, span: span.clone() },
+        })
+    }
+
+    /// `None` if the function has no answer for that name.
+    fn look_up(&mut self, function: Function, name: &Name, span: &Span) -> Lowering<Option<Expr>> {
+        let declared = self.find_possession(name);
+        let is_ability = declared.as_ref().is_some_and(|(_, found)| found.kind == PossessionKind::Ability);
+        let as_skill = self.every_book().find_map(|book| book.skills.get(name).cloned());
+        let ability = if is_ability { Some(Some(name.clone())) } else { as_skill };
+        let role = Role::Training(name.clone());
+        Ok(match (function, declared, ability) {
+            (Function::Has | Function::Score, Some((book, found)), _)
+                if is_ability == (function == Function::Score) =>
+            {
+                Some(self.possession(&book, &found, name)?)
+            }
+            (Function::AbilityFor, _, Some(ability)) => Some(Expr::Const(ability.map_or(Value::Nothing, Value::Label))),
+            // Whatever a rule teaches can be asked about, even if no rulebook declares it as a skill.
+            (Function::Training, _, ability) if ability.is_some() || self.changing.contains(&role) => {
+                Some(self.current(role, self.starting_training(name)))
+            }
+            (Function::FlatBonus, _, Some(ability)) => {
+                let applies = |key: &Name| key == name || &**key == "all" || Some(key) == ability.as_ref();
+                let mut total = Expr::whole(0);
+                for (_, bonus) in self.character.bonuses.iter().filter(|(key, _)| applies(key)) {
+                    total = Expr::apply(Operation::Add, [total, self.in_scenario(|this| this.pure(bonus))?], span);
+                }
+                Some(total)
+            }
+            _ => None,
+        })
+    }
+}

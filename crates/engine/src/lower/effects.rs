@@ -1,0 +1,240 @@
+//! Lowers statements that change the purse, the tallies, the stock or the character.
+
+use super::character::Declared;
+use super::{Lowerer, Lowering};
+use crate::program::{Demand, Expr, GOLD, Operation, Role, Value};
+use downtime_rules::language::syntax::{self, ExprKind, PossessionKind, Scaled, TallyKind};
+use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::quantity::{Amount, Number};
+
+impl Lowerer<'_> {
+    /// Applies an operation, blaming the rule at hand if it fails.
+    pub fn apply(&self, operation: Operation, parts: impl Into<Box<[Expr]>>) -> Expr {
+        Expr::apply(operation, parts, &self.code.span)
+    }
+
+    pub fn demand(&mut self, demand: Demand, expr: &syntax::Expr) -> Lowering<Expr> {
+        Ok(Expr::apply(Operation::Demand(demand), [self.expr(expr)?], &expr.span))
+    }
+
+    /// Passes an amount through each `scale` statement in force, innermost first.
+    pub fn scaled(&mut self, what: Scaled, demand: Demand, mut amount: Expr) -> Lowering<Expr> {
+        for (_, to, frame) in self.scales.clone().into_iter().rev().filter(|(scaled, ..)| *scaled == what) {
+            amount = self.holding(amount, |this, it| this.within(frame, |this| this.with_it(it, &to)))?;
+            amount = Expr::apply(Operation::Demand(demand), [amount], &to.span);
+        }
+        Ok(amount)
+    }
+
+    pub fn earn(&mut self, amount: &syntax::Expr) -> Lowering {
+        let amount = self.demand(Demand::Money, amount)?;
+        let amount = self.scaled(Scaled::Earn, Demand::Money, amount)?;
+        if self.rehearsal.is_none() {
+            self.code.add(GOLD, amount);
+        }
+        Ok(())
+    }
+
+    pub fn price(&mut self, amount: Option<&syntax::Expr>) -> Lowering<Expr> {
+        let Some(amount) = amount else { return Ok(Expr::whole(0)) };
+        let amount = self.demand(Demand::Money, amount)?;
+        self.scaled(Scaled::Pay, Demand::Money, amount)
+    }
+
+    pub fn pay(&mut self, price: Expr) {
+        if self.rehearsal.is_some() {
+            self.owe(price);
+        } else {
+            self.code.add(GOLD, self.apply(Operation::Negate, [price]));
+        }
+    }
+
+    /// Runs `act` for whichever name `what` turns out to be, with the family that the name belongs to.
+    fn for_name(
+        &mut self,
+        what: &syntax::Expr,
+        is_known: impl Fn(&Self, &Name) -> bool,
+        mut act: impl FnMut(&mut Self, &Name, Option<&Name>) -> Lowering,
+    ) -> Lowering {
+        if let ExprKind::Index(base, keys) = &what.kind
+            && let (ExprKind::Word(family), [index]) = (&base.kind, &keys[..])
+            && !self.frame.has(family)
+            && !self.frame.book.tables.contains_key(family)
+        {
+            let name = self.member(family, index)?;
+            return act(self, &name, Some(family));
+        }
+        let word = if let ExprKind::Word(name) = &what.kind { Some(name) } else { None };
+        if let Some(name) = word.filter(|name| !self.frame.has(name) && is_known(self, name)) {
+            return act(self, name, None);
+        }
+        let value = self.expr(what)?;
+        let names = self.names_in(&value);
+        match (&value, word) {
+            (Expr::Const(Value::Nothing), _) => return Ok(()),
+            (Expr::Const(Value::Label(name)), _) => return act(self, name, None),
+            (Expr::Fail(_), _) => {
+                self.copy(value);
+                return Ok(());
+            }
+            (_, Some(name)) if names.is_empty() => return act(self, name, None),
+            _ => {}
+        }
+        let (value, end) = (self.hold(value), self.code.label());
+        self.start_if_unknowable(&value);
+        for name in names {
+            let next = self.code.label();
+            self.code.jump_unless(
+                self.apply(Operation::EQUAL, [value.clone(), Expr::Const(Value::Label(name.clone()))]),
+                next,
+            );
+            // The names are a generous guess, so a wrong one is an error only if it comes up.
+            if let Err(problem) = act(self, &name, None) {
+                self.copy(Expr::fail(problem));
+            }
+            self.code.jump(end);
+            self.code.place(next);
+        }
+        self.code.jump_if(self.apply(Operation::EQUAL, [value, Expr::Const(Value::Nothing)]), end);
+        let nameless = Diagnostic::at(&what.span, "this has to be a name");
+        self.copy(Expr::fail(
+            nameless.help("write the name itself, or take it from a column of names; put an amount before `of`"),
+        ));
+        self.code.place(end);
+        Ok(())
+    }
+
+    fn how_many(&mut self, amount: Option<&syntax::Expr>) -> Lowering<Expr> {
+        amount.map_or(Ok(Expr::whole(1)), |amount| self.demand(Demand::Count, amount))
+    }
+
+    pub fn count(&mut self, amount: Option<&syntax::Expr>, what: &syntax::Expr) -> Lowering {
+        if self.rehearsal.is_some() {
+            return Ok(());
+        }
+        let amount = self.how_many(amount)?;
+        let is_tally = |this: &Self, name: &Name| this.frame.book.tallies.contains_key(name);
+        self.for_name(what, is_tally, |this, name, family| {
+            let tally = this.tally(name, family);
+            let is_milestone =
+                matches!(this.code.variables[tally].role, Role::Tally { kind: TallyKind::Milestone, .. });
+            let price = this.prices.tallies.get(name).or_else(|| this.prices.tallies.get(family?));
+            let amount = if is_milestone || price.is_some() { this.hold(amount.clone()) } else { amount.clone() };
+            this.code.add(tally, amount.clone());
+            if let Some(price) = price {
+                let each = this.in_scenario(|this| this.demand(Demand::Money, price))?;
+                let total = this.apply(Operation::Multiply, [each, amount.clone()]);
+                this.pay(Expr::apply(Operation::Demand(Demand::Money), [total], &price.span));
+            }
+            if is_milestone {
+                this.reach(name, amount);
+            }
+            Ok(())
+        })
+    }
+
+    fn reach(&mut self, milestone: &Name, amount: Expr) {
+        self.changing.insert(Role::Reached(milestone.clone()));
+        let (reached, since) = self.milestone(milestone);
+        let end = self.code.label();
+        self.code.jump_unless(amount, end);
+        self.code.jump_if(Expr::Var(reached), end);
+        self.code.set(reached, Expr::Const(Value::Flag(true)));
+        self.code.add(since, Expr::Const(Value::Amount(Amount::days(Number::ONE))));
+        self.code.place(end);
+    }
+
+    fn stock(&self, name: &Name, family: Option<&Name>, span: &Span) -> Lowering<Declared> {
+        self.find_possession(name).or_else(|| self.find_possession(family?)).ok_or_else(|| {
+            let stocks = self.frame.book.possessions.iter().filter(|(_, found)| found.kind == PossessionKind::Stock);
+            Diagnostic::unknown(span, "stock", name, stocks.map(|(known, _)| known))
+        })
+    }
+
+    fn is_stock(&self, name: &Name) -> bool {
+        self.find_possession(name).is_some() || self.frame.book.meaning(name).is_none()
+    }
+
+    pub fn gain(&mut self, amount: Option<&syntax::Expr>, what: &syntax::Expr) -> Lowering {
+        let amount = self.how_many(amount)?;
+        let amount = self.scaled(Scaled::Gain, Demand::Count, amount)?;
+        self.for_name(what, Self::is_stock, |this, name, family| {
+            this.change_possession(&this.stock(name, family, &what.span)?, name, true, amount.clone(), &what.span)
+        })
+    }
+
+    pub fn use_up(&mut self, amount: Option<&syntax::Expr>, what: &syntax::Expr) -> Lowering {
+        let amount = self.how_many(amount)?;
+        let amount = if amount.constant().is_some() { amount } else { self.copy(amount) };
+        self.for_name(what, Self::is_stock, |this, name, family| {
+            let declared = this.stock(name, family, &what.span)?;
+            let held = this.possession(&declared.0, &declared.1, name)?;
+            let (enough, short) = (this.code.label(), this.code.label());
+            this.branch(this.apply(Operation::AT_LEAST, [held, amount.clone()]), enough, short);
+            this.code.place(short);
+            this.fall_short(format!("it needs more {} in stock", name.words()));
+            this.code.place(enough);
+            if !this.code.is_reachable() {
+                return Ok(());
+            }
+            this.change_possession(&declared, name, true, this.apply(Operation::Negate, [amount.clone()]), &what.span)
+        })
+    }
+
+    /// Adds to a possession or sets it, and follows what the stock is worth.
+    pub fn change_possession(
+        &mut self,
+        declared: &Declared,
+        name: &Name,
+        adding: bool,
+        value: Expr,
+        span: &Span,
+    ) -> Lowering {
+        if !adding && declared.1.kind == PossessionKind::Number {
+            return Err(Diagnostic::at(span, format!("`{name}` is one of the character's own numbers"))
+                .help("give the variable another name, or use `+=` or `-=` to change the character"));
+        }
+        let var = self.changed_possession(declared, name, span)?;
+        if let Some(rehearsal) = &mut self.rehearsal {
+            rehearsal.unknown.insert(var);
+            return Ok(());
+        }
+        let mut value = value;
+        if let Some(worth) = &declared.1.worth {
+            value = if value.constant().is_some() { value } else { self.copy(value) };
+            let change =
+                if adding { value.clone() } else { self.apply(Operation::Subtract, [value.clone(), Expr::Var(var)]) };
+            let each = self.declared(&declared.0, worth)?;
+            let total = self.lasting(Role::Worth, Value::whole(0));
+            let gained = Expr::apply(
+                Operation::Demand(Demand::Money),
+                [self.apply(Operation::Multiply, [change, each])],
+                &worth.span,
+            );
+            self.code.add(total, gained);
+        }
+        if adding {
+            self.code.add(var, value)
+        } else {
+            self.assign(var, value)
+        }
+        self.code.know(var, None);
+        Ok(())
+    }
+
+    pub fn learn(&mut self, skill: &syntax::Expr, expertise: bool) -> Lowering {
+        let is_skill = |this: &Self, name: &Name| {
+            this.frame.book.skills.contains_key(name) || this.frame.book.meaning(name).is_none()
+        };
+        self.for_name(skill, is_skill, |this, name, _| {
+            let var = this.changed_training(name);
+            match &mut this.rehearsal {
+                Some(rehearsal) => drop(rehearsal.unknown.insert(var)),
+                None => this
+                    .code
+                    .set(var, this.apply(Operation::Max, [Expr::Var(var), Expr::whole(1 + i64::from(expertise))])),
+            }
+            Ok(())
+        })
+    }
+}

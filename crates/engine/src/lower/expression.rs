@@ -1,0 +1,263 @@
+//! Lowers expressions, working out whatever is already known.
+
+use super::{Lowerer, Lowering};
+use crate::program::{Expr, Operation, Value};
+use downtime_rules::language::syntax::{self, ExprKind, Operator, Pattern, Word};
+use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::quantity::Amount;
+
+const TRUE: Expr = Expr::Const(Value::Flag(true));
+const FALSE: Expr = Expr::Const(Value::Flag(false));
+
+impl Lowerer<'_> {
+    pub fn expr(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
+        let lowered = self.nested(&expr.span, |this| this.expr_kind(expr))?;
+        self.exert_steps(lowered.constant().map_or(0, Value::weight), &expr.span)?;
+        Ok(lowered)
+    }
+
+    /// Lowers an expression that may not be evaluated, or may be evaluated many times.
+    pub fn pure(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
+        let was = std::mem::replace(&mut self.conditional, true);
+        let lowered = self.expr(expr);
+        self.conditional = was;
+        lowered
+    }
+
+    /// A value that has to be known before any roll.
+    pub fn fixed(&mut self, expr: &syntax::Expr) -> Lowering<Value> {
+        match self.pure(expr)? {
+            Expr::Const(value) => Ok(value),
+            Expr::Fail(problem) => Err((*problem).clone()),
+            _ => Err(Diagnostic::at(&expr.span, "this has to be known before any dice are rolled")
+                .help("use a plain value, an option or a ruling, or choose between the cases with `match`")),
+        }
+    }
+
+    pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e syntax::Expr>) -> Lowering<Vec<Expr>> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// Makes one roll of `value` available to `body`, however often it is read there.
+    pub fn holding(&mut self, value: Expr, body: impl FnOnce(&mut Self, Expr) -> Lowering<Expr>) -> Lowering<Expr> {
+        if matches!(value, Expr::Const(_) | Expr::Var(_) | Expr::Fail(_)) {
+            return body(self, value);
+        }
+        let var = self.code.scratch();
+        self.note_holds(var, &value);
+        let was = std::mem::replace(&mut self.conditional, true);
+        let body = body(self, Expr::Var(var));
+        self.conditional = was;
+        Ok(match body? {
+            known @ Expr::Const(_) => known,
+            body => Expr::Let(var, Box::new([value, body])),
+        })
+    }
+
+    /// Lowers an expression in which `it` is the given value.
+    pub fn with_it(&mut self, it: Expr, expr: &syntax::Expr) -> Lowering<Expr> {
+        let mut frame = self.frame.clone();
+        frame.bound.insert(Name::new("it"), it);
+        self.within(frame, |this| this.pure(expr))
+    }
+
+    pub fn label(&self, name: &Name) -> Value {
+        Value::Label(self.frame.book.ability(name).map_or(name, |ability| &ability.name.name).clone())
+    }
+
+    fn expr_kind(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
+        let span = &expr.span;
+        Ok(match &expr.kind {
+            // Adding it to nothing holds a literal to the same limit as any other value.
+            ExprKind::Amount(amount) => {
+                Expr::apply(Operation::Add, [Expr::Const(Value::Amount(amount.clone())), Expr::whole(0)], span)
+            }
+            ExprKind::Flag(flag) => Expr::Const(Value::Flag(*flag)),
+            ExprKind::Nothing => Expr::Const(Value::Nothing),
+            ExprKind::Label(name) => Expr::Const(self.label(name)),
+            ExprKind::Word(name) => self.word(name, span)?,
+            ExprKind::InUnit(value, unit) => Expr::apply(
+                Operation::Multiply,
+                [self.expr(value)?, Expr::Const(Value::Amount(self.unit(unit)?))],
+                span,
+            ),
+            ExprKind::List(items) => Expr::apply(Operation::List, self.exprs(items)?, span),
+            ExprKind::Dice(dice) => self.dice(dice, span)?,
+            ExprKind::Negate(value) => Expr::apply(Operation::Negate, [self.expr(value)?], span),
+            ExprKind::Not(value) => Expr::apply(Operation::Not, [self.expr(value)?], span),
+            ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, span)?,
+            ExprKind::If(parts) => {
+                let condition = self.expr(&parts[0])?;
+                match condition.constant().map(Value::holds) {
+                    Some(holds) => {
+                        self.expr(&parts[if holds.map_err(|problem| problem.or_at(span))? { 1 } else { 2 }])?
+                    }
+                    None => Expr::choose(condition, self.pure(&parts[1])?, self.pure(&parts[2])?),
+                }
+            }
+            ExprKind::Field(base, field) => self.field(base, field, span)?,
+            ExprKind::Index(base, keys) => match self.as_member(expr) {
+                Some((family, index)) => self.read_member(family, index)?,
+                None => self.index(base, keys, span)?,
+            },
+            ExprKind::Call(call) => self.call(call, span)?,
+        })
+    }
+
+    fn unit(&self, unit: &Word) -> Lowering<Amount> {
+        self.books().iter().find_map(|book| book.unit(&unit.name)).ok_or_else(|| {
+            let known =
+                self.frame.book.units.keys().map(|name| &**name).chain(Amount::unit_names().map(|name| name as &str));
+            Diagnostic::unknown(&unit.span, "unit", &unit.name, known)
+        })
+    }
+
+    fn binary(&mut self, operator: Operator, left: &syntax::Expr, right: &syntax::Expr, span: &Span) -> Lowering<Expr> {
+        let left = self.expr(left)?;
+        let operation = match operator {
+            Operator::Add => Operation::Add,
+            Operator::Subtract => Operation::Subtract,
+            Operator::Multiply => Operation::Multiply,
+            Operator::Divide => Operation::Divide,
+            Operator::Modulo => Operation::Modulo,
+            Operator::Equal => Operation::EQUAL,
+            Operator::NotEqual => Operation::NOT_EQUAL,
+            Operator::Less => Operation::LESS,
+            Operator::AtMost => Operation::AT_MOST,
+            Operator::Greater => Operation::GREATER,
+            Operator::AtLeast => Operation::AT_LEAST,
+            Operator::In => Operation::In,
+            Operator::And | Operator::Or => return self.either(operator == Operator::Or, left, right, span),
+            Operator::With => return self.with_edge(left, right, span),
+            Operator::Where => return self.each_item(Operation::Filter, left, right, span),
+            Operator::RankedBy => return self.each_item(Operation::Rank, left, right, span),
+        };
+        Ok(Expr::apply(operation, [left, self.expr(right)?], span))
+    }
+
+    /// `or` when `settled_by` is true, and `and` when it is false.
+    fn either(&mut self, settled_by: bool, left: Expr, right: &syntax::Expr, span: &Span) -> Lowering<Expr> {
+        let settled = Expr::Const(Value::Flag(settled_by));
+        match left.constant().map(Value::holds) {
+            Some(Ok(holds)) if holds == settled_by => Ok(settled),
+            Some(Ok(_)) => Ok(Expr::apply(Operation::Or, [FALSE, self.expr(right)?], span)),
+            _ => self.holding(left, |this, left| {
+                let operation = if settled_by { Operation::Or } else { Operation::And };
+                let both = Expr::apply(operation, [left.clone(), this.pure(right)?], span);
+                // A list of conditions is never settled by its left side alone.
+                let as_flag = Expr::apply(Operation::Or, [FALSE, left], span);
+                let is_settled =
+                    Expr::apply(Operation::In, [as_flag, Expr::apply(Operation::List, [settled.clone()], span)], span);
+                Ok(Expr::choose(is_settled, settled, both))
+            }),
+        }
+    }
+
+    /// `where` and `ranked by`.
+    pub fn each_item(&mut self, operation: Operation, list: Expr, test: &syntax::Expr, span: &Span) -> Lowering<Expr> {
+        let (list, length) = match list {
+            Expr::Const(Value::Table(sheet)) => {
+                let rows = (0..sheet.cells.len()).map(|row| Value::Row(sheet.clone(), row));
+                (Expr::Const(Value::List(rows.collect())), Some(sheet.cells.len()))
+            }
+            Expr::Const(ref value) => (list.clone(), value.items().map(<[Value]>::len)),
+            Expr::Apply(Operation::List, ref items, _) => (list.clone(), Some(items.len())),
+            _ => (list, None),
+        };
+        self.holding(list, |this, list| {
+            let verdicts = match length {
+                Some(length) => {
+                    let item =
+                        |place: usize| Expr::apply(Operation::Index, [list.clone(), Expr::whole(place as i64)], span);
+                    let verdicts = (1..=length).map(|place| this.with_it(item(place), test));
+                    Expr::apply(Operation::List, verdicts.collect::<Lowering<Vec<_>>>()?, span)
+                }
+                // Comparisons go through a list item by item, so the test can take the whole list at once.
+                None => this.with_it(list.clone(), test)?,
+            };
+            Ok(Expr::apply(operation, [list, verdicts], span))
+        })
+    }
+
+    fn field(&mut self, base: &syntax::Expr, field: &Word, span: &Span) -> Lowering<Expr> {
+        if let ExprKind::Word(name) = &base.kind
+            && !self.frame.has(name)
+            && !self.frame.book.tables.contains_key(name)
+            && let Some(book) = self.library.get(name)
+        {
+            return self.word_in(book, &field.name, &field.span);
+        }
+        let base = self.expr(base)?;
+        if let Some(Value::Table(sheet) | Value::Row(sheet, _)) = base.constant() {
+            let known = sheet.table.columns.iter().map(|column| &column.name);
+            let unknown = || Diagnostic::unknown(&field.span, "column", &field.name, known);
+            let column = sheet.table.column(&field.name).ok_or_else(unknown)?;
+            if let Some(Value::Table(_)) = base.constant() {
+                let rolled = sheet.cells.iter().map(|row| &row[column]).filter(|cell| cell.constant().is_none());
+                self.exert(if rolled.count() > 0 { sheet.cells.len() } else { 0 }, span)?;
+                return Ok(Expr::apply(
+                    Operation::List,
+                    sheet.cells.iter().map(|row| row[column].clone()).collect::<Vec<_>>(),
+                    span,
+                ));
+            }
+        }
+        Ok(self.cell(base, Expr::Const(Value::Label(field.name.clone())), span))
+    }
+
+    fn cell(&mut self, row: Expr, column: Expr, span: &Span) -> Expr {
+        match (&row, column.constant()) {
+            (Expr::Const(Value::Row(sheet, row)), Some(which)) => sheet
+                .column(which)
+                .map_or_else(|problem| Expr::fail(problem.or_at(span)), |found| sheet.cells[*row][found].clone()),
+            (Expr::Fail(_), _) => row,
+            _ => {
+                let rolls = self.cells_under(&row, &column).roll;
+                Expr::Cell { rolls, place: Box::new([row, column]), span: span.clone() }
+            }
+        }
+    }
+
+    fn index(&mut self, base: &syntax::Expr, keys: &[syntax::Expr], span: &Span) -> Lowering<Expr> {
+        let mut parts = vec![self.expr(base)?];
+        parts.extend(self.exprs(keys)?);
+        if let [row, column] = &parts[..]
+            && self.is_row(row)
+        {
+            return Ok(self.cell(row.clone(), column.clone(), span));
+        }
+        Ok(Expr::apply(Operation::Index, parts, span))
+    }
+
+    fn read_member(&mut self, family: &Name, index: &syntax::Expr) -> Lowering<Expr> {
+        let name = self.member(family, index)?;
+        Ok(match self.find_possession(&name).or_else(|| self.find_possession(family)) {
+            Some((book, declared)) => self.possession(&book, &declared, &name)?,
+            None if self.frame.families.contains(family) => {
+                let var = self.slot(&name);
+                self.code.read(var)
+            }
+            None => Expr::Var(self.tally(&name, Some(family))),
+        })
+    }
+
+    /// The conditions that all hold when a value fits a pattern.
+    pub fn pattern_tests(&mut self, value: &Expr, pattern: &Pattern, span: &Span) -> Lowering<Vec<Expr>> {
+        let sides = match pattern {
+            Pattern::Is(wanted) => [Some((Operation::EQUAL, wanted)), None],
+            Pattern::Range(low, high) => [
+                low.as_ref().map(|low| (Operation::AT_LEAST, low)),
+                high.as_ref().map(|high| (Operation::AT_MOST, high)),
+            ],
+        };
+        let tests = sides
+            .into_iter()
+            .flatten()
+            .map(|(test, side)| Ok(Expr::apply(test, [value.clone(), self.pure(side)?], span)));
+        tests.collect()
+    }
+
+    pub fn all_of(tests: Vec<Expr>) -> Expr {
+        tests.into_iter().rfold(TRUE, |rest, test| Expr::choose(test, rest, FALSE))
+    }
+}

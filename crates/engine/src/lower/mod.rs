@@ -1,0 +1,211 @@
+//! Specialises a case to its character, options and rulings, and lowers it to a [`Program`].
+
+mod attempt;
+mod builder;
+mod character;
+mod control;
+mod dice;
+mod effects;
+mod expression;
+mod functions;
+mod holdings;
+mod options;
+mod scope;
+mod strategy;
+mod time;
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+pub use options::{Knob, KnobChoices};
+
+use self::attempt::{Attempt, Rehearsal};
+use self::builder::Builder;
+use self::holdings::Holdings;
+use self::scope::Frame;
+use self::strategy::{Background, Plan};
+use super::figures::{RulingUsed, StandInUsed};
+use super::program::{Ending, Program, Role, Sheet, Value, Var};
+use downtime_rules::language::syntax::{self, Scaled};
+use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::rulebook::{Library, Rulebook};
+use downtime_rules::scenario::{Case, Changes, Character, Prices, Step};
+
+type Lowering<T = ()> = Result<T, Diagnostic>;
+
+/// A case, compiled.
+#[derive(Debug)]
+pub struct Lowered {
+    pub program: Program,
+    /// Why the character can never follow the strategy.
+    pub ineligible: Option<String>,
+    pub has_goal: bool,
+    pub rulings: Vec<RulingUsed>,
+    pub stand_ins: Vec<StandInUsed>,
+}
+
+/// What a program records besides the usual.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    pub days_worked: bool,
+    /// The result of each call to a formula that rolls.
+    pub calls: bool,
+}
+
+/// Whatever no rule changes is a constant, and only a finished pass knows what changes. So passes are repeated until
+/// one finds nothing new.
+pub fn lower(case: &Case, detail: Detail) -> Lowering<Lowered> {
+    let mut changing = IndexSet::new();
+    loop {
+        let mut lowerer = Lowerer::for_case(case, changing.clone());
+        lowerer.plan.detail = detail;
+        let lowered = lowerer.strategy(case);
+        if lowerer.changing.len() == changing.len() {
+            return lowered;
+        }
+        changing = lowerer.changing;
+    }
+}
+
+/// Equal for two versions of a case that compile to the same program, as when a number that differs is never read.
+pub fn fingerprint(case: &Case, days_worked: bool) -> Lowering<[u8; 32]> {
+    use sha2::{Digest, Sha256};
+    // A program shows a table only by its name, so the changes to cells are added.
+    Ok(Sha256::digest(format!("{:?}{:?}", lower(case, Detail { days_worked, calls: false })?, case.changes.cells))
+        .into())
+}
+
+/// The value of an expression that involves no character and no dice, such as `52 weeks`.
+pub fn constant(library: &Library, expr: &syntax::Expr) -> Lowering<Value> {
+    let (character, changes, prices) = Default::default();
+    Lowerer::new(library, &character, &changes, &prices, library.basics()).fixed(expr)
+}
+
+/// A step's options, with the values that they have as the trial starts.
+pub fn options(case: &Case, step: &Step) -> Lowering<Vec<Knob>> {
+    Lowerer::for_case(case, IndexSet::new()).option_knobs(step)
+}
+
+/// One of a rulebook's rulings, with the value that it has in this case.
+pub fn ruling(case: &Case, rulebook: &Arc<Rulebook>, ruling: &Arc<syntax::Ruling>) -> Lowering<Knob> {
+    Lowerer::for_case(case, IndexSet::new()).ruling_knob(rulebook, ruling)
+}
+
+struct Lowerer<'a> {
+    library: &'a Library,
+    character: &'a Character,
+    changes: &'a Changes,
+    prices: &'a Prices,
+    code: Builder,
+    plan: Plan,
+    /// The scope of the rule being lowered.
+    frame: Frame,
+    attempt: Option<Attempt>,
+    rehearsal: Option<Rehearsal>,
+    /// The background step being lowered.
+    background: Option<Background>,
+    /// The `scale` statements in force, outermost first, each with its own scope.
+    scales: Vec<(Scaled, syntax::Expr, Frame)>,
+    /// The character's variables that some rule changes.
+    changing: IndexSet<Role>,
+    lasting: IndexMap<Role, Var>,
+    tallies: IndexMap<Name, Var>,
+    holdings: Holdings,
+    sheets: IndexMap<(Name, Name), Arc<Sheet>>,
+    rulings: IndexMap<(Name, Name), RulingUsed>,
+    stand_ins: IndexMap<(Name, Name), StandInUsed>,
+    endings: Vec<Ending>,
+    /// The loops around the rule being lowered, through every call.
+    loops: Vec<Span>,
+    /// Whether the character's variables read as their starting values.
+    at_start: bool,
+    /// Whether the expression being lowered may go unevaluated, and so cannot call a procedure.
+    conditional: bool,
+    depth: usize,
+    effort: usize,
+}
+
+impl<'a> Lowerer<'a> {
+    const DEEPEST: usize = 250;
+    const MOST_EFFORT: usize = 500_000;
+    /// Tallies, stocks and the like, each of which costs something in every trial.
+    const MOST_COUNTED: usize = 2000;
+
+    fn for_case(case: &'a Case, changing: IndexSet<Role>) -> Self {
+        let first = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
+        let book = first.unwrap_or(case.library.basics());
+        Self { changing, ..Self::new(&case.library, &case.character, &case.changes, &case.prices, book) }
+    }
+
+    fn new(
+        library: &'a Library,
+        character: &'a Character,
+        changes: &'a Changes,
+        prices: &'a Prices,
+        book: &Arc<Rulebook>,
+    ) -> Self {
+        Self {
+            library,
+            character,
+            changes,
+            prices,
+            code: Builder::new(book.span.clone()),
+            plan: Plan::default(),
+            frame: Frame::for_scenario(book),
+            attempt: None,
+            rehearsal: None,
+            background: None,
+            scales: Vec::new(),
+            changing: IndexSet::new(),
+            lasting: IndexMap::new(),
+            tallies: IndexMap::new(),
+            holdings: Holdings::default(),
+            sheets: IndexMap::new(),
+            rulings: IndexMap::new(),
+            stand_ins: IndexMap::new(),
+            endings: Vec::new(),
+            loops: Vec::new(),
+            at_start: true,
+            conditional: false,
+            depth: 0,
+            effort: 0,
+        }
+    }
+
+    /// Runs one level deeper, within the limits on nesting and on size.
+    fn nested<T>(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        Self::check_depth(self.depth + 1, span)?;
+        self.exert(1, span)?;
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn check_depth(depth: usize, span: &Span) -> Lowering {
+        if depth > Self::DEEPEST {
+            return Err(Diagnostic::at(span, "the rules nest too deeply here, once every call is written out")
+                .help("hold part of the working in a variable, or use a loop in place of calls that go round"));
+        }
+        Ok(())
+    }
+
+    /// Counts working that was done in advance, such as a sum of constants, in a trial's steps.
+    fn exert_steps(&mut self, steps: usize, span: &Span) -> Lowering {
+        self.exert(steps / 32, span)
+    }
+
+    fn exert(&mut self, effort: usize, span: &Span) -> Lowering {
+        self.effort += effort;
+        if self.effort > Self::MOST_EFFORT {
+            return Err(Diagnostic::at(span, "the rules grow past 500,000 parts once every call is written out")
+                .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`")
+                .costly());
+        }
+        if self.tallies.len() + self.lasting.len() > Self::MOST_COUNTED {
+            return Err(Diagnostic::at(span, "the rules keep more than 2,000 tallies and stocks")
+                .help("count things by their kind, and not each by its own name"));
+        }
+        Ok(())
+    }
+}

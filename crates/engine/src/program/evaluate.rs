@@ -1,0 +1,235 @@
+//! Works out an expression: for one throw of the dice, or for all of them.
+
+use indexmap::IndexMap;
+use rand::{Rng, RngExt};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::dice::Prepared;
+use super::{Expr, Operation, Value, Work};
+use downtime_rules::language::{Diagnostic, Name, Span};
+
+/// Sees each roll and each row looked up.
+pub trait Witness {
+    fn rolled(&mut self, _at: &Span, _faces: &[i64], _result: &Value) {}
+    fn called(&mut self, _at: &Span, _result: &Value) {}
+    fn found(&mut self, _at: &Span, _row: &Value) {}
+}
+
+impl Witness for () {}
+
+type Values = SmallVec<[Value; 3]>;
+
+fn read(variables: &[Value], var: usize) -> Result<Value, Diagnostic> {
+    match &variables[var] {
+        Value::Unset => Err(Diagnostic::new("this reads a variable that has not been set on the way here")
+            .help("give it a starting value before the `if` or the loop that sets it")),
+        value => Ok(value.clone()),
+    }
+}
+
+/// The cell of a row.
+fn cell<'a>(place: &'a [Value], span: &Span) -> Result<&'a Expr, Diagnostic> {
+    let found = match &place[0] {
+        Value::Row(sheet, row) => sheet.column(&place[1]).map(|column| &sheet.cells[*row][column]),
+        other => Err(other.is_not("a row of a table").help("look up a row first, as in `wages[total].pay`")),
+    };
+    found.map_err(|problem| problem.or_at(span))
+}
+
+fn pick<'a>(key: &Value, values: &'a IndexMap<Name, Expr>, noun: &str, span: &Span) -> Result<&'a Expr, Diagnostic> {
+    match key {
+        Value::Label(name) => values.get(name).ok_or_else(|| Diagnostic::unknown(span, noun, name, values.keys())),
+        other => Err(other.is_not(&format!("the name of some {noun}")).or_at(span)),
+    }
+}
+
+#[inline]
+fn apply(operation: Operation, values: &[Value], work: &mut Work) -> Result<Value, Diagnostic> {
+    let result = operation.apply(values)?;
+    work.add(operation.work(values, &result))?;
+    Ok(result)
+}
+
+pub fn roll(
+    expr: &Expr,
+    variables: &mut [Value],
+    random: &mut Xoshiro256PlusPlus,
+    witness: &mut impl Witness,
+    work: &mut Work,
+) -> Result<Value, Box<Diagnostic>> {
+    macro_rules! part {
+        ($part:expr) => {
+            match $part {
+                Expr::Const(value) => value.clone(),
+                other => roll(other, variables, random, witness, work)?,
+            }
+        };
+    }
+    macro_rules! parts {
+        ($parts:expr) => {{
+            let mut values = Values::new();
+            for part in $parts.iter() {
+                values.push(part!(part));
+            }
+            values
+        }};
+    }
+    Ok(match expr {
+        Expr::Const(value) => value.clone(),
+        Expr::Var(var) => read(variables, *var)?,
+        Expr::Apply(operation, parts, span) => {
+            let result = match &**parts {
+                [a, b] => apply(*operation, &[part!(a), part!(b)], work),
+                _ => apply(*operation, &parts!(parts), work),
+            };
+            let result = result.map_err(|problem| problem.or_at(span))?;
+            match (operation, &result) {
+                (Operation::Show, _) => witness.called(span, &result),
+                (_, Value::Row(..)) => witness.found(span, &result),
+                _ => {}
+            }
+            result
+        }
+        Expr::Roll(chancy, parts, span) => {
+            let (result, faces) = match chancy.prepare(&parts!(parts)).map_err(|problem| problem.or_at(span))? {
+                Prepared::Throw(throw) => {
+                    work.add(throw.work()).map_err(|problem| problem.or_at(span))?;
+                    throw.throw(random)
+                }
+                Prepared::Chance(chance) => (Value::Flag(random.random::<f64>() < chance), SmallVec::new()),
+            };
+            witness.rolled(span, &faces, &result);
+            result
+        }
+        Expr::If(parts) => part!(&parts[if part!(&parts[0]).holds()? { 1 } else { 2 }]),
+        Expr::Let(var, parts) => {
+            variables[*var] = part!(&parts[0]);
+            part!(&parts[1])
+        }
+        Expr::Cell { place, span, .. } => {
+            let place = parts!(place);
+            part!(cell(&place, span)?)
+        }
+        Expr::Pick { key, values, noun, span } => part!(pick(&part!(&**key), values, noun, span)?),
+        Expr::Drawn(drawn) => drawn.values[drawn.alias.pick(random.next_u64())].0.clone(),
+        Expr::Average(average) => average.given(variables, work)?,
+        Expr::Fail(problem) => return Err(Box::new((**problem).clone())),
+    })
+}
+
+/// Why there are no odds.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// Some throw of the dice makes the rule go wrong.
+    Fault(Diagnostic),
+    TooLarge,
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(problem: Diagnostic) -> Self {
+        Self::Fault(problem)
+    }
+}
+
+type Tally = IndexMap<Value, f64, FxBuildHasher>;
+
+/// Works out every value that an expression can take, with its chance.
+pub struct Odds {
+    pub variables: Vec<Value>,
+    /// How many more small steps of work it may take.
+    pub budget: usize,
+}
+
+impl Odds {
+    /// One of its steps, with its bookkeeping, is as long as this many of a trial's.
+    pub const STEP: usize = 4;
+
+    pub fn spend(&mut self, work: usize) -> Result<(), Refusal> {
+        self.budget = self.budget.saturating_sub(work);
+        if self.budget == 0 { Err(Refusal::TooLarge) } else { Ok(()) }
+    }
+
+    pub fn of(&mut self, expr: &Expr) -> Result<Vec<(Value, f64)>, Refusal> {
+        match expr {
+            Expr::Const(value) => Ok(vec![(value.clone(), 1.0)]),
+            Expr::Var(var) => Ok(vec![(read(&self.variables, *var)?, 1.0)]),
+            _ => {
+                let mut tally = Tally::default();
+                self.add(expr, 1.0, &mut tally)?;
+                Ok(tally.into_iter().filter(|(_, chance)| *chance > 0.0).collect())
+            }
+        }
+    }
+
+    /// Adds the expression's odds, times `weight`, to `tally`.
+    fn add(&mut self, expr: &Expr, weight: f64, tally: &mut Tally) -> Result<(), Refusal> {
+        let mut count = |value: Value, chance: f64| *tally.entry(value).or_default() += chance * weight;
+        match expr {
+            Expr::Const(value) => count(value.clone(), 1.0),
+            Expr::Var(var) => count(read(&self.variables, *var)?, 1.0),
+            Expr::Apply(operation, parts, span) => self.each(parts, |odds, values, chance| {
+                let result = operation.apply(values).map_err(|problem| problem.or_at(span))?;
+                odds.spend(operation.work(values, &result) / Self::STEP)?;
+                count(result, chance);
+                Ok(())
+            })?,
+            Expr::Roll(chancy, parts, span) => self.each(parts, |odds, values, chance| {
+                let results = match chancy.prepare(values).map_err(|problem| problem.or_at(span))? {
+                    Prepared::Throw(throw) => throw.odds(&mut |work| odds.spend(work).ok()).ok_or(Refusal::TooLarge)?,
+                    Prepared::Chance(yes) => vec![(Value::Flag(true), yes), (Value::Flag(false), 1.0 - yes)],
+                };
+                odds.spend(results.len())?;
+                results.into_iter().for_each(|(result, share)| count(result, chance * share));
+                Ok(())
+            })?,
+            Expr::If(parts) => self.each(&parts[..1], |odds, condition, chance| {
+                odds.add(&parts[if condition[0].holds()? { 1 } else { 2 }], weight * chance, tally)
+            })?,
+            Expr::Let(var, parts) => self.each(&parts[..1], |odds, held, chance| {
+                odds.variables[*var] = held[0].clone();
+                odds.add(&parts[1], weight * chance, tally)
+            })?,
+            Expr::Cell { place, span, .. } => {
+                self.each(&**place, |odds, place, chance| odds.add(cell(place, span)?, weight * chance, tally))?;
+            }
+            Expr::Pick { key, values, noun, span } => self.each(std::slice::from_ref(key), |odds, key, chance| {
+                odds.add(pick(&key[0], values, noun, span)?, weight * chance, tally)
+            })?,
+            Expr::Drawn(drawn) => drawn.values.iter().for_each(|(value, chance)| count(value.clone(), *chance)),
+            Expr::Average(average) => {
+                let mut work = Work::default();
+                let mean = average.given(&self.variables, &mut work);
+                self.spend(work.0 / Self::STEP)?;
+                count(mean?, 1.0);
+            }
+            Expr::Fail(problem) => return Err((**problem).clone().into()),
+        }
+        Ok(())
+    }
+
+    /// Visits every combination of the parts' values.
+    fn each(
+        &mut self,
+        parts: &[Expr],
+        mut visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let odds = parts.iter().map(|part| self.of(part)).collect::<Result<Vec<_>, _>>()?;
+        let combinations = odds.iter().fold(1usize, |product, values| product.saturating_mul(values.len()));
+        self.spend(combinations)?;
+        let mut places = vec![0; odds.len()];
+        let mut values: Values = odds.iter().map(|values| values[0].0.clone()).collect();
+        for _ in 0..combinations {
+            visit(self, &values, odds.iter().zip(&places).map(|(values, &place)| values[place].1).product())?;
+            for (part, place) in places.iter_mut().enumerate().rev() {
+                *place = if *place + 1 == odds[part].len() { 0 } else { *place + 1 };
+                values[part] = odds[part][*place].0.clone();
+                if *place != 0 {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}

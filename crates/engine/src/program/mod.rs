@@ -1,0 +1,149 @@
+//! A case as a small control-flow graph, and the one meaning of each operation in it.
+
+mod average;
+mod dice;
+mod evaluate;
+mod expr;
+mod flow;
+mod operation;
+mod shortcut;
+mod value;
+mod work;
+
+pub use dice::{Chancy, Shape};
+pub use evaluate::{Odds, Refusal, Witness, roll};
+pub use expr::Expr;
+pub use flow::Liveness;
+pub use operation::{Demand, Operation, Rounding, is_overflow, overflow};
+pub use value::{Sheet, Value};
+pub use work::{Work, too_many_steps};
+
+use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::language::{Name, Span};
+
+/// An index into [`Program::variables`].
+pub type Var = usize;
+
+pub const CLOCK: Var = 0;
+pub const GOLD: Var = 1;
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// A trial starts at the first.
+    pub code: Vec<Instruction>,
+    pub variables: Vec<Variable>,
+    pub endings: Vec<Ending>,
+    /// The strategy's `until`, or else its first step.
+    pub goal: Span,
+    /// In days.
+    pub horizon: f64,
+    /// In gp a day.
+    pub lifestyle: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Set(Var, Expr),
+    Add(Var, Expr),
+    /// Forgets variables, so that an attempt cannot see those of the one before.
+    Clear(Vec<Var>),
+    /// Goes to the first place if the condition holds, and otherwise to the second.
+    Branch(Expr, [usize; 2]),
+    Jump(usize),
+    /// Marks the start of an attempt at a step.
+    Begin(usize),
+    /// Marks where a completed attempt is held against the strategy's `until`.
+    TestUntil,
+    End(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub role: Role,
+    pub start: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Clock,
+    Gold,
+    /// The change in what the stock is worth.
+    Worth,
+    Worked,
+    Tally {
+        name: Name,
+        label: String,
+        kind: TallyKind,
+    },
+    /// 0 until a milestone is reached, and then one day more than the time since.
+    Since(Name),
+    Idle(String),
+    Attempts(usize),
+    Possession(Name),
+    Training(Name),
+    /// Whether a milestone has been reached.
+    Reached(Name),
+    /// A variable in a rule.
+    Local(Name),
+    /// The engine's own bookkeeping.
+    Scratch,
+}
+
+impl Role {
+    pub fn in_words(&self) -> String {
+        match self {
+            Self::Clock | Self::Worked | Self::Since(_) | Self::Idle(_) => "the time".into(),
+            Self::Gold | Self::Worth => "`gold`".into(),
+            Self::Tally { name, .. }
+            | Self::Possession(name)
+            | Self::Training(name)
+            | Self::Reached(name)
+            | Self::Local(name) => {
+                format!("`{name}`")
+            }
+            Self::Attempts(_) | Self::Scratch => "a count".into(),
+        }
+    }
+
+    /// Whether results report it. Such a variable is only ever added to.
+    pub fn is_output(&self) -> bool {
+        !matches!(self, Self::Possession(_) | Self::Training(_) | Self::Reached(_) | Self::Local(_) | Self::Scratch)
+    }
+}
+
+/// One way for a trial to end.
+#[derive(Clone, Debug)]
+pub struct Ending {
+    pub finished: bool,
+    /// An unfinished trial's clock may stop short of the horizon or run past it. These variables change at these rates
+    /// a day over the gap, which brings them to their value at the horizon.
+    pub carried: Vec<(Var, f64)>,
+    /// The loop or the goal that the trial was still working at.
+    pub held_by: Option<Span>,
+}
+
+impl Op {
+    pub fn expr(&self) -> Option<&Expr> {
+        match self {
+            Self::Set(_, expr) | Self::Add(_, expr) | Self::Branch(expr, _) => Some(expr),
+            _ => None,
+        }
+    }
+
+    /// Where control can go from this operation, when it stands at `at`.
+    pub fn successors(&self, at: usize) -> impl Iterator<Item = usize> + use<> {
+        let places = match self {
+            Self::Branch(_, [yes, no]) => [Some(*yes), Some(*no)],
+            Self::Jump(to) => [Some(*to), None],
+            Self::End(_) => [None, None],
+            _ => [Some(at + 1), None],
+        };
+        places.into_iter().flatten()
+    }
+}

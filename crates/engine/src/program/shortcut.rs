@@ -1,0 +1,44 @@
+//! Speeds up a program that has to be rolled, by making each roll that reads no variable a single draw.
+
+use std::sync::Arc;
+
+use super::{Expr, Odds, Op, Program, Value};
+use crate::alias::Alias;
+
+/// The values of an expression, ready to draw from.
+#[derive(Debug)]
+pub struct Drawn {
+    pub values: Vec<(Value, f64)>,
+    pub alias: Alias,
+}
+
+impl Program {
+    pub fn shorten_rolls(&mut self) {
+        const BUDGET: usize = 200_000;
+        let mut odds = Odds { variables: vec![Value::Unset; self.variables.len()], budget: BUDGET };
+        for instruction in &mut self.code {
+            if let Op::Set(_, expr) | Op::Add(_, expr) | Op::Branch(expr, _) = &mut instruction.op {
+                shorten(expr, &mut odds);
+            }
+        }
+    }
+}
+
+fn shorten(expr: &mut Expr, odds: &mut Odds) {
+    if odds.budget == 0 || !expr.rolls() {
+        return;
+    }
+    // A roll that can go wrong stays as it is, so that it goes wrong only when it should.
+    if let Some(values) = expr.reads().is_empty().then(|| odds.of(expr).ok()).flatten() {
+        let alias = Alias::new(&values.iter().map(|(_, chance)| *chance).collect::<Vec<f64>>());
+        *expr = Expr::Drawn(Arc::new(Drawn { values, alias }));
+        return;
+    }
+    let parts: &mut [Expr] = match expr {
+        Expr::Apply(_, parts, _) | Expr::Roll(_, parts, _) => parts,
+        Expr::If(parts) => &mut **parts,
+        Expr::Let(_, parts) | Expr::Cell { place: parts, .. } => &mut **parts,
+        _ => &mut [],
+    };
+    parts.iter_mut().for_each(|part| shorten(part, odds));
+}

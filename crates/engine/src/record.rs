@@ -1,0 +1,185 @@
+//! Cuts a run into fixed chunks with their own random streams, and merges what they find in a fixed order.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::Watch;
+use super::column::{Column, DAYS_COLUMN, Found, GOLD_COLUMN};
+use super::program::Var;
+use crate::stats::{Covariance, Summary};
+use downtime_rules::language::Diagnostic;
+
+/// Trials are walked and recorded this many at a time.
+pub const BATCH: usize = 512;
+
+/// Names a family of random streams.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream(u64);
+
+impl Stream {
+    pub fn new(seed: u64) -> Self {
+        Self(0xcbf2_9ce4_8422_2325).then(&seed.to_le_bytes())
+    }
+
+    /// FNV-1a, with a mark after each part.
+    pub fn then(self, part: &[u8]) -> Self {
+        Self(
+            part.iter()
+                .chain(&[0xff])
+                .fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)),
+        )
+    }
+
+    pub fn random(self, number: u64) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(self.then(&number.to_le_bytes()).0)
+    }
+}
+
+/// Makes trials.
+pub trait Source: Sync {
+    const LEAST_CHUNK: u64;
+    const MOST_CHUNK: u64;
+
+    /// Returns how many steps of work they took.
+    fn trials<S: Sink>(&self, count: u64, random: &mut Xoshiro256PlusPlus, sink: &mut S) -> Result<u64, Diagnostic>;
+}
+
+/// Takes trials.
+pub trait Sink {
+    /// Whether it takes [`Sink::repeated`] in place of rows.
+    const COUNTS: bool;
+
+    /// The values in each column, which it may change.
+    fn rows(&mut self, columns: &mut [Vec<f64>]) -> Result<(), Diagnostic>;
+    fn repeated(&mut self, _row: &[f64], _count: u64) {}
+    fn counts_money(&mut self, _var: Var) {}
+
+    /// Whether to go on.
+    fn check(&self) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+
+/// Drops them.
+impl Sink for () {
+    const COUNTS: bool = false;
+
+    fn rows(&mut self, _: &mut [Vec<f64>]) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+
+pub struct Record<'a> {
+    columns: &'a [Column],
+    watch: &'a Watch,
+    summaries: Vec<Summary>,
+    pub gold_by_days: Covariance,
+    pub money: Vec<Var>,
+}
+
+impl Sink for Record<'_> {
+    const COUNTS: bool = true;
+
+    fn rows(&mut self, columns: &mut [Vec<f64>]) -> Result<(), Diagnostic> {
+        self.gold_by_days.extend(&columns[GOLD_COLUMN], &columns[DAYS_COLUMN]);
+        for ((summary, values), column) in self.summaries.iter_mut().zip(columns).zip(self.columns) {
+            if column.is_partial() {
+                values.retain(|value| !value.is_nan());
+            }
+            summary.extend(values);
+        }
+        Ok(())
+    }
+
+    fn repeated(&mut self, row: &[f64], count: u64) {
+        self.gold_by_days.add(row[GOLD_COLUMN], row[DAYS_COLUMN], count);
+        self.summaries
+            .iter_mut()
+            .zip(row)
+            .filter(|(_, value)| !value.is_nan())
+            .for_each(|(summary, value)| summary.add(*value, count));
+    }
+
+    fn counts_money(&mut self, var: Var) {
+        self.money.extend((!self.money.contains(&var)).then_some(var));
+    }
+
+    fn check(&self) -> Result<(), Diagnostic> {
+        self.watch.advance(0)
+    }
+}
+
+impl Record<'_> {
+    pub fn found(&self) -> Vec<Option<Found>> {
+        let found = self.summaries.iter().map(Summary::measure).map(|measure| {
+            let any = measure.as_ref()?.distribution.as_ref()?.share_where(|value| value != 0.0);
+            Some(Found { measure: measure?, any })
+        });
+        found.collect()
+    }
+}
+
+/// How a run is cut up. It depends on the number of trials alone, never on the threads.
+pub struct Chunks {
+    trials: u64,
+    size: u64,
+    stream: Stream,
+}
+
+impl Chunks {
+    pub fn new<S: Source>(trials: u64, stream: Stream) -> Self {
+        Self { trials, size: (trials / 48).next_power_of_two().clamp(S::LEAST_CHUNK, S::MOST_CHUNK), stream }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.trials.div_ceil(self.size)
+    }
+
+    /// Returns how many trials the chunk has.
+    pub fn run(&self, chunk: u64, source: &impl Source, sink: &mut impl Sink) -> Result<u64, Diagnostic> {
+        let trials = self.size.min(self.trials - chunk * self.size);
+        source.trials(trials, &mut self.stream.random(chunk), sink).map(|_| trials)
+    }
+}
+
+pub fn record<'a, S: Source>(
+    source: &S,
+    columns: &'a [Column],
+    trials: u64,
+    stream: Stream,
+    watch: &'a Watch,
+) -> Result<Record<'a>, Diagnostic> {
+    watch.plan(trials);
+    let chunks = Chunks::new::<S>(trials, stream);
+    let failed = AtomicU64::new(u64::MAX);
+    in_halves(0..chunks.count(), &failed, &|chunk| {
+        let summaries = vec![Summary::default(); columns.len()];
+        let mut record = Record { columns, watch, summaries, gold_by_days: Covariance::default(), money: Vec::new() };
+        watch.advance(chunks.run(chunk, source, &mut record)?).map(|()| record)
+    })
+}
+
+/// `failed` is the first chunk known to have failed. Later ones are skipped, and the first error is the one reported.
+fn in_halves<'a>(
+    chunks: Range<u64>,
+    failed: &AtomicU64,
+    run: &(impl Fn(u64) -> Result<Record<'a>, Diagnostic> + Sync),
+) -> Result<Record<'a>, Diagnostic> {
+    if chunks.start > failed.load(Relaxed) {
+        return Err(Diagnostic::new("an earlier trial failed"));
+    }
+    let middle = chunks.start.midpoint(chunks.end);
+    if middle == chunks.start {
+        return run(chunks.start).inspect_err(|_| _ = failed.fetch_min(chunks.start, Relaxed));
+    }
+    let (first, second) =
+        rayon::join(|| in_halves(chunks.start..middle, failed, run), || in_halves(middle..chunks.end, failed, run));
+    let (mut first, second) = (first?, second?);
+    first.summaries.iter_mut().zip(&second.summaries).for_each(|(sum, more)| sum.merge(more));
+    first.gold_by_days.merge(&second.gold_by_days);
+    second.money.into_iter().for_each(|var| first.counts_money(var));
+    Ok(first)
+}

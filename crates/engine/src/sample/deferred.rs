@@ -1,0 +1,134 @@
+//! Draws that nothing reads are only counted during a trial, and all made together at its end.
+//!
+//! The catch of a cast, say, changes only accumulators. A year of them is one multinomial draw over the kinds of
+//! outcome, and one sum for each kind whose amount varies.
+
+use indexmap::IndexMap;
+use num_integer::Integer;
+use rand::Rng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::sums::Sums;
+use crate::alias::Alias;
+use crate::graph::Spread;
+
+/// Changes to totals, each by its index.
+type Adds = Vec<(usize, i64)>;
+
+/// A table whose draws are owed.
+pub struct Deferred {
+    /// The total that counts them.
+    pub counter: usize,
+    /// Whether it adds to registers, so that its draws have to be made before the trial goes on.
+    pub is_prompt: bool,
+    outcomes: Vec<Adds>,
+    alias: Alias,
+    /// Likeliest first.
+    kinds: Vec<Kind>,
+}
+
+/// Outcomes that differ in one amount at most.
+struct Kind {
+    /// How many of the draws still open are of this kind. The last kind takes the rest.
+    count: Option<Sums>,
+    adds: Adds,
+    /// A total, and the size and distribution of the steps that it takes besides.
+    varying: Option<(usize, i64, Sums)>,
+}
+
+impl Deferred {
+    pub fn new(counter: usize, table: &Spread, cells: &[usize], widest: usize) -> Self {
+        let adds = |row: &[i64]| -> Adds {
+            cells.iter().copied().zip(row.iter().copied()).filter(|(_, add)| *add != 0).collect()
+        };
+        let variety =
+            |cell: &usize| table.outcomes().map(|(row, _)| row[*cell]).collect::<rustc_hash::FxHashSet<i64>>().len();
+        let varying = (0..table.width()).max_by_key(variety).unwrap_or(0);
+        let mut groups: IndexMap<Vec<i64>, Vec<(&[i64], f64)>> = IndexMap::new();
+        for (row, chance) in table.outcomes() {
+            groups.entry([&row[..varying], &row[varying + 1..]].concat()).or_default().push((row, chance));
+        }
+
+        let mut kinds: Vec<(f64, Kind)> = Vec::new();
+        for group in groups.values() {
+            let least = group[0].0[varying];
+            let step = group.iter().fold(0, |step, (row, _)| step.gcd(&(row[varying] - least))).max(1);
+            let place = |row: &[i64]| ((row[varying] - least) / step) as usize;
+            let (width, total) =
+                (place(group[group.len() - 1].0) + 1, group.iter().map(|(_, chance)| chance).sum::<f64>());
+            if group.len() == 1 || width > 16 * group.len() {
+                kinds.extend(
+                    group.iter().map(|(row, chance)| (*chance, Kind { count: None, adds: adds(row), varying: None })),
+                );
+                continue;
+            }
+            let mut chances = vec![0.0; width];
+            group.iter().for_each(|(row, chance)| chances[place(row)] = chance / total);
+            let varying = Some((cells[varying], step, Sums::new(&chances, widest)));
+            kinds.push((total, Kind { count: None, adds: adds(group[0].0), varying }));
+        }
+        kinds.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut later = 0.0;
+        for (chance, kind) in kinds.iter_mut().rev() {
+            kind.count =
+                (later > 0.0).then(|| Sums::new(&[later / (later + *chance), *chance / (later + *chance)], widest));
+            later += *chance;
+        }
+        Self {
+            counter,
+            is_prompt: false,
+            outcomes: table.outcomes().map(|(row, _)| adds(row)).collect(),
+            alias: Alias::new(&table.outcomes().map(|(_, chance)| chance).collect::<Vec<f64>>()),
+            kinds: kinds.into_iter().map(|(_, kind)| kind).collect(),
+        }
+    }
+
+    /// Makes the draws that some trials owe. `totals` holds each total for all of the trials in turn.
+    pub fn settle(
+        &self,
+        owing: impl Iterator<Item = (usize, i64)>,
+        totals: &mut [i64],
+        trials: usize,
+        random: &mut Xoshiro256PlusPlus,
+    ) {
+        let (mut local, mut open) = (random.clone(), Vec::with_capacity(trials));
+        for (trial, owed) in owing {
+            if owed > self.kinds.len() as i64 {
+                open.push(Owing { trial, owed, count: 0 });
+                continue;
+            }
+            for _ in 0..owed {
+                let outcome = &self.outcomes[self.alias.pick(local.next_u64())];
+                outcome.iter().for_each(|&(total, add)| totals[total * trials + trial] += add);
+            }
+        }
+        for kind in &self.kinds {
+            match &kind.count {
+                Some(counts) => {
+                    open.iter_mut().for_each(|owing| owing.count = counts.draw(owing.owed as u64, &mut local))
+                }
+                None => open.iter_mut().for_each(|owing| owing.count = owing.owed),
+            }
+            for &(total, add) in &kind.adds {
+                open.iter().for_each(|owing| totals[total * trials + owing.trial] += owing.count * add);
+            }
+            if let Some((total, step, sums)) = &kind.varying {
+                open.iter().for_each(|owing| {
+                    totals[total * trials + owing.trial] += step * sums.draw(owing.count as u64, &mut local)
+                });
+            }
+            open.retain_mut(|owing| {
+                owing.owed -= owing.count;
+                owing.owed > 0
+            });
+        }
+        *random = local;
+    }
+}
+
+/// A trial's draws that are still open, and how many of them are of the kind at hand.
+struct Owing {
+    trial: usize,
+    owed: i64,
+    count: i64,
+}

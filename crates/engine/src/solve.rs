@@ -1,0 +1,275 @@
+//! The exact solver: one sweep from the start, carrying moments in place of the accumulators' values.
+
+use super::column::{Column, Found, GOLD_COLUMN, What};
+use super::graph::{Graph, Junction, Limits, Link, Network, Spread, Stop, Weight};
+use super::program::{Ending, Program, Role};
+use crate::stats::{Distribution, Measure};
+use downtime_rules::language::Diagnostic;
+use downtime_rules::language::syntax::TallyKind;
+
+/// How much the solver may do, in counted steps.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub work: usize,
+    pub states: usize,
+    /// For the whole distribution of gold. Each other distribution gets a fifth of it.
+    pub quantiles: usize,
+    /// Whether to give up as soon as the distribution of gold does.
+    pub needs_quantiles: bool,
+}
+
+pub enum Unsolved {
+    /// The rules go wrong in some trial.
+    Fault(Diagnostic),
+    /// The register that takes the most values.
+    TooLarge(usize),
+}
+
+pub struct Solution {
+    pub found: Vec<Option<Found>>,
+    pub cut_off: f64,
+}
+
+/// What is known of one sum of accumulators, given that a state is reached.
+#[derive(Clone, Copy)]
+struct Moments {
+    mean: f64,
+    variance: f64,
+    zero: f64,
+    min: f64,
+    max: f64,
+}
+
+impl Moments {
+    fn exactly(value: f64) -> Self {
+        Self { mean: value, variance: 0.0, zero: f64::from(u8::from(value == 0.0)), min: value, max: value }
+    }
+
+    /// The sum of two independent values. Only tallies' chances of 0 are used, and tallies never fall.
+    #[inline]
+    fn plus(&self, other: &Self) -> Self {
+        let (mean, variance) = (self.mean + other.mean, self.variance + other.variance);
+        Self { mean, variance, zero: self.zero * other.zero, min: self.min + other.min, max: self.max + other.max }
+    }
+
+    /// Mixes in another value, which makes up `share` of the whole (the law of total variance).
+    #[inline]
+    fn mix(&mut self, other: &Self, share: f64) {
+        if share == 1.0 {
+            *self = *other;
+            return;
+        }
+        let gap = other.mean - self.mean;
+        self.mean += gap * share;
+        self.variance += (other.variance - self.variance + gap * gap * (1.0 - share)) * share;
+        self.zero += (other.zero - self.zero) * share;
+        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+    }
+}
+
+struct Knowledge {
+    mass: f64,
+    moments: Vec<Moments>,
+    /// One for each wanted distribution. Each sums to the mass.
+    spreads: Vec<Spread>,
+}
+
+struct Shape {
+    sums: usize,
+    /// The work that each distribution may still take. One that runs out is dropped.
+    budgets: Vec<usize>,
+    /// The distribution without which the sweep is of no use.
+    needed: Option<usize>,
+    negligible: f64,
+}
+
+impl Weight for Knowledge {
+    type Context = Shape;
+
+    fn nothing(shape: &Shape) -> Self {
+        Self {
+            mass: 0.0,
+            moments: vec![Moments::exactly(0.0); shape.sums],
+            spreads: vec![Spread::empty(1); shape.budgets.len()],
+        }
+    }
+
+    fn certain(shape: &Shape) -> Self {
+        Self { mass: 1.0, spreads: vec![Spread::point(&[0], 1.0); shape.budgets.len()], ..Self::nothing(shape) }
+    }
+
+    fn mass(&self) -> f64 {
+        self.mass
+    }
+
+    fn outcomes(&self) -> usize {
+        usize::from(self.mass > 0.0)
+    }
+
+    fn has_room(&self) -> bool {
+        self.moments.iter().all(|moments| moments.max.max(-moments.min) < super::graph::LANE_LIMIT as f64)
+    }
+
+    fn add_product(&mut self, first: &Self, second: &Self, shape: &mut Shape) -> usize {
+        let mass = first.mass * second.mass;
+        if mass == 0.0 {
+            return 0;
+        }
+        self.mass += mass;
+        let share = mass / self.mass;
+        for (sum, (a, b)) in self.moments.iter_mut().zip(first.moments.iter().zip(&second.moments)) {
+            sum.mix(&a.plus(b), share);
+        }
+        for (place, budget) in shape.budgets.iter_mut().enumerate().filter(|(_, budget)| **budget > 0) {
+            let (a, b) = (&first.spreads[place], &second.spreads[place]);
+            let affordable = a.len() * b.len() < *budget;
+            *budget = if affordable {
+                budget.saturating_sub(self.spreads[place].add_product(a, b, shape.negligible))
+            } else {
+                0
+            };
+        }
+        let is_hopeless = shape.needed.is_some_and(|needed| shape.budgets[needed] == 0);
+        if is_hopeless { 1 << 24 } else { self.moments.len() / 8 }
+    }
+}
+
+/// Where a column's value comes from.
+struct Reading {
+    registers: Vec<usize>,
+    /// Indexes into the moments, and into the distributions.
+    sum: Option<usize>,
+    spread: Option<usize>,
+    scale: f64,
+}
+
+pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effort) -> Result<Solution, Unsolved> {
+    // Columns with the same accumulators share their moments and their distribution.
+    let (mut sums, mut spreads): (Vec<Vec<usize>>, Vec<(usize, usize)>) = Default::default();
+    let mut readings = Vec::new();
+    for column in columns {
+        let lanes = graph.lanes_of(&column.vars);
+        let (registers, others): (Vec<usize>, Vec<usize>) = lanes.iter().partition(|&&lane| lane < graph.registers);
+        let sum = (!others.is_empty())
+            .then(|| place_of(&mut sums, others.iter().map(|lane| lane - graph.registers).collect()));
+        let budget = match &column.what {
+            What::Gold | What::NetWorth | What::Variable(Role::Since(_)) => Some(effort.quantiles),
+            What::Failures | What::Variable(Role::Tally { kind: TallyKind::Failure, .. }) => Some(effort.quantiles / 5),
+            _ => None,
+        };
+        let spread = sum.zip(budget).map(|wanted| place_of(&mut spreads, wanted));
+        readings.push(Reading {
+            registers,
+            sum,
+            spread,
+            scale: lanes.first().map_or(1.0, |&lane| graph.lanes[lane].scale as f64),
+        });
+    }
+
+    let joint = Network::new(graph);
+    // A thin tail can still move a mean if its values are large, so the larger they are, the further it is followed.
+    let in_units = |lane: usize, add: i64| add.abs() as f64 / graph.lanes[lane].scale as f64;
+    let largest_step = graph
+        .edges()
+        .flat_map(|edge| edge.adds.iter().enumerate().map(|(lane, add)| in_units(lane, *add)))
+        .fold(1.0, f64::max);
+    let negligible = 1e-20 / largest_step.powi(2);
+    let mut shape = Shape {
+        sums: sums.len(),
+        budgets: spreads.iter().map(|(_, budget)| *budget).collect(),
+        needed: readings.get(GOLD_COLUMN).and_then(|gold| gold.spread).filter(|_| effort.needs_quantiles),
+        negligible: 1e-20,
+    };
+    let mut network = joint.map(|_, link| {
+        let totals = |sum: usize| {
+            link.weight.outcomes().map({
+                let lanes = &sums[sum];
+                move |(row, chance)| ([lanes.iter().map(|&lane| row[lane]).sum::<i64>()], chance)
+            })
+        };
+        let moments = (0..sums.len())
+            .map(|sum| mixture(totals(sum).map(|([total], chance)| (Moments::exactly(total as f64), chance))));
+        let spreads = spreads.iter().map(|(sum, _)| Spread::new(1, totals(*sum)));
+        Knowledge { mass: link.weight.total(), moments: moments.collect(), spreads: spreads.collect() }
+    });
+    let limits = Limits { outcomes: effort.states, work: effort.work, least_mass: negligible };
+    network.sum_up_loops(
+        graph.start,
+        Limits { outcomes: limits.outcomes.min(4096), work: limits.work / 6, ..limits },
+        &mut shape,
+    );
+    let bounds = graph.lanes[..graph.registers].iter().map(|lane| (lane.start, lane.start)).collect();
+    let swept = network.sweep(graph.start, &bounds, limits, &mut shape);
+
+    let (mut ends, mut cut_off) = (Vec::new(), 0.0);
+    for link in &swept.links {
+        match &network.nodes[link.next] {
+            Junction::Stop(Stop::End(ending)) => ends.push((link, &program.endings[*ending])),
+            Junction::Stop(Stop::Fault(problem)) => return Err(Unsolved::Fault(problem.clone())),
+            _ => cut_off += link.weight.mass,
+        }
+    }
+    if swept.gave_up || cut_off >= 1e-12 {
+        return Err(Unsolved::TooLarge(widest_register(&swept.links, graph.registers)));
+    }
+
+    let clock = |link: &Link<Knowledge>| link.adds[0] as f64 / graph.lanes[0].scale as f64;
+    let found = columns.iter().zip(&readings).map(|(column, reading)| {
+        let value = |(link, ending): &(&Link<Knowledge>, &Ending), accumulated: f64| {
+            let change = reading.registers.iter().map(|&lane| link.adds[lane] as f64).sum::<f64>() + accumulated;
+            column.value(change / reading.scale, clock(link), ending, program)
+        };
+        let at_end = |end: &(&Link<Knowledge>, &Ending)| {
+            let Moments { mean, variance, zero, min, max } =
+                reading.sum.map_or(Moments::exactly(0.0), |sum| end.0.weight.moments[sum]);
+            let zero = if value(end, 0.0) == 0.0 { zero } else { 0.0 };
+            Moments {
+                mean: value(end, mean),
+                variance: variance / reading.scale.powi(2),
+                zero,
+                min: value(end, min),
+                max: value(end, max),
+            }
+        };
+        let points: Option<Vec<(f64, f64)>> = match (reading.sum, reading.spread) {
+            (None, _) => Some(ends.iter().map(|end| (value(end, 0.0), end.0.weight.mass)).collect()),
+            (_, Some(spread)) if shape.budgets[spread] > 0 => {
+                let outcomes = ends
+                    .iter()
+                    .flat_map(|end| end.0.weight.spreads[spread].outcomes().map(move |outcome| (end, outcome)));
+                Some(outcomes.map(|(end, (row, chance))| (value(end, row[0] as f64), chance)).collect())
+            }
+            _ => None,
+        };
+        let distribution =
+            points.map(|points| Distribution::new(points.into_iter().filter(|(value, _)| !value.is_nan())));
+        if column.is_partial() {
+            return Some(Found { measure: Measure::exact(distribution?)?, any: 1.0 });
+        }
+        let all = mixture(ends.iter().map(|end| (at_end(end), end.0.weight.mass)));
+        let measure = Measure::new(all.mean, 0.0, all.variance.max(0.0).sqrt(), (all.min, all.max), distribution);
+        Some(Found { measure, any: (1.0 - all.zero).clamp(0.0, 1.0) })
+    });
+    Ok(Solution { found: found.collect(), cut_off })
+}
+
+fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+fn mixture(parts: impl Iterator<Item = (Moments, f64)>) -> Moments {
+    let (mut all, mut mass) = (Moments::exactly(0.0), 0.0);
+    for (part, chance) in parts.filter(|(_, chance)| *chance > 0.0) {
+        mass += chance;
+        all.mix(&part, chance / mass);
+    }
+    all
+}
+
+fn widest_register<W>(links: &[Link<W>], registers: usize) -> usize {
+    let values = |lane: &usize| links.iter().map(|link| link.adds[*lane]).collect::<rustc_hash::FxHashSet<i64>>().len();
+    (0..registers).rev().max_by_key(values).unwrap_or(0)
+}

@@ -1,0 +1,8 @@
+//! The formats that need a typesetter or a rasteriser: a report as PDF, and a chart as PNG.
+
+mod bitmap;
+mod columns;
+mod pdf;
+
+pub use bitmap::png;
+pub use pdf::{Paper, pdf};

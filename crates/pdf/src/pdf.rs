@@ -1,0 +1,200 @@
+//! PDF, typeset in-process by typst.
+//!
+//! The template reads the document as JSON, so no text of the user's is ever parsed as typst.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use typst::diag::{FileError, FileResult, SourceDiagnostic};
+use typst::foundations::{Bytes, Datetime, Duration};
+use typst::syntax::{FileId, RootedPath, Source, VirtualPath, VirtualRoot};
+use typst::text::{Font, FontBook};
+use typst::utils::LazyHash;
+use typst::{Library, LibraryExt, World};
+use typst_layout::PagedDocument;
+
+use super::columns;
+use downtime_report::chart::Painter;
+use downtime_report::one_line;
+use downtime_report::write::contents_position;
+use downtime_report::{Block, Document};
+
+const TEMPLATE: &str = include_str!("report.typ");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Paper {
+    A4,
+    Letter,
+}
+
+pub fn pdf(document: &Document, paper: Paper) -> Result<Vec<u8>, String> {
+    typst_pdf::pdf(&typeset(document, paper)?, &typst_pdf::PdfOptions::default()).map_err(|errors| explain(&errors))
+}
+
+fn typeset(document: &Document, paper: Paper) -> Result<PagedDocument, String> {
+    typst::compile(&Press::new(files(document, paper))?).output.map_err(|errors| explain(&errors))
+}
+
+fn explain(errors: &[SourceDiagnostic]) -> String {
+    errors.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join("; ")
+}
+
+/// What the template reads: the document, and its charts.
+fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
+    let mut files = HashMap::new();
+    let painter = Painter::new(document);
+    let text_width = if paper == Paper::A4 { 470.0 } else { 487.0 };
+    let describe = |block: &Block| match block {
+        Block::Code(code) => json!({ "kind": "code", "content": code.lines().collect::<Vec<_>>() }),
+        Block::Chart(chart) => {
+            let parts = painter.draw_in_pages(chart).into_iter().map(|picture| {
+                let (file, shape) = (format!("{}.svg", files.len()), picture.height / picture.width);
+                files.insert(file.clone(), Bytes::from_string(picture.svg));
+                json!({ "file": file, "alt": chart.alt, "shape": shape })
+            });
+            json!({ "kind": "chart", "content": parts.collect::<Vec<_>>() })
+        }
+        Block::Table(table) => {
+            let (size, widths) = columns::fit(table, text_width);
+            json!({ "kind": "table", "content": { "columns": table.columns, "rows": table.rows, "size": size, "widths": widths } })
+        }
+        other => json!(other),
+    };
+    let mut report = json!({
+        "title": document.title,
+        "author": document.author,
+        "notes": document.note_paragraphs(),
+        "paper": if paper == Paper::A4 { "a4" } else { "us-letter" },
+        "text_width": text_width,
+        "contents_at": contents_position(document),
+        "blocks": document.blocks.iter().map(describe).collect::<Vec<_>>(),
+    });
+    flatten(&mut report);
+    files.insert("report.json".to_owned(), Bytes::from_string(report.to_string()));
+    files
+}
+
+/// Puts every string on one line.
+fn flatten(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = one_line(text),
+        Value::Array(items) => items.iter_mut().for_each(flatten),
+        Value::Object(fields) => fields.values_mut().for_each(flatten),
+        _ => {}
+    }
+}
+
+/// All that typst can see: no disk, no system fonts and no clock, so the same document gives the same bytes.
+struct Press {
+    library: LazyHash<Library>,
+    book: LazyHash<FontBook>,
+    fonts: Vec<Font>,
+    template: Source,
+    files: HashMap<String, Bytes>,
+}
+
+impl Press {
+    fn new(files: HashMap<String, Bytes>) -> Result<Self, String> {
+        let faces = [
+            dejavu::serif_condensed::regular(),
+            dejavu::serif_condensed::bold(),
+            dejavu::serif_condensed::italic(),
+            dejavu::sans_condensed::regular(),
+            dejavu::sans_condensed::bold(),
+            dejavu::sans_mono::regular(),
+        ];
+        let fonts: Vec<Font> = faces.into_iter().filter_map(|face| Font::new(Bytes::new(face), 0)).collect();
+        let path = VirtualPath::new("report.typ").map_err(|error| error.to_string())?;
+        Ok(Self {
+            library: LazyHash::new(Library::default()),
+            book: LazyHash::new(FontBook::from_fonts(&fonts)),
+            fonts,
+            template: Source::new(RootedPath::new(VirtualRoot::Project, path).intern(), TEMPLATE.to_owned()),
+            files,
+        })
+    }
+}
+
+impl World for Press {
+    fn library(&self) -> &LazyHash<Library> {
+        &self.library
+    }
+
+    fn book(&self) -> &LazyHash<FontBook> {
+        &self.book
+    }
+
+    fn main(&self) -> FileId {
+        self.template.id()
+    }
+
+    fn source(&self, id: FileId) -> FileResult<Source> {
+        if id == self.main() { Ok(self.template.clone()) } else { Err(FileError::AccessDenied) }
+    }
+
+    fn file(&self, id: FileId) -> FileResult<Bytes> {
+        self.files.get(id.get().vpath().get_without_slash()).cloned().ok_or(FileError::AccessDenied)
+    }
+
+    fn font(&self, index: usize) -> Option<Font> {
+        self.fonts.get(index).cloned()
+    }
+
+    fn today(&self, _offset: Option<Duration>) -> Option<Datetime> {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use downtime_report::chart::{Axis, Estimate, Plot};
+    use downtime_report::{Chart, Table, Text, Tone};
+
+    use super::*;
+
+    /// The characters on the pages, without spaces.
+    fn printed(document: &Document) -> String {
+        use typst::layout::{Frame, FrameItem};
+        fn text(frame: &Frame) -> String {
+            let item = |(_, item): &(_, FrameItem)| match item {
+                FrameItem::Group(group) => text(&group.frame),
+                FrameItem::Text(run) => run.text.as_str().replace(' ', ""),
+                _ => String::new(),
+            };
+            frame.items().map(item).collect()
+        }
+        typeset(document, Paper::Letter).unwrap().pages().iter().map(|page| text(&page.frame)).collect()
+    }
+
+    /// A document with this name in eleven places, and in a chart.
+    fn naming(name: &str) -> Document {
+        let mut table = Table::new().left(name).right("Gold");
+        table.row([Text::from(name), Text::new().code(name)]);
+        let mut document = Document { author: Some(name.into()), notes: Some(name.into()), ..Document::new(name) };
+        document.section(name).lead(Text::new().strong(name)).list([name]).table(table);
+        let plot =
+            Plot::Estimates { x: Axis::money(name), rows: vec![Estimate::new(name, 5.0)], baselines: Vec::new() };
+        document.callout(Tone::Bad, name, name).code(name).chart(Chart::new(name, name, plot));
+        document
+    }
+
+    #[test]
+    fn a_name_that_looks_like_markup_stays_text() {
+        for name in
+            ["</svg><script>", "#import \"x\"", "=1+1", "Éowyn | 2d6*10", "$[1+1] ^6^", "\\page", "1. `a` _b_", "```"]
+        {
+            assert!(printed(&naming(name)).matches(&name.replace(' ', "")).count() >= 11, "{name}");
+        }
+    }
+
+    #[test]
+    fn the_same_document_gives_the_same_bytes() {
+        assert!(pdf(&naming("Vex"), Paper::A4).unwrap() == pdf(&naming("Vex"), Paper::A4).unwrap());
+    }
+
+    #[test]
+    fn a_chart_with_control_characters_still_becomes_a_picture() {
+        let (_, picture) = downtime_report::write::pictures(&naming("a\x1b[31m\0b\nc")).remove(0);
+        assert!(crate::png(&picture).unwrap().starts_with(b"\x89PNG"));
+    }
+}

@@ -1,0 +1,83 @@
+//! A point for each case, with its interval and its range.
+
+use indexmap::IndexSet;
+
+use super::canvas::{Anchor, Canvas};
+use super::legend::{self, Sample};
+use super::palette::{INK, PAPER, blend};
+use super::rows::{Row, Rows, bar};
+use super::scale::Scale;
+use super::typeface::Type;
+use super::{Axis, Baseline, Estimate, Painter};
+use downtime_rules::quantity::display::BLANK;
+
+pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, estimates: &[Estimate], baselines: &[Baseline]) {
+    let value_of = |estimate: &Estimate| estimate.value.filter(|value| value.is_finite());
+    let values = estimates.iter().flat_map(|estimate| {
+        let ends = estimate.interval.into_iter().chain(estimate.range).flat_map(|(low, high)| [low, high]);
+        ends.chain(estimate.value)
+    });
+    let values = values.chain(baselines.iter().map(|line| line.value));
+    // A zero sits at the edge of a logarithmic axis, where its reading says what it is.
+    let scale = Scale::new(x, painter.units, values.clone().filter(|value| *value != 0.0));
+    let scale = if scale.is_log() { scale } else { Scale::new(x, painter.units, values).with_zero() }.padded(0.04);
+
+    // A colour needs no key if the rows that have it already say its name.
+    let unexplained = |estimate: &&Estimate| {
+        let said = format!("{} {}", estimate.name, estimate.group.as_deref().unwrap_or("")).to_lowercase();
+        estimate
+            .colour
+            .as_ref()
+            .is_some_and(|key| !said.replace('_', " ").contains(&key.to_lowercase().replace('_', " ")))
+    };
+    let mut keys: IndexSet<_> = estimates.iter().filter_map(|estimate| estimate.colour.clone()).collect();
+    if keys.len() < 2 || !estimates.iter().any(|estimate| unexplained(&estimate)) {
+        keys.clear();
+    }
+    let key_entry = |key: String| (key.clone(), Sample::Point(painter.palette.look(&Some(key), 0)));
+    let entries: Vec<_> = keys.into_iter().map(key_entry).chain(legend::baselines(painter, x, baselines)).collect();
+    legend::draw(canvas, &entries);
+
+    let reading = |estimate: &Estimate| {
+        let Some(value) = value_of(estimate) else { return BLANK.to_owned() };
+        let shown = x.show(painter.units, value, estimate.interval.map_or(0.0, |(low, high)| (high - low) / 2.0));
+        estimate.remark.as_ref().map_or(shown.clone(), |remark| format!("{shown} ({remark})"))
+    };
+    let rows: Vec<Row> = estimates
+        .iter()
+        .map(|estimate| Row {
+            name: &estimate.name,
+            group: estimate.group.as_deref(),
+            readings: vec![reading(estimate)],
+        })
+        .collect();
+    let rows = Rows::draw(canvas, scale, &rows, if estimates.len() > 16 { 20.0 } else { 26.0 });
+    rows.baselines(canvas, baselines);
+
+    for (estimate, lane) in estimates.iter().zip(&rows.lanes) {
+        let (look, y) = (painter.palette.look(&estimate.colour, 0), lane.centre().1);
+        let Some(value) = value_of(estimate) else {
+            let why = Type::NOTE.wrap(estimate.remark.as_deref().unwrap_or(""), lane.width() - 8.0, 1).concat();
+            if !why.is_empty() {
+                canvas.fill(bar(lane, (lane.left - 1.0, lane.left + Type::NOTE.width(&why) + 8.0), 16.0), PAPER);
+                canvas.label(&why, (lane.left + 4.0, y), Anchor::Start, Type::NOTE);
+            }
+            continue;
+        };
+        let drawable = |ends: Option<(f64, f64)>| ends.filter(|(low, high)| low <= high);
+        if let Some((low, high)) = drawable(estimate.range) {
+            let (pale, end) = (blend(look.colour, PAPER, 0.68), rows.x_at(high));
+            canvas.fill(bar(lane, (rows.x_at(low), end), 10.0), pale);
+            if high.is_infinite() {
+                canvas.area(vec![(end, y - 8.0), (end + 8.0, y), (end, y + 8.0)], pale);
+            }
+        }
+        if let Some((low, high)) = drawable(estimate.interval).map(|(low, high)| (rows.x_at(low), rows.x_at(high))) {
+            canvas.line([(low, y), (high, y)], INK, 1.5, None);
+            for end in [low, high] {
+                canvas.line([(end, y - 4.0), (end, y + 4.0)], INK, 1.5, None);
+            }
+        }
+        canvas.marker((rows.x_at(value), y), 4.5, look);
+    }
+}

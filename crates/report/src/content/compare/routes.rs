@@ -1,0 +1,126 @@
+//! The tables of what each system's route to an outcome takes.
+
+use super::notes::mark;
+use crate::Table;
+use crate::content::phrases::{capitalised, chance_cell};
+use downtime_analysis::compare::{Bill, Comparison, Outcome, Route};
+use downtime_rules::language::Name;
+use downtime_rules::quantity::display::{BLANK, number, number_within, share};
+
+/// What stands in the place of a route's figures, if it has none.
+pub fn shortfall(route: &Route) -> String {
+    match &route.effort {
+        None => "barred".to_owned(),
+        Some(effort) if effort.finished == 0.0 => "never".to_owned(),
+        Some(effort) => format!("{} finish", share(effort.finished)),
+    }
+}
+
+fn marks(route: &Route) -> String {
+    mark(route.effort.iter().map(|effort| &effort.source))
+}
+
+fn short_name(outcome: &Outcome) -> String {
+    capitalised(&Name::new(&outcome.outcome).words())
+}
+
+fn days(days: f64, margin: f64) -> String {
+    if days >= 10.0 { number(days.round()) } else { number_within(days, margin.max(0.05)) }
+}
+
+/// "70 (50)" where only 50 of the days are worked.
+pub fn days_passed_and_worked(_: &Comparison, bill: &Bill) -> String {
+    let passed = days(bill.days.mean, bill.days.margin());
+    match bill.days_worked.map(|worked| days(worked, bill.days.margin())) {
+        Some(worked) if worked != passed => format!("{passed} ({worked})"),
+        _ => passed,
+    }
+}
+
+pub fn cost(comparison: &Comparison, bill: &Bill) -> String {
+    let coin = comparison.units.money_unit(1.0).size;
+    number_within(bill.cost.mean / coin, bill.cost.margin() / coin)
+}
+
+pub fn of_wealth(_: &Comparison, bill: &Bill) -> String {
+    bill.share_of_wealth.map_or("n/a".to_owned(), |part| format!("{}%", number_within(100.0 * part, 0.5)))
+}
+
+pub fn arrival(comparison: &Comparison, bill: &Bill) -> String {
+    let past_the_end = || format!("past {}", comparison.campaign.typical_wealth.len());
+    bill.arrives_at_level.map_or_else(past_the_end, |level| level.to_string())
+}
+
+/// One figure, with a row for each outcome and a column for each system.
+pub fn grid(comparison: &Comparison, cell: fn(&Comparison, &Bill) -> String, with_later_copies: bool) -> Table {
+    let mut table = comparison.systems.iter().fold(Table::new().left("Outcome"), |table, it| table.right(&it.name));
+    for outcome in &comparison.outcomes {
+        let row = |name: String, later: bool| {
+            let cells = comparison.systems.iter().map(move |system| match outcome.route(&system.name) {
+                None => BLANK.to_owned(),
+                Some(route) => match (route.first(), route.later()) {
+                    (None, _) => shortfall(route),
+                    (Some(first), _) if !later => cell(comparison, first) + &marks(route),
+                    (_, Some(copy)) => cell(comparison, copy) + &marks(route),
+                    (_, None) => "same".to_owned(),
+                },
+            });
+            std::iter::once(name).chain(cells)
+        };
+        table.row(row(short_name(outcome), false));
+        if with_later_copies && outcome.routes.iter().any(|route| route.later().is_some()) {
+            table.row(row("…a later copy".to_owned(), true));
+        }
+    }
+    table
+}
+
+/// The main figures of several outcomes, with a row for each system.
+pub fn list(comparison: &Comparison, outcomes: &[Outcome]) -> Table {
+    let table = Table::new().left("Outcome").left("System").right("Days").right("Arrives");
+    let mut table = table.right("Cost").right("Of wealth").right("Worth");
+    for outcome in outcomes {
+        for (place, row) in rows(comparison, outcome, false).into_iter().enumerate() {
+            table.row([if place == 0 { short_name(outcome) } else { String::new() }].into_iter().chain(row));
+        }
+    }
+    table
+}
+
+/// Every figure of one outcome.
+pub fn detail(comparison: &Comparison, outcome: &Outcome) -> Table {
+    let table = Table::new().left("System").right("Time").right("Days worked").right("Arrives");
+    let mut table = table.right("Cost").right("Of wealth").right("Worth").right("Any failure");
+    rows(comparison, outcome, true).into_iter().fold(&mut table, Table::row);
+    table
+}
+
+fn rows(comparison: &Comparison, outcome: &Outcome, in_full: bool) -> Vec<Vec<String>> {
+    let units = &comparison.units;
+    let mut rows = Vec::new();
+    for system in &comparison.systems {
+        let Some(route) = outcome.route(&system.name) else {
+            rows.push(vec![system.name.clone(), BLANK.to_owned()]);
+            continue;
+        };
+        let name = format!("{}{}", system.name, marks(route));
+        let (Some(effort), Some(first)) = (&route.effort, route.first()) else {
+            rows.push(vec![name, shortfall(route)]);
+            continue;
+        };
+        let row = |name: String, bill: &Bill| {
+            let worked = bill.days_worked.map_or(BLANK.to_owned(), |worked| days(worked, bill.days.margin()));
+            let time = if in_full {
+                vec![units.time_within(bill.days.mean, bill.days.margin()), worked]
+            } else {
+                vec![days_passed_and_worked(comparison, bill)]
+            };
+            let worth = if effort.worth.abs() > 1e-9 { units.money(effort.worth) } else { String::new() };
+            let cost = units.money_within(bill.cost.mean, bill.cost.margin());
+            [vec![name], time, vec![arrival(comparison, bill), cost, of_wealth(comparison, bill), worth]].concat()
+        };
+        rows.push([row(name, first), vec![chance_cell(effort.any_failure, effort.source.trials)]].concat());
+        rows.extend(route.later().map(|later| row("…a later copy".to_owned(), later)));
+    }
+    rows
+}

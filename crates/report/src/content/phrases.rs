@@ -1,0 +1,132 @@
+//! Turns of phrase that several analyses share.
+
+use crate::Text;
+use downtime_engine::Line;
+use downtime_engine::stats::Estimate;
+use downtime_rules::quantity::display::{self, NamedUnit, Units, count};
+
+/// The most names that a sentence lists before it counts the rest.
+const MOST_NAMED: usize = 4;
+
+/// "a", "a and b", "a, b and c", or "a, b, c and 7 others", with each name in bold.
+pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Text {
+    let mut items: Vec<Text> = names.into_iter().map(|name| Text::new().strong(spoken(name.as_ref()))).collect();
+    if items.len() > MOST_NAMED {
+        let others = items.split_off(MOST_NAMED - 1).len();
+        items.push(format!("{} others", count(others as u64)).into());
+    }
+    listed(items)
+}
+
+/// A name as a sentence has it: in quotation marks if its own commas would read as the sentence's.
+pub fn spoken(name: &str) -> String {
+    if name.contains(", ") { format!("“{name}”") } else { name.to_owned() }
+}
+
+/// "a, b and c".
+pub fn listed<T: Into<Text>>(items: impl IntoIterator<Item = T>) -> Text {
+    let items: Vec<Text> = items.into_iter().map(Into::into).collect();
+    let last = items.len().saturating_sub(1);
+
+    items.into_iter().enumerate().fold(Text::new(), |text, (index, item)| match index {
+        0 => item,
+        _ => text.plain(if index == last { " and " } else { ", " }).then(item),
+    })
+}
+
+/// The form of a word that agrees with a count.
+pub fn agreeing<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
+    if count == 1 { one } else { several }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A clause as a sentence, with its capital and its full stop.
+pub fn sentence(clause: &str) -> String {
+    let clause = capitalised(clause.trim());
+    if clause.is_empty() || clause.ends_with(['.', '!', '?']) { clause } else { clause + "." }
+}
+
+/// "rules.md, line 12".
+pub fn place(line: &Line) -> String {
+    format!("{}, line {}", line.file, line.line)
+}
+
+/// Whether the trials cannot tell two independent estimates apart.
+pub fn tied(a: &Estimate, b: &Estimate) -> bool {
+    let gap = a.minus(b);
+    gap.mean.abs() <= gap.margin() + 1e-9 * a.mean.abs().max(b.mean.abs())
+}
+
+/// Whether the whole interval is below zero.
+pub fn is_loss(gold: &Estimate) -> bool {
+    gold.high() < -1e-9
+}
+
+/// Whether the whole interval is above zero.
+pub fn is_gain(gold: &Estimate) -> bool {
+    gold.low() > 1e-9
+}
+
+/// "earns 14 gp a week", "loses 3 sp a week" or "breaks even", for one subject or several.
+pub fn earning(units: &Units, rate: &Estimate, subjects: usize) -> Text {
+    let amount = units.rate_within(rate.mean.abs(), rate.margin());
+    let verb = |one, several| Text::from(agreeing(subjects, one, several));
+    match rate {
+        _ if is_gain(rate) => verb("earns ", "earn ").strong(amount),
+        _ if is_loss(rate) => verb("loses ", "lose ").strong(amount),
+        _ if rate.se == 0.0 => verb("breaks even", "break even"),
+        _ => verb("breaks even", "break even")
+            .plain(format!(" to within {}", units.rate_within(rate.margin() + rate.mean.abs(), rate.margin()))),
+    }
+}
+
+/// "12 to 30 gp", or just "12 gp" if the ends read the same.
+pub fn range(unit: &NamedUnit, low: f64, high: f64) -> String {
+    let [from, to] = [low, high].map(|end| display::number(end / unit.size));
+    if from == to { unit.show(high, 0.0) } else { format!("{from} to {to} {}", unit.plural()) }
+}
+
+/// What [`chance_cell`] says of an event that no trial had.
+pub const NONE_SEEN: &str = "none seen";
+
+/// A chance, short enough for a table. `trials` is `None` if it is exact.
+pub fn chance_cell(p: f64, trials: Option<u64>) -> String {
+    match trials {
+        Some(_) if p == 0.0 => NONE_SEEN.to_owned(),
+        None if p == 0.0 => "never".to_owned(),
+        _ => display::chance(p, trials),
+    }
+}
+
+/// "45% of trials", "1 in 20,000 trials" or "every trial".
+pub fn of_trials(p: f64, trials: Option<u64>) -> String {
+    match display::chance(p, trials) {
+        _ if p >= 1.0 - 1e-9 => "every trial".to_owned(),
+        _ if p == 0.0 => "no trial".to_owned(),
+        percent if percent.ends_with('%') => format!("{percent} of trials"),
+        odds => format!("{odds} trials"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_list_of_names_ends_in_a_count() {
+        let first = |count: usize| names(&["a", "b", "c", "d", "e", "f"][..count]).to_string();
+        assert_eq!([1, 2, 4, 6].map(first), ["a", "a and b", "a, b, c and d", "a, b, c and 3 others"]);
+    }
+
+    #[test]
+    fn a_rate_whose_interval_holds_zero_breaks_even() {
+        let said = |mean, se| earning(&Units::default(), &Estimate { mean, se }, 1).to_string();
+        assert_eq!(said(14.04, 0.1), "earns 14 gp a week");
+        assert_eq!(said(-0.3, 0.0), "loses 3 sp a week");
+        assert_eq!(said(0.5, 1.3), "breaks even to within 3 gp a week");
+    }
+}

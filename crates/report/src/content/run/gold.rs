@@ -1,0 +1,170 @@
+//! The section on gold: who earns what, how much luck matters, and how the purse moves.
+
+use super::answer::best_pay;
+use super::cases::{Case, Cases, for_panels, ranked, read_out, yardstick};
+use super::tables::spread;
+use crate::chart::{Axis, Baseline, Curve, Estimate, Histogram, Plot};
+use crate::content::phrases::{is_loss, of_trials};
+use crate::{Chart, Document};
+use downtime_engine::Moment;
+use downtime_engine::stats::Measure;
+use downtime_rules::quantity::display::Units;
+
+const MARKS: &str = "The point is the average, the whisker its 95% interval, and the pale bar holds 9 in 10 trials.";
+
+pub fn section(document: &mut Document, cases: &Cases) {
+    let has_gold = |case: &&Case| case.figures.gold.min != 0.0 || case.figures.gold.max != 0.0;
+    let (units, with_gold): (_, Vec<&Case>) = (cases.units, cases.all.iter().filter(has_gold).collect());
+    if with_gold.is_empty() {
+        return;
+    }
+    let (earners, projects) = (cases.earners(), cases.projects());
+    let charts = [
+        (earners.len() > 1).then(|| pay(units, &earners)),
+        (projects.len() > 1 && projects.iter().any(has_gold)).then(|| totals(units, &projects)),
+        distribution(units, &with_gold),
+        over_time(units, &with_gold),
+    ];
+    if charts.iter().any(Option::is_some) {
+        document.section("Gold");
+    }
+    for chart in charts.into_iter().flatten() {
+        document.chart(chart);
+    }
+}
+
+/// A row for a measure, with every figure multiplied by `factor`.
+fn row(case: &Case, measure: &Measure, factor: f64) -> Estimate {
+    let mean = measure.estimate().scaled(factor);
+    let ends = measure.p5.zip(measure.p95).map(|(low, high)| (low * factor, high * factor));
+    Estimate {
+        colour: case.system.clone(),
+        interval: Some((mean.low(), mean.high())),
+        range: ends.map(|(a, b)| (a.min(b), a.max(b))),
+        ..Estimate::new(&case.name, mean.mean)
+    }
+}
+
+fn pay(units: &Units, cases: &[&Case]) -> Chart {
+    let ranked = ranked(cases, |case| -case.rate().mean);
+    // An earner's trials all last as long, so the spread of its gold scales to a spread of pay.
+    let rows = ranked.iter().map(|case| row(case, &case.figures.gold, 7.0 / case.figures.days.mean)).collect();
+    let baselines = yardstick(cases).iter().map(|case| Baseline::new(&case.name, case.rate().mean)).collect();
+    let alt = read_out("Average pay", &ranked, |case| units.rate_within(case.rate().mean, case.rate().margin()));
+    Chart::new(best_pay(units, cases).to_string(), alt, Plot::Estimates { x: Axis::rate("Gold"), rows, baselines })
+        .note(MARKS)
+}
+
+fn totals(units: &Units, cases: &[&Case]) -> Chart {
+    let costs = cases.iter().all(|case| case.figures.gold.max <= 0.0);
+    let (sign, label, subject) = if costs { (-1.0, "Cost", "cost") } else { (1.0, "Gold", "change in gold") };
+    let amount = |case: &Case| units.money_within(sign * case.figures.gold.mean, case.figures.gold.estimate().margin());
+    let ranked = ranked(cases, |case| sign * case.figures.gold.mean);
+    let title = match (ranked[0], ranked[ranked.len() - 1]) {
+        (least, most) if amount(least) == amount(most) => {
+            format!("The average {subject} is {} in every case", amount(most))
+        }
+        (least, most) => format!(
+            "The average {subject} runs from {} for {} to {} for {}",
+            amount(least),
+            least.spoken(),
+            amount(most),
+            most.spoken()
+        ),
+    };
+    let marked = |case: &&Case| Estimate {
+        remark: (case.figures.finished.p == 0.0).then(|| "unfinished".to_owned()),
+        ..row(case, &case.figures.gold, sign)
+    };
+    let plot =
+        Plot::Estimates { x: Axis::money(label).log(), rows: cases.iter().map(marked).collect(), baselines: vec![] };
+    Chart::new(title, read_out(&format!("Average {subject}"), cases, amount), plot).note(MARKS)
+}
+
+fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
+    let known: Vec<&Case> = cases.iter().copied().filter(|case| case.figures.gold.distribution.is_some()).collect();
+    let varying: Vec<&Case> =
+        known.iter().copied().filter(|case| case.figures.gold.min < case.figures.gold.max).collect();
+    let drawn = if varying.is_empty() && known.len() == 1 { &known } else { &varying };
+    let (shown, cut) = for_panels(drawn);
+    let usual = |case: &Case| {
+        let gold = &case.figures.gold;
+        spread(&units.money_unit(gold.mean.abs().max(gold.sd)), gold)
+    };
+    let width = |case: &Case| case.figures.gold.p95.zip(case.figures.gold.p5).map_or(0.0, |(high, low)| high - low);
+    let widest = *ranked(shown, |case| -width(case)).first()?;
+    let title = match shown {
+        _ if varying.is_empty() => format!("Every trial ends with {}", usual(widest)),
+        [case] => match case.figures.loss.filter(|loss| loss.p > 0.0 && loss.p < 1.0) {
+            Some(loss) => format!(
+                "9 in 10 trials net {}, and money is lost in {}",
+                usual(case),
+                of_trials(loss.p, case.figures.trials)
+            ),
+            None => format!("9 in 10 trials net {}", usual(case)),
+        },
+        _ => format!("Luck matters most for {}, where 9 in 10 trials net {}", widest.spoken(), usual(widest)),
+    };
+    let fixed = if drawn.len() < known.len() { " Cases whose gold never varies are left out." } else { "" };
+    let histograms = shown.iter().map(|case| histogram(case, &case.figures.gold)).collect();
+    let plot = Plot::Distribution { x: Axis::money("Gold gained or lost"), histograms };
+    let note = format!("The taller the bar, the more trials netted that much gold.{fixed}{cut}");
+    Some(Chart::new(title, read_out("Where 9 in 10 trials end", shown, usual), plot).note(note))
+}
+
+pub fn histogram(case: &Case, measure: &Measure) -> Histogram {
+    let shares = measure.distribution.iter().flat_map(|distribution| distribution.points()).copied().collect();
+    Histogram { name: case.name.clone(), colour: case.system.clone(), shares, mean: Some(measure.mean) }
+}
+
+fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
+    let followed: Vec<&Case> = cases.iter().copied().filter(|case| case.result.timeline.len() > 1).collect();
+    let (shown, cut) = for_panels(&followed);
+    let curve = |case: &&Case| {
+        let moments = moving(&case.result.timeline);
+        let band =
+            |edges: fn(&Moment) -> (f64, f64)| moments.iter().map(|at| (at.day, edges(at).0, edges(at).1)).collect();
+        let line = Curve::new(&case.name, moments.iter().map(|at| (at.day, at.mean)).collect());
+        Curve { colour: case.system.clone(), ..line }.band(band(|at| (at.p5, at.p95))).band(band(|at| (at.p25, at.p75)))
+    };
+    let exact = shown.iter().any(|case| case.figures.trials.is_none());
+    let sampled = if exact { " Unlike the other figures, these come from a sample of trials." } else { "" };
+    let end = |case: &Case| units.money_within(case.figures.gold.mean, case.figures.gold.estimate().margin());
+    let change = |case: &Case| units.money_within(case.figures.gold.mean.abs(), case.figures.gold.estimate().margin());
+    let ranked = ranked(shown, |case| -case.figures.gold.mean);
+    let (top, bottom) = (*ranked.first()?, *ranked.last()?);
+    let moves = |case: &Case| {
+        format!("{} {}", if is_loss(&case.figures.gold.estimate()) { "falls by" } else { "grows by" }, change(case))
+    };
+    let title = match shown {
+        [case] => format!("The average purse {}", moves(case)),
+        _ => format!(
+            "The average purse {} for {}, and {} for {}",
+            moves(top),
+            top.spoken(),
+            moves(bottom),
+            bottom.spoken()
+        ),
+    };
+    let plot = Plot::Curves {
+        x: Axis::time("Time"),
+        y: Axis::money("Gold gained or lost"),
+        curves: shown.iter().map(curve).collect(),
+        baselines: vec![],
+    };
+    let note = format!(
+        "The line is the average. The darker band holds half of the trials, and the paler one 9 in 10.{sampled}{cut}"
+    );
+    Some(Chart::new(title, read_out("Gold over time, ending on average at", shown, end), plot).note(note))
+}
+
+/// A timeline up to where it stops changing, since a project can be over long before its horizon.
+fn moving(timeline: &[Moment]) -> &[Moment] {
+    let Some(last) = timeline.last() else { return timeline };
+    let size = timeline.iter().map(|at| at.p5.abs().max(at.p95.abs())).fold(0.0, f64::max);
+    let differs = |at: &Moment| {
+        [at.mean - last.mean, at.p5 - last.p5, at.p95 - last.p95].iter().any(|gap| gap.abs() > size * 1e-3)
+    };
+    let settled = timeline.iter().rposition(differs).map_or(timeline.len(), |index| index + 2 + index / 8);
+    &timeline[..settled.min(timeline.len())]
+}

@@ -1,0 +1,270 @@
+//! What a report says, apart from how any format shows it.
+
+use serde::Serialize;
+
+use super::Chart;
+use downtime_rules::quantity::display::Units;
+
+/// A report: a flat run of blocks, in which headings open the sections.
+///
+/// All text is plain. Each writer escapes it, so nothing that a user names can become markup.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Document {
+    pub title: String,
+    pub author: Option<String>,
+    /// The designer's own words, shown under the title. A blank line starts a new paragraph.
+    pub notes: Option<String>,
+    /// The units of the charts' axes.
+    pub units: Units,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "kind", content = "content", rename_all = "snake_case")]
+pub enum Block {
+    /// Level 1 is a section, 2 a part of one, and 3 the deepest.
+    Heading {
+        level: u8,
+        text: String,
+    },
+    /// The answer, set larger than the rest.
+    Lead(Text),
+    Paragraph(Text),
+    /// A paragraph in the designer's own words, set apart from the findings.
+    Note(String),
+    List(Vec<Text>),
+    Table(Table),
+    Callout {
+        tone: Tone,
+        title: String,
+        text: Text,
+    },
+    /// A command or a piece of a file, to be copied as it is.
+    Code(String),
+    Chart(Box<Chart>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tone {
+    Note,
+    Good,
+    Warning,
+    Bad,
+}
+
+impl Document {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn with_units(self, units: Units) -> Self {
+        Self { units, ..self }
+    }
+
+    pub fn push(&mut self, block: Block) -> &mut Self {
+        self.blocks.push(block);
+        self
+    }
+
+    pub fn section(&mut self, text: impl Into<String>) -> &mut Self {
+        self.push(Block::Heading { level: 1, text: text.into() })
+    }
+
+    pub fn subsection(&mut self, text: impl Into<String>) -> &mut Self {
+        self.push(Block::Heading { level: 2, text: text.into() })
+    }
+
+    pub fn lead(&mut self, text: impl Into<Text>) -> &mut Self {
+        self.push(Block::Lead(text.into()))
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<Text>) -> &mut Self {
+        self.push(Block::Paragraph(text.into()))
+    }
+
+    /// Adds a list, unless it has no items.
+    pub fn list<T: Into<Text>>(&mut self, items: impl IntoIterator<Item = T>) -> &mut Self {
+        let items: Vec<Text> = items.into_iter().map(Into::into).collect();
+        if items.is_empty() { self } else { self.push(Block::List(items)) }
+    }
+
+    /// Adds a table, unless it has no rows.
+    pub fn table(&mut self, table: Table) -> &mut Self {
+        if table.rows.is_empty() { self } else { self.push(Block::Table(table)) }
+    }
+
+    pub fn callout(&mut self, tone: Tone, title: impl Into<String>, text: impl Into<Text>) -> &mut Self {
+        self.push(Block::Callout { tone, title: title.into(), text: text.into() })
+    }
+
+    pub fn code(&mut self, code: impl Into<String>) -> &mut Self {
+        self.push(Block::Code(code.into()))
+    }
+
+    pub fn chart(&mut self, chart: Chart) -> &mut Self {
+        self.push(Block::Chart(Box::new(chart)))
+    }
+
+    /// Adds another document as a section under its title, with its headings one level deeper.
+    pub fn include(&mut self, part: Document) -> &mut Self {
+        self.section(part.title.clone());
+        for note in part.note_paragraphs() {
+            self.push(Block::Note(note));
+        }
+        self.blocks.extend(part.blocks.into_iter().map(|block| match block {
+            Block::Heading { level, text } => Block::Heading { level: (level + 1).min(3), text },
+            Block::Chart(mut chart) => {
+                chart.units.get_or_insert_with(|| part.units.clone());
+                Block::Chart(chart)
+            }
+            other => other,
+        }));
+        self
+    }
+
+    /// Cuts the document short at the last section with this heading, and returns what was cut.
+    pub(super) fn take_section(&mut self, heading: &str) -> Vec<Block> {
+        let opens = |block: &Block| matches!(block, Block::Heading { level: 1, text } if text == heading);
+        self.blocks.split_off(self.blocks.iter().rposition(opens).unwrap_or(self.blocks.len()))
+    }
+
+    pub fn charts(&self) -> impl Iterator<Item = &Chart> {
+        self.blocks.iter().filter_map(|block| match block {
+            Block::Chart(chart) => Some(&**chart),
+            _ => None,
+        })
+    }
+
+    pub fn note_paragraphs(&self) -> Vec<String> {
+        let lines: Vec<&str> = self.notes.iter().flat_map(|notes| notes.lines()).map(str::trim).collect();
+        lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" ")).collect()
+    }
+}
+
+/// A run of words: `Text::from("It pays ").strong("14 gp").plain(" a week.")`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Text(pub Vec<Span>);
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Span {
+    Plain(String),
+    Strong(String),
+    Code(String),
+}
+
+impl Span {
+    pub fn words(&self) -> &str {
+        let (Self::Plain(words) | Self::Strong(words) | Self::Code(words)) = self;
+        words
+    }
+}
+
+impl Text {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn plain(self, words: impl Into<String>) -> Self {
+        self.with(Span::Plain(words.into()))
+    }
+
+    pub fn strong(self, words: impl Into<String>) -> Self {
+        self.with(Span::Strong(words.into()))
+    }
+
+    pub fn code(self, words: impl Into<String>) -> Self {
+        self.with(Span::Code(words.into()))
+    }
+
+    pub fn then(mut self, more: impl Into<Text>) -> Self {
+        self.0.extend(more.into().0);
+        self
+    }
+
+    fn with(mut self, span: Span) -> Self {
+        if !span.words().is_empty() {
+            self.0.push(span);
+        }
+        self
+    }
+}
+
+impl From<String> for Text {
+    fn from(words: String) -> Self {
+        Self::new().plain(words)
+    }
+}
+
+impl From<&str> for Text {
+    fn from(words: &str) -> Self {
+        Self::new().plain(words)
+    }
+}
+
+impl From<&String> for Text {
+    fn from(words: &String) -> Self {
+        Self::new().plain(words)
+    }
+}
+
+impl std::fmt::Display for Text {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.iter().try_for_each(|span| f.write_str(span.words()))
+    }
+}
+
+/// `Table::new().left("Case").right("Gold")`, then one [`row`](Table::row) at a time.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<Text>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Column {
+    pub heading: String,
+    pub align: Align,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Align {
+    Left,
+    Right,
+}
+
+impl Table {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a column of words.
+    pub fn left(self, heading: impl Into<String>) -> Self {
+        self.column(heading.into(), Align::Left)
+    }
+
+    /// Adds a column of numbers.
+    pub fn right(self, heading: impl Into<String>) -> Self {
+        self.column(heading.into(), Align::Right)
+    }
+
+    fn column(mut self, heading: String, align: Align) -> Self {
+        self.columns.push(Column { heading, align });
+        self
+    }
+
+    /// Adds a row. A short one is filled out with empty cells.
+    pub fn row<T: Into<Text>>(&mut self, cells: impl IntoIterator<Item = T>) -> &mut Self {
+        let mut cells: Vec<Text> = cells.into_iter().map(Into::into).collect();
+        cells.resize(self.columns.len(), Text::new());
+        self.rows.push(cells);
+        self
+    }
+}
+
+/// Text with its line breaks and other control characters made spaces, since every format gives those a meaning.
+pub fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'), " ")
+}

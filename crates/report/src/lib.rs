@@ -1,0 +1,14 @@
+//! One document model, its charts, and a thin writer for each format.
+//!
+//! `content` words an analysis as a [`Document`], and `write` turns that into text.
+
+pub mod chart;
+pub mod content;
+mod data;
+mod document;
+pub mod write;
+
+pub use chart::Chart;
+pub use data::{Data, Values};
+pub use document::{Align, Block, Column, Document, Span, Table, Text, Tone, one_line};
+pub use write::terminal;

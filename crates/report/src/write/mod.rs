@@ -1,0 +1,35 @@
+//! A thin writer for each format that is text.
+
+mod homebrewery;
+pub mod html;
+mod markdown;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+pub use homebrewery::homebrewery;
+pub use markdown::{SIGNATURE, markdown};
+pub use terminal::terminal;
+
+use super::chart::{Painter, Picture, WIDE};
+use super::{Block, Document};
+use downtime_engine::parallel;
+
+/// The charts' file names. A title would change with its finding, and break links, so the name is its place and kind.
+fn chart_names(document: &Document) -> impl Iterator<Item = String> {
+    document.charts().enumerate().map(|(index, chart)| format!("{:02}-{}", index + 1, chart.plot.kind()))
+}
+
+/// Each chart's name, with its picture at the width of a page.
+pub fn pictures(document: &Document) -> Vec<(String, Picture)> {
+    let painter = Painter::new(document);
+    let charts: Vec<_> = chart_names(document).zip(document.charts()).collect();
+    parallel::each(&charts, |(name, chart)| (name.clone(), painter.draw(chart, WIDE)))
+}
+
+/// Where a table of contents goes: before the first section, in a document with enough of them to need one.
+pub fn contents_position(document: &Document) -> Option<usize> {
+    let mut headings = document.blocks.iter().enumerate().filter(|(_, block)| matches!(block, Block::Heading { .. }));
+    let first = headings.next()?.0;
+    headings.nth(1).map(|_| first)
+}

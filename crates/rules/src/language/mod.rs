@@ -1,0 +1,15 @@
+//! Syntax, names, units and diagnostics of the rule language.
+
+mod builtin;
+mod diagnostic;
+mod name;
+mod parser;
+mod span;
+pub mod syntax;
+mod walk;
+
+pub use builtin::{Function, OR_LESS, OR_MORE, Standard, yes_or_no};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use name::Name;
+pub use parser::{parse_block, parse_expression};
+pub use span::{Source, Span};
