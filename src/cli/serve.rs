@@ -44,9 +44,9 @@ impl Serve {
         }
         let server = Server::bind(&self.folder, self.port, Duration::from_secs(self.time_limit.into()))?;
         console::print(&format!("The workbench is at {}\n", server.address()))?;
-        console::note("Press Ctrl-C to stop it.");
-        if !self.no_open && open::that_detached(server.address()).is_err() {
-            console::note("No browser could be opened, so copy the address into one.");
+        console::note("If no page opens, copy the whole address into a browser. Press Ctrl-C to stop.");
+        if !self.no_open && server.open_browser().is_err() {
+            console::note("No browser could be opened.");
         }
         server.run()?;
         Ok(Status::Done)

@@ -30,7 +30,7 @@ pub async fn guard(State(port): State<u16>, request: Request, next: Next) -> Res
     let mut response = if allowed {
         next.run(request).await
     } else {
-        (StatusCode::FORBIDDEN, format!("Open the workbench at http://127.0.0.1:{port}/")).into_response()
+        (StatusCode::FORBIDDEN, "Use the address that `downtime serve` printed.").into_response()
     };
     response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response

@@ -14,6 +14,7 @@ mod live;
 mod problem;
 mod server;
 mod stops;
+mod token;
 mod worker;
 mod workers;
 

@@ -17,6 +17,7 @@ use super::desk::{Desk, Drafts};
 use super::folder::{Folder, Saved};
 use super::job::Job;
 use super::problem::Problem;
+use super::token::{self, Token};
 use super::workers::Workers;
 use super::{assets, edit, guard};
 use crate::input::EXAMPLES;
@@ -33,6 +34,7 @@ const USUAL_PORT: u16 = 4620;
 pub struct Server {
     listener: TcpListener,
     port: u16,
+    token: Arc<Token>,
     shared: Arc<Shared>,
 }
 
@@ -52,16 +54,22 @@ impl Server {
         let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = port.map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen).map_err(failed)?;
         let shared = Arc::new(Shared { folder, workers: Workers::new(time_limit).map_err(failed)? });
-        Ok(Self { port: listener.local_addr().map_err(failed)?.port(), listener, shared })
+        let token = Arc::new(Token::new().map_err(failed)?);
+        Ok(Self { port: listener.local_addr().map_err(failed)?.port(), listener, token, shared })
     }
 
     pub fn address(&self) -> String {
-        format!("http://{}:{}/", Ipv4Addr::LOCALHOST, self.port)
+        self.token.address(self.port)
+    }
+
+    pub fn open_browser(&self) -> std::io::Result<()> {
+        self.token.open_browser(self.port)
     }
 
     /// Serves until the process is stopped. Requests take turns on one thread, so two saves cannot interleave.
     pub fn run(self) -> Result<(), Diagnostic> {
         let routes = Router::new()
+            .route("/api/token", post(StatusCode::NO_CONTENT))
             .route("/api/welcome", post(welcome))
             .route("/api/example", post(example))
             .route("/api/builtin", post(builtin))
@@ -69,6 +77,8 @@ impl Server {
             .route("/api/save", post(save))
             .route("/api/edit", post(change))
             .route("/api/work", post(work))
+            .route_layer(middleware::from_fn_with_state(self.token, token::require))
+            // The page's own files are the same for everyone, and tell a visitor who has no token what to do.
             .fallback(get(assets::asset))
             .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
             .layer(middleware::from_fn_with_state(self.port, guard::guard))

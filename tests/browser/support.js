@@ -38,44 +38,66 @@ title = "Does sweeping pay?"
 steps = [{ do = "jobs.sweep_floors" }]
 `;
 
+/** Starts a server, which the test stops at its end if `stop` has not. */
+async function serve(context, folder, port = 0) {
+  const server = spawn(binary, ["serve", folder, "--port", port, "--no-open", "--time-limit", "600"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const closed = once(server, "close");
+  const stop = () => {
+    server.kill();
+    return closed;
+  };
+  context.after(stop);
+  const greeting = await Promise.race([once(createInterface(server.stdout), "line"), closed]);
+  const address = /http:\S+/.exec(greeting)?.[0] ?? assert.fail(`${binary} did not start the workbench`);
+  return { address: new URL(address), stop };
+}
+
+/** What a user does on a page, and waits for. */
+const actions = (page) => ({
+  page,
+  press: (label) =>
+    page
+      .getByRole("button", { name: label, exact: typeof label === "string" })
+      .last()
+      .click(),
+  tab: (label) => page.getByRole("tab", { name: label }).click(),
+  says: (words) => page.locator("[data-state=done] #report").filter({ hasText: words }).waitFor(),
+  saved: () => page.getByText("Saved", { exact: true }).waitFor(),
+});
+
 /** The test also fails on a script error, a breach of the page's policy or a request to another host. */
 export function scene(name, body, { width = 1280, height = 800 } = {}) {
   test(name, async (context) => {
     const folder = await mkdtemp(join(tmpdir(), "workbench-"));
     const write = (file, text) => writeFile(join(folder, file), text);
     await Promise.all([write("jobs.md", RULES), write("jobs.toml", SCENARIO)]);
-    const server = spawn(binary, ["serve", folder, "--port", "0", "--no-open", "--time-limit", "600"], {
-      stdio: ["ignore", "pipe", "ignore"],
-    });
-    const page = await browser.newPage({ viewport: { width, height } });
-    context.after(async () => {
-      await page.close();
-      server.kill();
-      await rm(folder, { recursive: true });
-    });
-    const greeting = await Promise.race([once(createInterface(server.stdout), "line"), once(server, "close")]);
-    const address = /http:\S+/.exec(greeting)?.[0] ?? assert.fail(`${binary} did not start the workbench`);
+    const profile = await browser.newContext({ viewport: { width, height } });
+    context.after(() => profile.close());
+    const server = await serve(context, folder);
+    context.after(() => rm(folder, { recursive: true }));
 
     const faults = [];
-    page.setDefaultTimeout(180_000);
-    page.on("pageerror", (error) => faults.push(error.stack));
+    profile.setDefaultTimeout(180_000);
+    profile.on("weberror", (fault) => faults.push(fault.error().stack));
     // Chromium itself tries to style text that is typed over a selection, and the editor is better off without that.
     const isBreach = (text) => /Content.Security.Policy/.test(text) && !text.startsWith("Applying inline style");
-    page.on("console", (message) => isBreach(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => request.url().includes(address) || faults.push(request.url()));
-    await page.goto(address);
+    profile.on("console", (message) => isBreach(message.text()) && faults.push(message.text()));
+    profile.on("request", (request) => request.url().includes("//127.0.0.1:") || faults.push(request.url()));
+    const newTab = async (address) => {
+      const page = await profile.newPage();
+      await page.goto(String(address));
+      return actions(page);
+    };
     await body({
-      page,
+      ...(await newTab(server.address)),
+      server,
+      newTab,
+      serve: (port) => serve(context, folder, port),
       write,
       read: (file) => readFile(join(folder, file), "utf8"),
       run: (...words) => execFileSync(binary, words, { cwd: folder }).toString(),
-      press: (label) =>
-        page
-          .getByRole("button", { name: label, exact: typeof label === "string" })
-          .last()
-          .click(),
-      tab: (label) => page.getByRole("tab", { name: label }).click(),
-      says: (words) => page.locator("[data-state=done] #report").filter({ hasText: words }).waitFor(),
     });
     assert.deepEqual(faults, []);
   });

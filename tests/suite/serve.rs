@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -16,16 +16,27 @@ struct Served {
     folder: Folder,
     process: Child,
     address: String,
+    token: String,
 }
 
 impl Served {
     fn new(flags: &[&str]) -> Self {
+        Self::started(|command, _| _ = command.arg("--no-open").args(flags))
+    }
+
+    fn started(prepare: impl FnOnce(&mut Command, &Folder)) -> Self {
         let folder = Folder::new().with("served/mine.md", MINE).with("served/dig.toml", DIG).with("private.md", MINE);
-        let mut command = folder.command(&["serve", "served", "--port", "0", "--no-open"]);
-        let mut process = command.args(flags).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut command = folder.command(&["serve", "served", "--port", "0"]);
+        prepare(&mut command, &folder);
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let address = line.split('/').nth(2).unwrap().to_owned();
-        Self { folder, process, address }
+        let token = line.split_once("/?token=").unwrap().1.to_owned();
+        Self { folder, process, address, token }
+    }
+
+    fn posting(&self, route: &str) -> String {
+        format!("POST /api/{route}?token={}", self.token)
     }
 
     fn begin(&self, request: &str, headers: &str, body: &str) -> TcpStream {
@@ -49,7 +60,7 @@ impl Served {
     }
 
     fn post(&self, route: &str, body: Value) -> (u16, String) {
-        let (status, _, body) = self.exchange(&format!("POST /api/{route}"), &(self.host() + JSON), &body.to_string());
+        let (status, _, body) = self.exchange(&self.posting(route), &(self.host() + JSON), &body.to_string());
         (status, body)
     }
 
@@ -105,7 +116,7 @@ fn the_page_is_served_on_the_loopback_address_under_a_strict_policy() {
 #[test]
 fn a_foreign_host_or_origin_is_refused() {
     let served = Served::new(&[]);
-    let status = |headers: String| served.exchange("POST /api/welcome", &headers, "").0;
+    let status = |headers: String| served.exchange(&served.posting("welcome"), &headers, "").0;
     let from = |origin: &str| format!("{}Origin: {origin}\r\n", served.host());
     assert_eq!(status(from(&format!("http://{}", served.address))), 200);
     assert_eq!(status(served.host().replace("127.0.0.1", "localhost")), 200);
@@ -114,6 +125,44 @@ fn a_foreign_host_or_origin_is_refused() {
     {
         assert_eq!(status(headers.clone()), 403, "{headers}");
     }
+}
+
+#[test]
+fn nothing_is_read_or_written_without_this_servers_token() {
+    let (served, other) = (Served::new(&[]), Served::new(&[]));
+    assert_eq!(served.token.len(), 32);
+    let body = json!({ "name": "new.md", "text": MINE }).to_string();
+    for query in ["", "?token=", &format!("?token={}", &served.token[..31]), &format!("?token={}", other.token)] {
+        for route in ["token", "welcome", "example", "builtin", "open", "save", "edit", "work"] {
+            let (status, ..) = served.exchange(&format!("POST /api/{route}{query}"), &(served.host() + JSON), &body);
+            assert_eq!(status, 401, "{route}{query}");
+        }
+    }
+    assert!(!served.folder.path("served/new.md").exists());
+    let (_, head, page) = served.exchange(&format!("GET /?token={}", served.token), &served.host(), "");
+    assert!(!head.contains("set-cookie") && !page.contains(&served.token));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_gets_the_token_in_a_private_file_that_goes_once_it_is_used() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    // `echo` stands in for the program that opens a browser.
+    let served = Served::started(|command, folder| {
+        std::fs::create_dir(folder.path("temporary")).unwrap();
+        symlink("/bin/echo", folder.path("xdg-open")).unwrap();
+        command.env("PATH", folder.path("")).env("TMPDIR", folder.path("temporary"));
+    });
+    // The server answers only after it has opened the browser.
+    served.exchange("GET /", &served.host(), "");
+    let file = served.folder.path("temporary").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(!file.to_string_lossy().contains(&served.token));
+    let redirect = format!("url=http://{}/?token={}", served.address, served.token);
+    assert!(std::fs::read_to_string(&file).unwrap().contains(&redirect));
+    served.answer("welcome", json!({}));
+    assert!(!file.exists());
 }
 
 #[test]
@@ -203,7 +252,8 @@ fn a_runaway_request_is_stopped_and_the_server_goes_on() {
 #[test]
 fn requests_that_the_page_abandons_give_up_their_turns() {
     let served = Served::new(&["--time-limit", "3600"]);
-    let abandoned = [(); 5].map(|()| served.begin("POST /api/work", &(served.host() + JSON), &endless().to_string()));
+    let abandoned =
+        [(); 5].map(|()| served.begin(&served.posting("work"), &(served.host() + JSON), &endless().to_string()));
     served.answer("welcome", json!({}));
     drop(abandoned);
     assert_eq!(served.answer("work", running(DIG, "json", json!([])))["cases"][0]["trials"], 500);

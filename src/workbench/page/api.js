@@ -2,6 +2,14 @@
 
 /** @import { Problem } from "./types.js" */
 
+/** The browser stores this apart for each port, and shares it between that port's tabs. */
+const TOKEN_KEY = "downtime token";
+
+const NO_TOKEN = {
+  message: "this page needs the address that `downtime serve` printed",
+  help: "copy the whole of it from the terminal, with its `?token=`. It is new at each start. Unsaved text is kept",
+};
+
 /** What the server said was wrong. */
 export class Refusal extends Error {
   /** @param {Problem[]} problems */
@@ -9,6 +17,13 @@ export class Refusal extends Error {
     super(problems[0]?.message);
     this.problems = problems;
   }
+}
+
+/** Keeps the address's token if the server knows it. That of an old bookmark must not displace a good one. */
+export async function keepToken() {
+  const token = new URLSearchParams(location.search).get("token");
+  if (token && (await fetch(`api/token${location.search}`, { method: "POST" })).ok)
+    localStorage.setItem(TOKEN_KEY, token);
 }
 
 /**
@@ -24,11 +39,12 @@ export async function post(route, body, signal) {
     body: JSON.stringify(body),
     signal,
   };
-  const response = await fetch(`api/${route}`, request).catch((error) => {
-    const help = "start `downtime serve` again; your unsaved text is kept";
+  const response = await fetch(`api/${route}?token=${localStorage.getItem(TOKEN_KEY)}`, request).catch((error) => {
+    const help = "start `downtime serve` again, and open the address that it prints. Unsaved text is kept";
     throw signal?.aborted ? error : new Refusal([{ message: "the workbench is not answering", help }]);
   });
   if (response.ok || response.status === 409) return response;
+  if (response.status === 401) throw new Refusal([NO_TOKEN]);
   if (response.status === 413) {
     throw new Refusal([{ message: "this is too large", help: "take out any embedded images, or split the file" }]);
   }

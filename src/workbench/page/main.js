@@ -3,7 +3,7 @@
 import { startAnswers } from "./answer/answer.js";
 import { startDownloads } from "./answer/download.js";
 import { ASKS } from "./answer/questions.js";
-import { call } from "./api.js";
+import { call, keepToken, problemsOf } from "./api.js";
 import { complain } from "./dialog.js";
 import { fill, part, tabs } from "./dom.js";
 import { startTextPane } from "./editor/pane.js";
@@ -11,6 +11,7 @@ import * as files from "./files.js";
 import { startForm } from "./form/form.js";
 import { showHome } from "./home/home.js";
 import { acceptDrops } from "./imports.js";
+import { problemCards } from "./problems.js";
 import { changed, close, on, open, project, undo } from "./project.js";
 import { go, isHome, route } from "./route.js";
 import { saveAll } from "./saving.js";
@@ -110,7 +111,11 @@ function listen() {
   part("peek").onclick = () => go({ pane: "answer" });
 }
 
-listen();
-Promise.resolve(isHome() || survey())
-  .then(follow)
-  .catch(complain);
+async function start() {
+  await keepToken();
+  await survey();
+  listen();
+  await follow();
+}
+
+start().catch((error) => (fill(part("unavailable"), ...problemCards(problemsOf(error))).hidden = false));
