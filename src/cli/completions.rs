@@ -5,7 +5,7 @@ use clap::{Arg, Args, CommandFactory, ValueHint};
 use clap_complete::Shell;
 
 use super::{Cli, Outcome, Status, console};
-use downtime_rules::scenario::class_names;
+use downtime_rules::scenario::{builtin_library, class_names};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,7 +39,7 @@ fn with_offers(flag: Arg) -> Arg {
     }
     let is_called = |name: &str| flag.get_value_names().is_some_and(|names| names.iter().any(|own| own == name));
     if flag.get_long() == Some("class") {
-        flag.value_parser(PossibleValuesParser::new(class_names()))
+        flag.value_parser(PossibleValuesParser::new(builtin_library().map(class_names).unwrap_or_default()))
     } else if is_called("FOLDER") {
         flag.value_hint(ValueHint::DirPath)
     } else if flag.is_positional() || is_called("FILE") || is_called("RULEBOOK") {

@@ -208,3 +208,13 @@ fn a_shell_is_offered_classes_and_files() {
     assert!(["bash", "fish", "zsh"].iter().all(|shell| script(shell).contains("sorcerer")));
     assert!(!script("zsh").contains(":_default"));
 }
+
+#[test]
+fn every_example_is_a_valid_scenario_with_a_title() {
+    let examples = downtime::input::EXAMPLES;
+    assert!(examples.named("Fishing").is_some());
+    for example in examples.all() {
+        assert!(example.title().is_some(), "{}", example.name);
+        example.files().unwrap_or_else(|problems| panic!("{problems}"));
+    }
+}

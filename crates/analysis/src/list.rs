@@ -72,7 +72,10 @@ impl Listing {
     pub fn of_builtins() -> Result<Self, Diagnostics> {
         let library = builtin_library()?;
         let books = Library::builtin_names().into_iter().filter_map(|name| library.get(&name));
-        Ok(Self::Library { rulebooks: books.map(|book| rulebook(library, book)).collect(), classes: class_names() })
+        Ok(Self::Library {
+            rulebooks: books.map(|book| rulebook(library, book)).collect(),
+            classes: class_names(library),
+        })
     }
 
     pub fn of_rulebook(library: &Library, book: &Rulebook) -> Self {

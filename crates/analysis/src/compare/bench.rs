@@ -121,6 +121,7 @@ impl<'a> Bench<'a> {
         let yardsticks = Yardsticks(&first.library);
         let is = |pair: &Pair, key: &str| pair.owner.is_none() && &*Name::new(pair.key.text()) == key;
         let [classes, levels] = ["class", "level"].map(|key| character.iter().rfind(|pair| is(pair, key)));
+        let class = |span: &Span, text: &str| class(span, text, &first.library);
         let bench = Self {
             entrants,
             settings: Settings { days_worked: true, timeline: false, ..*settings },
@@ -232,13 +233,13 @@ fn read(entrant: &Entrant, pair: &Pair) -> Result<(), Diagnostics> {
 }
 
 /// The values between the commas, each once.
-fn listed<T: Ord>(pair: &Pair, read: fn(&Span, &str) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
+fn listed<T: Ord>(pair: &Pair, read: impl Fn(&Span, &str) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
     let values = pair.value.text().split(',').map(|text| read(&pair.value, text.trim()));
     Ok(values.collect::<Result<std::collections::BTreeSet<T>, _>>()?.into_iter().collect())
 }
 
-fn class(span: &Span, text: &str) -> Result<String, Diagnostic> {
-    let (name, known) = (Name::new(text), downtime_rules::scenario::class_names());
+fn class(span: &Span, text: &str, library: &downtime_rules::rulebook::Library) -> Result<String, Diagnostic> {
+    let (name, known) = (Name::new(text), downtime_rules::scenario::class_names(library));
     if known.contains(&&*name) { Ok(name.to_string()) } else { Err(Diagnostic::unknown(span, "class", &name, known)) }
 }
 

@@ -167,7 +167,8 @@ impl Lowerer<'_> {
     fn look_up(&mut self, function: Function, name: &Name, span: &Span) -> Lowering<Option<Expr>> {
         let declared = self.find_possession(name);
         let is_ability = declared.as_ref().is_some_and(|(_, found)| found.kind == PossessionKind::Ability);
-        let as_skill = self.every_book().find_map(|book| book.skills.get(name).cloned());
+        let usual = self.every_book().find_map(|book| book.skills.get(name).cloned());
+        let as_skill = usual.map(|usual| self.character.ability_for.get(name).cloned().or(usual));
         let ability = if is_ability { Some(Some(name.clone())) } else { as_skill };
         let role = Role::Training(name.clone());
         Ok(match (function, declared, ability) {

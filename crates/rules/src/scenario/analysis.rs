@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::node::{Entry, Kind, Node, Problems};
-use super::open::path_in;
-use super::{Files, split_activity};
+use super::files::{Files, path_in, split_activity};
+use super::limit::within;
+use super::node::{Data, Entry, Node, Problems};
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Span};
 
@@ -47,8 +47,8 @@ impl Analysis {
 
 pub(super) fn read_all(listed: Option<&Node>, problems: &mut Problems) -> Vec<Analysis> {
     let tables = listed.map(Node::items).unwrap_or_default();
-    let within = tables.get(MOST).map(|extra| super::toml_in::within(&extra.span, tables.len(), MOST, "analyses"));
-    problems.keep(within.transpose());
+    let excess = tables.get(MOST).map(|extra| within(&extra.span, tables.len(), MOST, "analyses"));
+    problems.keep(excess.transpose());
     tables.iter().filter_map(|table| read(table, problems)).collect()
 }
 
@@ -77,18 +77,18 @@ fn read(table: &Node, problems: &mut Problems) -> Option<Analysis> {
 fn values(node: &Node) -> Result<Vec<Given>, Diagnostic> {
     let pair = |entry: &Entry| {
         let items: Vec<String> = entry.node.items().iter().map(typed).collect::<Result<_, _>>()?;
-        Ok(Given { text: format!("{}={}", entry.spelt, items.join(", ")), span: entry.node.span.clone() })
+        Ok(Given { text: format!("{}={}", entry.spelling, items.join(", ")), span: entry.node.span.clone() })
     };
-    match &node.kind {
-        Kind::Table(entries) => entries.iter().map(pair).collect(),
+    match &node.data {
+        Data::Table(entries) => entries.iter().map(pair).collect(),
         _ => node.items().iter().map(|item| Ok(Given { text: typed(item)?, span: item.span.clone() })).collect(),
     }
 }
 
 fn typed(node: &Node) -> Result<String, Diagnostic> {
-    match &node.kind {
-        Kind::Text(text) => Ok(text.clone()),
-        Kind::Number(_) | Kind::Flag(_) => Ok(node.span.text().replace('_', "")),
-        Kind::List(_) | Kind::Table(_) => Err(node.expected("one value", "`3` or `\"level=1..20\"`")),
+    match &node.data {
+        Data::Text(text) => Ok(text.clone()),
+        Data::Number(_) | Data::Flag(_) => Ok(node.span.text().replace('_', "")),
+        Data::List(_) | Data::Table(_) => Err(node.expected("one value", "`3` or `\"level=1..20\"`")),
     }
 }

@@ -49,10 +49,12 @@ impl Case {
 pub struct Character {
     /// As the scenario spells it.
     pub name: String,
-    /// Numbers, abilities, traits and stock that differ from their rulebook's starting value.
+    /// Numbers, abilities, traits and stock. Any other has its rulebook's starting value.
     pub possessions: IndexMap<Name, Expr>,
     /// 1 for proficient, 2 for expert.
     pub training: IndexMap<Name, u8>,
+    /// The skills that go with another ability than their rulebook gives them.
+    pub ability_for: IndexMap<Name, Name>,
     /// Flat bonuses by skill or ability. The one called `all` is added to every check.
     pub bonuses: IndexMap<Name, Expr>,
     /// Without a purse, the character starts at 0 with unlimited credit.
@@ -81,7 +83,7 @@ pub struct Step {
 /// A value for an option or a ruling, which can be read in two ways.
 #[derive(Clone, Debug)]
 pub struct Setting {
-    /// As a name, which wins if it is one of the choices: `Very Rare`.
+    /// As a name, such as `Very Rare`. This reading wins if the name is one of the choices.
     pub label: Option<Name>,
     /// As an expression, or why it is not one.
     pub value: Result<Expr, crate::language::Diagnostic>,

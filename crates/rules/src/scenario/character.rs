@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
+use super::case::Character;
+use super::class;
+use super::files::Files;
 use super::foundry::{self, Actor};
-use super::names::Names;
-use super::node::{Entry, Kind, Node, Problems};
-use super::{Character, Files, NoFiles, Pair, class};
+use super::node::{Data, Entry, Node, Problems};
+use super::overrides::Pair;
+use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Name};
 use crate::rulebook::Library;
 
 /// Its other keys are the numbers, abilities and traits that the rulebooks declare.
-pub(super) const KEYS: [&str; 9] =
-    ["class", "foundry", "proficient", "expert", "traits", "features", "bonuses", "gold", "has"];
+pub(super) const KEYS: [&str; 10] =
+    ["class", "foundry", "proficient", "expert", "traits", "features", "ability_for", "bonuses", "gold", "has"];
 
 impl Character {
     /// The name of the one character in a scenario that lists none.
@@ -29,59 +32,76 @@ impl Character {
         let mut problems = Problems::default();
         let actors = foundry::import_all(&[], Path::new(""), pairs, library, files, &mut problems);
         let character =
-            read(name, &pairs.iter().map(entry).collect::<Vec<_>>(), &actors, Names(library), &mut problems);
+            read(name, &pairs.iter().map(entry).collect::<Vec<_>>(), &actors, Vocabulary(library), &mut problems);
         Ok((character, problems.finish()?))
     }
+}
 
-    /// A stock character, named after its class.
-    pub fn stock(class: &str, level: u32, library: &Library) -> Result<Self, Diagnostics> {
-        let pairs = [Pair::new("class", "class", class), Pair::new("level", "level", &level.to_string())];
-        Ok(Self::from_pairs(class, &pairs, library, &NoFiles)?.0)
+/// Each character that is listed or, with none, one that has only the overrides.
+pub(super) fn read_all(
+    listed: &[Entry],
+    overrides: &[Pair],
+    actors: &[Actor],
+    library: &Library,
+    problems: &mut Problems,
+) -> Vec<Character> {
+    let (overrides, names): (Vec<Entry>, _) = (overrides.iter().map(entry).collect(), Vocabulary(library));
+    if listed.is_empty() {
+        let class = last(&overrides, "class").and_then(|class| class.word().ok()).map(|class| class.name);
+        let name = actor(&overrides, actors).map(|actor| &*actor.name).or(class.as_deref());
+        return vec![read(name.unwrap_or(Character::UNNAMED), &overrides, actors, names, problems)];
     }
+    let each = |character: &Entry| {
+        let own = problems.entries(Some(&character.node));
+        check_synonyms(own, names, problems);
+        read(&character.spelling, &[own, &overrides].concat(), actors, names, problems)
+    };
+    listed.iter().map(each).collect()
 }
 
 /// `has.lore=2` is `has = { lore = 2 }`.
-pub(super) fn entry(pair: &Pair) -> Entry {
+fn entry(pair: &Pair) -> Entry {
     let Some(outer) = &pair.owner else { return pair.entry() };
-    Entry::new(outer.text(), outer, Node::new(Kind::Table(vec![pair.entry()]), &pair.value))
+    Entry::new(outer.text(), outer, Node::new(Data::Table(vec![pair.entry()]), &pair.value))
 }
 
 /// A class comes first, then an import, then the character's own keys in order. Values replace, and lists add.
-pub(super) fn read(name: &str, own: &[Entry], actors: &[Actor], names: Names, problems: &mut Problems) -> Character {
+fn read(name: &str, own: &[Entry], actors: &[Actor], names: Vocabulary, problems: &mut Problems) -> Character {
     let imported = actor(own, actors).map(|actor| &actor.entries[..]).unwrap_or_default();
     let level = last(own, "level").or_else(|| last(imported, "level"));
-    let stock = problems.optional(last(own, "class"), |class| class::entries(class, level)).unwrap_or_default();
+    let stock =
+        problems.optional(last(own, "class"), |class| class::entries(class, level, names.0)).unwrap_or_default();
     let mut reader = Reader { character: Character { name: name.to_owned(), ..Character::default() }, names, problems };
-    for entry in stock.into_iter().chain(imported).chain(own) {
+    for entry in stock.iter().chain(imported).chain(own) {
         reader.read(entry);
     }
     reader.character
 }
 
 /// `str` and `strength` are spelt apart, but set the same thing.
-pub(super) fn check_synonyms(own: &[Entry], names: Names, problems: &mut Problems) {
+fn check_synonyms(own: &[Entry], names: Vocabulary, problems: &mut Problems) {
     let mut seen = std::collections::HashMap::new();
     for entry in own {
         let ability = names.0.books().find_map(|book| book.ability(&entry.key.name));
-        if let Some(first) = ability.and_then(|ability| seen.insert(&ability.name.name, &entry.spelt)) {
-            let message = format!("`{}` and `{first}` are the same name", entry.spelt);
+        if let Some(first) = ability.and_then(|ability| seen.insert(&ability.name.name, &entry.spelling)) {
+            let message = format!("`{}` and `{first}` are the same name", entry.spelling);
             problems.add(Diagnostic::at(&entry.key.span, message).help("remove one"));
         }
     }
 }
 
-pub(super) fn actor<'a>(own: &[Entry], actors: &'a [Actor]) -> Option<&'a Actor> {
+fn actor<'a>(own: &[Entry], actors: &'a [Actor]) -> Option<&'a Actor> {
     let mention = last(own, "foundry")?;
     actors.iter().find(|actor| actor.mention == mention.span)
 }
 
-pub(super) fn last<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Node> {
+fn last<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Node> {
     entries.iter().rfind(|entry| &*entry.key.name == key).map(|entry| &entry.node)
 }
 
 struct Reader<'a> {
     character: Character,
-    names: Names<'a>,
+    names: Vocabulary<'a>,
     problems: &'a mut Problems,
 }
 
@@ -93,10 +113,9 @@ impl Reader<'_> {
             "proficient" => self.each(node.words(), |reader, skill| reader.train(&skill?, 1)),
             "expert" => self.each(node.words(), |reader, skill| reader.train(&skill?, 2)),
             "traits" | "features" => self.each(node.words(), |reader, word| reader.give_trait(&word?)),
-            "bonuses" | "has" => {
-                let entries = self.problems.entries(Some(node));
-                self.each(entries, if &*entry.key.name == "has" { Self::set_stock } else { Self::set_bonus });
-            }
+            "ability_for" => self.each_entry(node, Self::set_ability),
+            "bonuses" => self.each_entry(node, Self::set_bonus),
+            "has" => self.each_entry(node, Self::set_stock),
             "gold" => self.character.gold = self.problems.keep(node.expression()),
             _ => self.each([entry], Self::set_number),
         }
@@ -110,6 +129,11 @@ impl Reader<'_> {
             let result = read(self, item);
             self.problems.keep(result);
         }
+    }
+
+    fn each_entry(&mut self, table: &Node, read: fn(&mut Self, &Entry) -> Result<(), Diagnostic>) {
+        let entries = self.problems.entries(Some(table));
+        self.each(entries, read);
     }
 
     fn train(&mut self, skill: &Word, level: u8) -> Result<(), Diagnostic> {
@@ -126,6 +150,11 @@ impl Reader<'_> {
         self.character
             .possessions
             .insert(word.name.clone(), Expr { kind: ExprKind::Flag(true), span: word.span.clone() });
+        Ok(())
+    }
+
+    fn set_ability(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
+        self.character.ability_for.insert(self.names.skill(&entry.key)?, self.names.ability(&entry.node.word()?)?);
         Ok(())
     }
 
@@ -193,7 +222,8 @@ impl Reader<'_> {
     }
 }
 
-/// Caught here, the fault is shown in the scenario, and not in whichever rule first reads the value.
+/// Whether a value is of another kind than the starting one. Caught here, the fault is shown in the scenario,
+/// and not in whichever rule first reads the value.
 fn clashes(start: &ExprKind, value: &ExprKind) -> bool {
     match (start, value) {
         (ExprKind::Amount(start), _) if start.number.is_zero() && start.dimension == Default::default() => false,

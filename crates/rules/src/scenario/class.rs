@@ -1,29 +1,86 @@
-//! Stock characters, which grow with their level.
+//! Stock characters, which rulebooks declare in two tables: how each class starts, and what it gains at each level.
 
-use std::sync::LazyLock;
+use indexmap::IndexSet;
 
-use super::node::{Entry, Node, Problems};
-use super::toml_in;
-use crate::language::{Diagnostic, Span};
+use super::node::{Data, Entry, Node};
+use super::vocabulary::Vocabulary;
+use crate::language::syntax::{ExprKind, PossessionKind};
+use crate::language::{Diagnostic, Name};
+use crate::quantity::Dimension;
+use crate::rulebook::{Cell, Column, Library, Rulebook, Table};
 
-const HIGHEST_LEVEL: u64 = 30;
+const CLASSES: &str = "stock_classes";
+const GAINS: &str = "stock_class_gains";
 
-static CLASSES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let file = Span::whole("classes.toml", include_str!("classes.toml"));
-    let classes = toml_in::parse(&file, &mut Problems::default()).expect("the embedded classes are valid TOML");
-    classes.entries().unwrap_or_default().to_vec()
-});
-
-pub fn class_names() -> Vec<&'static str> {
-    CLASSES.iter().map(|class| &*class.key.name).collect()
+/// The classes of the rulebooks in use, and then those of the basics.
+pub fn class_names(library: &Library) -> Vec<&str> {
+    let rows = declared(library).into_iter().flat_map(|(_, classes)| &classes.rows);
+    rows.filter_map(|row| row[0].key.name.as_deref()).collect::<IndexSet<_>>().into_iter().collect()
 }
 
-/// The character keys that a class has gained by a level, earliest first.
-pub(super) fn entries(class: &Node, level: Option<&Node>) -> Result<Vec<&'static Entry>, Diagnostic> {
+/// The character keys that a class has by a level, earliest first.
+pub(super) fn entries(class: &Node, level: Option<&Node>, library: &Library) -> Result<Vec<Entry>, Diagnostic> {
     let name = class.word()?.name;
-    let unknown = || Diagnostic::unknown(&class.span, "class", &name, class_names());
-    let found = CLASSES.iter().find(|class| class.key.name == name).ok_or_else(unknown)?;
-    let level = level.map_or(Ok(1), |level| level.whole(1, HIGHEST_LEVEL))?;
-    let gains = (1..=level).filter_map(|reached| found.node.get(&reached.to_string()));
-    Ok(gains.flat_map(|gain| gain.entries().unwrap_or_default()).collect())
+    let unknown = || Diagnostic::unknown(&class.span, "class", &name, class_names(library));
+    let has_class = |(_, classes): &(_, &Table)| rows_of(classes, &name).next().is_some();
+    let (book, classes) = declared(library).into_iter().find(has_class).ok_or_else(unknown)?;
+    // Another game's fighter must not grow like the fighter of the basics.
+    let is_basic = |table: &Table| table.origin == library.basics().name;
+    let gains = book.tables.get(GAINS).map(|gains| &**gains).filter(|gains| is_basic(classes) || !is_basic(gains));
+
+    let [lowest, highest] =
+        Vocabulary(library).limits("level").map_or([0, u32::MAX], |ends| ends.map(|end| end as u32));
+    let whole = |level: &Node| level.whole(lowest.into(), highest.into());
+    let reached = level.map_or(Ok(1), whole)?;
+    let mut gained = Vec::new();
+    for table in [classes].into_iter().chain(gains) {
+        if let Some(fault) = table.faults.first() {
+            return Err(fault.clone());
+        }
+        for row in rows_of(table, &name) {
+            let level = table.column("level").map_or(Ok(0), |column| node(&row[column]).whole(0, u32::MAX.into()))?;
+            let cells = table.columns.iter().zip(row).skip(1).filter(|(column, _)| &*column.name != "level");
+            let keys = cells.filter(|(_, cell)| level <= reached && !is_empty(cell));
+            gained.extend(keys.map(|(column, cell)| (level, entry(column, cell, book))));
+        }
+    }
+    gained.sort_by_key(|(level, _)| *level);
+    Ok(gained.into_iter().map(|(_, entry)| entry).collect())
+}
+
+/// Each rulebook's table of classes, with those that the basics supply last.
+fn declared(library: &Library) -> Vec<(&Rulebook, &Table)> {
+    let mut tables: Vec<_> = library.books().filter_map(|book| Some((&**book, &**book.tables.get(CLASSES)?))).collect();
+    let basic = |book: &Rulebook, table| book.tables.get(table).is_none_or(|it| it.origin == library.basics().name);
+    tables.sort_by_key(|(book, _)| (basic(book, CLASSES), basic(book, GAINS)));
+    tables
+}
+
+fn rows_of<'a>(table: &'a Table, class: &'a Name) -> impl Iterator<Item = &'a Vec<Cell>> {
+    table.rows.iter().filter(move |row| row[0].key.name.as_ref() == Some(class))
+}
+
+fn is_empty(cell: &Cell) -> bool {
+    cell.text.is_empty() || cell.value.as_ref().is_ok_and(|value| matches!(value.kind, ExprKind::Nothing))
+}
+
+/// A table has no inner tables, so a stock's column stands for `has`, and a skill's for `bonuses`.
+fn entry(column: &Column, cell: &Cell, book: &Rulebook) -> Entry {
+    let entry = Entry::new(&column.name, &column.header.span, node(cell));
+    let outer = match book.possessions.get(&column.name) {
+        Some(found) if found.kind == PossessionKind::Stock => "has",
+        None if book.skills.contains_key(&column.name) => "bonuses",
+        _ => return entry,
+    };
+    Entry::implied(outer, Node::new(Data::Table(vec![entry]), &cell.span))
+}
+
+fn node(cell: &Cell) -> Node {
+    let data = match cell.value.as_ref().map(|value| &value.kind) {
+        Ok(ExprKind::Amount(amount)) if amount.dimension == Dimension::PLAIN => Data::Number(amount.number.clone()),
+        Ok(ExprKind::Amount(amount)) => Data::Text(amount.to_string()),
+        Ok(ExprKind::Flag(flag)) => Data::Flag(*flag),
+        _ => Data::Text(cell.text.clone()),
+    };
+    Node::new(data, &cell.span)
 }

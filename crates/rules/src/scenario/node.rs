@@ -1,17 +1,19 @@
-//! A scenario's values before they mean anything. Files, flags and imports all become these, and are checked alike.
+//! Untyped values that remember where they were written. TOML, flags, stock classes and imports all become these, so
+//! one reader checks them all.
 
 use crate::language::syntax::{Expr, ExprKind, Word};
-use crate::language::{Diagnostic, Diagnostics, Name, Span, parse_expression};
+use crate::language::{Diagnostic, Diagnostics, Name, Severity, Span, parse_expression};
+use crate::quantity::display::count;
 use crate::quantity::{Amount, Number};
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
-    pub kind: Kind,
+    pub data: Data,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Kind {
+pub(super) enum Data {
     Text(String),
     Number(Number),
     Flag(bool),
@@ -23,13 +25,13 @@ pub(super) enum Kind {
 pub(super) struct Entry {
     pub key: Word,
     /// The key as it was written.
-    pub spelt: String,
+    pub spelling: String,
     pub node: Node,
 }
 
 impl Entry {
     pub fn new(key: &str, span: &Span, node: Node) -> Self {
-        Self { key: Word { name: Name::new(key), span: span.clone() }, spelt: key.to_owned(), node }
+        Self { key: Word { name: Name::new(key), span: span.clone() }, spelling: key.to_owned(), node }
     }
 
     /// An entry that was not written anywhere, so its key is placed at its value.
@@ -43,13 +45,13 @@ impl Entry {
 }
 
 impl Node {
-    pub fn new(kind: Kind, span: &Span) -> Self {
-        Self { kind, span: span.clone() }
+    pub fn new(data: Data, span: &Span) -> Self {
+        Self { data, span: span.clone() }
     }
 
     /// The text that a span covers.
     pub fn typed(span: &Span) -> Self {
-        Self::new(Kind::Text(span.text().to_owned()), span)
+        Self::new(Data::Text(span.text().to_owned()), span)
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -57,40 +59,40 @@ impl Node {
     }
 
     pub fn expected(&self, what: &str, example: &str) -> Diagnostic {
-        let found = match self.kind {
-            Kind::Text(_) => "text",
-            Kind::Number(_) => "a number",
-            Kind::Flag(_) => "true or false",
-            Kind::List(_) => "a list",
-            Kind::Table(_) => "a table",
+        let found = match self.data {
+            Data::Text(_) => "text",
+            Data::Number(_) => "a number",
+            Data::Flag(_) => "true or false",
+            Data::List(_) => "a list",
+            Data::Table(_) => "a table",
         };
         Diagnostic::at(&self.span, format!("this should be {what}, not {found}"))
             .help(format!("write it like {example}"))
     }
 
     pub fn entries(&self) -> Result<&[Entry], Diagnostic> {
-        match &self.kind {
-            Kind::Table(entries) => Ok(entries),
+        match &self.data {
+            Data::Table(entries) => Ok(entries),
             _ => Err(self.expected("a table", "`{ name = value }`, or as lines under a `[heading]`")),
         }
     }
 
     /// A list's items. Anything else is a list of one.
     pub fn items(&self) -> &[Node] {
-        match &self.kind {
-            Kind::List(items) => items,
+        match &self.data {
+            Data::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
 
     pub fn text(&self) -> Result<&str, Diagnostic> {
-        match &self.kind {
-            Kind::Text(text) => Ok(text),
+        match &self.data {
+            Data::Text(text) => Ok(text),
             _ => Err(self.expected("text", "`\"this\"`, in quotes")),
         }
     }
 
-    /// Text as a span. Imported text is in no file, so it is a source of its own.
+    /// Text as a span. Text that no file spells just so, such as an import's, is a source of its own.
     pub fn written(&self) -> Result<Span, Diagnostic> {
         let text = self.text()?;
         Ok(if text == self.span.text() {
@@ -113,11 +115,11 @@ impl Node {
     }
 
     pub fn expression(&self) -> Result<Expr, Diagnostic> {
-        let kind = match &self.kind {
-            Kind::Text(_) => return parse_expression(&self.written()?),
-            Kind::Number(number) => ExprKind::Amount(Amount::plain(number.clone())),
-            Kind::Flag(flag) => ExprKind::Flag(*flag),
-            Kind::List(_) | Kind::Table(_) => return Err(self.expected("one value", "`3` or `\"25 gp\"`")),
+        let kind = match &self.data {
+            Data::Text(_) => return parse_expression(&self.written()?),
+            Data::Number(number) => ExprKind::Amount(Amount::plain(number.clone())),
+            Data::Flag(flag) => ExprKind::Flag(*flag),
+            Data::List(_) | Data::Table(_) => return Err(self.expected("one value", "`3` or `\"25 gp\"`")),
         };
         Ok(Expr { kind, span: self.span.clone() })
     }
@@ -130,6 +132,7 @@ impl Node {
     }
 
     pub fn whole(&self, least: u64, most: u64) -> Result<u64, Diagnostic> {
+        // The rule language refuses `1.000`, and says why.
         if Number::could_be_thousands(self.span.text(), "") {
             self.expression()?;
         }
@@ -137,13 +140,11 @@ impl Node {
             Ok(ExprKind::Amount(amount)) if amount == Amount::plain(amount.number.clone()) => amount.number.to_whole(),
             _ => None,
         };
-        whole.and_then(|whole| u64::try_from(whole).ok()).filter(|whole| (least..=most).contains(whole)).ok_or_else(
-            || {
-                let count = crate::quantity::display::count;
-                Diagnostic::at(&self.span, "this is not a whole number in range")
-                    .help(format!("write a whole number from {least} to {}", count(most)))
-            },
-        )
+        let in_range = whole.and_then(|whole| u64::try_from(whole).ok()).filter(|whole| (least..=most).contains(whole));
+        in_range.ok_or_else(|| {
+            Diagnostic::at(&self.span, "this is not a whole number in range")
+                .help(format!("write a whole number from {least} to {}", count(most)))
+        })
     }
 }
 
@@ -183,7 +184,8 @@ impl Problems {
     const MOST: usize = 50;
 
     pub fn add(&mut self, problem: Diagnostic) {
-        let errors_only = self.0.len() >= Self::MOST / 2 && problem.severity == crate::language::Severity::Warning;
+        // Warnings may fill only half of the list, so that they never crowd out an error.
+        let errors_only = self.0.len() >= Self::MOST / 2 && problem.severity == Severity::Warning;
         if self.0.len() < Self::MOST && !errors_only && !self.0.contains(&problem) {
             self.0.push(problem);
         }

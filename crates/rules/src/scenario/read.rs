@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::analysis::{self, Analysis};
+use super::case::{Case, Changes, Character, Prices, Strategy};
 use super::foundry::Actor;
-use super::names::Names;
-use super::node::{Entry, Node, Problems, word};
-use super::overrides::or_own;
-use super::target::Roster;
-use super::{Case, Changes, Character, Overrides, Prices, Strategy, Target, character, rulings, strategy, target};
+use super::limit::MOST_CASES;
+use super::node::{Node, Problems, word};
+use super::overrides::{Overrides, or_own};
+use super::target::{self, Roster, Target};
+use super::{character, rulings, strategy};
 use crate::language::syntax::Expr;
 use crate::language::{Diagnostic, Diagnostics};
 use crate::quantity::display::count;
@@ -29,7 +30,6 @@ pub(super) const KEYS: [&str; 13] = [
     "targets",
     "analyses",
 ];
-pub(super) const MOST_CASES: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -48,14 +48,14 @@ pub struct Scenario {
     pub analyses: Vec<Analysis>,
     pub warnings: Diagnostics,
     /// For each strategy that lists its own characters, their places in `characters`.
-    casts: Vec<Option<Vec<usize>>>,
-    written: Arc<Written>,
+    followers: Vec<Option<Vec<usize>>>,
+    sources: Arc<Sources>,
     overrides: Overrides,
 }
 
 /// All that was read from files, apart from the rulebooks.
 #[derive(Debug)]
-pub(super) struct Written {
+pub(super) struct Sources {
     pub root: Node,
     pub actors: Vec<Actor>,
 }
@@ -76,31 +76,33 @@ impl Scenario {
         Case { library, character, strategy, horizon, changes, prices }
     }
 
-    /// The same scenario with more overrides. It reads no files, so it is quick but cannot add a rulebook or an export, and a stock character grows with `level`.
+    /// The same scenario with more overrides. It reads no files, so it is quick, but cannot add a rulebook or an export.
     pub fn vary(&self, more: &Overrides) -> Result<Self, Diagnostics> {
-        Self::read(self.written.clone(), self.overrides.then(more), self.library.clone(), Problems::default())
+        Self::read(self.sources.clone(), self.overrides.then(more), self.library.clone(), Problems::default())
     }
 
     fn pairings(&self) -> impl Iterator<Item = (&Character, &Strategy)> {
         self.characters.iter().enumerate().flat_map(move |(place, character)| {
-            let strategies = self.strategies.iter().zip(&self.casts);
-            let own = strategies.filter(move |(_, cast)| cast.as_ref().is_none_or(|cast| cast.contains(&place)));
+            let strategies = self.strategies.iter().zip(&self.followers);
+            let own =
+                strategies.filter(move |(_, listed)| listed.as_ref().is_none_or(|listed| listed.contains(&place)));
             own.map(move |(strategy, _)| (character, strategy))
         })
     }
 
     pub(super) fn read(
-        written: Arc<Written>,
+        sources: Arc<Sources>,
         overrides: Overrides,
         library: Library,
         mut found: Problems,
     ) -> Result<Self, Diagnostics> {
-        let (root, problems) = (&written.root, &mut found);
-        let (cast, plans) = (problems.entries(root.get("characters")), problems.entries(root.get("strategies")));
-        let characters = read_characters(cast, &written.actors, &overrides, &library, problems);
+        let (root, problems) = (&sources.root, &mut found);
+        let [characters, strategies] = ["characters", "strategies"].map(|key| problems.entries(root.get(key)));
+        let characters = character::read_all(characters, &overrides.character, &sources.actors, &library, problems);
         let character_names = Roster::new(characters.iter().map(|character| &*character.name));
-        let strategy_names = Roster::new(plans.iter().map(|plan| &*plan.spelt));
-        let casts: Vec<_> = plans.iter().map(|plan| read_cast(&plan.node, &character_names, problems)).collect();
+        let strategy_names = Roster::new(strategies.iter().map(|entry| &*entry.spelling));
+        let followers: Vec<_> =
+            strategies.iter().map(|entry| read_followers(&entry.node, &character_names, problems)).collect();
         let targets = root.get("targets").map(Node::items).unwrap_or_default().iter();
         let mut text = |key| problems.optional(root.get(key), Node::text).map(str::to_owned);
         let mut scenario = Self {
@@ -110,22 +112,23 @@ impl Scenario {
             horizon: problems.optional(or_own(&overrides.horizon, root, "horizon").as_ref(), Node::expression),
             trials: problems.optional(root.get("trials"), |trials| trials.whole(1, Self::MOST_TRIALS)),
             seed: problems.optional(root.get("seed"), |seed| seed.whole(0, i64::MAX as u64)),
-            strategies: plans.iter().map(|plan| strategy::read(plan, &overrides, &library, problems)).collect(),
+            strategies: strategies.iter().map(|entry| strategy::read(entry, &overrides, &library, problems)).collect(),
             changes: rulings::read(root.get("rulings"), &overrides.rulings, &library, problems),
             prices: rulings::prices(root.get("prices"), &overrides.prices, &library, problems),
             targets: targets
-                .filter_map(|table| target::read(table, &character_names, &strategy_names, &casts, problems))
+                .filter_map(|table| target::read(table, &character_names, &strategy_names, &followers, problems))
                 .collect(),
             analyses: analysis::read_all(root.get("analyses"), problems),
             warnings: Diagnostics::default(),
-            written: written.clone(),
+            sources: sources.clone(),
             characters,
-            casts,
+            followers,
             library,
             overrides,
         };
-        let steps_written = plans.iter().filter_map(|plan| plan.node.get("steps")).flat_map(Node::items).count();
-        if scenario.strategies.iter().map(|strategy| strategy.steps.len()).sum::<usize>() == steps_written {
+        // A step that could not be read may be the one that has an option.
+        let steps_read: usize = scenario.strategies.iter().map(|strategy| strategy.steps.len()).sum();
+        if steps_read == strategy::all_steps(strategies).count() {
             scenario.check_options(&mut found);
         }
         if let Err(errors) = found.clone().finish() {
@@ -151,45 +154,21 @@ impl Scenario {
         }
     }
 
-    /// These faults would be echoes of any other, so they are looked for last.
+    /// Any other error can cause these, so they are looked for only when there is none.
     fn check_as_a_whole(&self, problems: &mut Problems) {
         if self.strategies.is_empty() {
             let help = "add `[strategies.plan]`, and under it `steps = [{ do = \"rulebook.activity\" }]`";
-            problems.add(Diagnostic::at(&self.written.root.span, "this scenario has no strategies").help(help));
+            problems.add(Diagnostic::at(&self.sources.root.span, "this scenario has no strategies").help(help));
         }
         if self.pairings().nth(MOST_CASES).is_some() {
             let message = format!("this scenario is past the limit of {} cases", count(MOST_CASES as u64));
             let help = "give each strategy its own `characters`, or split the scenario";
-            problems.add(Diagnostic::at(&self.written.root.span, message).help(help));
+            problems.add(Diagnostic::at(&self.sources.root.span, message).help(help));
         }
     }
 }
 
-fn read_characters(
-    cast: &[Entry],
-    actors: &[Actor],
-    overrides: &Overrides,
-    library: &Library,
-    problems: &mut Problems,
-) -> Vec<Character> {
-    let replacements: Vec<Entry> = overrides.character.iter().map(character::entry).collect();
-    if cast.is_empty() {
-        let class = character::last(&replacements, "class").and_then(|class| class.word().ok());
-        let imported = character::actor(&replacements, actors).map(|actor| actor.name.clone());
-        let name =
-            imported.or(class.map(|class| class.name.to_string())).unwrap_or_else(|| Character::UNNAMED.to_owned());
-        return vec![character::read(&name, &replacements, actors, Names(library), problems)];
-    }
-    let read = |entry: &Entry| {
-        let own = problems.entries(Some(&entry.node));
-        character::check_synonyms(own, Names(library), problems);
-        let entries = [own, &replacements].concat();
-        character::read(&entry.spelt, &entries, actors, Names(library), problems)
-    };
-    cast.iter().map(read).collect()
-}
-
-fn read_cast(strategy: &Node, characters: &Roster, problems: &mut Problems) -> Option<Vec<usize>> {
+fn read_followers(strategy: &Node, characters: &Roster, problems: &mut Problems) -> Option<Vec<usize>> {
     let listed = strategy.get("characters")?;
     if listed.items().is_empty() {
         let help = "name some, or remove the line to have them all";

@@ -1,9 +1,10 @@
 //! Reading a scenario's rulings and prices.
 
-use super::names::Names;
-use super::node::{Entry, Kind, Node, Problems};
+use super::case::{Changes, Prices};
+use super::node::{Data, Entry, Node, Problems};
+use super::overrides::Pair;
 use super::strategy::find_book;
-use super::{Changes, Pair, Prices};
+use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Operator};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Dimension, Number};
@@ -13,8 +14,8 @@ use crate::rulebook::{Library, Rulebook};
 pub(super) fn listed(table: Option<&Node>, overrides: &[Pair], problems: &mut Problems) -> Vec<(Option<Span>, Entry)> {
     let mut rulings = Vec::new();
     for entry in problems.entries(table) {
-        match &entry.node.kind {
-            Kind::Table(inner) => {
+        match &entry.node.data {
+            Data::Table(inner) => {
                 rulings.extend(inner.iter().map(|ruling| (Some(entry.key.span.clone()), ruling.clone())))
             }
             _ => rulings.push((None, entry.clone())),
@@ -40,14 +41,14 @@ pub(super) fn read(table: Option<&Node>, overrides: &[Pair], library: &Library, 
             problems.add(entry.unknown("ruling", books.iter().flat_map(|book| book.rulings.keys())));
         }
         for book in owners {
-            changes.rulings.insert((book.name.clone(), name.clone()), Names(library).setting(&entry.node));
+            changes.rulings.insert((book.name.clone(), name.clone()), Vocabulary(library).setting(&entry.node));
         }
     }
     changes
 }
 
 pub(super) fn prices(table: Option<&Node>, overrides: &[Pair], library: &Library, problems: &mut Problems) -> Prices {
-    let names = Names(library);
+    let names = Vocabulary(library);
     let mut prices = Prices::default();
     for entry in problems.entries(table).iter().cloned().chain(overrides.iter().map(Pair::entry)) {
         if &*entry.key.name == "lifestyle" {

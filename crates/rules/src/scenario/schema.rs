@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::names::Names;
+use super::vocabulary::Vocabulary;
 use super::{Analysis, Scenario, class_names};
 use crate::language::Name;
-use crate::language::syntax::{Choices, Expr, ExprKind, PossessionKind};
+use crate::language::syntax::PossessionKind;
 use crate::rulebook::Library;
 
 /// It suggests the names in the library and in the built-in rulebooks, and allows others, which a rulebook may declare.
 pub fn schema(library: &Library) -> Value {
-    let names = Names(library);
+    let names = Vocabulary(library);
     let activities = names.books().flat_map(|book| book.activities.keys().map(|name| format!("{}.{name}", book.name)));
     let action = suggesting(activities.collect::<indexmap::IndexSet<_>>(), "The activity, as rulebook.activity");
     let step = closed(
@@ -77,12 +77,13 @@ pub fn schema(library: &Library) -> Value {
     root
 }
 
-fn character(names: Names) -> Value {
+fn character(names: Vocabulary) -> Value {
     let skills = |about| list(suggesting(names.all(|book| book.skills.keys()), "A skill or a tool"), about);
     let traits = |about| list(suggesting(names.possessions(&[PossessionKind::Trait]), "A trait"), about);
+    let classes = class_names(names.0);
     let mut keys = json!({
         "class": {
-            "anyOf": [{ "enum": class_names() }, { "type": "string", "pattern": any_spelling(class_names()) }],
+            "anyOf": [{ "enum": classes }, { "type": "string", "pattern": any_spelling(&classes) }],
             "description": "A stock character to start from, who grows with level",
         },
         "foundry": text("A Foundry VTT export to start from, relative to this file"),
@@ -90,6 +91,7 @@ fn character(names: Names) -> Value {
         "expert": skills("Skills and tools with expertise, which implies proficiency"),
         "traits": traits("What is true of the character"),
         "features": traits("The same as traits"),
+        "ability_for": table(text("An ability"), "Skills and tools that go with another ability than the usual one"),
         "bonuses": table(value("A flat bonus"), "Flat bonuses by skill, or to all"),
         "gold": value("The purse, such as \"100 gp\"; without one, credit is unlimited"),
         "has": table(setting(), "Stock at the start"),
@@ -97,14 +99,13 @@ fn character(names: Names) -> Value {
     for name in names.possessions(&[PossessionKind::Number, PossessionKind::Ability]) {
         let about = names.possession(&Name::new(name)).and_then(|found| found.about.as_deref());
         keys[name] = value(about.unwrap_or("A number that a rulebook declares"));
-        for (key, limit) in
-            limits(names, name).into_iter().flat_map(|ends| ["minimum", "maximum"].into_iter().zip(ends))
+        for (key, limit) in names.limits(name).into_iter().flat_map(|ends| ["minimum", "maximum"].into_iter().zip(ends))
         {
             keys[name][key] = limit.into();
         }
     }
     // Any other key could be a rulebook's own number or trait. One that holds a list or a table is a slip.
-    let compound = any_spelling(["proficient", "expert", "traits", "features", "bonuses", "has"]);
+    let compound = any_spelling(&["proficient", "expert", "traits", "features", "ability_for", "bonuses", "has"]);
     json!({
         "type": "object",
         "properties": keys,
@@ -113,23 +114,10 @@ fn character(names: Names) -> Value {
     })
 }
 
-/// The lowest and the highest that any rulebook allows a number, if each one that declares it has both.
-fn limits(names: Names, name: &str) -> Option<[f64; 2]> {
-    let plain = |end: &Expr| match &end.kind {
-        ExprKind::Amount(amount) => Some(amount.number.to_f64()),
-        _ => None,
-    };
-    let each = names.books().filter_map(|book| book.possessions.get(name)).map(|found| match &found.limits {
-        Some(Choices::Range(Some(low), Some(high))) => Some([plain(low)?, plain(high)?]),
-        _ => None,
-    });
-    each.collect::<Option<Vec<_>>>()?.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-}
-
 /// A pattern for these words in any letter case, for which JSON Schema has no flag.
-fn any_spelling<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+fn any_spelling(words: &[&str]) -> String {
     let letter = |letter: char| format!("[{letter}{}]", letter.to_ascii_uppercase());
-    let each: Vec<String> = words.into_iter().map(|word| word.chars().map(letter).collect()).collect();
+    let each: Vec<String> = words.iter().map(|word| word.chars().map(letter).collect()).collect();
     format!(r"^\s*({})\s*$", each.join("|"))
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::names::{Names, activities_like};
-use super::node::{Entry, Kind, Node, Problems, split_at_dot, word};
-use super::overrides::or_own;
-use super::{Overrides, Pair, Step, Strategy};
+use super::case::{Step, Strategy};
+use super::node::{Data, Entry, Node, Problems, split_at_dot, word};
+use super::overrides::{Overrides, Pair, or_own};
+use super::vocabulary::{Vocabulary, activities_like};
 use crate::language::syntax::{Activity, Word};
 use crate::language::{Diagnostic, Diagnostics, Span};
 use crate::rulebook::{Library, Rulebook};
@@ -19,10 +19,10 @@ const EXAMPLE: &str = "`steps = [{ do = \"rulebook.activity\" }]`";
 impl Step {
     /// A step that can be taken any number of times, from `rulebook.activity` and its options as text.
     pub fn from_pairs(activity: &Span, options: &[Pair], library: &Library) -> Result<Self, Diagnostics> {
-        let with = Node::new(Kind::Table(options.iter().map(Pair::entry).collect()), activity);
+        let with = Node::new(Data::Table(options.iter().map(Pair::entry).collect()), activity);
         let entries = vec![Entry::implied("do", Node::typed(activity)), Entry::implied("with", with)];
         let mut problems = Problems::default();
-        let step = read_step(&Node::new(Kind::Table(entries), activity), &Overrides::default(), library, &mut problems);
+        let step = read_step(&Node::new(Data::Table(entries), activity), &Overrides::default(), library, &mut problems);
         problems.finish().and_then(|warnings| step.ok_or(warnings))
     }
 }
@@ -33,7 +33,7 @@ pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, prob
     let steps = table.get("steps").map(Node::items).unwrap_or_default();
     let misspelt = || table.entries().map_or(true, |all| all.iter().any(|entry| !KEYS.contains(&&*entry.key.name)));
     if steps.is_empty() && !misspelt() {
-        let message = format!("the strategy `{}` has no steps", entry.spelt);
+        let message = format!("the strategy `{}` has no steps", entry.spelling);
         problems.add(Diagnostic::at(&entry.key.span, message).help(format!("add {EXAMPLE}")));
     }
     if let Some(extra) = steps.get(MOST_STEPS) {
@@ -41,10 +41,14 @@ pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, prob
         problems.add(Diagnostic::at(&extra.span, message).help("repeat a step with `times`, or split the strategy"));
     }
     Strategy {
-        name: entry.spelt.clone(),
+        name: entry.spelling.clone(),
         steps: steps.iter().take(MOST_STEPS).filter_map(|step| read_step(step, overrides, library, problems)).collect(),
         until: problems.optional(or_own(&overrides.until, table, "until").as_ref(), Node::expression),
     }
+}
+
+pub(super) fn all_steps(strategies: &[Entry]) -> impl Iterator<Item = &Node> {
+    strategies.iter().filter_map(|strategy| strategy.node.get("steps")).flat_map(Node::items)
 }
 
 /// What a step does. A step that sets nothing else can be just that text.
@@ -77,7 +81,7 @@ fn read_step(table: &Node, overrides: &Overrides, library: &Library, problems: &
             problems.add(entry.unknown("option", activity.options.iter().map(|option| &option.name.name)));
         }
         options.retain(|(set, _): &(Word, _)| set.name != entry.key.name);
-        options.push((entry.key.clone(), Names(library).setting(&entry.node)));
+        options.push((entry.key.clone(), Vocabulary(library).setting(&entry.node)));
     }
     // A step that is not from a scenario file has no line of its own for a message to point at.
     let span = if span.text() == span.source.text { activity.name.span.clone() } else { span };
@@ -101,7 +105,7 @@ fn locate<'a>(span: &Span, library: &'a Library) -> Result<(&'a Rulebook, &'a Ac
         None => {
             let offers = |book: &&Rulebook| book.activities.contains_key(&name);
             let in_use: Vec<&Rulebook> = library.books().map(|book| &**book).filter(offers).collect();
-            let [only] = in_use[..] else { return Err(unplaced(span, library)) };
+            let [only] = in_use[..] else { return Err(needs_rulebook(span, library)) };
             only
         }
     };
@@ -115,11 +119,12 @@ pub fn find_activity<'a>(book: &'a Rulebook, activity: &Span) -> Result<&'a Arc<
 
 pub(super) fn find_book<'a>(span: &Span, library: &'a Library) -> Result<&'a Rulebook, Diagnostic> {
     let name = word(span).name;
-    let unknown = || Diagnostic::unknown(span, "rulebook", &name, Names(library).all(|book| [&book.name].into_iter()));
+    let unknown =
+        || Diagnostic::unknown(span, "rulebook", &name, Vocabulary(library).all(|book| [&book.name].into_iter()));
     library.get(&name).map(|book| &**book).ok_or_else(unknown)
 }
 
-fn unplaced(span: &Span, library: &Library) -> Diagnostic {
+fn needs_rulebook(span: &Span, library: &Library) -> Diagnostic {
     let usual = || "write it as `rulebook.activity`; `downtime list` shows them all".to_owned();
     Diagnostic::at(span, format!("`{}` does not say which rulebook it is in", span.text()))
         .help(activities_like(&word(span).name, Some(library)).unwrap_or_else(usual))

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::Case;
+use super::case::Case;
 use super::node::{Node, Problems};
 use crate::language::syntax::Expr;
 use crate::language::{Diagnostic, Name};
@@ -26,19 +26,19 @@ impl Target {
     }
 }
 
-/// `casts` has the characters of each strategy that lists its own.
+/// `followers` has the characters of each strategy that lists its own.
 pub(super) fn read(
     table: &Node,
     characters: &Roster,
     strategies: &Roster,
-    casts: &[Option<Vec<usize>>],
+    followers: &[Option<Vec<usize>>],
     problems: &mut Problems,
 ) -> Option<Target> {
     problems.only(table, "target key", &KEYS);
     let strategy = problems.optional(table.get("strategy"), |node| strategies.find(node, "strategy"));
     let character = problems.optional(table.get("character"), |node| characters.find(node, "character"));
-    if let (Some((plan, how)), Some((place, who))) = (strategy, character)
-        && casts[plan].as_ref().is_some_and(|cast| !cast.contains(&place))
+    if let (Some((strategy_place, how)), Some((character_place, who))) = (strategy, character)
+        && followers[strategy_place].as_ref().is_some_and(|listed| !listed.contains(&character_place))
     {
         let message = format!("no case has the character `{who}` with the strategy `{how}`");
         problems.add(Diagnostic::at(&table.span, message).help("add it to the strategy's `characters`"));

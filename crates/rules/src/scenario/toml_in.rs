@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::node::{Entry, Kind, Node, Problems};
-use super::read::MOST_CASES;
+use super::limit::{MOST_CASES, within};
+use super::node::{Data, Entry, Node, Problems};
 use super::straighten::straighten;
 use crate::language::{Diagnostic, Diagnostics, Span};
 use crate::quantity::Number;
-use crate::quantity::display::count;
 
 const MOST_BYTES: usize = 1_000_000;
 /// In a list, or in any table but those of characters and strategies.
@@ -25,7 +24,7 @@ pub(super) fn parse(file: &Span, problems: &mut Problems) -> Result<Node, Diagno
         return Err(Diagnostic::new(message).help("split it into several scenarios").into());
     }
     if let Ok(table) = DeTable::parse(file.text()) {
-        return Reader::read(file, table.get_ref(), problems);
+        return Converter::read(file, table.get_ref(), problems);
     }
     let file = Span::whole(&file.source.name, straighten(file.text()));
     let (table, errors) = DeTable::parse_recoverable(file.text());
@@ -39,7 +38,7 @@ pub(super) fn parse(file: &Span, problems: &mut Problems) -> Result<Node, Diagno
         }
     }
     faults.finish()?;
-    Reader::read(&file, table.get_ref(), problems)
+    Converter::read(&file, table.get_ref(), problems)
 }
 
 fn syntax_error(file: &Span, error: &toml::de::Error) -> Diagnostic {
@@ -60,22 +59,22 @@ fn syntax_error(file: &Span, error: &toml::de::Error) -> Diagnostic {
     Diagnostic::at(&span, format!("this is not valid TOML: {message}")).help(help)
 }
 
-struct Reader<'a> {
+struct Converter<'a> {
     file: &'a Span,
     line_ends: Vec<usize>,
     problems: &'a mut Problems,
 }
 
-impl Reader<'_> {
+impl Converter<'_> {
     /// Passing a limit ends the reading. Other faults are added to `problems`.
     fn read(file: &Span, table: &DeTable, problems: &mut Problems) -> Result<Node, Diagnostics> {
         let line_ends = file.text().match_indices('\n').map(|(at, _)| at).collect();
         let start = file.slice(0..0);
         within(&start, table.len(), MOST_ITEMS, "keys in a table")?;
-        Ok(Node::new(Reader { file, line_ends, problems }.entries(table, true)?, &start))
+        Ok(Node::new(Converter { file, line_ends, problems }.entries(table, true)?, &start))
     }
 
-    fn entries(&mut self, table: &DeTable, is_top: bool) -> Result<Kind, Diagnostic> {
+    fn entries(&mut self, table: &DeTable, is_top: bool) -> Result<Data, Diagnostic> {
         let mut seen = HashMap::new();
         let mut entries = Vec::new();
         for (key, value) in table {
@@ -102,7 +101,7 @@ impl Reader<'_> {
                 None => entries.push(entry),
             }
         }
-        Ok(Kind::Table(entries))
+        Ok(Data::Table(entries))
     }
 
     fn node(&mut self, value: &Spanned<DeValue>, is_prose: bool) -> Result<Node, Diagnostic> {
@@ -110,9 +109,9 @@ impl Reader<'_> {
         let number = |number: Option<Number>| {
             let unusable =
                 || Diagnostic::at(&span, "this number cannot be used").help("write one of at most 15 digits");
-            number.map(Kind::Number).ok_or_else(unusable)
+            number.map(Data::Number).ok_or_else(unusable)
         };
-        let kind = match value.get_ref() {
+        let data = match value.get_ref() {
             DeValue::String(text) => {
                 within(&span, if is_prose { 0 } else { text.chars().count() }, LONGEST_TEXT, "letters in a value")?;
                 // TOML takes the `\n` of a Windows path such as `"rules\new.md"` for a line break.
@@ -130,15 +129,15 @@ impl Reader<'_> {
                 return Ok(Node::typed(&span));
             }
             DeValue::Float(float) => number(decimal(float.as_str()))?,
-            DeValue::Boolean(flag) => Kind::Flag(*flag),
-            DeValue::Datetime(_) => Kind::Text(span.text().to_owned()),
+            DeValue::Boolean(flag) => Data::Flag(*flag),
+            DeValue::Datetime(_) => Data::Text(span.text().to_owned()),
             DeValue::Array(items) => {
                 within(&span, items.len(), MOST_ITEMS, "items in a list")?;
-                Kind::List(items.iter().map(|item| self.node(item, false)).collect::<Result<_, _>>()?)
+                Data::List(items.iter().map(|item| self.node(item, false)).collect::<Result<_, _>>()?)
             }
             DeValue::Table(table) => self.entries(table, false)?,
         };
-        Ok(Node { kind, span })
+        Ok(Node { data, span })
     }
 
     /// Escapes make text differ from what the file shows, and then it is a source of its own.
@@ -152,16 +151,6 @@ impl Reader<'_> {
             }
         }
     }
-}
-
-/// Points at only the start of the thing, which may be too long to quote.
-pub(super) fn within(span: &Span, size: usize, most: usize, what: &str) -> Result<(), Diagnostic> {
-    if size <= most {
-        return Ok(());
-    }
-    let start = span.slice(0..span.text().ceil_char_boundary(1));
-    Err(Diagnostic::at(&start, format!("this is past the limit of {} {what}", count(most as u64)))
-        .help("shorten it, or split the scenario"))
 }
 
 /// The digits as they were written, so that `1.32` is exactly 132/100.

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::json::{elements, is_before_version, name, number};
 use super::keys::{Field, KEYS, field, modern, place};
-use super::{elements, is_before_version, number};
 
 /// Foundry numbers these from 0, and applies them in this order unless a change has its own priority.
 const MODES: [&str; 6] = ["custom", "multiply", "add", "downgrade", "upgrade", "override"];
@@ -12,24 +12,24 @@ const MODES: [&str; 6] = ["custom", "multiply", "add", "downgrade", "upgrade", "
 pub(super) fn apply(actor: &mut Value) -> Vec<String> {
     let (mut all, mut warnings) = (Vec::new(), Vec::new());
     for effect in active(actor) {
-        let passing =
+        let temporary =
             ["seconds", "rounds", "turns", "value"].iter().any(|unit| number(&effect["duration"][unit]) > Some(0.0));
         for change in changes(effect) {
             let conditional = has_conditions(change) || has_conditions(&effect["system"]);
-            let bar = passing.then_some("it is temporary").or(conditional.then_some("it holds only at times"));
-            all.push((name(effect).to_owned(), bar, change.clone()));
+            let obstacle = temporary.then_some("it is temporary").or(conditional.then_some("it holds only at times"));
+            all.push((name(effect).to_owned(), obstacle, change.clone()));
         }
         let hampering =
             KEYS.conditions.iter().filter(|known| elements(&effect["statuses"]).iter().any(|it| it == *known));
         warnings.extend(hampering.map(|condition| format!("being {condition} is left out")));
     }
     all.sort_by_key(|(.., change)| number(&change["priority"]).map_or(10 * mode(change) as i64, |own| own as i64));
-    for (name, bar, change) in all {
+    for (name, obstacle, change) in all {
         let written = change["key"].as_str().unwrap_or_default().trim();
         let key = modern(written);
         let Some(field) = field(&key) else { continue };
-        if bar.is_some() || apply_one(actor, &key, field, &change).is_none() {
-            let reason = bar.unwrap_or("the import cannot follow it");
+        if obstacle.is_some() || apply_one(actor, &key, field, &change).is_none() {
+            let reason = obstacle.unwrap_or("the import cannot follow it");
             warnings.push(format!("the effect `{name}` on `{written}` is left out, since {reason}"));
         }
     }
@@ -52,10 +52,6 @@ fn active(actor: &Value) -> impl Iterator<Item = &Value> {
     });
     let in_use = move |effect: &&Value| items.iter().find(|item| comes_from(effect, item)).is_none_or(is_in_use);
     own.iter().filter(in_use).chain(transferred).filter(|effect| effect["disabled"] != true)
-}
-
-pub(super) fn name(document: &Value) -> &str {
-    document["name"].as_str().or(document["label"].as_str()).unwrap_or("unnamed")
 }
 
 pub(super) fn changes(effect: &Value) -> &[Value] {

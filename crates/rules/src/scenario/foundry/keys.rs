@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::members;
+use super::json::members;
 
 /// `keys.toml` says what each is.
 #[derive(Deserialize)]
@@ -18,9 +18,10 @@ pub(super) struct Keys {
     pub rolls: Vec<String>,
     pub skills: IndexMap<String, String>,
     pub tools: IndexMap<String, String>,
+    pub tool_abilities: IndexMap<String, String>,
     pub tool_groups: IndexMap<String, String>,
     pub features: IndexMap<String, String>,
-    pub casting: IndexMap<String, f64>,
+    pub casting: IndexMap<String, Casting>,
     pub switches: IndexMap<String, String>,
     moved: IndexMap<String, String>,
     fields: IndexMap<Field, Vec<String>>,
@@ -29,7 +30,15 @@ pub(super) struct Keys {
 pub(super) static KEYS: LazyLock<Keys> =
     LazyLock::new(|| toml::from_str(include_str!("keys.toml")).expect("the embedded keys are valid TOML"));
 
-/// What an effect's key leads to.
+#[derive(Deserialize, PartialEq)]
+pub(super) struct Casting {
+    pub first: f64,
+    pub first_in_2024: f64,
+    pub levels_apart: f64,
+    pub highest: f64,
+}
+
+/// The kind of value that an effect's key leads to.
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Field {

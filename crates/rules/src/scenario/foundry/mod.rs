@@ -1,6 +1,8 @@
 //! A character from Foundry VTT's `dnd5e` actor export, as the keys that a scenario would give it.
 
+mod classes;
 mod effects;
+mod json;
 mod keys;
 mod omissions;
 mod sheet;
@@ -10,12 +12,15 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::files::{Files, path_in};
+use super::limit::within;
 use super::node::{Entry, Node, Problems};
-use super::open::path_in;
-use super::toml_in::within;
-use super::{Files, Pair};
+use super::overrides::Pair;
 use crate::language::{Diagnostic, Span};
+use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Library, Rulebook};
+use json::{members, number, optional_number};
+use keys::KEYS;
 use sheet::Sheet;
 
 const MOST_EXPORTS: usize = 100;
@@ -52,7 +57,6 @@ pub(super) fn import_all(
     mentions.into_iter().filter_map(import).collect()
 }
 
-/// Every value and warning is placed `at` the scenario's mention of the file.
 fn import(file: &Span, at: &Span, basics: &Rulebook, problems: &mut Problems) -> Result<Actor, Diagnostic> {
     let refuse = |fault: &str| {
         Diagnostic::at(at, format!("`{}` {fault}", file.source.name))
@@ -71,40 +75,41 @@ fn import(file: &Span, at: &Span, basics: &Rulebook, problems: &mut Problems) ->
     }
     keys::modernise(&mut actor);
     let unapplied = effects::apply(&mut actor);
-    let sheet = Sheet::read(&actor, at, basics).map_err(|fault| refuse(&fault))?;
+    let mut sheet = Sheet::new(at);
+    read(&mut sheet, &actor, basics).map_err(|fault| refuse(&fault))?;
+    let entries = sheet.entries();
     let name = actor["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&file.source.name);
     for warning in [unapplied, sheet.warnings, omissions::all(&actor)].concat() {
         let help = "if it matters, give the character the value in the scenario, which wins over the export";
         problems.add(Diagnostic::at(at, format!("{name}: {warning}")).help(help).warning());
     }
-    Ok(Actor { name: name.to_owned(), mention: at.clone(), entries: sheet.entries })
+    Ok(Actor { name: name.to_owned(), mention: at.clone(), entries })
 }
 
-/// Foundry stores a number typed into a form as either a number or text.
-fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.abs() < 1e12)
+/// A fault is the end of a sentence about the file.
+fn read(sheet: &mut Sheet, actor: &Value, basics: &Rulebook) -> Result<(), String> {
+    let system = &actor["system"];
+    classes::read(sheet, actor)?;
+    for ability in &KEYS.abilities {
+        let own = &system["abilities"][ability];
+        sheet.set(ability, number(&own["value"]).ok_or_else(|| format!("has no score for `{ability}`"))?);
+        sheet.add_bonus(ability, &own["check"]["roll"]["bonus"]);
+    }
+    sheet.add_bonus("all", &system["rolls"]["ability"]["check"]["bonus"]);
+    training::read(sheet, actor, basics)?;
+    read_coins(sheet, &system["currency"])
 }
 
-fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-fn elements(value: &Value) -> &[Value] {
-    value.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
-fn items<'a>(actor: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    elements(&actor["items"]).iter().filter(move |item| item["type"] == kind)
-}
-
-/// Whether the export says that it is from an earlier `dnd5e` than this.
-fn is_before_version(actor: &Value, major: u32) -> bool {
-    let stamps = [&actor["_stats"]["exportSource"], &actor["flags"]["exportSource"], &actor["_stats"]];
-    let own = stamps.iter().find_map(|stamp| stamp["systemVersion"].as_str()?.split('.').next()?.parse::<u32>().ok());
-    own.is_some_and(|own| own < major)
-}
-
-/// A number that must make sense if it is there at all.
-fn optional_number(value: &Value, what: &str) -> Result<f64, String> {
-    if value.is_null() { Ok(0.0) } else { number(value).ok_or_else(|| format!("has {value} for {what}, not a number")) }
+fn read_coins(sheet: &mut Sheet, currency: &Value) -> Result<(), String> {
+    let mut total = Number::ZERO;
+    for (coin, count) in members(currency) {
+        let count = Number::from_f64(optional_number(count, &format!("`{coin}`"))?).unwrap_or(Number::ZERO);
+        match Amount::unit(coin).filter(|unit| unit.dimension == Dimension::MONEY) {
+            Some(unit) => total = &total + &(&unit.number * &count),
+            None if count.is_zero() => {}
+            None => sheet.warnings.push(format!("the coins called `{coin}` are left out of the purse")),
+        }
+    }
+    sheet.set("gold", Amount::gp(total));
+    Ok(())
 }

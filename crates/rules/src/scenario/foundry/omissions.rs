@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::effects::{changes, name};
+use super::effects::changes;
+use super::json::{elements, items, name, number};
 use super::keys::{KEYS, find};
-use super::{elements, items, number};
 use crate::language::Name;
 
 /// A warning for each.
@@ -18,7 +18,7 @@ pub(super) fn all(actor: &Value) -> Vec<String> {
     ];
     let single = single.into_iter().filter(|(has, _)| *has).map(|(_, what)| what.to_owned());
     let left_out = single.chain(changed_dice(actor)).chain(noisy_armour(actor)).chain(enchanted_tools(actor));
-    left_out.map(|what| format!("{what} is left out")).chain(idle_features(actor)).collect()
+    left_out.map(|what| format!("{what} is left out")).chain(inactive_features(actor)).collect()
 }
 
 fn changed_dice(actor: &Value) -> impl Iterator<Item = String> {
@@ -59,10 +59,10 @@ fn enchanted_tools(actor: &Value) -> impl Iterator<Item = String> {
 }
 
 /// A name alone is not enough to go on: Lucky is a feat too, and Foundry's own rolls ignore it.
-fn idle_features(actor: &Value) -> impl Iterator<Item = String> {
-    let is_idle = |feature: &&str| {
+fn inactive_features(actor: &Value) -> impl Iterator<Item = String> {
+    let is_inactive = |feature: &&str| {
         KEYS.switches.get(&*Name::new(feature)).is_some_and(|flag| actor["flags"]["dnd5e"][flag] != true)
     };
-    let idle = items(actor, "feat").map(name).filter(is_idle);
-    idle.map(|feature| format!("the feature `{feature}` is left out, since no flag or effect switches it on"))
+    let inactive = items(actor, "feat").map(name).filter(is_inactive);
+    inactive.map(|feature| format!("the feature `{feature}` is left out, since no flag or effect switches it on"))
 }

@@ -1,4 +1,4 @@
-//! An actor's classes, scores, features, bonuses and coins.
+//! The character keys that an import has found so far, and its warnings.
 
 use std::sync::LazyLock;
 
@@ -6,88 +6,31 @@ use indexmap::IndexMap;
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::keys::KEYS;
-use super::{items, members, number, optional_number, training};
+use super::json::number;
 use crate::language::{Span, parse_expression};
-use crate::quantity::{Amount, Dimension, Number};
-use crate::rulebook::Rulebook;
-use crate::scenario::node::{Entry, Kind, Node};
+use crate::scenario::node::{Data, Entry, Node};
 
 pub(super) struct Sheet<'a> {
     at: &'a Span,
-    pub entries: Vec<Entry>,
+    entries: Vec<Entry>,
     /// The terms of each skill's flat bonus.
-    pub bonuses: IndexMap<String, Vec<String>>,
+    bonuses: IndexMap<String, Vec<String>>,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Sheet<'a> {
-    /// A fault is the end of a sentence about the file.
-    pub fn read(actor: &Value, at: &'a Span, basics: &Rulebook) -> Result<Self, String> {
-        let mut sheet = Self { at, entries: Vec::new(), bonuses: IndexMap::new(), warnings: Vec::new() };
-        let system = &actor["system"];
-        sheet.read_classes(actor)?;
-        for ability in &KEYS.abilities {
-            let own = &system["abilities"][ability];
-            sheet.set(ability, number(&own["value"]).ok_or_else(|| format!("has no score for `{ability}`"))?);
-            sheet.add_bonus(ability, &own["check"]["roll"]["bonus"]);
-        }
-        let dabbling = training::dabbling(actor, &mut sheet.warnings);
-        for (flag, feature) in &KEYS.features {
-            let is_narrower = flag == training::DABBLER && dabbling == training::Dabbling::Skills;
-            if actor["flags"]["dnd5e"][flag] == true && !is_narrower {
-                sheet.set("traits", feature);
-            }
-        }
-        sheet.add_bonus("all", &system["rolls"]["ability"]["check"]["bonus"]);
-        training::read(&mut sheet, actor, basics, dabbling)?;
-        sheet.read_coins(&system["currency"])?;
-        let bonuses = sheet.bonuses.iter().map(|(skill, terms)| sheet.entry(skill, terms.join(" + "))).collect();
-        sheet.entries.push(Entry::implied("bonuses", Node::new(Kind::Table(bonuses), at)));
-        Ok(sheet)
+    /// Every value is placed `at` the scenario's mention of the export.
+    pub fn new(at: &'a Span) -> Self {
+        Self { at, entries: Vec::new(), bonuses: IndexMap::new(), warnings: Vec::new() }
     }
 
-    fn read_classes(&mut self, actor: &Value) -> Result<(), String> {
-        let mut classes = Vec::new();
-        for class in items(actor, "class").map(|item| &item["system"]) {
-            classes.push((number(&class["levels"]).ok_or("has a class without its levels")?, class));
-        }
-        // Of classes that tie, the first gives the Hit Die.
-        let Some((_, main)) = classes.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)) else {
-            self.warnings.push("there is no class, so the level is left as it is".to_owned());
-            return Ok(());
-        };
-        self.set("level", classes.iter().map(|(levels, _)| levels).sum::<f64>());
-        if let Some(die) = main["hd"]["denomination"].as_str().or(main["hitDice"].as_str()) {
-            self.set("hit_die", die);
-        }
-        let casts = |source: &Value, levels: f64| {
-            let progression = source["spellcasting"]["progression"].as_str().unwrap_or_default();
-            KEYS.casting.get(progression).is_some_and(|first| levels >= *first)
-        };
-        let subclasses = || items(actor, "subclass").map(|item| &item["system"]);
-        let is_caster = classes.iter().any(|(levels, class)| {
-            let mut own = subclasses().filter(|subclass| subclass["classIdentifier"] == class["identifier"]);
-            casts(class, *levels) || own.any(|subclass| casts(subclass, *levels))
-        });
-        if is_caster {
-            self.set("traits", "spellcaster");
-        }
-        Ok(())
+    pub fn entries(&self) -> Vec<Entry> {
+        let bonuses = self.bonuses.iter().map(|(skill, terms)| self.entry(skill, terms.join(" + "))).collect();
+        [&self.entries[..], &[self.table("bonuses", bonuses)]].concat()
     }
 
-    fn read_coins(&mut self, currency: &Value) -> Result<(), String> {
-        let mut total = Number::ZERO;
-        for (coin, count) in members(currency) {
-            let count = Number::from_f64(optional_number(count, &format!("`{coin}`"))?).unwrap_or(Number::ZERO);
-            match Amount::unit(coin).filter(|unit| unit.dimension == Dimension::MONEY) {
-                Some(unit) => total = &total + &(&unit.number * &count),
-                None if count.is_zero() => {}
-                None => self.warnings.push(format!("the coins called `{coin}` are left out of the purse")),
-            }
-        }
-        self.set("gold", Amount::gp(total));
-        Ok(())
+    pub fn set_ability(&mut self, skill: &str, ability: &str) {
+        self.entries.push(self.table("ability_for", vec![self.entry(skill, ability)]));
     }
 
     /// Puts one of Foundry's roll formulas into the rule language.
@@ -122,7 +65,11 @@ impl<'a> Sheet<'a> {
     }
 
     fn entry(&self, key: &str, value: impl ToString) -> Entry {
-        Entry::implied(key, Node::new(Kind::Text(value.to_string()), self.at))
+        Entry::implied(key, Node::new(Data::Text(value.to_string()), self.at))
+    }
+
+    fn table(&self, key: &str, entries: Vec<Entry>) -> Entry {
+        Entry::implied(key, Node::new(Data::Table(entries), self.at))
     }
 
     pub fn set(&mut self, key: &str, value: impl ToString) {

@@ -1,20 +1,20 @@
-//! An actor's skills and tools.
+//! An actor's skills and tools, and the features that change its checks.
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::effects::changes;
+use super::json::{elements, is_before_version, items, members, name, number, optional_number};
 use super::keys::KEYS;
 use super::sheet::Sheet;
-use super::{effects, elements, is_before_version, items, members, number, optional_number};
 use crate::language::Name;
 use crate::rulebook::Rulebook;
 
-/// The flag of Jack of All Trades.
-pub(super) const DABBLER: &str = "jackOfAllTrades";
+const JACK_OF_ALL_TRADES: &str = "jackOfAllTrades";
 
-/// Which untrained checks gain half the proficiency bonus.
+/// Which untrained checks gain half the proficiency bonus, from Jack of All Trades.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Dabbling {
+enum HalfProficiency {
     None,
     /// As in the 2024 rules.
     Skills,
@@ -22,27 +22,41 @@ pub(super) enum Dabbling {
 }
 
 /// Foundry goes by a setting of the world, which is in no export, so the feature's own edition stands in for it.
-pub(super) fn dabbling(actor: &Value, warnings: &mut Vec<String>) -> Dabbling {
-    if actor["flags"]["dnd5e"][DABBLER] != true {
-        return Dabbling::None;
+fn half_proficiency(actor: &Value, warnings: &mut Vec<String>) -> HalfProficiency {
+    if actor["flags"]["dnd5e"][JACK_OF_ALL_TRADES] != true {
+        return HalfProficiency::None;
     }
     let grants = |item: &&Value| {
-        let mut changes = elements(&item["effects"]).iter().flat_map(effects::changes);
-        changes.any(|change| change["key"].as_str().is_some_and(|key| key.ends_with(DABBLER)))
+        let mut all = elements(&item["effects"]).iter().flat_map(changes);
+        all.any(|change| change["key"].as_str().is_some_and(|key| key.ends_with(JACK_OF_ALL_TRADES)))
     };
     let mut sources = items(actor, "feat").filter(grants).chain(items(actor, "class"));
     match sources.find_map(|item| number(&item["system"]["source"]["rules"])) {
-        Some(2024.0) => return Dabbling::Skills,
+        Some(2024.0) => return HalfProficiency::Skills,
         None if !is_before_version(actor, 4) => warnings.push(
             "the export does not say which rules it follows, so Jack of All Trades counts for every check, as in 2014"
                 .into(),
         ),
         _ => {}
     }
-    Dabbling::All
+    HalfProficiency::All
 }
 
-pub(super) fn read(sheet: &mut Sheet, actor: &Value, basics: &Rulebook, dabbling: Dabbling) -> Result<(), String> {
+pub(super) fn read(sheet: &mut Sheet, actor: &Value, basics: &Rulebook) -> Result<(), String> {
+    let half = half_proficiency(actor, &mut sheet.warnings);
+    for (flag, feature) in &KEYS.features {
+        // The basics' trait covers every check, so the narrower feature becomes bonuses below.
+        let is_narrower = flag == JACK_OF_ALL_TRADES && half == HalfProficiency::Skills;
+        if actor["flags"]["dnd5e"][flag] == true && !is_narrower {
+            sheet.set("traits", feature);
+        }
+    }
+    let set_ability = |sheet: &mut Sheet, skill: &str, ability: Option<&str>| {
+        let usual = basics.skills.get(skill).and_then(|usual| usual.as_deref());
+        if let Some(ability) = ability.filter(|_| ability != usual) {
+            sheet.set_ability(skill, ability);
+        }
+    };
     let (system, shared) = (&actor["system"], &actor["system"]["rolls"]["ability"]);
     let least = |kind: &str| number(&shared[kind]["proficiency"]).unwrap_or(0.0);
     for (key, skill) in members(&system["skills"]) {
@@ -51,20 +65,21 @@ pub(super) fn read(sheet: &mut Sheet, actor: &Value, basics: &Rulebook, dabbling
             unknown(sheet, key, training > 0.0);
             continue;
         };
-        let dabbled = if dabbling == Dabbling::Skills { 0.5 } else { 0.0 };
-        train(sheet, name, training.max(least("skill")).max(dabbled), dabbling);
+        let untrained = if half == HalfProficiency::Skills { 0.5 } else { 0.0 };
+        train(sheet, name, training.max(least("skill")).max(untrained), half);
         sheet.add_bonus(name, &skill["roll"]["bonus"]);
-        let own = KEYS.abilities.iter().find(|known| skill["ability"] == **known);
-        if let (Some(own), Some(Some(usual))) = (own, basics.skills.get(&**name)) {
-            swap_ability(sheet, name, own, usual);
-        }
+        set_ability(sheet, name, ability(skill));
         sheet.add_bonus(name, &shared["skill"]["bonus"]);
     }
     let trained = tool_training(sheet, actor, basics)?;
     for (key, name) in &KEYS.tools {
         let training = trained.get(&**name).copied().unwrap_or(0.0).max(least("tool"));
         let doubled = training == 1.0 && actor["flags"]["dnd5e"]["toolExpertise"] == true;
-        train(sheet, name, if doubled { 2.0 } else { training }, dabbling);
+        train(sheet, name, if doubled { 2.0 } else { training }, half);
+        let mut owned = items(actor, "tool").filter(|item| tool(kind_of(item)) == Some(name));
+        let stored = ability(&system["tools"][key]).or_else(|| owned.find_map(|item| ability(&item["system"])));
+        let by_default = KEYS.tool_abilities.get(key).filter(|_| training > 0.0);
+        set_ability(sheet, name, stored.or(by_default.map(String::as_str)));
         sheet.add_bonus(name, &system["tools"][key]["roll"]["bonus"]);
         sheet.add_bonus(name, &shared["tool"]["bonus"]);
     }
@@ -72,27 +87,21 @@ pub(super) fn read(sheet: &mut Sheet, actor: &Value, basics: &Rulebook, dabbling
     Ok(())
 }
 
-fn train(sheet: &mut Sheet, name: &str, training: f64, dabbling: Dabbling) {
+/// The ability that a skill, a tool or a tool item is rolled with.
+fn ability(holder: &Value) -> Option<&'static str> {
+    KEYS.abilities.iter().find(|known| holder["ability"] == **known).map(String::as_str)
+}
+
+fn train(sheet: &mut Sheet, name: &str, training: f64, half: HalfProficiency) {
     if training >= 1.0 {
         sheet.set(if training >= 2.0 { "expert" } else { "proficient" }, name);
-    } else if training > 0.0 && dabbling != Dabbling::All {
+    } else if training > 0.0 && half != HalfProficiency::All {
         sheet.add_bonus(name, &"floor(@prof / 2)".into());
     }
 }
 
 fn unknown(sheet: &mut Sheet, name: &str, matters: bool) {
     sheet.warnings.extend(matters.then(|| format!("the proficiency `{name}` is left out, since no rulebook knows it")));
-}
-
-fn swap_ability(sheet: &mut Sheet, skill: &str, own: &str, usual: &str) {
-    if own == usual {
-        return;
-    }
-    sheet.add_bonus(skill, &format!("@abilities.{own}.mod - @abilities.{usual}.mod").into());
-    // An ability's own bonus reaches the skills that usually go with it, so this one must swap them.
-    let [gained, lost] = [own, usual].map(|ability| sheet.bonuses.get(ability).map(|terms| terms.join(" + ")));
-    let terms = gained.into_iter().chain(lost.map(|lost| format!("-({lost})")));
-    sheet.bonuses.entry(skill.to_owned()).or_default().extend(terms);
 }
 
 /// The best that the actor has for each tool: in its list of tools, in the older lists, or on an item.
@@ -128,7 +137,7 @@ fn tool(key: &str) -> Option<&'static str> {
 /// The key of the tool that an item is, or else the item's name.
 fn kind_of(item: &Value) -> &str {
     let base = item["system"]["type"]["baseItem"].as_str().or(item["system"]["baseItem"].as_str());
-    base.filter(|base| !base.is_empty()).unwrap_or(effects::name(item))
+    base.filter(|base| !base.is_empty()).unwrap_or(name(item))
 }
 
 /// A check uses one set of tools, so of several the best counts.
@@ -142,13 +151,13 @@ fn add_item_bonuses(sheet: &mut Sheet, actor: &Value) {
     let mut used = Vec::new();
     for item in sets {
         let mut leave_out =
-            |reason| sheet.warnings.push(format!("the bonus of `{}` is left out, since {reason}", effects::name(item)));
+            |reason| sheet.warnings.push(format!("the bonus of `{}` is left out, since {reason}", name(item)));
         match tool(kind_of(item)) {
             None => leave_out("no rulebook knows that tool"),
-            Some(name) if used.contains(&name) => leave_out("a check uses one set of tools"),
-            Some(name) => {
-                used.push(name);
-                sheet.add_bonus(name, &item["system"]["bonus"]);
+            Some(tool) if used.contains(&tool) => leave_out("a check uses one set of tools"),
+            Some(tool) => {
+                used.push(tool);
+                sheet.add_bonus(tool, &item["system"]["bonus"]);
             }
         }
     }

@@ -4,7 +4,6 @@ use downtime_rules::language::Diagnostics;
 use serde_json::{Value, json};
 
 use crate::scenario::read_beside;
-use crate::support::Folder;
 
 fn actor() -> Value {
     let score = |value| json!({ "value": value, "bonuses": { "check": "" } });
@@ -45,6 +44,7 @@ fn an_export_gives_a_whole_character_which_the_scenario_can_change() {
     let expected = r#"[characters.vex]
 level = 5
 hit_die = "d8"
+spell_limit = 0
 str = 8
 dex = 18
 con = 12
@@ -80,28 +80,14 @@ fn effects_apply_in_foundrys_order_and_only_from_items_in_use() {
 }
 
 #[test]
-fn half_proficiency_another_ability_and_formulas_become_bonuses() {
+fn half_proficiency_and_formulas_become_bonuses_and_a_skill_keeps_its_ability() {
     let mut actor = actor();
     actor["system"]["skills"] = json!({
         "itm": { "value": 0, "ability": "str" },
         "arc": { "value": 0.5, "ability": "int", "bonuses": { "check": "max(1, @abilities.wis.mod)" } },
     });
-    let bonuses = r#"{ intimidation = "modifier(str) - modifier(cha)", arcana = "round_down(proficiency_bonus / 2) + max(1, modifier(wis))" }"#;
-    assert!(import(&actor, "").unwrap().0.contains(bonuses));
-}
-
-#[test]
-fn a_bonus_to_an_ability_follows_the_ability_that_each_skill_uses() {
-    let mut actor = actor();
-    actor["system"]["abilities"]["cha"]["bonuses"]["check"] = "3".into();
-    actor["system"]["skills"]["itm"] = json!({ "value": 0, "ability": "str" });
-    let rules =
-        "```downtime\nactivity show\n  spend 1 day\n  earn (100 * bonus(persuasion) + bonus(intimidation)) gp\n```";
-    let folder = Folder::new().with("vex.json", actor.to_string()).with("rules.md", rules);
-    let case =
-        &folder.run(&["run", "rules.show", "--foundry", "vex.json", "--trials", "1", "--json"]).json()["cases"][0];
-    // Persuasion is Charisma 2, proficiency 3 and the bonus 3. Intimidation is just Strength, at -1.
-    assert_eq!((&case["character"], &case["gold"]["mean"]), (&json!("Vex"), &json!(799.0)));
+    let bonuses = r#"{ arcana = "round_down(proficiency_bonus / 2) + max(1, modifier(wis))" }"#;
+    assert_has(&actor, &[r#"ability_for = { intimidation = "str" }"#, bonuses]);
 }
 
 #[test]
@@ -202,7 +188,7 @@ fn a_tool_takes_the_best_training_of_the_actor_and_its_items() {
         tool(json!({ "proficient": 1 })),
     ];
     let group = [("system.tools.game.value", json!(1))];
-    let proficient = r#"["persuasion", "smiths_tools", "dice_set", "playing_card_set", "lute"]"#;
+    let proficient = r#"["persuasion", "smiths_tools", "dice_set", "playing_card_set", "chess_set", "lute"]"#;
     assert_has(&actor_with(&group, &items), &[proficient, r#"["stealth", "thieves_tools"]"#, "smiths_tools = 2"]);
     for source in [
         ("flags.dnd5e.toolExpertise", json!(true)),
@@ -210,6 +196,21 @@ fn a_tool_takes_the_best_training_of_the_actor_and_its_items() {
     ] {
         assert_has(&actor_with(&[source], &[]), &[r#"expert = ["stealth", "thieves_tools"]"#]);
     }
+}
+
+#[test]
+fn a_tool_has_the_ability_of_the_sheet_or_else_of_its_item_or_else_foundrys_default() {
+    let tools = json!({
+        "smith": { "value": 1, "ability": "con" },
+        "cook": { "value": 1 },
+        "mason": { "value": 1 },
+        "chess": { "value": 1, "ability": "wis" },
+        "lute": { "value": 1, "ability": "cha" },
+    });
+    let item = |key| json!({ "type": "tool", "system": { "type": { "baseItem": key }, "ability": "cha" } });
+    let values = [("system.tools", tools), ("effects", json!([effect("system.tools.lute.ability", 5, "dex")]))];
+    let abilities = r#"{ cooks_utensils = "cha", masons_tools = "str", smiths_tools = "con", lute = "dex" }"#;
+    assert_has(&actor_with(&values, &[item("smith"), item("cook")]), &[abilities, "\"chess_set\""]);
 }
 
 #[test]
@@ -279,13 +280,4 @@ fn an_export_from_before_version_10_is_called_too_old() {
     let old = json!({ "type": "character", "data": actor()["system"] });
     let refusal = import(&old, "").unwrap_err().0.remove(0).message;
     assert_eq!(refusal, "`vex.json` is from Foundry VTT 9 or earlier, which is too old to read");
-}
-
-#[test]
-fn the_printed_character_reads_back_the_same() {
-    let folder = Folder::new().with("vex.json", actor().to_string());
-    let printed = folder.run(&["character", "--foundry", "vex.json"]).success();
-    assert_eq!(printed, import(&actor(), "").unwrap().0);
-    let folder = folder.with("plan.toml", format!("{printed}[strategies.x]\nsteps = ['game_master.fishing']"));
-    assert_eq!(folder.run(&["character", "plan.toml"]).success(), printed);
 }

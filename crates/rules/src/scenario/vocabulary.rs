@@ -4,14 +4,15 @@ use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexSet;
 
-use super::Setting;
-use super::node::{Kind, Node, split_at_commas, word};
-use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
+use super::case::Setting;
+use super::node::{Data, Node, split_at_commas, word};
+use crate::language::syntax::{Choices, Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Name, Span};
 use crate::rulebook::{Library, Rulebook};
 
+/// The names that a scenario can use.
 #[derive(Clone, Copy)]
-pub(super) struct Names<'a>(pub &'a Library);
+pub(super) struct Vocabulary<'a>(pub &'a Library);
 
 /// Every built-in rulebook, loaded once.
 pub fn builtin_library() -> Result<&'static Library, Diagnostics> {
@@ -20,6 +21,10 @@ pub fn builtin_library() -> Result<&'static Library, Diagnostics> {
         Library::load(&[], &wanted)
     });
     ALL.as_ref().map_err(Clone::clone)
+}
+
+pub fn is_builtin(name: &Name) -> bool {
+    Library::builtin_names().contains(name)
 }
 
 /// They are loaded only if the search gets this far, so most runs never pay for them.
@@ -36,7 +41,7 @@ pub(super) fn activities_like(name: &Name, library: Option<&Library>) -> Option<
     Some(format!("did you mean {}?", Vec::from_iter(owners).join(" or ")))
 }
 
-impl<'a> Names<'a> {
+impl<'a> Vocabulary<'a> {
     /// The rulebooks in use, then the other built-in ones: a character keeps a skill that this scenario never asks for.
     pub fn books(self) -> impl Iterator<Item = &'a Rulebook> {
         self.0.books().map(|book| &**book).chain(builtins().map(|book| -> &'a Rulebook { book }))
@@ -56,6 +61,19 @@ impl<'a> Names<'a> {
     /// A number, an ability, a trait or a stock.
     pub fn possession(self, name: &Name) -> Option<&'a Possession> {
         self.books().find_map(|book| book.possessions.get(name).or_else(|| book.ability(name))).map(|found| &**found)
+    }
+
+    /// The lowest and the highest that the rulebooks in use allow a number, if each one that declares it has both.
+    pub fn limits(self, name: &str) -> Option<[f64; 2]> {
+        let plain = |end: &Expr| match &end.kind {
+            ExprKind::Amount(amount) => Some(amount.number.to_f64()),
+            _ => None,
+        };
+        let each = self.0.books().filter_map(|book| book.possessions.get(name)).map(|found| match &found.limits {
+            Some(Choices::Range(Some(low), Some(high))) => Some([plain(low)?, plain(high)?]),
+            _ => None,
+        });
+        each.collect::<Option<Vec<_>>>()?.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
     /// A stock, or one of a family such as `formula_rare`.
@@ -92,10 +110,17 @@ impl<'a> Names<'a> {
         found.ok_or_else(|| Diagnostic::unknown(&word.span, "skill", &word.name, self.all(|book| book.skills.keys())))
     }
 
+    /// An ability, by its canonical name.
+    pub fn ability(self, word: &Word) -> Result<Name, Diagnostic> {
+        let found = self.0.books().find_map(|book| book.ability(&word.name)).map(|ability| ability.name.name.clone());
+        let known = || self.possessions(&[PossessionKind::Ability]);
+        found.ok_or_else(|| Diagnostic::unknown(&word.span, "ability", &word.name, known()))
+    }
+
     /// A value in which a name that the rulebooks know stands for itself, however it is spelt.
     pub fn value(self, node: &Node) -> Result<Expr, Diagnostic> {
         let span = node.span.clone();
-        if let Kind::List(items) = &node.kind {
+        if let Data::List(items) = &node.data {
             let items = items.iter().map(|item| self.value(item)).collect::<Result<_, _>>()?;
             return Ok(Expr { kind: ExprKind::List(items), span });
         }
@@ -104,7 +129,11 @@ impl<'a> Names<'a> {
             parsed.as_ref().map(|value| &value.kind),
             Ok(ExprKind::Amount(_) | ExprKind::Dice(_) | ExprKind::Flag(_) | ExprKind::Nothing)
         );
-        match label(node).filter(|name| !is_literal && self.is_label(name)) {
+        // A table's header can be `Level`, but `level` here is still the character's number.
+        let is_number = |name: &Name| {
+            self.0.books().filter_map(|book| book.possessions.get(name)).any(|it| it.kind == PossessionKind::Number)
+        };
+        match label(node).filter(|name| !is_literal && self.is_label(name) && !is_number(name)) {
             Some(name) => Ok(Expr { kind: ExprKind::Label(name), span }),
             None => parsed,
         }
@@ -125,7 +154,7 @@ impl<'a> Names<'a> {
 impl Setting {
     /// A value as it would be typed after a flag.
     pub fn typed(text: &Span, library: &Library) -> Self {
-        Names(library).setting(&Node::typed(text))
+        Vocabulary(library).setting(&Node::typed(text))
     }
 }
 
@@ -139,5 +168,5 @@ fn label(node: &Node) -> Option<Name> {
 fn names_between_commas(node: &Node) -> Option<Node> {
     let parts = split_at_commas(&node.written().ok()?);
     let all_names = parts.len() > 1 && parts.iter().all(|part| part.text().starts_with(char::is_alphabetic));
-    all_names.then(|| Node::new(Kind::List(parts.iter().map(Node::typed).collect()), &node.span))
+    all_names.then(|| Node::new(Data::List(parts.iter().map(Node::typed).collect()), &node.span))
 }

@@ -1,14 +1,29 @@
-//! Reading scenarios, through the library.
+//! Reading and writing scenarios.
 
 use std::path::Path;
 
-use downtime::input::EXAMPLES;
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
-use downtime_rules::scenario::{Character, Overrides, Pair, Scenario, Step, class_names};
+use downtime_rules::scenario::{Overrides, Pair, Scenario, Step};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::support::MINE;
+const MINE: &str = r#"| Seam |
+|---|
+| Thin |
+| Rich Vein |
+
+```downtime
+ruling upkeep = 1 gp
+  because "Props rot."
+  plausible 5 sp, 1 gp
+
+activity dig
+  option seam = thin from thin, rich_vein
+  spend 1 week costing upkeep
+
+activity shore_up: spend 3 days
+```
+"#;
 
 const FULL: &str = r#"title = "Down the mine"
 horizon = "4 weeks"
@@ -200,45 +215,31 @@ fn a_rulebooks_own_numbers_and_stock_can_be_set() {
 }
 
 #[test]
-fn a_stock_character_grows_with_its_level_and_gives_way_to_explicit_keys() {
-    let scenario = read("[characters.a]\nclass = 'Rogue'\ncha = 3\n[strategies.x]\nsteps = ['mine.dig']").unwrap();
-    let at_level = |level| {
-        let overrides = Overrides { character: vec![Pair::new("test", "level", level)], ..Overrides::default() };
-        scenario.vary(&overrides).map(|varied| varied.characters[0].to_toml(&varied.library))
-    };
-    let (tenth, eleventh) = (at_level("10").unwrap(), at_level("11").unwrap());
-    assert!(
-        at_level("3").unwrap().contains("dex = 16\n") && tenth.contains("dex = 20\n") && tenth.contains("cha = 3\n")
-    );
-    assert!(!tenth.contains("reliable_talent") && eleventh.contains("reliable_talent = true"));
-    assert!(at_level("31").is_err());
-}
-
-#[test]
-fn every_class_gains_two_points_at_each_of_its_ability_increases() {
-    let library = read(FULL).unwrap().library;
-    assert_eq!(class_names().len(), 12);
-    for (class, level) in class_names().into_iter().flat_map(|class| (1..=20).map(move |level| (class, level))) {
-        let character = Character::stock(class, level, &library).unwrap();
-        let score = |ability: &str| character.possessions[ability].span.text().parse::<u32>().unwrap();
-        let extra: &[u32] = match class {
-            "fighter" => &[6, 14],
-            "rogue" => &[10],
-            "barbarian" => &[20; 4],
-            _ => &[],
-        };
-        let increases = [4, 8, 12, 16, 19].iter().chain(extra).filter(|&&at| at <= level).count() as u32;
-        let total: u32 = ["str", "dex", "con", "int", "wis", "cha"].map(score).iter().sum();
-        assert_eq!(total, 78 + 2 * increases, "{class} {level}");
-    }
-}
-
-#[test]
 fn a_step_can_be_built_from_text() {
     let library = read(FULL).unwrap().library;
     let step = |key| Step::from_pairs(&Span::whole("test", "mine.dig"), &[Pair::new("test", key, "thin")], &library);
-    assert_eq!(step("Seam").unwrap().to_toml(), r#"{ do = "mine.dig", with = { seam = "thin" } }"#);
+    let (option, setting) = step("Seam").unwrap().options.remove(0);
+    assert_eq!((&*option.name, setting.label.as_deref()), ("seam", Some("thin")));
     assert_eq!(step("vein").unwrap_err().0[0].message, "there is no option called `vein`");
+}
+
+#[test]
+fn any_name_is_written_so_that_it_reads_back() {
+    let text = FULL.replace("characters.dora", r#"characters."Dora \"the Pick\"\nO'Dea""#);
+    assert_eq!(read(&first_case(&text)).unwrap().characters[0].name, "Dora \"the Pick\"\nO'Dea");
+}
+
+#[test]
+fn a_skill_can_go_with_another_ability_but_only_with_an_ability() {
+    let with = |ability| FULL.replace("level = 5", &format!("ability_for = {{ \"Smith's tools\" = '{ability}' }}"));
+    assert!(first_case(&with("Strength")).contains("ability_for = { smiths_tools = \"str\" }"));
+    assert_eq!(problems(&with("stx")), ["6: there is no ability called `stx` (did you mean `str`?)"]);
+}
+
+#[test]
+fn a_number_is_read_as_one_though_a_table_has_it_as_a_header() {
+    let scenario = read(&FULL.replace("all = 1.32", "all = 'hit_die', con = 'level'")).unwrap();
+    assert_eq!(scenario.characters[0].bonuses.len(), 3);
 }
 
 #[test]
@@ -249,15 +250,6 @@ fn too_many_cases_or_steps_are_refused() {
     let long = format!("[strategies.s]\nsteps = [{}]", "'mine.dig',".repeat(101));
     assert!(problems(&long)[0].contains("past the limit of 100 steps"));
     assert!(problems(&format!("title = {}", "[".repeat(100_000)))[0].contains("not valid TOML"));
-}
-
-#[test]
-fn every_example_is_a_valid_scenario_with_a_title() {
-    assert!(EXAMPLES.named("Fishing").is_some());
-    for example in EXAMPLES.all() {
-        assert!(example.title().is_some(), "{}", example.name);
-        example.files().unwrap_or_else(|problems| panic!("{problems}"));
-    }
 }
 
 proptest! {
