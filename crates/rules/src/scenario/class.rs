@@ -38,7 +38,7 @@ pub(super) fn entries(class: &Node, level: Option<&Node>, library: &Library) -> 
             return Err(fault.clone());
         }
         for row in rows_of(table, &name) {
-            let level = table.column("level").map_or(Ok(0), |column| node(&row[column]).whole(0, u32::MAX.into()))?;
+            let level = table.column("level").map_or(Ok(0), |column| whole(&node(&row[column])))?;
             let cells = table.columns.iter().zip(row).skip(1).filter(|(column, _)| &*column.name != "level");
             let keys = cells.filter(|(_, cell)| level <= reached && !is_empty(cell));
             gained.extend(keys.map(|(column, cell)| (level, entry(column, cell, book))));

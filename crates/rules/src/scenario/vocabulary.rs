@@ -125,15 +125,13 @@ impl<'a> Vocabulary<'a> {
             return Ok(Expr { kind: ExprKind::List(items), span });
         }
         let parsed = node.expression();
-        let is_literal = matches!(
-            parsed.as_ref().map(|value| &value.kind),
-            Ok(ExprKind::Amount(_) | ExprKind::Dice(_) | ExprKind::Flag(_) | ExprKind::Nothing)
-        );
         // A table's header can be `Level`, but `level` here is still the character's number.
         let is_number = |name: &Name| {
             self.0.books().filter_map(|book| book.possessions.get(name)).any(|it| it.kind == PossessionKind::Number)
         };
-        match label(node).filter(|name| !is_literal && self.is_label(name) && !is_number(name)) {
+        match label(node)
+            .filter(|name| !parsed.as_ref().is_ok_and(is_literal) && self.is_label(name) && !is_number(name))
+        {
             Some(name) => Ok(Expr { kind: ExprKind::Label(name), span }),
             None => parsed,
         }
@@ -155,6 +153,14 @@ impl Setting {
     /// A value as it would be typed after a flag.
     pub fn typed(text: &Span, library: &Library) -> Self {
         Vocabulary(library).setting(&Node::typed(text))
+    }
+}
+
+/// A value with no names in it, such as `2d6 + 1`, is never a name itself.
+fn is_literal(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Binary(_, left, right) => is_literal(left) && is_literal(right),
+        kind => matches!(kind, ExprKind::Amount(_) | ExprKind::Dice(_) | ExprKind::Flag(_) | ExprKind::Nothing),
     }
 }
 

@@ -93,6 +93,12 @@ fn a_house_rule_can_replace_just_the_gains() {
 }
 
 #[test]
+fn dice_with_a_modifier_stay_dice() {
+    let rules = "```downtime\nextends mine\n```\n##### Stock classes\n| Class | Hit die |\n|-|-|\n| Ogre | 2d6+1 |\n";
+    assert_eq!(sheet(rules, "ogre", 1), "hit_die = \"2d6+1\"\nlevel = 1\n");
+}
+
+#[test]
 fn a_mistake_in_a_class_is_shown_in_its_table() {
     let problem = read(&ORBIT.replace("| Grit", "| Grti"), "class = 'pilot'").unwrap_err().0.remove(0);
     let place = problem.span.unwrap();
