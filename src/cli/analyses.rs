@@ -11,10 +11,9 @@ use super::flags::{COMMAND_LINE, SamplingFlags};
 use super::session::{Answer, Session, Within};
 use super::{Cli, Command, Status};
 use crate::output::Outputs;
-use downtime_engine::Watch;
 use downtime_report::Document;
 use downtime_rules::language::syntax::Word;
-use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
+use downtime_rules::language::{Cause, Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::scenario::{Analysis, Files, Given, Overrides, Scenario};
 
 /// A scenario can come from a stranger, so only the command that is typed says what to write and how to run.
@@ -61,7 +60,7 @@ pub fn check(scenario: &Scenario, what: &str, thorough: bool, session: &Session)
     let within = Within { outputs: Outputs::default(), scenario: None, is_rehearsal: true };
     let begun = questions.iter().filter(|_| thorough).map(|it| it.answer(&Overrides::default(), &within, session));
     let problems: Vec<Diagnostic> =
-        begun.filter_map(Result::err).flat_map(|found| found.0).filter(|it| !Watch::is_stop(it)).collect();
+        begun.filter_map(Result::err).flat_map(|found| found.0).filter(|it| !it.is(Cause::Cancelled)).collect();
     if problems.is_empty() { Ok(()) } else { Err(Diagnostics(problems)) }
 }
 

@@ -9,7 +9,7 @@ use super::run::{CaseResult, Run, Settings};
 use downtime_engine::Watch;
 use downtime_engine::parallel;
 use downtime_engine::stats::{Estimate, sort_by_figure};
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Cause, Diagnostic};
 use downtime_rules::scenario::{Case, Scenario, Target};
 
 /// Only the first so many cases that read a ruling are run again under other rulings.
@@ -131,7 +131,7 @@ impl Review {
         let judged = |target| judge(target, cases, &run.cases, plausible.as_ref());
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, _>>()?;
         let keep = |&case: &usize| match ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch) {
-            Err(problem) if problem.is_costly && !extras.needs_ledgers => Ok(None),
+            Err(problem) if problem.is(Cause::TooMuchWork) && !extras.needs_ledgers => Ok(None),
             kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
         };
         let (plausible, ledgers) = rayon::join(

@@ -20,5 +20,5 @@ pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, 
 pub use lower::{Knob, KnobChoices, constant, fingerprint, options, ruling};
 pub use model::{Model, Outcome, Purpose, Rows};
 pub use program::{Role, Sheet, Value};
-pub use rolling::{Event, Happening, is_endless};
+pub use rolling::{Event, Happening};
 pub use watch::Watch;

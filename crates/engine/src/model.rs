@@ -5,14 +5,14 @@ use super::cost::Cost;
 use super::figures::{Figures, Moment};
 use super::graph::{Graph, TooLarge};
 use super::lower::{Detail, Lowered, lower};
-use super::program::{GOLD, Program, Role, is_overflow};
+use super::program::{GOLD, Program, Role};
 use super::record::{Chunks, Sink, Source, Stream, record};
 use super::rolling::{Event, Follower, Happening, Roller, Rolling, as_f64};
 use super::sample::Sampler;
 use super::solve::{Effort, Unsolved, solve};
 use super::{RulingUsed, StandInUsed, Watch};
 use crate::stats::Distribution;
-use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::language::{Cause, Diagnostic, Name, Span};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::scenario::Case;
 
@@ -136,16 +136,16 @@ impl Model {
         let (program, probe) = (&self.lowered.program, self.stream(0, "probe"));
         let rolled = || Ok((None, Cost::of(&self.rolling(), trials, probe)?));
         let Ok(graph) = &self.graph else { return rolled() };
-        if graph.faults().any(|problem| !is_overflow(problem))
+        if graph.faults().any(|problem| !problem.is(Cause::Overflow))
             && let Err(Unsolved::Fault(problem)) = solve(program, graph, &[], Effort { work: 500_000, ..LIGHT_EFFORT })
-            && !is_overflow(&problem)
+            && !problem.is(Cause::Overflow)
         {
             return Err(problem);
         }
         let Some(sampler) = Sampler::new(program, graph, &self.columns, trials) else { return rolled() };
         match Cost::of(&sampler, trials, probe) {
             Ok(cost) => Ok((Some(sampler), cost)),
-            Err(problem) if problem.is_costly => Err(problem),
+            Err(problem) if problem.is(Cause::TooMuchWork) => Err(problem),
             // Rolling names the line best.
             Err(problem) => self.probe().and(Err(problem)),
         }

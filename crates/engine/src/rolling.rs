@@ -7,7 +7,7 @@ use super::program::{
     CLOCK, Ending, GOLD, Op, Operation, Program, Role, Value, Var, Witness, Work, roll, too_many_steps,
 };
 use super::record::{BATCH, Sink, Source};
-use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::language::{Cause, Diagnostic, Span};
 use downtime_rules::quantity::Dimension;
 
 const MOST_STEPS_WITHOUT_TIME: usize = 5_000_000;
@@ -109,7 +109,7 @@ impl<'a> Roller<'a> {
     /// Rolls the start of one trial, far enough to meet a loop that takes no time, for any error in the rules.
     pub fn probe(program: &'a Program, random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
         let mut roller = Self { start: Work::leaving(MOST_STEPS_WITHOUT_TIME / 4 * 5), ..Self::new(program) };
-        roller.trial(random, &mut ()).err().filter(|problem| !problem.is_costly).map_or(Ok(()), Err)
+        roller.trial(random, &mut ()).err().filter(|problem| !problem.is(Cause::TooMuchWork)).map_or(Ok(()), Err)
     }
 
     pub fn trial(
@@ -182,15 +182,9 @@ impl<'a> Roller<'a> {
     }
 }
 
-const WITHOUT_TIME: &str = "this repeats on and on, and no time passes";
-
-pub fn is_endless(problem: &Diagnostic) -> bool {
-    problem.message == WITHOUT_TIME
-}
-
 pub fn endless(rule: &Span, without_time: bool) -> Diagnostic {
     if without_time {
-        Diagnostic::at(rule, WITHOUT_TIME).help(
+        Diagnostic::at(rule, "this repeats on and on, and no time passes").caused_by(Cause::EndlessLoop).help(
             "`spend` some time in it, give a loop an earlier way out, or limit a step that takes no time with `times`",
         )
     } else {

@@ -2,9 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use downtime_rules::language::Diagnostic;
-
-const STOPPED: &str = "the work was stopped before it finished";
+use downtime_rules::language::{Cause, Diagnostic};
 
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -28,11 +26,6 @@ impl Watch {
         self.cancelled.load(Relaxed)
     }
 
-    /// Whether this is the error that cancelled work ends with.
-    pub fn is_stop(problem: &Diagnostic) -> bool {
-        problem.message.ends_with(STOPPED)
-    }
-
     pub fn plan(&self, trials: u64) {
         self.planned.fetch_add(trials, Relaxed);
     }
@@ -40,6 +33,9 @@ impl Watch {
     /// Records progress, and says whether to go on.
     pub fn advance(&self, trials: u64) -> Result<(), Diagnostic> {
         self.done.fetch_add(trials, Relaxed);
-        if self.is_cancelled() { Err(Diagnostic::new(STOPPED)) } else { Ok(()) }
+        if self.is_cancelled() {
+            return Err(Diagnostic::new("the work was stopped before it finished").caused_by(Cause::Cancelled));
+        }
+        Ok(())
     }
 }

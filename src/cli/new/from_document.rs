@@ -10,7 +10,7 @@ use downtime_analysis::check::check;
 use downtime_analysis::run::{Settings, run};
 use downtime_engine::Watch;
 use downtime_report::Document;
-use downtime_rules::language::{Diagnostic, Diagnostics, Severity, Span};
+use downtime_rules::language::{Cause, Diagnostic, Diagnostics, Severity, Span};
 use downtime_rules::rulebook::{Library, Meaning, Rulebook, Table};
 use downtime_rules::scenario::{Overrides, Scenario};
 
@@ -150,7 +150,7 @@ fn found(tables: &[&Table]) -> Document {
 
 /// Later tables of the same name, which a rulebook keeps only as faults of the first.
 fn namesakes(table: &Table) -> Vec<Table> {
-    let clashes = table.faults.iter().filter(|fault| fault.message.starts_with("two tables are called"));
+    let clashes = table.faults.iter().filter(|fault| fault.is(Cause::RepeatedTitle));
     let read = |header: &Span| {
         let text = &header.source.text;
         let start = text[..header.range().start].rfind('\n').map_or(0, |end| end + 1);

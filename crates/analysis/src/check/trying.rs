@@ -2,9 +2,8 @@
 
 use crate::review::judge;
 use crate::run::{CaseResult, Settings, try_out};
-use downtime_engine::is_endless;
 use downtime_engine::parallel;
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Cause, Diagnostic};
 use downtime_rules::scenario::{Case, Scenario};
 
 /// Each of these takes a while to find.
@@ -17,13 +16,15 @@ pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
     let cases = scenario.cases();
     let (mut found, mut results) = (Vec::new(), Vec::new());
     for some in cases.chunks(2 * MOST_ENDLESS) {
-        let is_costly = |(found, _): &(Vec<Diagnostic>, _)| found.iter().any(|problem| problem.is_costly);
+        let is_costly = |(found, _): &(Vec<Diagnostic>, _)| found.iter().any(|problem| problem.is(Cause::TooMuchWork));
         for (more, result) in parallel::each_until(some, |case| try_mending(ready(case.clone()), &settings), is_costly)
         {
             found.extend(more);
             results.push(result);
         }
-        if found.iter().any(|it| it.is_costly) || found.iter().filter(|it| is_endless(it)).count() >= MOST_ENDLESS {
+        if found.iter().any(|it| it.is(Cause::TooMuchWork))
+            || found.iter().filter(|it| it.is(Cause::EndlessLoop)).count() >= MOST_ENDLESS
+        {
             break;
         }
     }
@@ -44,7 +45,8 @@ fn try_mending(mut case: Case, settings: &Settings) -> (Vec<Diagnostic>, Option<
             Ok(result) => return (found, Some(result)),
             Err(problem) => problem,
         };
-        let is_mended = !problem.is_costly && problem.span.as_ref().is_some_and(|span| case.leave_out(span));
+        let is_mended =
+            !problem.is(Cause::TooMuchWork) && problem.span.as_ref().is_some_and(|span| case.leave_out(span));
         found.push(problem);
         if !is_mended {
             break;

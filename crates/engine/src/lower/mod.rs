@@ -27,7 +27,7 @@ use self::strategy::{Background, Plan};
 use super::figures::{RulingUsed, StandInUsed};
 use super::program::{Ending, Program, Role, Sheet, Value, Var};
 use downtime_rules::language::syntax::{self, Scaled};
-use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::language::{Cause, Diagnostic, Name, Span};
 use downtime_rules::rulebook::{Library, Rulebook};
 use downtime_rules::scenario::{Case, Changes, Character, Prices, Step};
 
@@ -200,7 +200,7 @@ impl<'a> Lowerer<'a> {
         if self.effort > Self::MOST_EFFORT {
             return Err(Diagnostic::at(span, "the rules grow past 500,000 parts once every call is written out")
                 .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`")
-                .costly());
+                .caused_by(Cause::TooMuchWork));
         }
         if self.tallies.len() + self.lasting.len() > Self::MOST_COUNTED {
             return Err(Diagnostic::at(span, "the rules keep more than 2,000 tallies and stocks")

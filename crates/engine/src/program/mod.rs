@@ -14,7 +14,7 @@ pub use dice::{Chancy, Shape};
 pub use evaluate::{Odds, Refusal, Witness, roll};
 pub use expr::Expr;
 pub use flow::Liveness;
-pub use operation::{Demand, Operation, Rounding, is_overflow, overflow};
+pub use operation::{Demand, Operation, Rounding, overflow};
 pub use value::{Sheet, Value};
 pub use work::{Work, too_many_steps};
 

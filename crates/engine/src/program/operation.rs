@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::Value;
 use super::work::check_list;
-use downtime_rules::language::{Diagnostic, yes_or_no};
+use downtime_rules::language::{Cause, Diagnostic, yes_or_no};
 use downtime_rules::quantity::{Amount, Dimension, Number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,16 +68,11 @@ pub enum Demand {
     Times,
 }
 
-const OVERFLOW: &str = "a value here grows too large, or too finely divided, to follow";
-
-pub fn is_overflow(problem: &Diagnostic) -> bool {
-    problem.message == OVERFLOW
-}
-
 #[cold]
 pub fn overflow() -> Diagnostic {
-    Diagnostic::new(OVERFLOW)
+    Diagnostic::new("a value here grows too large, or too finely divided, to follow")
         .help("values stop at 1,000,000,000,000,000: cap or round whatever compounds, or shorten the horizon")
+        .caused_by(Cause::Overflow)
 }
 
 #[inline]

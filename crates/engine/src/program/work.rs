@@ -4,7 +4,7 @@
 //! machine.
 
 use super::{Operation, Value};
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Cause, Diagnostic};
 
 const MOST_STEPS: usize = 15_000_000;
 const LONGEST_LIST: usize = 10_000;
@@ -31,7 +31,7 @@ impl Work {
 pub fn too_many_steps() -> Diagnostic {
     Diagnostic::new("a trial takes too many steps to reach its horizon").help(
         "shorten the horizon, spend time in larger pieces, repeat less, roll fewer dice, or round a fraction that compounds",
-    ).costly()
+    ).caused_by(Cause::TooMuchWork)
 }
 
 impl Operation {

@@ -14,14 +14,28 @@ pub enum Severity {
     Warning,
 }
 
+/// What went wrong, for the few problems that a caller handles in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// A value grew too large, or too finely divided, to follow.
+    Overflow,
+    /// A loop goes on and on while no time passes.
+    EndlessLoop,
+    /// A limit on work was reached, so looking for more problems like this one would be slow.
+    TooMuchWork,
+    /// The user stopped the work.
+    Cancelled,
+    /// A table has the same title as an earlier one.
+    RepeatedTitle,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
     pub span: Option<Span>,
     pub help: Option<String>,
-    /// Whether it took all the work that a limit allows to find, so that looking for more like it would be slow.
-    pub is_costly: bool,
+    pub cause: Option<Cause>,
 }
 
 /// Every problem found, in order.
@@ -30,7 +44,7 @@ pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span: None, help: None, is_costly: false }
+        Self { severity: Severity::Error, message: message.into(), span: None, help: None, cause: None }
     }
 
     pub fn at(span: &Span, message: impl Into<String>) -> Self {
@@ -68,8 +82,12 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..self }
     }
 
-    pub fn costly(self) -> Self {
-        Self { is_costly: true, ..self }
+    pub fn caused_by(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
+    pub fn is(&self, cause: Cause) -> bool {
+        self.cause == Some(cause)
     }
 
     /// The message with its line quoted, in terminal colours or plain.

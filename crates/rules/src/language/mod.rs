@@ -9,7 +9,7 @@ pub mod syntax;
 mod walk;
 
 pub use builtin::{Function, OR_LESS, OR_MORE, Standard, yes_or_no};
-pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use diagnostic::{Cause, Diagnostic, Diagnostics, Severity};
 pub use name::Name;
 pub use parser::{parse_block, parse_expression};
 pub use span::{Source, Span};

@@ -6,7 +6,7 @@ use indexmap::map::Entry;
 use super::cell::{self, Context, column_name};
 use super::markdown::{Grid, Written};
 use super::{Column, Table};
-use crate::language::{Diagnostic, Name};
+use crate::language::{Cause, Diagnostic, Name};
 use crate::quantity::Amount;
 
 const MOST_ROWS: usize = 10_000;
@@ -44,7 +44,7 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
                     let header = table.columns.first().map_or(&table.span, |column| &column.header.span);
                     let problem = Diagnostic::at(header, format!("two tables are called `{}`", table.name));
                     let cure = "give each a heading of its own, or add `(cont.)` to the second if they are one table";
-                    first.faults.push(problem.help(cure));
+                    first.faults.push(problem.help(cure).caused_by(Cause::RepeatedTitle));
                 }
             }
         }
