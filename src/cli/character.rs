@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use clap::Args;
+use clap::{ArgMatches, Args};
 
-use super::flags::{CharacterFlags, typed};
-use super::{Outcome, Status, console};
+use super::flags::{flags, request, typed};
+use super::{Ending, Status, console};
 use crate::input::Disk;
+use downtime_analysis::request::{Ask, CHARACTER};
 use downtime_rules::scenario::{self, Overrides, Scenario, builtin_library};
 
 const EXAMPLES: &str = "\
@@ -17,18 +18,16 @@ Examples:
 
 /// Print a character as it was understood, in a form that a scenario can hold
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, args = flags(Ask::Run, CHARACTER))]
 pub struct Character {
     /// A scenario, or an example's name, whose characters to print [default: the one that the flags describe]
     #[arg(value_name = "SCENARIO")]
     what: Option<String>,
-    #[command(flatten)]
-    character: CharacterFlags,
 }
 
 impl Character {
-    pub fn execute(&self) -> Outcome {
-        let pairs = self.character.pairs()?;
+    pub fn execute(&self, matches: &ArgMatches) -> Ending {
+        let pairs = request(Ask::Run, CHARACTER, Vec::new(), matches)?.overrides()?.character;
         let (sheets, warnings) = match &self.what {
             Some(what) => {
                 let overrides = Overrides { character: pairs, ..Overrides::default() };

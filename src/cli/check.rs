@@ -2,11 +2,13 @@
 
 use clap::Args;
 
-use super::flags::typed;
-use super::session::Session;
-use super::{Outcome, Status, analyses, console};
+use super::flags::{in_flags, typed};
+use super::watch::{Inputs, repeat};
+use super::{Ending, Status, console};
 use downtime_analysis::check::{Checked, check};
+use downtime_analysis::request::check_sections;
 use downtime_report::content;
+use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::scenario::{Overrides, Scenario};
 
 const EXAMPLES: &str = "\
@@ -37,18 +39,20 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn execute(&self) -> Outcome {
-        Session::run(self.watch, |session| self.once(session))
+    pub fn execute(&self) -> Ending {
+        repeat(self.watch, |inputs| self.once(inputs))
     }
 
-    fn once(&self, session: &Session) -> Outcome {
+    fn once(&self, inputs: &Inputs) -> Ending {
         let rulebooks = self.rulebook.iter().map(|path| typed("--rulebook", path)).collect();
         let overrides = Overrides { rulebooks, ..Overrides::default() };
         let each = self.what.iter().map(|what| {
-            let asks = |scenario: &Scenario, is_sound| analyses::check(scenario, what, is_sound, session);
-            check(&typed("downtime check", what), &overrides, session, self.tables, &asks)
+            let what = typed("downtime check", what);
+            let analyses = |scenario: &Scenario, is_sound| check_sections(&what, scenario, is_sound, inputs);
+            let checked = check(&what, &overrides, inputs, self.tables, &analyses)?;
+            Ok(Checked { problems: Diagnostics(checked.problems.0.into_iter().map(in_flags).collect()), ..checked })
         });
-        let files: Vec<Checked> = each.collect::<Result<_, _>>()?;
+        let files: Vec<Checked> = each.collect::<Result<_, Diagnostics>>()?;
         let passed = files.iter().all(|checked| checked.passed);
         if self.json {
             console::json(&serde_json::json!({ "passed": passed, "files": files }))?;
@@ -59,7 +63,7 @@ impl Check {
     }
 }
 
-fn print(checked: &Checked) -> Result<(), downtime_rules::language::Diagnostic> {
+fn print(checked: &Checked) -> Result<(), Diagnostic> {
     if let Some(tables) = &checked.tables {
         console::document(&content::check::tables(tables))?;
         console::print("\n")?;

@@ -1,10 +1,10 @@
 //! `downtime completions`.
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, Args, CommandFactory, ValueHint};
+use clap::{Arg, Args, ValueHint};
 use clap_complete::Shell;
 
-use super::{Cli, Outcome, Status, console};
+use super::{Ending, Status, commands, console};
 use downtime_rules::scenario::{builtin_library, class_names};
 
 const EXAMPLES: &str = "\
@@ -23,16 +23,16 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(&self) -> Outcome {
+    pub fn execute(&self) -> Ending {
         let mut script = Vec::new();
-        let mut commands = Cli::command().mut_subcommands(|command| command.mut_args(with_offers));
+        let mut commands = commands().mut_subcommands(|command| command.mut_args(with_offers));
         clap_complete::generate(self.shell, &mut commands, "downtime", &mut script);
         console::print(&String::from_utf8_lossy(&script))?;
         Ok(Status::Done)
     }
 }
 
-/// Says what a shell should offer for a value. The real flags take more spellings, and have better messages, than a list.
+/// Says what a shell should offer for a value. The real flags have no such lists, since they take more spellings.
 fn with_offers(flag: Arg) -> Arg {
     if !flag.get_action().takes_values() {
         return flag;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use super::flags::in_flags;
 use downtime_engine::Watch;
 use downtime_report::Document;
 use downtime_rules::language::{Diagnostic, Diagnostics};
@@ -45,7 +46,7 @@ pub fn note(text: &str) {
 
 pub fn problems(problems: &Diagnostics) {
     if !problems.0.is_empty() {
-        note(&problems.render(true));
+        note(&Diagnostics(problems.0.iter().cloned().map(in_flags).collect()).render(true));
     }
 }
 

@@ -4,17 +4,17 @@ use std::sync::mpsc::sync_channel;
 
 use indexmap::IndexSet;
 
-use crate::output::Outputs;
+use crate::output::{Batch, Outputs};
 use downtime_analysis::run::{Settings, each_trial};
 use downtime_report::Data;
-use downtime_rules::language::{Diagnostic, Diagnostics};
+use downtime_rules::language::Diagnostic;
 use downtime_rules::scenario::Case;
 
-/// Rows in one write. Parquet keeps an index entry for each, so small ones would make the memory grow with the trials.
-const BATCH: usize = 65_536;
+/// Parquet keeps an index entry for each part, so small ones would make the memory grow with the trials.
+const ROWS_IN_A_PART: usize = 65_536;
 
 /// The engine pushes rows and the writer pulls them, so a short queue joins the two and bounds the memory.
-pub fn save(cases: &[&Case], settings: &Settings, outputs: &Outputs) -> Result<(), Diagnostics> {
+pub fn add(cases: &[Case], settings: &Settings, outputs: &Outputs, batch: &mut Batch) -> Result<(), Diagnostic> {
     // Cases have different tallies, and one file needs the same columns throughout.
     let mut names = IndexSet::new();
     for case in cases {
@@ -23,19 +23,19 @@ pub fn save(cases: &[&Case], settings: &Settings, outputs: &Outputs) -> Result<(
             Ok(())
         })?;
     }
-    let (queue, batches) = sync_channel(1);
+    let (queue, parts) = sync_channel(1);
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let send = |data| queue.send(Ok(data)).map_err(|_| Diagnostic::new("the data file was abandoned"));
-            let sent = cases.iter().try_for_each(|case| in_batches(case, settings, &names, &send));
-            sent.or_else(|problem| queue.send(Err(Diagnostics::from(problem)))).ok();
+            let sent = cases.iter().try_for_each(|case| in_parts(case, settings, &names, &send));
+            sent.or_else(|problem| queue.send(Err(problem))).ok();
         });
-        outputs.stream_data(batches.into_iter())
+        outputs.add_data(parts.into_iter(), batch)
     })
 }
 
 /// A column that the case does not have is left empty.
-fn in_batches(
+fn in_parts(
     case: &Case,
     settings: &Settings,
     names: &IndexSet<String>,
@@ -59,7 +59,7 @@ fn in_batches(
                 None => column.extend(std::iter::repeat_n(f64::NAN, rows.columns[0].len())),
             }
         }
-        if columns[0].len() >= BATCH { flush(&mut columns) } else { Ok(()) }
+        if columns[0].len() >= ROWS_IN_A_PART { flush(&mut columns) } else { Ok(()) }
     })?;
     if columns[0].is_empty() { Ok(()) } else { flush(&mut columns) }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::flags::typed;
 use super::new::create_all;
-use super::{Outcome, Status, console};
+use super::{Ending, Status, console};
 use crate::input;
 use downtime_report::{Document, Table, Text};
 use downtime_rules::language::{Diagnostic, Name};
@@ -31,7 +31,7 @@ pub struct Examples {
 }
 
 impl Examples {
-    pub fn execute(&self) -> Outcome {
+    pub fn execute(&self) -> Ending {
         let named = |name: &String| {
             let known = input::EXAMPLES.all().into_iter().map(|example| example.name);
             let unknown = || Diagnostic::unknown(&typed("downtime examples", name), "example", &Name::new(name), known);

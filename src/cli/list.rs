@@ -3,8 +3,8 @@
 use clap::Args;
 
 use super::flags::typed;
-use super::session::Session;
-use super::{Outcome, Status, console};
+use super::{Ending, Status, console};
+use crate::input::Disk;
 use downtime_analysis::list::Listing;
 use downtime_report::content;
 use downtime_rules::scenario::{Overrides, open_rulebook, split_activity};
@@ -35,14 +35,13 @@ pub struct List {
 }
 
 impl List {
-    pub fn execute(&self) -> Outcome {
+    pub fn execute(&self) -> Ending {
         let listing = match &self.what {
             None => Listing::of_builtins()?,
             Some(what) => {
                 let (book, activity) = split_activity(&typed("downtime list", what));
                 let rulebooks = self.rulebook.iter().map(|path| typed("--rulebook", path)).collect();
-                let (library, book) =
-                    open_rulebook(&book, &Overrides { rulebooks, ..Overrides::default() }, &Session::default())?;
+                let (library, book) = open_rulebook(&book, &Overrides { rulebooks, ..Overrides::default() }, &Disk)?;
                 if self.source {
                     console::print(book.span.text())?;
                     return Ok(Status::Done);

@@ -1,11 +1,8 @@
-//! The command line: one file for each command, and the flags that they share.
+//! The command line. The commands that ask a question share `questions`, `flags` and `ask`, and each other has a file.
 
-mod analyses;
-mod audit;
-mod best;
+mod ask;
 mod character;
 mod check;
-mod compare;
 mod completions;
 mod console;
 mod each_trial;
@@ -13,22 +10,17 @@ mod examples;
 mod flags;
 mod list;
 mod new;
-mod run;
+mod questions;
 mod schema;
 mod serve;
-mod session;
-mod sweep;
-mod trace;
-mod tune;
+mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
 
-use self::flags::OutputFlags;
-use self::session::Session;
-use crate::output::SaveError;
-use downtime_rules::language::{Diagnostic, Diagnostics};
+use downtime_analysis::request::Ask;
+use downtime_rules::language::Diagnostics;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,25 +33,9 @@ Examples:
 
 Exit status: 0 done, 1 a target was missed or a check failed, 2 bad input or usage.";
 
-/// Finds out what a tabletop game's downtime rules really pay, how long they take and how they fail.
-#[derive(Parser)]
-#[command(name = "downtime", version, after_help = EXAMPLES, max_term_width = 120)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
 #[derive(Subcommand)]
-#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
-enum Command {
-    Run(run::Run),
-    Trace(trace::Trace),
-    Sweep(sweep::Sweep),
-    Tune(tune::Tune),
+enum Tool {
     List(list::List),
-    Compare(compare::Compare),
-    Best(best::Best),
-    Audit(audit::Audit),
     New(new::New),
     Check(check::Check),
     Character(character::Character),
@@ -77,66 +53,41 @@ enum Status {
     Failed,
 }
 
-type Outcome = Result<Status, Diagnostics>;
+type Ending = Result<Status, Diagnostics>;
 
-/// A command that a scenario can also ask for.
-trait Analyse {
-    fn output(&self) -> &OutputFlags;
-    /// One go at it, in a session that has begun.
-    fn once(&self, session: &Session) -> Outcome;
-
-    fn execute(&self) -> Outcome {
-        Session::run(self.output().watch, |session| self.once(session))
-    }
+fn commands() -> Command {
+    Tool::augment_subcommands(Command::new("downtime").subcommands(Ask::ALL.map(questions::command)))
+        .about("Finds out what a tabletop game's downtime rules really pay, how long they take and how they fail")
+        .version(env!("CARGO_PKG_VERSION"))
+        .after_help(EXAMPLES)
+        .max_term_width(120)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
 }
 
-impl Command {
-    /// One go at an analysis, in a session that has begun.
-    fn once(&self, session: &Session) -> Outcome {
-        match self {
-            Command::Run(command) => command.once(session),
-            Command::Sweep(command) => command.once(session),
-            Command::Tune(command) => command.once(session),
-            Command::Compare(command) => command.once(session),
-            Command::Best(command) => command.once(session),
-            Command::Audit(command) => command.once(session),
-            _ => Err(Diagnostic::new("this command is not an analysis").into()),
-        }
+fn execute(matches: &ArgMatches) -> Ending {
+    let (name, own) = matches.subcommand().unwrap_or(("", matches));
+    if let Some(ask) = Ask::named(name) {
+        return ask::execute(ask, own);
     }
-
-    fn execute(&self) -> Outcome {
-        match self {
-            Command::Run(command) => command.execute(),
-            Command::Trace(command) => command.execute(),
-            Command::Sweep(command) => command.execute(),
-            Command::Tune(command) => command.execute(),
-            Command::List(command) => command.execute(),
-            Command::Compare(command) => command.execute(),
-            Command::Best(command) => command.execute(),
-            Command::Audit(command) => command.execute(),
-            Command::New(command) => command.execute(),
-            Command::Check(command) => command.execute(),
-            Command::Character(command) => command.execute(),
-            Command::Examples(command) => command.execute(),
-            Command::Schema(command) => command.execute(),
-            Command::Completions(command) => command.execute(),
-            Command::Serve(command) => command.execute(),
-        }
+    match Tool::from_arg_matches(matches).unwrap_or_else(|error| error.exit()) {
+        Tool::List(command) => command.execute(),
+        Tool::New(command) => command.execute(),
+        Tool::Check(command) => command.execute(),
+        Tool::Character(command) => command.execute(own),
+        Tool::Serve(command) => command.execute(),
+        Tool::Examples(command) => command.execute(),
+        Tool::Schema(command) => command.execute(),
+        Tool::Completions(command) => command.execute(),
     }
 }
 
 pub fn main() -> ExitCode {
-    match Cli::parse().command.execute() {
+    match execute(&commands().get_matches()) {
         Ok(status) => ExitCode::from(u8::from(status == Status::Failed)),
         Err(problems) => {
             console::problems(&problems);
             ExitCode::from(2)
         }
-    }
-}
-
-impl From<SaveError> for Diagnostics {
-    fn from(error: SaveError) -> Self {
-        Diagnostic::new(error.to_string()).into()
     }
 }

@@ -2,10 +2,12 @@
 
 use clap::Args;
 
-use super::flags::typed;
-use super::{Outcome, Status, analyses, console};
+use super::flags::{flags, typed};
+use super::{Ending, Status, console};
 use crate::input::Disk;
-use downtime_rules::scenario::{self, Overrides, open_rulebook};
+use downtime_analysis::request::Ask;
+use downtime_rules::language::Name;
+use downtime_rules::scenario::{self, Analysis, Overrides, open_rulebook};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,16 +27,18 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn execute(&self) -> Outcome {
+    pub fn execute(&self) -> Ending {
         let rulebooks = self.rulebooks.iter().map(|path| typed("downtime schema", path)).collect();
         let (library, _) =
             open_rulebook(&typed("", "basics"), &Overrides { rulebooks, ..Overrides::default() }, &Disk)?;
         let mut schema = scenario::schema(&library);
         let analysis = &mut schema["properties"]["analyses"]["items"];
         analysis["additionalProperties"] = false.into();
-        for (key, flag) in analyses::schema() {
-            if analysis["properties"].get(&key).is_none() {
-                analysis["properties"][key] = flag;
+        let asks = Analysis::COMMANDS.into_iter().filter_map(Ask::named);
+        for flag in asks.flat_map(|ask| flags(ask, &ask.fields())).filter(|flag| !flag.is_hide_set()) {
+            let described = &mut analysis["properties"][&*Name::new(flag.get_id().as_str())];
+            if described.is_null() {
+                *described = serde_json::json!({ "description": flag.get_help().map(ToString::to_string) });
             }
         }
         console::json(&schema)?;

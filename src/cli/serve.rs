@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser};
+use clap::Args;
 
-use super::session::Session;
-use super::{Cli, Outcome, Status, console};
-use crate::workbench::{self, Desk, Server};
-use downtime_rules::language::{Diagnostic, Diagnostics};
+use super::{Ending, Status, console};
+use crate::workbench::{self, Server};
+use downtime_rules::language::Diagnostic;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,10 +36,11 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub fn execute(&self) -> Outcome {
+    pub fn execute(&self) -> Ending {
         if self.worker {
-            workbench::work(hosted).map_err(|error| Diagnostic::new(format!("the job was not done: {error}")))?;
-            return Ok(Status::Done);
+            let replied =
+                workbench::work().map_err(|error| Diagnostic::new(format!("the job was not done: {error}")))?;
+            return Ok(if replied { Status::Done } else { Status::Failed });
         }
         let server = Server::bind(&self.folder, self.port, Duration::from_secs(self.time_limit.into()))?;
         console::print(&format!("The workbench is at {}\n", server.address()))?;
@@ -51,14 +51,4 @@ impl Serve {
         server.run()?;
         Ok(Status::Done)
     }
-}
-
-/// Runs a command for the workbench. A missed target is part of the answer, and no failure.
-fn hosted(arguments: Vec<String>, desk: Desk) -> Result<(), Diagnostics> {
-    let parsed = Cli::try_parse_from(["downtime".to_owned()].iter().chain(&arguments)).map_err(|error| {
-        let message = error.to_string();
-        Diagnostic::new(message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
-    })?;
-    Session::host(arguments, desk);
-    parsed.command.execute().map(drop)
 }

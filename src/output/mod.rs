@@ -1,9 +1,10 @@
-//! Puts reports, charts and data on disk.
+//! Puts files on disk: all of them or none, and never over a designer's own work.
 
-mod format;
+mod batch;
 mod outputs;
-mod save;
+mod seal;
+mod unfinished;
 
-pub use format::{Format, Paper, Style};
+pub use batch::{Batch, Replace};
 pub use outputs::Outputs;
-pub use save::{SaveError, save_file};
+pub use seal::Sealed;

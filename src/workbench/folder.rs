@@ -5,9 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::input::read_file;
-use crate::output::save_file;
+use crate::input::{EXAMPLES, read_file};
+use crate::output::{Batch, Replace};
 use downtime_rules::language::Diagnostic;
+use downtime_rules::scenario::Examples;
+use downtime_workbench::Storage;
 
 const DEEPEST_LISTED: usize = 3;
 const MOST_LOOKED_AT: usize = 5_000;
@@ -19,7 +21,7 @@ pub struct Folder {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum FileType {
     Rulebook,
     Scenario,
     Character,
@@ -28,7 +30,7 @@ pub enum Kind {
 #[derive(Debug, Serialize)]
 pub struct Listed {
     pub path: String,
-    pub kind: Kind,
+    pub kind: FileType,
 }
 
 /// A file's text with Unix line ends, and a hash by which a save can tell that it has changed since.
@@ -46,7 +48,7 @@ pub enum Saved {
     Changed(Option<Opened>),
 }
 
-impl Kind {
+impl FileType {
     fn by_ending(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "md" | "markdown" => Some(Self::Rulebook),
@@ -80,7 +82,7 @@ impl Folder {
     }
 
     /// The one spelling of a path inside the folder, and the kind of file that it names.
-    pub fn name(&self, path: &Path) -> Result<(String, Kind), Diagnostic> {
+    pub fn name(&self, path: &Path) -> Result<(String, FileType), Diagnostic> {
         let refuse = |fault: &str| {
             Diagnostic::new(format!("`{}` {fault}", path.display()))
                 .help("the workbench opens only the .md, .toml and .json files inside the folder that it serves")
@@ -103,7 +105,7 @@ impl Folder {
                 return Err(refuse("goes through a link"));
             }
         }
-        let kind = Kind::by_ending(Path::new(parts.last().unwrap_or(&"")));
+        let kind = FileType::by_ending(Path::new(parts.last().unwrap_or(&"")));
         Ok((parts.join("/"), kind.ok_or_else(|| refuse("is not a rulebook, a scenario or a character"))?))
     }
 
@@ -129,15 +131,10 @@ impl Folder {
             return Ok(Saved::Changed(old));
         }
         let text = if old.is_some_and(|old| old.windows) { &text.replace('\n', "\r\n") } else { text };
-        save_file(&self.root.join(name), text.as_bytes(), &[]).map_err(|error| Diagnostic::new(error.to_string()))?;
+        let mut batch = Batch::new(&[]);
+        batch.add(&self.root.join(name), text.as_bytes(), Replace::Anything)?;
+        batch.commit()?;
         Ok(Saved::Version(version(text)))
-    }
-
-    /// The files in the same folder as one, judged by their names alone.
-    pub fn beside(&self, path: &Path) -> impl Iterator<Item = String> {
-        let folder = self.name(path).ok().and_then(|(name, _)| Some(Path::new(&name).parent()?.to_owned()));
-        let paths = folder.map(|folder| self.entries(&folder, MOST_LOOKED_AT)).unwrap_or_default();
-        paths.into_iter().filter_map(|path| Some(self.name(&path).ok()?.0))
     }
 
     fn entries(&self, folder: &Path, most: usize) -> Vec<PathBuf> {
@@ -165,6 +162,26 @@ impl Folder {
             }
         }
         files
+    }
+}
+
+impl Storage for Folder {
+    fn spelling(&self, path: &Path) -> Result<String, Diagnostic> {
+        Ok(self.name(path)?.0)
+    }
+
+    fn text(&self, path: &Path) -> Result<Option<String>, Diagnostic> {
+        Ok(self.open(path)?.map(|file| file.text))
+    }
+
+    fn beside(&self, path: &Path) -> Vec<String> {
+        let folder = self.spelling(path).ok().and_then(|name| Some(Path::new(&name).parent()?.to_owned()));
+        let paths = folder.map(|folder| self.entries(&folder, MOST_LOOKED_AT)).unwrap_or_default();
+        paths.iter().filter_map(|path| self.spelling(path).ok()).collect()
+    }
+
+    fn examples(&self) -> Examples {
+        EXAMPLES
     }
 }
 

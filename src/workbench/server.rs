@@ -13,18 +13,16 @@ use axum::{Json, Router, middleware};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::desk::{Desk, Drafts};
 use super::folder::{Folder, Saved};
-use super::job::Job;
-use super::problem::Problem;
 use super::token::{self, Token};
+use super::worker::Order;
 use super::workers::Workers;
-use super::{assets, edit, guard};
-use crate::input::EXAMPLES;
-use crate::input::LARGEST_FILE;
+use super::{assets, guard};
+use crate::input::{EXAMPLES, LARGEST_FILE};
 use downtime_analysis::list::Listing;
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::rulebook::Library;
+use downtime_workbench::{Drafts, Job, Problem, edit};
 
 /// In bytes: room for the largest file that can be read, and the rest of a request.
 const LARGEST_REQUEST: usize = LARGEST_FILE as usize + 2_000_000;
@@ -175,6 +173,6 @@ struct Working {
 }
 
 async fn work(State(shared): State<Arc<Shared>>, Json(working): Json<Working>) -> Result<Vec<u8>, Refusal> {
-    let desk = Desk { folder: shared.folder.clone(), drafts: working.drafts };
-    shared.workers.run(working.job, desk).await.map_err(Refusal)
+    let Working { job, drafts } = working;
+    shared.workers.run(&Order { job, drafts, folder: shared.folder.clone() }).await.map_err(Refusal)
 }

@@ -1,111 +1,54 @@
-//! The process that does one job. It works in a scratch folder, and leaves its reply there.
+//! The process that does one job for the server.
 
-use std::fs;
-use std::io::{self, BufRead};
-use std::path::Path;
+use std::io::{self, BufRead, Write};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
 
-use super::desk::Desk;
-use super::job::{ANSWER, Job, Order, Output, PROBLEMS, Source};
-use super::problem::Problem;
-use super::{form, live};
-use crate::output::{Outputs, Style};
-use downtime_report::write::html;
-use downtime_rules::language::{Diagnostic, Diagnostics, Name};
-use downtime_rules::scenario::is_builtin;
+use super::folder::Folder;
+use crate::output::Sealed;
+use downtime_data::DataFormat;
+use downtime_report::Data;
+use downtime_rules::language::{Diagnostic, Diagnostics};
+use downtime_workbench::{Drafts, Job, Problem, Reply};
 
-/// Does the job on standard input. `command` runs a command line on the desk's files.
-pub fn work(command: impl FnOnce(Vec<String>, Desk) -> Result<(), Diagnostics>) -> io::Result<()> {
+/// A job, with all that a worker needs to do it.
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub job: Job,
+    pub drafts: Drafts,
+    pub folder: Folder,
+}
+
+/// Reads an order as a line of JSON. Prints the reply and returns true, or prints the problems as JSON.
+pub fn work() -> io::Result<bool> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
-    let Order { job, desk, scratch } = serde_json::from_str(&line)?;
-    std::env::set_current_dir(&scratch)?;
-    std::thread::spawn(move || {
-        // The input closes only when the server has been stopped, and so cannot tidy up.
-        io::copy(&mut io::stdin(), &mut io::sink()).and_then(|_| fs::remove_dir_all(scratch)).ok();
+    let Order { job, drafts, folder } = serde_json::from_str(&line)?;
+    std::thread::spawn(|| {
+        // The input closes only when the server has been stopped, so that nobody waits for the reply.
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
         std::process::exit(2);
     });
-    match answer(job, desk, command) {
-        Ok(answer) => fs::write(ANSWER, answer),
-        Err(problems) => fs::write(PROBLEMS, serde_json::to_vec(&Problem::all(problems))?),
-    }
+    let mut out = io::stdout().lock();
+    let reply = job.reply(&folder, &drafts).and_then(encoded);
+    let has_replied = reply.is_ok();
+    out.write_all(&reply.or_else(|problems| serde_json::to_vec(&Problem::all(problems)))?)?;
+    out.flush().map(|()| has_replied)
 }
 
-fn answer(
-    job: Job,
-    desk: Desk,
-    command: impl FnOnce(Vec<String>, Desk) -> Result<(), Diagnostics>,
-) -> Result<Vec<u8>, Diagnostics> {
-    let answer = match job {
-        Job::Form { scenario } => serde_json::to_vec(&form::describe(&scenario, &desk)).map_err(io::Error::from),
-        Job::Ask { question, format } => {
-            let mut arguments = question.arguments()?;
-            arguments.extend(format.flags().into_iter().map(str::to_owned));
-            command(arguments, desk)?;
-            collect(format)
-        }
-        Job::Glance { scenario, before } => {
-            let before = before.map(|drafts| desk.with(drafts));
-            Ok(html::fragment(&live::glance(&scenario, before.as_ref(), &desk)?).into())
-        }
-        Job::Pinned { scenario, before, format } => {
-            let document = live::pinned(&scenario, &desk.with(before), &desk)?;
-            let style = Style { homebrewery: format == Output::Homebrewery, ..Style::default() };
-            let outputs = Outputs { reports: vec![format.file().into()], style, ..Outputs::default() };
-            outputs.save(&document).map_err(|error| Diagnostic::new(error.to_string()))?;
-            collect(format)
-        }
-        Job::Start { name, source } => {
-            let name = Name::new(&name.replace(|letter: char| !letter.is_alphanumeric(), " ")).to_string();
-            command(vec!["new".into(), format!("./{name}"), starting_flag(source)?], desk)?;
-            started(&name)
-        }
+/// A download is sealed as any report is, so that a command can later replace it.
+fn encoded(reply: Reply) -> Result<Vec<u8>, Diagnostics> {
+    let table = |format: DataFormat, data: Data| {
+        let mut bytes = Vec::new();
+        format.write(&mut bytes, &mut std::iter::once(data)).map(|()| bytes)
     };
-    Ok(answer.map_err(lost)?)
-}
-
-fn lost(error: io::Error) -> Diagnostic {
-    Diagnostic::new(format!("a temporary file could not be used: {}", error.kind()))
-        .help("check that the disk has room")
-}
-
-fn starting_flag(source: Source) -> Result<String, Diagnostic> {
-    const BREW: &str = "pasted text.txt";
-    match source {
-        Source::Template(template) => Ok(format!("--template={template}")),
-        Source::Extends(book) if is_builtin(&Name::new(&book)) => Ok(format!("--extends={}", Name::new(&book))),
-        Source::Extends(book) => Err(Diagnostic::new(format!("`{book}` is not a built-in rulebook"))),
-        Source::Brew(text) => fs::write(BREW, text).map(|()| format!("--from={BREW}")).map_err(lost),
-    }
-}
-
-fn started(name: &str) -> io::Result<Vec<u8>> {
-    let file = |ending| {
-        let path = format!("{name}.{ending}");
-        fs::read_to_string(&path).map(|text| (path, text))
+    let bytes = match reply {
+        Reply::Text(text) => Ok(text.into()),
+        Reply::Html(page) => Ok(Sealed::Html.seal(page.as_bytes())),
+        Reply::Markdown(text) => Ok(Sealed::Markdown.seal(text.as_bytes())),
+        Reply::Pdf(document) => downtime_pdf::pdf(&document, downtime_pdf::Paper::A4).map(|pdf| Sealed::Pdf.seal(&pdf)),
+        Reply::Csv(data) => table(DataFormat::Csv, data),
+        Reply::Parquet(data) => table(DataFormat::Parquet, data),
     };
-    Ok(serde_json::to_vec(&[file("toml")?, file("md")?])?)
-}
-
-/// What a command wrote, as one file.
-fn collect(format: Output) -> io::Result<Vec<u8>> {
-    match format {
-        Output::Fragment => {
-            let page = fs::read_to_string(format.file())?;
-            let body = page.split_once("<body>").and_then(|(_, rest)| rest.rsplit_once("</body>"));
-            Ok(body.ok_or(io::ErrorKind::InvalidData)?.0.into())
-        }
-        // A download cannot bring a folder of charts with it, so they go inside.
-        Output::Markdown => {
-            let mut text = fs::read_to_string(format.file())?;
-            for chart in Path::new("report-charts").read_dir().into_iter().flatten().flatten() {
-                let picture = BASE64_STANDARD.encode(fs::read(chart.path())?);
-                let link = format!("report-charts/{}", chart.file_name().to_string_lossy());
-                text = text.replace(&link, &format!("data:image/svg+xml;base64,{picture}"));
-            }
-            Ok(text.into())
-        }
-        _ => fs::read(format.file()),
-    }
+    bytes.map_err(|reason| Diagnostic::new(format!("the file cannot be made: {reason}")).into())
 }

@@ -1,17 +1,15 @@
 //! Starts a process for each job, and ends it when the page loses interest or time runs out.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use super::desk::Desk;
-use super::job::{ANSWER, Job, Order, PRINTED, PROBLEMS};
-use super::problem::Problem;
+use super::worker::Order;
 use downtime_rules::language::Diagnostic;
+use downtime_workbench::Problem;
 
 const MOST_AT_ONCE: usize = 4;
 
@@ -22,15 +20,12 @@ pub struct Workers {
 }
 
 /// A request that the page gives up on is dropped, and this with it.
-struct Running {
-    child: Child,
-    scratch: tempfile::TempDir,
-}
+struct Running(Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
         // Either fails only if the process has gone already.
-        self.child.kill().and_then(|()| self.child.wait()).ok();
+        self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }
 
@@ -39,37 +34,35 @@ impl Workers {
         Ok(Self { program: std::env::current_exe()?, time_limit, turns: Semaphore::new(MOST_AT_ONCE) })
     }
 
-    pub async fn run(&self, job: Job, desk: Desk) -> Result<Vec<u8>, Vec<Problem>> {
+    pub async fn run(&self, order: &Order) -> Result<Vec<u8>, Vec<Problem>> {
         let _turn = self.turns.acquire().await;
-        let failure = match tokio::time::timeout(self.time_limit, self.attempt(job, desk)).await {
+        let failure = match tokio::time::timeout(self.time_limit, self.attempt(order)).await {
             Ok(Ok(reply)) => return reply,
             Ok(Err(error)) => Diagnostic::new(format!("the work ended without an answer: {error}"))
                 .help("run the same thing on the command line to see more"),
             Err(_) => Diagnostic::new(format!("this was stopped after {} s", self.time_limit.as_secs())).help(
-                "ask for fewer trials or a shorter horizon, or start `downtime serve` with a longer `--time-limit`",
+                "ask for fewer trials or a shorter horizon, or start the workbench again with a longer time limit",
             ),
         };
         Err(Problem::all(failure))
     }
 
-    async fn attempt(&self, job: Job, desk: Desk) -> io::Result<Result<Vec<u8>, Vec<Problem>>> {
-        let scratch = tempfile::Builder::new().prefix("downtime-").tempdir()?;
-        let order = serde_json::to_string(&Order { job, desk, scratch: scratch.path().to_owned() })? + "\n";
-        let child = Command::new(&self.program)
-            .args(["serve", "--worker"])
-            .stdin(Stdio::piped())
-            .stdout(File::create(scratch.path().join(PRINTED))?)
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let mut running = Running { child, scratch };
-        let pipes = running.child.stdin.take().zip(running.child.stderr.take());
-        let (mut input, mut notes) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+    async fn attempt(&self, order: &Order) -> io::Result<Result<Vec<u8>, Vec<Problem>>> {
+        let line = serde_json::to_string(order)? + "\n";
+        let mut command = Command::new(&self.program);
+        command.args(["serve", "--worker"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut running = Running(command.spawn()?);
+        let (mut input, mut output) =
+            running.0.stdin.take().zip(running.0.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         // The input stays open until the worker has gone, since its closing tells a worker that the server has.
-        let finish = move || input.write_all(order.as_bytes()).and_then(|()| io::copy(&mut notes, &mut io::sink()));
-        tokio::task::spawn_blocking(finish).await??;
-        match fs::read(running.scratch.path().join(PROBLEMS)) {
-            Ok(problems) => Ok(Err(serde_json::from_slice(&problems)?)),
-            Err(_) => fs::read(running.scratch.path().join(ANSWER)).map(Ok),
+        let exchange = move || {
+            let mut reply = Vec::new();
+            input.write_all(line.as_bytes()).and_then(|()| output.read_to_end(&mut reply)).map(|_| reply)
+        };
+        let reply = tokio::task::spawn_blocking(exchange).await??;
+        match running.0.wait()? {
+            status if status.success() => Ok(Ok(reply)),
+            status => serde_json::from_slice(&reply).map(Err).map_err(|_| io::Error::other(status.to_string())),
         }
     }
 }

@@ -24,3 +24,22 @@ for (const [name, answer] of Object.entries(ANSWERS)) {
     await says(answer);
   });
 }
+
+for (const name of ["Audit", "Compare"]) {
+  scene(`a ruling that is changed in Set-up applies to ${name}`, async ({ page, press, tab, says }) => {
+    await press("jobs.toml");
+    await tab(name);
+    await says("20 gp");
+    await page.getByRole("slider", { name: /wage/i }).press("End");
+    await says('--ruling "jobs.wage=15 gp"');
+    await says("30 gp");
+  });
+}
+
+scene("a pasted brew with no table of earnings gets a reason, and no figure", async ({ page, press }) => {
+  await press(/my own rules/);
+  await page.getByLabel("Paste your brew").fill("# Inns\n\nA week of rest costs 2 gp.");
+  await press("Start");
+  await page.locator("[data-state=failed] #problems").filter({ hasText: "has no Markdown tables" }).waitFor();
+  assert.equal(await page.locator("#report").textContent(), "");
+});

@@ -11,6 +11,7 @@ mod compare;
 mod declarations;
 mod docs;
 mod engine;
+mod files;
 mod generated;
 mod language;
 mod limits;

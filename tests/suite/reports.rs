@@ -74,23 +74,23 @@ fn no_name_is_a_formula_in_a_spreadsheet() {
 
 #[test]
 fn a_run_that_fails_leaves_the_old_report_whole() {
-    let folder = folder().with("a.html", "old").with("blocked", "a file");
+    let folder = written(&["--report", "a.html", "--seed", "2"]).with("blocked", "a file");
+    let old = folder.read("a.html");
     folder.run(&["run", "plan.toml", "--report", "a.html", "--report", "blocked/b.pdf"]).refusal();
     folder.run(&["run", "plan.toml", "--report", "a.html", "--with", "seam=none"]).refusal();
-    assert_eq!(folder.read("a.html"), "old");
+    assert_eq!(folder.read("a.html"), old);
 }
 
 #[test]
 fn a_run_that_is_stopped_while_it_writes_leaves_the_old_report_or_the_new() {
-    let folder = folder().with("a.html", "old");
+    let folder = written(&["--report", "a.html", "--seed", "2"]);
     let mut command = folder.command(&["run", "plan.toml", "--report", "a.html", "--report", "a.pdf"]);
     let mut run = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     // The summary is printed just before the files are made.
     BufReader::new(run.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
     run.kill().unwrap();
     run.wait().unwrap();
-    let left = folder.read("a.html");
-    assert!(left == "old" || left.ends_with("</html>\n"));
+    assert!(folder.read("a.html").ends_with("</html>\n"));
 }
 
 #[test]

@@ -90,13 +90,13 @@ impl Drop for Served {
     }
 }
 
-fn running(scenario: &str, format: &str, flags: Value) -> Value {
-    let question = json!({ "command": "run", "subjects": ["draft.toml"], "flags": flags });
-    json!({ "job": "ask", "question": question, "format": format, "drafts": { "draft.toml": scenario } })
+fn running(scenario: &str, format: &str) -> Value {
+    let request = json!({ "ask": "run", "of": "draft.toml" });
+    json!({ "job": "ask", "request": request, "format": format, "drafts": { "draft.toml": scenario } })
 }
 
 fn endless() -> Value {
-    running(DIG, "json", json!([["trials", "1000000000000"]]))
+    running(&DIG.replace("500", "1000000000000"), "json")
 }
 
 #[test]
@@ -178,11 +178,14 @@ fn nothing_outside_the_folder_is_read_or_written() {
     for name in ["../private.md", "inner/../../private.md", served.folder.path("private.md").to_str().unwrap()] {
         served.keeps_from(name, "is outside the folder");
         let scenario = format!("rulebooks = [{}]\n{DIG}", json!(name));
-        served.refuses("work", running(&scenario, "json", json!([])), "is outside the folder");
+        served.refuses("work", running(&scenario, "json"), "is outside the folder");
     }
     let imported = format!("{DIG}[characters.vex]\nfoundry = \"../vex.json\"\n");
-    served.refuses("work", running(&imported, "json", json!([])), "is outside the folder");
-    served.refuses("work", running(DIG, "json", json!([["report", "../out.html"]])), "cannot ask for `report`");
+    served.refuses("work", running(&imported, "json"), "is outside the folder");
+    let mut writing = running(DIG, "json");
+    writing["request"]["report"] = "../out.html".into();
+    let (status, reply) = served.post("work", writing);
+    assert!(status == 422 && reply.contains("takes no key called `report`"), "{status} {reply}");
     assert_eq!(served.folder.read("private.md"), MINE);
     assert_eq!(served.answer("open", json!({ "name": "inner/../mine.md" }))["text"], MINE);
 }
@@ -197,7 +200,7 @@ fn links_are_not_followed() {
     for name in ["link.md", "up/private.md", "up/new.toml", "loose.toml"] {
         served.keeps_from(name, "goes through a link");
     }
-    served.refuses("work", running(&format!("rulebooks = [\"link.md\"]\n{DIG}"), "json", json!([])), "through a link");
+    served.refuses("work", running(&format!("rulebooks = [\"link.md\"]\n{DIG}"), "json"), "through a link");
     assert_eq!(served.answer("welcome", json!({}))["files"].as_array().unwrap().len(), 2);
     assert!(!served.folder.path("new.toml").exists());
 }
@@ -256,7 +259,7 @@ fn requests_that_the_page_abandons_give_up_their_turns() {
         [(); 5].map(|()| served.begin(&served.posting("work"), &(served.host() + JSON), &endless().to_string()));
     served.answer("welcome", json!({}));
     drop(abandoned);
-    assert_eq!(served.answer("work", running(DIG, "json", json!([])))["cases"][0]["trials"], 500);
+    assert_eq!(served.answer("work", running(DIG, "json"))["cases"][0]["trials"], 500);
 }
 
 #[test]
@@ -276,7 +279,7 @@ fn the_form_keeps_comments_and_the_command_line_gives_its_numbers() {
     );
     served.answer("save", json!({ "name": "rich.toml", "text": text }));
     let typed = served.folder.run(&["run", "served/rich.toml", "--json"]).json();
-    let shown = served.answer("work", running(text, "json", json!([])));
+    let shown = served.answer("work", running(text, "json"));
     for figure in ["gold", "days", "tallies"] {
         assert_eq!(shown["cases"][0][figure], typed["cases"][0][figure]);
     }
@@ -303,7 +306,7 @@ fn every_report_format_comes_back_as_one_file() {
         ("parquet", "PAR1"),
     ];
     for (format, mark) in marks {
-        let (status, file) = served.post("work", running(DIG, format, json!([])));
+        let (status, file) = served.post("work", running(DIG, format));
         assert!(status == 200 && file.contains(mark) && !file.contains("report-charts/"), "{format}");
     }
 }
@@ -317,4 +320,45 @@ fn a_quick_look_puts_a_pinned_rulebook_and_its_unsaved_edit_on_one_chart() {
     let chart = html.split_once("<figure>").unwrap().1;
     assert!(["Before", "After"].iter().all(|label| chart.lines().any(|line| line == *label)), "{chart}");
     assert!(html.contains("from <strong>After</strong>"), "the edit should pay best: {html}");
+}
+
+#[test]
+fn the_page_is_told_of_a_mistake_in_its_own_terms() {
+    let served = Served::new(&[]);
+    for (request, cure) in [
+        (json!({ "ask": "best", "of": "dig.toml", "max_risk": "200%" }), "from 0% to 100%"),
+        (json!({ "ask": "tune", "of": "dig.toml", "vary": "upkeep", "target": "" }), "set “Target”"),
+        (json!({ "ask": "trace", "of": "dig.toml", "seed": "first" }), "write a whole number"),
+    ] {
+        let (status, reply) = served.post("work", json!({ "job": "ask", "request": request, "format": "fragment" }));
+        assert!(status == 400 && reply.contains(cure) && !reply.contains("--"), "{status} {reply}");
+    }
+}
+
+#[test]
+fn an_audit_and_a_comparison_follow_those_rulings_of_the_open_scenario_that_they_can() {
+    let served = Served::new(&[]);
+    let scenario = format!("{DIG}[rulings]\nmine.upkeep = '2 gp'\ngame_master.fish_price = '5 cp'\n");
+    for ask in ["audit", "compare"] {
+        let request = json!({ "ask": ask, "of": "mine.md", "trials": 50 });
+        let job = json!({
+            "job": "ask", "request": request, "format": "json", "scenario": "dig.toml", "drafts": { "dig.toml": scenario },
+        });
+        let mut typed = served.folder.command(&[ask, "mine.md", "--trials=50", "--ruling=mine.upkeep=2 gp", "--json"]);
+        let typed = typed.current_dir(served.folder.path("served")).output().unwrap().stdout;
+        assert_eq!(served.answer("work", job), serde_json::from_slice::<Value>(&typed).unwrap(), "{ask}");
+    }
+}
+
+#[test]
+fn a_pasted_brew_with_no_usable_table_gets_a_reason_and_no_figure() {
+    let served = Served::new(&[]);
+    let started =
+        served.answer("work", json!({ "job": "start", "name": "inns", "source": { "brew": "# Inns\n\nRest." } }));
+    let drafts = json!({ "inns.toml": started[0][1], "inns.md": started[1][1] });
+    served.refuses(
+        "work",
+        json!({ "job": "glance", "scenario": "inns.toml", "drafts": drafts }),
+        "has no Markdown tables",
+    );
 }

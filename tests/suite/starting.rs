@@ -87,6 +87,7 @@ fn a_designers_document_is_kept_and_gains_a_block_that_runs() {
         ("| 2d6 | Worth (gp) |\n|-|-|\n| 2–6 | 3 |\n| 7–12 | 3 |", "earn ore[2d6].worth", 3.0),
         ("| Check | Pay |\n|-|-|\n| 9 or less | 2 gp |\n| 10+ | 2 gp |", "earn ore[check(athletics)].pay", 2.0),
         ("| Metal | Pay |\n|-|-|\n| Cold Iron | 4 gp |\n| Tin | 1 gp |", "option metal = \"cold_iron\" from ore", 4.0),
+        ("| Survival check | Pay |\n|-|-|\n| 9 or less | 2 gp |\n| 10+ | 2 gp |", "ore[check(survival)]", 2.0),
         ("| Check | Pay |\n|-|-|\n| 1–9 | 2 gp |\n| 10+ | 2 gp |", "ore[max(1, check(athletics))]", 2.0),
         ("| d100 + Days | Pay |\n|-|-|\n| 01–90 | 5 gp |\n| 91+ | 5 gp |", "earn ore[d100].pay", 5.0),
         ("| Level | Pay |\n|-|-|\n| 4 or less | 1 gp |\n| 5+ | 6 gp |", "earn ore[level].pay", 6.0),
@@ -105,7 +106,7 @@ fn a_designers_document_is_kept_and_gains_a_block_that_runs() {
 }
 
 #[test]
-fn a_table_that_the_starter_cannot_read_is_passed_over_with_the_reason() {
+fn a_table_that_the_starter_cannot_read_gives_the_reason_and_no_figure() {
     let documents = [
         ("# Level\n| Level | Pay |\n|-|-|\n| 1+ | 1 gp |", "does not read `level`: that name means something else"),
         ("# Work\n| d6 | Pay |\n|-|-|\n| 1–3 | 1 gp |\n| 3–6 | 2 gp |", "(line 5)"),
@@ -119,8 +120,9 @@ fn a_table_that_the_starter_cannot_read_is_passed_over_with_the_reason() {
         let folder = Folder::new().with("brew.md", document);
         let said = folder.run(&["new", "--from", "brew.md"]).success().replace('\n', " ");
         assert!(said.contains(reason), "{said}");
-        assert!(folder.run(&["check", "brew_rules.md"]).success().contains("no problems"));
-        assert!(means(&folder, "brew_rules")[0] > 0.0);
+        assert!(folder.run(&["run", "brew_rules"]).refusal().contains("Left for you to fill in, as the table"));
+        let filled = folder.read("brew_rules.md").replace("earn  #", "earn 1 gp #");
+        assert_eq!(means(&folder.with("brew_rules.md", filled), "brew_rules"), [52.0]);
     }
 }
 
@@ -137,7 +139,7 @@ fn tables_with_a_missing_or_a_shared_title_are_all_listed() {
 
 #[test]
 fn a_name_that_will_not_do_is_mended_or_explained() {
-    let folder = Folder::new().with("5e Downtime (v2).md", "# Mine");
+    let folder = Folder::new().with("5e Downtime (v2).md", "# Ore\n| d2 | Pay |\n|-|-|\n| 1–2 | 1 gp |");
     folder.run(&["new", "--from", "5e Downtime (v2).md"]).success();
     assert!(means(&folder, "my_5e_downtime_v2_rules")[0] > 0.0);
     for (name, cause) in [("if", "has a meaning of its own"), ("sub/", "is a folder"), ("5e", "starts with a letter")] {

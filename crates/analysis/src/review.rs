@@ -51,15 +51,6 @@ pub struct Review {
     pub ledgers: Vec<CaseLedger>,
 }
 
-/// A run and its review, which JSON shows as one object.
-#[derive(Clone, Debug, Serialize)]
-pub struct Reviewed<'a> {
-    #[serde(flatten)]
-    pub run: &'a Run,
-    #[serde(flatten)]
-    pub review: &'a Review,
-}
-
 #[derive(Clone, Debug, Serialize)]
 pub struct TargetResult {
     pub name: String,

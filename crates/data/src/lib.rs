@@ -1,8 +1,10 @@
 //! Writes a table of plain values as CSV or Parquet, with polars.
 
+mod ours;
+
 use std::io::Write;
 
-use downtime_report::{Data, Values};
+use downtime_report::{Data, Values, one_line};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetCompression, ParquetWriter, PolarsResult, SerWriter};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,10 +57,11 @@ fn frame(data: Data, format: DataFormat) -> PolarsResult<DataFrame> {
     DataFrame::new_infer_height(data.into_columns().into_iter().map(column).collect())
 }
 
-/// A spreadsheet runs a cell that starts like a formula, even a quoted one, unless an apostrophe comes first.
+/// Text that can do nothing to a terminal or a spreadsheet. A spreadsheet runs a cell that starts like a formula, even
+/// a quoted one, unless an apostrophe comes first.
 fn neutralised(text: String) -> String {
-    let formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if formula { format!("'{text}") } else { text }
+    let text = one_line(&text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
 #[cfg(test)]

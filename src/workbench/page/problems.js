@@ -21,6 +21,7 @@ export function problemCards(problems, visit) {
       "div",
       { className: warning ? "problem warning" : "problem" },
       make("strong", {}, ...sentence(message)),
+      inFile && make("p", {}, make("code", {}, place.text)),
       help && make("p", {}, ...sentence(help)),
       inFile && button(`${place.file}, line ${place.line}`, () => visit(place), { className: "link" }),
     );

@@ -1,14 +1,15 @@
 // The shapes of what the server sends and takes. This file is only for the type checker.
 
 /**
- * @typedef {{ file: string, line: number, column: number, length: number }} Place
+ * @typedef {{ file: string, line: number, column: number, length: number, text: string }} Place
  * @typedef {{ message: string, warning?: boolean, help?: string | null, place?: Place | null }} Problem
  * @typedef {{ name: string, rulebook: string, about: string | null, purposes: string[] }} Activity
  * @typedef {{ name: string, title: string, activities: Activity[] }} Rulebook
  * @typedef {{ path: string, kind: "rulebook" | "scenario" | "character" }} Listed
  * @typedef {{ text: string, version: string }} Opened
  * @typedef {{ path: (string | number)[], value: unknown }} Change
- * @typedef {{ command: string, subjects: string[], flags: [string, string | undefined][] }} Question
+ * @typedef {Record<string, string | undefined | (string | undefined)[]>} Fields
+ * @typedef {{ ask: string } & Fields} Question A request, with the keys of a scenario's `[[analyses]]`.
  */
 
 /**

@@ -1,8 +1,9 @@
 //! The charts' lettering: its sizes, how wide a label is, and how it wraps.
 
-use std::sync::Once;
+use std::sync::LazyLock;
 
-use plotters::style::{FontDesc, FontFamily, FontStyle, RGBColor, register_font};
+use ab_glyph::{Font, FontRef, ScaleFont};
+use plotters::style::{FontDesc, FontFamily, FontStyle, RGBColor};
 
 use super::palette::{INK, MUTED};
 use crate::document::one_line;
@@ -15,6 +16,12 @@ const LINE_PER_EM: f64 = 1.24;
 const EXTENT_PER_EM: f64 = 1.164;
 /// Room for a substitute font to run a little wider.
 const SLACK: f64 = 1.03;
+
+/// Regular, then bold. plotters' own measuring is not used, since in a browser it needs a page, which a worker lacks.
+static FONTS: LazyLock<[FontRef; 2]> = LazyLock::new(|| {
+    [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()]
+        .map(|bytes| FontRef::try_from_slice(bytes).expect("the embedded fonts are valid"))
+});
 
 #[derive(Debug, Clone, Copy)]
 pub struct Type {
@@ -36,22 +43,21 @@ impl Type {
 
     /// The font as plotters wants it, `zoom` times the size.
     pub fn font(self, zoom: f64) -> FontDesc<'static> {
-        static REGISTER: Once = Once::new();
-        REGISTER.call_once(|| {
-            let regular = register_font(FAMILY, FontStyle::Normal, dejavu::sans_condensed::regular());
-            let bold = register_font(FAMILY, FontStyle::Bold, dejavu::sans_condensed::bold());
-            assert!(regular.is_ok() && bold.is_ok(), "the embedded fonts are valid");
-        });
         let style = if self.bold { FontStyle::Bold } else { FontStyle::Normal };
         FontDesc::new(FontFamily::Name(FAMILY), self.size * zoom * LINE_PER_EM, style)
     }
 
     pub fn width(self, text: &str) -> f64 {
         const ZOOM: f64 = 10.0;
-        let measured = self.font(ZOOM).box_size(text).map_or(0, |(width, _)| width);
+        let font = FONTS[usize::from(self.bold)].as_scaled((self.size * ZOOM * LINE_PER_EM) as f32);
+        let (mut measured, mut last) = (0.0, None);
+        for glyph in text.chars().map(|c| font.glyph_id(c)) {
+            measured += font.h_advance(glyph);
+            measured += last.replace(glyph).map_or(0.0, |last| font.kern(last, glyph));
+        }
         // The font lacks ideographs and emoji, which other fonts draw about twice as wide as its empty box.
         let wide = text.chars().filter(|&c| c >= '\u{2e80}').count();
-        f64::from(measured) / ZOOM * EXTENT_PER_EM / LINE_PER_EM * SLACK + wide as f64 * self.size * 0.7
+        f64::from(measured.trunc()) / ZOOM * EXTENT_PER_EM / LINE_PER_EM * SLACK + wide as f64 * self.size * 0.7
     }
 
     pub fn widest<S: AsRef<str>>(self, texts: impl IntoIterator<Item = S>) -> f64 {

@@ -1,5 +1,6 @@
 //! Words each analysis as a document. The prose is built from the numbers, and knows no particular rulebook.
 
+pub mod answer;
 pub mod audit;
 pub mod best;
 pub mod check;
@@ -13,6 +14,7 @@ mod readings;
 mod review;
 pub mod rulings;
 pub mod run;
+pub mod starter;
 pub mod sweep;
 pub mod trace;
 pub mod tune;

@@ -2,10 +2,8 @@
 //!
 //! Prose flows in the two columns. Tables, charts and code span them both.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-
-use super::markdown::{Dialect, SIGNATURE};
+use super::data_address;
+use super::markdown::Dialect;
 use crate::chart::Painter;
 use crate::document::one_line;
 use crate::{Block, Document, Table, Text};
@@ -57,7 +55,7 @@ pub fn homebrewery(document: &Document) -> String {
         runs.collect::<Vec<_>>().join("\n\n") + "\n\n{{pageNumber,auto}}\n"
     };
     format!(
-        "```metadata\ntitle: {}\ndescription: ''\nrenderer: V3\ntheme: 5ePHB\nlang: en\n```\n\n{}\n{SIGNATURE}\n",
+        "```metadata\ntitle: {}\ndescription: ''\nrenderer: V3\ntheme: 5ePHB\nlang: en\n```\n\n{}",
         serde_json::Value::from(one_line(&document.title)),
         paginate(&pieces).into_iter().map(page).collect::<Vec<_>>().join("\n\\page\n\n"),
     )
@@ -96,9 +94,9 @@ fn pieces(document: &Document) -> Vec<Piece> {
                 let scale = f64::min(PAGE_WIDTH / picture.width, (PAGE_HEIGHT - 110.0) / picture.height);
                 // Multiplying lets the parchment show through the chart's white.
                 let source = format!(
-                    "![{}](data:image/svg+xml;base64,{}){{width:{:.0}px,mix-blend-mode:multiply}}",
+                    "![{}]({}){{width:{:.0}px,mix-blend-mode:multiply}}",
                     chart.alt.replace(|c: char| c.is_control() || "\\`*{}[]<>|$&\"".contains(c), " "),
-                    STANDARD.encode(&picture.svg),
+                    data_address(&picture),
                     picture.width * scale,
                 );
                 Piece::wide(source, picture.height * scale)

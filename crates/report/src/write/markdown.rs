@@ -1,6 +1,6 @@
 //! Ordinary Markdown, as GitHub and Obsidian read it. Homebrewery's writer shares its lists and tables.
 
-use super::chart_names;
+use super::{chart_names, data_address, pictures};
 use crate::document::one_line;
 use crate::{Align, Block, Document, Span, Table, Text};
 
@@ -12,15 +12,16 @@ pub struct Dialect {
     pub code: fn(&str, bool) -> String,
 }
 
-/// The last line of a report, which tells it from a document that somebody wrote.
-pub const SIGNATURE: &str = "<!-- A report by downtime, which may replace it. -->";
-
 const GITHUB: Dialect = Dialect { literal: |c| format!("\\{c}"), code: code_span };
 
-/// The report, linking to charts in `folder` beside it.
-pub fn markdown(document: &Document, folder: &str) -> String {
+/// The report, linking to charts in `folder` beside it. Without a folder, the charts go inside it.
+pub fn markdown(document: &Document, folder: Option<&str>) -> String {
     let mut parts = GITHUB.opening(document);
-    let mut names = chart_names(document);
+    let addresses: Vec<String> = match folder {
+        Some(folder) => chart_names(document).map(|name| format!("{}/{name}.svg", link(folder))).collect(),
+        None => pictures(document).iter().map(|(_, picture)| data_address(picture)).collect(),
+    };
+    let mut addresses = addresses.into_iter();
     parts.extend(document.blocks.iter().map(|block| match block {
         Block::Heading { level, text } => GITHUB.heading(*level, text),
         Block::Lead(text) | Block::Paragraph(text) => GITHUB.paragraph(text),
@@ -35,10 +36,9 @@ pub fn markdown(document: &Document, folder: &str) -> String {
             format!("{fence}\n{}\n{fence}", code.lines().map(one_line).collect::<Vec<_>>().join("\n"))
         }
         Block::Chart(chart) => {
-            format!("![{}]({}/{}.svg)", GITHUB.escape(&chart.alt), link(folder), names.next().unwrap_or_default())
+            format!("![{}]({})", GITHUB.escape(&chart.alt), addresses.next().unwrap_or_default())
         }
     }));
-    parts.push(SIGNATURE.to_owned());
     parts.join("\n\n") + "\n"
 }
 

@@ -8,8 +8,10 @@ mod terminal;
 mod tests;
 
 pub use homebrewery::homebrewery;
-pub use markdown::{SIGNATURE, markdown};
+pub use markdown::markdown;
 pub use terminal::terminal;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::chart::{Painter, Picture, WIDE};
 use super::{Block, Document};
@@ -25,6 +27,11 @@ pub fn pictures(document: &Document) -> Vec<(String, Picture)> {
     let painter = Painter::new(document);
     let charts: Vec<_> = chart_names(document).zip(document.charts()).collect();
     parallel::each(&charts, |(name, chart)| (name.clone(), painter.draw(chart, WIDE)))
+}
+
+/// An address that holds the picture itself.
+fn data_address(picture: &Picture) -> String {
+    format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(&picture.svg))
 }
 
 /// Where a table of contents goes: before the first section, in a document with enough of them to need one.

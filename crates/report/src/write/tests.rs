@@ -32,7 +32,7 @@ fn naming(name: &str) -> Document {
 }
 
 fn plain_markdown(document: &Document) -> String {
-    markdown(document, "my report-charts")
+    markdown(document, Some("my report-charts"))
 }
 
 /// The text that a Markdown reader would show.

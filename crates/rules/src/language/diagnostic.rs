@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Name, Span};
+use super::{Field, Name, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -35,6 +35,8 @@ pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
     pub help: Option<String>,
+    /// The fields of the request that the help names. It spells them as a scenario does: `exact`, `trials = 500`.
+    pub fields: &'static [Field],
     pub cause: Option<Cause>,
 }
 
@@ -44,7 +46,7 @@ pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span: None, help: None, cause: None }
+        Self { severity: Severity::Error, message: message.into(), span: None, help: None, fields: &[], cause: None }
     }
 
     pub fn at(span: &Span, message: impl Into<String>) -> Self {
@@ -70,6 +72,26 @@ impl Diagnostic {
 
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn naming(self, fields: &'static [Field]) -> Self {
+        Self { fields, ..self }
+    }
+
+    /// Puts the help in a front end's own terms. `word` is given each field that it names, and any value shown for it.
+    pub fn reworded(self, word: impl Fn(Field, Option<&str>) -> String) -> Self {
+        let quoted = |code: &str| {
+            let (key, value) = code.split_once(" = ").map_or((code, None), |(key, value)| (key, Some(value)));
+            let field = self.fields.iter().find(|field| field.key() == key);
+            field.map_or_else(|| format!("`{code}`"), |field| word(*field, value))
+        };
+        let piece = |(place, text): (usize, &str)| if place % 2 == 1 { quoted(text) } else { text.to_owned() };
+        match &self.help {
+            Some(help) if !self.fields.is_empty() => {
+                Self { help: Some(help.split('`').enumerate().map(piece).collect()), fields: &[], ..self }
+            }
+            _ => self,
+        }
     }
 
     /// Places a problem that has no place yet.

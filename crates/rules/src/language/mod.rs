@@ -2,6 +2,7 @@
 
 mod builtin;
 mod diagnostic;
+mod field;
 mod name;
 mod parser;
 mod span;
@@ -10,6 +11,7 @@ mod walk;
 
 pub use builtin::{Function, OR_LESS, OR_MORE, Standard, yes_or_no};
 pub use diagnostic::{Cause, Diagnostic, Diagnostics, Severity};
+pub use field::Field;
 pub use name::Name;
 pub use parser::{parse_block, parse_expression};
 pub use span::{Source, Span};

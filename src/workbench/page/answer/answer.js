@@ -65,7 +65,7 @@ async function show(response, signal, partial) {
 /** @param {Question} current */
 async function answer(current) {
   const { signal } = (running = new AbortController());
-  const isRun = current.command === "run";
+  const isRun = current.ask === "run";
   setState("working", "Working…");
   try {
     if (isRun) {

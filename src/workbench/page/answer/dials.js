@@ -1,4 +1,4 @@
-// What a sweep or a search can vary: the form's own controls, under the names that `--vary` takes.
+// What a sweep or a search can vary: the form's own controls, under the names that a request's `vary` takes.
 
 import { project } from "../project.js";
 
@@ -44,7 +44,7 @@ export function dialInputs([thing, cell, values], chosen, { optional = false, bl
 }
 
 /**
- * The value of `--vary` that those inputs make, if they make one yet.
+ * The value of `vary` that those inputs make, if they make one yet.
  * @param {[thing: string, cell: string, values: string]} names
  * @param {Values} given
  */

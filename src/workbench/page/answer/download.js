@@ -26,7 +26,7 @@ async function download(format, ending) {
   await settled();
   const asked = question();
   if (!asked) return;
-  const name = `${split(project.scenario).stem || "systems"}-${asked.command === "run" ? "report" : asked.command}${ending}`;
+  const name = `${split(project.scenario).stem || "systems"}-${asked.ask === "run" ? "report" : asked.ask}${ending}`;
   const href = URL.createObjectURL(await (await request(asked, format)).blob());
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -33,8 +33,7 @@ export function question() {
   if (isHome() || route().scenario !== project.scenario) return null;
   if (ask.inputs && project.scenario && !project.form) return null;
   const values = Object.fromEntries(controls.map(({ name, value }) => [name, value]));
-  const flags = (ask.flags?.(values) ?? []).filter(([, value]) => value);
-  return { command, subjects: ask.subjects?.(values) ?? [project.scenario], flags };
+  return { ask: command, of: project.scenario, ...ask.fields?.(values) };
 }
 
 /** @param {() => void} changed */

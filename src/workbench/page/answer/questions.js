@@ -1,11 +1,11 @@
-// Each tab above the answer: the inputs that it needs, and the command that it stands for.
+// Each tab above the answer: the inputs that it needs, and the request that they make.
 
 import { written } from "../form/keys.js";
 import { split } from "../names.js";
 import { project } from "../project.js";
 import { dialInputs, dials, varied } from "./dials.js";
 
-/** @import { Control, Step } from "../types.js" */
+/** @import { Control, Fields, Step } from "../types.js" */
 
 /**
  * @typedef {Record<string, string>} Values By the name of each input.
@@ -13,8 +13,7 @@ import { dialInputs, dials, varied } from "./dials.js";
  * @property {string} label
  * @property {string} about
  * @property {(chosen: Values) => Control[]} [inputs] Each with its default value.
- * @property {(values: Values) => string[]} [subjects] By default, the scenario.
- * @property {(values: Values) => [flag: string, value: string | undefined][]} [flags] An empty one is left out.
+ * @property {(values: Values) => Fields} [fields] An empty one is left out. `of` is by default the scenario.
  */
 
 /** @type {[string, string, string]} */
@@ -52,15 +51,6 @@ function caseInputs(chosen, usual, allowsAll = false) {
   ];
 }
 
-/**
- * @param {Values} values
- * @returns {[string, string | undefined][]}
- */
-const caseFlags = ({ character, strategy }) => [
-  ["character", character],
-  ["strategy", strategy],
-];
-
 /** The rulebooks that can be judged whole, by file or by name: first the user's own, then those that are in use. */
 function rulebooks() {
   const own = project.files.filter((file) => split(file).ending === ".md");
@@ -95,7 +85,7 @@ function tuneInputs(chosen) {
   ];
 }
 
-/** By the name of the command. @type {Record<string, Ask>} */
+/** By the `ask` of its request. @type {Record<string, Ask>} */
 export const ASKS = {
   run: { label: "Result", about: "What happens?" },
   compare: {
@@ -110,11 +100,7 @@ export const ASKS = {
       // All the systems at every level would be a long wait for a first click.
       { name: "levels", value: rulebook ? "" : "5", blank: "Such as 3, 9" },
     ],
-    subjects: ({ rulebook, against }) => [against, rulebook].filter(Boolean),
-    flags: (values) => [
-      ["class", values.class],
-      ["level", values.levels],
-    ],
+    fields: (values) => ({ of: [values.against, values.rulebook], class: values.class, level: values.levels }),
   },
   sweep: {
     label: "Sweep",
@@ -125,18 +111,23 @@ export const ASKS = {
       menu("show", FIGURES, { blank: "Pay or time" }),
       ...caseInputs(chosen, names("strategies").length > FEW_STRATEGIES ? affected(chosen) : "", true),
     ],
-    flags: (values) => [
-      ["vary", varied(FIRST, values)],
-      ["vary", varied(SECOND, values)],
-      ["show", values.show],
-      ...caseFlags(values),
-    ],
+    fields: (values) => ({
+      vary: [varied(FIRST, values), varied(SECOND, values)],
+      show: values.show,
+      character: values.character,
+      strategy: values.strategy,
+    }),
   },
   tune: {
     label: "Tune",
     about: "Which value gives the answer that I want?",
     inputs: tuneInputs,
-    flags: (values) => [["vary", varied(FIRST, values)], ["target", values.so_that], ...caseFlags(values)],
+    fields: (values) => ({
+      vary: varied(FIRST, values),
+      target: values.so_that,
+      character: values.character,
+      strategy: values.strategy,
+    }),
   },
   best: {
     label: "Best",
@@ -145,16 +136,13 @@ export const ASKS = {
       { name: "goal", value: "", blank: "Such as gold >= 500 gp" },
       { name: "most_risk", value: "", blank: "Any, or such as 10%" },
     ],
-    flags: ({ goal, most_risk }) => [
-      ["until", goal],
-      ["max-risk", most_risk],
-    ],
+    fields: ({ goal, most_risk }) => ({ until: goal, max_risk: most_risk }),
   },
   audit: {
     label: "Audit",
     about: "What is broken in this rulebook?",
     inputs: () => [menu("rulebook", rulebooks())],
-    subjects: ({ rulebook }) => [rulebook],
+    fields: ({ rulebook }) => ({ of: rulebook }),
   },
   trace: {
     label: "Trace",
@@ -163,6 +151,6 @@ export const ASKS = {
       ...caseInputs(chosen, names("strategies")[0]),
       { name: "trial", value: "1", stops: Array.from({ length: 30 }, (_, place) => String(place + 1)) },
     ],
-    flags: (values) => [...caseFlags(values), ["seed", values.trial]],
+    fields: ({ character, strategy, trial }) => ({ character, strategy, seed: trial }),
   },
 };

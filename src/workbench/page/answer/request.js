@@ -15,9 +15,9 @@ const FIGURES = ["csv", "parquet", "json"];
  * @param {AbortSignal} [signal]
  */
 export function request(question, format, signal) {
-  const pinned = question.command === "run" && !FIGURES.includes(format) && before();
-  const job = pinned ? { job: "pinned", scenario: project.scenario, before: pinned } : { job: "ask", question };
-  return post("work", { ...job, format, drafts: files.drafts() }, signal);
+  const pinned = question.ask === "run" && !FIGURES.includes(format) && before();
+  const job = pinned ? { job: "pinned", before: pinned } : { job: "ask", request: question };
+  return post("work", { ...job, scenario: project.scenario, format, drafts: files.drafts() }, signal);
 }
 
 /**

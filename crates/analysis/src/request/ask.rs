@@ -1,0 +1,99 @@
+//! The questions that can be asked, and the fields that each takes.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
+
+use downtime_rules::language::Field::{self, *};
+use downtime_rules::language::syntax::{Possession, PossessionKind};
+use downtime_rules::rulebook::Library;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ask {
+    Run,
+    Trace,
+    Sweep,
+    Tune,
+    Compare,
+    Best,
+    Audit,
+}
+
+/// A question that takes these also takes the [`declared_numbers`].
+pub const CHARACTER: &[Field] = &[Class, Foundry, Set, Proficient, Expert, Traits, Bonus, Gold, Has];
+const STRATEGY: &[Field] = &[With, Horizon, Times, Until, When, Else];
+const RULES: &[Field] = &[Rulebook, Ruling, Price];
+const SAMPLING: &[Field] = &[Trials, Seed, Exact, Precision];
+
+impl Ask {
+    pub const ALL: [Self; 7] =
+        [Self::Run, Self::Trace, Self::Sweep, Self::Tune, Self::Compare, Self::Best, Self::Audit];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Trace => "trace",
+            Self::Sweep => "sweep",
+            Self::Tune => "tune",
+            Self::Compare => "compare",
+            Self::Best => "best",
+            Self::Audit => "audit",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|ask| ask.name() == name)
+    }
+
+    pub fn fields(self) -> Vec<Field> {
+        let groups: &[&[Field]] = match self {
+            Self::Run => &[STRATEGY, CHARACTER, RULES, SAMPLING, &[Plausible, Ledger]],
+            Self::Trace => &[&[Character, Strategy, Seed, Lines], STRATEGY, CHARACTER, RULES],
+            Self::Sweep => &[&[Vary, Show, Strategy, Character], STRATEGY, CHARACTER, RULES, SAMPLING],
+            Self::Tune => &[&[Vary, Target, Strategy, Character], STRATEGY, CHARACTER, RULES, SAMPLING],
+            Self::Compare => &[&[Class, Level, Set, Pace], RULES, SAMPLING],
+            Self::Best => &[&[MaxRisk, RiskOf, Only], STRATEGY, CHARACTER, RULES, SAMPLING],
+            Self::Audit => &[RULES, SAMPLING],
+        };
+        groups.concat()
+    }
+
+    /// The fields that it cannot do without.
+    pub fn needs(self) -> &'static [Field] {
+        match self {
+            Self::Sweep => &[Vary],
+            Self::Tune => &[Vary, Target],
+            _ => &[],
+        }
+    }
+
+    /// The fields that it knows only so that it can say why it has no use for them.
+    pub fn refuses(self) -> &'static [Field] {
+        match self {
+            Self::Best => &[Times, When, Else],
+            Self::Audit => &[Exact, Precision],
+            _ => &[],
+        }
+    }
+}
+
+impl fmt::Display for Ask {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// The numbers and abilities of a character in the basics, such as `level`.
+pub fn declared_numbers() -> &'static [Arc<Possession>] {
+    static NUMBERS: LazyLock<Vec<Arc<Possession>>> = LazyLock::new(|| {
+        let Ok(library) = Library::load(&[], &[]) else { return Vec::new() };
+        let declared = library.basics().possessions.values();
+        declared
+            .filter(|found| matches!(found.kind, PossessionKind::Number | PossessionKind::Ability))
+            .cloned()
+            .collect()
+    });
+    &NUMBERS
+}

@@ -1,0 +1,54 @@
+//! A request as JSON, with the keys of a scenario's `[[analyses]]`:
+//! `{ "ask": "sweep", "of": "plan.toml", "vary": "str" }`.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Ask, Request};
+use downtime_rules::language::syntax::Word;
+use downtime_rules::language::{Name, Span};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Json {
+    ask: Ask,
+    #[serde(default)]
+    of: Value,
+    #[serde(flatten)]
+    fields: IndexMap<String, Value>,
+}
+
+impl TryFrom<Json> for Request {
+    type Error = String;
+
+    fn try_from(json: Json) -> Result<Self, String> {
+        let mut request = Self::new(json.ask, values("of", &json.of));
+        for (key, value) in &json.fields {
+            let word = Word { name: Name::new(key), span: Span::whole(key, key) };
+            request.set(&word, values(key, value)).map_err(|problem| problem.message)?;
+        }
+        Ok(request)
+    }
+}
+
+impl From<Request> for Json {
+    fn from(request: Request) -> Self {
+        let mut fields: IndexMap<String, Vec<&str>> = IndexMap::new();
+        for (key, value) in request.entries() {
+            fields.entry(key).or_default().push(value.text());
+        }
+        let fields = fields.into_iter().map(|(key, texts)| (key, texts.into())).collect();
+        Self { ask: request.ask, of: request.of.iter().map(Span::text).collect(), fields }
+    }
+}
+
+/// An input that was left empty gives no value.
+fn values(key: &str, json: &Value) -> Vec<Span> {
+    match json {
+        Value::Null => Vec::new(),
+        Value::String(text) if text.is_empty() => Vec::new(),
+        Value::String(text) => vec![Span::whole(key, text)],
+        Value::Array(items) => items.iter().flat_map(|item| values(key, item)).collect(),
+        other => vec![Span::whole(key, other.to_string())],
+    }
+}

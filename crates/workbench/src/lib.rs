@@ -1,0 +1,16 @@
+//! All that the workbench's page can ask for, apart from opening and saving files.
+//!
+//! It needs no disk and no server: whoever hosts the page supplies the [`Storage`], and sends each [`Reply`] back.
+
+mod desk;
+pub mod edit;
+mod form;
+mod job;
+mod live;
+mod problem;
+mod set_up;
+mod stops;
+
+pub use desk::{Drafts, Storage};
+pub use job::{Format, Job, Reply};
+pub use problem::Problem;

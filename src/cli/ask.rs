@@ -1,0 +1,113 @@
+//! Makes a request from what was typed, prints its answer and writes its files.
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Args, FromArgMatches};
+
+use super::flags::{self, typed};
+use super::watch::{Inputs, repeat};
+use super::{Ending, Status, console, each_trial};
+use crate::output::{Batch, Outputs, Replace, Sealed};
+use downtime_analysis::command::for_a_shell;
+use downtime_analysis::request::{Answered, Ask, Depth, Request};
+use downtime_analysis::tune::HouseRule;
+use downtime_report::content::{Method, answer};
+use downtime_rules::quantity::display::count;
+
+#[derive(Args)]
+pub struct Delivery {
+    /// Print JSON instead of the summary, with money in gp and time in days
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// Run again each time that a file is saved
+    #[arg(long)]
+    watch: bool,
+    #[arg(skip)]
+    each_trial: bool,
+    /// Where to save a tuned value.
+    #[arg(skip)]
+    house_rule: Option<PathBuf>,
+}
+
+pub fn execute(ask: Ask, matches: &ArgMatches) -> Ending {
+    let of = matches.get_many::<String>("of").into_iter().flatten().map(|of| typed("", of)).collect();
+    let request = flags::request(ask, &ask.fields(), of, matches)?;
+    let delivery = Delivery {
+        each_trial: ask == Ask::Run && matches.get_flag("each-trial"),
+        house_rule: matches.try_get_one("write").ok().flatten().cloned(),
+        ..Delivery::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
+    };
+    if let Ok(Some(&threads)) = matches.try_get_one::<u16>("threads") {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().ok();
+    }
+    repeat(delivery.watch, |inputs| delivery.deliver(&request, inputs))
+}
+
+impl Delivery {
+    fn deliver(&self, request: &Request, inputs: &Inputs) -> Ending {
+        let prepared = request.prepare(inputs)?;
+        console::problems(&prepared.warnings);
+        let (outputs, inputs) = (&self.outputs, inputs.paths());
+        let mut batch = Batch::new(&inputs);
+        outputs.check(&batch)?;
+        self.house_rule.iter().try_for_each(|path| batch.check(path, Replace::Our(Sealed::HouseRule)))?;
+
+        let depth = if outputs.wants_document() { Depth::Report } else { Depth::Summary };
+        let answer = console::with_progress(|watch| prepared.execute(depth, watch))?;
+        let house_rule = match (&self.house_rule, &answer.answered, prepared.scenario()) {
+            (Some(path), Answered::Tune(tuning), Some(scenario)) if tuning.met => {
+                Some((path, HouseRule::new(tuning, scenario, path)?))
+            }
+            _ => None,
+        };
+        if self.json { console::json(&answer) } else { console::document(&answer::summary(&answer)) }?;
+
+        let mut written = Vec::new();
+        if outputs.wants_document() {
+            written =
+                outputs.add_document(&answer::report(&answer, &Method { command: typed_command() }), &mut batch)?;
+        }
+        match prepared.scenario().filter(|_| self.each_trial) {
+            Some(scenario) => each_trial::add(&scenario.cases(), &prepared.settings, outputs, &mut batch)?,
+            None => outputs.add_data(std::iter::once_with(|| Ok(answer::data(&answer))), &mut batch)?,
+        }
+        if let Some((path, rule)) = &house_rule {
+            batch.add(path, &Sealed::HouseRule.seal(rule.text.as_bytes()), Replace::Our(Sealed::HouseRule))?;
+        }
+        batch.commit()?;
+
+        written.iter().chain(&outputs.data).for_each(|path| console::wrote(path));
+        if let Some((path, rule)) = house_rule {
+            console::wrote(path);
+            console::note(&format!("To play by it, run `{}`.", rule.activity));
+        } else if self.house_rule.is_some() {
+            console::note("No house rule was written, as no value meets the target.");
+        }
+        if prepared.cases_to_trace() > 1 {
+            let cases = count(prepared.cases_to_trace() as u64);
+            console::note(&format!(
+                "This is the first of {cases} cases. Choose another with --character or --strategy."
+            ));
+        }
+        Ok(if answer.has_missed_a_target() { Status::Failed } else { Status::Done })
+    }
+}
+
+/// The command as it was typed, without the flags that leave the result the same, for a report to quote.
+fn typed_command() -> String {
+    const WITH_VALUE: [&str; 5] = ["--report", "--paper", "--charts", "--data", "--threads"];
+    const ALONE: [&str; 4] = ["--json", "--homebrewery", "--watch", "--each-trial"];
+    let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    let mut line = "downtime".to_owned();
+    while let Some(argument) = arguments.next() {
+        let flag = argument.split('=').next().unwrap_or_default();
+        if WITH_VALUE.contains(&&*argument) {
+            arguments.next();
+        } else if !WITH_VALUE.contains(&flag) && !ALONE.contains(&flag) {
+            line = format!("{line} {}", for_a_shell(&argument));
+        }
+    }
+    line
+}

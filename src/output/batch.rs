@@ -1,0 +1,169 @@
+//! Writes each file beside its target, and renames them all once all are ready.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::{Sealed, unfinished};
+use downtime_data::DataFormat;
+use downtime_rules::language::Diagnostic;
+
+/// What a new file may take the place of. An empty file holds no work, so it is always replaced.
+#[derive(Clone, Copy, Debug)]
+pub enum Replace {
+    Nothing,
+    Anything,
+    /// A file of this kind that is just as downtime wrote it.
+    Our(Sealed),
+    OurData(DataFormat),
+}
+
+/// Files that are written together. Dropping it before it is committed leaves the disk as it was.
+pub struct Batch<'a> {
+    number: usize,
+    /// The files that the analysis read, which nothing may replace.
+    inputs: &'a [PathBuf],
+    staged: Vec<Staged>,
+}
+
+struct Staged {
+    /// As the user gave it, and with its links followed.
+    path: PathBuf,
+    target: PathBuf,
+    temporary: PathBuf,
+    replace: Replace,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(inputs: &'a [PathBuf]) -> Self {
+        static BATCHES: AtomicUsize = AtomicUsize::new(0);
+        Self { number: BATCHES.fetch_add(1, Relaxed), inputs, staged: Vec::new() }
+    }
+
+    /// Finds what would stop a file being written, and leaves nothing behind.
+    pub fn check(&self, path: &Path, replace: Replace) -> Result<(), Diagnostic> {
+        check_owner(path, &self.target(path)?, replace)
+    }
+
+    pub fn add(&mut self, path: &Path, bytes: &[u8], replace: Replace) -> Result<(), Diagnostic> {
+        self.stream(path, replace, |file| file.write_all(bytes).map_err(|error| failed(path, error)))
+    }
+
+    pub fn stream(
+        &mut self,
+        path: &Path,
+        replace: Replace,
+        write: impl FnOnce(&mut File) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let target = self.target(path)?;
+        let (mut file, temporary) = self.create_beside(&target).map_err(|error| failed(path, error))?;
+        write(&mut file)?;
+        let permitted = target.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()));
+        permitted.and_then(|()| file.sync_all()).map_err(|error| failed(path, error))?;
+        self.staged.push(Staged { path: path.to_owned(), target, temporary, replace });
+        Ok(())
+    }
+
+    /// The old files are looked at only now, since one may have been saved while the others were being made.
+    pub fn commit(self) -> Result<(), Diagnostic> {
+        self.staged.iter().try_for_each(|file| check_owner(&file.path, &file.target, file.replace))?;
+        let mut made = unfinished::lock();
+        for Staged { path, target, temporary, .. } in &self.staged {
+            let is_new = !target.exists();
+            fs::rename(temporary, target).map_err(|error| failed(path, error))?;
+            made.extend(is_new.then(|| (self.number, target.clone())));
+        }
+        made.retain(|(batch, _)| *batch != self.number);
+        Ok(())
+    }
+
+    fn create_beside(&self, target: &Path) -> io::Result<(File, PathBuf)> {
+        let (folder, mut made) = (target.parent().unwrap_or(target), unfinished::lock());
+        let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
+        made.extend(missing.into_iter().rev().map(|folder| (self.number, folder.to_owned())));
+        fs::create_dir_all(folder)?;
+        // Opened as any new file is, since a temporary file would be readable by its owner alone.
+        let (file, path) =
+            tempfile::Builder::new().prefix(".downtime-").make_in(folder, |name| File::create_new(name))?.keep()?;
+        made.push((self.number, path.clone()));
+        Ok((file, path))
+    }
+
+    /// Where a file would really go, if one can go there.
+    fn target(&self, path: &Path) -> Result<PathBuf, Diagnostic> {
+        let target = resolve(path).map_err(|error| failed(path, error))?;
+        if let Ok(existing) = target.metadata() {
+            let is_target =
+                |input: &&PathBuf| input.is_file() && same_file::is_same_file(input, &target).unwrap_or(false);
+            if !existing.is_file() {
+                return Err(refused(path, "it is a folder or a device", "Name an ordinary file"));
+            } else if let Some(input) = self.inputs.iter().find(is_target) {
+                let reason = format!("that would overwrite {}, an input", input.display());
+                return Err(refused(path, reason, "Choose another name"));
+            } else if existing.permissions().readonly() {
+                return Err(refused(path, "it is read-only", "Unlock it, or choose another name"));
+            }
+        }
+        let folder = target.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&target);
+        if folder.is_file() {
+            let reason = format!("{} is a file, not a folder", folder.display());
+            return Err(refused(path, reason, "Choose another place"));
+        }
+        tempfile::tempfile_in(folder).map_err(|error| failed(path, error))?;
+        Ok(target)
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        let mut made = unfinished::lock();
+        unfinished::remove(made.extract_if(.., |(batch, _)| *batch == self.number).collect());
+    }
+}
+
+fn check_owner(path: &Path, target: &Path, replace: Replace) -> Result<(), Diagnostic> {
+    let Ok(old) = target.symlink_metadata() else { return Ok(()) };
+    let is_ours = match replace {
+        _ if old.len() == 0 => true,
+        Replace::Anything => true,
+        Replace::Nothing => {
+            let message = format!("`{}` is there already, so nothing was written", path.display());
+            return Err(Diagnostic::new(message).help("choose another name or folder, or move that file"));
+        }
+        Replace::Our(kind) => fs::read(target).is_ok_and(|old| kind.is_ours(&old)),
+        Replace::OurData(format) => File::open(target).is_ok_and(|old| format.is_ours(old)),
+    };
+    let reason = "that would overwrite a file that downtime did not write, or that has been changed since";
+    if is_ours { Ok(()) } else { Err(refused(path, reason, "Choose another name, or move that file")) }
+}
+
+pub(super) fn cannot_write(path: &Path, reason: impl Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot write {}: {reason}", path.display()))
+}
+
+pub(super) fn refused(path: &Path, reason: impl Display, cure: &str) -> Diagnostic {
+    cannot_write(path, format!("{reason}. {cure}"))
+}
+
+/// The whole error would name the temporary file, which means nothing to the reader.
+fn failed(path: &Path, error: io::Error) -> Diagnostic {
+    refused(path, error.kind(), "Check the folder, or choose another place")
+}
+
+/// Follows the links in a path whose last parts may not exist yet, such as `new/../rules.md`.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+            if matches!(component, Component::Normal(_)) {
+                resolved = resolved.canonicalize().unwrap_or(resolved);
+            }
+        }
+    }
+    Ok(resolved)
+}
