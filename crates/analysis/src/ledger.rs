@@ -59,7 +59,7 @@ pub struct RowEntry {
 /// Follows trials until they have had this many events, so that the work is bounded and does not depend on the clock.
 pub fn ledger(case: &Case, seed: u64, events: u64, watch: &Watch) -> Result<Ledger, Diagnostic> {
     let model = Model::compile(case, Purpose::Rolling, false)?;
-    let mut books = Books { pays_to_live: case.prices.lifestyle.is_some(), ..Books::default() };
+    let mut books = Books { pays_to_live: model.lifestyle() != 0.0, ..Books::default() };
     let (mut total, mut trials) = (Account::default(), 0);
     let share = |trials| if trials < FEW_TRIALS { FEW_TRIALS * events } else { events };
     while trials < 2 || (trials < MOST_TRIALS && books.events < share(trials)) {
@@ -126,6 +126,7 @@ struct Books {
     /// The row last found in each table during this attempt.
     found: Vec<(Place, usize)>,
     sheets: IndexMap<Place, Arc<Table>>,
+    /// Where living costs anything, it is paid as the very next thing after time passes.
     time_just_passed: bool,
 }
 

@@ -34,6 +34,8 @@ pub struct Found {
     pub measure: Measure,
     /// The share of those in which it is not 0.
     pub any: f64,
+    /// Its covariance with the days, for a sampled column of money.
+    pub with_days: f64,
 }
 
 impl Column {
@@ -53,12 +55,18 @@ impl Column {
             column(What::TimeToFinish, Vec::new()),
             column(What::Failures, vars(|role| matches!(role, Role::Tally { kind: TallyKind::Failure, .. }))),
         ];
-        let worth = vars(|role| matches!(role, Role::Gold | Role::Worth));
+        let coin = vars(|role| *role == Role::Takings).pop().unwrap_or(GOLD);
+        let worth = [vec![coin], vars(|role| *role == Role::Worth)].concat();
         columns.extend((worth.len() > 1).then_some(column(What::NetWorth, worth)));
         let others =
             roles().filter(|(var, role)| role.is_output() && ![CLOCK, GOLD].contains(var) && **role != Role::Worth);
         columns.extend(others.map(|(var, role)| column(What::Variable(role.clone()), vec![var])));
         columns
+    }
+
+    /// Whether a weekly rate is made of it.
+    pub fn is_paid(&self) -> bool {
+        matches!(self.what, What::Gold | What::NetWorth | What::Variable(Role::Takings))
     }
 
     /// Whether some trials have no value in it.
@@ -127,24 +135,33 @@ impl Column {
 pub fn figures(
     columns: &[Column],
     found: Vec<Option<Found>>,
-    gold_by_days: f64,
     trials: Option<u64>,
     steps: usize,
     is_money: impl Fn(Var) -> bool,
 ) -> Figures {
-    let nothing =
-        Found { measure: Measure::new(0.0, 0.0, 0.0, (0.0, 0.0), Some(Distribution::new([(0.0, 1.0)]))), any: 0.0 };
+    let nothing = Found {
+        measure: Measure::new(0.0, 0.0, 0.0, (0.0, 0.0), Some(Distribution::new([(0.0, 1.0)]))),
+        any: 0.0,
+        with_days: 0.0,
+    };
     let find =
         |what: &What| columns.iter().position(|column| column.what == *what).and_then(|place| found[place].as_ref());
     let measure = |what: What| find(&what).map(|found| found.measure.clone());
     let [gold, days, finished, failures] =
         [What::Gold, What::Days, What::Finished, What::Failures].map(|what| find(&what).unwrap_or(&nothing));
+    let weekly = |money: &Found| {
+        Estimate::ratio(&money.measure, &days.measure, money.with_days, trials).map(|daily| daily.scaled(7.0))
+    };
+    let coin = find(&What::Variable(Role::Takings)).unwrap_or(gold);
     let mut figures = Figures {
         method: if trials.is_some() { Method::Sampled } else { Method::Exact },
         trials,
         gold: gold.measure.clone(),
         days: days.measure.clone(),
-        gold_per_week: Estimate::ratio(&gold.measure, &days.measure, gold_by_days, trials).map(|rate| rate.scaled(7.0)),
+        gold_per_week: weekly(coin),
+        net_worth_per_week: weekly(find(&What::NetWorth).unwrap_or(coin)),
+        unfinished: None,
+        pay_cut_because: None,
         finished: Share::new(finished.measure.mean, trials),
         tallies: Default::default(),
         loss: gold
@@ -163,7 +180,7 @@ pub fn figures(
         quantiles_missing: None,
     };
     for (column, found) in columns.iter().zip(&found) {
-        let (What::Variable(role), Some(Found { measure: count, any })) = (&column.what, found) else { continue };
+        let (What::Variable(role), Some(Found { measure: count, any, .. })) = (&column.what, found) else { continue };
         match role {
             Role::Tally { name, label, kind } if *kind != TallyKind::Plain || count.max > 0.0 => {
                 let (label, kind, money) = (label.clone(), *kind, is_money(column.vars[0]));

@@ -17,13 +17,23 @@ pub struct Figures {
     pub gold: Measure,
     /// When the trial ended, finished or not.
     pub days: Measure,
-    /// Mean gold over mean time. `None` if no time passes.
+    /// The pay: mean gold over mean time, with the last attempt played to its end. `None` if no time passes.
     #[serde(serialize_with = "estimate_or_nulls")]
     pub gold_per_week: Option<Estimate>,
+    /// The same for gold and stock together. It is the pay where no stock has a worth.
+    #[serde(skip)]
+    pub net_worth_per_week: Option<Estimate>,
+    /// The work under way at the horizon, where it matters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<Unfinished>,
+    /// Why the last attempt could not be played to its end, so that pay is taken at the horizon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pay_cut_because: Option<String>,
     pub finished: Share,
     /// Every tally that the rules can count, by name.
     pub tallies: IndexMap<String, TallyFigures>,
-    /// The share of trials that end with less gold than they began with. `None` if the gold has no distribution.
+    /// The share of trials that end with less gold than they began with, once the last attempt is over.
+    /// `None` if the gold has no distribution.
     pub loss: Option<Share>,
     /// Among the trials that finished. `None` if none did.
     pub time_to_finish: Option<Measure>,
@@ -70,6 +80,14 @@ pub struct TallyFigures {
     /// For a milestone, the day that it was first reached, among the trials that reached it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub day: Option<Measure>,
+}
+
+/// What finishing the attempt that is under way at the horizon would add to an average trial.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Unfinished {
+    /// Before the cost of living.
+    pub gold: Estimate,
+    pub days: Estimate,
 }
 
 /// Time in which no step could start.

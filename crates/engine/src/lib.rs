@@ -8,6 +8,7 @@ mod graph;
 mod lower;
 mod model;
 pub mod parallel;
+mod pay;
 mod program;
 mod record;
 mod rolling;
@@ -16,7 +17,7 @@ mod solve;
 pub mod stats;
 mod watch;
 
-pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures};
+pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures, Unfinished};
 pub use lower::{Knob, KnobChoices, constant, fingerprint, options, ruling};
 pub use model::{Model, Outcome, Purpose, Rows};
 pub use program::{Role, Sheet, Value};

@@ -4,7 +4,7 @@ use super::column::{self, Column, DAYS_COLUMN, GOLD_COLUMN};
 use super::cost::Cost;
 use super::figures::{Figures, Moment};
 use super::graph::{Graph, TooLarge};
-use super::lower::{Detail, Lowered, lower};
+use super::lower::{Detail, Lowered, Overtime, lower};
 use super::program::{GOLD, Program, Role};
 use super::record::{Chunks, Sink, Source, Stream, record};
 use super::rolling::{Event, Follower, Happening, Roller, Rolling, as_f64};
@@ -47,20 +47,39 @@ pub struct Outcome {
     pub days: f64,
 }
 
+/// Figures as they stand when the trials end, and the rules that some trial was then part-way through.
+pub(crate) struct Measured {
+    pub figures: Figures,
+    pub cuts: Vec<Span>,
+}
+
 pub struct Model {
+    case: Case,
+    purpose: Purpose,
     lowered: Lowered,
     columns: Vec<Column>,
     graph: Result<Graph, TooLarge>,
     /// For a case that was to be sampled and has no tables: its program, made quicker to roll.
     shortened: Option<Program>,
-    steps: usize,
-    /// The character's and the strategy's, which give a case its own random streams.
-    names: [Name; 2],
 }
 
 impl Model {
     pub fn compile(case: &Case, purpose: Purpose, days_worked: bool) -> Result<Self, Diagnostic> {
-        let lowered = lower(case, Detail { days_worked, calls: matches!(purpose, Purpose::Tracing) })?;
+        Self::new(case, purpose, Detail { days_worked, calls: matches!(purpose, Purpose::Tracing), overtime: None })
+    }
+
+    pub(crate) fn with_overtime(&self, overtime: Overtime) -> Result<Self, Diagnostic> {
+        Self::new(&self.case, self.purpose, Detail { overtime: Some(overtime), ..Detail::default() })
+    }
+
+    /// The loop or the background step that one trial is still in when its overtime runs out.
+    pub(crate) fn cut_in_one_trial(&self, overtime: Overtime) -> Option<Span> {
+        let program = lower(&self.case, Detail { overtime: Some(overtime), ..Detail::default() }).ok()?.program;
+        Roller::new(&program).trial(&mut self.stream(0, "probe").random(0), &mut ()).ok()?.cuts.clone()
+    }
+
+    fn new(case: &Case, purpose: Purpose, detail: Detail) -> Result<Self, Diagnostic> {
+        let lowered = lower(case, detail)?;
         let budget = match purpose {
             _ if lowered.ineligible.is_some() => 0,
             // A long program is slow to roll, and so its tables are worth more.
@@ -74,8 +93,7 @@ impl Model {
         let mut shortened =
             (graph.is_err() && matches!(purpose, Purpose::Sampling { .. })).then(|| lowered.program.clone());
         shortened.iter_mut().for_each(Program::shorten_rolls);
-        let names = [&case.character.name, &case.strategy.name].map(|name| Name::new(name));
-        Ok(Self { lowered, columns, graph, shortened, steps: case.strategy.steps.len(), names })
+        Ok(Self { case: case.clone(), purpose, lowered, columns, graph, shortened })
     }
 
     /// Why the character can never follow the strategy.
@@ -97,6 +115,15 @@ impl Model {
         self.lowered.program.horizon
     }
 
+    /// The cost of living, in gp a day.
+    pub fn lifestyle(&self) -> f64 {
+        self.lowered.program.lifestyle
+    }
+
+    pub(crate) fn backgrounds(&self) -> usize {
+        self.case.strategy.steps.iter().filter(|step| step.background).count()
+    }
+
     pub fn rulings(&self) -> &[RulingUsed] {
         &self.lowered.rulings
     }
@@ -112,7 +139,8 @@ impl Model {
 
     /// `purpose` keeps one use of a seed, such as a pilot run, apart from the others.
     fn stream(&self, seed: u64, purpose: &str) -> Stream {
-        self.names
+        [&self.case.character.name, &self.case.strategy.name]
+            .map(|name| Name::new(name))
             .iter()
             .map(|name| &**name)
             .chain([purpose])
@@ -175,21 +203,24 @@ impl Model {
         trials: u64,
         stream: Stream,
         watch: &Watch,
-    ) -> Result<Figures, Diagnostic> {
+    ) -> Result<Measured, Diagnostic> {
         let record = record(source, &self.columns, trials, stream, watch)?;
         let is_money = |var| self.is_money(var) || record.money.contains(&var);
-        Ok(column::figures(
-            &self.columns,
-            record.found(),
-            record.gold_by_days.value(),
-            Some(trials),
-            self.steps,
-            is_money,
-        ))
+        let figures =
+            column::figures(&self.columns, record.found(), Some(trials), self.case.strategy.steps.len(), is_money);
+        Ok(Measured { figures, cuts: record.cuts })
     }
 
     /// Samples from the tables, or die by die where the case has none. `purpose` is empty for the run that is reported.
     pub fn sample(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Figures, Diagnostic> {
+        let runs = std::cell::Cell::new(seed);
+        let again = |model: &Self| {
+            model.sample_once(trials, runs.replace(runs.get().wrapping_add(1)), &format!("{purpose} pay"), watch)
+        };
+        self.with_pay(self.sample_once(trials, seed, purpose, watch)?, &again, watch)
+    }
+
+    fn sample_once(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Measured, Diagnostic> {
         match self.sampler(trials)? {
             Some(sampler) => self.figures_from(&sampler, trials, self.stream(seed, purpose), watch),
             None => self.figures_from(&self.rolling(), trials, self.stream(seed, purpose), watch),
@@ -224,7 +255,7 @@ impl Model {
         }
         let program = &self.lowered.program;
         let (why, at) = match self.graph.as_ref().map(|graph| (graph, self.solve_within(graph, FULL_EFFORT))) {
-            Ok((_, Ok(figures))) => return Ok(figures),
+            Ok((_, Ok(solved))) => return self.with_solved_pay(solved),
             Ok((_, Err(Unsolved::Fault(problem)))) => return Err(problem),
             Ok((graph, Err(Unsolved::TooLarge(lane)))) => (
                 format!("{} can take too many values", program.variables[graph.lanes[lane].var].role.in_words()),
@@ -240,17 +271,28 @@ impl Model {
     pub fn solve_if_cheap(&self) -> Option<Figures> {
         self.solve_within(self.graph.as_ref().ok()?, LIGHT_EFFORT)
             .ok()
-            .filter(|figures| figures.quantiles_missing.is_none())
+            .filter(|solved| solved.figures.quantiles_missing.is_none())
+            .and_then(|solved| self.with_solved_pay(solved).ok())
     }
 
-    fn solve_within(&self, graph: &Graph, effort: Effort) -> Result<Figures, Unsolved> {
+    /// Pay is sampled if the last attempt alone makes the case too large to solve.
+    fn with_solved_pay(&self, solved: Measured) -> Result<Figures, Diagnostic> {
+        let watch = Watch::default();
+        let again = |model: &Self| match model.graph.as_ref().map(|graph| model.solve_within(graph, FULL_EFFORT)) {
+            Ok(Ok(solved)) => Ok(solved),
+            _ => model.sample_once(100_000, 1, "pay", &watch),
+        };
+        self.with_pay(solved, &again, &watch)
+    }
+
+    fn solve_within(&self, graph: &Graph, effort: Effort) -> Result<Measured, Unsolved> {
         let solution = solve(&self.lowered.program, graph, &self.columns, effort)?;
-        let mut figures =
-            column::figures(&self.columns, solution.found, 0.0, None, self.steps, |var| self.is_money(var));
+        let steps = self.case.strategy.steps.len();
+        let mut figures = column::figures(&self.columns, solution.found, None, steps, |var| self.is_money(var));
         figures.cut_off = Some(solution.cut_off);
         let why = "gold takes too many different values to list them all; sample it for its quantiles";
         figures.quantiles_missing = figures.gold.distribution.is_none().then(|| why.into());
-        Ok(figures)
+        Ok(Measured { figures, cuts: solution.cuts })
     }
 
     /// Rolls one trial die by die, and reports all that happens in it. Each `trial` number has its own dice.

@@ -7,10 +7,10 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Watch;
-use super::column::{Column, DAYS_COLUMN, Found, GOLD_COLUMN};
-use super::program::Var;
+use super::column::{Column, DAYS_COLUMN, Found};
+use super::program::{Ending, Var};
 use crate::stats::{Covariance, Summary};
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Diagnostic, Span};
 
 /// Trials are walked and recorded this many at a time.
 pub const BATCH: usize = 512;
@@ -56,6 +56,8 @@ pub trait Sink {
     fn rows(&mut self, columns: &mut [Vec<f64>]) -> Result<(), Diagnostic>;
     fn repeated(&mut self, _row: &[f64], _count: u64) {}
     fn counts_money(&mut self, _var: Var) {}
+    /// Some trial ended in this way.
+    fn ended(&mut self, _ending: &Ending) {}
 
     /// Whether to go on.
     fn check(&self) -> Result<(), Diagnostic> {
@@ -76,7 +78,9 @@ pub struct Record<'a> {
     columns: &'a [Column],
     watch: &'a Watch,
     summaries: Vec<Summary>,
-    pub gold_by_days: Covariance,
+    /// The columns of money, each with its covariance with the days.
+    with_days: Vec<(usize, Covariance)>,
+    pub cuts: Vec<Span>,
     pub money: Vec<Var>,
 }
 
@@ -84,7 +88,7 @@ impl Sink for Record<'_> {
     const COUNTS: bool = true;
 
     fn rows(&mut self, columns: &mut [Vec<f64>]) -> Result<(), Diagnostic> {
-        self.gold_by_days.extend(&columns[GOLD_COLUMN], &columns[DAYS_COLUMN]);
+        self.with_days.iter_mut().for_each(|(money, sum)| sum.extend(&columns[*money], &columns[DAYS_COLUMN]));
         for ((summary, values), column) in self.summaries.iter_mut().zip(columns).zip(self.columns) {
             if column.is_partial() {
                 values.retain(|value| !value.is_nan());
@@ -95,7 +99,7 @@ impl Sink for Record<'_> {
     }
 
     fn repeated(&mut self, row: &[f64], count: u64) {
-        self.gold_by_days.add(row[GOLD_COLUMN], row[DAYS_COLUMN], count);
+        self.with_days.iter_mut().for_each(|(money, sum)| sum.add(row[*money], row[DAYS_COLUMN], count));
         self.summaries
             .iter_mut()
             .zip(row)
@@ -107,6 +111,10 @@ impl Sink for Record<'_> {
         self.money.extend((!self.money.contains(&var)).then_some(var));
     }
 
+    fn ended(&mut self, ending: &Ending) {
+        self.cuts.extend(ending.cuts.as_ref().filter(|cut| !self.cuts.contains(cut)).cloned());
+    }
+
     fn check(&self) -> Result<(), Diagnostic> {
         self.watch.advance(0)
     }
@@ -114,9 +122,11 @@ impl Sink for Record<'_> {
 
 impl Record<'_> {
     pub fn found(&self) -> Vec<Option<Found>> {
-        let found = self.summaries.iter().map(Summary::measure).map(|measure| {
+        let found = self.summaries.iter().map(Summary::measure).enumerate().map(|(place, measure)| {
+            let with_days =
+                self.with_days.iter().find(|(money, _)| *money == place).map_or(0.0, |(_, sum)| sum.value());
             let any = measure.as_ref()?.distribution.as_ref()?.share_where(|value| value != 0.0);
-            Some(Found { measure: measure?, any })
+            Some(Found { measure: measure?, any, with_days })
         });
         found.collect()
     }
@@ -157,7 +167,9 @@ pub fn record<'a, S: Source>(
     let failed = AtomicU64::new(u64::MAX);
     in_halves(0..chunks.count(), &failed, &|chunk| {
         let summaries = vec![Summary::default(); columns.len()];
-        let mut record = Record { columns, watch, summaries, gold_by_days: Covariance::default(), money: Vec::new() };
+        let paid = (0..columns.len()).filter(|&place| columns[place].is_paid());
+        let with_days = paid.map(|place| (place, Covariance::default())).collect();
+        let mut record = Record { columns, watch, summaries, with_days, cuts: Vec::new(), money: Vec::new() };
         watch.advance(chunks.run(chunk, source, &mut record)?).map(|()| record)
     })
 }
@@ -179,7 +191,8 @@ fn in_halves<'a>(
         rayon::join(|| in_halves(chunks.start..middle, failed, run), || in_halves(middle..chunks.end, failed, run));
     let (mut first, second) = (first?, second?);
     first.summaries.iter_mut().zip(&second.summaries).for_each(|(sum, more)| sum.merge(more));
-    first.gold_by_days.merge(&second.gold_by_days);
+    first.with_days.iter_mut().zip(&second.with_days).for_each(|((_, sum), (_, more))| sum.merge(more));
+    first.cuts.extend(second.cuts.into_iter().filter(|cut| !first.cuts.contains(cut)).collect::<Vec<_>>());
     second.money.into_iter().for_each(|var| first.counts_money(var));
     Ok(first)
 }

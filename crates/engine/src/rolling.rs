@@ -209,6 +209,7 @@ impl Source for Rolling<'_> {
             sink.check()?;
             let ending = roller.trial(random, &mut ())?;
             steps += roller.work.0 as u64;
+            sink.ended(ending);
             rows.iter_mut().zip(self.columns).for_each(|(values, column)| values.push(roller.value(column, ending)));
             let counts_money =
                 |var: &Var| roller.variables[*var].amount().is_ok_and(|amount| amount.dimension == Dimension::MONEY);

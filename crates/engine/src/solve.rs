@@ -4,8 +4,11 @@ use super::column::{Column, Found, GOLD_COLUMN, What};
 use super::graph::{Graph, Junction, Limits, Link, Network, Spread, Stop, Weight};
 use super::program::{Ending, Program, Role};
 use crate::stats::{Distribution, Measure};
-use downtime_rules::language::Diagnostic;
 use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::language::{Diagnostic, Span};
+
+/// An exact result may leave out what is less likely than this.
+const LEAST_CHANCE: f64 = 1e-12;
 
 /// How much the solver may do, in counted steps.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,8 @@ pub enum Unsolved {
 pub struct Solution {
     pub found: Vec<Option<Found>>,
     pub cut_off: f64,
+    /// The rules that trials are part-way through as they end.
+    pub cuts: Vec<Span>,
 }
 
 /// What is known of one sum of accumulators, given that a state is reached.
@@ -209,7 +214,7 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
             _ => cut_off += link.weight.mass,
         }
     }
-    if swept.gave_up || cut_off >= 1e-12 {
+    if swept.gave_up || cut_off >= LEAST_CHANCE {
         return Err(Unsolved::TooLarge(widest_register(&swept.links, graph.registers)));
     }
 
@@ -244,13 +249,17 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
         let distribution =
             points.map(|points| Distribution::new(points.into_iter().filter(|(value, _)| !value.is_nan())));
         if column.is_partial() {
-            return Some(Found { measure: Measure::exact(distribution?)?, any: 1.0 });
+            return Some(Found { measure: Measure::exact(distribution?)?, any: 1.0, with_days: 0.0 });
         }
         let all = mixture(ends.iter().map(|end| (at_end(end), end.0.weight.mass)));
         let measure = Measure::new(all.mean, 0.0, all.variance.max(0.0).sqrt(), (all.min, all.max), distribution);
-        Some(Found { measure, any: (1.0 - all.zero).clamp(0.0, 1.0) })
+        Some(Found { measure, any: (1.0 - all.zero).clamp(0.0, 1.0), with_days: 0.0 })
     });
-    Ok(Solution { found: found.collect(), cut_off })
+    let mut cuts = Vec::new();
+    for (_, ending) in ends.iter().filter(|(link, _)| link.weight.mass >= LEAST_CHANCE) {
+        cuts.extend(ending.cuts.as_ref().filter(|cut| !cuts.contains(*cut)).cloned());
+    }
+    Ok(Solution { found: found.collect(), cut_off, cuts })
 }
 
 fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {

@@ -116,6 +116,14 @@ impl Builder {
         self.emit(Op::Jump(to.0));
     }
 
+    /// Jumps to code that will come back to the label returned, having changed nothing that is known here.
+    pub fn detour(&mut self, to: Label) -> Label {
+        let known = self.known.clone();
+        self.jump(to);
+        self.known = known;
+        self.here()
+    }
+
     pub fn branch(&mut self, condition: Expr, yes: Label, no: Label) {
         match condition.constant().map(Value::holds) {
             Some(Ok(holds)) => self.jump(if holds { yes } else { no }),

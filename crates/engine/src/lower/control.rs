@@ -147,7 +147,6 @@ impl Lowerer<'_> {
             }
             _ => {
                 let test = self.expr(condition)?;
-                self.plan.waiting_may_help |= test.rolls();
                 self.branch(test, yes, no);
             }
         }

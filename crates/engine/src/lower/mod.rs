@@ -1,6 +1,7 @@
 //! Specialises a case to its character, options and rulings, and lowers it to a [`Program`].
 
 mod attempt;
+mod background;
 mod builder;
 mod character;
 mod control;
@@ -9,6 +10,7 @@ mod effects;
 mod expression;
 mod functions;
 mod holdings;
+mod horizon;
 mod options;
 mod scope;
 mod strategy;
@@ -16,6 +18,7 @@ mod time;
 
 use std::sync::Arc;
 
+pub use horizon::Overtime;
 use indexmap::{IndexMap, IndexSet};
 pub use options::{Knob, KnobChoices};
 
@@ -23,7 +26,7 @@ use self::attempt::{Attempt, Rehearsal};
 use self::builder::Builder;
 use self::holdings::Holdings;
 use self::scope::Frame;
-use self::strategy::{Background, Plan};
+use self::strategy::Plan;
 use super::figures::{RulingUsed, StandInUsed};
 use super::program::{Ending, Program, Role, Sheet, Value, Var};
 use downtime_rules::language::syntax::{self, Scaled};
@@ -45,11 +48,13 @@ pub struct Lowered {
 }
 
 /// What a program records besides the usual.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Detail {
     pub days_worked: bool,
     /// The result of each call to a formula that rolls.
     pub calls: bool,
+    /// For pay, which plays the last attempt to its end.
+    pub overtime: Option<Overtime>,
 }
 
 /// Whatever no rule changes is a constant, and only a finished pass knows what changes. So passes are repeated until
@@ -58,7 +63,7 @@ pub fn lower(case: &Case, detail: Detail) -> Lowering<Lowered> {
     let mut changing = IndexSet::new();
     loop {
         let mut lowerer = Lowerer::for_case(case, changing.clone());
-        lowerer.plan.detail = detail;
+        lowerer.plan.detail = detail.clone();
         let lowered = lowerer.strategy(case);
         if lowerer.changing.len() == changing.len() {
             return lowered;
@@ -71,8 +76,12 @@ pub fn lower(case: &Case, detail: Detail) -> Lowering<Lowered> {
 pub fn fingerprint(case: &Case, days_worked: bool) -> Lowering<[u8; 32]> {
     use sha2::{Digest, Sha256};
     // A program shows a table only by its name, so the changes to cells are added.
-    Ok(Sha256::digest(format!("{:?}{:?}", lower(case, Detail { days_worked, calls: false })?, case.changes.cells))
-        .into())
+    Ok(Sha256::digest(format!(
+        "{:?}{:?}",
+        lower(case, Detail { days_worked, ..Detail::default() })?,
+        case.changes.cells
+    ))
+    .into())
 }
 
 /// The value of an expression that involves no character and no dice, such as `52 weeks`.
@@ -102,8 +111,8 @@ struct Lowerer<'a> {
     frame: Frame,
     attempt: Option<Attempt>,
     rehearsal: Option<Rehearsal>,
-    /// The background step being lowered.
-    background: Option<Background>,
+    /// Which of the background steps is being lowered.
+    background: Option<usize>,
     /// The `scale` statements in force, outermost first, each with its own scope.
     scales: Vec<(Scaled, syntax::Expr, Frame)>,
     /// The character's variables that some rule changes.

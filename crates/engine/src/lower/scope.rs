@@ -145,14 +145,8 @@ impl Lowerer<'_> {
             if this.at_start { Expr::Const(this.code.variables[var].start.clone()) } else { Expr::Var(var) }
         };
         match standard {
-            Standard::Gold => {
-                self.plan.waiting_may_help |= !self.plan.lifestyle.is_zero();
-                now(self, GOLD)
-            }
-            Standard::Elapsed => {
-                self.plan.waiting_may_help = true;
-                now(self, CLOCK)
-            }
+            Standard::Gold => now(self, GOLD),
+            Standard::Elapsed => now(self, CLOCK),
             Standard::Lifestyle => Expr::Const(Value::Amount(Amount::gp(self.plan.lifestyle.clone()))),
             Standard::Skills => labels(book.skills.keys()),
             Standard::Abilities => labels(book.abilities().map(|ability| &ability.name.name)),

@@ -1,11 +1,14 @@
 //! Lowers a strategy: which step starts next, when a trial finishes, and what happens when nothing can start.
 
+use std::ops::Range;
+
 use indexmap::IndexSet;
 
+use super::background::{Background, Scheduler};
 use super::builder::Label;
-use super::time::{Passing, days};
+use super::time::Passing;
 use super::{Detail, Lowered, Lowerer, Lowering};
-use crate::program::{CLOCK, Demand, Ending, Expr, GOLD, Op, Operation, Program, Role, Value, Var};
+use crate::program::{Demand, Expr, GOLD, Op, Operation, Program, Role, Value, Var};
 use downtime_rules::language::Diagnostic;
 use downtime_rules::language::syntax;
 use downtime_rules::quantity::{Amount, Number};
@@ -13,6 +16,8 @@ use downtime_rules::scenario::{Case, Step};
 
 const YEAR: i64 = 364;
 const LONGEST_HORIZON: i64 = 1000 * YEAR;
+/// The wait when there is nothing to wait for, in days.
+const FOR_EVER: Number = Number::whole(2 * LONGEST_HORIZON);
 
 /// What lowering needs to know about the strategy as a whole.
 #[derive(Default)]
@@ -24,11 +29,12 @@ pub struct Plan {
     /// Never set, but known to the builder wherever the clock is surely before the horizon.
     pub before_horizon: Var,
     pub backgrounds: Vec<Background>,
-    /// With background steps, a trial that is cut short goes here to settle them.
-    pub closing: Option<Label>,
+    pub scheduler: Option<Scheduler>,
+    /// Holds the time until a step that cannot start may be able to, or until a background step goes on.
+    pub wait: Var,
+    /// For each step, the code that decides whether it can start.
+    starts: Vec<Range<usize>>,
     pub ineligible: Option<String>,
-    /// Whether a condition lowered since this was cleared could change while the character idles.
-    pub waiting_may_help: bool,
     /// How many branches that may not be taken lie around the rule being lowered.
     pub doubt: usize,
     /// Whether the step being lowered may have ended before the rule at hand.
@@ -37,17 +43,6 @@ pub struct Plan {
     reasons: IndexSet<String>,
     reason: Var,
     step: String,
-}
-
-/// A background step runs as a coroutine, which pauses until enough time has passed.
-#[derive(Clone)]
-pub struct Background {
-    /// Which pause it is at, counted from 1, or 0 between attempts.
-    pub resume: Var,
-    /// Time that has passed and has not been used.
-    pub credit: Var,
-    pauses: Vec<Label>,
-    settled: Label,
 }
 
 impl Lowerer<'_> {
@@ -93,47 +88,37 @@ impl Lowerer<'_> {
         self.plan.reasons.insert("every step has used its turns".into());
         let used: Vec<Var> = steps.iter().map(|_| self.code.scratch()).collect();
         let completed = self.code.scratch();
-        for _ in steps.iter().filter(|step| step.background) {
-            let (resume, credit, settled) = (self.code.scratch(), self.code.scratch(), self.code.label());
-            self.plan.backgrounds.push(Background { resume, credit, pauses: Vec::new(), settled });
-        }
+        self.plan.wait = self.code.scratch();
 
-        // One step's error may only mean that a later step has yet to say what it changes.
-        let mut outcome = Ok(());
         self.code.span = first_span.clone();
         let (top, after_attempt, dispatch) = (self.code.here(), self.code.label(), self.code.label());
-        let backgrounds = steps.iter().enumerate().filter(|(_, step)| step.background);
-        for ((index, step), state) in backgrounds.zip(self.plan.backgrounds.clone()) {
-            outcome = outcome.and(self.background_step(case, index, step, used[index], state, completed));
-        }
-        if !self.plan.backgrounds.is_empty() {
-            self.plan.closing = Some(top);
+        let mut outcome = self.background_steps(case, &used, completed);
+        let has_background = self.plan.scheduler.is_some();
+        if has_background {
             self.code.jump_if(Expr::Var(completed), after_attempt);
         }
         self.code.place(dispatch);
         self.code.span = first_span;
         let running = self.code.label();
-        self.code.jump_if(self.apply(Operation::LESS, [Expr::Var(CLOCK), days(self.plan.horizon.clone())]), running);
-        self.end_unfinished(&Passing::Busy(Number::ZERO), None);
+        self.code.jump_if(self.is_before_horizon(), running);
+        self.out_of_time();
         self.code.place(running);
         self.code.know(self.plan.before_horizon, Some(Value::Flag(true)));
         self.code.set(self.plan.reason, Expr::whole(0));
+        if !has_background {
+            self.reset_wait();
+        }
 
-        let mut may_wake = !self.plan.backgrounds.is_empty();
-        for (index, step) in steps.iter().enumerate().filter(|(_, step)| !step.background) {
+        for index in (0..steps.len()).filter(|&index| !steps[index].background) {
             let next = self.code.label();
-            self.plan.waiting_may_help = false;
-            outcome = outcome
-                .and(self.step(case, index, step, used[index], next, |this| may_wake |= this.plan.waiting_may_help));
-            if self.plan.backgrounds.is_empty() {
-                self.code.jump(after_attempt);
-            } else {
-                self.code.set(completed, Expr::Const(Value::Flag(true)));
-                self.code.jump(top);
-            }
+            // One step's error may only mean that a later step has yet to say what it changes.
+            outcome = outcome.and(self.step(case, index, used[index], next));
+            self.code.set(completed, Expr::Const(Value::Flag(true)));
+            self.code.jump(if has_background { top } else { after_attempt });
             self.code.place(next);
         }
-        self.idle(may_wake, top);
+        self.idle(top);
+        self.return_from_background();
 
         self.code.place(after_attempt);
         self.code.forget_all();
@@ -155,7 +140,7 @@ impl Lowerer<'_> {
             None => self.code.jump(unfinished),
         }
         self.code.place(finished);
-        self.end(Ending { finished: true, carried: Vec::new(), held_by: None });
+        self.finish();
         self.code.place(unfinished);
         self.code.jump(dispatch);
         outcome?;
@@ -170,6 +155,9 @@ impl Lowerer<'_> {
             lifestyle: self.plan.lifestyle.to_f64(),
         };
         program.retarget(|label| places[label]);
+        let waits = program.waits(&self.plan.starts, self.plan.wait, &self.plan.lifestyle);
+        let accounts = self.accounts(&mut program);
+        program.insert_before(waits.into_iter().chain(accounts));
         program.tidy();
         Ok(Lowered {
             program,
@@ -185,16 +173,10 @@ impl Lowerer<'_> {
         limit.map_or(Expr::Const(Value::Flag(true)), |limit| self.apply(Operation::LESS, [Expr::Var(used), limit]))
     }
 
-    /// Goes to `next` if the step cannot start. `begin` runs if it does.
-    fn step(
-        &mut self,
-        case: &Case,
-        index: usize,
-        step: &Step,
-        used: Var,
-        next: Label,
-        begin: impl FnOnce(&mut Self),
-    ) -> Lowering {
+    /// Lowers an attempt at a step, or goes to `next` if it cannot start.
+    pub fn step(&mut self, case: &Case, index: usize, used: Var, next: Label) -> Lowering {
+        let step = &case.strategy.steps[index];
+        let (first_instruction, first_variable) = (self.code.instructions.len(), self.code.variables.len());
         self.code.span = step.span.clone();
         self.plan.step = step.activity.words();
         (self.plan.doubt, self.plan.may_have_left) = (0, false);
@@ -210,7 +192,9 @@ impl Lowerer<'_> {
             self.code.place(holds);
         }
         self.step_attempt(step, next, |this| {
-            begin(this);
+            if this.code.is_reachable() {
+                this.plan.starts.push(first_instruction..this.code.instructions.len());
+            }
             this.code.emit(Op::Begin(index));
             if step.times.is_some() {
                 this.code.add(used, Expr::whole(1));
@@ -219,7 +203,13 @@ impl Lowerer<'_> {
                 let attempts = this.lasting(Role::Attempts(index), Value::whole(0));
                 this.code.add(attempts, Expr::whole(1));
             }
-        })
+        })?;
+        if self.plan.scheduler.is_some() {
+            // Whatever the attempt held would otherwise seem to matter while other steps run, and multiply the tables.
+            let is_own = |var: &Var| matches!(self.code.variables[*var].role, Role::Local(_) | Role::Scratch);
+            self.code.emit(Op::Clear((first_variable..self.code.variables.len()).filter(is_own).collect()));
+        }
+        Ok(())
     }
 
     /// Records why the step cannot start, and goes on to the next.
@@ -231,8 +221,13 @@ impl Lowerer<'_> {
         self.code.jump(next);
     }
 
-    /// Idles a day at a time if that may let a step start, and otherwise to the horizon.
-    fn idle(&mut self, may_wake: bool, top: Label) {
+    pub fn reset_wait(&mut self) {
+        self.code.emit(Op::Set(self.plan.wait, Expr::days(FOR_EVER)));
+    }
+
+    /// Idles until a step may be able to start, or else to the horizon.
+    fn idle(&mut self, top: Label) {
+        self.loops.clear();
         for (place, reason) in self.plan.reasons.clone().into_iter().enumerate() {
             let (this_one, other) = (self.code.label(), self.code.label());
             let is_last = place + 1 == self.plan.reasons.len();
@@ -241,61 +236,14 @@ impl Lowerer<'_> {
             self.code.place(this_one);
             if self.code.is_reachable() {
                 let idle = Passing::Idle(self.lasting(Role::Idle(reason), Value::whole(0)));
-                if may_wake {
-                    self.pass(days(Number::ONE), &idle);
-                    self.code.jump(top);
-                } else {
-                    self.end_unfinished(&idle, None);
-                }
+                let (wait, for_ever) = (Expr::Var(self.plan.wait), self.code.label());
+                self.code.jump_if(self.apply(Operation::EQUAL, [wait.clone(), Expr::days(FOR_EVER)]), for_ever);
+                self.advance(wait, &idle);
+                self.code.jump(top);
+                self.code.place(for_ever);
+                self.end_at_horizon(&idle, None);
             }
             self.code.place(other);
         }
-    }
-
-    fn background_step(
-        &mut self,
-        case: &Case,
-        index: usize,
-        step: &Step,
-        used: Var,
-        state: Background,
-        completed: Var,
-    ) -> Lowering {
-        let (resuming, refused) = (self.code.label(), self.code.label());
-        self.code.span = step.span.clone();
-        self.code.jump_if(Expr::Var(state.resume), resuming);
-        let fresh = self.code.here();
-        self.background = Some(state.clone());
-        let lowered = self.step(case, index, step, used, refused, |_| {});
-        let pauses = self.background.take().map(|state| state.pauses).unwrap_or_default();
-        lowered?;
-        self.code.span = step.span.clone();
-        self.code.set(completed, Expr::Const(Value::Flag(true)));
-        self.code.jump(fresh);
-
-        self.code.place(resuming);
-        for (place, pause) in pauses.into_iter().enumerate() {
-            self.code
-                .jump_if(self.apply(Operation::EQUAL, [Expr::Var(state.resume), Expr::whole(place as i64 + 1)]), pause);
-        }
-        self.code.place(refused);
-        self.code.set(state.resume, Expr::whole(0));
-        self.code.set(state.credit, Expr::whole(0));
-        self.code.place(state.settled);
-        self.code.forget_all();
-        Ok(())
-    }
-
-    /// Pauses the background step until this much time has passed.
-    pub fn await_credit(&mut self, time: &Expr) {
-        let Some(state) = self.background.as_mut().filter(|_| self.code.is_reachable()) else { return };
-        state.pauses.push(self.code.here());
-        let Background { resume, credit, settled, ref pauses } = *state;
-        let (pause, passed) = (Expr::whole(pauses.len() as i64), self.code.label());
-        self.code.jump_if(self.apply(Operation::AT_LEAST, [Expr::Var(credit), time.clone()]), passed);
-        self.code.emit(Op::Set(resume, pause));
-        self.code.jump(settled);
-        self.code.place(passed);
-        self.code.emit(Op::Add(credit, self.apply(Operation::Negate, [time.clone()])));
     }
 }

@@ -1,14 +1,10 @@
-//! Lowers the passing of time, and stops the clock at the horizon.
+//! Lowers the passing of time.
 
 use super::{Lowerer, Lowering};
-use crate::program::{CLOCK, Demand, Ending, Expr, GOLD, Op, Operation, Role, Value, Var};
+use crate::program::{CLOCK, Demand, Expr, GOLD, Op, Operation, Role, Value, Var};
+use downtime_rules::language::Name;
 use downtime_rules::language::syntax::{self, Block, Scaled};
-use downtime_rules::language::{Name, Span};
 use downtime_rules::quantity::{Amount, Dimension, Number};
-
-pub fn days(number: Number) -> Expr {
-    Expr::Const(Value::Amount(Amount::days(number)))
-}
 
 /// The days off come at the end of each week, so a known stretch has none until it is that long.
 fn share_worked(time: &Expr, weekly: Number) -> Number {
@@ -50,6 +46,13 @@ impl Lowerer<'_> {
             }
             return Ok(());
         }
+        if self.background.is_some() && every.is_none() {
+            // A background stretch is settled as it ends, at the price of when it began.
+            let price = if price.reads().is_empty() { price } else { self.copy(price) };
+            self.pass(taken, &Passing::Busy(share));
+            self.pay(price);
+            return Ok(());
+        }
         self.begin_stretch(&taken);
         self.pay(price);
 
@@ -76,9 +79,7 @@ impl Lowerer<'_> {
             this.code.jump_unless(Expr::Var(left), out);
             let piece = this.copy(this.apply(Operation::Min, [Expr::Var(left), period]));
             this.code.emit(Op::Set(left, this.apply(Operation::Subtract, [Expr::Var(left), piece.clone()])));
-            if this.background.is_none() {
-                this.begin_stretch(&piece);
-            }
+            this.begin_stretch(&piece);
             this.block(body)?;
             this.code.span = span;
             this.pass(piece, &Passing::Busy(share));
@@ -87,28 +88,24 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Nothing new starts at the horizon, and nothing starts in the background until its time has passed.
+    /// Nothing new starts at the horizon.
     fn begin_stretch(&mut self, time: &Expr) {
-        if time.is_zero() {
+        if time.is_zero() || self.code.read(self.plan.before_horizon).constant().is_some() {
             return;
-        }
-        if self.background.is_some() {
-            return self.await_credit(time);
         }
         let on = self.code.label();
         self.code.jump_unless(time.clone(), on);
-        self.stop_at_horizon();
-        self.code.place(on);
-    }
-
-    pub fn stop_at_horizon(&mut self) {
-        if self.code.read(self.plan.before_horizon).constant().is_none() {
-            let on = self.code.label();
-            self.code.jump_if(self.apply(Operation::LESS, [Expr::Var(CLOCK), days(self.plan.horizon.clone())]), on);
-            self.cut_short(&Passing::Busy(Number::ZERO));
-            self.code.place(on);
-            self.code.know(self.plan.before_horizon, Some(Value::Flag(true)));
+        match self.background {
+            None => self.cut_if(Operation::AT_LEAST, &Passing::Busy(Number::ZERO)),
+            Some(place) if self.plan.detail.overtime.is_none() => {
+                // The trial ends before any more time passes, so it never goes on from this pause.
+                self.code.jump_if(self.is_before_horizon(), on);
+                self.pause(place, Expr::days(Number::ONE));
+            }
+            Some(_) => {}
         }
+        self.code.know(self.plan.before_horizon, Some(Value::Flag(true)));
+        self.code.place(on);
     }
 
     pub fn time_may_have_passed(&mut self) {
@@ -124,7 +121,7 @@ impl Lowerer<'_> {
     }
 
     /// The variables that change steadily as time passes, with their rates.
-    fn rates(&mut self, passing: &Passing) -> Vec<(Var, Amount)> {
+    pub fn rates(&mut self, passing: &Passing) -> Vec<(Var, Amount)> {
         let living = Amount { number: -&self.plan.lifestyle, dimension: Dimension::RATE };
         let mut rates = vec![(CLOCK, Amount::plain(Number::ONE)), (GOLD, living)];
         match passing {
@@ -139,58 +136,39 @@ impl Lowerer<'_> {
     }
 
     /// `time` is a constant or a variable.
-    pub fn pass(&mut self, mut time: Expr, passing: &Passing) {
-        if time.is_zero() || self.background.is_some() {
+    fn pass(&mut self, time: Expr, passing: &Passing) {
+        if time.is_zero() {
             return;
         }
         self.time_may_have_passed();
-        let horizon = days(self.plan.horizon.clone());
-        let mut overruns = self.apply(Operation::GREATER, [Expr::Var(CLOCK), horizon.clone()]);
-        if !self.plan.backgrounds.is_empty() {
-            // Background steps are settled up to the horizon, so the clock must not run past it.
-            let room = self.apply(Operation::Subtract, [horizon, Expr::Var(CLOCK)]);
-            overruns = self.copy(self.apply(Operation::GREATER, [time.clone(), room.clone()]));
-            time = self.copy(self.apply(Operation::Min, [time, room]));
+        match self.background {
+            Some(place) => self.pause(place, time),
+            None if self.plan.scheduler.is_some() => self.pass_beside_background(time, passing),
+            None => self.advance(time, passing),
         }
+    }
+
+    /// Moves the clock on, over a time in which nothing happens.
+    pub fn advance(&mut self, time: Expr, passing: &Passing) {
         for (var, rate) in self.rates(passing) {
             let one_for_one = rate == Amount::plain(Number::ONE);
             let change = self.apply(Operation::Multiply, [time.clone(), Expr::Const(Value::Amount(rate))]);
             self.code.add(var, if one_for_one { time.clone() } else { change });
         }
-        let mut followers: Vec<(Var, Var)> =
-            self.plan.backgrounds.iter().map(|step| (step.resume, step.credit)).collect();
+        let less = self.apply(Operation::Negate, [time.clone()]);
+        let mut followers: Vec<_> = self.plan.backgrounds.iter().map(|it| (it.pause, it.remaining, &less)).collect();
         for role in self.changing.clone() {
             if let Role::Reached(name) = role {
-                followers.push(self.milestone(&name));
+                let (reached, since) = self.milestone(&name);
+                followers.push((reached, since, &time));
             }
         }
-        for (is_running, total) in followers {
+        for (is_running, total, change) in followers {
             let on = self.code.label();
             self.code.jump_unless(Expr::Var(is_running), on);
-            self.code.add(total, time.clone());
+            self.code.add(total, change.clone());
             self.code.place(on);
         }
-        let on = self.code.label();
-        self.code.jump_unless(overruns, on);
-        self.cut_short(passing);
-        self.code.place(on);
-    }
-
-    /// Ends the trial part-way through a step.
-    fn cut_short(&mut self, passing: &Passing) {
-        match self.plan.closing {
-            Some(top) => self.code.jump(top),
-            None => self.end_unfinished(passing, self.loops.last().cloned()),
-        }
-    }
-
-    pub fn end_unfinished(&mut self, passing: &Passing, held_by: Option<Span>) {
-        let carried = self.rates(passing).into_iter().map(|(var, rate)| (var, rate.number.to_f64())).collect();
-        self.end(Ending { finished: false, carried, held_by });
-    }
-
-    pub fn end(&mut self, ending: Ending) {
-        self.code.emit(Op::End(self.endings.len()));
-        self.endings.push(ending);
+        self.cut_if(Operation::GREATER, passing);
     }
 }

@@ -8,6 +8,7 @@ use super::average::Average;
 use super::shortcut::Drawn;
 use super::{Chancy, Operation, Value, Var, Work};
 use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::quantity::{Amount, Number};
 
 /// Given the variables, the parts of an expression are independent of each other.
 #[derive(Clone, Debug)]
@@ -44,6 +45,10 @@ pub enum Expr {
 impl Expr {
     pub const fn whole(number: i64) -> Self {
         Self::Const(Value::whole(number))
+    }
+
+    pub fn days(number: Number) -> Self {
+        Self::Const(Value::Amount(Amount::days(number)))
     }
 
     pub fn fail(problem: Diagnostic) -> Self {

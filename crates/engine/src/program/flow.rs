@@ -1,6 +1,6 @@
 //! Which variables still matter at each place in a program.
 
-use super::{Op, Program, Var};
+use super::{Instruction, Op, Program, Var};
 
 pub struct Liveness {
     /// For each instruction, the variables that it or a later one may read, in rising order.
@@ -63,6 +63,19 @@ impl Program {
             kept += usize::from(keep);
             keep
         });
+        self.retarget(|place| places[place]);
+    }
+
+    /// Puts each operation before the instruction at its place. A jump to that place then lands on it.
+    pub fn insert_before(&mut self, ops: impl IntoIterator<Item = (usize, Op)>) {
+        let mut before = vec![Vec::new(); self.code.len()];
+        ops.into_iter().for_each(|(at, op)| before[at].push(op));
+        let mut places = Vec::with_capacity(self.code.len());
+        for (instruction, ops) in std::mem::take(&mut self.code).into_iter().zip(before) {
+            places.push(self.code.len());
+            self.code.extend(ops.into_iter().map(|op| Instruction { op, span: instruction.span.clone() }));
+            self.code.push(instruction);
+        }
         self.retarget(|place| places[place]);
     }
 

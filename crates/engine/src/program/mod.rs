@@ -8,6 +8,7 @@ mod flow;
 mod operation;
 mod shortcut;
 mod value;
+mod waking;
 mod work;
 
 pub use dice::{Chancy, Shape};
@@ -75,6 +76,8 @@ pub enum Role {
     Gold,
     /// The change in what the stock is worth.
     Worth,
+    /// The gold that one of several steps running side by side has made.
+    Takings,
     Worked,
     Tally {
         name: Name,
@@ -99,7 +102,7 @@ impl Role {
     pub fn in_words(&self) -> String {
         match self {
             Self::Clock | Self::Worked | Self::Since(_) | Self::Idle(_) => "the time".into(),
-            Self::Gold | Self::Worth => "`gold`".into(),
+            Self::Gold | Self::Worth | Self::Takings => "`gold`".into(),
             Self::Tally { name, .. }
             | Self::Possession(name)
             | Self::Training(name)
@@ -126,6 +129,8 @@ pub struct Ending {
     pub carried: Vec<(Var, f64)>,
     /// The loop or the goal that the trial was still working at.
     pub held_by: Option<Span>,
+    /// If it leaves an attempt part-way, the outermost loop around it, or else its stretch of time or background step.
+    pub cuts: Option<Span>,
 }
 
 impl Op {

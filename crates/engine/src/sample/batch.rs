@@ -15,13 +15,15 @@ pub struct Batch<'s, 'a> {
     /// Trials, each with the draws that it owes.
     owing: Vec<(usize, i64)>,
     values: Vec<Vec<f64>>,
+    /// Whether any trial so far has come to each stop.
+    stopped_at: Vec<bool>,
 }
 
 impl<'a> Sampler<'a> {
     /// How a trial that has stopped ended.
     #[inline]
-    pub(super) fn ending(&self, row: &[i64]) -> Result<&'a Ending, Box<Diagnostic>> {
-        match &self.plan.network.nodes[self.nodes[row[self.stride - 1] as usize]] {
+    pub(super) fn ending(&self, stop: usize) -> Result<&'a Ending, Box<Diagnostic>> {
+        match &self.plan.network.nodes[self.nodes[stop]] {
             Junction::Stop(Stop::End(ending)) => Ok(&self.program.endings[*ending]),
             Junction::Stop(Stop::Fault(problem)) => Err(Box::new(problem.clone())),
             _ => {
@@ -40,6 +42,7 @@ impl<'s, 'a> Batch<'s, 'a> {
             totals: Vec::new(),
             owing: Vec::new(),
             values: vec![Vec::new(); sampler.columns.len()],
+            stopped_at: vec![false; sampler.stops],
         }
     }
 
@@ -112,12 +115,21 @@ impl<'s, 'a> Batch<'s, 'a> {
         values
     }
 
+    /// Each way in which a trial has ended so far.
+    pub fn endings(&self) -> impl Iterator<Item = &'a Ending> {
+        (0..self.stopped_at.len())
+            .filter(|&stop| self.stopped_at[stop])
+            .filter_map(|stop| self.sampler.ending(stop).ok())
+    }
+
     pub fn read(&mut self, rows: &[i64], random: &mut Xoshiro256PlusPlus) -> Result<&mut [Vec<f64>], Diagnostic> {
         let sampler = self.sampler;
         self.settle(rows, random)?;
         let mut endings = Vec::with_capacity(self.trials);
         for row in rows.chunks_exact(sampler.stride) {
-            endings.push(sampler.ending(row).map_err(|problem| *problem)?);
+            let stop = row[sampler.stride - 1] as usize;
+            self.stopped_at[stop] = true;
+            endings.push(sampler.ending(stop).map_err(|problem| *problem)?);
         }
         let scale = sampler.graph.lanes[0].scale as f64;
         let clocks: Vec<f64> = self.totals[..self.trials].iter().map(|&clock| clock as f64 / scale).collect();

@@ -210,6 +210,7 @@ impl Source for Sampler<'_> {
             row.extend(values.iter().map(|column| column[place]));
             sink.repeated(&row, hits[outcome].into());
         }
+        batch.endings().for_each(|ending| sink.ended(ending));
         // A longer row takes longer to add to.
         Ok(draws * (1 + stride as u64 / 16))
     }

@@ -53,8 +53,8 @@ impl Sampler<'_> {
                 }
                 batch.settle(&row, random)?;
                 row[self.graph.registers..stride - 1].fill(0);
-                let finished =
-                    (row[stride - 1] as usize) < self.stops && self.ending(&row).map_err(|problem| *problem)?.finished;
+                let node = row[stride - 1] as usize;
+                let finished = node < self.stops && self.ending(node).map_err(|problem| *problem)?.finished;
                 let unpaid_days = if finished { 0.0 } else { day - clock(&row) };
                 path.push(batch.changes(GOLD_COLUMN)[0] - self.program.lifestyle * unpaid_days);
                 batch.resume();

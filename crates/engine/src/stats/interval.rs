@@ -33,6 +33,11 @@ impl Estimate {
         self.mean + self.margin()
     }
 
+    /// The sum of two independent estimates.
+    pub fn plus(&self, other: &Self) -> Self {
+        Self { mean: self.mean + other.mean, se: self.se.hypot(other.se) }
+    }
+
     /// The difference between two independent estimates.
     pub fn minus(&self, other: &Self) -> Self {
         Self { mean: self.mean - other.mean, se: self.se.hypot(other.se) }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::cases::{Case, Cases};
 use crate::content::phrases::{names, place, sentence};
 use crate::{Document, Text, Tone};
+use downtime_engine::Unfinished;
 use downtime_rules::quantity::display::{Units, share};
 
 /// The most call-outs of one kind. Any more share the last.
@@ -64,6 +65,20 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
             share(carried)
         );
         add(Tone::Warning, "Rare outcomes weigh heavily", Text::from(text).code("--exact").plain("."));
+    }
+    if let Some(Unfinished { gold, days }) = figures.unfinished {
+        let text = format!(
+            "The horizon falls part-way through an attempt. On average, finishing it takes another {} and {} {}. The \
+             pay and the chance of a loss count that, and the total does not.",
+            units.time_within(days.mean, days.margin()),
+            if gold.mean < 0.0 { "costs" } else { "brings in" },
+            units.money_within(gold.mean.abs(), gold.margin())
+        );
+        add(Tone::Note, "Unfinished work", text.into());
+    }
+    if let Some(reason) = &figures.pay_cut_because {
+        let text = format!("The attempt under way at the horizon could not be played to its end: {reason}.");
+        add(Tone::Warning, "Pay leaves out unfinished work", text.into());
     }
     for idle in figures.idle.iter().filter(|idle| idle.days > 0.0) {
         let text = format!(

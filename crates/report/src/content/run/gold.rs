@@ -47,8 +47,18 @@ fn row(case: &Case, measure: &Measure, factor: f64) -> Estimate {
 
 fn pay(units: &Units, cases: &[&Case]) -> Chart {
     let ranked = ranked(cases, |case| -case.rate().mean);
-    // An earner's trials all last as long, so the spread of its gold scales to a spread of pay.
-    let rows = ranked.iter().map(|case| row(case, &case.figures.gold, 7.0 / case.figures.days.mean)).collect();
+    // An earner's trials all last as long, so the spread of its gold scales to a spread about its pay.
+    let about_pay = |case: &&Case| {
+        let (rate, at_horizon) = (case.rate(), row(case, &case.figures.gold, 7.0 / case.figures.days.mean));
+        let shift = rate.mean - 7.0 * case.figures.gold.mean / case.figures.days.mean;
+        Estimate {
+            colour: at_horizon.colour,
+            interval: Some((rate.low(), rate.high())),
+            range: at_horizon.range.map(|(low, high)| (low + shift, high + shift)),
+            ..Estimate::new(&case.name, rate.mean)
+        }
+    };
+    let rows = ranked.iter().map(about_pay).collect();
     let baselines = yardstick(cases).iter().map(|case| Baseline::new(&case.name, case.rate().mean)).collect();
     let alt = read_out("Average pay", &ranked, |case| units.rate_within(case.rate().mean, case.rate().margin()));
     Chart::new(best_pay(units, cases).to_string(), alt, Plot::Estimates { x: Axis::rate("Gold"), rows, baselines })

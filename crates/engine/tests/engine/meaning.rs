@@ -1,25 +1,17 @@
 //! What rules and strategies mean, each against a value that is easy to work out.
 
-use downtime_analysis::run::{Approach, CaseResult, Settings, each_trial, run_case};
-use downtime_engine::{Figures, Watch};
+use downtime_engine::{Figures, Line, Model, Purpose, Watch};
 
-use crate::cases::{block, case, exact, result};
+use crate::cases::{assert_near, block, case, compile, sample, solve, solved};
 
 const ONCE: &str = "[strategies.plan]\nsteps = [{ do = 'mine.job', times = 1 }]";
 
-#[track_caller]
-fn solved(rules: &str, scenario: &str) -> Figures {
-    exact(&case(&block(rules), scenario).unwrap())
+fn sampled(rules: &str, scenario: &str) -> Result<Figures, String> {
+    sample(&case(&block(rules), scenario)?, 2000, 1)
 }
 
-#[track_caller]
-fn sampled(rules: &str, scenario: &str) -> Result<CaseResult, String> {
-    result(&case(&block(rules), scenario)?, Approach::Sample, 2000, 1)
-}
-
-#[track_caller]
-fn assert_near(found: f64, expected: f64) {
-    assert!((found - expected).abs() < 1e-9 * expected.abs().max(1.0), "{found} is not {expected}");
+fn model(rules: &str, scenario: &str) -> Model {
+    compile(&case(&block(rules), scenario).unwrap(), Purpose::Solving).unwrap()
 }
 
 #[test]
@@ -132,7 +124,7 @@ fn a_background_step_is_settled_once_for_each_period_up_to_the_horizon() {
 #[test]
 fn a_step_that_never_gets_a_turn_is_reported() {
     let steps = "[strategies.plan]\nsteps = [{ do = 'mine.job', when = 'gold > 999 gp' }, { do = 'mine.job' }]";
-    assert_eq!(sampled("activity job\n  spend 1 week\n  earn 1d6 gp", steps).unwrap().unused_steps, [0]);
+    assert_eq!(sampled("activity job\n  spend 1 week\n  earn 1d6 gp", steps).unwrap().attempts, [0.0, 52.0]);
 }
 
 #[test]
@@ -147,15 +139,14 @@ fn a_milestone_records_its_first_day_and_stock_counts_towards_net_worth() {
 
 #[test]
 fn a_requirement_that_can_never_hold_makes_the_character_ineligible() {
-    let found =
-        sampled("activity job\n  requires level >= 2 * 4, \"needs level {2 * 4}\"\n  spend 1 day", ONCE).unwrap();
-    assert_eq!((found.ineligible.as_deref(), found.figures.is_none()), (Some("needs level 8"), true));
+    let found = model("activity job\n  requires level >= 2 * 4, \"needs level {2 * 4}\"\n  spend 1 day", ONCE);
+    assert_eq!(found.ineligible(), Some("needs level 8"));
 }
 
 #[test]
 fn a_project_that_can_never_finish_names_its_line_and_a_slow_one_does_not() {
     let blocked = |rules: &str| {
-        sampled(rules, &format!("horizon = '9 days'\n{ONCE}")).unwrap().never_finishes.map(|line| line.text)
+        model(rules, &format!("horizon = '9 days'\n{ONCE}")).never_finishes().map(|rule| Line::from(&rule).text)
     };
     let two_loops = "activity job\n  until d20 >= 5\n    spend 1 day\n  until d20 + level >= 22\n    spend 1 day";
     assert_eq!(blocked(two_loops).as_deref(), Some("until d20 + level >= 22"));
@@ -177,13 +168,9 @@ fn a_stake_that_compounds_is_rolled_exactly_and_refused_by_the_solver() {
         scenario,
     )
     .unwrap();
-    let gold = result(&case, Approach::Sample, 500, 1).unwrap().figures.unwrap().gold;
+    let gold = sample(&case, 500, 1).unwrap().gold;
     assert!(gold.mean.abs() < 5.0 * gold.se && gold.sd > 5.0, "{gold:?}");
-    assert!(
-        result(&case, Approach::Solve, 1, 1)
-            .unwrap_err()
-            .contains("too large to solve exactly: `gold` can take too many values")
-    );
+    assert!(solve(&case).unwrap_err().contains("too large to solve exactly: `gold` can take too many values"));
 }
 
 #[test]
@@ -206,9 +193,9 @@ fn rules_that_run_away_are_stopped_with_their_line() {
         ("spend 1 day\n  spend (gold - 1d4 gp) / 1 gp * 1 day", "at least 0"),
         ("spend 1 day\n  n = 0\n  while n >= 0\n    n += d6", "no time passes"),
     ] {
-        for approach in [Approach::Sample, Approach::Solve] {
+        for is_sampled in [true, false] {
             let problem = case(&block(&format!("activity job\n  {rule}")), forever)
-                .and_then(|case| result(&case, approach, 1000, 1))
+                .and_then(|case| if is_sampled { sample(&case, 1000, 1) } else { solve(&case) })
                 .unwrap_err();
             assert!(problem.contains(message) && problem.contains("-->"), "{rule}: {problem}");
         }
@@ -222,8 +209,8 @@ fn a_doubling_jackpot_is_sampled_but_has_no_exact_mean() {
         ONCE,
     )
     .unwrap();
-    assert!(result(&case, Approach::Sample, 10_000, 1).unwrap().rare_variance.is_some());
-    assert!(result(&case, Approach::Solve, 1, 1).unwrap_err().contains("grows too large"));
+    assert!(sample(&case, 10_000, 1).unwrap().gold.variance_in_rare_trials(10_000).is_some());
+    assert!(solve(&case).unwrap_err().contains("grows too large"));
 }
 
 #[test]
@@ -234,18 +221,18 @@ fn the_rows_for_each_trial_are_the_trials_that_were_summarised() {
             "[strategies.plan]\nsteps = [{ do = 'mine.job', times = 12 }]",
         )
         .unwrap();
-        let (settings, mut gold) =
-            (Settings { trials: 5000, seed: 2, timeline: true, ..Settings::default() }, Vec::new());
-        each_trial(&case, &settings, &mut |rows| {
-            gold.extend_from_slice(&rows.columns[0]);
-            Ok(())
-        })
-        .unwrap();
-        let summary = run_case(&case, &settings, &Watch::default()).unwrap();
-        let whole = summary.figures.unwrap().gold;
+        let (model, mut gold) = (compile(&case, Purpose::Sampling { trials: 5000 }).unwrap(), Vec::new());
+        model
+            .each_trial(5000, 2, &mut |rows| {
+                gold.extend_from_slice(&rows.columns[0]);
+                Ok(())
+            })
+            .unwrap();
+        let whole = model.sample(5000, 2, "", &Watch::default()).unwrap().gold;
+        let timeline = model.timeline(2, 84.0).unwrap();
         assert_eq!(gold.len(), 5000);
         assert_near(gold.iter().sum::<f64>() / 5000.0, whole.mean);
-        let (first, last) = (&summary.timeline[0], &summary.timeline[12]);
+        let (first, last) = (&timeline[0], &timeline[12]);
         assert!(first.mean == 0.0 && last.day == 84.0 && (last.mean - whole.mean).abs() < whole.sd / 6.0, "{last:?}");
     }
 }

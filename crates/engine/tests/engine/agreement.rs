@@ -67,6 +67,11 @@ fn misfits(sample: &Figures, other: &Figures) -> Vec<String> {
             misfits.push(format!("{name}: {} ± {} against {} ± {}", ours.mean, ours.se, theirs.mean, theirs.se));
         }
     }
+    if let Some((ours, theirs)) = sample.gold_per_week.zip(other.gold_per_week) {
+        // A sample that missed a rare outcome has too small an error.
+        let leeway = 6.0 * ours.minus(&theirs).se + 300.0 / trials as f64;
+        misfits.extend(((ours.mean - theirs.mean).abs() > leeway).then(|| format!("pay: {ours:?} against {theirs:?}")));
+    }
     let idle = |figures: &Figures| figures.idle.iter().map(|idle| idle.days).sum::<f64>() / figures.days.max.max(1.0);
     if (sample.finished.p - other.finished.p).abs().max((idle(sample) - idle(other)).abs())
         > 3.5 / (trials as f64).sqrt()

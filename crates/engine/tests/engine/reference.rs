@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use downtime::input::Disk;
-use downtime_analysis::run::Approach;
+use downtime_engine::Method;
+use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::scenario::{Overrides, Scenario};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::cases::result;
+use crate::cases::{sample, solve};
 
 const TRIALS: u64 = 40_000;
 
@@ -33,11 +33,17 @@ fn noise(case: &Value, path: &str, expected: f64) -> Option<f64> {
     }
 }
 
-fn faults(file: &Path, expected: &Expected, approach: Approach) -> Vec<String> {
-    let case = &Scenario::open(file, &Overrides::default(), &Disk).unwrap().cases()[0];
-    let case = serde_json::to_value(result(case, approach, TRIALS, 1).unwrap()).unwrap();
+fn faults(file: &Path, expected: &Expected, method: Method) -> Vec<String> {
+    let files = |path: &Path| match std::fs::read_to_string(path) {
+        Ok(text) => Ok(Span::whole(path.display().to_string(), text)),
+        Err(problem) => Err(Diagnostic::new(problem.to_string())),
+    };
+    let case = &Scenario::open(file, &Overrides::default(), &files).unwrap().cases()[0];
+    let figures = if method == Method::Exact { solve(case) } else { sample(case, TRIALS, 1) }.unwrap();
+    assert_eq!(figures.method, method, "{}", file.display());
+    let case = serde_json::to_value(figures).unwrap();
     let wrong = expected.iter().filter_map(|(path, &value)| {
-        let noise = if approach == Approach::Solve { 0.0 } else { noise(&case, path, value)? };
+        let noise = if method == Method::Exact { 0.0 } else { noise(&case, path, value)? };
         let agrees =
             found(&case, path).is_some_and(|found| (found - value).abs() <= noise + 1e-6 * value.abs().max(1.0));
         (!agrees).then(|| format!("{}: {path} is {:?}, not {value}", file.display(), found(&case, path)))
@@ -46,7 +52,7 @@ fn faults(file: &Path, expected: &Expected, approach: Approach) -> Vec<String> {
 }
 
 /// Checks every scenario that the folder's JSON files name, and returns how many there are.
-fn check(folder: &str, approach: Approach) -> usize {
+fn check(folder: &str, method: Method) -> usize {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let files: Vec<_> = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     let with = |extension: &'static str| files.iter().filter(move |path| path.extension().unwrap() == extension);
@@ -55,7 +61,7 @@ fn check(folder: &str, approach: Approach) -> usize {
     assert_eq!(cases.len(), with("toml").count());
     let faults: Vec<String> = cases
         .par_iter()
-        .flat_map(|(name, expected)| faults(&folder.join(format!("{name}.toml")), expected, approach))
+        .flat_map(|(name, expected)| faults(&folder.join(format!("{name}.toml")), expected, method))
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     cases.len()
@@ -63,22 +69,22 @@ fn check(folder: &str, approach: Approach) -> usize {
 
 #[test]
 fn the_reference_cases_are_solved_and_sampled_to_their_known_values() {
-    for approach in [Approach::Solve, Approach::Sample] {
-        assert_eq!(check("tests/cases/reference", approach), 44);
+    for method in [Method::Exact, Method::Sampled] {
+        assert_eq!(check("../../tests/cases/reference", method), 44);
     }
 }
 
 #[test]
 fn the_workloads_are_solved_and_sampled_to_their_known_values() {
-    for approach in [Approach::Solve, Approach::Sample] {
-        assert_eq!(check("benches/workloads", approach), 5);
+    for method in [Method::Exact, Method::Sampled] {
+        assert_eq!(check("../../benches/workloads", method), 5);
     }
 }
 
 #[test]
 fn the_worked_cases_are_solved_and_sampled_to_their_known_values() {
-    for approach in [Approach::Solve, Approach::Sample] {
-        assert!(check("tests/cases/worked", approach) > 100);
+    for method in [Method::Exact, Method::Sampled] {
+        assert!(check("../../tests/cases/worked", method) > 100);
     }
 }
 
@@ -88,7 +94,7 @@ fn every_built_in_activity_has_a_case_with_known_values() {
         let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         files.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect::<String>()
     };
-    let scenarios = read("tests/cases/reference") + &read("tests/cases/worked");
+    let scenarios = read("../../tests/cases/reference") + &read("../../tests/cases/worked");
     let untested: Vec<String> =
         crate::agreement::activities().into_iter().filter(|name| !scenarios.contains(&format!("\"{name}\""))).collect();
     assert_eq!(untested, [""; 0]);

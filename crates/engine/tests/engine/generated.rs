@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use downtime_analysis::run::{Settings, run_case};
-use downtime_engine::Watch;
+use downtime_engine::{Model, Purpose, Watch};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::scenario::{Overrides, Scenario};
 use rand::{RngExt, SeedableRng};
@@ -74,10 +73,11 @@ fn runs(templates: Templates, seed: u64) -> bool {
     let outcome =
         Scenario::parse(&Span::whole("s.toml", scenario.clone()), Path::new(""), &Overrides::default(), &files)
             .and_then(|read| {
-                Ok(run_case(&read.cases()[0], &Settings { trials: 8, ..Settings::default() }, &Watch::default())?)
+                let model = Model::compile(&read.cases()[0], Purpose::Sampling { trials: 8 }, false)?;
+                Ok(model.ineligible().is_none().then(|| model.sample(8, 1, "", &Watch::default())).transpose()?)
             });
     let is_sound = match &outcome {
-        Ok(result) => result.figures.iter().all(|figures| figures.gold.mean.is_finite() && figures.days.max <= 21.0),
+        Ok(figures) => figures.iter().all(|figures| figures.gold.mean.is_finite() && figures.days.max <= 21.0),
         Err(problems) => problems.0.iter().all(|problem| problem.span.is_some() && problem.help.is_some()),
     };
     assert!(is_sound, "{book}\n{scenario}\n{export}\n{:?}", outcome.map_err(|problems| problems.to_string()));

@@ -1,0 +1,83 @@
+//! Pay that does not depend on where the horizon cuts an attempt.
+//!
+//! If any trial ends part-way through an attempt, the case is compiled and run again with that attempt played to its
+//! end. By Wald's identity, mean gold over mean time is then the long-run rate. Every other figure keeps the first run.
+
+use crate::figures::{Figures, Unfinished};
+use crate::lower::Overtime;
+use crate::model::{Measured, Model};
+use crate::watch::Watch;
+use downtime_rules::language::{Diagnostic, Span};
+
+/// How far past the horizon a loop may run, in days. Each is tried in turn, as a short one needs smaller tables. A loop
+/// that outlasts them all is taken never to end.
+const OVERTIMES: [i64; 3] = [2 * 364, 16 * 364, 128 * 364];
+
+/// Unfinished work is reported if it is worth this share of the gold.
+const NOTABLE_SHARE: f64 = 0.02;
+
+/// Runs a model in the way that the case is being run.
+type Runner<'a> = &'a dyn Fn(&Model) -> Result<Measured, Diagnostic>;
+
+impl Model {
+    /// The figures at the horizon, with their pay and their chance of a loss put right.
+    pub(crate) fn with_pay(&self, at_horizon: Measured, run: Runner, watch: &Watch) -> Result<Figures, Diagnostic> {
+        let Measured { mut figures, cuts } = at_horizon;
+        if !cuts.is_empty()
+            && let Err(problem) = self.play_out(&mut figures, &cuts, run)
+        {
+            // What goes wrong only past the horizon is no fault of the case.
+            watch.advance(0)?;
+            figures.pay_cut_because = Some(problem.message);
+        }
+        Ok(figures)
+    }
+
+    fn play_out(&self, figures: &mut Figures, cuts: &[Span], run: Runner) -> Result<(), Diagnostic> {
+        let endless = self.endless_in_one_trial(None);
+        if self.backgrounds() == 0 && cuts.iter().all(|cut| endless.contains(cut)) {
+            return Ok(());
+        }
+        let own = self.run_overtime(None, endless, run)?;
+        let mut rates = [own.gold_per_week, own.net_worth_per_week];
+        for background in (0..self.backgrounds()).map(Some) {
+            let other = self.run_overtime(background, self.endless_in_one_trial(background), run)?;
+            for (rate, more) in rates.iter_mut().zip([other.gold_per_week, other.net_worth_per_week]) {
+                *rate = rate.zip(more).map(|(rate, more)| rate.plus(&more));
+            }
+        }
+        [figures.gold_per_week, figures.net_worth_per_week] = rates;
+        figures.loss = own.loss;
+
+        let days = own.days.estimate().minus(&figures.days.estimate());
+        let gold = own.gold.estimate().minus(&figures.gold.estimate()).plus(&days.scaled(self.lifestyle()));
+        let least = (NOTABLE_SHARE * figures.gold.mean.abs()).max(2.0 * gold.margin()).max(1e-6);
+        figures.unfinished = (gold.mean.abs() > least).then_some(Unfinished { gold, days });
+        Ok(())
+    }
+
+    /// Most loops that never end show it in any one trial, which is far cheaper than a whole run of them.
+    fn endless_in_one_trial(&self, background: Option<usize>) -> Vec<Span> {
+        let overtime = Overtime { background, days: OVERTIMES[OVERTIMES.len() - 1], endless: Vec::new() };
+        Vec::from_iter(self.cut_in_one_trial(overtime))
+    }
+
+    fn run_overtime(
+        &self,
+        background: Option<usize>,
+        mut endless: Vec<Span>,
+        run: Runner,
+    ) -> Result<Figures, Diagnostic> {
+        loop {
+            let mut cuts = Vec::new();
+            for days in OVERTIMES {
+                let measured = run(&self.with_overtime(Overtime { background, days, endless: endless.clone() })?)?;
+                if measured.cuts.is_empty() {
+                    return Ok(measured.figures);
+                }
+                cuts = measured.cuts;
+            }
+            endless.extend(cuts);
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The engine's tests, as one binary, because linking is slow.
+
+mod agreement;
+mod cases;
+mod generated;
+mod meaning;
+mod pay;
+mod reference;
+mod trust;
+mod waiting;
