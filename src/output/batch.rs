@@ -10,8 +10,8 @@ use super::{Sealed, unfinished};
 use downtime_data::DataFormat;
 use downtime_rules::language::Diagnostic;
 
-/// What a new file may take the place of. An empty file holds no work, so it is always replaced.
-#[derive(Clone, Copy, Debug)]
+/// What a new file may take the place of. An empty file holds no work, so it counts as ours.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Replace {
     Nothing,
     Anything,
@@ -58,6 +58,9 @@ impl<'a> Batch<'a> {
         write: impl FnOnce(&mut File) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let target = self.target(path)?;
+        if self.staged.iter().any(|other| other.target == target && other.replace != replace) {
+            return Err(refused(path, "another of the outputs goes there", "Choose another name"));
+        }
         let (mut file, temporary) = self.create_beside(&target).map_err(|error| failed(path, error))?;
         write(&mut file)?;
         let permitted = target.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()));
@@ -126,12 +129,12 @@ impl Drop for Batch<'_> {
 fn check_owner(path: &Path, target: &Path, replace: Replace) -> Result<(), Diagnostic> {
     let Ok(old) = target.symlink_metadata() else { return Ok(()) };
     let is_ours = match replace {
-        _ if old.len() == 0 => true,
-        Replace::Anything => true,
         Replace::Nothing => {
             let message = format!("`{}` is there already, so nothing was written", path.display());
             return Err(Diagnostic::new(message).help("choose another name or folder, or move that file"));
         }
+        Replace::Anything => true,
+        _ if old.len() == 0 => true,
         Replace::Our(kind) => fs::read(target).is_ok_and(|old| kind.is_ours(&old)),
         Replace::OurData(format) => File::open(target).is_ok_and(|old| format.is_ours(old)),
     };

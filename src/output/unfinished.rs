@@ -29,14 +29,8 @@ pub(super) fn remove(made: Made) {
 
 /// A signal's handler may only set a flag, so a thread looks at that flag and does the rest.
 fn tidy_on_interrupt() {
-    let signals = [
-        consts::SIGINT,
-        consts::SIGTERM,
-        #[cfg(unix)]
-        consts::SIGHUP,
-    ];
     let caught = Arc::new(AtomicUsize::new(0));
-    for signal in signals {
+    for signal in [consts::SIGINT, consts::SIGTERM] {
         flag::register_usize(signal, caught.clone(), signal as usize).ok();
     }
     thread::spawn(move || {

@@ -19,7 +19,7 @@ pub struct Workers {
     turns: Semaphore,
 }
 
-/// A request that the page gives up on is dropped, and this with it.
+/// Ends the process when it is dropped, as it is when the page gives up on its request.
 struct Running(Child);
 
 impl Drop for Running {

@@ -1,7 +1,7 @@
 //! The widths of a table's columns on a page. Typst would measure every cell to find them, which is slow.
 
 use downtime_engine::stats::sort_by_figure;
-use downtime_report::chart::Type;
+use downtime_report::chart::Lettering;
 use downtime_report::{Align, Span, Table};
 
 /// The space at the two sides of a cell, in points, as the template sets it.
@@ -13,7 +13,7 @@ const LONGEST_WORD: f64 = 120.0;
 /// save it from wrapping. Returns the size of the type and the widths, in points.
 pub fn fit(table: &Table, room: f64) -> (f64, Vec<f64>) {
     let size = if table.columns.len() > 7 { 7.5 } else { 8.3 };
-    let (plain, bold) = (Type { size, ..Type::LABEL }, Type { size, ..Type::HEADING });
+    let (plain, bold) = (Lettering { size, ..Lettering::LABEL }, Lettering { size, ..Lettering::HEADING });
     let needs = table.columns.iter().enumerate().map(|(index, column)| {
         let cells: Vec<String> = table.rows.iter().map(|row| row[index].to_string()).collect();
         let has_markup = table.rows.iter().flat_map(|row| &row[index].0).any(|span| !matches!(span, Span::Plain(_)));

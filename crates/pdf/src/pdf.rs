@@ -32,7 +32,7 @@ pub fn pdf(document: &Document, paper: Paper) -> Result<Vec<u8>, String> {
 }
 
 fn typeset(document: &Document, paper: Paper) -> Result<PagedDocument, String> {
-    typst::compile(&Press::new(files(document, paper))?).output.map_err(|errors| explain(&errors))
+    typst::compile(&Sandbox::new(files(document, paper))?).output.map_err(|errors| explain(&errors))
 }
 
 fn explain(errors: &[SourceDiagnostic]) -> String {
@@ -85,7 +85,7 @@ fn flatten(value: &mut Value) {
 }
 
 /// All that typst can see: no disk, no system fonts and no clock, so the same document gives the same bytes.
-struct Press {
+struct Sandbox {
     library: LazyHash<Library>,
     book: LazyHash<FontBook>,
     fonts: Vec<Font>,
@@ -93,7 +93,7 @@ struct Press {
     files: HashMap<String, Bytes>,
 }
 
-impl Press {
+impl Sandbox {
     fn new(files: HashMap<String, Bytes>) -> Result<Self, String> {
         let faces = [
             dejavu::serif_condensed::regular(),
@@ -115,7 +115,7 @@ impl Press {
     }
 }
 
-impl World for Press {
+impl World for Sandbox {
     fn library(&self) -> &LazyHash<Library> {
         &self.library
     }

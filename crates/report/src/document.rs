@@ -8,7 +8,7 @@ use downtime_rules::quantity::display::Units;
 /// A report: a flat run of blocks, in which headings open the sections.
 ///
 /// All text is plain. Each writer escapes it, so nothing that a user names can become markup.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Document {
     pub title: String,
     pub author: Option<String>,
@@ -41,6 +41,8 @@ pub enum Block {
     },
     /// A command or a piece of a file, to be copied as it is.
     Code(String),
+    /// A writer draws it, so it is never serialised.
+    #[serde(skip)]
     Chart(Box<Chart>),
 }
 

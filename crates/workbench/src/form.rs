@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::desk::Desk;
+use super::drafts::DraftedFiles;
 use super::problem::Problem;
 use super::stops::stops;
 use downtime_analysis::list::{Listing, rulings_read};
@@ -73,25 +73,26 @@ struct Control {
     stops: Vec<String>,
 }
 
-pub fn describe(path: &str, desk: &Desk) -> Description {
+pub fn describe(path: &str, drafted: &DraftedFiles) -> Description {
     let files = RefCell::new(IndexSet::new());
-    let noting = |path: &Path| desk.read(path).inspect(|file| _ = files.borrow_mut().insert(file.source.name.clone()));
+    let noting =
+        |path: &Path| drafted.read(path).inspect(|file| _ = files.borrow_mut().insert(file.source.name.clone()));
     let opened = Scenario::open(Path::new(path), &Overrides::default(), &noting);
-    let made = opened.and_then(|scenario| Ok((form(&scenario, &desk.read(Path::new(path))?)?, scenario.warnings)));
+    let made = opened.and_then(|scenario| Ok((form(&scenario, &drafted.read(Path::new(path))?)?, scenario.warnings)));
     let (form, problems): (_, Diagnostics) = match made {
         Ok((form, warnings)) => (Some(form), warnings),
         Err(problems) => (None, problems),
     };
-    Description { form, problems: Problem::all(problems), files: files.take(), neighbours: neighbours(path, desk) }
+    Description { form, problems: Problem::all(problems), files: files.take(), neighbours: neighbours(path, drafted) }
 }
 
-fn neighbours(scenario: &str, desk: &Desk) -> Vec<Listing> {
+fn neighbours(scenario: &str, drafted: &DraftedFiles) -> Vec<Listing> {
     let paths: IndexSet<String> =
-        desk.storage.beside(Path::new(scenario)).into_iter().chain(desk.drafts.keys().cloned()).collect();
+        drafted.storage.beside(Path::new(scenario)).into_iter().chain(drafted.drafts.keys().cloned()).collect();
     let is_neighbour =
-        |path: &Path| path.parent() == Path::new(scenario).parent() && is_markdown(path) && desk.holds_rules(path);
+        |path: &Path| path.parent() == Path::new(scenario).parent() && is_markdown(path) && drafted.holds_rules(path);
     let books = paths.iter().filter(|path| is_neighbour(Path::new(path)));
-    let opened = books.filter_map(|path| open_rulebook(&Span::whole("", path), &Overrides::default(), desk).ok());
+    let opened = books.filter_map(|path| open_rulebook(&Span::whole("", path), &Overrides::default(), drafted).ok());
     opened.map(|(library, book)| Listing::of_rulebook(&library, &book)).collect()
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::desk::{Desk, Drafts, Storage};
+use crate::drafts::{DraftedFiles, Drafts, Storage};
 use crate::{form, live, set_up};
 use downtime_analysis::request::{Answer, Ask, Depth, Request};
 use downtime_analysis::starter::{NewRulebook, Template};
@@ -59,7 +59,7 @@ pub enum Source {
     Brew(String),
 }
 
-/// The last three are left for the host to encode, since that takes typst or polars.
+/// A PDF and the tables of data are left for the host to encode, since that takes typst or polars.
 pub enum Reply {
     /// JSON, or a fragment of the page.
     Text(String),
@@ -72,12 +72,12 @@ pub enum Reply {
 
 impl Job {
     pub fn reply(self, storage: &dyn Storage, drafts: &Drafts) -> Result<Reply, Diagnostics> {
-        let desk = &Desk { storage, drafts };
+        let drafted = &DraftedFiles { storage, drafts };
         match self {
-            Self::Form { scenario } => json(&form::describe(&scenario, desk)),
+            Self::Form { scenario } => json(&form::describe(&scenario, drafted)),
             Self::Ask { mut request, format, scenario } => {
-                set_up::apply(&scenario, &mut request, desk)?;
-                let answer = |depth| answer(&request, depth, desk);
+                set_up::apply(&scenario, &mut request, drafted)?;
+                let answer = |depth| answer(&request, depth, drafted);
                 match format {
                     Format::Json => json(&answer(Depth::Summary)?),
                     Format::Csv => Ok(Reply::Csv(content::answer::data(&answer(Depth::Summary)?))),
@@ -89,23 +89,28 @@ impl Job {
                 }
             }
             Self::Pinned { scenario, before, format } => {
-                report(findings(&scenario, Some(&before), desk, Depth::Cases)?, format)
+                report(findings(&scenario, Some(&before), drafted, Depth::Cases)?, format)
             }
             Self::Glance { scenario, before } => {
-                report(live::glance(findings(&scenario, before.as_ref(), desk, Depth::Glance)?), Format::Fragment)
+                report(live::glance(findings(&scenario, before.as_ref(), drafted, Depth::Glance)?), Format::Fragment)
             }
             Self::Start { name, source } => start(&name, source),
         }
     }
 }
 
-fn answer(request: &Request, depth: Depth, desk: &Desk) -> Result<Answer, Diagnostics> {
-    request.prepare(desk)?.execute(depth, &Watch::default())
+fn answer(request: &Request, depth: Depth, drafted: &DraftedFiles) -> Result<Answer, Diagnostics> {
+    request.prepare(drafted)?.execute(depth, &Watch::default())
 }
 
-fn findings(scenario: &str, before: Option<&Drafts>, now: &Desk, depth: Depth) -> Result<Document, Diagnostics> {
+fn findings(
+    scenario: &str,
+    before: Option<&Drafts>,
+    now: &DraftedFiles,
+    depth: Depth,
+) -> Result<Document, Diagnostics> {
     let request = Request::new(Ask::Run, vec![Span::whole("", scenario)]);
-    let under = |drafts| answer(&request, depth, &Desk { drafts, ..*now });
+    let under = |drafts| answer(&request, depth, &DraftedFiles { drafts, ..*now });
     let (before, now) = rayon::join(|| before.map(under), || under(now.drafts));
     let now = now?;
     Ok(live::findings(before.transpose()?.as_ref(), &now)?)

@@ -2,7 +2,7 @@
 //!
 //! It needs no disk and no server: whoever hosts the page supplies the [`Storage`], and sends each [`Reply`] back.
 
-mod desk;
+mod drafts;
 pub mod edit;
 mod form;
 mod job;
@@ -11,6 +11,6 @@ mod problem;
 mod set_up;
 mod stops;
 
-pub use desk::{Drafts, Storage};
+pub use drafts::{Drafts, Storage};
 pub use job::{Format, Job, Reply};
 pub use problem::Problem;

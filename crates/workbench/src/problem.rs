@@ -55,7 +55,7 @@ impl Problem {
 }
 
 /// A field as the page labels its input: “Max risk”.
-pub(crate) fn as_input(field: Field, value: Option<&str>) -> String {
+fn as_input(field: Field, value: Option<&str>) -> String {
     let label = capitalised(&field.key().replace('_', " "));
     value.map_or_else(|| format!("“{label}”"), |value| format!("“{label}” set to {value}"))
 }

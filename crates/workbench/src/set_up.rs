@@ -1,4 +1,4 @@
-//! Carries what is chosen in Set-up over to a comparison or an audit, which are asked of rulebooks and not of the scenario.
+//! Applies Set-up to a comparison or an audit, which are asked of rulebooks and so would not see the scenario.
 
 use std::path::Path;
 

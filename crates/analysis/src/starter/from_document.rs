@@ -77,7 +77,8 @@ fn with_block(text: &str, tables: &[&Table], rule: &str) -> String {
     let known =
         if tables.is_empty() { String::new() } else { format!("# The tables above, and their columns:\n{comments}\n") };
     let block = format!(
-        "\n\n## Simulation\n\nThis block is a guess to start from, not a reading of the text above. Change it to say what your rules say.\n\n\
+        "\n\n## Simulation\n\nThis block is a guess to start from, not a reading of the text above. Change it \
+         to say what your rules say.\n\n\
          ```downtime\n{known}activity starter for income\n{rule}```\n"
     );
     text.trim_end().to_owned() + &block.replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" })

@@ -1,11 +1,11 @@
 //! Horizontal bars, stacked or side by side.
 
 use super::canvas::{Canvas, Rect};
-use super::legend::{self, Sample};
+use super::legend::{self, Swatch};
+use super::lettering::Lettering;
 use super::palette::SERIES;
 use super::rows::{Row, Rows, bar};
 use super::scale::Scale;
-use super::typeface::Type;
 use super::{Axis, BarSeries, Painter};
 use downtime_engine::stats::sort_by_figure;
 
@@ -17,10 +17,10 @@ pub fn draw(
     series: &[BarSeries],
     stacked: bool,
 ) {
-    let series = if stacked { folded(series, categories.len()) } else { series.to_vec() };
+    let series = if stacked { with_smallest_merged(series, categories.len()) } else { series.to_vec() };
     let looks = painter.palette.looks(series.iter().map(|series| &series.colour));
     if series.len() > 1 {
-        let entries = series.iter().zip(&looks).map(|(series, look)| (series.name.clone(), Sample::Block(look.colour)));
+        let entries = series.iter().zip(&looks).map(|(series, look)| (series.name.clone(), Swatch::Block(look.colour)));
         legend::draw(canvas, &entries.collect::<Vec<_>>());
     }
 
@@ -42,7 +42,7 @@ pub fn draw(
         .enumerate()
         .map(|(category, name)| Row { name, group: None, readings: readings(category) })
         .collect();
-    let pitch = Type::LABEL.line_height();
+    let pitch = Lettering::LABEL.line_height();
     let rows = Rows::draw(canvas, scale, &rows, if stacked { 24.0 } else { series.len() as f64 * pitch + 8.0 });
 
     for (lane, spans) in rows.lanes.iter().zip(&spans) {
@@ -61,7 +61,7 @@ pub fn draw(
     }
     if stacked && spans.iter().flatten().any(|span| span.1 < 0.0) {
         canvas.y += 4.0;
-        canvas.paragraph("The figure on the right is the sum of both sides.", Type::NOTE);
+        canvas.paragraph("The figure on the right is the sum of both sides.", Lettering::NOTE);
     }
 }
 
@@ -82,7 +82,7 @@ fn spans(values: impl Iterator<Item = f64>, stacked: bool) -> Vec<(f64, f64)> {
 }
 
 /// Gathers the smallest series into one, when there are more than there are colours.
-fn folded(series: &[BarSeries], categories: usize) -> Vec<BarSeries> {
+fn with_smallest_merged(series: &[BarSeries], categories: usize) -> Vec<BarSeries> {
     let mut series = series.to_vec();
     if series.len() > SERIES.len() {
         let size = |series: &BarSeries| {

@@ -2,14 +2,14 @@
 
 use plotters::style::{Color, RGBAColor, RGBColor};
 
+use super::lettering::Lettering;
 use super::palette::{Look, PAPER};
-use super::typeface::Type;
 use super::{Picture, svg};
 use crate::document::one_line;
 
 const MARGIN: f64 = 8.0;
 /// How much of a tall chart goes on one printed page.
-const FOLD_AFTER: f64 = 780.0;
+const PAGE_HEIGHT: f64 = 780.0;
 
 pub type Xy = (f64, f64);
 /// The length of a dash and of the gap after it.
@@ -65,7 +65,7 @@ pub enum Mark {
     Area(Vec<Xy>, RGBAColor),
     Line(Vec<Xy>, RGBColor, f64, Dash),
     Dot(Xy, f64, RGBColor),
-    Label(String, Xy, Anchor, Type),
+    Label(String, Xy, Anchor, Lettering),
 }
 
 impl Mark {
@@ -85,12 +85,12 @@ pub struct Canvas {
     pub y: f64,
     marks: Vec<Mark>,
     /// Heights at which the chart may be cut between pages. No mark crosses one.
-    folds: Vec<f64>,
+    page_breaks: Vec<f64>,
 }
 
 impl Canvas {
     pub fn new(width: f64) -> Self {
-        Self { width, y: MARGIN, marks: Vec::new(), folds: Vec::new() }
+        Self { width, y: MARGIN, marks: Vec::new(), page_breaks: Vec::new() }
     }
 
     pub fn left(&self) -> f64 {
@@ -109,12 +109,12 @@ impl Canvas {
         self.width < 500.0
     }
 
-    /// Offers this height as a place to cut, and says whether a page's worth had gone by, so that it was taken.
-    pub fn offer_fold(&mut self) -> bool {
-        let full = self.y - self.folds.last().unwrap_or(&0.0) > FOLD_AFTER;
+    /// Starts a new page at this height if the present one is full, and says whether it did.
+    pub fn offer_page_break(&mut self) -> bool {
+        let full = self.y - self.page_breaks.last().unwrap_or(&0.0) > PAGE_HEIGHT;
         if full {
             self.y = (self.y + 2.0).ceil();
-            self.folds.push(self.y);
+            self.page_breaks.push(self.y);
         }
         full
     }
@@ -149,26 +149,26 @@ impl Canvas {
     }
 
     /// One line of text, centred on the point's height.
-    pub fn label(&mut self, text: &str, at: Xy, anchor: Anchor, style: Type) {
+    pub fn label(&mut self, text: &str, at: Xy, anchor: Anchor, style: Lettering) {
         if !text.is_empty() {
             self.marks.push(Mark::Label(one_line(text), at, anchor, style));
         }
     }
 
     /// Lines of text, running down from the point.
-    pub fn lines(&mut self, lines: &[String], (x, top): Xy, anchor: Anchor, style: Type) {
+    pub fn lines(&mut self, lines: &[String], (x, top): Xy, anchor: Anchor, style: Lettering) {
         for (index, line) in lines.iter().enumerate() {
             self.label(line, (x, top + (index as f64 + 0.5) * style.line_height()), anchor, style);
         }
     }
 
     /// Text across the whole width.
-    pub fn paragraph(&mut self, text: &str, style: Type) {
+    pub fn paragraph(&mut self, text: &str, style: Lettering) {
         self.caption(text, (self.left(), self.right()), Anchor::Start, style);
     }
 
     /// Text wrapped between two values of x.
-    pub fn caption(&mut self, text: &str, (left, right): (f64, f64), anchor: Anchor, style: Type) {
+    pub fn caption(&mut self, text: &str, (left, right): (f64, f64), anchor: Anchor, style: Lettering) {
         let lines = style.wrap(text, right - left, 8);
         let x = if anchor == Anchor::Middle { (left + right) / 2.0 } else { left };
         self.lines(&lines, (x, self.y), anchor, style);
@@ -191,9 +191,9 @@ impl Canvas {
         svg::picture(&self.marks, self.bounds(), alt)
     }
 
-    /// The chart cut at its folds.
+    /// The chart in one picture for each page.
     pub fn finish_in_pages(&self, alt: &str) -> Vec<Picture> {
-        let cuts: Vec<f64> = [&[0.0], &self.folds[..], &[self.bounds().bottom]].concat();
+        let cuts: Vec<f64> = [&[0.0], &self.page_breaks[..], &[self.bounds().bottom]].concat();
         let page = |cut: &[f64]| {
             let marks: Vec<Mark> =
                 self.marks.iter().filter(|mark| (cut[0]..cut[1]).contains(&mark.y())).cloned().collect();
@@ -204,7 +204,7 @@ impl Canvas {
 }
 
 /// The space that a label would take.
-pub fn extent(text: &str, (x, y): Xy, anchor: Anchor, style: Type) -> Rect {
+pub fn extent(text: &str, (x, y): Xy, anchor: Anchor, style: Lettering) -> Rect {
     let (width, half) = (style.width(text), style.size * 0.55);
     match anchor {
         Anchor::Start => Rect::between((x, x + width), (y - half, y + half)),

@@ -4,10 +4,10 @@ use plotters::style::Color;
 
 use super::canvas::{Canvas, Xy};
 use super::frame::{self, Frame};
-use super::legend::{self, Sample, curve_dash};
+use super::legend::{self, Swatch, curve_dash};
 use super::palette::Look;
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Curve, MOST_CURVES, Measure, Painter, Type};
+use super::{Axis, Baseline, Curve, Lettering, MOST_CURVES, Measure, Painter};
 
 /// A curve with no more points than this was worked out at each of them, and shows them.
 const FEW_POINTS: usize = 21;
@@ -39,14 +39,14 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
         return frame::grid_caption(canvas, (&across(curves), &up(curves)), shared);
     }
     for names in coinciding(curves) {
-        canvas.paragraph(&format!("These share one line: {}.", names.join(", ")), Type::NOTE);
+        canvas.paragraph(&format!("These share one line: {}.", names.join(", ")), Lettering::NOTE);
         canvas.y += 6.0;
     }
 
     let looks = painter.palette.looks(curves.iter().map(|curve| &curve.colour));
     let dotted = curves.iter().all(|curve| !curve.stepped && curve.bands.len() < 2 && curve.points.len() <= FEW_POINTS);
     let named = curves.iter().zip(&looks).filter(|_| curves.len() > 1 || !baselines.is_empty());
-    let mut entries: Vec<_> = named.map(|(curve, look)| (curve.name.clone(), Sample::Curve(*look, dotted))).collect();
+    let mut entries: Vec<_> = named.map(|(curve, look)| (curve.name.clone(), Swatch::Curve(*look, dotted))).collect();
     entries.extend(keys);
     legend::draw(canvas, &entries);
     let frame = Frame::whole(canvas, across(curves), up(curves));

@@ -2,10 +2,10 @@
 
 use super::canvas::{Canvas, Rect};
 use super::frame::{self, Frame};
-use super::legend::{self, Sample, baseline_dash};
+use super::legend::{self, Swatch, baseline_dash};
+use super::lettering::Lettering;
 use super::palette::{INK, PAPER, blend};
 use super::scale::{Scale, extremes};
-use super::typeface::Type;
 use super::{Axis, Histogram, Painter};
 use downtime_engine::stats::sort_by_figure;
 use downtime_rules::quantity::display::share;
@@ -16,11 +16,11 @@ const WIDEST_BAR: f64 = 30.0;
 
 pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Histogram]) {
     let y = Axis::share("Share of trials");
-    let bodies: Vec<Body> = histograms.iter().map(Body::new).collect();
-    let ranges: Vec<(f64, f64)> = bodies.iter().map(|body| body.range).collect();
+    let trimmed: Vec<Trimmed> = histograms.iter().map(Trimmed::new).collect();
+    let ranges: Vec<(f64, f64)> = trimmed.iter().map(|body| body.range).collect();
     let whole = extremes(ranges.iter().flat_map(|&(low, high)| [low, high])).unwrap_or_default();
     let shared = frame::can_share(&ranges, 0.2);
-    let counts = bodies.iter().flat_map(|body| &body.shares).all(|bar| bar.0.fract() == 0.0);
+    let counts = trimmed.iter().flat_map(|body| &body.shares).all(|bar| bar.0.fract() == 0.0);
     let across = |(low, high): (f64, f64), bar: f64| {
         let reach = (bar / 2.0).min((high - low) * 0.25).max((high - low) * 0.03);
         Scale::new(x, painter.units, [low, high]).linear().widened(reach, counts)
@@ -28,21 +28,21 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Hist
     let up = |bars: &Bars| Scale::new(&y, painter.units, bars.shares.iter().map(|bar| bar.1).chain([0.0])).padded(0.06);
     match histograms {
         [Histogram { mean: Some(mean), .. }] => {
-            legend::draw(canvas, &[(format!("Average ({})", x.show(painter.units, *mean, 0.0)), Sample::Baseline(0))]);
+            legend::draw(canvas, &[(format!("Average ({})", x.show(painter.units, *mean, 0.0)), Swatch::Baseline(0))]);
         }
         _ if histograms.iter().any(|histogram| histogram.mean.is_some()) => {
-            legend::draw(canvas, &[("Average".to_owned(), Sample::Baseline(0))]);
+            legend::draw(canvas, &[("Average".to_owned(), Swatch::Baseline(0))]);
         }
         _ => {}
     }
 
-    if let [body] = &bodies[..] {
+    if let [body] = &trimmed[..] {
         let bars = body.bars(whole, canvas.room() / 9.0);
         let frame = Frame::whole(canvas, across(whole, bars.width), up(&bars));
         paint(painter, canvas, &frame, &histograms[0], &bars);
     } else {
         let names: Vec<&str> = histograms.iter().map(|histogram| histogram.name.as_str()).collect();
-        for ((histogram, body), cell) in histograms.iter().zip(&bodies).zip(frame::panels(canvas, &names)) {
+        for ((histogram, body), cell) in histograms.iter().zip(&trimmed).zip(frame::panels(canvas, &names)) {
             let range = if shared { whole } else { body.range };
             let bars = body.bars(range, cell.width() / 4.5);
             let frame = Frame::within(canvas, cell, across(range, 0.0), up(&bars), (!shared, false));
@@ -50,11 +50,12 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Hist
         }
         frame::grid_caption(canvas, (&across(whole, 0.0), &Scale::new(&y, painter.units, [])), (shared, true));
     }
-    let left_off = bodies.iter().map(|body| body.left_off).fold(0.0, f64::max);
+    let left_off = trimmed.iter().map(|body| body.left_off).fold(0.0, f64::max);
     if left_off > 0.0 {
         canvas.y += 4.0;
-        let most = if bodies.len() > 1 { "at most " } else { "" };
-        canvas.paragraph(&format!("The most extreme trials ({most}{}) are left off.", share(left_off)), Type::NOTE);
+        let most = if trimmed.len() > 1 { "at most " } else { "" };
+        canvas
+            .paragraph(&format!("The most extreme trials ({most}{}) are left off.", share(left_off)), Lettering::NOTE);
     }
 }
 
@@ -74,7 +75,7 @@ fn paint(painter: &Painter, canvas: &mut Canvas, frame: &Frame, histogram: &Hist
 }
 
 /// A histogram without its far tails.
-struct Body {
+struct Trimmed {
     shares: Vec<(f64, f64)>,
     /// Covers the mean as well, which a jackpot can drag beyond the rest.
     range: (f64, f64),
@@ -87,7 +88,7 @@ struct Bars {
     shares: Vec<(f64, f64)>,
 }
 
-impl Body {
+impl Trimmed {
     fn new(histogram: &Histogram) -> Self {
         let mut all: Vec<_> =
             histogram.shares.iter().copied().filter(|(x, share)| x.is_finite() && *share > 0.0).collect();
@@ -106,7 +107,7 @@ impl Body {
         Self { shares: body.to_vec(), range, left_off: total(&all) - total(body) }
     }
 
-    /// At most `most` bars across `range`. Each gathers the same number of possible values, or a comb would appear.
+    /// At most `most` bars across `range`. Each spans as many possible values, so even odds give even bars.
     fn bars(&self, range: (f64, f64), most: f64) -> Bars {
         let span = range.1 - range.0;
         let first = self.shares.first().map_or(0.0, |bar| bar.0);
@@ -138,9 +139,9 @@ fn common_step(a: f64, b: f64, tolerance: f64) -> f64 {
 mod tests {
     use super::*;
 
-    fn even(values: impl Iterator<Item = f64> + Clone) -> Body {
+    fn even(values: impl Iterator<Item = f64> + Clone) -> Trimmed {
         let share = 1.0 / values.clone().count() as f64;
-        Body::new(&Histogram { shares: values.map(|value| (value, share)).collect(), ..Histogram::default() })
+        Trimmed::new(&Histogram { shares: values.map(|value| (value, share)).collect(), ..Histogram::default() })
     }
 
     #[test]
@@ -161,7 +162,7 @@ mod tests {
     #[test]
     fn a_rare_jackpot_is_left_off_and_counted() {
         let body =
-            Body::new(&Histogram { shares: vec![(0.0, 0.5), (10.0, 0.499), (1e6, 0.001)], ..Histogram::default() });
+            Trimmed::new(&Histogram { shares: vec![(0.0, 0.5), (10.0, 0.499), (1e6, 0.001)], ..Histogram::default() });
         assert_eq!(body.range, (0.0, 10.0));
         assert!((body.left_off - 0.001).abs() < 1e-12);
     }

@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 
 use super::canvas::{Anchor, Canvas};
-use super::legend::{self, Sample};
+use super::legend::{self, Swatch};
+use super::lettering::Lettering;
 use super::palette::{INK, PAPER, blend};
 use super::rows::{Row, Rows, bar};
 use super::scale::Scale;
-use super::typeface::Type;
 use super::{Axis, Baseline, Estimate, Painter};
 use downtime_rules::quantity::display::BLANK;
 
@@ -34,7 +34,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, estimates: &[Estim
     if keys.len() < 2 || !estimates.iter().any(|estimate| unexplained(&estimate)) {
         keys.clear();
     }
-    let key_entry = |key: String| (key.clone(), Sample::Point(painter.palette.look(&Some(key), 0)));
+    let key_entry = |key: String| (key.clone(), Swatch::Point(painter.palette.look(&Some(key), 0)));
     let entries: Vec<_> = keys.into_iter().map(key_entry).chain(legend::baselines(painter, x, baselines)).collect();
     legend::draw(canvas, &entries);
 
@@ -57,10 +57,10 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, estimates: &[Estim
     for (estimate, lane) in estimates.iter().zip(&rows.lanes) {
         let (look, y) = (painter.palette.look(&estimate.colour, 0), lane.centre().1);
         let Some(value) = value_of(estimate) else {
-            let why = Type::NOTE.wrap(estimate.remark.as_deref().unwrap_or(""), lane.width() - 8.0, 1).concat();
+            let why = Lettering::NOTE.wrap(estimate.remark.as_deref().unwrap_or(""), lane.width() - 8.0, 1).concat();
             if !why.is_empty() {
-                canvas.fill(bar(lane, (lane.left - 1.0, lane.left + Type::NOTE.width(&why) + 8.0), 16.0), PAPER);
-                canvas.label(&why, (lane.left + 4.0, y), Anchor::Start, Type::NOTE);
+                canvas.fill(bar(lane, (lane.left - 1.0, lane.left + Lettering::NOTE.width(&why) + 8.0), 16.0), PAPER);
+                canvas.label(&why, (lane.left + 4.0, y), Anchor::Start, Lettering::NOTE);
             }
             continue;
         };

@@ -3,9 +3,9 @@
 use super::Baseline;
 use super::canvas::{Anchor, Canvas, Rect, Xy};
 use super::legend::baseline_dash;
+use super::lettering::Lettering;
 use super::palette::{GRID, INK, RULE};
 use super::scale::Scale;
-use super::typeface::Type;
 
 /// The height taken by a row of ticks.
 pub const TICK_ROW: f64 = 20.0;
@@ -21,12 +21,12 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// Draws the axes across the whole canvas, with their titles.
     pub fn whole(canvas: &mut Canvas, x: Scale<'a>, y: Scale<'a>) -> Self {
-        canvas.paragraph(&y.title(), Type::NOTE);
+        canvas.paragraph(&y.title(), Lettering::NOTE);
         let height = if canvas.is_narrow() { 220.0 } else { 270.0 };
         let cell = Rect::between((canvas.left(), canvas.right()), (canvas.y + 4.0, canvas.y + height));
         let frame = Self::within(canvas, cell, x, y, (false, false));
         canvas.y = cell.bottom + 2.0;
-        canvas.caption(&frame.x.title(), (frame.plot.left, frame.plot.right), Anchor::Middle, Type::NOTE);
+        canvas.caption(&frame.x.title(), (frame.plot.left, frame.plot.right), Anchor::Middle, Lettering::NOTE);
         frame
     }
 
@@ -34,14 +34,14 @@ impl<'a> Frame<'a> {
     pub fn within(canvas: &mut Canvas, cell: Rect, x: Scale<'a>, y: Scale<'a>, with_units: (bool, bool)) -> Self {
         let (top, bottom) = (cell.top + 7.0, cell.bottom - TICK_ROW);
         let ticks = y.ticks(bottom - top, with_units.1, |_| ((bottom - top) / 8.0).max(20.0));
-        let gutter = Type::TICK.widest(ticks.iter().map(|(_, label)| label)).max(24.0) + 4.0;
+        let gutter = Lettering::TICK.widest(ticks.iter().map(|(_, label)| label)).max(24.0) + 4.0;
         let plot = Rect::between((cell.left + gutter + INSET, cell.right - INSET), (top, bottom));
         let (start, end) = (plot.left - INSET, cell.right);
         let frame = Self { plot, x, y };
         for (value, label) in &ticks {
             let height = frame.y_at(*value);
             canvas.line([(start, height), (end, height)], if label == "0" { RULE } else { GRID }, 1.0, None);
-            canvas.label(label, (start - 4.0, height), Anchor::End, Type::TICK);
+            canvas.label(label, (start - 4.0, height), Anchor::End, Lettering::TICK);
         }
         canvas.line([(start, bottom), (end, bottom)], RULE, 1.0, None);
         let ticks = Ticks::new(&frame.x, (plot.left, plot.right), (cell.left, cell.right), with_units.0);
@@ -79,13 +79,14 @@ impl Ticks {
     /// Ticks for an axis that runs along `span`. A label that would pass the `limits` is nudged inside them.
     pub fn new(scale: &Scale, span: (f64, f64), limits: (f64, f64), with_units: bool) -> Self {
         let length = span.1 - span.0;
-        let needs = |label: &str| (Type::TICK.width(label) + 12.0).max(length / 12.0);
+        let needs = |label: &str| (Lettering::TICK.width(label) + 12.0).max(length / 12.0);
         let mut ticks: Vec<(f64, f64, String)> = Vec::new();
         for (value, label) in scale.ticks(length, with_units, needs) {
-            let (at, half) = (span.0 + scale.fraction(value) * length, Type::TICK.width(&label) / 2.0);
+            let (at, half) = (span.0 + scale.fraction(value) * length, Lettering::TICK.width(&label) / 2.0);
             let centre = at.max(limits.0 + half).min(limits.1 - half);
-            let clear =
-                ticks.last().is_none_or(|(_, last, text)| last + Type::TICK.width(text) / 2.0 + 5.0 < centre - half);
+            let clear = ticks
+                .last()
+                .is_none_or(|(_, last, text)| last + Lettering::TICK.width(text) / 2.0 + 5.0 < centre - half);
             ticks.push((at, centre, if clear { label } else { String::new() }));
         }
         Self(ticks)
@@ -97,7 +98,7 @@ impl Ticks {
 
     pub fn label(&self, canvas: &mut Canvas, y: f64) {
         for (_, centre, label) in &self.0 {
-            canvas.label(label, (*centre, y), Anchor::Middle, Type::TICK);
+            canvas.label(label, (*centre, y), Anchor::Middle, Lettering::TICK);
         }
     }
 }
@@ -117,13 +118,13 @@ pub fn panels(canvas: &mut Canvas, names: &[&str]) -> Vec<Rect> {
         // Low enough that two grids of four rows share a printed page.
         _ => 86.0,
     };
-    let style = Type { size: 11.5, ..Type::HEADING };
+    let style = Lettering { size: 11.5, ..Lettering::HEADING };
     let width = (canvas.room() + GAP) / columns as f64 - GAP;
     let mut cells = Vec::new();
     let rows = names.len().div_ceil(columns);
     for (index, row) in names.chunks(columns).enumerate() {
         if index + 1 < rows {
-            canvas.offer_fold();
+            canvas.offer_page_break();
         }
         let wrapped: Vec<_> = row.iter().map(|name| style.wrap(name, width, 3)).collect();
         let top = canvas.y + 6.0 + wrapped.iter().map(Vec::len).max().unwrap_or(0) as f64 * style.line_height();
@@ -151,5 +152,5 @@ pub fn grid_caption(canvas: &mut Canvas, (x, y): (&Scale, &Scale), shared: (bool
     let title = |scale: &Scale, shared: bool| if shared { scale.title() } else { scale.bare_title() };
     let own = if shared.0 && shared.1 { "" } else { " Scales differ from panel to panel." };
     canvas.y += 4.0;
-    canvas.paragraph(&format!("Across: {}. Up: {}.{own}", title(x, shared.0), title(y, shared.1)), Type::NOTE);
+    canvas.paragraph(&format!("Across: {}. Up: {}.{own}", title(x, shared.0), title(y, shared.1)), Lettering::NOTE);
 }

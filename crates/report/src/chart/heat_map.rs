@@ -4,9 +4,9 @@ use plotters::style::RGBColor;
 
 use super::canvas::{Anchor, Canvas, Rect};
 use super::frame::{TICK_ROW, Ticks};
+use super::lettering::Lettering;
 use super::palette::{INK, PAPER, RULE, SERIES, STRIPE, blend, lightness};
 use super::scale::Scale;
-use super::typeface::Type;
 use super::{Axis, Categories, Painter};
 use downtime_rules::quantity::display::BLANK;
 
@@ -21,10 +21,10 @@ pub fn draw(
 ) {
     let scale = Scale::new(value, painter.units, cells.iter().flatten().flatten().copied());
     key(canvas, &scale);
-    canvas.paragraph(&y.label, Type::NOTE);
+    canvas.paragraph(&y.label, Lettering::NOTE);
     canvas.y += 4.0;
 
-    let style = Type::TICK;
+    let style = Lettering::TICK;
     let names: Vec<_> = y.names.iter().map(|name| style.wrap(name, canvas.room() * 0.3, 2)).collect();
     let left = canvas.left() + style.widest(names.iter().flatten()) + 8.0;
     let width = (canvas.right() - left) / x.names.len().max(1) as f64;
@@ -61,13 +61,13 @@ pub fn draw(
                 &text,
                 rect.centre(),
                 Anchor::Middle,
-                Type { colour: if lightness(fill) < 0.5 { PAPER } else { INK }, ..style },
+                Lettering { colour: if lightness(fill) < 0.5 { PAPER } else { INK }, ..style },
             );
         }
         canvas.y += height;
     }
     column_names(canvas, &x.names, left, width);
-    canvas.caption(&x.label, (left, canvas.right()), Anchor::Middle, Type::NOTE);
+    canvas.caption(&x.label, (left, canvas.right()), Anchor::Middle, Lettering::NOTE);
 }
 
 /// White at zero, or at the end nearest to it, and darker with distance from there.
@@ -81,7 +81,7 @@ fn colour(scale: &Scale, fraction: f64) -> RGBColor {
 
 fn key(canvas: &mut Canvas, scale: &Scale) {
     const STEPS: u32 = 48;
-    canvas.paragraph(&scale.title(), Type::NOTE);
+    canvas.paragraph(&scale.title(), Lettering::NOTE);
     let (left, length, top) = (canvas.left(), canvas.room().min(330.0), canvas.y + 2.0);
     for step in 0..STEPS {
         let from = f64::from(step) / f64::from(STEPS);
@@ -94,7 +94,7 @@ fn key(canvas: &mut Canvas, scale: &Scale) {
 
 /// Names go under their columns if they fit. If not, numbers are thinned out and words are turned on end.
 fn column_names(canvas: &mut Canvas, names: &[String], left: f64, width: f64) {
-    let style = Type::TICK;
+    let style = Lettering::TICK;
     let numeric =
         names.iter().all(|name| name.trim_start_matches(['-', '−', '+']).starts_with(|c: char| c.is_ascii_digit()));
     let longest_word = style.widest(names.iter().flat_map(|name| name.split(' ')));

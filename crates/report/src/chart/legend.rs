@@ -3,13 +3,13 @@
 use plotters::style::RGBColor;
 
 use super::canvas::{Anchor, Canvas, Dash, Rect};
+use super::lettering::Lettering;
 use super::palette::{INK, Look};
-use super::typeface::Type;
 use super::{Axis, Baseline, Painter};
 
-const SAMPLE: f64 = 26.0;
+const SWATCH_WIDTH: f64 = 26.0;
 
-pub enum Sample {
+pub enum Swatch {
     Block(RGBColor),
     Point(Look),
     /// A curve, and whether it has points on it.
@@ -27,21 +27,21 @@ pub fn baseline_dash(position: usize) -> Dash {
 }
 
 /// Entries for baselines, each with its value.
-pub fn baselines(painter: &Painter, axis: &Axis, baselines: &[Baseline]) -> Vec<(String, Sample)> {
+pub fn baselines(painter: &Painter, axis: &Axis, baselines: &[Baseline]) -> Vec<(String, Swatch)> {
     let entry = |(position, line): (usize, &Baseline)| {
         let value = axis.show(painter.units, line.value, 0.0);
         let name = if line.label.contains(&value) { line.label.clone() } else { format!("{} ({value})", line.label) };
-        (name, Sample::Baseline(position))
+        (name, Swatch::Baseline(position))
     };
     baselines.iter().enumerate().filter(|(_, line)| line.value.is_finite()).map(entry).collect()
 }
 
 /// Lays the entries out in lines, like words.
-pub fn draw(canvas: &mut Canvas, entries: &[(String, Sample)]) {
-    let style = Type::LABEL;
+pub fn draw(canvas: &mut Canvas, entries: &[(String, Swatch)]) {
+    let style = Lettering::LABEL;
     let (mut x, mut height) = (canvas.left(), 0.0);
-    for (name, sample) in entries {
-        let indent = 6.0 + if matches!(sample, Sample::Block(_) | Sample::Point(_)) { 12.0 } else { SAMPLE };
+    for (name, swatch) in entries {
+        let indent = 6.0 + if matches!(swatch, Swatch::Block(_) | Swatch::Point(_)) { 12.0 } else { SWATCH_WIDTH };
         let lines = style.wrap(name, canvas.room() - indent, 2);
         let width = indent + style.widest(&lines);
         if x > canvas.left() && x + width > canvas.right() {
@@ -49,15 +49,15 @@ pub fn draw(canvas: &mut Canvas, entries: &[(String, Sample)]) {
             (x, height) = (canvas.left(), 0.0);
         }
         let y = canvas.y + style.line_height() / 2.0;
-        let stroke = [(x, y), (x + SAMPLE, y)];
-        match *sample {
-            Sample::Block(colour) => canvas.fill(Rect::around((x + 6.0, y), 6.0), colour),
-            Sample::Point(look) => canvas.marker((x + 6.0, y), 4.5, look),
-            Sample::Baseline(position) => canvas.line(stroke, INK, 1.25, baseline_dash(position)),
-            Sample::Curve(look, false) => canvas.line(stroke, look.colour, 2.25, curve_dash(look)),
-            Sample::Curve(look, true) => {
+        let stroke = [(x, y), (x + SWATCH_WIDTH, y)];
+        match *swatch {
+            Swatch::Block(colour) => canvas.fill(Rect::around((x + 6.0, y), 6.0), colour),
+            Swatch::Point(look) => canvas.marker((x + 6.0, y), 4.5, look),
+            Swatch::Baseline(position) => canvas.line(stroke, INK, 1.25, baseline_dash(position)),
+            Swatch::Curve(look, false) => canvas.line(stroke, look.colour, 2.25, curve_dash(look)),
+            Swatch::Curve(look, true) => {
                 canvas.line(stroke, look.colour, 2.0, None);
-                canvas.marker((x + SAMPLE / 2.0, y), 3.5, look);
+                canvas.marker((x + SWATCH_WIDTH / 2.0, y), 3.5, look);
             }
         }
         canvas.lines(&lines, (x + indent, canvas.y), Anchor::Start, style);

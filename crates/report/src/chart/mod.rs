@@ -10,6 +10,7 @@ mod estimates;
 mod frame;
 mod heat_map;
 mod legend;
+mod lettering;
 mod model;
 mod palette;
 mod rows;
@@ -19,12 +20,11 @@ mod svg;
 #[cfg(test)]
 pub(super) mod tests;
 mod tornado;
-mod typeface;
 
 use canvas::Canvas;
+pub use lettering::Lettering;
 pub use model::*;
 use palette::Palette;
-pub use typeface::Type;
 
 use super::Document;
 use downtime_rules::quantity::display::Units;
@@ -67,10 +67,10 @@ impl<'a> Painter<'a> {
 
     fn lay_out(&self, chart: &Chart, width: f64) -> Canvas {
         let mut canvas = Canvas::new(width);
-        canvas.paragraph(&chart.title, Type::TITLE);
+        canvas.paragraph(&chart.title, Lettering::TITLE);
         if let Some(note) = &chart.note {
             canvas.y += 2.0;
-            canvas.paragraph(note, Type::NOTE);
+            canvas.paragraph(note, Lettering::NOTE);
         }
         canvas.y += 10.0;
         let on = &mut canvas;

@@ -3,11 +3,9 @@
 //! A `colour` is a key, such as a system's name. Everything with the same key has the same colour throughout a
 //! document. A value that is not finite is left out of the drawing.
 
-use serde::Serialize;
-
 use downtime_rules::quantity::display::Units;
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Chart {
     /// The finding, as a sentence without its full stop.
     pub title: String,
@@ -30,8 +28,7 @@ impl Chart {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Plot {
     /// Bars of how often each result came up, with a small panel for each histogram.
     Distribution { x: Axis, histograms: Vec<Histogram> },
@@ -49,8 +46,8 @@ pub enum Plot {
     Tornado { x: Axis, base: f64, swings: Vec<Swing> },
 }
 
-/// What an axis measures. The drawing adds the unit to the label.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+/// The drawing adds the unit to the label.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Axis {
     pub label: String,
     pub measure: Measure,
@@ -58,8 +55,7 @@ pub struct Axis {
     pub log: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
     Money,
     Rate,
@@ -99,7 +95,7 @@ impl Axis {
 }
 
 /// A value to judge the others by, drawn as a dashed line.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Baseline {
     pub label: String,
     pub value: f64,
@@ -111,7 +107,7 @@ impl Baseline {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Histogram {
     pub name: String,
     pub colour: Option<String>,
@@ -120,7 +116,7 @@ pub struct Histogram {
     pub mean: Option<f64>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Curve {
     pub name: String,
     pub colour: Option<String>,
@@ -147,7 +143,7 @@ impl Curve {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Estimate {
     pub name: String,
     pub colour: Option<String>,
@@ -188,7 +184,7 @@ impl Estimate {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct BarSeries {
     pub name: String,
     pub colour: Option<String>,
@@ -203,13 +199,13 @@ impl BarSeries {
 }
 
 /// One side of a heat map.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Categories {
     pub label: String,
     pub names: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Point {
     /// Written beside the point where there is room. Earlier points have the first claim on it.
     pub name: String,
@@ -227,7 +223,7 @@ impl Point {
 }
 
 /// The result at the two ends of a ruling's plausible values, each with the setting that gives it ("2 cp").
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Swing {
     pub name: String,
     pub low: (String, f64),

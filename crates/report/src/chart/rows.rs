@@ -4,9 +4,9 @@ use super::Baseline;
 use super::canvas::{Anchor, Canvas, Rect};
 use super::frame::{TICK_ROW, Ticks};
 use super::legend::baseline_dash;
+use super::lettering::Lettering;
 use super::palette::{GRID, INK, RULE, STRIPE};
 use super::scale::Scale;
-use super::typeface::Type;
 
 /// Past this height the ticks are repeated at the top.
 const TALL: f64 = 340.0;
@@ -28,7 +28,7 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// Draws everything but the marks. On a phone each name goes above its row, and leaves the width to the plot.
     pub fn draw(canvas: &mut Canvas, scale: Scale<'a>, rows: &[Row], lane_height: f64) -> Self {
-        let (style, narrow) = (Type::LABEL, canvas.is_narrow());
+        let (style, narrow) = (Lettering::LABEL, canvas.is_narrow());
         let name_room = if narrow { canvas.room() - 4.0 } else { canvas.room() * 0.34 };
         let names: Vec<_> =
             rows.iter().map(|row| style.wrap(row.name, name_room, if narrow { 2 } else { 3 })).collect();
@@ -43,13 +43,13 @@ impl<'a> Rows<'a> {
 
         let mut lanes = Vec::new();
         for (index, (row, name)) in rows.iter().zip(&names).enumerate() {
-            if index + 4 < rows.len() && canvas.offer_fold() {
+            if index + 4 < rows.len() && canvas.offer_page_break() {
                 ticks.label(canvas, canvas.y + 9.0);
                 canvas.y += 18.0;
             }
             if let Some(group) = row.group.filter(|_| index == 0 || rows[index - 1].group != row.group) {
                 canvas.y += if index == 0 { 0.0 } else { 8.0 };
-                canvas.paragraph(group, Type::HEADING);
+                canvas.paragraph(group, Lettering::HEADING);
                 canvas.y += 2.0;
             }
             let readings: Vec<_> =
@@ -76,7 +76,7 @@ impl<'a> Rows<'a> {
         ticks.label(canvas, canvas.y + 11.0);
         canvas.y += TICK_ROW;
         let under = if narrow { (canvas.left(), canvas.right()) } else { span };
-        canvas.caption(&scale.title(), under, Anchor::Middle, Type::NOTE);
+        canvas.caption(&scale.title(), under, Anchor::Middle, Lettering::NOTE);
         let laid_out = Self { scale, span, lanes };
         let zero = laid_out.scale.fraction(0.0);
         if laid_out.scale.fraction(-f64::MAX) < zero && zero < 1.0 {

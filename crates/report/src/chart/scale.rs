@@ -39,7 +39,7 @@ pub struct Scale<'a> {
     low: f64,
     high: f64,
     log: bool,
-    /// Levels and the like get no ticks between them.
+    /// Whether ticks fall only on whole numbers, as they must for levels.
     whole: bool,
 }
 
@@ -189,21 +189,21 @@ impl<'a> Scale<'a> {
 
     /// Runs of ticks at powers of ten, densest first. Each carries its unit, since one unit cannot suit them all.
     fn log_ticks(&self) -> Vec<Vec<(f64, String)>> {
-        let ladder = match self.axis.measure {
+        let unit = match self.axis.measure {
             Measure::Time => self.units.period(),
             Measure::Money | Measure::Rate | Measure::Share | Measure::Number => self.unit.clone(),
         };
-        let power = |value: f64| (value / ladder.size).log10().floor() as i32;
+        let power = |value: f64| (value / unit.size).log10().floor() as i32;
         let run = |(multiples, stride): (&[f64], usize)| {
             let powers = (power(self.low)..=power(self.high)).filter(|power| power.rem_euclid(stride as i32) == 0);
             let counts = powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * 10f64.powi(power)));
             let ticks = counts.map(|count| match self.axis.measure {
-                // A tenth of a week means nothing to anyone, so the ladder goes on down in days.
+                // A tenth of a week means nothing to anyone, so shorter times are counted in days.
                 Measure::Time if count < 1.0 && self.units.time.is_none() => {
                     (count * 10.0, self.units.time(count * 10.0))
                 }
-                Measure::Time => (count * ladder.size, ladder.show(count * ladder.size, 0.0)),
-                _ => (count * ladder.size, self.axis.show(self.units, count * ladder.size, 0.0)),
+                Measure::Time => (count * unit.size, unit.show(count * unit.size, 0.0)),
+                _ => (count * unit.size, self.axis.show(self.units, count * unit.size, 0.0)),
             });
             ticks.filter(|(value, _)| (self.low * 0.999..=self.high * 1.001).contains(value)).collect()
         };

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 
 use super::canvas::{Anchor, Canvas, Rect, extent};
 use super::frame::Frame;
-use super::legend::{self, Sample};
+use super::legend::{self, Swatch};
+use super::lettering::Lettering;
 use super::palette::{INK, Look};
 use super::scale::Scale;
-use super::typeface::Type;
 use super::{Axis, Baseline, Painter, Point};
 
 /// More names than this hide the points.
@@ -19,7 +19,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), poin
     let keys: IndexSet<&Option<String>> = points.iter().map(|point| &point.colour).collect();
     let looks = painter.palette.looks(keys.iter().copied());
     let named = keys.iter().zip(&looks).filter(|_| keys.len() > 1);
-    let entries = named.filter_map(|(key, look)| Some(((*key).clone()?, Sample::Point(*look))));
+    let entries = named.filter_map(|(key, look)| Some(((*key).clone()?, Swatch::Point(*look))));
     legend::draw(canvas, &entries.chain(legend::baselines(painter, y, baselines)).collect::<Vec<_>>());
 
     let heights = points.iter().map(|point| point.y).chain(baselines.iter().map(|line| line.value));
@@ -38,7 +38,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), poin
     let mut taken: Vec<Rect> = canvas.labels().map(|(_, rect)| rect).collect();
     taken.extend(points.iter().map(|point| Rect::around(frame.at((point.x, point.y)), radius(point))));
     for point in points.iter().filter(|point| !point.name.is_empty()).take(MOST_NAMES) {
-        let style = Type { size: 11.5, ..if point.highlight { Type::HEADING } else { Type::LABEL } };
+        let style = Lettering { size: 11.5, ..if point.highlight { Lettering::HEADING } else { Lettering::LABEL } };
         let name = style.wrap(&point.name, frame.plot.width() * 0.6, 1).concat();
         let ((x, y), gap) = (frame.at((point.x, point.y)), radius(point) + if point.highlight { 7.0 } else { 4.0 });
         let beside = [0.0, -gap, gap]

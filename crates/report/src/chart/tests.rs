@@ -206,6 +206,6 @@ fn neighbouring_colours_differ_in_greyscale() {
 
 #[test]
 fn long_names_that_differ_only_at_the_end_still_differ() {
-    let cut = |number: u8| Type::LABEL.wrap(&format!("{LONG} {number}"), 120.0, 2);
+    let cut = |number: u8| Lettering::LABEL.wrap(&format!("{LONG} {number}"), 120.0, 2);
     assert_ne!(cut(1), cut(2));
 }

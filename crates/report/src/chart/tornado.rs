@@ -1,7 +1,7 @@
 //! How far each ruling swings a result, widest first.
 
 use super::canvas::Canvas;
-use super::legend::{self, Sample};
+use super::legend::{self, Swatch};
 use super::palette::SERIES;
 use super::rows::{Row, Rows, bar};
 use super::scale::{Scale, extremes};
@@ -16,8 +16,8 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, base: f64, swings:
     let baselines = [Baseline::new("As ruled", base)];
     let colours = [SERIES[1], SERIES[0]];
     let mut entries = vec![
-        ("First setting".to_owned(), Sample::Block(colours[0])),
-        ("Second setting".to_owned(), Sample::Block(colours[1])),
+        ("First setting".to_owned(), Swatch::Block(colours[0])),
+        ("Second setting".to_owned(), Swatch::Block(colours[1])),
     ];
     entries.extend(legend::baselines(painter, x, &baselines));
     legend::draw(canvas, &entries);

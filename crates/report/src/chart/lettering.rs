@@ -24,13 +24,13 @@ static FONTS: LazyLock<[FontRef; 2]> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Clone, Copy)]
-pub struct Type {
+pub struct Lettering {
     pub size: f64,
     pub bold: bool,
     pub colour: RGBColor,
 }
 
-impl Type {
+impl Lettering {
     pub const TITLE: Self = Self { size: 16.0, bold: true, colour: INK };
     pub const HEADING: Self = Self { size: 12.5, bold: true, colour: INK };
     pub const LABEL: Self = Self { size: 12.5, bold: false, colour: INK };

@@ -23,12 +23,12 @@ pub trait Storage: Sync {
     fn examples(&self) -> Examples;
 }
 
-pub struct Desk<'a> {
+pub struct DraftedFiles<'a> {
     pub storage: &'a dyn Storage,
     pub drafts: &'a Drafts,
 }
 
-impl Files for Desk<'_> {
+impl Files for DraftedFiles<'_> {
     fn examples(&self) -> Examples {
         self.storage.examples()
     }
