@@ -59,10 +59,13 @@ impl FileType {
     }
 
     /// Other programs keep their settings in TOML and JSON too. Any Markdown can be a rulebook in the making.
+    /// A scenario has several marks, so that one with a slip in it can still be saved and opened.
     fn admit(self, name: &str, text: &str) -> Result<Self, Diagnostic> {
         let lacks = |mark| !text.to_lowercase().contains(mark);
         let (noun, help) = match self {
-            Self::Scenario if lacks("strategies") => ("a scenario", "a scenario has at least one `[strategies.NAME]`"),
+            Self::Scenario if ["strategies", "steps", "rulebooks"].into_iter().all(lacks) => {
+                ("a scenario", "a scenario has at least one `[strategies.NAME]`")
+            }
             Self::Character if lacks("\"abilities\"") => ("a character", "export one from Foundry's Actors tab"),
             _ => return Ok(self),
         };

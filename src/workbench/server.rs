@@ -26,8 +26,8 @@ use downtime_workbench::{Drafts, Job, Problem, edit};
 
 /// In bytes: room for the largest file that can be read, and the rest of a request.
 const LARGEST_REQUEST: usize = LARGEST_FILE as usize + 2_000_000;
-/// A browser keeps unsaved text by address, so the same port is tried first each time.
-const USUAL_PORT: u16 = 4620;
+/// A browser keeps unsaved text by address, so the same ports are tried each time.
+const USUAL_PORTS: [u16; 4] = [4620, 4621, 4622, 4623];
 
 pub struct Server {
     listener: TcpListener,
@@ -50,7 +50,8 @@ impl Server {
     pub fn bind(folder: &Path, port: Option<u16>, time_limit: Duration) -> Result<Self, Diagnostic> {
         let folder = Folder::new(folder)?;
         let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-        let listener = port.map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen).map_err(failed)?;
+        let usual = || USUAL_PORTS.into_iter().find_map(|port| listen(port).ok()).map_or_else(|| listen(0), Ok);
+        let listener = port.map_or_else(usual, listen).map_err(failed)?;
         let shared = Arc::new(Shared { folder, workers: Workers::new(time_limit).map_err(failed)? });
         let token = Arc::new(Token::new().map_err(failed)?);
         Ok(Self { port: listener.local_addr().map_err(failed)?.port(), listener, token, shared })
