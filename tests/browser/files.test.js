@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 
-import { RULES, retype, scene } from "./support.js";
-
-const RICHER = RULES.replace("wage = 10 gp", "wage = 12 gp");
+import { RICHER, RULES, VEX, retype, scene } from "./support.js";
 
 scene("an error shows at its line, and goes when it is repaired", async ({ page, press, says }) => {
   await press("jobs.md");
@@ -67,18 +65,10 @@ scene("a pasted brew gets a first answer, and its HTML stays text", async ({ pag
   assert.ok((await read("my_rules.md")).includes(markup) && (await read("busking.toml")).includes("my_rules.starter"));
 });
 
-scene("a dropped Foundry character joins the scenario", async ({ page, press, says }) => {
+scene("a dropped Foundry character joins the scenario", async ({ page, press, says, drop }) => {
   await press("jobs.toml");
   await says("10 gp a week");
-  const items = [{ name: "Rogue", type: "class", system: { levels: 5, hd: { denomination: "d8" } } }];
-  const abilities = Object.fromEntries(["str", "dex", "con", "int", "wis", "cha"].map((name) => [name, { value: 17 }]));
-  const actor = { name: "Vex", type: "character", system: { abilities }, items };
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "vex.json"));
-    return transfer;
-  }, JSON.stringify(actor));
-  await page.dispatchEvent("body", "drop", { dataTransfer });
+  await drop("vex.json", VEX);
   const vex = page.locator("details", { hasText: "Vex" });
   assert.equal(await vex.getByLabel("Dexterity, typed").inputValue(), "17");
 });

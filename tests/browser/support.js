@@ -38,6 +38,19 @@ title = "Does sweeping pay?"
 steps = [{ do = "jobs.sweep_floors" }]
 `;
 
+export const RICHER = RULES.replace("wage = 10 gp", "wage = 12 gp");
+
+export const BREW = "# Busking\n\n##### Tips\n| d4 | Tips |\n|--|--|\n| 1-4 | 3 gp |\n";
+
+export const VEX = JSON.stringify({
+  name: "Vex",
+  type: "character",
+  system: {
+    abilities: Object.fromEntries(["str", "dex", "con", "int", "wis", "cha"].map((name) => [name, { value: 17 }])),
+  },
+  items: [{ name: "Rogue", type: "class", system: { levels: 5, hd: { denomination: "d8" } } }],
+});
+
 /** Starts a server, which the test stops at its end if `stop` has not. */
 async function serve(context, folder, port = 0) {
   const server = spawn(binary, ["serve", folder, "--port", port, "--no-open", "--time-limit", "600"], {
@@ -64,6 +77,26 @@ const actions = (page) => ({
       .click(),
   tab: (label) => page.getByRole("tab", { name: label }).click(),
   says: (words) => page.locator("[data-state=done] #report").filter({ hasText: words }).waitFor(),
+  /** Holds back the page's requests to one route, as a slow computer would, until the result is called. */
+  hold: async (route) => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await page.route(new RegExp(`/api/${route}`), (request) => released.then(() => request.fallback()));
+    return release;
+  },
+  drop: async (name, text) => {
+    const dataTransfer = await page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text], file.name));
+        return transfer;
+      },
+      { name, text },
+    );
+    await page.dispatchEvent("body", "drop", { dataTransfer });
+  },
+  shows: (file, words) => page.getByLabel(`Text of ${file}`).filter({ hasText: words }).waitFor(),
+  home: () => page.getByRole("link", { name: "downtime" }).click(),
   saved: () => page.getByText("Saved", { exact: true }).waitFor(),
 });
 
@@ -92,9 +125,10 @@ export function scene(name, body, { width = 1280, height = 800 } = {}) {
     };
     await body({
       ...(await newTab(server.address)),
+      folder,
       server,
       newTab,
-      serve: (port) => serve(context, folder, port),
+      serve: (port, inner = "") => serve(context, join(folder, inner), port),
       write,
       read: (file) => readFile(join(folder, file), "utf8"),
       run: (...words) => execFileSync(binary, words, { cwd: folder }).toString(),

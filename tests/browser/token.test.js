@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
 
 import { scene } from "./support.js";
 
@@ -43,4 +45,17 @@ scene("after a restart, opening the new address lets the old tab go on", async (
   await press("Save");
   await saved();
   assert.match(await read("jobs.toml"), /city/);
+});
+
+scene("an old tab never saves into another folder that has taken its port", async (user) => {
+  const { page, press, says, folder, server, serve, newTab } = user;
+  await press(/Does fishing pay/);
+  await says("a week");
+  await server.stop();
+  await mkdir(join(folder, "other"));
+  const { address } = await serve(server.address.port, "other");
+  await (await newTab(address)).page.getByRole("heading", { name: "Your files" }).waitFor();
+  await press("Save");
+  await page.getByLabel("File name").press("Enter");
+  await page.getByRole("dialog").filter({ hasText: ADVICE }).waitFor();
 });

@@ -3,7 +3,7 @@
 /** @import { Problem } from "./types.js" */
 
 /** The browser stores this apart for each port, and shares it between that port's tabs. */
-const TOKEN_KEY = "downtime token";
+let tokenKey = "downtime token";
 
 const NO_TOKEN = {
   message: "this page needs the address that `downtime serve` printed",
@@ -19,11 +19,24 @@ export class Refusal extends Error {
   }
 }
 
+/** The server has stopped, or has been started again with another token. */
+export class Unreachable extends Refusal {}
+
 /** Keeps the address's token if the server knows it. That of an old bookmark must not displace a good one. */
 export async function keepToken() {
   const token = new URLSearchParams(location.search).get("token");
   if (token && (await fetch(`api/token${location.search}`, { method: "POST" })).ok)
-    localStorage.setItem(TOKEN_KEY, token);
+    localStorage.setItem(tokenKey, token);
+}
+
+/**
+ * From now on this tab takes a restarted server's token only if that server has the same folder.
+ * @param {string} folder
+ */
+export function stayWith(folder) {
+  const token = localStorage.getItem(tokenKey) ?? "";
+  tokenKey += ` for ${folder}`;
+  localStorage.setItem(tokenKey, token);
 }
 
 /**
@@ -39,12 +52,12 @@ export async function post(route, body, signal) {
     body: JSON.stringify(body),
     signal,
   };
-  const response = await fetch(`api/${route}?token=${localStorage.getItem(TOKEN_KEY)}`, request).catch((error) => {
+  const response = await fetch(`api/${route}?token=${localStorage.getItem(tokenKey)}`, request).catch((error) => {
     const help = "start `downtime serve` again, and open the address that it prints. Unsaved text is kept";
-    throw signal?.aborted ? error : new Refusal([{ message: "the workbench is not answering", help }]);
+    throw signal?.aborted ? error : new Unreachable([{ message: "the workbench is not answering", help }]);
   });
   if (response.ok || response.status === 409) return response;
-  if (response.status === 401) throw new Refusal([NO_TOKEN]);
+  if (response.status === 401) throw new Unreachable([NO_TOKEN]);
   if (response.status === 413) {
     throw new Refusal([{ message: "this is too large", help: "take out any embedded images, or split the file" }]);
   }

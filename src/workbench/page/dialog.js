@@ -1,7 +1,7 @@
 // A question that must be answered before anything else.
 
 import { problemsOf } from "./api.js";
-import { button, fill, make } from "./dom.js";
+import { button, fill, ignoreDoubleClicks, make } from "./dom.js";
 import { problemCards } from "./problems.js";
 
 /** @import { Child } from "./dom.js" */
@@ -16,14 +16,18 @@ import { problemCards } from "./problems.js";
 export function ask(title, contents, actions) {
   const faults = make("div", { role: "alert" });
   const dialog = make("dialog", { ariaLabel: title });
+  let busy = false;
   const buttons = actions.map(([label, act], place) => {
     const attempt = async () => {
+      if (busy || !dialog.open) return;
+      busy = true;
       try {
         await act();
         dialog.close("done");
       } catch (error) {
         fill(faults, ...problemCards(problemsOf(error)));
       }
+      busy = false;
     };
     return button(label, attempt, { className: place === 0 ? "primary" : "" });
   });
@@ -34,8 +38,12 @@ export function ask(title, contents, actions) {
     event.preventDefault();
     buttons[0]?.click();
   };
+  // The second click of the double click that opened it is not an answer.
+  ignoreDoubleClicks(dialog);
   document.body.append(dialog);
   dialog.showModal();
+  // After Back, its question would be about a scenario that is no longer open.
+  addEventListener("hashchange", () => dialog.close(), { once: true });
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();

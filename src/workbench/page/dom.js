@@ -41,6 +41,15 @@ export function button(label, onclick, properties = {}) {
 }
 
 /**
+ * By the second click, another button may have moved under the pointer.
+ * @param {HTMLElement} parent
+ */
+export function ignoreDoubleClicks(parent) {
+  const isRepeat = (/** @type {MouseEvent} */ event) => event.detail > 1 && event.target instanceof HTMLButtonElement;
+  parent.addEventListener("click", (event) => isRepeat(event) && event.stopPropagation(), true);
+}
+
+/**
  * Tabs that the arrow keys move between. Returns the way to mark one as chosen.
  * @param {HTMLElement} list
  * @param {[name: string, label: string, about?: string][]} entries

@@ -7,8 +7,9 @@ import * as files from "./files.js";
 import { askForOwnRules } from "./home/own-rules.js";
 import { openActivities } from "./home/opening.js";
 import { askForActivity } from "./form/activities.js";
-import { same, split, unused } from "./names.js";
-import { edit, project } from "./project.js";
+import { change, freeName } from "./form/changes.js";
+import { split } from "./names.js";
+import { project } from "./project.js";
 import { go, route } from "./route.js";
 
 /**
@@ -24,9 +25,13 @@ export function pickFile(accept, take) {
 /** @param {File} file */
 export async function takeFile(file) {
   const { stem, ending } = split(file.name);
-  const take = { ".json": takeCharacter, ".toml": takeScenario, ".md": takeBrew, ".txt": takeBrew }[
-    ending.toLowerCase()
-  ];
+  const take = {
+    ".json": takeCharacter,
+    ".toml": takeScenario,
+    ".md": takeBrew,
+    ".markdown": takeBrew,
+    ".txt": takeBrew,
+  }[ending.toLowerCase()];
   const help = "drop a .md brew, a .toml scenario or a .json character from Foundry";
   if (!take) throw new Refusal([{ message: `\`${file.name}\` cannot be used here`, help }]);
   await take(stem, (await file.text()).replaceAll("\r\n", "\n"));
@@ -40,7 +45,7 @@ const takeBrew = (name, brew) => askForOwnRules({ name, brew });
 /** @type {Taker} */
 function takeScenario(stem, text) {
   const scenario = `${files.freeStem(stem, [".toml"])}.toml`;
-  files.create(scenario, text, true);
+  files.create(scenario, text, { own: true });
   return go({ scenario }, true);
 }
 
@@ -56,20 +61,28 @@ function actorName(text) {
 
 /** @type {Taker} */
 function takeCharacter(stem, text) {
+  if (!text.includes('"abilities"')) {
+    throw new Refusal([
+      { message: `\`${stem}.json\` is not a character`, help: "export one from Foundry's Actors tab" },
+    ]);
+  }
   const path = `${files.freeStem(split(route().scenario).folder + stem, [".json"])}.json`;
-  const keep = (/** @type {string} */ name) => {
-    files.create(path, text, true);
-    return { path: ["characters", name], value: { foundry: `${split(path).stem}.json` } };
-  };
+  const value = { foundry: `${split(path).stem}.json` };
+  const keep = () => files.create(path, text, { own: true, scenario: project.scenario });
   const name = actorName(text) || stem;
   if (!route().scenario) {
-    return askForActivity(`What will ${name} do?`, project.library.rulebooks, undefined, (activity) =>
-      openActivities(activity.name, [activity], [keep(name)]),
-    );
+    return askForActivity(`What will ${name} do?`, project.library.rulebooks, undefined, (activity) => {
+      keep();
+      return openActivities(activity.name, [activity], [{ path: ["characters", name], value }]);
+    });
   }
-  const isTaken = (/** @type {string} */ wanted) =>
-    Boolean(project.form?.characters.some((other) => same(other.name, wanted)));
-  return edit([keep(unused(name, isTaken, " "))]);
+  keep();
+  return change(["characters", freeName("characters", name)], value);
+}
+
+/** @param {File[]} dropped */
+async function takeEach(dropped) {
+  for (const file of dropped) await takeFile(file).catch(complain);
 }
 
 export function acceptDrops() {
@@ -78,8 +91,7 @@ export function acceptDrops() {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
-    const file = event.type === "drop" && event.dataTransfer.files[0];
-    if (file) takeFile(file).catch(complain);
+    if (event.type === "drop") takeEach([...event.dataTransfer.files]);
   };
   addEventListener("dragover", intercept, true);
   addEventListener("drop", intercept, true);

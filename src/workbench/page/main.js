@@ -3,18 +3,23 @@
 import { startAnswers } from "./answer/answer.js";
 import { startDownloads } from "./answer/download.js";
 import { ASKS } from "./answer/questions.js";
-import { call, keepToken, problemsOf } from "./api.js";
+import { call, keepToken, problemsOf, stayWith } from "./api.js";
 import { complain } from "./dialog.js";
 import { fill, part, tabs } from "./dom.js";
 import { startTextPane } from "./editor/pane.js";
+import { resumeEdits } from "./edits.js";
+import { announce, on } from "./events.js";
+import { startFileBar } from "./file-bar.js";
 import * as files from "./files.js";
+import { finishTyping } from "./form/controls.js";
 import { startForm } from "./form/form.js";
-import { showHome } from "./home/home.js";
+import { showOwnFiles, startHome } from "./home/home.js";
 import { acceptDrops } from "./imports.js";
 import { problemCards } from "./problems.js";
-import { changed, close, on, open, project, undo } from "./project.js";
+import { open, project } from "./project.js";
 import { go, isHome, route } from "./route.js";
-import { saveAll } from "./saving.js";
+import * as storage from "./storage.js";
+import { startWatching } from "./watch.js";
 
 /** @import { Welcome } from "./types.js" */
 
@@ -34,14 +39,6 @@ const markAsk = tabs(
   (ask) => go({ ask }),
 );
 
-async function survey() {
-  /** @type {Welcome} */
-  const welcome = await call("welcome", {});
-  files.attach(welcome);
-  project.library = welcome.library;
-  return welcome;
-}
-
 function layOut() {
   const { scenario, pane, ask } = route();
   // A wide window always shows the answer, beside one of the other panes.
@@ -52,7 +49,7 @@ function layOut() {
   markAsk(ask);
   part("file-bar").hidden = !scenario;
   part("bench").hidden = isHome();
-  if (!isHome()) part("home").hidden = true;
+  part("home").hidden = !isHome();
   document.title = scenario ? `${scenario} · downtime` : "downtime";
 }
 
@@ -60,62 +57,44 @@ async function follow() {
   const { scenario } = route();
   const wasHome = !part("home").hidden;
   layOut();
-  if (!scenario) {
-    close();
-    if (isHome()) showHome(await survey());
-    part("home").hidden = !isHome();
-  } else if (scenario !== project.scenario) {
-    await open(scenario).catch((error) => complain(error).then(() => go({}, true)));
-    if (wasHome)
-      part("panes")
-        .querySelector(/** @type {"button"} */ ("[aria-selected=true]"))
-        ?.focus();
+  if (wasHome && scenario) /** @type {HTMLElement} */ (part("panes").querySelector("[aria-selected=true]")).focus();
+  if (scenario === project.scenario) return;
+  finishTyping();
+  try {
+    await open(scenario);
+    if (!isHome()) return;
+    showOwnFiles();
+    files.list((await call("welcome", {})).files);
+    showOwnFiles();
+  } catch (error) {
+    if (scenario !== route().scenario) return;
+    if (scenario) go({ scenario: "", ask: "", pane: "", file: "" });
+    if (!document.querySelector("dialog")) complain(error);
   }
-}
-
-function showFileState() {
-  const unsaved = project.files.map(files.get).some((file) => file && files.isUnsaved(file));
-  fill(part("file-name"), project.scenario);
-  fill(
-    part("file-state"),
-    !unsaved ? "Saved" : files.kept ? "Not saved" : "Not saved, and too large to survive a reload",
-  );
-  part("undo").toggleAttribute("disabled", project.history.length === 0);
-}
-
-/** Picks up what another program has saved while the window was in the background. */
-async function reread() {
-  if (!project.scenario) return;
-  const texts = () => JSON.stringify(project.files.map((path) => files.get(path)?.text));
-  const before = texts();
-  await Promise.allSettled(project.files.map(files.load));
-  if (texts() !== before) changed(0);
-}
-
-const save = () => saveAll((scenario) => go({ scenario })).catch(complain);
-
-function listen() {
-  for (const start of [startForm, startTextPane, startAnswers, startDownloads, acceptDrops]) start();
-  for (const happening of /** @type {const} */ (["changed", "described", "filed"])) on(happening, showFileState);
-  addEventListener("routed", () => follow().catch(complain));
-  addEventListener("focus", reread);
-  addEventListener("beforeunload", (event) => files.kept || event.preventDefault());
-  addEventListener("keydown", (event) => {
-    if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !project.scenario) return;
-    event.preventDefault();
-    save();
-  });
-  narrow.onchange = layOut;
-  part("save").onclick = save;
-  part("undo").onclick = undo;
-  part("peek").onclick = () => go({ pane: "answer" });
 }
 
 async function start() {
   await keepToken();
-  await survey();
-  listen();
-  await follow();
+  /** @type {Welcome} */
+  const welcome = await call("welcome", {});
+  stayWith(welcome.folder);
+  storage.attach(welcome.folder);
+  files.list(welcome.files);
+  project.library = welcome.library;
+  await resumeEdits();
+  on("routed", follow);
+  on("moved", (from, to) => from === route().scenario && to && go({ scenario: to }));
+  narrow.onchange = layOut;
+  part("peek").onclick = () => go({ pane: "answer" });
+  startHome(welcome);
+  startFileBar();
+  startForm();
+  startTextPane();
+  startAnswers();
+  startDownloads();
+  startWatching();
+  acceptDrops();
+  announce("routed");
 }
 
 start().catch((error) => (fill(part("unavailable"), ...problemCards(problemsOf(error))).hidden = false));

@@ -37,3 +37,15 @@ export function split(path) {
   const [, folder = "", stem = "", ending = ""] = /^(.*\/)?(.*?)(\.[^.]*)?$/.exec(path) ?? [];
   return { folder, stem, ending };
 }
+
+/**
+ * Whether a scenario's text seems to name a rulebook or a character beside it, as in `"jobs.md"` or `"jobs.sweep"`.
+ * @param {string} scenario
+ * @param {string} text
+ * @param {string} path
+ */
+export function mentions(scenario, text, path) {
+  const { folder, stem, ending } = split(path);
+  const isBeside = folder === split(scenario).folder && ending.toLowerCase() !== ".toml";
+  return isBeside && ['"', "'"].some((quote) => text.includes(`${quote}${stem}.`));
+}

@@ -1,124 +1,110 @@
-// The scenario that is open, and the changes that the form makes to its text.
+// The scenario that is open, and what the server says of it.
 
-import { call, problemsOf } from "./api.js";
+import { Unreachable, call, problemsOf } from "./api.js";
+import { announce, on } from "./events.js";
 import * as files from "./files.js";
+import { mentions } from "./names.js";
 
-/** @import { Change, Description, Form, Problem, Rulebook } from "./types.js" */
+/** @import { Description, Form, Problem, Rulebook } from "./types.js" */
 
-/**
- * - `changed`: some file's text has changed.
- * - `described`: the controls, the files or the problems have.
- * - `filed`: a file has been saved.
- * @typedef {"changed" | "described" | "filed"} Happening
- */
-
-const events = new EventTarget();
 /** Long enough for a drag or a word to end, so that the form is not rebuilt in the middle of one. */
-const SETTLE_MS = 250;
+const PAUSE_MS = 250;
+
+/** The files that the server has found the scenario to read. An error stops it short of finding all. */
+let read = { paths: /** @type {string[]} */ ([]), complete: false };
+let describing = new AbortController();
+/** @type {number[]} */
+let timers = [];
 
 export const project = {
   scenario: "",
   /** The last one without errors, so that a bad value can be put right where it was typed. @type {Form | null} */
   form: null,
+  /** The scenario's text that `form` describes. @type {string | undefined} */
+  formText: undefined,
   /** @type {Problem[]} */
   problems: [],
-  /** The files that the scenario reads, itself first. @type {string[]} */
-  files: [],
+  /** Whether a change is held up because the server does not answer. */
+  offline: false,
   /** @type {Rulebook[]} */
   neighbours: [],
   /** @type {{ rulebooks: Rulebook[], classes: string[] }} */
   library: { rulebooks: [], classes: [] },
-  /** The scenario's text before each change in the form. @type {string[]} */
-  history: [],
+
+  get text() {
+    return files.get(this.scenario)?.text;
+  },
+
+  /** The scenario, the files that it reads and the drafts that were changed for it, whatever errors any of them has. */
+  get files() {
+    const { scenario, text = "" } = this;
+    const belonging = files
+      .allDrafts()
+      .filter(([path, draft]) => draft.scenario === scenario || (!read.complete && mentions(scenario, text, path)));
+    return scenario ? [...new Set([scenario, ...read.paths, ...belonging.map(([path]) => path)])] : [];
+  },
 };
 
-let describing = new AbortController();
-let timer = 0;
-let editing = Promise.resolve();
-/** @type {Change[]} */
-let waiting = [];
+export const hasErrors = () => project.problems.some(({ warning }) => !warning);
 
-/**
- * @param {Happening} happening
- * @param {() => unknown} listener
- */
-export const on = (happening, listener) => events.addEventListener(happening, () => listener());
-
-/** @param {Happening} happening */
-export const announce = (happening) => events.dispatchEvent(new Event(happening));
-
-/** @param {string} scenario */
+/** @param {string} scenario Nothing closes the one that is open. */
 export async function open(scenario) {
-  await files.load(scenario);
-  reset(scenario);
-  changed(0);
-}
-
-export const close = () => reset("");
-
-/** @param {string} scenario */
-function reset(scenario) {
-  describing.abort();
-  clearTimeout(timer);
-  const read = scenario ? [scenario] : [];
-  Object.assign(project, { scenario, form: null, problems: [], files: read, neighbours: [], history: [] });
+  outdate();
+  read = { paths: [], complete: false };
+  Object.assign(project, { scenario, form: null, formText: undefined, problems: [], offline: false, neighbours: [] });
   announce("described");
+  if (!scenario) return;
+  await files.load(scenario);
+  if (scenario === project.scenario) refresh();
 }
 
-/** Call this after any change to a file's text. */
-export function changed(wait = SETTLE_MS) {
+/** Gives up on all that was asked about the scenario as it stood. */
+export function outdate() {
   describing.abort();
-  clearTimeout(timer);
-  timer = setTimeout(describe, wait);
-  announce("changed");
+  timers.forEach(clearTimeout);
+  read.complete = false;
+  announce("outdated");
+}
+
+/** Has the answer and the controls worked out again, each after a wait in milliseconds. */
+export function refresh(answerWait = 0, formWait = answerWait) {
+  if (!project.scenario) return;
+  outdate();
+  timers = [setTimeout(() => announce("settled"), answerWait), setTimeout(describe, formWait)];
+}
+
+export const refreshAfterFormEdit = () => refresh(0, PAUSE_MS);
+
+/** @param {unknown} error */
+export function reportFailure(error) {
+  Object.assign(project, { problems: problemsOf(error), offline: error instanceof Unreachable });
+  announce("described");
 }
 
 async function describe() {
+  describing.abort();
   const { signal } = (describing = new AbortController());
+  const { scenario, text } = project;
   try {
     /** @type {Description} */
-    const found = await call("work", { job: "form", scenario: project.scenario, drafts: files.drafts() }, signal);
-    const read = [...new Set([project.scenario, ...found.files])];
-    Object.assign(project, { ...found, form: found.form ?? project.form, files: read });
+    const found = await call("work", { job: "form", scenario, drafts: files.drafts() }, signal);
+    signal.throwIfAborted();
+    const { form, problems, neighbours } = found;
+    read = { paths: form ? found.files : [...project.files, ...found.files], complete: form !== null };
+    Object.assign(project, { problems, neighbours, offline: false }, form && { form, formText: text });
+    announce("described");
+    // Only a file that has been read once can be seen to change on disk.
+    await Promise.allSettled(found.files.map(files.reread));
   } catch (error) {
-    if (signal.aborted) return;
-    project.problems = problemsOf(error);
+    if (!signal.aborted) reportFailure(error);
   }
-  announce("described");
 }
 
-/**
- * Changes go to the server in order, and those that arrive meanwhile go together.
- * @param {Change[]} changes
- * @param {boolean} [continues] Whether this is more of the same drag, which one Undo takes back.
- */
-export function edit(changes, continues = false) {
-  const { scenario } = project;
-  describing.abort();
-  clearTimeout(timer);
-  waiting.push(...changes);
-  editing = editing.then(async () => {
-    const [batch, before] = [waiting, files.get(scenario)?.text ?? ""];
-    waiting = [];
-    if (batch.length === 0) return;
-    try {
-      files.write(scenario, (await call("edit", { text: before, changes: batch })).text);
-      if (!continues) project.history.push(before);
-      changed();
-    } catch (error) {
-      project.problems = problemsOf(error);
-      announce("described");
-    }
-  });
-  return editing;
-}
+on("edited", (path) => project.files.includes(path) && refresh(PAUSE_MS));
 
-/** Waits for the changes that are on their way. */
-export const settled = () => editing;
-
-export function undo() {
-  const text = project.history.pop();
-  if (text === undefined) return;
-  files.write(project.scenario, text);
-  changed(0);
-}
+on("moved", (from, to) => {
+  const wasRead = project.files.includes(from);
+  read.paths = read.paths.filter((path) => path !== from);
+  if (from === project.scenario && to) project.scenario = to;
+  if (wasRead) refresh();
+});

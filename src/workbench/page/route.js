@@ -1,5 +1,7 @@
 // Where the user is. It is all in the address, so that Back and Reload work.
 
+import { announce } from "./events.js";
+
 /** @typedef {{ scenario: string, pane: string, ask: string, file: string }} Route */
 
 /** @returns {Route} */
@@ -19,7 +21,7 @@ export const isHome = () => !route().scenario && route().ask !== "compare";
 export function go(changes, afresh = false) {
   const parts = Object.entries({ ...(afresh ? {} : route()), ...changes }).filter(([, value]) => value);
   history[afresh ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(parts)}`);
-  dispatchEvent(new Event("routed"));
+  announce("routed");
 }
 
-addEventListener("hashchange", () => dispatchEvent(new Event("routed")));
+addEventListener("hashchange", () => announce("routed"));

@@ -1,15 +1,16 @@
 // Saving the open scenario and its files, without ever losing a change made elsewhere.
 
-import { Refusal, call } from "./api.js";
-import { ask } from "./dialog.js";
+import { Refusal, call, problemsOf } from "./api.js";
+import { ask, complain } from "./dialog.js";
 import { make } from "./dom.js";
+import { flush } from "./edits.js";
 import * as files from "./files.js";
 import { split } from "./names.js";
-import { announce, changed, project, settled } from "./project.js";
+import { project } from "./project.js";
 
-/** @import { Opened } from "./types.js" */
+/** @import { Opened, Problem } from "./types.js" */
 
-let busy = false;
+let saving = Promise.resolve();
 
 /**
  * @param {string} name
@@ -19,84 +20,87 @@ let busy = false;
  */
 const send = (name, text, version) => call("save", { name, text, version });
 
+/** @param {string} path */
+const nameInUse = (path) => new Refusal([{ message: `\`${path}\` is there already`, help: "choose another name" }]);
+
 /**
  * @param {string} path
  * @param {string} text
  */
 async function saveNew(path, text) {
   const reply = await send(path, text, null);
-  if ("disk" in reply) throw new Refusal([{ message: `\`${path}\` is there already`, help: "choose another name" }]);
-  files.adopt(path, { text, version: reply.version });
+  if ("disk" in reply) throw nameInUse(path);
+  return { text, version: reply.version };
 }
 
 /** @param {string} path */
 async function saveOne(path) {
   const file = files.get(path);
-  if (!file || !files.isUnsaved(file)) return true;
+  if (!file || !files.isUnsaved(file)) return;
   const reply = await send(path, file.text, file.version);
-  if ("disk" in reply) return resolveClash(path, file.text, reply.disk);
-  files.put(path, { text: files.get(path)?.text ?? file.text, base: file.text, version: reply.version });
-  return true;
+  if (!("disk" in reply)) files.markSaved(path, { text: file.text, version: reply.version });
+  else if (reply.disk?.text === file.text) files.markSaved(path, reply.disk);
+  else await resolveClash(path, reply.disk);
 }
 
 /**
  * @param {string} path
- * @param {string} mine
  * @param {Opened | null} disk
  */
-function resolveClash(path, mine, disk) {
+function resolveClash(path, disk) {
+  const saveMineAs = async (/** @type {string} */ name) =>
+    files.markSaved(name, await saveNew(name, files.get(path)?.text ?? ""));
   if (!disk) {
     const note = make("p", {}, "It has been moved or deleted since you opened it.");
-    return ask(`${path} is no longer on disk`, [note], [["Save it again", () => saveNew(path, mine)]]);
+    return ask(`${path} is no longer on disk`, [note], [["Save it again", () => saveMineAs(path)]]);
   }
   const { folder, stem, ending } = split(path);
   const copy = files.freeStem(`${folder}${stem}_copy`, [ending]) + ending;
-  const useDisk = () => {
-    files.adopt(path, disk);
-    changed(0);
-  };
-  const note = make(
-    "p",
-    {},
-    `Nothing has been overwritten. You can keep your text as ${copy}, and go on from the disk's.`,
-  );
+  const useDisk = () => files.adopt(path, disk);
+  const note = `Nothing has been overwritten. You can keep your text as ${copy}, and go on from the disk's.`;
   return ask(
     `${path} has changed on disk`,
-    [note],
+    [make("p", {}, note)],
     [
-      ["Save mine as a copy", () => saveNew(copy, mine).then(useDisk)],
+      ["Save mine as a copy", () => saveMineAs(copy).then(useDisk)],
       ["Discard mine", useDisk],
     ],
   );
 }
 
-/** @param {(path: string) => void} renamed */
-function saveScenarioAs(renamed) {
-  const old = project.scenario;
+/** @param {string} old A scenario that has never been saved. */
+function askForName(old) {
   const { folder, stem } = split(old);
   const name = make("input", { value: `${stem}.toml`, spellcheck: false });
   const note = make("p", { className: "hint" }, "The command line runs this file to the same numbers.");
   const save = async () => {
     const path = `${folder}${split(name.value.trim().replace(/(\.toml)?$/i, ".toml")).stem}.toml`;
-    await saveNew(path, files.get(old)?.text ?? "");
-    if (path === old) return;
-    files.put(old, null);
-    renamed(path);
+    if (path !== old && files.isUnsavedWork(files.get(path))) throw nameInUse(path);
+    const saved = await saveNew(path, files.get(old)?.text ?? "");
+    if (path === old) return files.markSaved(path, saved);
+    files.adopt(path, saved);
+    files.remove(old, path);
   };
   return ask("Save the scenario", [make("label", {}, "File name", name), note], [["Save", save]]);
 }
 
-/** @param {(path: string) => void} renamed Told if the scenario gets another name. */
-export async function saveAll(renamed) {
-  if (busy) return;
-  busy = true;
-  try {
-    await settled();
-    const { scenario, files: read } = project;
-    if (!(await (files.get(scenario)?.version ? saveOne(scenario) : saveScenarioAs(renamed)))) return;
-    for (const path of read) if (!(await saveOne(path))) return;
-  } finally {
-    busy = false;
-    announce("filed");
+/**
+ * A file that cannot be saved does not hold back the others.
+ * @param {string[]} paths The scenario first.
+ */
+async function saveEach([scenario, ...others]) {
+  await flush();
+  const isNew = files.get(scenario)?.version === null;
+  if (isNew && !(await askForName(scenario))) return;
+  /** @type {Map<string, Problem>} */
+  const problems = new Map();
+  for (const path of isNew ? others : [scenario, ...others]) {
+    await saveOne(path).catch((error) => problemsOf(error).forEach((each) => problems.set(each.message, each)));
   }
+  if (problems.size > 0) await complain(new Refusal([...problems.values()]));
+}
+
+export function saveAll() {
+  const paths = project.files;
+  saving = saving.then(() => saveEach(paths));
 }

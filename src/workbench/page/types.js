@@ -7,9 +7,10 @@
  * @typedef {{ name: string, title: string, activities: Activity[] }} Rulebook
  * @typedef {{ path: string, kind: "rulebook" | "scenario" | "character" }} Listed
  * @typedef {{ text: string, version: string }} Opened
- * @typedef {{ path: (string | number)[], value: unknown }} Change
  * @typedef {Record<string, string | undefined | (string | undefined)[]>} Fields
  * @typedef {{ ask: string } & Fields} Question A request, with the keys of a scenario's `[[analyses]]`.
+ * @typedef {(string | number)[]} Path Keys of tables and places in lists, from the top of a scenario.
+ * @typedef {{ path: Path, value: unknown }} Change
  */
 
 /**

@@ -1,11 +1,13 @@
 // Keeps the answer up to date: a quick look first, and then the scenario's own number of trials.
 
-import { problemsOf } from "../api.js";
+import { Unreachable, problemsOf } from "../api.js";
 import { complain } from "../dialog.js";
 import { fill, part } from "../dom.js";
 import { markProblems, visit } from "../editor/pane.js";
+import { hasWaiting } from "../edits.js";
+import { on } from "../events.js";
 import { problemCards } from "../problems.js";
-import { on, project } from "../project.js";
+import { project } from "../project.js";
 import { route } from "../route.js";
 import { question, showInputs } from "./inputs.js";
 import { before, isPinned, togglePin } from "./pin.js";
@@ -22,6 +24,7 @@ const REST_MS = 400;
 let running = new AbortController();
 /** Settles when the latest request has been shown, or has had its time. @type {Promise<unknown>} */
 let young = Promise.resolve();
+/** Counts the changes, so that an answer can tell whether one has come since it was asked for. */
 let latest = 0;
 /** The question that the page has asked, and the scenario and command of the report that it shows. */
 let [asked, showing] = ["", ""];
@@ -31,13 +34,25 @@ let faults = [];
 const pause = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
+ * The status goes wherever the verdict does, which in a narrow window is also under the other panes.
  * @param {"working" | "quick" | "done" | "failed"} state
  * @param {string} words
  */
 function setState(state, words) {
-  part("answer").dataset.state = state;
+  part("bench").dataset.state = state;
   part("stop").hidden = state !== "working" && state !== "quick";
+  part("again").hidden = true;
+  part("pin").toggleAttribute("disabled", state === "failed" && !isPinned());
   fill(part("status"), words);
+  fill(part("peek-status"), words);
+}
+
+/** @param {string} [why] */
+function giveUp(why = "") {
+  latest += 1;
+  running.abort();
+  const hasReport = part("report").hasChildNodes();
+  setState("failed", why + (hasReport ? "This answer is out of date" : "No answer yet"));
 }
 
 function showProblems() {
@@ -45,7 +60,7 @@ function showProblems() {
   const all = [...faults, ...project.problems.filter((problem) => !known.has(JSON.stringify(problem)))];
   fill(part("problems"), ...problemCards(all, (place) => visit(place).catch(complain)));
   const error = all.find(({ warning }) => !warning);
-  if (error) fill(part("peek"), `Problem: ${error.message}`);
+  fill(part("peek-verdict"), error ? `Problem: ${error.message}` : part("report").querySelector(".lead")?.textContent);
   markProblems(all);
 }
 
@@ -66,23 +81,26 @@ async function show(response, signal, partial) {
 async function answer(current) {
   const { signal } = (running = new AbortController());
   const isRun = current.ask === "run";
-  setState("working", "Working…");
+  const ticket = latest;
+  const isCurrent = () => ticket === latest && !hasWaiting();
   try {
     if (isRun) {
       const first = show(glance(signal), signal, true);
       young = Promise.race([first.catch(() => {}), pause(PATIENCE_MS)]);
       await first;
-      setState("quick", "A quick look. The full report is on its way…");
+      if (isCurrent()) setState("quick", "A quick look. The full report is on its way…");
     }
     await pause(isRun ? REST_MS : 0);
     await show(request(current, "fragment", signal), signal, false);
     const waiting = isRun && isPinned() && !before();
-    setState("done", waiting ? "Pinned. Now change something." : "Up to date");
+    if (isCurrent()) setState("done", waiting ? "Pinned. Now change something." : "Up to date");
   } catch (error) {
     if (signal.aborted) return;
     faults = problemsOf(error);
     showProblems();
-    setState("failed", part("report").hasChildNodes() ? "Showing the last answer that worked" : "No answer yet");
+    if (ticket !== latest) return;
+    giveUp();
+    part("again").hidden = !(error instanceof Unreachable);
   }
 }
 
@@ -91,6 +109,7 @@ async function refresh() {
   const current = question();
   asked = JSON.stringify(current);
   const subject = `${route().ask} ${route().scenario}`;
+  setState("working", "Working…");
   if (subject === showing) await young;
   else {
     [showing, faults] = [subject, []];
@@ -100,7 +119,7 @@ async function refresh() {
   if (ticket !== latest) return;
   running.abort();
   if (current) await answer(current);
-  else setState("failed", "No answer yet");
+  else giveUp();
 }
 
 /** Asks again only if the question has changed, as it does with a tab or a menu. */
@@ -111,15 +130,21 @@ function follow() {
   part("pin").ariaPressed = String(isPinned());
   fill(part("pin"), isPinned() ? "Unpin" : "Pin");
   if (JSON.stringify(question()) !== asked) refresh();
+  else if (project.offline) giveUp();
 }
 
 export function startAnswers() {
-  on("changed", refresh);
+  on("outdated", () => {
+    latest += 1;
+    setState("working", "Working…");
+  });
+  on("settled", refresh);
   on("described", follow);
-  addEventListener("routed", follow);
+  on("routed", follow);
   part("pin").onclick = () => togglePin().then(follow).then(refresh).catch(complain);
   part("stop").onclick = () => {
-    running.abort();
-    setState("failed", "Stopped");
+    giveUp("Stopped. ");
+    part("again").hidden = false;
   };
+  part("again").onclick = refresh;
 }

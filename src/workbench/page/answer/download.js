@@ -2,8 +2,9 @@
 
 import { complain } from "../dialog.js";
 import { button, fill, make, part } from "../dom.js";
+import { flush } from "../edits.js";
 import { split } from "../names.js";
-import { project, settled } from "../project.js";
+import { project } from "../project.js";
 import { question } from "./inputs.js";
 import { request } from "./request.js";
 
@@ -23,7 +24,7 @@ const FORMATS = [
  * @param {string} ending
  */
 async function download(format, ending) {
-  await settled();
+  await flush();
   const asked = question();
   if (!asked) return;
   const name = `${split(project.scenario).stem || "systems"}-${asked.ask === "run" ? "report" : asked.ask}${ending}`;

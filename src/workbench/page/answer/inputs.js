@@ -1,22 +1,23 @@
 // The inputs above an answer, and the question that they make.
 
-import { fill, part } from "../dom.js";
-import { field } from "../form/controls.js";
+import { part } from "../dom.js";
+import { byFile } from "../events.js";
+import { field, rebuild } from "../form/controls.js";
 import { project } from "../project.js";
 import { isHome, route } from "../route.js";
 import { ASKS } from "./questions.js";
 
 /** @import { Values } from "./questions.js" */
 
-/** What the user has set, by scenario and command. @type {Map<string, Values>} */
-const chosen = new Map();
+/** What the user has set, by scenario and command. @type {Map<string, Record<string, Values> | undefined>} */
+const chosen = byFile();
 let shown = "";
 
 function current() {
   const command = Object.hasOwn(ASKS, route().ask) ? route().ask : "run";
-  const key = `${command} ${project.scenario}`;
-  const own = chosen.get(key) ?? {};
-  chosen.set(key, own);
+  const byCommand = chosen.get(project.scenario) ?? {};
+  chosen.set(project.scenario, byCommand);
+  const own = (byCommand[command] ??= {});
   const ask = /** @type {import("./questions.js").Ask} */ (ASKS[command]);
   const inputs = (project.form || !project.scenario) && ask.inputs ? ask.inputs(own) : [];
   const controls = inputs.map((input) => {
@@ -48,7 +49,6 @@ export function showInputs(changed) {
   ]);
   if (wanted === shown) return;
   shown = wanted;
-  const focused = document.activeElement?.id;
   const fields = needed.map((input) =>
     field(`ask/${input.name}`, input, (text) => {
       own[input.name] = text;
@@ -57,6 +57,5 @@ export function showInputs(changed) {
       changed();
     }),
   );
-  fill(part("ask-inputs"), ...fields);
-  if (focused?.startsWith("ask/")) document.getElementById(focused)?.focus();
+  rebuild(part("ask-inputs"), fields);
 }

@@ -1,20 +1,31 @@
-// Keeps one state of the scenario, to be shown beside the next.
+// Keeps one state of a scenario, to be shown beside the next.
 
+import { flush } from "../edits.js";
+import { byFile } from "../events.js";
 import * as files from "../files.js";
 import { project } from "../project.js";
 
-/** The text of every file that the scenario read when it was pinned. @type {Record<string, string> | null} */
-let pinned = null;
+/**
+ * For each pinned scenario, its text as it was then and that of each file that it read.
+ * @type {Map<string, { text: string, others: Record<string, string> } | undefined>}
+ */
+const pins = byFile();
 
-export const isPinned = () => Boolean(pinned?.[project.scenario]);
+export const isPinned = () => Boolean(pins.get(project.scenario));
 
 export async function togglePin() {
-  const texts = () => Promise.all(project.files.map(async (path) => [path, (await files.load(path)).text]));
-  pinned = isPinned() ? null : Object.fromEntries(await texts());
+  const { scenario } = project;
+  if (isPinned()) return void pins.delete(scenario);
+  await flush();
+  if (scenario !== project.scenario) return;
+  const read = async (/** @type {string} */ path) => [path, (files.get(path) ?? (await files.load(path))).text];
+  const { [scenario]: text, ...others } = Object.fromEntries(await Promise.all(project.files.map(read)));
+  pins.set(scenario, { text, others });
 }
 
-/** The pinned state, once something has changed from it. */
+/** The pinned text of each file, once something has changed from it. */
 export function before() {
-  const differs = Object.entries(pinned ?? {}).some(([path, text]) => files.get(path)?.text !== text);
-  return isPinned() && differs ? pinned : null;
+  const pin = pins.get(project.scenario);
+  const texts = pin ? { ...pin.others, [project.scenario]: pin.text } : {};
+  return Object.entries(texts).some(([path, text]) => files.get(path)?.text !== text) ? texts : null;
 }

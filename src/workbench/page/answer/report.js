@@ -1,6 +1,6 @@
 // Puts a report on the page.
 
-import { fill, make, part } from "../dom.js";
+import { make, part } from "../dom.js";
 import { route } from "../route.js";
 
 /** The first chart of these reports belongs to one section, and not to the verdict. */
@@ -27,5 +27,4 @@ export function showReport(html, partial) {
     };
   }
   sheet.scrollTop = scrollTop;
-  fill(part("peek"), lead?.textContent);
 }

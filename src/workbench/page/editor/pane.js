@@ -1,101 +1,105 @@
 // The text pane: the scenario, the user's own rulebooks and, to read, the built-in ones.
 
 import { call } from "../api.js";
-import { ask, complain } from "../dialog.js";
+import { ask } from "../dialog.js";
 import { fill, make, part } from "../dom.js";
+import { on } from "../events.js";
 import * as files from "../files.js";
 import { askForOwnRules } from "../home/own-rules.js";
 import { split } from "../names.js";
-import { changed, on, project } from "../project.js";
+import { project } from "../project.js";
 import { go, route } from "../route.js";
 
 /** @import { Place, Problem } from "../types.js" */
 
-/** Loaded when it is first shown, since it is most of the page's weight. @type {Promise<import("./view.js").Editor>} */
-let loading;
-let path = "";
-let timer = 0;
+/** Loaded when it is first shown, since it is most of the page's weight. @type {import("./view.js").Editor | undefined} */
+let editor;
 /** @type {Problem[]} */
 let marked = [];
-/** A pause in typing this long starts a run. */
-const PAUSE_MS = 200;
+/** By path. @type {Map<string, string>} */
+const builtInTexts = new Map();
 
-const editor = () => (loading ??= import("./view.js").then(({ Editor }) => new Editor(part("editor"), typed)));
-const isBuiltIn = (/** @type {string} */ file) => !project.files.includes(file);
+const isBuiltIn = (/** @type {string} */ path) => !project.files.includes(path);
 
 function offered() {
+  const own = project.files;
   const builtIn = project.library.rulebooks.filter(({ name }) => project.form?.rulebooks.includes(name));
-  const others = builtIn.filter(({ name }) => !project.files.some((file) => split(file).stem === name));
-  return [...project.files, ...others.map(({ name }) => `rulebooks/${name}.md`)];
+  const others = builtIn.filter(({ name }) => !own.some((path) => path.endsWith(".md") && split(path).stem === name));
+  return [...own, ...others.map(({ name }) => `rulebooks/${name}.md`)];
 }
 
-/**
- * @param {string} file
- * @param {string} text
- */
-function typed(file, text) {
-  files.write(file, text);
-  // Undo in the form would throw this typing away.
-  if (file === project.scenario) project.history = [];
-  clearTimeout(timer);
-  timer = setTimeout(() => changed(0), PAUSE_MS);
+/** The file that the address names, if the scenario has it. */
+const wanted = () => offered().find((path) => path === route().file) ?? project.scenario;
+
+/** @param {string} path */
+const textOf = (path) => (isBuiltIn(path) ? builtInTexts.get(path) : files.get(path)?.text);
+
+/** Fetches what `show` is waiting for. */
+async function prepare() {
+  const path = wanted();
+  if (route().pane !== "text" || !path) return;
+  const { Editor } = await import("./view.js");
+  editor ??= new Editor(part("editor"), (file, text) => files.write(file, text, project.scenario));
+  if (textOf(path) !== undefined) return;
+  if (isBuiltIn(path)) builtInTexts.set(path, (await call("builtin", { name: split(path).stem })).text);
+  else await files.reread(path);
 }
 
-async function showFile() {
-  const choices = offered();
-  const file = choices.find((each) => each === route().file) ?? project.scenario;
-  if (route().pane !== "text" || !file || route().scenario !== project.scenario) return;
-  path = file;
-  const builtIn = isBuiltIn(file);
-  const [view, loaded] = await Promise.all([
-    editor(),
-    builtIn ? call("builtin", { name: split(file).stem }) : files.load(file),
-  ]);
-  if (path !== file) return;
-  const own = builtIn ? undefined : files.get(file);
-  view.show(file, (own ?? loaded).text, builtIn);
-  view.mark(marked);
-  const label = (/** @type {string} */ each) => (isBuiltIn(each) ? `${split(each).stem} (built in)` : each);
-  fill(
-    part("editor-file"),
-    ...choices.map((each) => make("option", { value: each, selected: each === file }, label(each))),
-  );
-  part("house-rule").hidden = !builtIn;
-  part("discard").hidden = !own || !files.isEdited(own) || !own.base;
-  fill(
-    part("editor-hint"),
-    builtIn ? "A built-in rulebook can only be read." : "Tab indents. To leave, press Esc and then Tab.",
-  );
+/** This waits for nothing, so that the editor never offers old text to be typed over. */
+function show() {
+  const path = wanted();
+  const [text, builtIn] = [textOf(path), isBuiltIn(path)];
+  part("editor").hidden = text === undefined;
+  if (text !== undefined) editor?.show(path, text, builtIn);
+  showMenu(path);
+  part("house-rule").hidden = !path || !builtIn;
+  part("discard").hidden = builtIn || !files.get(path)?.base || text === files.get(path)?.base;
+  const hint = builtIn ? "A built-in rulebook can only be read." : "Tab indents. To leave, press Esc and then Tab.";
+  fill(part("editor-hint"), hint);
+}
+
+/** @param {string} chosen */
+function showMenu(chosen) {
+  const menu = /** @type {HTMLSelectElement} */ (part("editor-file"));
+  const label = (/** @type {string} */ path) => (isBuiltIn(path) ? `${split(path).stem} (built in)` : path);
+  const options = offered().map((value) => make("option", { value }, label(value)));
+  // Refilling the menu would close it under the user's hand.
+  if (menu.innerHTML !== options.map((option) => option.outerHTML).join("")) fill(menu, ...options);
+  menu.value = chosen;
+}
+
+async function update() {
+  show();
+  await prepare();
+  show();
+  editor?.mark(marked);
 }
 
 /** @param {Problem[]} problems */
-export async function markProblems(problems) {
+export function markProblems(problems) {
   marked = problems;
-  (await loading)?.mark(problems);
+  editor?.mark(problems);
 }
 
 /** @param {Place} place */
 export async function visit(place) {
   go({ pane: "text", file: place.file });
-  await showFile();
-  if (path === place.file) (await editor()).select(place);
+  await update();
+  if (editor?.path === place.file) editor.select(place);
 }
 
 function discard() {
-  const revert = async () => {
-    files.write(path, files.get(path)?.base ?? "");
-    await showFile();
-    changed(0);
-  };
+  const path = wanted();
+  const revert = () => files.write(path, files.get(path)?.base ?? "", project.scenario);
   return ask(`Discard your changes to ${path}?`, [], [["Discard", revert]]);
 }
 
 export function startTextPane() {
-  const refresh = () => showFile().catch(complain);
-  on("described", refresh);
-  on("filed", refresh);
+  // If the server is down, the answer says so.
+  for (const name of /** @type {const} */ (["described", "routed"])) on(name, () => update().catch(() => {}));
+  on("edited", show);
+  on("saved", show);
   part("editor-file").onchange = ({ target }) => target instanceof HTMLSelectElement && go({ file: target.value });
-  addEventListener("routed", refresh);
   part("discard").onclick = discard;
-  part("house-rule").onclick = () => askForOwnRules({ extending: split(path).stem });
+  part("house-rule").onclick = () => askForOwnRules({ extending: split(wanted()).stem });
 }

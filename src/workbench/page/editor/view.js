@@ -1,9 +1,13 @@
 // CodeMirror, set up for this page.
 
+import { byFile, on } from "../events.js";
 import * as cm from "../vendor/codemirror.min.js";
 import { languageOf } from "./syntax.js";
 
 /** @import { Place, Problem } from "../types.js" */
+
+/** Marks a change that was not typed in this editor. */
+const ELSEWHERE = "elsewhere";
 
 const theme = cm.EditorView.theme({
   "&": { height: "100%", fontSize: "13px", background: "#fff" },
@@ -31,6 +35,9 @@ export class Editor {
     this.view = new cm.EditorView({ parent: root, root });
     this.typed = typed;
     this.path = "";
+    /** Each file that is out of sight, with its cursor and what Ctrl-Z can undo. @type {Map<string, cm.EditorState | undefined>} */
+    this.states = byFile();
+    on("moved", (from, to) => from === this.path && (this.path = to));
   }
 
   /**
@@ -39,8 +46,36 @@ export class Editor {
    * @param {boolean} readOnly
    */
   show(path, text, readOnly) {
-    if (path === this.path && text === this.view.state.doc.toString()) return;
-    this.path = path;
+    if (path !== this.path) {
+      this.states.set(this.path, this.view.state);
+      this.path = path;
+      const kept = this.states.get(path);
+      this.view.setState(kept?.readOnly === readOnly ? kept : this.newState(path, text, readOnly));
+    }
+    this.catchUp(text);
+  }
+
+  /**
+   * Takes in a change that was made elsewhere, as one that Ctrl-Z can undo.
+   * @param {string} text
+   */
+  catchUp(text) {
+    const [old, now] = [this.view.state.doc.toString(), this.view.state.toText(text).toString()];
+    if (old === now) return;
+    const shorter = Math.min(old.length, now.length);
+    let [start, end] = [0, 0];
+    while (start < shorter && old[start] === now[start]) start += 1;
+    while (start + end < shorter && old.at(-1 - end) === now.at(-1 - end)) end += 1;
+    const changes = { from: start, to: old.length - end, insert: now.slice(start, now.length - end) };
+    this.view.dispatch({ changes, userEvent: ELSEWHERE });
+  }
+
+  /**
+   * @param {string} path
+   * @param {string} text
+   * @param {boolean} readOnly
+   */
+  newState(path, text, readOnly) {
     const extensions = [
       cm.lineNumbers(),
       cm.lintGutter(),
@@ -51,12 +86,15 @@ export class Editor {
       cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, cm.indentWithTab]),
       cm.EditorState.readOnly.of(readOnly),
       cm.EditorView.lineWrapping,
-      cm.EditorView.contentAttributes.of({ "aria-label": `Text of ${path}` }),
-      cm.EditorView.updateListener.of((update) => update.docChanged && this.typed(path, update.state.doc.toString())),
+      cm.EditorView.contentAttributes.of(() => ({ "aria-label": `Text of ${this.path}` })),
+      cm.EditorView.updateListener.of(({ transactions, state }) => {
+        const isTyped = transactions.some((each) => each.docChanged && !each.isUserEvent(ELSEWHERE));
+        if (isTyped) this.typed(this.path, state.doc.toString());
+      }),
       languageOf(path),
       theme,
     ];
-    this.view.setState(cm.EditorState.create({ doc: text, extensions }));
+    return cm.EditorState.create({ doc: text, extensions });
   }
 
   /** @param {Place} place */

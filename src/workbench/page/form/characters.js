@@ -2,20 +2,33 @@
 
 import { button, make } from "../dom.js";
 import { pickFile, takeFile } from "../imports.js";
-import { same, unused } from "../names.js";
-import { edit, project } from "../project.js";
-import { chips, group } from "./controls.js";
-import { bound, optional, written } from "./keys.js";
+import { same } from "../names.js";
+import { project } from "../project.js";
+import { change, changeAll, freeName, hasChanged } from "./changes.js";
+import { chips } from "./chips.js";
+import { group } from "./controls.js";
+import { bound, optional, remover, written } from "./keys.js";
 
-/** @import { Character, Form } from "../types.js" */
+/** @import { Character, Control, Form } from "../types.js" */
+
+/** In letters. */
+const LONGEST_LABEL = 24;
+
+/**
+ * A short description, such as "Dexterity", is a better label than the number's name. A long one goes underneath.
+ * @param {Control} number
+ */
+const labelled = (number) =>
+  number.about && number.about.length <= LONGEST_LABEL ? { ...number, name: number.about, about: null } : number;
 
 /** @param {Form} form */
 export function characters(form) {
   const add = () => {
-    const name = unused("Newcomer", (name) => form.characters.some((other) => same(other.name, name)), " ");
+    const name = freeName("characters", "Newcomer");
     // A scenario that lists no characters has one all the same, who must now be written down to stay.
-    const names = written(["characters"]) ? [name] : [...form.characters.map((other) => other.name), name];
-    return edit(names.map((each) => ({ path: ["characters", each], value: { level: 1 } })));
+    const isListed = written(["characters"]) || hasChanged(["characters"]);
+    const names = isListed ? [name] : [...form.characters.map((other) => other.name), name];
+    changeAll(names.map((each) => ({ path: ["characters", each], value: { level: 1 } })));
   };
   return [
     ...form.characters.map((each) => character(form, each)),
@@ -38,9 +51,9 @@ function character(form, { name, numbers, training }) {
     const own = [written([...path, key]) ?? []].flat().map(String);
     const others = all.filter((each) => !own.some((mine) => same(mine, each)));
     const inherited = others.filter((each) => training[each] === level);
-    const offered = others.filter((each) => !inherited.includes(each)).sort();
+    const offered = others.filter((each) => !inherited.includes(each));
     return chips([...path, key].join("/"), label, { own, inherited, offered }, (names) =>
-      edit([{ path: [...path, key], value: names.length > 0 ? names : null }]),
+      change([...path, key], names.length > 0 ? names : null),
     );
   };
   const stock = {
@@ -48,19 +61,16 @@ function character(form, { name, numbers, training }) {
     value: String(written([...path, "class"]) ?? ""),
     choices: ["", ...project.library.classes],
   };
-  const remove = button("Remove this character", () => edit([{ path, value: null }]), { className: "link" });
   return group(
     path.join("/"),
     name,
     form.characters.length === 1,
     bound([...path, "class"], stock),
-    ...numbers.map((number) =>
-      bound([...path, number.name], { ...number, name: number.about ?? number.name, about: null }),
-    ),
+    ...numbers.map((number) => bound([...path, number.name], labelled(number))),
     list("proficient", "Proficient", form.skills, 1),
     list("expert", "Expert", form.skills, 2),
     list("traits", "Traits", form.traits),
     optional([...path, "gold"], "Purse", "Unlimited credit"),
-    form.characters.length > 1 && remove,
+    form.characters.length > 1 && remover("Remove this character", path),
   );
 }

@@ -1,6 +1,6 @@
 // Sliders, menus and boxes, each with its label.
 
-import { button, make } from "../dom.js";
+import { fill, make } from "../dom.js";
 import { words } from "../names.js";
 
 /** @import { Control } from "../types.js" */
@@ -28,10 +28,41 @@ export function field(id, control, set) {
     spellcheck: false,
     autocomplete: "off",
   });
-  box.onchange = () => set((box.defaultValue = box.value.trim()));
+  // A browser sends no `change` for text that `rebuild` has carried over, so the box keeps track for itself.
+  const finish = () => box.value.trim() !== box.defaultValue && set((box.defaultValue = box.value.trim()));
+  box.onchange = box.onblur = () => void finish();
+  box.onkeydown = ({ key, isComposing }) => void (key === "Enter" && !isComposing && finish());
   if (stops.length < 2) return row(box);
   Object.assign(box, { id: `${id}:exact`, ariaLabel: `${words(name)}, typed`, className: "exact" });
   return row(slider(id, stops, box, set), box);
+}
+
+/** The box that the user is typing in, if any. */
+export function activeBox() {
+  const { activeElement } = document;
+  return activeElement instanceof HTMLInputElement && activeElement.type === "text" ? activeElement : null;
+}
+
+/** Takes what has been typed in a box, as if the user had pressed Enter. */
+export const finishTyping = () => activeBox()?.dispatchEvent(new Event("change"));
+
+/**
+ * Replaces some controls with newer ones, and carries over the focus and anything that is half typed.
+ * @param {HTMLElement} parent
+ * @param {import("../dom.js").Child[]} controls
+ */
+export function rebuild(parent, controls) {
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+  const old = focused && activeBox();
+  // Removing a box would count as leaving it.
+  if (old) old.onchange = old.onblur = null;
+  fill(parent, ...controls);
+  const again = focused && document.getElementById(focused.id);
+  again?.focus({ preventScroll: true });
+  if (!old || !(again instanceof HTMLInputElement)) return;
+  const wasAllSelected = old.selectionStart === 0 && old.selectionEnd === old.value.length;
+  if (old.value.trim() !== old.defaultValue) again.value = old.value;
+  again.setSelectionRange(old.selectionStart, wasAllSelected ? again.value.length : old.selectionEnd);
 }
 
 /**
@@ -70,35 +101,6 @@ function slider(id, stops, box, set) {
   return range;
 }
 
-/**
- * A list of names, with a menu that adds to it.
- * @param {string} id
- * @param {string} label
- * @param {{ own: string[], inherited: string[], offered: string[] }} names Only its own can be removed.
- * @param {(own: string[]) => unknown} set
- */
-export function chips(id, label, { own, inherited, offered }, set) {
-  const chip = (/** @type {string} */ name) =>
-    button(`${words(name)} ×`, () => set(own.filter((other) => other !== name)), {
-      className: "chip",
-      ariaLabel: `Remove ${words(name)}`,
-    });
-  const options = offered.map((name) => make("option", { value: name }, words(name)));
-  const adder = make("select", { id, className: "chip" }, make("option", { value: "" }, "Add…"), ...options);
-  adder.onchange = () => adder.value && set([...own, adder.value]);
-  // In a closed menu an arrow key chooses at once, which here would add the first name.
-  adder.onkeydown = (event) => {
-    if (event.key !== "ArrowDown" || !adder.showPicker) return;
-    event.preventDefault();
-    adder.showPicker();
-  };
-  const fixed = inherited.map((name) =>
-    make("span", { className: "chip", title: "From the class or the export" }, words(name)),
-  );
-  const all = make("div", { className: "chips" }, ...fixed, ...own.map(chip), adder);
-  return make("div", { className: "field" }, make("label", { htmlFor: id }, label), all);
-}
-
 /** Which groups the user has opened or closed. @type {Map<string, boolean>} */
 export const folds = new Map();
 
@@ -110,7 +112,8 @@ export const folds = new Map();
  */
 export function group(id, title, usuallyOpen, ...contents) {
   const summary = make("summary", { id }, title);
-  const details = make("details", { className: "group", open: folds.get(id) ?? usuallyOpen }, summary, ...contents);
+  const open = folds.get(id) ?? usuallyOpen;
+  const details = make("details", { className: "group", open }, summary, make("fieldset", {}, ...contents));
   details.ontoggle = () => folds.set(id, details.open);
   return details;
 }

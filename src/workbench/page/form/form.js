@@ -1,18 +1,24 @@
 // The form: rebuilt from the scenario whenever that changes, without disturbing the user's hand.
 
-import { fill, make, part } from "../dom.js";
+import { ignoreDoubleClicks, make, part } from "../dom.js";
+import { hasWaiting, onlyFormEditsSince } from "../edits.js";
+import { on } from "../events.js";
 import { words } from "../names.js";
-import { on, project } from "../project.js";
+import { hasErrors, project } from "../project.js";
+import { forgetChanges, hasChanged, removedItems } from "./changes.js";
 import { characters } from "./characters.js";
+import { activeBox, rebuild } from "./controls.js";
 import { bound, optional } from "./keys.js";
 import { strategies } from "./strategies.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Form } from "../types.js" */
 
-/** What the form on the page was built from. */
-let shown = "";
+/** What the controls on the page were built from. */
+let shown = { scenario: "", form: "", text: project.formText };
 let pressed = false;
+/** The menu that the user has opened, and not yet chosen from. @type {EventTarget | null} */
+let openMenu = null;
 
 /**
  * @param {string} title
@@ -42,32 +48,39 @@ function sections(form) {
   return [...(form.strategies.length === 1 ? leading.reverse() : leading), section("Scenario", settings)];
 }
 
-function unready() {
-  if (project.problems.length === 0) return [];
-  return [make("p", { className: "hint" }, "The controls appear once the scenario has no errors."), ...strategies([])];
-}
+/** Rebuilding would end a drag, close a menu, or leave the cursor in another step's box once a step has gone. */
+const isHandBusy = () =>
+  pressed || openMenu === document.activeElement || (removedItems().length > 0 && part("form").contains(activeBox()));
 
 function render() {
-  const wanted = JSON.stringify([project.scenario, project.form ?? project.problems.length]);
-  if (pressed || wanted === shown) return;
-  shown = wanted;
-  const [pane, focused] = [part("form"), document.activeElement];
-  const [hadFocus, { scrollTop }] = [pane.contains(focused), pane];
-  // Removing a box that is being typed in would count as leaving it.
-  if (hadFocus && focused instanceof HTMLInputElement) focused.onchange = null;
-  fill(pane, ...(project.form ? sections(project.form) : unready()));
-  pane.scrollTop = scrollTop;
-  const again = hadFocus && focused ? document.getElementById(focused.id) : null;
-  again?.focus({ preventScroll: true });
-  if (focused instanceof HTMLInputElement && again instanceof HTMLInputElement && focused.type === "text") {
-    if (focused.value !== focused.defaultValue) again.value = focused.value;
-    again.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  const { scenario, form, formText, text } = project;
+  const wanted = { scenario, form: JSON.stringify(form), text: formText };
+  const isReady = !form || (formText === text && !hasWaiting() && !isHandBusy());
+  const differs = wanted.form !== shown.form || scenario !== shown.scenario || (form && hasChanged([]));
+  if (isReady && differs) {
+    const { scrollTop } = part("form");
+    rebuild(part("controls"), form ? sections(form) : strategies([]));
+    part("form").scrollTop = scrollTop;
+    forgetChanges();
   }
+  if (isReady) shown = wanted;
+  // After any change but the form's own, its controls might stand for other steps than those that they show.
+  const fits = form ? onlyFormEditsSince(shown.text) : hasErrors();
+  part("controls").toggleAttribute("disabled", !fits);
+  part("form-hint").hidden = !hasErrors() || (form !== null && fits);
 }
 
 export function startForm() {
   on("described", render);
-  part("form").addEventListener("pointerdown", ({ target }) => (pressed = !(target instanceof HTMLSelectElement)));
+  on("outdated", render);
+  on("undone", () => (shown.text = undefined));
+  ignoreDoubleClicks(part("form"));
+  part("form").addEventListener("focusout", () => setTimeout(render));
+  part("form").addEventListener("pointerdown", ({ target }) => {
+    openMenu = target instanceof HTMLSelectElement ? target : null;
+    pressed = !openMenu;
+  });
+  part("form").addEventListener("change", () => (openMenu = null), true);
   for (const release of ["pointerup", "pointercancel"]) {
     addEventListener(release, () => {
       pressed = false;

@@ -1,12 +1,12 @@
 // Ties a control to a key of the scenario.
 
+import { button } from "../dom.js";
 import { same } from "../names.js";
-import { edit, project } from "../project.js";
+import { project } from "../project.js";
+import { change } from "./changes.js";
 import { field } from "./controls.js";
 
-/** @import { Control } from "../types.js" */
-
-/** @typedef {(string | number)[]} Path */
+/** @import { Control, Path } from "../types.js" */
 
 /**
  * What the scenario itself says at a path, before any default.
@@ -38,9 +38,7 @@ export function bound(path, control) {
   // A formula such as `gold / 2` is shown as it was typed, and not as its value on the first day.
   const own = written(path);
   const value = typeof own === "string" && /[*/+(]/.test(own) ? own : control.value;
-  return field(path.join("/"), { ...control, value }, (text, continues) =>
-    edit([{ path, value: tomlValue(text) }], continues),
-  );
+  return field(path.join("/"), { ...control, value }, (text, continues) => change(path, tomlValue(text), continues));
 }
 
 /**
@@ -51,4 +49,18 @@ export function bound(path, control) {
  */
 export function optional(path, name, blank) {
   return bound(path, { name, blank, value: String(written(path) ?? "") });
+}
+
+/**
+ * A button that removes a character, a strategy or a step, which must be the nearest `fieldset` around it.
+ * @param {string} label
+ * @param {Path} path
+ */
+export function remover(label, path) {
+  const remove = () => {
+    link.closest("fieldset")?.setAttribute("disabled", "");
+    change(path, null);
+  };
+  const link = button(label, remove, { className: "link" });
+  return link;
 }

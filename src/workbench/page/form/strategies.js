@@ -1,11 +1,12 @@
 // The form's strategies, with a control for each option of each step.
 
 import { button, make } from "../dom.js";
-import { same, unused, words } from "../names.js";
-import { edit, project } from "../project.js";
+import { words } from "../names.js";
+import { project } from "../project.js";
 import { askForActivity, stepOf } from "./activities.js";
+import { END, change, freeName, isNameTaken } from "./changes.js";
 import { folds, group } from "./controls.js";
-import { bound, optional } from "./keys.js";
+import { bound, optional, remover } from "./keys.js";
 
 /** @import { Activity, Strategy } from "../types.js" */
 
@@ -22,11 +23,13 @@ function choose(title, like, take) {
 /** @param {Strategy[]} all */
 export function strategies(all) {
   const add = (/** @type {Activity} */ activity) => {
-    const isTaken = (/** @type {string} */ name) => all.some((other) => same(other.name, name));
     const plain = words(activity.name);
-    const name = unused(isTaken(plain) ? `${plain}, ${words(activity.rulebook)}` : plain, isTaken, " ");
+    const name = freeName(
+      "strategies",
+      isNameTaken("strategies", plain) ? `${plain}, ${words(activity.rulebook)}` : plain,
+    );
     folds.set(`strategies/${name}`, true);
-    return edit([{ path: ["strategies", name], value: { steps: [stepOf(activity)] } }]);
+    change(["strategies", name], { steps: [stepOf(activity)] });
   };
   const adder = button("Add a strategy", () => choose("Add a strategy", all.at(-1), add), { id: "add-strategy" });
   return [...all.map((each) => strategy(each, all.length)), make("div", { className: "actions" }, adder)];
@@ -38,23 +41,21 @@ export function strategies(all) {
  */
 function strategy({ name, steps }, among) {
   const path = ["strategies", name];
-  const remover = (/** @type {string} */ label, /** @type {(string | number)[]} */ path) =>
-    button(label, () => edit([{ path, value: null }]), { className: "link" });
-  const parts = steps.flatMap(({ action, options }, place) => {
+  const parts = steps.map(({ action, options }, place) => {
     const step = [...path, "steps", place];
     const [book = "", activity = ""] = action.split(".").map(words);
     const order = steps.length > 1 ? `${place + 1}. ` : "";
-    return [
+    return make(
+      "fieldset",
+      {},
       make("h3", {}, order + activity, make("small", {}, book), steps.length > 1 && remover("Remove", step)),
       ...options.map((option) => bound([...step, "with", option.name], option)),
       optional([...step, "times"], "Attempts", "No limit"),
       optional([...step, "when"], "Only when", "Always"),
-    ];
+    );
   });
   const addStep = () =>
-    choose("Add a step", { name, steps }, (activity) =>
-      edit([{ path: [...path, "steps", steps.length], value: stepOf(activity) }]),
-    );
+    choose("Add a step", { name, steps }, (activity) => change([...path, "steps", END], stepOf(activity)));
   const actions = make(
     "div",
     { className: "actions" },

@@ -2,9 +2,10 @@
 
 import { ask, complain } from "../dialog.js";
 import { button, fill, make, part } from "../dom.js";
+import { on } from "../events.js";
 import * as files from "../files.js";
 import { activityPicker } from "../form/activities.js";
-import { go } from "../route.js";
+import { go, isHome } from "../route.js";
 import { openActivities, openExample, openRulebook } from "./opening.js";
 import { askForOwnRules } from "./own-rules.js";
 
@@ -25,31 +26,26 @@ const QUESTIONS = [
 /** @param {() => unknown} act */
 const guarded = (act) => () => Promise.resolve().then(act).catch(complain);
 
-/** @param {Welcome} welcome */
-function ownFiles(welcome) {
-  const edited = files.edited();
-  const paths = [
-    ...new Set([...edited, ...welcome.files.filter(({ kind }) => kind !== "character").map(({ path }) => path)]),
+/** @param {string} path */
+function ownFile(path) {
+  const open = () => (/\.toml$/i.test(path) ? go({ scenario: path }, true) : openRulebook(path));
+  const discard = () => ask(`Discard your changes to ${path}?`, [], [["Discard", () => files.remove(path)]]);
+  const marks = [
+    make("span", { className: "badge" }, "Not saved"),
+    button("Discard", discard, { className: "link quiet", ariaLabel: `Discard your changes to ${path}` }),
   ];
-  const item = (/** @type {string} */ path) => {
-    const open = () => (/\.toml$/i.test(path) ? go({ scenario: path }, true) : openRulebook(path));
-    const forget = () => {
-      files.put(path, null);
-      showHome(welcome);
-    };
-    const discard = () => ask(`Discard your changes to ${path}?`, [], [["Discard", forget]]);
-    const marks = [
-      make("span", { className: "badge" }, "Not saved"),
-      button("Discard", discard, { className: "link quiet", ariaLabel: `Discard your changes to ${path}` }),
-    ];
-    const name = /\.json$/i.test(path) ? path : button(path, guarded(open), { className: "link" });
-    return make("li", {}, name, ...(edited.includes(path) ? marks : []));
-  };
-  return paths.map(item);
+  const name = /\.json$/i.test(path) ? path : button(path, guarded(open), { className: "link" });
+  return make("li", {}, name, ...(files.isUnsavedWork(files.get(path)) ? marks : []));
+}
+
+export function showOwnFiles() {
+  const unsaved = files.allDrafts().flatMap(([path, draft]) => (files.isUnsavedWork(draft) ? path : []));
+  const saved = files.listed.flatMap(({ path, kind }) => (kind === "character" ? [] : path));
+  fill(part("own-files"), ...[...new Set([...unsaved.sort(), ...saved])].map(ownFile));
 }
 
 /** @param {Welcome} welcome */
-export function showHome(welcome) {
+export function startHome(welcome) {
   const cards = QUESTIONS.map(({ title, about, example, command }) => {
     const onclick = guarded(() =>
       example ? openExample(example) : command ? go({ ask: command }, true) : askForOwnRules(),
@@ -66,10 +62,10 @@ export function showHome(welcome) {
   );
   fill(part("any-activity"), ...fields, tryIt, about);
 
-  const own = ownFiles(welcome);
-  const where = own.length > 0 ? `In ${welcome.folder}.` : `What you save goes in ${welcome.folder}.`;
-  fill(part("folder"), `${where} You can drop a brew, a scenario or a Foundry character anywhere on this page.`);
-  fill(part("own-files"), ...own);
+  const drop = "You can drop a brew, a scenario or a Foundry character anywhere on this page.";
+  fill(part("folder"), `What you save goes in ${welcome.folder}. ${drop}`);
+  showOwnFiles();
+  for (const name of /** @type {const} */ (["edited", "moved", "saved"])) on(name, () => isHome() && showOwnFiles());
 
   const others = welcome.examples.filter(({ name }) => !QUESTIONS.some(({ example }) => example === name));
   const link = (/** @type {Welcome["examples"][0]} */ { name, title }) =>

@@ -3,22 +3,33 @@
 import { call } from "../api.js";
 import * as files from "../files.js";
 import { stepOf } from "../form/activities.js";
-import { split, words } from "../names.js";
+import { mentions, split, unused, words } from "../names.js";
 import { go } from "../route.js";
 
 /** @import { Activity, Change, Description } from "../types.js" */
 
 /**
- * An example that was changed earlier opens as it was left.
+ * Whether an unsaved file at this path began as this very text, whatever has been done to it since.
+ * @param {string} path
+ * @param {string} text
+ */
+const isCopy = (path, text) => files.get(path)?.version === null && files.get(path)?.base === text;
+
+/**
+ * An example that was changed earlier opens as it was left. Another file of the same name is never taken for it.
  * @param {string} name
  */
 export async function openExample(name) {
   /** @type {[[string, string], ...[string, string][]]} */
-  const [[usual, text], ...rulebooks] = await call("example", { name });
-  const scenario = files.isOnDisk(usual) ? `${name}_example.toml` : usual;
-  for (const [path, contents] of [[scenario, text], ...rulebooks]) {
-    const file = files.get(path);
-    if (!files.isOnDisk(path) && !(file && files.isEdited(file))) files.create(path, contents, false);
+  const [[, text], ...rulebooks] = await call("example", { name });
+  const clashes = (/** @type {string} */ path, /** @type {string} */ text) =>
+    files.isTaken(path) && !isCopy(path, text);
+  // The scenario names its rulebooks, so if one of their names is taken they must all move to a folder.
+  const clashesIn = (/** @type {string} */ folder) => rulebooks.some(([path, text]) => clashes(folder + path, text));
+  const folder = clashesIn("") ? `${unused("example", (each) => clashesIn(`${each}/`))}/` : "";
+  const scenario = `${unused(folder + name, (stem) => clashes(`${stem}.toml`, text))}.toml`;
+  for (const [path, contents] of [[scenario, text], ...rulebooks.map(([path, text]) => [folder + path, text])]) {
+    if (!files.get(path)) files.create(path, contents, { scenario });
   }
   go({ scenario }, true);
 }
@@ -37,8 +48,11 @@ export async function openActivities(stem, activities, more, file) {
     ...activities.map((each) => ({ path: ["strategies", words(each.name), "steps"], value: [stepOf(each)] })),
   ];
   const { text } = await call("edit", { text: "", changes });
-  const scenario = `${files.freeStem(stem, [".toml"])}.toml`;
-  files.create(scenario, text, false);
+  const canUse = (/** @type {string} */ path) =>
+    !files.isTaken(path) || (isCopy(path, text) && files.get(path)?.text === text);
+  const scenario = `${unused(stem, (each) => !canUse(`${each}.toml`))}.toml`;
+  // A scenario with more to it than a few clicks would bring back is the user's own work.
+  files.create(scenario, text, { own: more.length > 0 && !file });
   go({ scenario, file, pane: file && "text" }, true);
 }
 
@@ -50,8 +64,7 @@ export async function openRulebook(file) {
   const { folder, stem, ending } = split(file);
   const scenario = `${folder}${stem}.toml`;
   const partner = await files.load(scenario).catch(() => null);
-  if (partner && ['"', "'"].some((quote) => partner.text.includes(`${quote}${stem}.`)))
-    return go({ scenario, file, pane: "text" }, true);
+  if (partner && mentions(scenario, partner.text, file)) return go({ scenario, file, pane: "text" }, true);
   const listing = { path: ["rulebooks"], value: [stem + ending] };
   const { text } = await call("edit", { text: "", changes: [listing] });
   /** @type {Description} */
@@ -67,12 +80,12 @@ export async function openRulebook(file) {
  */
 export async function openNewRulebook(name, source) {
   if ("brew" in source && source.brew.includes("```downtime")) {
-    files.create(`${name}.md`, source.brew, true);
+    files.create(`${name}.md`, source.brew, { own: true });
     return openRulebook(`${name}.md`);
   }
   /** @type {[[string, string], [string, string]]} */
   const [scenario, rulebook] = await call("work", { job: "start", name, source });
-  files.create(...scenario, false);
-  files.create(...rulebook, "brew" in source);
+  files.create(...scenario, { own: true });
+  files.create(...rulebook, { own: true, scenario: scenario[0] });
   return go({ scenario: scenario[0], file: rulebook[0], pane: "text" }, true);
 }

@@ -5,7 +5,11 @@ import { ask } from "../dialog.js";
 import { make } from "../dom.js";
 import * as files from "../files.js";
 import { project } from "../project.js";
+import * as storage from "../storage.js";
 import { openNewRulebook } from "./opening.js";
+
+/** What is in the box is stored under this name until it is used, however the dialog is left. */
+const PASTED = "pasted brew";
 
 const TEMPLATES = [
   ["check", "A check, and a table of payouts"],
@@ -14,7 +18,8 @@ const TEMPLATES = [
 ];
 
 /** @param {{ name?: string, brew?: string, extending?: string }} [given] */
-export function askForOwnRules({ name = "my_rules", brew = "", extending } = {}) {
+export function askForOwnRules({ name = "my_rules", brew, extending } = {}) {
+  const resumes = brew === undefined && !extending;
   const starts = [
     ...TEMPLATES.map(([template = "", label]) => ({ label, source: { template }, chosen: false })),
     ...project.library.rulebooks
@@ -27,7 +32,7 @@ export function askForOwnRules({ name = "my_rules", brew = "", extending } = {})
   ];
   const pasted = make("textarea", {
     rows: 8,
-    value: brew,
+    value: (resumes ? storage.read(PASTED) : brew) ?? "",
     spellcheck: false,
     placeholder: "Markdown, from the Homebrewery or anywhere",
   });
@@ -39,11 +44,16 @@ export function askForOwnRules({ name = "my_rules", brew = "", extending } = {})
       .replace(/^_|_$/g, "");
   const free = (/** @type {string} */ text) => files.freeStem(tidy(text), [".md", ".toml"]);
   const named = make("input", { value: free(name), spellcheck: false });
-  (pasted.oninput = () => (start.disabled = pasted.value.trim() !== ""))();
-  const begin = () => {
+  start.disabled = pasted.value.trim() !== "";
+  pasted.oninput = () => {
+    start.disabled = pasted.value.trim() !== "";
+    storage.write(PASTED, pasted.value || null);
+  };
+  const begin = async () => {
     if (!tidy(named.value)) throw new Refusal([{ message: "the rulebook needs a name" }]);
     const source = start.disabled ? undefined : starts[start.selectedIndex]?.source;
-    return openNewRulebook(free(named.value), source ?? { brew: pasted.value });
+    await openNewRulebook(free(named.value), source ?? { brew: pasted.value });
+    if (storage.read(PASTED) === pasted.value) storage.write(PASTED, null);
   };
   const fields = [
     make("label", {}, "Paste your brew", pasted),
