@@ -24,7 +24,7 @@ fn worst(figures: &Figures, precision: Precision) -> (&Measure, f64) {
 }
 
 /// A pilot fixes the number of trials and is then discarded, since stopping as soon as the interval looks tight would
-/// favour runs that have missed their rare outcomes.
+/// favour runs that have missed their rare outcomes. A pilot that was solved is the answer.
 pub fn sample_until_precise(
     model: &Model,
     precision: Precision,
@@ -32,16 +32,19 @@ pub fn sample_until_precise(
     watch: &Watch,
 ) -> Result<Figures, Diagnostic> {
     let mut trials = PILOT_TRIALS;
-    let mut figures = model.sample(trials, seed, "pilot", watch)?;
+    let mut figures = model.estimate(trials, seed, "pilot", watch)?;
     let is_unsure = |figures: &Figures, trials: u64| {
         let (measure, excess) = worst(figures, precision);
         let near_zero =
             matches!(precision, Precision::Relative(_)) && excess > 1.0 && measure.mean.abs() < 10.0 * measure.se;
         near_zero || measure.variance_in_rare_trials(trials).is_some()
     };
-    while trials < LARGEST_PILOT && is_unsure(&figures, trials) {
+    while figures.trials.is_some() && trials < LARGEST_PILOT && is_unsure(&figures, trials) {
         trials *= 10;
-        figures = model.sample(trials, seed, "pilot", watch)?;
+        figures = model.estimate(trials, seed, "pilot", watch)?;
+    }
+    if figures.trials.is_none() {
+        return Ok(figures);
     }
     loop {
         let (measure, excess) = worst(&figures, precision);
@@ -55,7 +58,7 @@ pub fn sample_until_precise(
                 .help("ask for less, or try `--exact`"));
         }
         trials = (needed as u64).next_multiple_of(1000);
-        figures = model.sample(trials, seed, "", watch)?;
+        figures = model.estimate(trials, seed, "", watch)?;
         if worst(&figures, precision).1 <= 1.0 {
             return Ok(figures);
         }

@@ -53,11 +53,14 @@ impl Settings {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Approach {
+    /// Sample, unless outcomes too rare for the trials matter and the case can be solved.
     Sample,
     /// Solve exactly, or refuse.
     Solve,
     /// Solve where that is cheap, and sample otherwise.
     Either,
+    /// Solve wherever that can be done, and sample otherwise.
+    SolveOrSample,
 }
 
 /// How wide half of the 95% interval may be.
@@ -101,9 +104,12 @@ pub struct CaseResult {
     /// The steps that never got a turn, counted from 0.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused_steps: Vec<usize>,
-    /// The share of the variance of gold that comes from a few extreme trials, where it makes the interval unreliable.
+    /// The share of the variance of gold that comes from a few extreme trials, where that is much.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rare_variance: Option<f64>,
+    /// Whether it was solved though a sample was asked for, because outcomes too rare for the trials matter.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub solved_for_rare_outcomes: bool,
     pub rulings: Vec<RulingUsed>,
     pub stand_ins: Vec<StandInUsed>,
     /// Empty unless it was asked for.
@@ -159,7 +165,7 @@ fn compile(case: &Case, settings: &Settings) -> Result<Model, Diagnostic> {
     }
     let purpose = match (settings.approach, settings.precision) {
         (Approach::Solve, _) => Purpose::Solving,
-        (_, Some(_)) => Purpose::Sampling { trials: Scenario::MOST_TRIALS },
+        (Approach::SolveOrSample, _) | (_, Some(_)) => Purpose::Sampling { trials: Scenario::MOST_TRIALS },
         (_, None) => Purpose::Sampling { trials: settings.trials },
     };
     Model::compile(case, purpose, settings.days_worked)
@@ -169,8 +175,9 @@ fn figures(model: &Model, settings: &Settings, watch: &Watch) -> Result<Figures,
     match (settings.approach, settings.precision) {
         (Approach::Solve, _) => model.solve(),
         (Approach::Either, _) if let Some(figures) = model.solve_if_cheap() => Ok(figures),
+        (Approach::SolveOrSample, _) if let Ok(figures) = model.solve() => Ok(figures),
         (_, Some(precision)) => sample_until_precise(model, precision, settings.seed, watch),
-        (_, None) => model.sample(settings.trials, settings.seed, "", watch),
+        (_, None) => model.estimate(settings.trials, settings.seed, "", watch),
     }
 }
 
@@ -216,6 +223,8 @@ fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Res
         steps: case.strategy.steps.iter().map(|step| format!("{}.{}", step.rulebook, step.activity)).collect(),
         unused_steps: attempts.filter(|(_, mean)| **mean == 0.0).map(|(step, _)| step).collect(),
         rare_variance: figures.as_ref().and_then(|figures| figures.gold.variance_in_rare_trials(figures.trials?)),
+        solved_for_rare_outcomes: settings.approach == Approach::Sample
+            && figures.as_ref().is_some_and(|figures| figures.trials.is_none()),
         rulings: model.rulings().to_vec(),
         stand_ins: model.stand_ins().to_vec(),
         timeline,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use downtime_engine::{Event, Happening, Line, Model, Outcome, Purpose, Role, Value};
+use downtime_engine::{Event, Happening, Line, Model, Purpose, Role, TrialEnd, Value};
 use downtime_rules::language::Diagnostic;
 use downtime_rules::quantity::Number;
 use downtime_rules::scenario::Case;
@@ -38,7 +38,7 @@ pub struct Entry {
 pub fn trace(case: &Case, seed: u64, most_entries: usize) -> Result<Trace, Diagnostic> {
     let model = Model::compile(case, Purpose::Tracing, false)?;
     let (mut entries, mut left_out) = (Vec::new(), 0);
-    let mut outcome = Outcome { finished: false, gold: 0.0, days: 0.0 };
+    let mut outcome = TrialEnd { finished: false, gold: 0.0, days: 0.0 };
     if model.ineligible().is_none() {
         outcome = model.follow(seed, 0, |happening| match in_words(&happening, case) {
             Some(what) if entries.len() < most_entries => entries.push(Entry {
@@ -53,7 +53,7 @@ pub fn trace(case: &Case, seed: u64, most_entries: usize) -> Result<Trace, Diagn
         })?;
     }
     let (character, strategy) = (case.character.name.clone(), case.strategy.name.clone());
-    let Outcome { finished, gold, days } = outcome;
+    let TrialEnd { finished, gold, days } = outcome;
     Ok(Trace {
         character,
         strategy,

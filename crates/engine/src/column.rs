@@ -1,6 +1,7 @@
 //! The values that are recorded for each trial, and the figures made from them.
 
 use super::figures::{Figures, Idle, Method, TallyFigures};
+use super::model::Measured;
 use super::program::{CLOCK, Ending, GOLD, Program, Role, Var};
 use crate::stats::{Distribution, Estimate, Measure, Share};
 use downtime_rules::language::syntax::TallyKind;
@@ -8,14 +9,14 @@ use downtime_rules::language::syntax::TallyKind;
 /// The change over a trial in the sum of some variables, or something that follows from how the trial ended.
 #[derive(Clone, Debug)]
 pub struct Column {
-    pub what: What,
+    pub quantity: Quantity,
     pub vars: Vec<Var>,
     /// Whether any ending carries it on to the horizon.
-    is_carried: bool,
+    pub is_carried: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum What {
+pub enum Quantity {
     Gold,
     Days,
     Finished,
@@ -36,6 +37,27 @@ pub struct Found {
     pub any: f64,
     /// Its covariance with the days, for a sampled column of money.
     pub with_days: f64,
+    /// The least and the most that it can be, where that is proven.
+    pub bounds: Option<(f64, f64)>,
+    /// A further standard error, for outcomes that the trials may have missed.
+    pub allowance: f64,
+}
+
+impl Found {
+    pub fn exact(measure: Measure, any: f64) -> Self {
+        Self { bounds: Some((measure.min, measure.max)), measure, any, with_days: 0.0, allowance: 0.0 }
+    }
+
+    fn reported(&self) -> Measure {
+        let is_certain = self.bounds.is_some_and(|(least, most)| least == most);
+        Measure { se: self.measure.se.hypot(self.allowance), is_certain, ..self.measure.clone() }
+    }
+
+    /// A share `p` of trials whose values pass a test, which is exact if the test is the same at both bounds.
+    fn share(&self, p: f64, trials: Option<u64>, passes: fn(f64) -> bool) -> Share {
+        let is_proven = self.bounds.is_some_and(|(least, most)| passes(least) == passes(most));
+        Share::new(p, trials.filter(|_| !is_proven))
+    }
 }
 
 impl Column {
@@ -44,34 +66,34 @@ impl Column {
         let vars = |wanted: fn(&Role) -> bool| {
             roles().filter(|(_, role)| wanted(role)).map(|(var, _)| var).collect::<Vec<Var>>()
         };
-        let column = |what: What, vars: Vec<Var>| {
+        let column = |quantity: Quantity, vars: Vec<Var>| {
             let mut carried = program.endings.iter().flat_map(|ending| &ending.carried);
-            Self { is_carried: carried.any(|(var, _)| vars.contains(var)), what, vars }
+            Self { is_carried: carried.any(|(var, _)| vars.contains(var)), quantity, vars }
         };
         let mut columns = vec![
-            column(What::Gold, vec![GOLD]),
-            column(What::Days, Vec::new()),
-            column(What::Finished, Vec::new()),
-            column(What::TimeToFinish, Vec::new()),
-            column(What::Failures, vars(|role| matches!(role, Role::Tally { kind: TallyKind::Failure, .. }))),
+            column(Quantity::Gold, vec![GOLD]),
+            column(Quantity::Days, Vec::new()),
+            column(Quantity::Finished, Vec::new()),
+            column(Quantity::TimeToFinish, Vec::new()),
+            column(Quantity::Failures, vars(|role| matches!(role, Role::Tally { kind: TallyKind::Failure, .. }))),
         ];
         let coin = vars(|role| *role == Role::Takings).pop().unwrap_or(GOLD);
         let worth = [vec![coin], vars(|role| *role == Role::Worth)].concat();
-        columns.extend((worth.len() > 1).then_some(column(What::NetWorth, worth)));
+        columns.extend((worth.len() > 1).then_some(column(Quantity::NetWorth, worth)));
         let others =
             roles().filter(|(var, role)| role.is_output() && ![CLOCK, GOLD].contains(var) && **role != Role::Worth);
-        columns.extend(others.map(|(var, role)| column(What::Variable(role.clone()), vec![var])));
+        columns.extend(others.map(|(var, role)| column(Quantity::Variable(role.clone()), vec![var])));
         columns
     }
 
     /// Whether a weekly rate is made of it.
     pub fn is_paid(&self) -> bool {
-        matches!(self.what, What::Gold | What::NetWorth | What::Variable(Role::Takings))
+        matches!(self.quantity, Quantity::Gold | Quantity::NetWorth | Quantity::Variable(Role::Takings))
     }
 
     /// Whether some trials have no value in it.
     pub fn is_partial(&self) -> bool {
-        matches!(self.what, What::TimeToFinish | What::Variable(Role::Since(_)))
+        matches!(self.quantity, Quantity::TimeToFinish | Quantity::Variable(Role::Since(_)))
     }
 
     /// How fast it changes between the end of an unfinished trial's clock and the horizon.
@@ -87,15 +109,15 @@ impl Column {
         let either = |finished: bool, yes: f64, no: f64| {
             f64::from_bits(std::hint::select_unpredictable(finished, yes.to_bits(), no.to_bits()))
         };
-        match &self.what {
-            What::Days => {
+        match &self.quantity {
+            Quantity::Days => {
                 trials.for_each(|(value, (clock, ending))| *value = either(ending.finished, clock, program.horizon))
             }
-            What::Finished => trials.for_each(|(value, (_, ending))| *value = either(ending.finished, 1.0, 0.0)),
-            What::TimeToFinish => {
+            Quantity::Finished => trials.for_each(|(value, (_, ending))| *value = either(ending.finished, 1.0, 0.0)),
+            Quantity::TimeToFinish => {
                 trials.for_each(|(value, (clock, ending))| *value = either(ending.finished, clock, f64::NAN))
             }
-            What::Variable(Role::Since(_)) => trials
+            Quantity::Variable(Role::Since(_)) => trials
                 .for_each(|(value, (clock, _))| *value = either(*value > 0.0, tidy(clock - *value + 1.0), f64::NAN)),
             _ if self.is_carried => {
                 for (value, (clock, ending)) in trials {
@@ -115,79 +137,72 @@ impl Column {
 
     /// Its heading in a table with a row for each trial.
     pub fn name(&self) -> String {
-        match &self.what {
-            What::Gold => "gold".into(),
-            What::Days => "days".into(),
-            What::Finished => "finished".into(),
-            What::TimeToFinish => "days_to_finish".into(),
-            What::Failures => "failures".into(),
-            What::NetWorth => "net_worth".into(),
-            What::Variable(Role::Tally { name, .. }) => format!("tally_{name}"),
-            What::Variable(Role::Since(name)) => format!("day_of_{name}"),
-            What::Variable(Role::Attempts(step)) => format!("attempts_at_step_{}", step + 1),
-            What::Variable(Role::Idle(reason)) => format!("idle_days ({reason})"),
-            What::Variable(_) => "days_worked".into(),
+        match &self.quantity {
+            Quantity::Gold => "gold".into(),
+            Quantity::Days => "days".into(),
+            Quantity::Finished => "finished".into(),
+            Quantity::TimeToFinish => "days_to_finish".into(),
+            Quantity::Failures => "failures".into(),
+            Quantity::NetWorth => "net_worth".into(),
+            Quantity::Variable(Role::Tally { name, .. }) => format!("tally_{name}"),
+            Quantity::Variable(Role::Since(name)) => format!("day_of_{name}"),
+            Quantity::Variable(Role::Attempts(step)) => format!("attempts_at_step_{}", step + 1),
+            Quantity::Variable(Role::Idle(reason)) => format!("idle_days ({reason})"),
+            Quantity::Variable(_) => "days_worked".into(),
         }
     }
 }
 
-/// `trials` is `None` for an exact result. `is_money` says whether a tally counts gp.
-pub fn figures(
-    columns: &[Column],
-    found: Vec<Option<Found>>,
-    trials: Option<u64>,
-    steps: usize,
-    is_money: impl Fn(Var) -> bool,
-) -> Figures {
-    let nothing = Found {
-        measure: Measure::new(0.0, 0.0, 0.0, (0.0, 0.0), Some(Distribution::new([(0.0, 1.0)]))),
-        any: 0.0,
-        with_days: 0.0,
+/// `steps` is how many the strategy has.
+pub fn figures(columns: &[Column], measured: &Measured, steps: usize) -> Figures {
+    let Measured { found, trials, cut_off, money, .. } = measured;
+    let trials = *trials;
+    let nothing = Found::exact(Measure::new(0.0, 0.0, 0.0, (0.0, 0.0), Some(Distribution::new([(0.0, 1.0)]))), 0.0);
+    let find = |quantity: &Quantity| {
+        columns.iter().position(|column| column.quantity == *quantity).and_then(|place| found[place].as_ref())
     };
-    let find =
-        |what: &What| columns.iter().position(|column| column.what == *what).and_then(|place| found[place].as_ref());
-    let measure = |what: What| find(&what).map(|found| found.measure.clone());
-    let [gold, days, finished, failures] =
-        [What::Gold, What::Days, What::Finished, What::Failures].map(|what| find(&what).unwrap_or(&nothing));
+    let measure = |quantity: Quantity| find(&quantity).map(Found::reported);
+    let [gold, days, finished, failures] = [Quantity::Gold, Quantity::Days, Quantity::Finished, Quantity::Failures]
+        .map(|quantity| find(&quantity).unwrap_or(&nothing));
     let weekly = |money: &Found| {
-        Estimate::ratio(&money.measure, &days.measure, money.with_days, trials).map(|daily| daily.scaled(7.0))
+        let daily = Estimate::ratio(&money.measure, &days.measure, money.with_days, trials)?;
+        let allowance = money.allowance.hypot(daily.mean * days.allowance) / days.measure.mean;
+        Some(Estimate { se: daily.se.hypot(allowance), ..daily }.scaled(7.0))
     };
-    let coin = find(&What::Variable(Role::Takings)).unwrap_or(gold);
+    let is_loss = |change: f64| change < 0.0;
+    let coin = find(&Quantity::Variable(Role::Takings)).unwrap_or(gold);
     let mut figures = Figures {
         method: if trials.is_some() { Method::Sampled } else { Method::Exact },
         trials,
-        gold: gold.measure.clone(),
-        days: days.measure.clone(),
+        gold: gold.reported(),
+        days: days.reported(),
         gold_per_week: weekly(coin),
-        net_worth_per_week: weekly(find(&What::NetWorth).unwrap_or(coin)),
+        net_worth_per_week: weekly(find(&Quantity::NetWorth).unwrap_or(coin)),
         unfinished: None,
         pay_cut_because: None,
-        finished: Share::new(finished.measure.mean, trials),
+        finished: finished.share(finished.measure.mean, trials, |finished| finished > 0.0),
         tallies: Default::default(),
-        loss: gold
-            .measure
-            .distribution
-            .as_ref()
-            .map(|spread| Share::new(spread.share_where(|change| change < 0.0), trials)),
-        time_to_finish: measure(What::TimeToFinish),
-        failures: failures.measure.clone(),
-        any_failure: Share::new(failures.any, trials),
-        net_worth: measure(What::NetWorth),
-        days_worked: find(&What::Variable(Role::Worked)).map(|found| found.measure.estimate()),
+        loss: gold.measure.distribution.as_ref().map(|all| gold.share(all.share_where(is_loss), trials, is_loss)),
+        time_to_finish: measure(Quantity::TimeToFinish),
+        failures: failures.reported(),
+        any_failure: failures.share(failures.any, trials, |count| count > 0.0),
+        net_worth: measure(Quantity::NetWorth),
+        days_worked: find(&Quantity::Variable(Role::Worked)).map(|found| found.measure.estimate()),
         idle: Vec::new(),
         attempts: vec![0.0; if steps > 1 { steps } else { 0 }],
-        cut_off: None,
-        quantiles_missing: None,
+        cut_off: *cut_off,
+        quantiles_missing: (!measured.has_gold_distribution())
+            .then(|| "gold takes too many different values to list them all; sample it for its quantiles".into()),
     };
-    for (column, found) in columns.iter().zip(&found) {
-        let (What::Variable(role), Some(Found { measure: count, any, .. })) = (&column.what, found) else { continue };
+    for (column, found) in columns.iter().zip(found) {
+        let (Quantity::Variable(role), Some(found)) = (&column.quantity, found) else { continue };
+        let count = found.reported();
         match role {
-            Role::Tally { name, label, kind } if *kind != TallyKind::Plain || count.max > 0.0 => {
-                let (label, kind, money) = (label.clone(), *kind, is_money(column.vars[0]));
-                let (any, day) = (Share::new(*any, trials).p, measure(What::Variable(Role::Since(name.clone()))));
-                figures
-                    .tallies
-                    .insert(name.to_string(), TallyFigures { label, kind, money, count: count.clone(), any, day });
+            Role::Tally { name, label, kind } if *kind != TallyKind::Plain || count.max > 0.0 || !count.is_certain => {
+                let (label, kind, money) = (label.clone(), *kind, money.contains(&column.vars[0]));
+                let (any, day) =
+                    (Share::new(found.any, trials).p, measure(Quantity::Variable(Role::Since(name.clone()))));
+                figures.tallies.insert(name.to_string(), TallyFigures { label, kind, money, count, any, day });
             }
             Role::Idle(reason) if count.mean > 0.0 => {
                 figures.idle.push(Idle { reason: reason.clone(), days: count.mean })

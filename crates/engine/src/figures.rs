@@ -58,6 +58,21 @@ pub struct Figures {
     pub quantiles_missing: Option<String>,
 }
 
+impl Figures {
+    /// Whether it is proven that no trial counts this tally.
+    pub fn never_counts(&self, tally: &str) -> bool {
+        self.tallies.get(tally).is_none_or(|tally| tally.count.is_certain && tally.count.max == 0.0)
+    }
+
+    /// The share of trials that count this tally.
+    pub fn share_with(&self, tally: &str) -> Share {
+        match self.tallies.get(tally) {
+            Some(tally) => Share::new(tally.any, self.trials.filter(|_| !tally.count.is_certain)),
+            None => Share::new(0.0, None),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {

@@ -1,8 +1,8 @@
 //! Compiles a case to a program, and runs it: die by die, from tables, or exactly.
 
 mod alias;
+mod budget;
 mod column;
-mod cost;
 mod figures;
 mod graph;
 mod lower;
@@ -10,16 +10,19 @@ mod model;
 pub mod parallel;
 mod pay;
 mod program;
+mod rare;
 mod record;
 mod rolling;
 mod sample;
+mod scout;
 mod solve;
 pub mod stats;
+mod timeline;
 mod watch;
 
 pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures, Unfinished};
 pub use lower::{Knob, KnobChoices, constant, fingerprint, options, ruling};
-pub use model::{Model, Outcome, Purpose, Rows};
+pub use model::{Model, Purpose, Rows, TrialEnd};
 pub use program::{Role, Sheet, Value};
 pub use rolling::{Event, Happening};
 pub use watch::Watch;

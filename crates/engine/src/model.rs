@@ -1,19 +1,17 @@
 //! A compiled case, and the ways to run it.
 
-use super::column::{self, Column, DAYS_COLUMN, GOLD_COLUMN};
-use super::cost::Cost;
-use super::figures::{Figures, Moment};
+use super::budget::{Budget, Cost, SamplerBudget, SolverBudget};
+use super::column::{self, Column, DAYS_COLUMN, Found, GOLD_COLUMN};
+use super::figures::Figures;
 use super::graph::{Graph, TooLarge};
 use super::lower::{Detail, Lowered, Overtime, lower};
-use super::program::{GOLD, Program, Role};
+use super::program::{GOLD, Program, Var};
 use super::record::{Chunks, Sink, Source, Stream, record};
-use super::rolling::{Event, Follower, Happening, Roller, Rolling, as_f64};
+use super::rolling::{Follower, Happening, Roller, Rolling, as_f64};
 use super::sample::Sampler;
-use super::solve::{Effort, Unsolved, solve};
+use super::solve::{Unsolved, solve};
 use super::{RulingUsed, StandInUsed, Watch};
-use crate::stats::Distribution;
 use downtime_rules::language::{Cause, Diagnostic, Name, Span};
-use downtime_rules::quantity::Dimension;
 use downtime_rules::scenario::Case;
 
 /// What a case is being compiled for, which decides how much work its tables are worth.
@@ -29,9 +27,6 @@ pub enum Purpose {
     Tracing,
 }
 
-const FULL_EFFORT: Effort = Effort { work: 6_000_000, states: 250_000, quantiles: 25_000_000, needs_quantiles: false };
-const LIGHT_EFFORT: Effort = Effort { work: 40_000, states: 20_000, quantiles: 200_000, needs_quantiles: true };
-
 /// Trials, as a column of values for each name. NaN is no value.
 #[derive(Clone, Debug)]
 pub struct Rows {
@@ -41,24 +36,39 @@ pub struct Rows {
 
 /// How a single trial ended.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome {
+pub struct TrialEnd {
     pub finished: bool,
     pub gold: f64,
     pub days: f64,
 }
 
-/// Figures as they stand when the trials end, and the rules that some trial was then part-way through.
+/// What one run found.
 pub(crate) struct Measured {
-    pub figures: Figures,
+    /// For each column, unless no trial has a value in it.
+    pub found: Vec<Option<Found>>,
+    /// `None` if it was solved.
+    pub trials: Option<u64>,
+    /// If it was solved, the probability in tails too thin to follow.
+    pub cut_off: Option<f64>,
+    /// The rules that some trial was part-way through as it ended.
     pub cuts: Vec<Span>,
+    /// The tallies that count gp.
+    pub money: Vec<Var>,
+}
+
+impl Measured {
+    pub fn has_gold_distribution(&self) -> bool {
+        self.found[GOLD_COLUMN].as_ref().is_some_and(|gold| gold.measure.distribution.is_some())
+    }
 }
 
 pub struct Model {
     case: Case,
     purpose: Purpose,
-    lowered: Lowered,
-    columns: Vec<Column>,
-    graph: Result<Graph, TooLarge>,
+    has_overtime: bool,
+    pub(crate) lowered: Lowered,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) graph: Result<Graph, TooLarge>,
     /// For a case that was to be sampled and has no tables: its program, made quicker to roll.
     shortened: Option<Program>,
 }
@@ -69,7 +79,13 @@ impl Model {
     }
 
     pub(crate) fn with_overtime(&self, overtime: Overtime) -> Result<Self, Diagnostic> {
-        Self::new(&self.case, self.purpose, Detail { overtime: Some(overtime), ..Detail::default() })
+        // The tables could only be larger than those that were too large already.
+        let purpose = if self.has_tables() { self.purpose } else { Purpose::Rolling };
+        let mut model = Self::new(&self.case, purpose, Detail { overtime: Some(overtime), ..Detail::default() })?;
+        if self.shortened.is_some() {
+            model.shortened.insert(model.lowered.program.clone()).shorten_rolls();
+        }
+        Ok(model)
     }
 
     /// The loop or the background step that one trial is still in when its overtime runs out.
@@ -79,21 +95,27 @@ impl Model {
     }
 
     fn new(case: &Case, purpose: Purpose, detail: Detail) -> Result<Self, Diagnostic> {
+        let has_overtime = detail.overtime.is_some();
         let lowered = lower(case, detail)?;
-        let budget = match purpose {
+        let steps = match purpose {
             _ if lowered.ineligible.is_some() => 0,
-            // A long program is slow to roll, and so its tables are worth more.
-            Purpose::Sampling { trials } => {
-                (trials as usize).saturating_mul(10.max(lowered.program.code.len() / 100)).clamp(1_000_000, 3_000_000)
-            }
-            Purpose::Solving => 3_000_000,
+            Purpose::Sampling { trials } => Budget::first_tabulating(trials),
+            Purpose::Solving => Budget::TABULATING,
             Purpose::Rolling | Purpose::Tracing => 0,
         };
-        let (columns, graph) = (Column::all(&lowered.program), Graph::build(&lowered.program, budget));
-        let mut shortened =
-            (graph.is_err() && matches!(purpose, Purpose::Sampling { .. })).then(|| lowered.program.clone());
-        shortened.iter_mut().for_each(Program::shorten_rolls);
-        Ok(Self { case: case.clone(), purpose, lowered, columns, graph, shortened })
+        let (columns, graph) = (Column::all(&lowered.program), Graph::build(&lowered.program, steps));
+        let mut model = Self { case: case.clone(), purpose, has_overtime, lowered, columns, graph, shortened: None };
+        if let (Purpose::Sampling { trials }, Err(_), 1..) = (purpose, &model.graph, steps) {
+            model.shortened.insert(model.lowered.program.clone()).shorten_rolls();
+            let is_slow_to_roll = || match Cost::of(&model.rolling(), trials, model.stream(0, "probe")) {
+                Ok(cost) => cost.times(trials).repays_tabulating(),
+                Err(problem) => problem.is(Cause::TooMuchWork),
+            };
+            if steps < Budget::TABULATING && is_slow_to_roll() {
+                model.graph = Graph::build(&model.lowered.program, Budget::TABULATING);
+            }
+        }
+        Ok(model)
     }
 
     /// Why the character can never follow the strategy.
@@ -120,6 +142,10 @@ impl Model {
         self.lowered.program.lifestyle
     }
 
+    pub(crate) fn is_cut_at_horizon(&self) -> bool {
+        !self.has_overtime
+    }
+
     pub(crate) fn backgrounds(&self) -> usize {
         self.case.strategy.steps.iter().filter(|step| step.background).count()
     }
@@ -138,7 +164,7 @@ impl Model {
     }
 
     /// `purpose` keeps one use of a seed, such as a pilot run, apart from the others.
-    fn stream(&self, seed: u64, purpose: &str) -> Stream {
+    pub(crate) fn stream(&self, seed: u64, purpose: &str) -> Stream {
         [&self.case.character.name, &self.case.strategy.name]
             .map(|name| Name::new(name))
             .iter()
@@ -147,41 +173,43 @@ impl Model {
             .fold(Stream::new(seed), |stream, part| stream.then(part.as_bytes()))
     }
 
-    fn is_money(&self, var: usize) -> bool {
-        self.graph
-            .iter()
-            .flat_map(|graph| &graph.lanes)
-            .any(|lane| lane.var == var && lane.dimension == Dimension::MONEY)
-    }
-
     fn rolling(&self) -> Rolling<'_> {
         Rolling { program: self.shortened.as_ref().unwrap_or(&self.lowered.program), columns: &self.columns }
     }
 
     /// Readies the tables, if there are any, and finds what a trial costs. A rule that goes wrong only rarely is an
     /// error too, if the solver can show that it is reached.
-    fn ready(&self, trials: u64) -> Result<(Option<Sampler<'_>>, Cost), Diagnostic> {
+    pub(crate) fn ready(&self, trials: u64) -> Result<(Option<Sampler<'_>>, Cost), Diagnostic> {
         let (program, probe) = (&self.lowered.program, self.stream(0, "probe"));
         let rolled = || Ok((None, Cost::of(&self.rolling(), trials, probe)?));
         let Ok(graph) = &self.graph else { return rolled() };
         if graph.faults().any(|problem| !problem.is(Cause::Overflow))
-            && let Err(Unsolved::Fault(problem)) = solve(program, graph, &[], Effort { work: 500_000, ..LIGHT_EFFORT })
+            && let Err(Unsolved::Fault(problem)) = solve(program, graph, &[], SolverBudget::FOR_FAULTS)
             && !problem.is(Cause::Overflow)
         {
             return Err(problem);
         }
-        let Some(sampler) = Sampler::new(program, graph, &self.columns, trials) else { return rolled() };
-        match Cost::of(&sampler, trials, probe) {
-            Ok(cost) => Ok((Some(sampler), cost)),
-            Err(problem) if problem.is(Cause::TooMuchWork) => Err(problem),
-            // Rolling names the line best.
-            Err(problem) => self.probe().and(Err(problem)),
+        let mut budget = SamplerBudget::new(trials);
+        loop {
+            let Some(sampler) = Sampler::new(program, graph, &self.columns, budget) else { return rolled() };
+            let cost = Cost::of(&sampler, trials, probe);
+            let run = match &cost {
+                Ok(cost) => cost.times(trials),
+                Err(problem) if problem.is(Cause::TooMuchWork) => Budget::ENDLESS,
+                // Rolling names the line best.
+                Err(problem) => return self.find_fault_by_rolling().and(Err(problem.clone())),
+            };
+            match run.better_sampler(budget) {
+                Some(better) => budget = better,
+                None => return Ok((Some(sampler), cost?)),
+            }
         }
     }
 
-    fn sampler(&self, trials: u64) -> Result<Option<Sampler<'_>>, Diagnostic> {
+    /// The same, unless the trials would take too long.
+    fn ready_or_refuse(&self, trials: u64) -> Result<(Option<Sampler<'_>>, Cost), Diagnostic> {
         let (sampler, cost) = self.ready(trials)?;
-        self.refusal(cost, trials).map_or(Ok(sampler), Err)
+        self.refusal(cost, trials).map_or(Ok((sampler, cost)), Err)
     }
 
     fn refusal(&self, cost: Cost, trials: u64) -> Option<Diagnostic> {
@@ -193,38 +221,37 @@ impl Model {
         Ok(self.refusal(self.ready(trials)?.1, trials))
     }
 
-    fn probe(&self) -> Result<(), Diagnostic> {
-        Roller::probe(&self.lowered.program, &mut self.stream(0, "probe").random(0))
+    fn find_fault_by_rolling(&self) -> Result<(), Diagnostic> {
+        Roller::find_fault(&self.lowered.program, &mut self.stream(0, "probe").random(0))
     }
 
-    fn figures_from(
-        &self,
-        source: &impl Source,
-        trials: u64,
-        stream: Stream,
-        watch: &Watch,
-    ) -> Result<Measured, Diagnostic> {
-        let record = record(source, &self.columns, trials, stream, watch)?;
-        let is_money = |var| self.is_money(var) || record.money.contains(&var);
-        let figures =
-            column::figures(&self.columns, record.found(), Some(trials), self.case.strategy.steps.len(), is_money);
-        Ok(Measured { figures, cuts: record.cuts })
+    pub(crate) fn figures(&self, measured: &Measured) -> Figures {
+        column::figures(&self.columns, measured, self.case.strategy.steps.len())
     }
 
     /// Samples from the tables, or die by die where the case has none. `purpose` is empty for the run that is reported.
+    /// The errors are those of the trials alone: [`Model::estimate`] also allows for what they missed.
     pub fn sample(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Figures, Diagnostic> {
-        let runs = std::cell::Cell::new(seed);
-        let again = |model: &Self| {
-            model.sample_once(trials, runs.replace(runs.get().wrapping_add(1)), &format!("{purpose} pay"), watch)
-        };
-        self.with_pay(self.sample_once(trials, seed, purpose, watch)?, &again, watch)
+        let again =
+            |model: &Self, name: &str| Ok(model.sample_once(trials, seed, &format!("{purpose} {name}"), watch)?.0);
+        self.with_pay(self.sample_once(trials, seed, purpose, watch)?.0, &again, watch)
     }
 
-    fn sample_once(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Measured, Diagnostic> {
-        match self.sampler(trials)? {
-            Some(sampler) => self.figures_from(&sampler, trials, self.stream(seed, purpose), watch),
-            None => self.figures_from(&self.rolling(), trials, self.stream(seed, purpose), watch),
-        }
+    /// What the trials found, and what they cost.
+    pub(crate) fn sample_once(
+        &self,
+        trials: u64,
+        seed: u64,
+        purpose: &str,
+        watch: &Watch,
+    ) -> Result<(Measured, Budget), Diagnostic> {
+        let ((sampler, cost), stream) = (self.ready_or_refuse(trials)?, self.stream(seed, purpose));
+        let mut measured = match sampler {
+            Some(sampler) => record(&sampler, &self.columns, trials, stream, watch)?,
+            None => record(&self.rolling(), &self.columns, trials, stream, watch)?,
+        };
+        measured.money.extend(self.graph.iter().flat_map(Graph::money));
+        Ok((measured, cost.times(trials)))
     }
 
     /// The very trials that [`Model::sample`] reports, in batches.
@@ -242,7 +269,7 @@ impl Model {
             rows: Rows { names: self.columns.iter().map(Column::name).collect(), columns: Vec::new() },
             take,
         };
-        match self.sampler(trials)? {
+        match self.ready_or_refuse(trials)?.0 {
             Some(sampler) => all(&sampler, trials, self.stream(seed, ""), &mut sink),
             None => all(&self.rolling(), trials, self.stream(seed, ""), &mut sink),
         }
@@ -251,106 +278,37 @@ impl Model {
     /// The exact figures, or why there are none.
     pub fn solve(&self) -> Result<Figures, Diagnostic> {
         if self.graph.as_ref().map_or(true, Graph::loops_without_time) {
-            self.probe()?;
+            self.find_fault_by_rolling()?;
         }
-        let program = &self.lowered.program;
-        let (why, at) = match self.graph.as_ref().map(|graph| (graph, self.solve_within(graph, FULL_EFFORT))) {
-            Ok((_, Ok(solved))) => return self.with_solved_pay(solved),
-            Ok((_, Err(Unsolved::Fault(problem)))) => return Err(problem),
-            Ok((graph, Err(Unsolved::TooLarge(lane)))) => (
-                format!("{} can take too many values", program.variables[graph.lanes[lane].var].role.in_words()),
-                &program.goal,
-            ),
-            Err(TooLarge { why, at }) => (why.clone(), at),
-        };
-        Err(Diagnostic::at(at, format!("this case is too large to solve exactly: {why}"))
-            .help("leave out `--exact` to sample it, or shorten the horizon"))
+        match self.solve_within(SolverBudget::FULL) {
+            Ok(solved) => self.with_solved_pay(solved),
+            Err(Unsolved::Fault(problem)) => Err(problem),
+            Err(Unsolved::TooLarge(TooLarge { why, at })) => {
+                Err(Diagnostic::at(&at, format!("this case is too large to solve exactly: {why}"))
+                    .help("leave out `--exact` to sample it, or shorten the horizon"))
+            }
+        }
     }
 
     /// The exact figures, if they and the distribution of gold cost no more than sampling would.
     pub fn solve_if_cheap(&self) -> Option<Figures> {
-        self.solve_within(self.graph.as_ref().ok()?, LIGHT_EFFORT)
-            .ok()
-            .filter(|solved| solved.figures.quantiles_missing.is_none())
-            .and_then(|solved| self.with_solved_pay(solved).ok())
+        self.with_solved_pay(self.solve_within(SolverBudget::CHEAP).ok().filter(Measured::has_gold_distribution)?).ok()
     }
 
-    /// Pay is sampled if the last attempt alone makes the case too large to solve.
-    fn with_solved_pay(&self, solved: Measured) -> Result<Figures, Diagnostic> {
-        let watch = Watch::default();
-        let again = |model: &Self| match model.graph.as_ref().map(|graph| model.solve_within(graph, FULL_EFFORT)) {
-            Ok(Ok(solved)) => Ok(solved),
-            _ => model.sample_once(100_000, 1, "pay", &watch),
-        };
-        self.with_pay(solved, &again, &watch)
-    }
-
-    fn solve_within(&self, graph: &Graph, effort: Effort) -> Result<Measured, Unsolved> {
-        let solution = solve(&self.lowered.program, graph, &self.columns, effort)?;
-        let steps = self.case.strategy.steps.len();
-        let mut figures = column::figures(&self.columns, solution.found, None, steps, |var| self.is_money(var));
-        figures.cut_off = Some(solution.cut_off);
-        let why = "gold takes too many different values to list them all; sample it for its quantiles";
-        figures.quantiles_missing = figures.gold.distribution.is_none().then(|| why.into());
-        Ok(Measured { figures, cuts: solution.cuts })
+    pub(crate) fn solve_within(&self, budget: SolverBudget) -> Result<Measured, Unsolved> {
+        let graph = self.graph.as_ref().map_err(|refusal| Unsolved::TooLarge(refusal.clone()))?;
+        solve(&self.lowered.program, graph, &self.columns, budget)
     }
 
     /// Rolls one trial die by die, and reports all that happens in it. Each `trial` number has its own dice.
-    pub fn follow(&self, seed: u64, trial: u64, report: impl FnMut(Happening)) -> Result<Outcome, Diagnostic> {
+    pub fn follow(&self, seed: u64, trial: u64, report: impl FnMut(Happening)) -> Result<TrialEnd, Diagnostic> {
         let program = &self.lowered.program;
         let mut roller = Roller::new(program);
         let mut follower =
             Follower { report, statement: &program.goal, day: 0.0, purse: as_f64(&program.variables[GOLD].start) };
         let ending = roller.trial(&mut self.stream(seed, "follow").random(trial), &mut follower)?;
         let [gold, days] = [GOLD_COLUMN, DAYS_COLUMN].map(|column| roller.value(&self.columns[column], ending));
-        Ok(Outcome { finished: ending.finished, gold, days })
-    }
-
-    /// Gold over time up to `last_day`, from a fixed number of trials, or fewer if they are heavy.
-    pub fn timeline(&self, seed: u64, last_day: f64) -> Result<Vec<Moment>, Diagnostic> {
-        const TRIALS: u64 = 1000;
-        const STEPS: u64 = 50_000_000;
-        const MOST_MOMENTS: f64 = 60.0;
-        // Whole days or weeks line the moments up with the ends of attempts.
-        let unit = [7.0, 1.0].into_iter().find(|unit| last_day >= 9.0 * unit).unwrap_or(1.0f64.min(last_day));
-        let gap = (last_day / MOST_MOMENTS / unit).ceil() * unit;
-        let days: Vec<f64> =
-            (0..).map(|step| f64::from(step) * gap).take_while(|&day| day < last_day).chain([last_day]).collect();
-        let (sampler, cost) = self.ready(TRIALS)?;
-        let trials = cost.trials_in(STEPS).clamp(20, TRIALS);
-        let paths = match sampler {
-            Some(sampler) => {
-                sampler.gold_by_day(&days, trials as usize, &mut self.stream(seed, "timeline").random(0))?
-            }
-            None => (0..trials).map(|trial| self.rolled_gold_by_day(&days, seed, trial)).collect::<Result<_, _>>()?,
-        };
-        let moment = |(place, &day): (usize, &f64)| {
-            let gold = Distribution::new(paths.iter().map(|path| (path[place], 1.0)));
-            let [p5, p25, p50, p75, p95] = [0.05, 0.25, 0.5, 0.75, 0.95].map(|share| gold.quantile(share));
-            Some(Moment { day, mean: gold.mean(), p5: p5?, p25: p25?, p50: p50?, p75: p75?, p95: p95? })
-        };
-        Ok(days.iter().enumerate().filter_map(moment).collect())
-    }
-
-    fn rolled_gold_by_day(&self, days: &[f64], seed: u64, trial: u64) -> Result<Vec<f64>, Diagnostic> {
-        let program = &self.lowered.program;
-        let start = as_f64(&program.variables[GOLD].start);
-        // The day, and the purse then and before the attempt under way was paid for.
-        let (mut path, mut day, mut purse, mut unpaid) = (Vec::new(), 0.0, start, start);
-        let outcome = self.follow(seed, trial, |happening| {
-            if let Event::Added(Role::Clock, _) = happening.event {
-                for &moment in days[path.len()..].iter().take_while(|&&moment| moment < happening.day) {
-                    path.push(if moment == day { unpaid } else { purse - program.lifestyle * (moment - day) } - start);
-                }
-            }
-            (day, purse) = (happening.day, happening.purse);
-            unpaid = if matches!(happening.event, Event::Begins(_)) { purse } else { unpaid };
-        })?;
-        let at_rest = |moment: &f64| {
-            outcome.gold + if outcome.finished { 0.0 } else { program.lifestyle * (outcome.days - moment) }
-        };
-        path.extend(days[path.len()..].iter().map(at_rest));
-        Ok(path)
+        Ok(TrialEnd { finished: ending.finished, gold, days })
     }
 }
 

@@ -3,6 +3,7 @@
 //! If any trial ends part-way through an attempt, the case is compiled and run again with that attempt played to its
 //! end. By Wald's identity, mean gold over mean time is then the long-run rate. Every other figure keeps the first run.
 
+use crate::budget::SolverBudget;
 use crate::figures::{Figures, Unfinished};
 use crate::lower::Overtime;
 use crate::model::{Measured, Model};
@@ -16,13 +17,16 @@ const OVERTIMES: [i64; 3] = [2 * 364, 16 * 364, 128 * 364];
 /// Unfinished work is reported if it is worth this share of the gold.
 const NOTABLE_SHARE: f64 = 0.02;
 
-/// Runs a model in the way that the case is being run.
-type Runner<'a> = &'a dyn Fn(&Model) -> Result<Measured, Diagnostic>;
+/// The trials for pay where the last attempt alone makes a case too large to solve.
+const TRIALS_BESIDE_A_SOLUTION: u64 = 100_000;
+
+/// Runs a model in the way that the case is being run, with the random stream of this name.
+type Runner<'a> = &'a dyn Fn(&Model, &str) -> Result<Measured, Diagnostic>;
 
 impl Model {
     /// The figures at the horizon, with their pay and their chance of a loss put right.
     pub(crate) fn with_pay(&self, at_horizon: Measured, run: Runner, watch: &Watch) -> Result<Figures, Diagnostic> {
-        let Measured { mut figures, cuts } = at_horizon;
+        let (mut figures, cuts) = (self.figures(&at_horizon), at_horizon.cuts);
         if !cuts.is_empty()
             && let Err(problem) = self.play_out(&mut figures, &cuts, run)
         {
@@ -31,6 +35,15 @@ impl Model {
             figures.pay_cut_because = Some(problem.message);
         }
         Ok(figures)
+    }
+
+    pub(crate) fn with_solved_pay(&self, solved: Measured) -> Result<Figures, Diagnostic> {
+        let watch = Watch::default();
+        let again = |model: &Self, name: &str| {
+            let sampled = |_| Ok(model.sample_once(TRIALS_BESIDE_A_SOLUTION, 1, name, &watch)?.0);
+            model.solve_within(SolverBudget::FULL).or_else(sampled)
+        };
+        self.with_pay(solved, &again, &watch)
     }
 
     fn play_out(&self, figures: &mut Figures, cuts: &[Span], run: Runner) -> Result<(), Diagnostic> {
@@ -71,9 +84,10 @@ impl Model {
         loop {
             let mut cuts = Vec::new();
             for days in OVERTIMES {
-                let measured = run(&self.with_overtime(Overtime { background, days, endless: endless.clone() })?)?;
+                let model = self.with_overtime(Overtime { background, days, endless: endless.clone() })?;
+                let measured = run(&model, &format!("pay {}", background.map_or(0, |place| place + 1)))?;
                 if measured.cuts.is_empty() {
-                    return Ok(measured.figures);
+                    return Ok(model.figures(&measured));
                 }
                 cuts = measured.cuts;
             }

@@ -8,6 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Watch;
 use super::column::{Column, DAYS_COLUMN, Found};
+use super::model::Measured;
 use super::program::{Ending, Var};
 use crate::stats::{Covariance, Summary};
 use downtime_rules::language::{Diagnostic, Span};
@@ -74,14 +75,14 @@ impl Sink for () {
     }
 }
 
-pub struct Record<'a> {
+struct Record<'a> {
     columns: &'a [Column],
     watch: &'a Watch,
     summaries: Vec<Summary>,
     /// The columns of money, each with its covariance with the days.
     with_days: Vec<(usize, Covariance)>,
-    pub cuts: Vec<Span>,
-    pub money: Vec<Var>,
+    cuts: Vec<Span>,
+    money: Vec<Var>,
 }
 
 impl Sink for Record<'_> {
@@ -121,12 +122,12 @@ impl Sink for Record<'_> {
 }
 
 impl Record<'_> {
-    pub fn found(&self) -> Vec<Option<Found>> {
+    fn found(&self) -> Vec<Option<Found>> {
         let found = self.summaries.iter().map(Summary::measure).enumerate().map(|(place, measure)| {
             let with_days =
                 self.with_days.iter().find(|(money, _)| *money == place).map_or(0.0, |(_, sum)| sum.value());
             let any = measure.as_ref()?.distribution.as_ref()?.share_where(|value| value != 0.0);
-            Some(Found { measure: measure?, any, with_days })
+            Some(Found { measure: measure?, any, with_days, bounds: None, allowance: 0.0 })
         });
         found.collect()
     }
@@ -155,23 +156,24 @@ impl Chunks {
     }
 }
 
-pub fn record<'a, S: Source>(
+pub fn record<S: Source>(
     source: &S,
-    columns: &'a [Column],
+    columns: &[Column],
     trials: u64,
     stream: Stream,
-    watch: &'a Watch,
-) -> Result<Record<'a>, Diagnostic> {
+    watch: &Watch,
+) -> Result<Measured, Diagnostic> {
     watch.plan(trials);
     let chunks = Chunks::new::<S>(trials, stream);
     let failed = AtomicU64::new(u64::MAX);
-    in_halves(0..chunks.count(), &failed, &|chunk| {
+    let record = in_halves(0..chunks.count(), &failed, &|chunk| {
         let summaries = vec![Summary::default(); columns.len()];
         let paid = (0..columns.len()).filter(|&place| columns[place].is_paid());
         let with_days = paid.map(|place| (place, Covariance::default())).collect();
         let mut record = Record { columns, watch, summaries, with_days, cuts: Vec::new(), money: Vec::new() };
         watch.advance(chunks.run(chunk, source, &mut record)?).map(|()| record)
-    })
+    })?;
+    Ok(Measured { found: record.found(), trials: Some(trials), cut_off: None, cuts: record.cuts, money: record.money })
 }
 
 /// `failed` is the first chunk known to have failed. Later ones are skipped, and the first error is the one reported.

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::column::Column;
 use super::program::{
-    CLOCK, Ending, GOLD, Op, Operation, Program, Role, Value, Var, Witness, Work, roll, too_many_steps,
+    CLOCK, Ending, Expr, GOLD, Op, Operation, Program, Role, Value, Var, Witness, Work, roll, too_many_steps,
 };
 use super::record::{BATCH, Sink, Source};
 use downtime_rules::language::{Cause, Diagnostic, Span};
@@ -47,6 +47,11 @@ pub struct Happening<'a> {
 pub trait Observer<'a>: Witness {
     fn reaches(&mut self, _statement: &'a Span) {}
     fn see(&mut self, _event: Event, _variables: &[Value]) {}
+
+    /// What to work out in place of an instruction's expression, to load its dice.
+    fn load(&mut self, _expr: &Expr, _variables: &[Value], _random: &mut Xoshiro256PlusPlus) -> Option<Expr> {
+        None
+    }
 }
 
 impl Observer<'_> for () {}
@@ -106,9 +111,19 @@ impl<'a> Roller<'a> {
         Self { program, variables: Vec::new(), start: Work::default(), work: Work::default() }
     }
 
+    /// One that gives up on a trial after this many steps.
+    pub fn within(program: &'a Program, steps: usize) -> Self {
+        Self { start: Work::leaving(steps), ..Self::new(program) }
+    }
+
+    /// The steps that the latest trial took.
+    pub fn steps(&self) -> u64 {
+        (self.work.0 - self.start.0) as u64
+    }
+
     /// Rolls the start of one trial, far enough to meet a loop that takes no time, for any error in the rules.
-    pub fn probe(program: &'a Program, random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
-        let mut roller = Self { start: Work::leaving(MOST_STEPS_WITHOUT_TIME / 4 * 5), ..Self::new(program) };
+    pub fn find_fault(program: &'a Program, random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
+        let mut roller = Self::within(program, MOST_STEPS_WITHOUT_TIME / 4 * 5);
         roller.trial(random, &mut ()).err().filter(|problem| !problem.is(Cause::TooMuchWork)).map_or(Ok(()), Err)
     }
 
@@ -127,14 +142,18 @@ impl<'a> Roller<'a> {
             let placed = |problem: Diagnostic| problem.or_at(rule);
             let mut next = at + 1;
             observer.reaches(rule);
+            let mut roll = |expr: &Expr, variables: &mut [Value]| {
+                let loaded = observer.load(expr, variables, random);
+                roll(loaded.as_ref().unwrap_or(expr), variables, random, observer, work)
+                    .map_err(|problem| placed(*problem))
+            };
             match op {
                 Op::Set(var, value) => {
-                    variables[*var] =
-                        roll(value, variables, random, observer, work).map_err(|problem| placed(*problem))?;
+                    variables[*var] = roll(value, variables)?;
                     observer.see(Event::Set(&program.variables[*var].role, &variables[*var]), variables);
                 }
                 Op::Add(var, amount) => {
-                    let amount = roll(amount, variables, random, observer, work).map_err(|problem| placed(*problem))?;
+                    let amount = roll(amount, variables)?;
                     variables[*var] = variables[*var].added(&amount).map_err(placed)?;
                     work.0 += variables[*var].weight();
                     timed = if *var == CLOCK && amount.holds() == Ok(true) { work.0 } else { timed };
@@ -142,8 +161,7 @@ impl<'a> Roller<'a> {
                 }
                 Op::Clear(vars) => vars.iter().for_each(|&var| variables[var] = Value::Unset),
                 Op::Branch(condition, targets) => {
-                    let verdict =
-                        roll(condition, variables, random, observer, work).map_err(|problem| placed(*problem))?;
+                    let verdict = roll(condition, variables)?;
                     next = targets[usize::from(!verdict.holds().map_err(placed)?)];
                 }
                 Op::Jump(to) => next = *to,
@@ -208,7 +226,7 @@ impl Source for Rolling<'_> {
         for trial in 1..=count {
             sink.check()?;
             let ending = roller.trial(random, &mut ())?;
-            steps += roller.work.0 as u64;
+            steps += roller.steps();
             sink.ended(ending);
             rows.iter_mut().zip(self.columns).for_each(|(values, column)| values.push(roller.value(column, ending)));
             let counts_money =

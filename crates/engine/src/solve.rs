@@ -1,38 +1,21 @@
-//! The exact solver: one sweep from the start, carrying moments in place of the accumulators' values.
+//! The exact solver: one propagation from the start, carrying moments in place of the accumulators' values.
 
-use super::column::{Column, Found, GOLD_COLUMN, What};
-use super::graph::{Graph, Junction, Limits, Link, Network, Spread, Stop, Weight};
+use super::budget::SolverBudget;
+use super::column::{Column, Found, GOLD_COLUMN, Quantity};
+use super::graph::{Graph, Junction, Limits, Link, Network, Pmf, Stop, TooLarge, Weight};
+use super::model::Measured;
 use super::program::{Ending, Program, Role};
 use crate::stats::{Distribution, Measure};
+use downtime_rules::language::Diagnostic;
 use downtime_rules::language::syntax::TallyKind;
-use downtime_rules::language::{Diagnostic, Span};
 
 /// An exact result may leave out what is less likely than this.
 const LEAST_CHANCE: f64 = 1e-12;
 
-/// How much the solver may do, in counted steps.
-#[derive(Clone, Copy, Debug)]
-pub struct Effort {
-    pub work: usize,
-    pub states: usize,
-    /// For the whole distribution of gold. Each other distribution gets a fifth of it.
-    pub quantiles: usize,
-    /// Whether to give up as soon as the distribution of gold does.
-    pub needs_quantiles: bool,
-}
-
 pub enum Unsolved {
     /// The rules go wrong in some trial.
     Fault(Diagnostic),
-    /// The register that takes the most values.
-    TooLarge(usize),
-}
-
-pub struct Solution {
-    pub found: Vec<Option<Found>>,
-    pub cut_off: f64,
-    /// The rules that trials are part-way through as they end.
-    pub cuts: Vec<Span>,
+    TooLarge(TooLarge),
 }
 
 /// What is known of one sum of accumulators, given that a state is reached.
@@ -72,35 +55,37 @@ impl Moments {
     }
 }
 
+/// The probability of a state, and what is known of the accumulators there.
 struct Knowledge {
     mass: f64,
     moments: Vec<Moments>,
     /// One for each wanted distribution. Each sums to the mass.
-    spreads: Vec<Spread>,
+    pmfs: Vec<Pmf>,
 }
 
-struct Shape {
+/// What the solver is to find, besides probabilities.
+struct Wanted {
     sums: usize,
     /// The work that each distribution may still take. One that runs out is dropped.
-    budgets: Vec<usize>,
-    /// The distribution without which the sweep is of no use.
+    budgets: Vec<u64>,
+    /// The distribution without which the propagation is of no use.
     needed: Option<usize>,
     negligible: f64,
 }
 
 impl Weight for Knowledge {
-    type Context = Shape;
+    type Context = Wanted;
 
-    fn nothing(shape: &Shape) -> Self {
+    fn nothing(wanted: &Wanted) -> Self {
         Self {
             mass: 0.0,
-            moments: vec![Moments::exactly(0.0); shape.sums],
-            spreads: vec![Spread::empty(1); shape.budgets.len()],
+            moments: vec![Moments::exactly(0.0); wanted.sums],
+            pmfs: vec![Pmf::empty(1); wanted.budgets.len()],
         }
     }
 
-    fn certain(shape: &Shape) -> Self {
-        Self { mass: 1.0, spreads: vec![Spread::point(&[0], 1.0); shape.budgets.len()], ..Self::nothing(shape) }
+    fn certain(wanted: &Wanted) -> Self {
+        Self { mass: 1.0, pmfs: vec![Pmf::point(&[0], 1.0); wanted.budgets.len()], ..Self::nothing(wanted) }
     }
 
     fn mass(&self) -> f64 {
@@ -115,7 +100,7 @@ impl Weight for Knowledge {
         self.moments.iter().all(|moments| moments.max.max(-moments.min) < super::graph::LANE_LIMIT as f64)
     }
 
-    fn add_product(&mut self, first: &Self, second: &Self, shape: &mut Shape) -> usize {
+    fn add_product(&mut self, first: &Self, second: &Self, wanted: &mut Wanted) -> u64 {
         let mass = first.mass * second.mass;
         if mass == 0.0 {
             return 0;
@@ -125,17 +110,17 @@ impl Weight for Knowledge {
         for (sum, (a, b)) in self.moments.iter_mut().zip(first.moments.iter().zip(&second.moments)) {
             sum.mix(&a.plus(b), share);
         }
-        for (place, budget) in shape.budgets.iter_mut().enumerate().filter(|(_, budget)| **budget > 0) {
-            let (a, b) = (&first.spreads[place], &second.spreads[place]);
-            let affordable = a.len() * b.len() < *budget;
+        for (place, budget) in wanted.budgets.iter_mut().enumerate().filter(|(_, budget)| **budget > 0) {
+            let (a, b) = (&first.pmfs[place], &second.pmfs[place]);
+            let affordable = (a.len() as u64) * (b.len() as u64) < *budget;
             *budget = if affordable {
-                budget.saturating_sub(self.spreads[place].add_product(a, b, shape.negligible))
+                budget.saturating_sub(self.pmfs[place].add_product(a, b, wanted.negligible))
             } else {
                 0
             };
         }
-        let is_hopeless = shape.needed.is_some_and(|needed| shape.budgets[needed] == 0);
-        if is_hopeless { 1 << 24 } else { self.moments.len() / 8 }
+        let is_hopeless = wanted.needed.is_some_and(|needed| wanted.budgets[needed] == 0);
+        if is_hopeless { 1 << 24 } else { self.moments.len() as u64 / 8 }
     }
 }
 
@@ -144,29 +129,31 @@ struct Reading {
     registers: Vec<usize>,
     /// Indexes into the moments, and into the distributions.
     sum: Option<usize>,
-    spread: Option<usize>,
+    pmf: Option<usize>,
     scale: f64,
 }
 
-pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effort) -> Result<Solution, Unsolved> {
+pub fn solve(program: &Program, graph: &Graph, columns: &[Column], budget: SolverBudget) -> Result<Measured, Unsolved> {
     // Columns with the same accumulators share their moments and their distribution.
-    let (mut sums, mut spreads): (Vec<Vec<usize>>, Vec<(usize, usize)>) = Default::default();
+    let (mut sums, mut pmfs): (Vec<Vec<usize>>, Vec<(usize, u64)>) = Default::default();
     let mut readings = Vec::new();
     for column in columns {
         let lanes = graph.lanes_of(&column.vars);
         let (registers, others): (Vec<usize>, Vec<usize>) = lanes.iter().partition(|&&lane| lane < graph.registers);
         let sum = (!others.is_empty())
             .then(|| place_of(&mut sums, others.iter().map(|lane| lane - graph.registers).collect()));
-        let budget = match &column.what {
-            What::Gold | What::NetWorth | What::Variable(Role::Since(_)) => Some(effort.quantiles),
-            What::Failures | What::Variable(Role::Tally { kind: TallyKind::Failure, .. }) => Some(effort.quantiles / 5),
+        let steps = match &column.quantity {
+            Quantity::Gold | Quantity::NetWorth | Quantity::Variable(Role::Since(_)) => Some(budget.quantiles),
+            Quantity::Failures | Quantity::Variable(Role::Tally { kind: TallyKind::Failure, .. }) => {
+                Some(budget.quantiles / 5)
+            }
             _ => None,
         };
-        let spread = sum.zip(budget).map(|wanted| place_of(&mut spreads, wanted));
+        let pmf = sum.zip(steps.filter(|steps| *steps > 0)).map(|entry| place_of(&mut pmfs, entry));
         readings.push(Reading {
             registers,
             sum,
-            spread,
+            pmf,
             scale: lanes.first().map_or(1.0, |&lane| graph.lanes[lane].scale as f64),
         });
     }
@@ -179,10 +166,10 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
         .flat_map(|edge| edge.adds.iter().enumerate().map(|(lane, add)| in_units(lane, *add)))
         .fold(1.0, f64::max);
     let negligible = 1e-20 / largest_step.powi(2);
-    let mut shape = Shape {
+    let mut wanted = Wanted {
         sums: sums.len(),
-        budgets: spreads.iter().map(|(_, budget)| *budget).collect(),
-        needed: readings.get(GOLD_COLUMN).and_then(|gold| gold.spread).filter(|_| effort.needs_quantiles),
+        budgets: pmfs.iter().map(|(_, budget)| *budget).collect(),
+        needed: readings.get(GOLD_COLUMN).and_then(|gold| gold.pmf).filter(|_| budget.needs_quantiles),
         negligible: 1e-20,
     };
     let mut network = joint.map(|_, link| {
@@ -194,28 +181,30 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
         };
         let moments = (0..sums.len())
             .map(|sum| mixture(totals(sum).map(|([total], chance)| (Moments::exactly(total as f64), chance))));
-        let spreads = spreads.iter().map(|(sum, _)| Spread::new(1, totals(*sum)));
-        Knowledge { mass: link.weight.total(), moments: moments.collect(), spreads: spreads.collect() }
+        let pmfs = pmfs.iter().map(|(sum, _)| Pmf::new(1, totals(*sum)));
+        Knowledge { mass: link.weight.total(), moments: moments.collect(), pmfs: pmfs.collect() }
     });
-    let limits = Limits { outcomes: effort.states, work: effort.work, least_mass: negligible };
+    let limits = Limits { outcomes: budget.states, work: budget.work, least_mass: negligible };
     network.sum_up_loops(
         graph.start,
         Limits { outcomes: limits.outcomes.min(4096), work: limits.work / 6, ..limits },
-        &mut shape,
+        &mut wanted,
     );
     let bounds = graph.lanes[..graph.registers].iter().map(|lane| (lane.start, lane.start)).collect();
-    let swept = network.sweep(graph.start, &bounds, limits, &mut shape);
+    let propagated = network.propagate(graph.start, &bounds, limits, &mut wanted);
 
     let (mut ends, mut cut_off) = (Vec::new(), 0.0);
-    for link in &swept.links {
+    for link in &propagated.links {
         match &network.nodes[link.next] {
             Junction::Stop(Stop::End(ending)) => ends.push((link, &program.endings[*ending])),
             Junction::Stop(Stop::Fault(problem)) => return Err(Unsolved::Fault(problem.clone())),
             _ => cut_off += link.weight.mass,
         }
     }
-    if swept.gave_up || cut_off >= LEAST_CHANCE {
-        return Err(Unsolved::TooLarge(widest_register(&swept.links, graph.registers)));
+    if propagated.gave_up || cut_off >= LEAST_CHANCE {
+        let role = &program.variables[graph.lanes[widest_register(&propagated.links, graph.registers)].var].role;
+        let why = format!("{} can take too many values", role.in_words());
+        return Err(Unsolved::TooLarge(TooLarge { why, at: program.goal.clone() }));
     }
 
     let clock = |link: &Link<Knowledge>| link.adds[0] as f64 / graph.lanes[0].scale as f64;
@@ -236,12 +225,11 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
                 max: value(end, max),
             }
         };
-        let points: Option<Vec<(f64, f64)>> = match (reading.sum, reading.spread) {
+        let points: Option<Vec<(f64, f64)>> = match (reading.sum, reading.pmf) {
             (None, _) => Some(ends.iter().map(|end| (value(end, 0.0), end.0.weight.mass)).collect()),
-            (_, Some(spread)) if shape.budgets[spread] > 0 => {
-                let outcomes = ends
-                    .iter()
-                    .flat_map(|end| end.0.weight.spreads[spread].outcomes().map(move |outcome| (end, outcome)));
+            (_, Some(pmf)) if wanted.budgets[pmf] > 0 => {
+                let outcomes =
+                    ends.iter().flat_map(|end| end.0.weight.pmfs[pmf].outcomes().map(move |outcome| (end, outcome)));
                 Some(outcomes.map(|(end, (row, chance))| (value(end, row[0] as f64), chance)).collect())
             }
             _ => None,
@@ -249,17 +237,17 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], effort: Effor
         let distribution =
             points.map(|points| Distribution::new(points.into_iter().filter(|(value, _)| !value.is_nan())));
         if column.is_partial() {
-            return Some(Found { measure: Measure::exact(distribution?)?, any: 1.0, with_days: 0.0 });
+            return Some(Found::exact(Measure::exact(distribution?)?, 1.0));
         }
         let all = mixture(ends.iter().map(|end| (at_end(end), end.0.weight.mass)));
         let measure = Measure::new(all.mean, 0.0, all.variance.max(0.0).sqrt(), (all.min, all.max), distribution);
-        Some(Found { measure, any: (1.0 - all.zero).clamp(0.0, 1.0), with_days: 0.0 })
+        Some(Found::exact(measure, (1.0 - all.zero).clamp(0.0, 1.0)))
     });
     let mut cuts = Vec::new();
     for (_, ending) in ends.iter().filter(|(link, _)| link.weight.mass >= LEAST_CHANCE) {
         cuts.extend(ending.cuts.as_ref().filter(|cut| !cuts.contains(*cut)).cloned());
     }
-    Ok(Solution { found: found.collect(), cut_off, cuts })
+    Ok(Measured { found: found.collect(), trials: None, cut_off: Some(cut_off), cuts, money: graph.money().collect() })
 }
 
 fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::TooLarge;
-use super::plan::Plan;
+use super::layout::Layout;
 use super::tabulate::{Edges, Effect, Place, Tabulator};
 use crate::program::{CLOCK, Liveness, Odds, Op, Program, Role, Value, Var};
 use downtime_rules::language::Diagnostic;
@@ -34,28 +34,28 @@ pub struct DraftNode {
 type Floors = Vec<Option<Number>>;
 
 /// Following the registers' floors keeps a variable that grows with each attempt from being explored past the horizon.
-pub fn explore(program: &Program, liveness: &Liveness, plan: &Plan, budget: usize) -> Result<Draft, TooLarge> {
-    let mut tabulator = Tabulator::new(program, liveness, plan, budget);
+pub fn explore(program: &Program, liveness: &Liveness, layout: &Layout, budget: usize) -> Result<Draft, TooLarge> {
+    let mut tabulator = Tabulator::new(program, liveness, layout, budget);
     let start = |var: Var| match &program.variables[var].start {
         Value::Unset => &Value::Nothing,
         value => value,
     };
     let dead = tabulator.dead_registers(0);
     let mut starts = Vec::new();
-    for (lane, &var) in plan.lanes.iter().enumerate() {
+    for (lane, &var) in layout.lanes.iter().enumerate() {
         let number = tabulator.for_lane(lane, start(var)).map_err(|_| blame(program, &tabulator))?;
-        starts.push(if lane < plan.registers && dead >> lane & 1 == 1 { Number::ZERO } else { number });
+        starts.push(if lane < layout.registers && dead >> lane & 1 == 1 { Number::ZERO } else { number });
     }
     let in_node = program
         .variables
         .iter()
         .enumerate()
-        .filter(|(var, variable)| plan.in_node[*var] && variable.start != Value::Unset);
+        .filter(|(var, variable)| layout.in_node[*var] && variable.start != Value::Unset);
     tabulator.place_at(0, &in_node.map(|(var, variable)| (var, variable.start.clone())).collect::<Vec<_>>(), dead);
 
     let mut tables = FxHashMap::default();
     let mut floors: FxHashMap<usize, Floors> = FxHashMap::default();
-    floors.insert(0, starts[..plan.registers].iter().cloned().map(Some).collect());
+    floors.insert(0, starts[..layout.registers].iter().cloned().map(Some).collect());
     let mut open = VecDeque::from([0]);
     while let Some(node) = open.pop_front() {
         let here = floors[&node].clone();
@@ -77,7 +77,7 @@ pub fn explore(program: &Program, liveness: &Liveness, plan: &Plan, budget: usiz
             Place::End(_) | Place::Fault(_) => {}
         }
         // Each edge comes to hold a number for every lane.
-        let weight = here.iter().flatten().map(Number::weight).sum::<usize>() / Odds::STEP + plan.lanes.len() / 16;
+        let weight = here.iter().flatten().map(Number::weight).sum::<usize>() / Odds::STEP + layout.lanes.len() / 16;
         tabulator.odds.spend(arrivals.len() * (1 + weight)).map_err(|_| blame(program, &tabulator))?;
         for (next, arriving) in arrivals {
             let known = floors.get(&next);
@@ -92,7 +92,7 @@ pub fn explore(program: &Program, liveness: &Liveness, plan: &Plan, budget: usiz
 
     let beyond_horizon =
         |place: &Place| matches!(place, Place::Test { lane: 0, next, .. } if !floors.contains_key(&next[0]));
-    let complete = !plan.in_node[CLOCK] && !tabulator.places.iter().any(beyond_horizon);
+    let complete = !layout.in_node[CLOCK] && !tabulator.places.iter().any(beyond_horizon);
     let nodes = tabulator.places.iter().enumerate().map(|(node, place)| DraftNode {
         zeroes: match place {
             Place::At { zeroes, .. } => *zeroes,

@@ -4,24 +4,24 @@
 //! otherwise part of a node's identity. Registers and accumulators are the lanes.
 
 mod explore;
+mod layout;
 mod network;
 mod order;
-mod plan;
+mod pmf;
+mod propagate;
 mod scale;
 mod simplify;
-mod spread;
-mod sweep;
 mod tabulate;
 
 pub use network::{Junction, Link, Network, Registers};
-pub use spread::Spread;
-pub use sweep::{Bounds, Limits, Weight};
+pub use pmf::Pmf;
+pub use propagate::{Bounds, Limits, Weight};
 
 use super::program::{Program, Var};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::quantity::Dimension;
 
-/// A `u32` has a bit for each register that is reset, and above those, one for each that is blurred.
+/// A link's `resets` is a `u32` with two bits for each register.
 pub const MOST_REGISTERS: usize = 16;
 /// No lane's value, and so no step of one, may pass this. It leaves room to add many before checking.
 pub const LANE_LIMIT: i64 = 1 << 56;
@@ -50,7 +50,7 @@ pub struct Lane {
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub kind: Kind,
+    pub action: Action,
     /// The registers that are known to be 0 here.
     pub zeroes: u32,
     /// The instruction that it starts at.
@@ -58,7 +58,7 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum Action {
     Test(Test),
     Draw(Vec<Edge>),
     Stop(Stop),
@@ -100,28 +100,33 @@ pub struct TooLarge {
 
 impl Graph {
     /// `budget` counts small steps of work, never time, so that results do not depend on the machine.
-    pub fn build(program: &Program, budget: usize) -> Result<Self, TooLarge> {
+    pub fn build(program: &Program, budget: u64) -> Result<Self, TooLarge> {
         let refuse = |why: &str| TooLarge { why: why.into(), at: program.code[0].span.clone() };
         let liveness =
             super::program::Liveness::of(program).ok_or_else(|| refuse("it holds too many variables at once"))?;
-        let mut plans = plan::Plan::candidates(program).into_iter();
-        let attempt = |plan: plan::Plan| {
-            let draft = explore::explore(program, &liveness, &plan, budget)?;
-            let mut graph = scale::to_whole_numbers(program, &plan, draft)?;
+        let mut layouts = layout::Layout::candidates(program).into_iter();
+        let attempt = |layout: layout::Layout| {
+            let draft = explore::explore(program, &liveness, &layout, budget as usize)?;
+            let mut graph = scale::to_whole_numbers(program, &layout, draft)?;
             graph.simplify();
             Ok(graph)
         };
-        let first = plans.next().map_or_else(|| Err(refuse("it compares too many running totals")), attempt);
-        first.or_else(|refusal| plans.find_map(|plan| attempt(plan).ok()).ok_or(refusal))
+        let first = layouts.next().map_or_else(|| Err(refuse("it compares too many running totals")), attempt);
+        first.or_else(|refusal| layouts.find_map(|layout| attempt(layout).ok()).ok_or(refusal))
     }
 
     pub fn edges(&self) -> impl Iterator<Item = &Edge> {
-        self.nodes.iter().flat_map(|node| if let Kind::Draw(edges) = &node.kind { &edges[..] } else { &[] })
+        self.nodes.iter().flat_map(|node| if let Action::Draw(edges) = &node.action { &edges[..] } else { &[] })
     }
 
     /// The lanes of those variables that have one. The others never change.
     pub fn lanes_of(&self, vars: &[Var]) -> Vec<usize> {
         (0..self.lanes.len()).filter(|&lane| vars.contains(&self.lanes[lane].var)).collect()
+    }
+
+    /// The variables that count gp.
+    pub fn money(&self) -> impl Iterator<Item = Var> {
+        self.lanes.iter().filter(|lane| lane.dimension == Dimension::MONEY).map(|lane| lane.var)
     }
 
     pub fn loops_without_time(&self) -> bool {
@@ -131,7 +136,7 @@ impl Graph {
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         self.nodes
             .iter()
-            .filter_map(|node| if let Kind::Stop(Stop::Fault(problem)) = &node.kind { Some(problem) } else { None })
+            .filter_map(|node| if let Action::Stop(Stop::Fault(problem)) = &node.action { Some(problem) } else { None })
     }
 
     /// If no trial can ever finish, the loop or the goal that holds it back.
@@ -146,18 +151,17 @@ impl Graph {
             )
         };
         let ranges: Vec<(i64, i64)> = (0..self.registers).map(range).collect();
-        let reached = order::reachable(self.nodes.len(), self.start, |node| match &self.nodes[node].kind {
-            Kind::Test(test) => [ranges[test.lane].0, ranges[test.lane].1]
+        let reached = order::reachable(self.nodes.len(), self.start, |node| match &self.nodes[node].action {
+            Action::Test(test) => [ranges[test.lane].0, ranges[test.lane].1]
                 .map(|value| test.next[usize::from(value >= test.threshold)])
                 .to_vec(),
-            kind => kind.successors(),
+            action => action.successors(),
         });
-        let mut endings: Vec<usize> =
-            (self.nodes.iter().zip(reached))
-                .filter_map(|(node, reached)| {
-                    if let Kind::Stop(Stop::End(ending)) = node.kind { reached.then_some(ending) } else { None }
-                })
-                .collect();
+        let mut endings: Vec<usize> = (self.nodes.iter().zip(reached))
+            .filter_map(|(node, reached)| {
+                if let Action::Stop(Stop::End(ending)) = node.action { reached.then_some(ending) } else { None }
+            })
+            .collect();
         if !self.complete || endings.iter().any(|&ending| program.endings[ending].finished) {
             return None;
         }
@@ -167,7 +171,7 @@ impl Graph {
     }
 }
 
-impl Kind {
+impl Action {
     fn successors(&self) -> Vec<usize> {
         match self {
             Self::Test(test) => test.next.to_vec(),

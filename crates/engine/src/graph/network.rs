@@ -8,13 +8,14 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::order::{Component, components};
-use super::{Graph, Kind, MOST_REGISTERS, Spread, Stop, Test};
+use super::{Action, Graph, MOST_REGISTERS, Pmf, Stop, Test};
 
 pub type Registers = SmallVec<[i64; 4]>;
 
 #[derive(Clone, Debug)]
 pub struct Link<W> {
-    /// Also, above the resets, the registers that it blurs: they are unknown until the draws that it owes are made.
+    /// A bit for each register that goes to 0 before the adding. The bits from `MOST_REGISTERS` up mark the registers
+    /// that are waiting for deferred draws, and so cannot be tested yet.
     pub resets: u32,
     pub adds: Registers,
     pub next: usize,
@@ -43,7 +44,8 @@ impl<W> Link<W> {
         Link { resets: self.resets, adds: self.adds.clone(), next: self.next, weight }
     }
 
-    pub fn blurs(&self) -> bool {
+    /// Whether it leaves any register waiting for deferred draws.
+    pub fn defers_registers(&self) -> bool {
         self.resets >> MOST_REGISTERS != 0
     }
 
@@ -55,13 +57,13 @@ impl<W> Link<W> {
     }
 }
 
-impl Network<Spread> {
+impl Network<Pmf> {
     pub fn new(graph: &Graph) -> Self {
         let (registers, width) = (graph.registers, graph.lanes.len() - graph.registers);
-        let nodes = graph.nodes.iter().map(|node| match &node.kind {
-            Kind::Test(test) => Junction::Test(*test),
-            Kind::Stop(stop) => Junction::Stop(stop.clone()),
-            Kind::Draw(edges) => {
+        let nodes = graph.nodes.iter().map(|node| match &node.action {
+            Action::Test(test) => Junction::Test(*test),
+            Action::Stop(stop) => Junction::Stop(stop.clone()),
+            Action::Draw(edges) => {
                 let mut groups: IndexMap<_, Vec<_>, FxBuildHasher> = IndexMap::default();
                 for edge in edges {
                     let (moved, added) = edge.adds.split_at(registers);
@@ -71,7 +73,7 @@ impl Network<Spread> {
                     resets,
                     adds: adds.into(),
                     next,
-                    weight: Spread::new(width, outcomes),
+                    weight: Pmf::new(width, outcomes),
                 };
                 Junction::Draw(groups.into_iter().map(link).collect())
             }

@@ -3,24 +3,24 @@
 use num_integer::Integer;
 
 use super::explore::{Draft, DraftNode};
-use super::plan::Plan;
+use super::layout::Layout;
 use super::tabulate::Place;
-use super::{Edge, Graph, Kind, LANE_LIMIT, Lane, Node, Stop, Test, TooLarge};
+use super::{Action, Edge, Graph, LANE_LIMIT, Lane, Node, Stop, Test, TooLarge};
 use crate::column::Column;
 use crate::program::Program;
 use downtime_rules::quantity::Number;
 
 const FINEST_SCALE: i64 = 1 << 30;
 
-pub fn to_whole_numbers(program: &Program, plan: &Plan, draft: Draft) -> Result<Graph, TooLarge> {
+pub fn to_whole_numbers(program: &Program, layout: &Layout, draft: Draft) -> Result<Graph, TooLarge> {
     let refuse = |lane: usize, at: usize| TooLarge {
         why: format!(
             "{} changes by amounts that are too large or too finely divided",
-            program.variables[plan.lanes[lane]].role.in_words()
+            program.variables[layout.lanes[lane]].role.in_words()
         ),
         at: program.code[at].span.clone(),
     };
-    let mut scales = vec![1; plan.lanes.len()];
+    let mut scales = vec![1; layout.lanes.len()];
     let mut refine = |lane: usize, denominator: Option<i64>| {
         scales[lane] = denominator.filter(|&bottom| bottom <= FINEST_SCALE).map(|bottom| bottom.lcm(&scales[lane]))?;
         Some(scales[lane]).filter(|&scale| scale <= FINEST_SCALE)
@@ -36,7 +36,7 @@ pub fn to_whole_numbers(program: &Program, plan: &Plan, draft: Draft) -> Result<
     }
     // Lanes that are reported as one sum share a scale. Twice over, since the last of them may be the finest.
     for column in Column::all(program) {
-        let lanes: Vec<usize> = column.vars.iter().filter_map(|&var| plan.lane(var)).collect();
+        let lanes: Vec<usize> = column.vars.iter().filter_map(|&var| layout.lane(var)).collect();
         let mut shared = 1;
         for &lane in lanes.iter().chain(&lanes) {
             shared = refine(lane, Some(shared)).ok_or_else(|| refuse(lane, 0))?;
@@ -53,15 +53,15 @@ pub fn to_whole_numbers(program: &Program, plan: &Plan, draft: Draft) -> Result<
     let mut nodes = Vec::new();
     for DraftNode { place, zeroes, edges } in draft.nodes {
         let at = instruction(&place);
-        let kind = match (place, edges) {
-            (_, None) => Kind::Stop(Stop::Unreachable),
-            (Place::End(ending), _) => Kind::Stop(Stop::End(ending)),
-            (Place::Fault(fault), _) => Kind::Stop(Stop::Fault(draft.faults[fault].clone())),
+        let action = match (place, edges) {
+            (_, None) => Action::Stop(Stop::Unreachable),
+            (Place::End(ending), _) => Action::Stop(Stop::End(ending)),
+            (Place::Fault(fault), _) => Action::Stop(Stop::Fault(draft.faults[fault].clone())),
             (Place::Test { lane, threshold, strict, next, .. }, _) => {
                 let threshold = scaled(lane, &threshold);
                 let least = if strict { &threshold.floor() + &Number::ONE } else { threshold.ceil() };
                 let least = least.clamp(Number::whole(-2 * LANE_LIMIT), Number::whole(2 * LANE_LIMIT));
-                Kind::Test(Test { lane, threshold: least.to_whole().unwrap_or_default(), next })
+                Action::Test(Test { lane, threshold: least.to_whole().unwrap_or_default(), next })
             }
             (Place::At { .. }, Some(edges)) => {
                 let mut table = Vec::with_capacity(edges.len());
@@ -72,18 +72,18 @@ pub fn to_whole_numbers(program: &Program, plan: &Plan, draft: Draft) -> Result<
                     }
                     table.push(Edge { chance, resets: effect.resets, adds, next });
                 }
-                Kind::Draw(table)
+                Action::Draw(table)
             }
         };
-        nodes.push(Node { kind, zeroes, at });
+        nodes.push(Node { action, zeroes, at });
     }
     let lane = |(lane, &var): (usize, &usize)| {
         let dimension = draft.dimensions[lane].unwrap_or_default();
         Ok(Lane { var, scale: scales[lane], start: whole(lane, &draft.starts[lane], 0)?, dimension })
     };
-    let lanes = plan.lanes.iter().enumerate().map(lane).collect::<Result<_, _>>()?;
+    let lanes = layout.lanes.iter().enumerate().map(lane).collect::<Result<_, _>>()?;
     let (complete, completes_attempts) = (draft.complete, draft.completes_attempts);
-    Ok(Graph { nodes, start: 0, lanes, registers: plan.registers, complete, completes_attempts })
+    Ok(Graph { nodes, start: 0, lanes, registers: layout.registers, complete, completes_attempts })
 }
 
 fn instruction(place: &Place) -> usize {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::tabulate::MOST_OUTCOMES;
-use super::{Edge, Graph, Kind, LANE_LIMIT, Stop, order};
+use super::{Action, Edge, Graph, LANE_LIMIT, Stop, order};
 
 impl Edge {
     fn does_nothing(&self) -> bool {
@@ -27,11 +27,11 @@ impl Edge {
 impl Graph {
     pub(super) fn simplify(&mut self) {
         for node in 0..self.nodes.len() {
-            if let Kind::Test(test) = self.nodes[node].kind
-                && matches!(self.nodes[test.next[0]].kind, Kind::Stop(Stop::Unreachable))
+            if let Action::Test(test) = self.nodes[node].action
+                && matches!(self.nodes[test.next[0]].action, Action::Stop(Stop::Unreachable))
             {
                 let adds = vec![0; self.lanes.len()];
-                self.nodes[node].kind = Kind::Draw(vec![Edge { chance: 1.0, resets: 0, adds, next: test.next[1] }]);
+                self.nodes[node].action = Action::Draw(vec![Edge { chance: 1.0, resets: 0, adds, next: test.next[1] }]);
             }
         }
         // Later nodes go first, so that inner loops are closed before what leads to them takes them in.
@@ -44,9 +44,9 @@ impl Graph {
             self.absorb(node, 0, &mut effort);
         }
         for node in 0..self.nodes.len() {
-            if let Kind::Test(mut test) = self.nodes[node].kind {
+            if let Action::Test(mut test) = self.nodes[node].action {
                 test.next = test.next.map(|next| self.past_empty_table(next));
-                self.nodes[node].kind = Kind::Test(test);
+                self.nodes[node].action = Action::Test(test);
             }
         }
         self.drop_unreached();
@@ -54,8 +54,8 @@ impl Graph {
 
     /// An empty table stays where a register comes to life, since that is where a stretch can be summed up.
     fn past_empty_table(&self, node: usize) -> usize {
-        match &self.nodes[node].kind {
-            Kind::Draw(edges)
+        match &self.nodes[node].action {
+            Action::Draw(edges)
                 if let [edge] = &edges[..]
                     && edge.does_nothing()
                     && self.nodes[node].zeroes & !self.nodes[edge.next].zeroes == 0 =>
@@ -69,15 +69,15 @@ impl Graph {
     /// Takes into a table the tables, from node `first` on, that it leads to.
     fn absorb(&mut self, node: usize, first: usize, effort: &mut usize) {
         const MOST_EFFORT: usize = 400_000;
-        let Kind::Draw(edges) = &mut self.nodes[node].kind else { return };
+        let Action::Draw(edges) = &mut self.nodes[node].action else { return };
         let mut edges = std::mem::take(edges);
         let mut below = usize::MAX;
         let is_table =
-            |next: &usize| *next >= first && *next != node && matches!(self.nodes[*next].kind, Kind::Draw(_));
+            |next: &usize| *next >= first && *next != node && matches!(self.nodes[*next].action, Action::Draw(_));
         while let Some(target) = edges.iter().map(|edge| edge.next).filter(|next| *next < below && is_table(next)).max()
         {
             below = target;
-            let Kind::Draw(following) = &self.nodes[target].kind else { continue };
+            let Action::Draw(following) = &self.nodes[target].action else { continue };
             let arriving = || edges.iter().filter(|edge| edge.next == target);
             let size = edges.len() + arriving().count() * following.len().saturating_sub(1);
             let passes_time = |edge: &Edge| edge.adds[0] > 0;
@@ -109,11 +109,11 @@ impl Graph {
             let leaving: f64 = edges.iter().map(|edge| edge.chance).sum();
             edges.iter_mut().for_each(|edge| edge.chance /= leaving);
         }
-        self.nodes[node].kind = Kind::Draw(edges);
+        self.nodes[node].action = Action::Draw(edges);
     }
 
     fn drop_unreached(&mut self) {
-        let reached = order::reachable(self.nodes.len(), self.start, |node| self.nodes[node].kind.successors());
+        let reached = order::reachable(self.nodes.len(), self.start, |node| self.nodes[node].action.successors());
         let places: Vec<usize> = reached
             .iter()
             .scan(0, |kept, &is_reached| Some(std::mem::replace(kept, *kept + usize::from(is_reached))))
@@ -121,10 +121,10 @@ impl Graph {
         let mut reached = reached.into_iter();
         self.nodes.retain(|_| reached.next() == Some(true));
         for node in &mut self.nodes {
-            match &mut node.kind {
-                Kind::Test(test) => test.next = test.next.map(|next| places[next]),
-                Kind::Draw(edges) => edges.iter_mut().for_each(|edge| edge.next = places[edge.next]),
-                Kind::Stop(_) => {}
+            match &mut node.action {
+                Action::Test(test) => test.next = test.next.map(|next| places[next]),
+                Action::Draw(edges) => edges.iter_mut().for_each(|edge| edge.next = places[edge.next]),
+                Action::Stop(_) => {}
             }
         }
         self.start = places[self.start];

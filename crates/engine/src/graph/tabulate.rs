@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::plan::{Plan, comparison};
+use super::layout::{Layout, comparison};
 use crate::program::{Expr, Liveness, Odds, Op, Program, Refusal, Value, Var};
 use downtime_rules::language::Diagnostic;
 use downtime_rules::quantity::{Amount, Dimension, Number};
@@ -57,7 +57,7 @@ pub enum Place {
 pub struct Tabulator<'a> {
     program: &'a Program,
     liveness: &'a Liveness,
-    plan: &'a Plan,
+    layout: &'a Layout,
     pub places: IndexSet<Place, FxBuildHasher>,
     pub faults: Vec<Diagnostic>,
     /// The unit of each lane, once something other than a plain 0 has gone into it.
@@ -92,7 +92,7 @@ impl Effect {
 }
 
 impl<'a> Tabulator<'a> {
-    pub fn new(program: &'a Program, liveness: &'a Liveness, plan: &'a Plan, budget: usize) -> Self {
+    pub fn new(program: &'a Program, liveness: &'a Liveness, layout: &'a Layout, budget: usize) -> Self {
         let mut heads = vec![false; program.code.len()];
         for (at, instruction) in program.code.iter().enumerate() {
             instruction.op.successors(at).filter(|&to| to <= at).for_each(|to| heads[to] = true);
@@ -100,10 +100,10 @@ impl<'a> Tabulator<'a> {
         Self {
             program,
             liveness,
-            plan,
+            layout,
             places: IndexSet::default(),
             faults: Vec::new(),
-            dimensions: vec![None; plan.lanes.len()],
+            dimensions: vec![None; layout.lanes.len()],
             visited: vec![false; program.code.len()],
             at: 0,
             odds: Odds { variables: vec![Value::Unset; program.variables.len()], budget },
@@ -123,7 +123,9 @@ impl<'a> Tabulator<'a> {
     /// The registers that nothing will read before they are next set. They are kept at 0, so that states can merge.
     pub fn dead_registers(&self, at: usize) -> u32 {
         let is_dead = |var: Var| !self.program.variables[var].role.is_output() && !self.liveness.is_live(var, at);
-        (0..self.plan.registers).filter(|&lane| is_dead(self.plan.lanes[lane])).fold(0, |mask, lane| mask | 1 << lane)
+        (0..self.layout.registers)
+            .filter(|&lane| is_dead(self.layout.lanes[lane]))
+            .fold(0, |mask, lane| mask | 1 << lane)
     }
 
     pub fn place_at(&mut self, at: usize, identity: &[(Var, Value)], zeroes: u32) -> usize {
@@ -211,9 +213,9 @@ impl<'a> Tabulator<'a> {
     }
 
     fn step(&mut self, identity: &Identity, effects: &Effects) -> Result<(), Refusal> {
-        let (at, plan, op) = (self.at, self.plan, &self.program.code[self.at].op);
+        let (at, layout, op) = (self.at, self.layout, &self.program.code[self.at].op);
         let test =
-            if let Op::Branch(condition, _) = op { comparison(condition, |var| plan.is_register(var)) } else { None };
+            if let Op::Branch(condition, _) = op { comparison(condition, |var| layout.is_register(var)) } else { None };
         let odds = match test.map(|(_, _, other)| other).or(op.expr()) {
             Some(expr) => self.odds_of(expr, identity)?,
             None => Rc::new([(Value::Unset, 1.0)]),
@@ -230,11 +232,11 @@ impl<'a> Tabulator<'a> {
             match op {
                 Op::Set(var, _) | Op::Add(var, _) => {
                     let adding = matches!(op, Op::Add(..));
-                    if plan.in_node[*var] && self.liveness.is_live(*var, at + 1) {
+                    if layout.in_node[*var] && self.liveness.is_live(*var, at + 1) {
                         let value = if adding { value_of(&identity, *var).added(value)? } else { value.clone() };
                         set(&mut identity, *var, value);
                     }
-                    let lane = plan.lane(*var);
+                    let lane = layout.lane(*var);
                     let amount = lane.map(|lane| self.for_lane(lane, value)).transpose()?;
                     self.go(at + 1, identity, effects, *chance, |effect| {
                         if let (Some(lane), Some(amount)) = (lane, &amount) {
@@ -245,10 +247,10 @@ impl<'a> Tabulator<'a> {
                 }
                 Op::Clear(vars) => {
                     identity.retain(|(var, _)| !vars.contains(var));
-                    let lanes = vars.iter().filter_map(|&var| plan.lane(var)).fold(0, |mask, lane| mask | 1 << lane);
+                    let lanes = vars.iter().filter_map(|&var| layout.lane(var)).fold(0, |mask, lane| mask | 1 << lane);
                     self.go(at + 1, identity, effects, 1.0, |effect| effect.reset(lanes));
                 }
-                Op::Branch(_, targets) => match test.and_then(|(var, wanted, _)| Some((plan.lane(var)?, wanted))) {
+                Op::Branch(_, targets) => match test.and_then(|(var, wanted, _)| Some((layout.lane(var)?, wanted))) {
                     Some((lane, wanted)) => {
                         let dead = self.dead_registers(at);
                         let [less, equal, greater] =

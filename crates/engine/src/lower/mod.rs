@@ -26,7 +26,7 @@ use self::attempt::{Attempt, Rehearsal};
 use self::builder::Builder;
 use self::holdings::Holdings;
 use self::scope::Frame;
-use self::strategy::Plan;
+use self::strategy::StrategyState;
 use super::figures::{RulingUsed, StandInUsed};
 use super::program::{Ending, Program, Role, Sheet, Value, Var};
 use downtime_rules::language::syntax::{self, Scaled};
@@ -106,7 +106,7 @@ struct Lowerer<'a> {
     changes: &'a Changes,
     prices: &'a Prices,
     code: Builder,
-    plan: Plan,
+    plan: StrategyState,
     /// The scope of the rule being lowered.
     frame: Frame,
     attempt: Option<Attempt>,
@@ -159,7 +159,7 @@ impl<'a> Lowerer<'a> {
             changes,
             prices,
             code: Builder::new(book.span.clone()),
-            plan: Plan::default(),
+            plan: StrategyState::default(),
             frame: Frame::for_scenario(book),
             attempt: None,
             rehearsal: None,

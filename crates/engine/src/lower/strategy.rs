@@ -21,7 +21,7 @@ const FOR_EVER: Number = Number::whole(2 * LONGEST_HORIZON);
 
 /// What lowering needs to know about the strategy as a whole.
 #[derive(Default)]
-pub struct Plan {
+pub struct StrategyState {
     pub horizon: Number,
     /// In gp a day.
     pub lifestyle: Number,

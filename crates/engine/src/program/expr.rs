@@ -110,6 +110,16 @@ impl Expr {
         parts.iter().chain(picked.into_iter().flatten())
     }
 
+    /// The parts that it does not share with other expressions.
+    pub fn parts_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
+            Self::If(parts) => &mut **parts,
+            Self::Let(_, parts) | Self::Cell { place: parts, .. } => &mut **parts,
+            _ => &mut [],
+        }
+    }
+
     /// Calls `visit` on this expression and on everything in it.
     fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);

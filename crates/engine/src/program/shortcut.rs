@@ -34,11 +34,5 @@ fn shorten(expr: &mut Expr, odds: &mut Odds) {
         *expr = Expr::Drawn(Arc::new(Drawn { values, alias }));
         return;
     }
-    let parts: &mut [Expr] = match expr {
-        Expr::Apply(_, parts, _) | Expr::Roll(_, parts, _) => parts,
-        Expr::If(parts) => &mut **parts,
-        Expr::Let(_, parts) | Expr::Cell { place: parts, .. } => &mut **parts,
-        _ => &mut [],
-    };
-    parts.iter_mut().for_each(|part| shorten(part, odds));
+    expr.parts_mut().iter_mut().for_each(|part| shorten(part, odds));
 }

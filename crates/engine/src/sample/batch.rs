@@ -23,7 +23,7 @@ impl<'a> Sampler<'a> {
     /// How a trial that has stopped ended.
     #[inline]
     pub(super) fn ending(&self, stop: usize) -> Result<&'a Ending, Box<Diagnostic>> {
-        match &self.plan.network.nodes[self.nodes[stop]] {
+        match &self.schedule.network.nodes[self.nodes[stop]] {
             Junction::Stop(Stop::End(ending)) => Ok(&self.program.endings[*ending]),
             Junction::Stop(Stop::Fault(problem)) => Err(Box::new(problem.clone())),
             _ => {
@@ -49,14 +49,14 @@ impl<'s, 'a> Batch<'s, 'a> {
     pub fn begin(&mut self, trials: usize) {
         self.trials = trials;
         self.totals.clear();
-        self.totals.resize(trials * self.sampler.plan.totals, 0);
+        self.totals.resize(trials * self.sampler.schedule.totals, 0);
     }
 
     /// Makes the draws that add to registers, for the rows that start at these places.
     pub fn settle_registers(&mut self, rows: &mut [i64], starts: &[u32], random: &mut Xoshiro256PlusPlus) {
-        let (Sampler { graph, plan, stride, .. }, trials) = (self.sampler, self.trials);
-        for deferred in plan.deferred.iter().filter(|deferred| deferred.is_prompt) {
-            let Some(cell) = plan.cells.iter().position(|&total| total == deferred.counter) else { continue };
+        let (Sampler { graph, schedule, stride, .. }, trials) = (self.sampler, self.trials);
+        for deferred in schedule.deferred.iter().filter(|deferred| deferred.is_prompt) {
+            let Some(cell) = schedule.cells.iter().position(|&total| total == deferred.counter) else { continue };
             let places = || starts.iter().map(|&start| (start as usize, (start / *stride as u32) as usize));
             let owed =
                 places().map(|(start, trial)| (trial, std::mem::take(&mut rows[start + graph.registers + cell])));
@@ -72,8 +72,8 @@ impl<'s, 'a> Batch<'s, 'a> {
 
     /// Moves the changes in each row's lanes into the totals, and makes the other draws that it owes.
     pub fn settle(&mut self, rows: &[i64], random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
-        let (Sampler { graph, plan, stride, program, .. }, trials) = (self.sampler, self.trials);
-        for (cell, total) in (0..graph.registers).chain(plan.cells.iter().copied()).enumerate() {
+        let (Sampler { graph, schedule, stride, program, .. }, trials) = (self.sampler, self.trials);
+        for (cell, total) in (0..graph.registers).chain(schedule.cells.iter().copied()).enumerate() {
             let pairs = self.totals[total * trials..].iter_mut().zip(rows.chunks_exact(*stride).map(|row| row[cell]));
             if cell < graph.registers {
                 let start = graph.lanes[cell].start;
@@ -82,7 +82,7 @@ impl<'s, 'a> Batch<'s, 'a> {
                 pairs.for_each(|(total, value)| *total += value);
             }
         }
-        for deferred in plan.deferred.iter().rev().filter(|deferred| !deferred.is_prompt) {
+        for deferred in schedule.deferred.iter().rev().filter(|deferred| !deferred.is_prompt) {
             self.owing
                 .extend(self.totals[deferred.counter * trials..][..trials].iter_mut().map(std::mem::take).enumerate());
             if self.owing.iter().fold(0, |all, (_, owed)| all | owed) >> 32 != 0 {

@@ -1,7 +1,7 @@
 //! Draws that nothing reads are only counted during a trial, and all made together at its end.
 //!
-//! The catch of a cast, say, changes only accumulators. A year of them is one multinomial draw over the kinds of
-//! outcome, and one sum for each kind whose amount varies.
+//! The catch of a cast, say, changes only accumulators. A year of them is one multinomial draw over the families of
+//! outcome, and one sum for each family whose amount varies.
 
 use indexmap::IndexMap;
 use num_integer::Integer;
@@ -10,7 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::sums::Sums;
 use crate::alias::Alias;
-use crate::graph::Spread;
+use crate::graph::Pmf;
 
 /// Changes to totals, each by its index.
 type Adds = Vec<(usize, i64)>;
@@ -24,12 +24,12 @@ pub struct Deferred {
     outcomes: Vec<Adds>,
     alias: Alias,
     /// Likeliest first.
-    kinds: Vec<Kind>,
+    families: Vec<Family>,
 }
 
 /// Outcomes that differ in one amount at most.
-struct Kind {
-    /// How many of the draws still open are of this kind. The last kind takes the rest.
+struct Family {
+    /// How many of the draws still open are of this family. The last family takes the rest.
     count: Option<Sums>,
     adds: Adds,
     /// A total, and the size and distribution of the steps that it takes besides.
@@ -37,7 +37,7 @@ struct Kind {
 }
 
 impl Deferred {
-    pub fn new(counter: usize, table: &Spread, cells: &[usize], widest: usize) -> Self {
+    pub fn new(counter: usize, table: &Pmf, cells: &[usize], widest: usize) -> Self {
         let adds = |row: &[i64]| -> Adds {
             cells.iter().copied().zip(row.iter().copied()).filter(|(_, add)| *add != 0).collect()
         };
@@ -49,7 +49,7 @@ impl Deferred {
             groups.entry([&row[..varying], &row[varying + 1..]].concat()).or_default().push((row, chance));
         }
 
-        let mut kinds: Vec<(f64, Kind)> = Vec::new();
+        let mut families: Vec<(f64, Family)> = Vec::new();
         for group in groups.values() {
             let least = group[0].0[varying];
             let step = group.iter().fold(0, |step, (row, _)| step.gcd(&(row[varying] - least))).max(1);
@@ -57,20 +57,20 @@ impl Deferred {
             let (width, total) =
                 (place(group[group.len() - 1].0) + 1, group.iter().map(|(_, chance)| chance).sum::<f64>());
             if group.len() == 1 || width > 16 * group.len() {
-                kinds.extend(
-                    group.iter().map(|(row, chance)| (*chance, Kind { count: None, adds: adds(row), varying: None })),
+                families.extend(
+                    group.iter().map(|(row, chance)| (*chance, Family { count: None, adds: adds(row), varying: None })),
                 );
                 continue;
             }
             let mut chances = vec![0.0; width];
             group.iter().for_each(|(row, chance)| chances[place(row)] = chance / total);
             let varying = Some((cells[varying], step, Sums::new(&chances, widest)));
-            kinds.push((total, Kind { count: None, adds: adds(group[0].0), varying }));
+            families.push((total, Family { count: None, adds: adds(group[0].0), varying }));
         }
-        kinds.sort_by(|a, b| b.0.total_cmp(&a.0));
+        families.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut later = 0.0;
-        for (chance, kind) in kinds.iter_mut().rev() {
-            kind.count =
+        for (chance, family) in families.iter_mut().rev() {
+            family.count =
                 (later > 0.0).then(|| Sums::new(&[later / (later + *chance), *chance / (later + *chance)], widest));
             later += *chance;
         }
@@ -79,7 +79,7 @@ impl Deferred {
             is_prompt: false,
             outcomes: table.outcomes().map(|(row, _)| adds(row)).collect(),
             alias: Alias::new(&table.outcomes().map(|(_, chance)| chance).collect::<Vec<f64>>()),
-            kinds: kinds.into_iter().map(|(_, kind)| kind).collect(),
+            families: families.into_iter().map(|(_, family)| family).collect(),
         }
     }
 
@@ -93,7 +93,7 @@ impl Deferred {
     ) {
         let (mut local, mut open) = (random.clone(), Vec::with_capacity(trials));
         for (trial, owed) in owing {
-            if owed > self.kinds.len() as i64 {
+            if owed > self.families.len() as i64 {
                 open.push(Owing { trial, owed, count: 0 });
                 continue;
             }
@@ -102,17 +102,17 @@ impl Deferred {
                 outcome.iter().for_each(|&(total, add)| totals[total * trials + trial] += add);
             }
         }
-        for kind in &self.kinds {
-            match &kind.count {
+        for family in &self.families {
+            match &family.count {
                 Some(counts) => {
                     open.iter_mut().for_each(|owing| owing.count = counts.draw(owing.owed as u64, &mut local))
                 }
                 None => open.iter_mut().for_each(|owing| owing.count = owing.owed),
             }
-            for &(total, add) in &kind.adds {
+            for &(total, add) in &family.adds {
                 open.iter().for_each(|owing| totals[total * trials + owing.trial] += owing.count * add);
             }
-            if let Some((total, step, sums)) = &kind.varying {
+            if let Some((total, step, sums)) = &family.varying {
                 open.iter().for_each(|owing| {
                     totals[total * trials + owing.trial] += step * sums.draw(owing.count as u64, &mut local)
                 });
@@ -126,7 +126,7 @@ impl Deferred {
     }
 }
 
-/// A trial's draws that are still open, and how many of them are of the kind at hand.
+/// A trial's draws that are still open, and how many of them are of the family at hand.
 struct Owing {
     trial: usize,
     owed: i64,

@@ -2,7 +2,7 @@
 
 mod batch;
 mod deferred;
-mod plan;
+mod schedule;
 mod station;
 mod summed;
 mod sums;
@@ -15,10 +15,11 @@ use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use self::batch::Batch;
-use self::plan::Plan;
-use self::station::{Station, Table};
+use self::schedule::Schedule;
+use self::station::{OutcomeTable, Station};
+use super::budget::SamplerBudget;
 use super::column::Column;
-use super::graph::{Graph, Junction, LANE_LIMIT, Limits, Spread, Weight};
+use super::graph::{Graph, Junction, LANE_LIMIT, Limits, Pmf, Weight};
 use super::program::Program;
 use super::record::{BATCH, Sink, Source};
 use downtime_rules::language::Diagnostic;
@@ -26,7 +27,7 @@ use downtime_rules::language::Diagnostic;
 /// An outcome this unlikely is far below the step between two 64-bit draws, and is left out of a table.
 const NEGLIGIBLE: f64 = 1e-22;
 
-impl Weight for Spread {
+impl Weight for Pmf {
     /// The width of a row.
     type Context = usize;
 
@@ -50,7 +51,7 @@ impl Weight for Spread {
         self.largest() <= LANE_LIMIT
     }
 
-    fn add_product(&mut self, first: &Self, second: &Self, _: &mut usize) -> usize {
+    fn add_product(&mut self, first: &Self, second: &Self, _: &mut usize) -> u64 {
         self.add_product(first, second, NEGLIGIBLE) / 16
     }
 }
@@ -62,7 +63,7 @@ pub struct Sampler<'a> {
     columns: &'a [Column],
     /// The lanes of each column.
     column_lanes: Vec<Vec<usize>>,
-    plan: Plan,
+    schedule: Schedule,
     /// The length of a trial's row: the registers, the other cells, and last the number of its node.
     stride: usize,
     /// Nodes by their number in a row, with the stops first, and each node's number.
@@ -70,7 +71,7 @@ pub struct Sampler<'a> {
     numbers: Vec<usize>,
     stops: usize,
     /// The first draw, which knows every register and so may be the whole trial.
-    first: Table,
+    first: OutcomeTable,
     stations: Vec<OnceLock<Station>>,
     largest_steps: Vec<i64>,
     /// For the tables of stations.
@@ -79,42 +80,30 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// The more trials there are to come, the more work goes into the tables. `None` if they could fill the memory.
-    pub fn new(program: &'a Program, graph: &'a Graph, columns: &'a [Column], trials: u64) -> Option<Self> {
-        const MOST_BULK: usize = 500_000;
-        let trials = trials.min(1 << 32) as usize;
-        let plan = Plan::new(graph, trials);
-        let network = &plan.network;
+    /// `None` if its tables could fill the memory.
+    pub fn new(program: &'a Program, graph: &'a Graph, columns: &'a [Column], budget: SamplerBudget) -> Option<Self> {
+        let schedule = Schedule::new(graph, budget);
+        let network = &schedule.network;
 
         let is_stop = |node: &usize| matches!(network.nodes[*node], Junction::Stop(_));
         let (mut nodes, others): (Vec<usize>, Vec<usize>) = (0..network.nodes.len()).partition(is_stop);
         let (stops, mut numbers) = (nodes.len(), vec![0; network.nodes.len()]);
-        let outcomes = (trials / 1000 / (8 + others.len())).clamp(8, 192);
-        let limits = Limits { outcomes, work: 16 * outcomes, least_mass: 0.5 / outcomes as f64 };
         // Each class of each station may hold a copy of the largest table.
         let size = |&node: &usize| network.links(node).iter().map(|link| link.weight.len()).sum::<usize>();
-        let bulk = others.len() * others.iter().map(size).max().unwrap_or(0);
-        if bulk > MOST_BULK {
-            return None;
-        }
-        let reach = if bulk > MOST_BULK / 16 || trials / (8 + others.len()) < 500 { 0 } else { 64 };
+        let (limits, reach) = budget.stations(others.len(), others.iter().map(size).max().unwrap_or(0))?;
         nodes.extend(others);
         nodes.iter().enumerate().for_each(|(number, &node)| numbers[node] = number);
 
-        let stride = (graph.registers + plan.cells.len() + 1).next_multiple_of(2);
+        let stride = (graph.registers + schedule.cells.len() + 1).next_multiple_of(2);
         let bounds = graph.lanes[..graph.registers].iter().map(|lane| (lane.start, lane.start)).collect();
-        let whole_trial = Limits {
-            outcomes: (trials / 16).clamp(256, 32_768),
-            work: trials.clamp(5000, 2_000_000),
-            least_mass: 1e-7,
-        };
-        let mut first = network.sweep(graph.start, &bounds, whole_trial, &mut plan.cells.len());
+        let whole_trial = budget.whole_trial();
+        let mut first = network.propagate(graph.start, &bounds, whole_trial, &mut schedule.cells.len());
         if first.gave_up && first.links.iter().map(|link| link.weight.len()).sum::<usize>() > 1024 {
-            first = network.sweep(
+            first = network.propagate(
                 graph.start,
                 &bounds,
                 Limits { outcomes: 512, least_mass: 1e-3, ..whole_trial },
-                &mut plan.cells.len(),
+                &mut schedule.cells.len(),
             );
         }
         Some(Self {
@@ -123,12 +112,12 @@ impl<'a> Sampler<'a> {
             columns,
             column_lanes: columns.iter().map(|column| graph.lanes_of(&column.vars)).collect(),
             stride,
-            first: Table::new(&first.links, stride, |node| numbers[node]),
+            first: OutcomeTable::new(&first.links, stride, |node| numbers[node]),
             stations: nodes.iter().map(|_| OnceLock::new()).collect(),
             largest_steps: (0..graph.registers)
                 .map(|lane| network.all_links().map(|link| link.adds[lane].abs()).max().unwrap_or(0))
                 .collect(),
-            plan,
+            schedule,
             nodes,
             numbers,
             stops,
@@ -140,17 +129,17 @@ impl<'a> Sampler<'a> {
     #[cold]
     fn make_station(&self, number: usize) -> &Station {
         self.stations[number]
-            .get_or_init(|| Station::new(&self.plan.network, self.nodes[number], &self.largest_steps, self.reach))
+            .get_or_init(|| Station::new(&self.schedule.network, self.nodes[number], &self.largest_steps, self.reach))
     }
 
     #[cold]
-    fn make_table<'s>(&self, number: usize, station: &'s Station, table: usize) -> &'s Table {
+    fn make_table<'s>(&self, number: usize, station: &'s Station, table: usize) -> &'s OutcomeTable {
         station.tables[table].get_or_init(|| {
-            let (network, node) = (&self.plan.network, self.nodes[number]);
+            let (network, node) = (&self.schedule.network, self.nodes[number]);
             let mut bounds = network.bounds_at(node);
             station.narrow(table, &mut bounds);
-            Table::new(
-                &network.sweep(node, &bounds, self.limits, &mut self.plan.cells.len()).links,
+            OutcomeTable::new(
+                &network.propagate(node, &bounds, self.limits, &mut self.schedule.cells.len()).links,
                 self.stride,
                 |node| self.numbers[node],
             )
@@ -177,7 +166,7 @@ impl Source for Sampler<'_> {
             .for_each(|(row, outcome)| walk::apply(row, outcome));
         // Where the first draw is the whole trial, it is enough to count the hits on each outcome.
         let is_whole =
-            |row: &[i64]| S::COUNTS && self.plan.deferred.is_empty() && (row[stride - 1] as usize) < self.stops;
+            |row: &[i64]| S::COUNTS && self.schedule.deferred.is_empty() && (row[stride - 1] as usize) < self.stops;
         let whole: Vec<bool> = firsts.chunks_exact(stride).map(is_whole).collect();
         let mut hits = vec![0u32; self.first.alias.len()];
 

@@ -8,18 +8,19 @@ use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use crate::alias::Alias;
-use crate::graph::{Bounds, Junction, LANE_LIMIT, Link, Network, Spread};
+use crate::graph::{Bounds, Junction, LANE_LIMIT, Link, Network, Pmf};
 
-pub struct Table {
+/// An outcome table, ready to draw from.
+pub struct OutcomeTable {
     pub alias: Alias,
     /// A row for each outcome: what it adds to the registers and to the other cells, and last its next node, with its
     /// resets in the upper half.
     pub rows: Box<[i64]>,
 }
 
-impl Table {
+impl OutcomeTable {
     /// `number` gives a node's number in a trial's row.
-    pub fn new(links: &[Link<Spread>], stride: usize, number: impl Fn(usize) -> usize) -> Self {
+    pub fn new(links: &[Link<Pmf>], stride: usize, number: impl Fn(usize) -> usize) -> Self {
         let (mut rows, mut chances) = (Vec::new(), Vec::new());
         for link in links {
             for (cells, chance) in link.weight.outcomes() {
@@ -39,7 +40,8 @@ fn code(distance: i64) -> usize {
     ((distance as f32).to_bits() >> 22) as usize
 }
 
-pub struct Probe {
+/// Sorts one register into classes, by its distance from a threshold.
+struct Classifier {
     lane: usize,
     threshold: i64,
     /// The class of each code.
@@ -48,11 +50,13 @@ pub struct Probe {
     ranges: Vec<(i64, i64)>,
 }
 
-impl Probe {
+impl Classifier {
     /// Tells distances apart up to `reach` of the largest `step`. With no threshold there is one class.
     fn new(lane: usize, threshold: Option<i64>, step: i64, reach: i64) -> Self {
         const OUTERMOST: i64 = 6 * LANE_LIMIT;
-        // Two classes for each doubling within a step or so, and ever fewer beyond. The clock needs half as many.
+        // Classes start at distances of 2, 3, 4, 6, 8, 12 and so on. Near the threshold it pays to know just how many
+        // steps are safe, so all are kept. From two steps away, and for the clock, only powers of 2 are kept, and from
+        // four steps away only every other one of those.
         let is_wanted = |&(power, mark): &(u32, i64)| {
             let (whole, steps) = (mark.count_ones() == 1, mark / step.max(1));
             let is_fine = lane > 0 && steps < 2;
@@ -87,14 +91,14 @@ impl Probe {
 }
 
 pub struct Station {
-    probes: [Probe; 2],
+    classifiers: [Classifier; 2],
     columns: usize,
-    pub tables: Box<[OnceLock<Table>]>,
+    pub tables: Box<[OnceLock<OutcomeTable>]>,
 }
 
 impl Station {
     /// `steps` holds each register's largest step. Distances are told apart up to `reach` such steps.
-    pub fn new(network: &Network<Spread>, node: usize, steps: &[i64], reach: i64) -> Self {
+    pub fn new(network: &Network<Pmf>, node: usize, steps: &[i64], reach: i64) -> Self {
         const FURTHEST_LOOK: usize = 64;
         let (mut clock, mut other) = (None, None);
         let (mut open, mut seen) = (VecDeque::from([node]), vec![node]);
@@ -113,24 +117,29 @@ impl Station {
                 }
             }
         }
-        let probe = |lane: usize, threshold| Probe::new(lane, threshold, steps[lane], reach);
-        let probes = [probe(0, clock), probe(other.map_or(0, |test| test.lane), other.map(|test| test.threshold))];
-        let columns = probes[1].ranges.len();
-        Self { tables: (0..probes[0].ranges.len() * columns).map(|_| OnceLock::new()).collect(), probes, columns }
+        let classifier = |lane: usize, threshold| Classifier::new(lane, threshold, steps[lane], reach);
+        let classifiers =
+            [classifier(0, clock), classifier(other.map_or(0, |test| test.lane), other.map(|test| test.threshold))];
+        let columns = classifiers[1].ranges.len();
+        Self {
+            tables: (0..classifiers[0].ranges.len() * columns).map(|_| OnceLock::new()).collect(),
+            classifiers,
+            columns,
+        }
     }
 
     /// Which table suits a trial.
     #[inline(always)]
     pub fn choose(&self, row: &[i64]) -> usize {
-        self.probes[0].class(row) * self.columns + self.probes[1].class(row)
+        self.classifiers[0].class(row) * self.columns + self.classifiers[1].class(row)
     }
 
     /// Narrows the bounds to what is known of a trial that chose this table.
     pub fn narrow(&self, table: usize, bounds: &mut Bounds) {
-        for (probe, class) in self.probes.iter().zip([table / self.columns, table % self.columns]) {
-            let (low, high) = probe.ranges[class];
-            let known = &mut bounds[probe.lane];
-            *known = (known.0.max(probe.threshold + low), known.1.min(probe.threshold + high));
+        for (classifier, class) in self.classifiers.iter().zip([table / self.columns, table % self.columns]) {
+            let (low, high) = classifier.ranges[class];
+            let known = &mut bounds[classifier.lane];
+            *known = (known.0.max(classifier.threshold + low), known.1.min(classifier.threshold + high));
         }
     }
 }
@@ -141,11 +150,11 @@ mod tests {
 
     #[test]
     fn every_distance_lies_in_the_range_of_its_class() {
-        let probe = Probe::new(1, Some(200), 1 << 26, 64);
+        let classifier = Classifier::new(1, Some(200), 1 << 26, 64);
         let far = (20..50)
             .flat_map(|power| (-70..70).flat_map(move |off| [(1i64 << power) + off, (3 << power) + off * 1000]));
         for distance in (0..5000).chain(far).flat_map(|size| [size, -size]) {
-            let (low, high) = probe.ranges[probe.class(&[0, 200 + distance])];
+            let (low, high) = classifier.ranges[classifier.class(&[0, 200 + distance])];
             assert!(low <= distance && distance <= high && (low >= 0 || high < 0), "{distance} in {low}..={high}");
         }
     }

@@ -5,29 +5,31 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::graph::{Junction, Limits, Link, Network, Spread};
+use crate::graph::{Junction, Limits, Link, Network, Pmf};
 
 const MOST_REMEMBERED: usize = 64;
 const LARGEST_REMEMBERED: usize = 20_000;
 
 /// Each node's links afterwards.
-type Summed = Arc<OnceLock<Vec<Vec<Link<Spread>>>>>;
+type Summed = Arc<OnceLock<Vec<Vec<Link<Pmf>>>>>;
 
 static KNOWN: Mutex<VecDeque<(Vec<i64>, Summed)>> = Mutex::new(VecDeque::new());
 
 /// The result is the same whether or not it was remembered.
-pub fn sum_up_loops(network: &mut Network<Spread>, start: usize, limits: Limits, mut width: usize) {
+pub fn sum_up_loops(network: &mut Network<Pmf>, start: usize, limits: Limits, mut width: usize) {
     for junction in &mut network.nodes {
         // A table with one outcome has a chance of 1, give or take rounding that would keep equal networks apart.
         if let Junction::Draw(links) = junction
             && let [link] = &mut links[..]
             && let [(row, _)] = link.weight.outcomes().take(2).collect::<Vec<_>>()[..]
         {
-            link.weight = Spread::point(row, 1.0);
+            link.weight = Pmf::point(row, 1.0);
         }
     }
     let has_loop = (0..network.nodes.len()).any(|node| network.timeless_loop(node).is_some());
-    let Some(key) = has_loop.then(|| spell_out(network, [start, limits.outcomes, limits.work, width])).flatten() else {
+    let Some(key) =
+        has_loop.then(|| spell_out(network, [start, limits.outcomes, limits.work as usize, width])).flatten()
+    else {
         return network.sum_up_loops(start, limits, &mut width);
     };
     let summed = {
@@ -49,7 +51,7 @@ pub fn sum_up_loops(network: &mut Network<Spread>, start: usize, limits: Limits,
 }
 
 /// Everything that the result depends on. `None` for a network too large to be worth remembering.
-fn spell_out(network: &Network<Spread>, terms: [usize; 4]) -> Option<Vec<i64>> {
+fn spell_out(network: &Network<Pmf>, terms: [usize; 4]) -> Option<Vec<i64>> {
     let mut key: Vec<i64> = terms.into_iter().chain([network.registers]).map(|term| term as i64).collect();
     for (node, junction) in network.nodes.iter().enumerate() {
         key.extend([network.zeroes[node].into(), network.links(node).len() as i64]);

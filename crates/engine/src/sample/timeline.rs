@@ -4,7 +4,7 @@ use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::batch::Batch;
-use super::station::Table;
+use super::station::OutcomeTable;
 use super::{Sampler, walk};
 use crate::column::GOLD_COLUMN;
 use crate::graph::Junction;
@@ -19,9 +19,9 @@ impl Sampler<'_> {
         random: &mut Xoshiro256PlusPlus,
     ) -> Result<Vec<Vec<f64>>, Diagnostic> {
         const ENOUGH_STEPS: usize = 5_000_000;
-        let (network, stride) = (&self.plan.network, self.stride);
-        let tables: Vec<Option<Table>> = (self.nodes.iter().map(|&node| network.links(node)))
-            .map(|links| (!links.is_empty()).then(|| Table::new(links, stride, |node| self.numbers[node])))
+        let (network, stride) = (&self.schedule.network, self.stride);
+        let tables: Vec<Option<OutcomeTable>> = (self.nodes.iter().map(|&node| network.links(node)))
+            .map(|links| (!links.is_empty()).then(|| OutcomeTable::new(links, stride, |node| self.numbers[node])))
             .collect();
         let (mut paths, mut steps) = (Vec::new(), 0);
         while paths.len() < trials && (steps < ENOUGH_STEPS || paths.len() < trials / 20) {

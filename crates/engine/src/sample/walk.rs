@@ -41,7 +41,7 @@ impl Sampler<'_> {
     ) -> Result<u64, Diagnostic> {
         let stride = self.stride;
         let node = |rows: &[i64], start: u32| rows[start as usize + stride - 1] as usize;
-        let is_prompt = self.plan.deferred.iter().any(|deferred| deferred.is_prompt);
+        let is_prompt = self.schedule.deferred.iter().any(|deferred| deferred.is_prompt);
         let mut live: Vec<u32> = (0..rows.len() as u32).step_by(stride).collect();
         batch.settle_registers(rows, &live, random);
         live.retain(|&start| node(rows, start) >= self.stops);

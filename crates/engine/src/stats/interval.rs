@@ -84,6 +84,16 @@ impl Share {
         }
     }
 
+    /// Whether it is proven that no trial has it.
+    pub fn is_never(&self) -> bool {
+        self.high == 0.0
+    }
+
+    /// Whether it is proven that every trial has it.
+    pub fn is_always(&self) -> bool {
+        self.low == 1.0
+    }
+
     pub fn margin(&self) -> f64 {
         (self.high - self.low) / 2.0
     }

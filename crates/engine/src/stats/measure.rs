@@ -15,6 +15,9 @@ pub struct Measure {
     pub p50: Option<f64>,
     pub p95: Option<f64>,
     pub max: f64,
+    /// Whether it is proven that every trial has the one value. Trials that all agree are no proof.
+    #[serde(skip)]
+    pub is_certain: bool,
     #[serde(skip)]
     pub distribution: Option<Distribution>,
 }
@@ -24,13 +27,14 @@ impl Measure {
         let [p5, p50, p95] = [0.05, 0.5, 0.95].map(|share| distribution.as_ref()?.quantile(share));
         let (mean, se, sd) = if min == max { (min, 0.0, 0.0) } else { (mean, se, sd) };
         // Adding 0 turns -0 into 0.
-        Self { mean: mean + 0.0, se, sd, min: min + 0.0, p5, p50, p95, max: max + 0.0, distribution }
+        Self { mean: mean + 0.0, se, sd, min: min + 0.0, p5, p50, p95, max: max + 0.0, is_certain: false, distribution }
     }
 
     /// `None` if the distribution is empty.
     pub fn exact(distribution: Distribution) -> Option<Self> {
         let range = (distribution.points().first()?.0, distribution.points().last()?.0);
-        Some(Self::new(distribution.mean(), 0.0, distribution.sd(), range, Some(distribution)))
+        let measure = Self::new(distribution.mean(), 0.0, distribution.sd(), range, Some(distribution));
+        Some(Self { is_certain: range.0 == range.1, ..measure })
     }
 
     pub fn estimate(&self) -> Estimate {

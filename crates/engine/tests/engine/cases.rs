@@ -37,6 +37,12 @@ pub fn sample(case: &Case, trials: u64, seed: u64) -> Result<Figures, String> {
     model.sample(trials, seed, "", &Watch::default()).map_err(|problem| problem.to_string())
 }
 
+/// As a user's run would have it, allowing for rare outcomes.
+pub fn estimate(case: &Case, trials: u64) -> Result<Figures, String> {
+    let model = compile(case, Purpose::Sampling { trials })?;
+    model.estimate(trials, 1, "", &Watch::default()).map_err(|problem| problem.to_string())
+}
+
 #[track_caller]
 pub fn solved(rules: &str, scenario: &str) -> Figures {
     solve(&case(&block(rules), scenario).unwrap()).unwrap()

@@ -5,6 +5,7 @@ mod cases;
 mod generated;
 mod meaning;
 mod pay;
+mod rare;
 mod reference;
 mod trust;
 mod waiting;

@@ -236,3 +236,14 @@ fn the_rows_for_each_trial_are_the_trials_that_were_summarised() {
         assert!(first.mean == 0.0 && last.day == 84.0 && (last.mean - whole.mean).abs() < whole.sd / 6.0, "{last:?}");
     }
 }
+
+#[test]
+fn fewer_trials_are_not_refused_where_more_would_run() {
+    let scenario =
+        "[characters.a]\ngold = '10 gp'\n[strategies.plan]\nsteps = ['game_master.fishing']\nuntil = 'gold >= 5000 gp'";
+    let case = case("", scenario).unwrap();
+    for trials in [10_000, 100_000, 1_000_000] {
+        let refusal = compile(&case, Purpose::Sampling { trials }).unwrap().too_slow_for(trials).unwrap();
+        assert!(refusal.is_none(), "{trials} trials are refused");
+    }
+}

@@ -9,7 +9,7 @@ use downtime_rules::scenario::{Overrides, Scenario};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::cases::{sample, solve};
+use crate::cases::{estimate, solve};
 
 const TRIALS: u64 = 40_000;
 
@@ -39,7 +39,7 @@ fn faults(file: &Path, expected: &Expected, method: Method) -> Vec<String> {
         Err(problem) => Err(Diagnostic::new(problem.to_string())),
     };
     let case = &Scenario::open(file, &Overrides::default(), &files).unwrap().cases()[0];
-    let figures = if method == Method::Exact { solve(case) } else { sample(case, TRIALS, 1) }.unwrap();
+    let figures = if method == Method::Exact { solve(case) } else { estimate(case, TRIALS) }.unwrap();
     assert_eq!(figures.method, method, "{}", file.display());
     let case = serde_json::to_value(figures).unwrap();
     let wrong = expected.iter().filter_map(|(path, &value)| {

@@ -26,10 +26,15 @@ pub fn sentences(cases: &Cases) -> Vec<Text> {
 pub fn one_earner(units: &Units, case: &Case) -> Text {
     let gold = &case.figures.gold;
     let opening = Text::from(format!("Over {}, ", units.time(case.figures.days.mean))).strong(case.spoken()).plain(" ");
-    if gold.min == 0.0 && gold.max == 0.0 {
-        return opening.plain("neither earns nor costs anything.").then(stock(units, case));
+    if gold.min == 0.0 && gold.max == 0.0 && case.rate().mean == 0.0 {
+        let ending = if gold.is_certain { "." } else { " in any trial that was run." };
+        return opening.plain(format!("neither earns nor costs anything{ending}")).then(stock(units, case));
     }
     let total = match gold.estimate() {
+        // The total may then even have the other sign.
+        total if case.figures.unfinished.is_some() || total.mean * case.rate().mean < 0.0 => {
+            format!(", and stands at {} when the time is up", units.money_within(total.mean, total.margin()))
+        }
         total
             if (case.figures.days.mean - units.period().size).abs() < 1e-9 || !(is_gain(&total) || is_loss(&total)) =>
         {
@@ -45,7 +50,12 @@ pub fn one_earner(units: &Units, case: &Case) -> Text {
 fn luck(units: &Units, case: &Case) -> String {
     let gold = &case.figures.gold;
     if gold.min == gold.max {
-        return if case.figures.trials == Some(1) { "" } else { " Every trial nets the same gold." }.to_owned();
+        return match case.figures.trials {
+            Some(1) => "",
+            _ if gold.is_certain => " Every trial nets the same gold.",
+            _ => " The trials that were run all netted the same gold, but a rare one may not.",
+        }
+        .to_owned();
     }
     let spread = match gold.p5.zip(gold.p95) {
         Some((low, high)) if low < high => {
@@ -55,7 +65,9 @@ fn luck(units: &Units, case: &Case) -> String {
         None => String::new(),
     };
     let loss = case.figures.loss.map(|loss| match loss.p {
-        0.0 => " No trial loses money.".to_owned(),
+        _ if loss.is_never() => " No trial loses money.".to_owned(),
+        0.0 => " None of the trials that were run lost money.".to_owned(),
+        1.0 if !loss.is_always() => " All of the trials that were run lost money.".to_owned(),
         share => format!(" Money is lost in {}.", of_trials(share, case.figures.trials)),
     });
     spread + &loss.unwrap_or_default()
@@ -74,7 +86,7 @@ fn stock(units: &Units, case: &Case) -> Text {
 }
 
 fn on_average(measure: &Measure) -> &'static str {
-    if measure.min < measure.max { " on average" } else { "" }
+    if measure.is_certain { "" } else { " on average" }
 }
 
 /// The first of some ranked cases with those that cannot be told from it, and the rest.
@@ -158,14 +170,17 @@ pub fn one_project(units: &Units, case: &Case) -> Text {
     let Some(time) = &figures.time_to_finish else {
         let never = match case.result.never_finishes {
             Some(_) => Text::from("However long it runs, ").then(name).plain(" ").strong("never finishes"),
+            None if !figures.finished.is_never() => Text::from("None of the trials of ")
+                .then(name)
+                .plain(format!(" that were run finished within {horizon}")),
             None => Text::from("No trial of ").then(name).plain(format!(" finishes within {horizon}")),
         };
         return never.then(money(&format!(". Trying for {} ", units.time(figures.days.mean)))).plain(".");
     };
     let takes = units.time_within(time.mean, time.estimate().margin());
     let text = if case.is_reliable() {
-        let opening =
-            if time.min < time.max || figures.gold.min < figures.gold.max { "On average, " } else { "Every time, " };
+        let is_certain = time.is_certain && figures.gold.is_certain && figures.finished.is_always();
+        let opening = if is_certain { "Every time, " } else { "On average, " };
         Text::from(opening).then(name).plain(" takes ").strong(takes).then(money(" and ")).plain(".")
     } else {
         let finishing = Text::from(format!("Within {horizon}, ")).then(name).plain(" finishes in ");

@@ -60,11 +60,16 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
     }
     if let Some(carried) = result.rare_variance {
         let text = format!(
-            "A handful of extreme trials make {} of the variation in gold, so the average may be further out than its \
-             interval says. Run more trials, or solve it with ",
+            "A handful of extreme trials make {} of the variation in gold. The interval has been widened to allow for \
+             more like them. More trials would narrow it.",
             share(carried)
         );
-        add(Tone::Warning, "Rare outcomes weigh heavily", Text::from(text).code("--exact").plain("."));
+        add(Tone::Warning, "Rare outcomes weigh heavily", text.into());
+    }
+    if result.solved_for_rare_outcomes {
+        let text =
+            "Some outcomes are too rare for the trials to weigh fairly, so the figures were solved exactly instead.";
+        add(Tone::Note, "Rare outcomes matter", text.into());
     }
     if let Some(Unfinished { gold, days }) = figures.unfinished {
         let text = format!(
@@ -88,9 +93,14 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         );
         add(Tone::Warning, "Idle time", text.into());
     }
+    let among = if figures.trials.is_some() { " in the trials that were run" } else { "" };
     for (index, step) in result.unused_steps.iter().filter_map(|&index| Some((index, result.steps.get(index)?))) {
         let text = Text::from(format!("Step {}, ", index + 1)).code(step);
-        add(Tone::Warning, "A step never got a turn", text.plain(", was never the first that could start."));
+        add(
+            Tone::Warning,
+            "A step never got a turn",
+            text.plain(format!(", was never the first that could start{among}.")),
+        );
     }
     if let Some(reason) = &figures.quantiles_missing {
         add(Tone::Note, "The spread of gold is not known", sentence(reason).into());

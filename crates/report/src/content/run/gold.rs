@@ -104,7 +104,8 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
     let width = |case: &Case| case.figures.gold.p95.zip(case.figures.gold.p5).map_or(0.0, |(high, low)| high - low);
     let widest = *ranked(shown, |case| -width(case)).first()?;
     let title = match shown {
-        _ if varying.is_empty() => format!("Every trial ends with {}", usual(widest)),
+        _ if widest.figures.gold.is_certain => format!("Every trial ends with {}", usual(widest)),
+        _ if varying.is_empty() => format!("Every trial that was run ended with {}", usual(widest)),
         [case] => match case.figures.loss.filter(|loss| loss.p > 0.0 && loss.p < 1.0) {
             Some(loss) => format!(
                 "9 in 10 trials net {}, and money is lost in {}",
@@ -115,7 +116,7 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
         },
         _ => format!("Luck matters most for {}, where 9 in 10 trials net {}", widest.spoken(), usual(widest)),
     };
-    let fixed = if drawn.len() < known.len() { " Cases whose gold never varies are left out." } else { "" };
+    let fixed = if drawn.len() < known.len() { " Cases whose gold did not vary are left out." } else { "" };
     let histograms = shown.iter().map(|case| histogram(case, &case.figures.gold)).collect();
     let plot = Plot::Distribution { x: Axis::money("Gold gained or lost"), histograms };
     let note = format!("The taller the bar, the more trials netted that much gold.{fixed}{cut}");

@@ -53,6 +53,7 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
         steps: vec!["mine.toil".into()],
         unused_steps: vec![],
         rare_variance: None,
+        solved_for_rare_outcomes: false,
         rulings: vec![],
         stand_ins: vec![],
         timeline: vec![],

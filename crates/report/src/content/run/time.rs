@@ -84,7 +84,7 @@ fn completion(units: &Units, cases: &[&Case]) -> Chart {
         }
         (_, Some(most)) => format!(
             "{subject}{} in {}",
-            if slowest.figures.days.sd > 0.0 { "19 in 20 finish" } else { "every trial finishes" },
+            if slowest.figures.days.is_certain { "every trial finishes" } else { "19 in 20 finish" },
             units.time(most)
         ),
         _ if slowest.figures.finished.p == 0.0 => {

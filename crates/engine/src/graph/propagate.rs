@@ -1,6 +1,6 @@
 //! Pushes probability through a network in clock order, merging equal states.
 //!
-//! This one sweep composes the sampler's tables, sums up inner loops, and is the exact solver.
+//! This one propagation composes the sampler's tables, sums up inner loops, and is the exact solver.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 
 use super::{Junction, LANE_LIMIT, Link, MOST_REGISTERS, Network, Registers};
 
-const LONG_SWEEP: usize = 1_000_000;
+const LONG_PROPAGATION: u64 = 1_000_000;
 
 /// The work of following one link. It grows with the number of states, as they outgrow a processor's caches.
-fn work_of_a_link(states: usize) -> usize {
+fn work_of_a_link(states: usize) -> u64 {
     match states {
         ..8_000 => 1,
         8_000..64_000 => 2,
@@ -22,7 +22,7 @@ fn work_of_a_link(states: usize) -> usize {
 
 /// Probability, with whatever is known about the accumulators along with it.
 pub trait Weight: Sized {
-    /// What all the weights of one sweep share.
+    /// What all the weights of one propagation share.
     type Context;
 
     fn nothing(context: &Self::Context) -> Self;
@@ -34,7 +34,7 @@ pub trait Weight: Sized {
     /// Whether more can safely be added to it.
     fn has_room(&self) -> bool;
     /// Adds `first` followed by `second`. Returns a measure of the work done.
-    fn add_product(&mut self, first: &Self, second: &Self, context: &mut Self::Context) -> usize;
+    fn add_product(&mut self, first: &Self, second: &Self, context: &mut Self::Context) -> u64;
 }
 
 /// The least and the most that each register may hold.
@@ -44,17 +44,17 @@ pub type Bounds = SmallVec<[(i64, i64); 4]>;
 pub struct Limits {
     /// About how many outcomes may be open or finished at once.
     pub outcomes: usize,
-    pub work: usize,
+    pub work: u64,
     /// A state that is no likelier than this is not followed.
     pub least_mass: f64,
 }
 
-pub struct Swept<W> {
+pub struct Propagated<W> {
     /// Where the probability ended up. None of it is lost.
     pub links: Vec<Link<W>>,
     /// Whether a limit on outcomes or work stopped it.
     pub gave_up: bool,
-    pub work: usize,
+    pub work: u64,
 }
 
 /// In the order in which states are followed. The registers are changes since the start, or values once reset.
@@ -87,7 +87,7 @@ impl<W: Weight> Network<W> {
 
     /// Follows every test that has one answer for all registers within the bounds.
     #[inline]
-    fn settle(&self, mut node: usize, registers: Registers, resets: u32, bounds: &Bounds, work: &mut usize) -> State {
+    fn settle(&self, mut node: usize, registers: Registers, resets: u32, bounds: &Bounds, work: &mut u64) -> State {
         // Tests alone can form a loop.
         for passed in 1..=self.nodes.len() {
             let Junction::Test(test) = &self.nodes[node] else { break };
@@ -97,14 +97,14 @@ impl<W: Weight> Network<W> {
                 break;
             }
             node = test.next[usize::from(above(low))];
-            *work += usize::from(passed % 16 == 0);
+            *work += u64::from(passed % 16 == 0);
         }
         State { clock: registers[0], rank: self.order[node].rank, registers, resets, node }
     }
 
     /// Follows the network from a node, for registers anywhere within the bounds, until each way meets a test that the
     /// bounds leave open, a stop, or a limit. The first table is always followed.
-    pub fn sweep(&self, start: usize, bounds: &Bounds, limits: Limits, context: &mut W::Context) -> Swept<W> {
+    pub fn propagate(&self, start: usize, bounds: &Bounds, limits: Limits, context: &mut W::Context) -> Propagated<W> {
         let mut open = BTreeMap::from([(
             self.settle(start, Registers::from_elem(0, self.registers), 0, bounds, &mut 0),
             W::certain(context),
@@ -133,8 +133,8 @@ impl<W: Weight> Network<W> {
                 continue;
             }
             outcomes -= weight.outcomes();
-            // Making a state costs as much as a few links, which matters only once a sweep is long.
-            work += if work > LONG_SWEEP { 3 } else { 0 };
+            // Making a state costs as much as a few links, which matters only once a propagation is long.
+            work += if work > LONG_PROPAGATION { 3 } else { 0 };
             let each = work_of_a_link(open.len() + stopped.len());
             for link in links {
                 let mut registers = state.registers.clone();
@@ -158,7 +158,7 @@ impl<W: Weight> Network<W> {
             next: state.node,
             weight,
         };
-        Swept {
+        Propagated {
             links: stopped.into_iter().filter(|(_, weight)| weight.outcomes() > 0).map(link).collect(),
             gave_up,
             work,
@@ -171,10 +171,10 @@ impl<W: Weight> Network<W> {
             let enters_loop =
                 |link: &Link<W>| self.order[link.next].is_loop && self.zeroes[node] & !self.zeroes[link.next] != 0;
             if limits.work > 0 && self.links(node).iter().any(enters_loop) {
-                let swept = self.sweep(node, &self.bounds_at(node), limits, context);
-                limits.work = limits.work.saturating_sub(swept.work);
-                if !swept.gave_up {
-                    self.nodes[node] = Junction::Draw(swept.links);
+                let propagated = self.propagate(node, &self.bounds_at(node), limits, context);
+                limits.work = limits.work.saturating_sub(propagated.work);
+                if !propagated.gave_up {
+                    self.nodes[node] = Junction::Draw(propagated.links);
                 }
             }
         }

@@ -4,7 +4,7 @@ use super::MOST_REGISTERS;
 use crate::program::{CLOCK, Expr, Op, Operation, Program, Role, Var};
 
 #[derive(PartialEq)]
-pub struct Plan {
+pub struct Layout {
     /// The variable in each lane: the clock, the other registers, then the accumulators.
     pub lanes: Vec<Var>,
     pub registers: usize,
@@ -33,17 +33,17 @@ pub fn comparison(condition: &Expr, is_register: impl Fn(Var) -> bool) -> Option
     }
 }
 
-impl Plan {
-    /// The plans worth trying, best first.
+impl Layout {
+    /// The layouts worth trying, best first.
     pub fn candidates(program: &Program) -> Vec<Self> {
-        let mut plans: Vec<Self> = Vec::new();
+        let mut layouts: Vec<Self> = Vec::new();
         for locals in [Locals::Large, Locals::All, Locals::None] {
-            let plan = Self::new(program, locals);
-            if plan.registers <= MOST_REGISTERS && !plans.contains(&plan) {
-                plans.push(plan);
+            let layout = Self::new(program, locals);
+            if layout.registers <= MOST_REGISTERS && !layouts.contains(&layout) {
+                layouts.push(layout);
             }
         }
-        plans
+        layouts
     }
 
     fn new(program: &Program, locals: Locals) -> Self {

@@ -6,15 +6,16 @@ use rustc_hash::FxHashMap;
 use super::NEGLIGIBLE;
 use super::deferred::Deferred;
 use super::summed::sum_up_loops;
-use crate::graph::{Graph, Junction, Limits, Link, MOST_REGISTERS, Network, Registers, Spread};
+use crate::budget::SamplerBudget;
+use crate::graph::{Graph, Junction, Link, MOST_REGISTERS, Network, Pmf, Registers};
 
 const MOST_AT_ONCE: usize = 8;
 /// Billions of draws of an amount below this still fit in a lane.
 const LARGEST_AMOUNT: i64 = 1 << 24;
 
-/// A network, with the total that each cell of its weights adds to. The more trials are to come, the more work it is worth.
-pub struct Plan {
-    pub network: Network<Spread>,
+/// A network, with the total that each cell of its weights adds to.
+pub struct Schedule {
+    pub network: Network<Pmf>,
     pub cells: Vec<usize>,
     /// The graph's lanes, then the counters.
     pub totals: usize,
@@ -22,27 +23,27 @@ pub struct Plan {
     pub deferred: Vec<Deferred>,
 }
 
-impl Plan {
-    pub fn new(graph: &Graph, trials: usize) -> Self {
-        let widest = if trials < 2_000_000 { 1024 } else { 4096 };
-        let limits = Limits { outcomes: 8192, work: (trials * 8).clamp(400_000, 4_000_000), least_mass: NEGLIGIBLE };
+impl Schedule {
+    pub fn new(graph: &Graph, budget: SamplerBudget) -> Self {
+        let (widest, limits) = (budget.widest_sum(), budget.loops(NEGLIGIBLE));
         let build = |prompt: bool| {
             let (cells, totals) = ((graph.registers..graph.lanes.len()).collect(), graph.lanes.len());
-            let mut plan = Self { network: Network::new(graph), cells, totals, deferred: Vec::new() };
+            let mut schedule = Self { network: Network::new(graph), cells, totals, deferred: Vec::new() };
             if prompt {
-                plan.defer_within_loops(widest);
+                schedule.defer_within_loops(widest);
             }
-            plan.defer(widest);
-            sum_up_loops(&mut plan.network, graph.start, limits, plan.cells.len());
-            plan.defer(widest);
-            plan
+            schedule.defer(widest);
+            sum_up_loops(&mut schedule.network, graph.start, limits, schedule.cells.len());
+            schedule.defer(widest);
+            schedule
         };
         // Making one pass's draws at a time would be slower than not deferring them.
-        let plan = build(true);
-        let network = &plan.network;
-        let is_piecemeal =
-            |node: usize| network.timeless_loop(node).is_some() && network.links(node).iter().any(Link::blurs);
-        if (0..network.nodes.len()).any(is_piecemeal) { build(false) } else { plan }
+        let schedule = build(true);
+        let network = &schedule.network;
+        let is_piecemeal = |node: usize| {
+            network.timeless_loop(node).is_some() && network.links(node).iter().any(Link::defers_registers)
+        };
+        if (0..network.nodes.len()).any(is_piecemeal) { build(false) } else { schedule }
     }
 
     /// Within a loop that takes no time, a register that only tests outside it read can wait until the loop is over.
@@ -57,10 +58,10 @@ impl Plan {
             }
         }
         // Each table that is found stands for some of a node's links.
-        let mut found: Vec<(usize, Vec<usize>, Link<Spread>)> = Vec::new();
+        let mut found: Vec<(usize, Vec<usize>, Link<Pmf>)> = Vec::new();
         for node in (0..network.nodes.len()).filter(|&node| network.timeless_loop(node).is_some()) {
             let needed = never_waiting | tested.get(&network.timeless_loop(node)).unwrap_or(&0);
-            let part = |link: &Link<Spread>, wanted: u32| -> Registers {
+            let part = |link: &Link<Pmf>, wanted: u32| -> Registers {
                 (0..registers).map(|lane| if wanted >> lane & 1 == 1 { link.adds[lane] } else { 0 }).collect()
             };
             let links = network.links(node);
@@ -72,9 +73,9 @@ impl Plan {
                 let outcomes = places.iter().map(|&place| &links[place]).flat_map(|link| {
                     link.weight.outcomes().map(move |(cells, chance)| ([&part(link, !needed), cells].concat(), chance))
                 });
-                let weight = Spread::new(registers + self.cells.len(), outcomes);
-                let blurred = (0..registers).filter(|&lane| weight.outcomes().any(|(row, _)| row[lane] != 0));
-                let resets = blurred.fold(resets, |all, lane| all | 1 << (MOST_REGISTERS + lane));
+                let weight = Pmf::new(registers + self.cells.len(), outcomes);
+                let waiting = (0..registers).filter(|&lane| weight.outcomes().any(|(row, _)| row[lane] != 0));
+                let resets = waiting.fold(resets, |all, lane| all | 1 << (MOST_REGISTERS + lane));
                 found.extend((weight.largest() < LARGEST_AMOUNT).then_some((
                     node,
                     places,
@@ -82,7 +83,7 @@ impl Plan {
                 )));
             }
         }
-        let tables: IndexMap<Vec<i64>, &Spread> =
+        let tables: IndexMap<Vec<i64>, &Pmf> =
             found.iter().map(|(.., link)| (signature(&link.weight), &link.weight)).collect();
         if tables.is_empty() || tables.len() > MOST_AT_ONCE {
             return;
@@ -98,7 +99,7 @@ impl Plan {
             self.totals += 1;
         }
         let mut wide = network.map(|_, link| {
-            Spread::new(
+            Pmf::new(
                 width,
                 link.weight.outcomes().map(|(row, chance)| ([row, &vec![0; tables.len()]].concat(), chance)),
             )
@@ -107,8 +108,8 @@ impl Plan {
             let Junction::Draw(links) = &mut wide.nodes[*node] else { continue };
             let counter = tables.get_index_of(&signature(&link.weight)).map(|table| own + table);
             let row: Vec<i64> = (0..width).map(|cell| i64::from(Some(cell) == counter)).collect();
-            places.iter().for_each(|&place| links[place].weight = Spread::empty(width));
-            links.push(link.map(Spread::point(&row, link.weight.total())));
+            places.iter().for_each(|&place| links[place].weight = Pmf::empty(width));
+            links.push(link.map(Pmf::point(&row, link.weight.total())));
         }
         for junction in &mut wide.nodes {
             if let Junction::Draw(links) = junction {
@@ -122,9 +123,11 @@ impl Plan {
     fn defer(&mut self, widest: usize) {
         const OFTEN: usize = 4;
         let repeats = self.network.repeats();
-        let mut tables: IndexMap<Vec<i64>, (&Spread, usize)> = IndexMap::new();
+        let mut tables: IndexMap<Vec<i64>, (&Pmf, usize)> = IndexMap::new();
         for (node, &repeats) in repeats.iter().enumerate() {
-            for weight in self.network.links(node).iter().filter(|link| !link.blurs()).map(|link| &link.weight) {
+            for weight in
+                self.network.links(node).iter().filter(|link| !link.defers_registers()).map(|link| &link.weight)
+            {
                 if weight.len() > 1 && weight.largest() < LARGEST_AMOUNT {
                     tables.entry(signature(weight)).or_insert((weight, 0)).1 += if repeats { OFTEN } else { 1 };
                 }
@@ -141,7 +144,7 @@ impl Plan {
             self.totals += 1;
         }
         let wide = self.network.map(|_, link| {
-            let table = if link.weight.len() > 1 && !link.blurs() {
+            let table = if link.weight.len() > 1 && !link.defers_registers() {
                 tables.get_index_of(&signature(&link.weight))
             } else {
                 None
@@ -153,20 +156,20 @@ impl Plan {
                     })
                     .collect()
             };
-            Spread::new(cells.len(), link.weight.outcomes().map(|(own, chance)| (row(own), chance)))
+            Pmf::new(cells.len(), link.weight.outcomes().map(|(own, chance)| (row(own), chance)))
         });
         let is_used =
             |cell: &usize| wide.all_links().any(|link| link.weight.outcomes().any(|(row, _)| row[*cell] != 0));
         let used: Vec<usize> = (0..cells.len()).filter(is_used).collect();
         let narrow = |row: &[i64]| used.iter().map(|&cell| row[cell]).collect::<Vec<i64>>();
-        self.network = wide
-            .map(|_, link| Spread::new(used.len(), link.weight.outcomes().map(|(row, chance)| (narrow(row), chance))));
+        self.network =
+            wide.map(|_, link| Pmf::new(used.len(), link.weight.outcomes().map(|(row, chance)| (narrow(row), chance))));
         self.cells = used.iter().map(|&cell| cells[cell]).collect();
     }
 }
 
 /// Equal for tables that differ only by their total weight, and by rounding in the last few bits.
-fn signature(table: &Spread) -> Vec<i64> {
+fn signature(table: &Pmf) -> Vec<i64> {
     let total = table.total();
     let rounded = |chance: f64| (((chance / total).to_bits() + 0x100) >> 9) as i64;
     table.outcomes().flat_map(|(row, chance)| row.iter().copied().chain([rounded(chance)])).collect()

@@ -1,16 +1,16 @@
-//! A sparse distribution over rows of whole numbers.
+//! A probability mass function over rows of whole numbers.
 
 use std::cmp::Ordering;
 
 /// Rows in rising order, each with its probability. The probabilities need not sum to 1.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spread {
+pub struct Pmf {
     width: usize,
     rows: Vec<i64>,
     chances: Vec<f64>,
 }
 
-impl Spread {
+impl Pmf {
     pub fn empty(width: usize) -> Self {
         Self { width, rows: Vec::new(), chances: Vec::new() }
     }
@@ -23,12 +23,12 @@ impl Spread {
     pub fn new<R: AsRef<[i64]>>(width: usize, outcomes: impl IntoIterator<Item = (R, f64)>) -> Self {
         let mut outcomes: Vec<(R, f64)> = outcomes.into_iter().collect();
         outcomes.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
-        let mut spread = Self::empty(width);
+        let mut pmf = Self::empty(width);
         for same in outcomes.chunk_by(|a, b| a.0.as_ref() == b.0.as_ref()) {
-            spread.rows.extend(same[0].0.as_ref());
-            spread.chances.push(same.iter().map(|(_, chance)| chance).sum());
+            pmf.rows.extend(same[0].0.as_ref());
+            pmf.chances.push(same.iter().map(|(_, chance)| chance).sum());
         }
-        spread
+        pmf
     }
 
     pub fn len(&self) -> usize {
@@ -58,9 +58,9 @@ impl Spread {
 
     /// Adds the distribution of the sum of two independent rows. Outcomes no likelier than `negligible` are dropped.
     /// Returns a measure of the work done.
-    pub fn add_product(&mut self, a: &Self, b: &Self, negligible: f64) -> usize {
+    pub fn add_product(&mut self, a: &Self, b: &Self, negligible: f64) -> u64 {
         let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
-        few.outcomes().map(|(shift, chance)| self.add_shifted(many, shift, chance, negligible)).sum()
+        few.outcomes().map(|(shift, chance)| self.add_shifted(many, shift, chance, negligible) as u64).sum()
     }
 
     /// Shifting keeps rows in order, so this is a merge.
@@ -116,14 +116,14 @@ mod tests {
 
     #[test]
     fn a_product_lands_among_the_rows_already_there() {
-        let mut sum = Spread::new(1, [([3], 1.0), ([11], 1.0), ([50], 1.0)]);
+        let mut sum = Pmf::new(1, [([3], 1.0), ([11], 1.0), ([50], 1.0)]);
         sum.add_product(
-            &Spread::new(1, [([0], 0.5), ([10], 0.5)]),
-            &Spread::new(1, [([1], 0.5), ([2], 0.25), ([11], 0.25)]),
+            &Pmf::new(1, [([0], 0.5), ([10], 0.5)]),
+            &Pmf::new(1, [([1], 0.5), ([2], 0.25), ([11], 0.25)]),
             0.0,
         );
         let expected =
             [([1], 0.25), ([2], 0.125), ([3], 1.0), ([11], 1.375), ([12], 0.125), ([21], 0.125), ([50], 1.0)];
-        assert_eq!(sum, Spread::new(1, expected));
+        assert_eq!(sum, Pmf::new(1, expected));
     }
 }

@@ -1,0 +1,3 @@
+//! The analyses' tests, as one binary, because linking is slow.
+
+mod run;

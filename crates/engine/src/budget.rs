@@ -1,0 +1,177 @@
+//! How much work each method may do, from what the alternative is counted to cost.
+//!
+//! Work is counted in steps and never in time, so that results do not depend on the machine. A step is about one sum
+//! when rolling, or one draw when sampling. A step of the tabulator or of the solver takes ten to twenty times as long.
+
+use crate::graph::Limits;
+use crate::record::{Source, Stream};
+use downtime_rules::language::Diagnostic;
+use downtime_rules::quantity::display::count;
+
+/// The steps in an average trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost(u64);
+
+impl Cost {
+    /// Tries a small share of the `trials` to come. One trial also finds an endless loop far sooner than a batch would.
+    pub fn of(source: &impl Source, trials: u64, stream: Stream) -> Result<Self, Diagnostic> {
+        const ENOUGH_STEPS: u64 = 200_000;
+        let mut random = stream.random(0);
+        let first = source.trials(1, &mut random, &mut ())?;
+        let more = (ENOUGH_STEPS / first.max(1)).min(trials / 256).min(63);
+        let others = if more > 0 { source.trials(more, &mut random, &mut ())? } else { 0 };
+        Ok(Self(((first + others) / (1 + more)).max(1)))
+    }
+
+    /// What this many trials come to, which is what any other way to the answer is weighed against.
+    pub fn times(self, trials: u64) -> Budget {
+        Budget(self.0.saturating_mul(trials))
+    }
+
+    /// How many trials to follow for gold over time.
+    pub fn trials_for_timeline(self) -> u64 {
+        (50_000_000 / self.0).clamp(20, 1000)
+    }
+
+    /// Why this many trials would take too long.
+    pub fn refusal(self, trials: u64) -> Option<Diagnostic> {
+        const MOST: Budget = Budget(5_000_000_000);
+        const A_FEW_SECONDS: u64 = 400_000_000;
+        /// Whoever asks for more trials of a light case knows how long they take.
+        const COUNTED_TRIALS: u64 = 100_000;
+        if self.times(trials.min(COUNTED_TRIALS)) <= MOST {
+            return None;
+        }
+        let [steps, few] = [self.0, A_FEW_SECONDS / self.0].map(to_one_digit);
+        let message = format!(
+            "one trial of this takes about {} steps, so {} trials would take too long",
+            count(steps),
+            count(trials)
+        );
+        Some(Diagnostic::new(message).help(format!("ask for fewer, as in `--trials {few}`, or shorten the horizon")))
+    }
+}
+
+fn to_one_digit(number: u64) -> u64 {
+    let unit = 10u64.pow(number.max(1).ilog10());
+    ((number + unit / 2) / unit).max(1) * unit
+}
+
+/// The steps that a whole run would take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Budget(u64);
+
+impl Budget {
+    /// For trials that take too many steps to be counted.
+    pub const ENDLESS: Self = Self(u64::MAX);
+    /// The most steps that the tabulator is ever given.
+    pub const TABULATING: u64 = 3_000_000;
+
+    /// The tabulator's steps while it is not yet known what rolling would cost.
+    pub fn first_tabulating(trials: u64) -> u64 {
+        trials.saturating_mul(10).clamp(1_000_000, Self::TABULATING)
+    }
+
+    /// Whether rolling would take longer than the tabulator can.
+    pub fn repays_tabulating(self) -> bool {
+        self.0 > 12 * Self::TABULATING
+    }
+
+    /// A sampler with better tables than `current`, if they would take less time to make than this run would.
+    pub fn better_sampler(self, current: SamplerBudget) -> Option<SamplerBudget> {
+        let repaid = |&(cost, trials): &(u64, u64)| self.0 > cost && trials > current.trials;
+        let better = [(50_000_000, 1_000_000), (2_000_000_000, SamplerBudget::MOST_TRIALS)].into_iter().find(repaid);
+        better.map(|(_, trials)| SamplerBudget { trials })
+    }
+
+    /// For solving the means alone, to check any sample: about a tenth of the sample's own time.
+    pub fn for_a_check(self) -> SolverBudget {
+        SolverBudget::means_only((self.0 / 200).clamp(10_000, 500_000))
+    }
+
+    /// The same for a sample that there is reason to doubt.
+    pub fn for_a_doubt(self) -> SolverBudget {
+        SolverBudget::means_only((self.0 / 20).clamp(500_000, SolverBudget::FULL.work))
+    }
+
+    /// For solving in place of a long run, with half of its time. `None` for a short one.
+    pub fn for_solving_instead(self) -> Option<SolverBudget> {
+        let work = (self.0 / 40).min(SolverBudget::FULL.work);
+        (work >= 100_000).then_some(SolverBudget {
+            work,
+            quantiles: 4 * work,
+            needs_quantiles: true,
+            ..SolverBudget::FULL
+        })
+    }
+
+    /// The steps for trials with loaded dice.
+    pub fn for_scouts(self) -> u64 {
+        (self.0 / 16).clamp(50_000, 5_000_000)
+    }
+}
+
+/// How much the solver may do.
+#[derive(Clone, Copy, Debug)]
+pub struct SolverBudget {
+    pub work: u64,
+    pub states: usize,
+    /// For the whole distribution of gold. Each other distribution gets a fifth of it.
+    pub quantiles: u64,
+    /// Whether to give up as soon as the distribution of gold does.
+    pub needs_quantiles: bool,
+}
+
+impl SolverBudget {
+    pub const FULL: Self = Self { work: 6_000_000, states: 250_000, quantiles: 25_000_000, needs_quantiles: false };
+    /// About as much as an ordinary sample costs.
+    pub const CHEAP: Self = Self { work: 40_000, states: 20_000, quantiles: 200_000, needs_quantiles: true };
+    /// For showing that a rule which goes wrong is reached.
+    pub const FOR_FAULTS: Self = Self { work: 500_000, ..Self::CHEAP };
+
+    fn means_only(work: u64) -> Self {
+        Self { work, quantiles: 0, ..Self::FULL }
+    }
+}
+
+/// How much work goes into a sampler's composed tables: as much as this many light trials repay.
+#[derive(Clone, Copy, Debug)]
+pub struct SamplerBudget {
+    trials: u64,
+}
+
+impl SamplerBudget {
+    const MOST_TRIALS: u64 = 1 << 32;
+    /// The most outcomes that one table for each station may come to.
+    const MOST_BULK: u64 = 500_000;
+
+    pub fn new(trials: u64) -> Self {
+        Self { trials: trials.min(Self::MOST_TRIALS) }
+    }
+
+    /// The most outcomes in a table of the sum of many deferred draws.
+    pub fn widest_sum(self) -> usize {
+        if self.trials < 2_000_000 { 1024 } else { 4096 }
+    }
+
+    /// For summing up the loops that take no time.
+    pub fn loops(self, least_mass: f64) -> Limits {
+        Limits { outcomes: 8192, work: (self.trials * 8).clamp(400_000, 4_000_000), least_mass }
+    }
+
+    /// For a first draw that is the whole trial.
+    pub fn whole_trial(self) -> Limits {
+        let outcomes = (self.trials / 16).clamp(256, 32_768) as usize;
+        Limits { outcomes, work: self.trials.clamp(5000, 2_000_000), least_mass: 1e-7 }
+    }
+
+    /// The limits on each station's tables, and how many steps from a threshold it tells apart. `None` if stations
+    /// with tables of this size could fill the memory.
+    pub fn stations(self, stations: usize, largest_table: usize) -> Option<(Limits, i64)> {
+        let (bulk, trials_each) = (stations as u64 * largest_table as u64, self.trials / (8 + stations as u64));
+        let outcomes = (trials_each / 1000).clamp(8, 192);
+        let limits = Limits { outcomes: outcomes as usize, work: 16 * outcomes, least_mass: 0.5 / outcomes as f64 };
+        let reach = if bulk > Self::MOST_BULK / 16 || trials_each < 500 { 0 } else { 64 };
+        (bulk <= Self::MOST_BULK).then_some((limits, reach))
+    }
+}

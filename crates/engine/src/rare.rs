@@ -1,0 +1,126 @@
+//! Keeps a sample from being taken for a certainty.
+//!
+//! A sample's standard error knows nothing of an outcome that no trial drew. So each sample is checked against the
+//! solver's means and ranges where those are cheap, and otherwise against the largest amounts in the rules. Where rare
+//! outcomes matter, the case is solved, or if it cannot be, its errors are widened to allow for them.
+
+use crate::budget::{Budget, SolverBudget};
+use crate::column::{Column, Found, Quantity};
+use crate::figures::Figures;
+use crate::model::{Measured, Model};
+use crate::program::{Op, Role, Var};
+use crate::scout::{scout, unseen_chance};
+use crate::watch::Watch;
+use downtime_rules::language::Diagnostic;
+
+/// Whoever asks for fewer trials than this wants to see trials, so they are never put aside for a solution.
+const FEWEST_REPLACED: u64 = 100;
+/// How often a trial is taken to draw from any one table, at most.
+const MOST_DRAWS: f64 = 10_000.0;
+
+impl Model {
+    /// The figures of [`Model::sample`], made to allow for outcomes too rare for the trials. They may then be exact.
+    pub fn estimate(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Figures, Diagnostic> {
+        let run = |model: &Self, purpose: &str| {
+            let (sample, budget) = model.sample_once(trials, seed, purpose, watch)?;
+            Ok::<_, Diagnostic>((model.allow_for_rare_outcomes(sample, trials, budget), budget))
+        };
+        let (at_horizon, budget) = run(self, purpose)?;
+        let again = |model: &Self, name: &str| {
+            let solved = budget.for_solving_instead().and_then(|budget| model.solve_within(budget).ok());
+            let solved = solved.filter(Measured::has_gold_distribution);
+            solved.map_or_else(|| Ok(run(model, &format!("{purpose} {name}"))?.0), Ok)
+        };
+        if at_horizon.trials.is_none() {
+            return self.with_solved_pay(at_horizon);
+        }
+        self.with_pay(at_horizon, &again, watch)
+    }
+
+    fn allow_for_rare_outcomes(&self, mut sample: Measured, trials: u64, budget: Budget) -> Measured {
+        let may_replace = trials >= FEWEST_REPLACED;
+        let truth = match self.solve_within(budget.for_a_check()) {
+            Ok(truth) => Some(truth),
+            Err(_) if self.bound_unseen(&mut sample, trials, budget) && may_replace => {
+                self.solve_within(budget.for_a_doubt()).ok()
+            }
+            Err(_) => None,
+        };
+        let Some(truth) = truth else { return sample };
+        let mut is_misleading = false;
+        for ((column, found), truth) in self.columns.iter().zip(&mut sample.found).zip(&truth.found) {
+            let (Some(found), Some(truth)) = (found, truth) else { continue };
+            found.bounds = truth.bounds;
+            found.allowance = 0.0;
+            if !column.is_partial() && misses_rare_outcomes(found, truth, trials) {
+                found.allowance = truth.measure.sd / (trials as f64).sqrt();
+                is_misleading |= self.is_amount(column, &sample.money);
+            }
+        }
+        let is_replaced = is_misleading && may_replace;
+        is_replaced.then(|| self.solve_within(SolverBudget::FULL).ok()).flatten().unwrap_or(sample)
+    }
+
+    /// Whether it is money or time, and not a count of events. One missed event is only ever a small error in a count.
+    fn is_amount(&self, column: &Column, money: &[Var]) -> bool {
+        column.is_paid() || column.quantity == Quantity::Days || column.vars.iter().any(|var| money.contains(var))
+    }
+
+    /// Gives each column an allowance for what the sample may have missed, where that is not small beside its error.
+    /// Returns whether any amount needed one.
+    fn bound_unseen(&self, sample: &mut Measured, trials: u64, budget: Budget) -> bool {
+        let program = &self.lowered.program;
+        let has_dice = program.code.iter().filter_map(|it| it.op.expr()).any(|expr| expr.rolls());
+        let steps = if has_dice { budget.for_scouts() } else { 0 };
+        let scouted = scout(program, &self.columns, &sample.found, trials, steps, self.stream(0, "scout").random(0));
+        let mut is_doubtful = false;
+        for ((column, found), scouted) in self.columns.iter().zip(&mut sample.found).zip(scouted) {
+            let Some(found) = found.as_mut() else { continue };
+            let measure = &found.measure;
+            match self.largest_unseen_step(column, trials).filter(|_| has_dice) {
+                None if measure.min == measure.max => found.bounds = Some((measure.min, measure.max)),
+                _ if column.is_partial() || column.quantity == Quantity::Finished => {}
+                step => {
+                    // The furthest trial stands for the others like it that were not drawn.
+                    let furthest = (measure.max - measure.mean).max(measure.mean - measure.min);
+                    let allowance = scouted.max(step.unwrap_or(0.0)).max(furthest * unseen_chance(trials));
+                    let matters = allowance > measure.se / 2.0 || measure.variance_in_rare_trials(trials).is_some();
+                    found.allowance = if matters { allowance } else { 0.0 };
+                    is_doubtful |= found.allowance > 0.0 && self.is_amount(column, &sample.money);
+                }
+            }
+        }
+        is_doubtful
+    }
+
+    /// How far one step that no trial took could move a column's mean. `None` if no step moves it at all.
+    fn largest_unseen_step(&self, column: &Column, trials: u64) -> Option<f64> {
+        let (program, unseen) = (&self.lowered.program, unseen_chance(trials));
+        let is_time = matches!(column.quantity, Quantity::Days | Quantity::Finished | Quantity::TimeToFinish);
+        if is_time && !self.has_goal() && self.is_cut_at_horizon() {
+            return None;
+        }
+        let Ok(graph) = &self.graph else {
+            // Without tables the amounts are not known, but a tally counts at least 1.
+            let adds = program.code.iter().any(|it| matches!(&it.op, Op::Add(var, _) if column.vars.contains(var)));
+            let is_tally = matches!(column.quantity, Quantity::Failures | Quantity::Variable(Role::Tally { .. }));
+            return (adds || is_time).then_some(if is_tally { unseen } else { 0.0 });
+        };
+        let lanes = if is_time { vec![0] } else { graph.lanes_of(&column.vars) };
+        let moves = graph.edges().filter_map(|edge| {
+            let step: f64 = lanes.iter().map(|&lane| edge.adds[lane] as f64 / graph.lanes[lane].scale as f64).sum();
+            (step != 0.0).then(|| step.abs() * unseen.min(edge.chance * MOST_DRAWS))
+        });
+        moves.reduce(f64::max).or((is_time || column.is_carried).then_some(0.0))
+    }
+}
+
+/// Whether a sample's mean is off because its spread is not the true one, or rests on a handful of trials.
+fn misses_rare_outcomes(sample: &Found, truth: &Found, trials: u64) -> bool {
+    let (sample, truth) = (&sample.measure, &truth.measure);
+    // The second term is several standard errors of an ordinary sample's spread.
+    let leeway = 1.2 + 4.0 / (trials as f64).sqrt();
+    let is_spread_wrong = sample.sd.max(truth.sd) > leeway * sample.sd.min(truth.sd);
+    let is_off = (sample.mean - truth.mean).abs() > 1e-9 * truth.mean.abs();
+    is_off && (is_spread_wrong || sample.variance_in_rare_trials(trials).is_some())
+}
