@@ -2,4 +2,7 @@
 
 mod classes;
 mod foundry;
+mod language;
+mod mistakes;
 mod scenario;
+mod tables;
