@@ -148,3 +148,34 @@ fn a_point_that_could_mark_thousands() {
     let message = refusal("horizon = '1.000 days'\n[strategies.a]\nsteps = ['mine.dig']");
     assert!(message.contains("write `1000` for thousands, or `1` for decimals"), "{message}");
 }
+
+#[test]
+fn a_goal_that_is_a_slip_is_refused_with_its_cure_by_every_command() {
+    for (goal, cure) in [
+        ("1000 gp", "`gold >= 1000 gp`"),
+        ("2 * 3 weeks", "`elapsed >= 2 * 3 weeks`"),
+        ("gold", "`gold >= 1000 gp`"),
+        ("gold >= 500", "the same kind of unit"),
+        ("money >= 500 gp", "`gold`"),
+        ("d20", "`d20 >= 15`"),
+    ] {
+        for command in [["run", "xanathar.work"], ["trace", "xanathar.work"], ["best", "xanathar"]] {
+            let message = Folder::new().run(&[command[0], command[1], "--until", goal]).refusal();
+            assert!(message.contains(cure), "{message}");
+        }
+    }
+}
+
+#[test]
+fn every_value_of_a_scenario_is_checked_even_if_no_rule_reads_it() {
+    let step = "[strategies.a]\nsteps = ['mine.shore_up']";
+    for (plan, line) in [
+        ("[strategies.a]\nsteps = [{ do = 'mine.dig', when = '10%' }]".to_owned(), 2),
+        (format!("{step}\n[rulings]\nupkeep = '1 gp + 1 day'"), 4),
+        (format!("{step}\n[prices]\ncomplication = 'fine * 2'"), 4),
+        (format!("{step}\n[characters.a]\nhit_die = 'd8 + luk'"), 4),
+    ] {
+        let message = refusal(&plan);
+        assert!(message.contains(&format!("plan.toml:{line}:")), "{message}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Sorts a program's variables into accumulators, registers and node identity.
 
 use super::MOST_REGISTERS;
-use crate::program::{CLOCK, Expr, Op, Operation, Program, Role, Var};
+use crate::program::{CLOCK, Expr, Op, Operation, Program, Role, Value, Var};
 
 #[derive(PartialEq)]
 pub struct Layout {
@@ -63,9 +63,21 @@ impl Layout {
         }
         // Any reading but a direct comparison puts a variable in the node.
         let mut in_node: Vec<bool> = total.iter().map(|is_total| !is_total).collect();
+        // A register holds `none` as 0. They are alike in sums and in order, but they are not equal.
+        let mut may_be_none: Vec<bool> = program.variables.iter().map(|it| it.start == Value::Nothing).collect();
+        for op in ops() {
+            if let Op::Set(var, value) = op {
+                may_be_none[*var] |= !value.is_surely_amount();
+            }
+        }
+        let is_amount =
+            |expr: &Expr| if let Expr::Var(var) = expr { !may_be_none[*var] } else { expr.is_surely_amount() };
         for op in ops() {
             let read = match op {
-                Op::Branch(condition, _) if let Some((var, _, other)) = comparison(condition, |var| total[var]) => {
+                Op::Branch(condition, _)
+                    if let Some((var, [less, _, greater], other)) = comparison(condition, |var| total[var]) =>
+                {
+                    in_node[var] |= less == greater && (may_be_none[var] || !is_amount(other));
                     tested[var] = true;
                     large[var] |= !is_small(other);
                     Some(other)

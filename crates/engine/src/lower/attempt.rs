@@ -3,24 +3,18 @@
 //! A rehearsal runs the rules as far as their first stretch of time, changing nothing. It adds up what has to be paid,
 //! and it lets the attempt start as soon as it meets something that depends on a roll.
 
-use std::sync::Arc;
-
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::builder::Label;
-use super::options::Given;
-use super::scope::Frame;
+use super::options::{Given, settings};
 use super::{Lowerer, Lowering};
 use crate::program::{Demand, Expr, GOLD, Operation, Value, Var};
-use downtime_rules::language::syntax::{self, Activity, Call};
-use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
+use downtime_rules::language::Diagnostic;
 use downtime_rules::quantity::Number;
-use downtime_rules::rulebook::Rulebook;
+use downtime_rules::rulebook::tree::{self, Activity, Arguments, Id, Reason};
 use downtime_rules::scenario::Step;
 
 pub struct Attempt {
-    pub options: IndexMap<Name, Expr>,
     /// The share of time spent that is work.
     pub work_share: Number,
     end: Label,
@@ -38,19 +32,12 @@ pub struct Rehearsal {
 }
 
 impl Lowerer<'_> {
-    pub fn step_activity(&self, step: &Step) -> Lowering<(Arc<Rulebook>, Arc<Activity>)> {
-        let book = self.rulebook(&syntax::Word { name: step.rulebook.clone(), span: step.span.clone() })?;
-        let unknown = || Diagnostic::unknown(&step.span, "activity", &step.activity, book.activities.keys());
-        let activity = book.activities.get(&step.activity).ok_or_else(unknown)?.clone();
-        Ok((book, activity))
-    }
-
     /// Lowers a step's attempt, or goes to `refused` if it cannot start. `begin` runs once it is sure to.
     pub fn step_attempt(&mut self, step: &Step, refused: Label, begin: impl FnOnce(&mut Self)) -> Lowering {
-        let (book, activity) = self.step_activity(step)?;
-        let given: Vec<_> = step.options.iter().map(|(word, setting)| (word, Given::Setting(setting))).collect();
-        self.within(Frame::new(&book), |this| {
-            let (options, provisos) = this.bind_options(&activity, &given)?;
+        let id = self.step_activity(step)?;
+        let activity = self.library.activity(id);
+        self.inside(id, |this| {
+            let provisos = this.bind_options(activity, &settings(step, activity)?)?;
             for (test, reason) in provisos {
                 let fine = this.code.label();
                 this.code.jump_if(test, fine);
@@ -60,7 +47,7 @@ impl Lowerer<'_> {
             let (due, start) = (this.code.scratch(), this.code.label());
             this.code.set(due, Expr::whole(0));
             this.rehearsal = Some(Rehearsal { unknown: FxHashSet::default(), due, start, refused, never: None });
-            let rehearsed = this.body(&activity, options.clone());
+            let rehearsed = this.body(activity);
             this.start_now();
             let never =
                 this.rehearsal.take().and_then(|rehearsal| rehearsal.never).filter(|_| !this.code.is_wanted(start));
@@ -69,29 +56,28 @@ impl Lowerer<'_> {
             this.code.place(start);
             this.code.span = step.span.clone();
             begin(this);
-            this.body(&activity, options)
+            this.body(activity)
         })
     }
 
-    pub fn nested_attempt(&mut self, call: &Call) -> Lowering {
-        let book = call.rulebook.as_ref().map_or(Ok(self.frame.book.clone()), |word| self.rulebook(word))?;
-        let unknown = || Diagnostic::unknown(&call.name.span, "activity", &call.name.name, book.activities.keys());
-        let activity = book.activities.get(&call.name.name).ok_or_else(unknown)?;
-        let caller = self.frame.clone();
-        let mut given = Vec::new();
-        for (name, value) in &call.arguments {
-            let nameless =
-                || Diagnostic::at(&value.span, "an option needs its name here").help("write it as `name = value`");
-            given.push((name.as_ref().ok_or_else(nameless)?, Given::Rule(value, &caller)));
-        }
-        self.within(Frame::new(&book), |this| {
-            let (options, _) = this.bind_options(activity, &given)?;
-            this.body(activity, options)
+    pub fn nested_attempt(&mut self, id: Id, options: &Arguments) -> Lowering {
+        let (activity, caller) = (self.library.activity(id), self.frame.clone());
+        let given: Vec<_> = options.iter().map(|value| Some(Given::Rule(value.as_ref()?, &caller))).collect();
+        self.inside(id, |this| {
+            for (test, reason) in this.bind_options(activity, &given)? {
+                let [fine, outside] = [(); 2].map(|()| this.code.label());
+                this.branch(test, fine, outside);
+                this.code.place(outside);
+                let problem = Diagnostic::at(&this.code.span, format!("this activity cannot be done: {reason}"));
+                this.copy(Expr::fail(problem.help("keep the value within those limits, with `min`, `max` or an `if`")));
+                this.code.place(fine);
+            }
+            this.body(activity)
         })
     }
 
-    fn body(&mut self, activity: &Activity, options: IndexMap<Name, Expr>) -> Lowering {
-        let work_share = match activity.works.as_ref().or(self.frame.book.clone().works.as_ref()) {
+    fn body(&mut self, activity: &Activity) -> Lowering {
+        let work_share = match &activity.works {
             Some(works) => {
                 let worked = Operation::Demand(Demand::Time)
                     .apply(&[self.fixed(works)?])
@@ -101,10 +87,10 @@ impl Lowerer<'_> {
             None => Number::ONE,
         };
         let end = self.code.label();
-        let outer = self.attempt.replace(Attempt { options, work_share, end });
+        let outer = self.attempt.replace(Attempt { work_share, end });
         let result = self.within(self.frame.clone(), |this| {
             this.scoped(&activity.body, |this| {
-                this.block(&activity.body)?;
+                this.block(&activity.body.statements)?;
                 this.code.place(end);
                 Ok(())
             })
@@ -133,11 +119,8 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn requires(&mut self, condition: &syntax::Expr, reason: Option<&str>) -> Lowering {
-        let reason = match reason {
-            Some(reason) => self.fill_in(reason, &condition.span)?,
-            None => format!("needs {}", condition.span.text()),
-        };
+    pub fn requires(&mut self, condition: &tree::Expr, reason: &Reason) -> Lowering {
+        let reason = self.fill_in(reason)?;
         let (met, unmet) = (self.code.label(), self.code.label());
         self.condition(condition, met, unmet)?;
         let never = self.code.is_wanted(unmet) && !self.code.is_wanted(met);
@@ -153,17 +136,17 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Puts in the value of each `{expression}` in a reason.
-    fn fill_in(&mut self, reason: &str, at: &Span) -> Lowering<String> {
-        let Some((before, (inner, after))) =
-            reason.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
-        else {
-            return Ok(reason.to_owned());
-        };
-        let value = parse_expression(&Span::whole("", inner)).and_then(|expr| self.pure(&expr));
-        let value = value.map_err(|problem| Diagnostic { span: Some(at.clone()), ..problem })?;
-        let shown = value.constant().map_or(inner.to_owned(), Value::to_string).replace('_', " ");
-        Ok(format!("{before}{shown}{}", self.nested(at, |this| this.fill_in(after, at))?))
+    /// A quoted value that is not known in advance is shown as it was written.
+    fn fill_in(&mut self, reason: &Reason) -> Lowering<String> {
+        let mut filled = String::new();
+        for (text, quoted) in reason {
+            filled += text;
+            if let Some(quoted) = quoted {
+                let shown = self.pure(quoted)?.constant().map_or(quoted.span.text().to_owned(), Value::to_string);
+                filled += &shown.replace('_', " ");
+            }
+        }
+        Ok(filled)
     }
 
     /// The attempt cannot start, or if it has, cannot go on.

@@ -2,27 +2,51 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::options::check_kind;
 use super::scope::Frame;
 use super::{Lowerer, Lowering};
 use crate::program::{Expr, Operation, Role, Value, Var};
-use downtime_rules::language::syntax::{Possession, PossessionKind, TallyKind};
+use downtime_rules::language::syntax::{PossessionKind, TallyKind};
 use downtime_rules::language::{Diagnostic, Function, Name, Span};
 use downtime_rules::rulebook::Rulebook;
+use downtime_rules::rulebook::tree::Id;
 
-/// A possession, and the rulebook that declares it.
-pub type Declared = (Arc<Rulebook>, Arc<Possession>);
+/// The variables that last through a trial.
+#[derive(Default)]
+pub struct Kept {
+    /// Those that some rule changes. Any other is a constant.
+    pub changing: IndexSet<Role>,
+    /// The scenario's words that may be tallies, and whether some rule counts each.
+    asked: IndexMap<Name, bool>,
+    lasting: IndexMap<Role, Var>,
+    tallies: IndexMap<Name, Var>,
+}
+
+impl Kept {
+    /// How much is known that earlier rules may have been lowered without.
+    pub fn learnt(&self) -> usize {
+        self.changing.len() + self.asked.values().filter(|is_counted| **is_counted).count()
+    }
+
+    pub fn for_next_pass(self) -> Self {
+        Self { changing: self.changing, asked: self.asked, ..Self::default() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.lasting.len() + self.tallies.len()
+    }
+}
 
 impl Lowerer<'_> {
     /// The variable that lasts through a trial in this role.
     pub fn lasting(&mut self, role: Role, start: Value) -> Var {
-        *self.lasting.entry(role.clone()).or_insert_with(|| self.code.variable(role, start))
+        *self.kept.lasting.entry(role.clone()).or_insert_with(|| self.code.variable(role, start))
     }
 
     fn current(&mut self, role: Role, start: Value) -> Expr {
-        if self.changing.contains(&role) && !self.at_start {
+        if self.kept.changing.contains(&role) && !self.frame.at_start {
             Expr::Var(self.lasting(role, start))
         } else {
             Expr::Const(start)
@@ -34,53 +58,52 @@ impl Lowerer<'_> {
         std::iter::once(&self.frame.book).chain(self.library.books())
     }
 
-    pub fn find_possession(&self, name: &Name) -> Option<Declared> {
-        self.every_book().find_map(|book| Some((book.clone(), book.possessions.get(name)?.clone())))
+    pub fn find_possession(&self, name: &Name) -> Option<Id> {
+        self.library.find_possession(&self.frame.book, name)
     }
 
-    fn starting(&mut self, book: &Arc<Rulebook>, declared: &Possession, name: &Name) -> Lowering<Expr> {
-        let was_at_start = std::mem::replace(&mut self.at_start, true);
-        let usual = match &declared.start {
-            Some(start) => self.declared(book, start),
-            None if declared.kind == PossessionKind::Trait => Ok(Expr::Const(Value::Flag(false))),
-            None => Ok(Expr::whole(0)),
-        };
-        let start = match self.character.possessions.get(name) {
-            Some(own) => usual.and_then(|usual| {
-                let value = self.in_scenario(|this| this.pure(own))?;
-                check_kind(name, &usual, &value, &own.span)?;
-                if let Some(limits) = declared.limits.as_ref().filter(|_| !value.same_as(&usual)) {
-                    self.within(Frame::new(book), |this| this.check_limits(name, limits, &value, &own.span))?;
-                }
-                Ok(value)
-            }),
-            None => usual,
-        };
-        self.at_start = was_at_start;
-        start
+    fn starting(&mut self, id: Id, name: &Name) -> Lowering<Expr> {
+        let (possession, own) = (self.library.possession(id), self.character.possessions.get(name));
+        let own = own.map(|own| self.resolve(own));
+        self.within(Frame { at_start: true, ..self.frame.callee(self.library.book(id)) }, |this| {
+            let usual = match &possession.start {
+                Some(start) => this.pure(start)?,
+                None if possession.declared.kind == PossessionKind::Trait => Expr::Const(Value::Flag(false)),
+                None => Expr::whole(0),
+            };
+            let Some(own) = own else { return Ok(usual) };
+            let value = this.pure(&own)?;
+            check_kind(name, &usual, &value, &own.span)?;
+            if let Some(limits) = possession.limits.as_ref().filter(|_| !value.same_as(&usual)) {
+                this.check_limits(name, limits, &value, &own.span)?;
+            }
+            Ok(value)
+        })
     }
 
     /// A number outside its limits is a mistake even if no rule reads it.
-    pub fn check_character(&mut self, book: &Arc<Rulebook>) -> Lowering {
-        for (name, declared) in &book.possessions {
-            if declared.limits.is_some() && self.character.possessions.contains_key(name) {
-                self.starting(book, declared, name)?;
+    pub fn check_character(&mut self, book: &Rulebook) -> Lowering {
+        for (name, _) in book.possessions.iter().filter(|(_, declared)| declared.limits.is_some()) {
+            if let Some(id) =
+                self.library.find_possession(book, name).filter(|_| self.character.possessions.contains_key(name))
+            {
+                self.starting(id, name)?;
             }
         }
         Ok(())
     }
 
     /// `name` differs from the declared one for a member of a family.
-    pub fn possession(&mut self, book: &Arc<Rulebook>, declared: &Possession, name: &Name) -> Lowering<Expr> {
-        Ok(match self.starting(book, declared, name)? {
+    pub fn possession(&mut self, id: Id, name: &Name) -> Lowering<Expr> {
+        Ok(match self.starting(id, name)? {
             Expr::Const(start) => self.current(Role::Possession(name.clone()), start),
             dice => dice,
         })
     }
 
     /// The variable of a possession that a rule is about to change.
-    pub fn changed_possession(&mut self, (book, declared): &Declared, name: &Name, span: &Span) -> Lowering<Var> {
-        let start = match self.starting(book, declared, name)? {
+    pub fn changed_possession(&mut self, id: Id, name: &Name, span: &Span) -> Lowering<Var> {
+        let start = match self.starting(id, name)? {
             Expr::Const(start) => start,
             Expr::Fail(problem) => return Err((*problem).clone()),
             _ => {
@@ -88,7 +111,7 @@ impl Lowerer<'_> {
                     .help("give it a fixed starting value, and roll in the rule"));
             }
         };
-        self.changing.insert(Role::Possession(name.clone()));
+        self.kept.changing.insert(Role::Possession(name.clone()));
         let var = self.lasting(Role::Possession(name.clone()), start.clone());
         self.note_holds(var, &Expr::Const(start));
         Ok(var)
@@ -99,13 +122,13 @@ impl Lowerer<'_> {
     }
 
     pub fn changed_training(&mut self, skill: &Name) -> Var {
-        self.changing.insert(Role::Training(skill.clone()));
+        self.kept.changing.insert(Role::Training(skill.clone()));
         self.lasting(Role::Training(skill.clone()), self.starting_training(skill))
     }
 
     /// A tally's variable. A member of a family takes its kind and label from the family.
     pub fn tally(&mut self, name: &Name, family: Option<&Name>) -> Var {
-        if let Some(&var) = self.tallies.get(name) {
+        if let Some(&var) = self.kept.tallies.get(name) {
             return var;
         }
         let declared: Vec<_> = self.every_book().filter_map(|book| book.tallies.get(family.unwrap_or(name))).collect();
@@ -121,14 +144,21 @@ impl Lowerer<'_> {
             }
         };
         let var = self.code.variable(Role::Tally { name: name.clone(), label, kind }, Value::whole(0));
-        self.tallies.insert(name.clone(), var);
+        self.kept.tallies.insert(name.clone(), var);
+        self.kept.asked.entry(name.clone()).and_modify(|is_counted| *is_counted = true);
         var
+    }
+
+    pub fn tally_or_label(&mut self, name: &Name) -> Expr {
+        let is_counted = *self.kept.asked.entry(name.clone()).or_insert(self.kept.tallies.contains_key(name));
+        if is_counted { Expr::Var(self.tally(name, None)) } else { Expr::Const(Value::Label(name.clone())) }
     }
 
     /// How the tables read so far spell a name, such as `L.M. Bass`.
     fn as_in_a_table(&self, name: &Name) -> Option<String> {
         const MOST_SEARCHED: usize = 10_000;
-        let mut cells = self.sheets.values().flat_map(|sheet| sheet.table.rows.iter().flatten()).take(MOST_SEARCHED);
+        let mut cells =
+            self.holdings.sheets.values().flat_map(|sheet| sheet.table.rows.iter().flatten()).take(MOST_SEARCHED);
         let is_it = |text: &str| !text.contains('_') && Name::new(text) == *name;
         cells.find(|cell| cell.key.name.as_ref() == Some(name) && is_it(&cell.text)).map(|cell| cell.text.clone())
     }
@@ -166,27 +196,26 @@ impl Lowerer<'_> {
     /// `None` if the function has no answer for that name.
     fn look_up(&mut self, function: Function, name: &Name, span: &Span) -> Lowering<Option<Expr>> {
         let declared = self.find_possession(name);
-        let is_ability = declared.as_ref().is_some_and(|(_, found)| found.kind == PossessionKind::Ability);
+        let is_ability =
+            declared.is_some_and(|id| self.library.possession(id).declared.kind == PossessionKind::Ability);
         let usual = self.every_book().find_map(|book| book.skills.get(name).cloned());
         let as_skill = usual.map(|usual| self.character.ability_for.get(name).cloned().or(usual));
         let ability = if is_ability { Some(Some(name.clone())) } else { as_skill };
         let role = Role::Training(name.clone());
         Ok(match (function, declared, ability) {
-            (Function::Has | Function::Score, Some((book, found)), _)
-                if is_ability == (function == Function::Score) =>
-            {
-                Some(self.possession(&book, &found, name)?)
+            (Function::Has | Function::Score, Some(id), _) if is_ability == (function == Function::Score) => {
+                Some(self.possession(id, name)?)
             }
             (Function::AbilityFor, _, Some(ability)) => Some(Expr::Const(ability.map_or(Value::Nothing, Value::Label))),
             // Whatever a rule teaches can be asked about, even if no rulebook declares it as a skill.
-            (Function::Training, _, ability) if ability.is_some() || self.changing.contains(&role) => {
+            (Function::Training, _, ability) if ability.is_some() || self.kept.changing.contains(&role) => {
                 Some(self.current(role, self.starting_training(name)))
             }
             (Function::FlatBonus, _, Some(ability)) => {
                 let applies = |key: &Name| key == name || &**key == "all" || Some(key) == ability.as_ref();
                 let mut total = Expr::whole(0);
                 for (_, bonus) in self.character.bonuses.iter().filter(|(key, _)| applies(key)) {
-                    total = Expr::apply(Operation::Add, [total, self.in_scenario(|this| this.pure(bonus))?], span);
+                    total = Expr::apply(Operation::Add, [total, self.pure(&self.resolve(bonus))?], span);
                 }
                 Some(total)
             }

@@ -2,53 +2,25 @@
 
 use super::builder::Label;
 use super::{Lowerer, Lowering};
-use crate::program::{Chancy, Demand, Expr, Op, Operation, Value, Var};
-use downtime_rules::language::syntax::{self, Block, ExprKind, Operator, Pattern, Statement, StatementKind, Word};
-use downtime_rules::language::{Diagnostic, Name, Span, Standard};
-use downtime_rules::rulebook::Meaning;
-
-/// Each name that a block assigns, and whether it does so with an index.
-fn assigned(block: &Block, names: &mut Vec<(Name, bool)>) {
-    for statement in block {
-        match &statement.kind {
-            StatementKind::Assign { target, index, .. } => names.push((target.name.clone(), index.is_some())),
-            StatementKind::Reroll { pool, .. } => names.push((pool.name.clone(), false)),
-            StatementKind::For { item, body, .. } => {
-                names.push((item.name.clone(), false));
-                assigned(body, names);
-            }
-            StatementKind::If { then, otherwise, .. } => {
-                [then, otherwise].into_iter().for_each(|arm| assigned(arm, names))
-            }
-            StatementKind::Match { arms, .. } => arms.iter().for_each(|(_, arm)| assigned(arm, names)),
-            StatementKind::While { body, .. }
-            | StatementKind::Repeat { body, .. }
-            | StatementKind::Scale { body, .. }
-            | StatementKind::Spend { every: Some((_, body)), .. } => assigned(body, names),
-            _ => {}
-        }
-    }
-}
+use crate::program::{Chancy, Demand, Expr, Op, Operation, Rounding, Value, Var};
+use downtime_rules::language::syntax::Operator;
+use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::rulebook::tree::{
+    self, Block, Body, ExprKind, Family, Pattern, Statement, StatementKind, statements_in,
+};
 
 impl Lowerer<'_> {
     /// Lowers the body of an activity or a procedure, whose variables start unset and end with it.
-    pub fn scoped(&mut self, body: &Block, lower: impl FnOnce(&mut Self) -> Lowering) -> Lowering {
+    pub fn scoped(&mut self, body: &Body, lower: impl FnOnce(&mut Self) -> Lowering) -> Lowering {
         let clear = self.code.is_reachable().then_some(self.code.instructions.len());
         self.code.emit(Op::Clear(Vec::new()));
-        let mut names = Vec::new();
-        assigned(body, &mut names);
-        for (name, indexed) in names {
-            let has_value = matches!(self.frame.book.meaning(&name), Some(Meaning::Option(_) | Meaning::Ruling(_)));
-            if indexed {
-                self.frame.families.push(name);
-            } else if !self.frame.slots.contains_key(&name) && (has_value || self.frame.bound.contains_key(&name)) {
-                // A rule that changes an option or a ruling changes its own copy.
-                let value = self.word(&name, &self.code.span.clone())?;
-                self.frame.bound.shift_remove(&name);
-                let var = self.slot(&name);
-                self.assign(var, value);
-            }
+        for (name, copy) in body.copies.iter().filter_map(|copy| Some((copy.variable()?, copy))) {
+            let value = self.expr(copy)?;
+            self.frame.bound.shift_remove(name);
+            let var = self.slot(name);
+            self.assign(var, value);
         }
+        self.frame.runs_once = true;
         lower(self)?;
         self.frame.slots.values().for_each(|&var| self.code.know(var, None));
         if let Some(at) = clear {
@@ -71,9 +43,7 @@ impl Lowerer<'_> {
 
     fn statement(&mut self, Statement { kind, span }: &Statement) -> Lowering {
         match kind {
-            StatementKind::Assign { target, index, operator, value } => {
-                self.assignment(target, index.as_ref(), *operator, value)?
-            }
+            StatementKind::Assign { target, operator, value } => self.assignment(target, *operator, value)?,
             StatementKind::Spend { time, cost, worked, every } => {
                 self.spend(time, cost.as_ref(), *worked, every.as_ref())?
             }
@@ -82,9 +52,13 @@ impl Lowerer<'_> {
             StatementKind::Tally { amount, what } => self.count(amount.as_ref(), what)?,
             StatementKind::Gain { amount, what } => self.gain(amount.as_ref(), what)?,
             StatementKind::Use { amount, what } => self.use_up(amount.as_ref(), what)?,
-            StatementKind::Learn { skill, expertise } => self.learn(skill, *expertise)?,
-            StatementKind::Requires { condition, reason } => self.requires(condition, reason.as_deref())?,
-            StatementKind::Reroll { pool, except, which } => self.reroll(pool, *except, which, span)?,
+            StatementKind::Learn { what, expertise } => self.learn(what, *expertise)?,
+            StatementKind::Requires { condition, reason } => self.requires(condition, reason)?,
+            StatementKind::Reroll { pool, kept } => {
+                let var = self.variable_set(pool, true)?;
+                let parts = [Expr::Var(var), self.expr(kept)?];
+                self.assign(var, Expr::Roll(Chancy::Refill, parts.into(), span.clone()));
+            }
             StatementKind::If { condition, then, otherwise } => {
                 let [yes, no, end] = [(); 3].map(|()| self.code.label());
                 self.condition(condition, yes, no)?;
@@ -107,10 +81,7 @@ impl Lowerer<'_> {
             }
             StatementKind::For { item, items, last, body } => self.for_each(item, items, last.as_ref(), body, span)?,
             StatementKind::Break => {
-                let misplaced = || {
-                    Diagnostic::at(span, "there is no loop here to break out of").help("use `stop` to end the attempt")
-                };
-                self.code.jump(*self.frame.breaks.last().ok_or_else(misplaced)?);
+                self.code.jump(*self.frame.breaks.last().expect("`break` resolves only inside a loop"))
             }
             StatementKind::Return(value) if let Some((exit, result)) = self.frame.exit => {
                 let value = self.exprs(value)?.pop().unwrap_or(Expr::Const(Value::Nothing));
@@ -118,8 +89,8 @@ impl Lowerer<'_> {
                 self.leave(exit);
             }
             StatementKind::Stop | StatementKind::Return(_) => self.stop(),
-            StatementKind::Do(call) => self.nested_attempt(call)?,
-            StatementKind::Call(call) => drop(self.call(call, span)?),
+            StatementKind::Do { activity, options, .. } => self.nested_attempt(*activity, options)?,
+            StatementKind::Call(call) => drop(self.expr(call)?),
             StatementKind::Scale { changes, body } => {
                 let outer = self.scales.len();
                 self.scales.extend(changes.iter().map(|(what, to)| (*what, to.clone(), self.frame.clone())));
@@ -131,7 +102,7 @@ impl Lowerer<'_> {
     }
 
     /// `and`, `or` and `not` become branches, which leaves each comparison in plain sight of the tabulator.
-    pub fn condition(&mut self, condition: &syntax::Expr, yes: Label, no: Label) -> Lowering {
+    pub fn condition(&mut self, condition: &tree::Expr, yes: Label, no: Label) -> Lowering {
         match &condition.kind {
             _ if !self.code.is_reachable() => {}
             ExprKind::Not(inner) => self.condition(inner, no, yes)?,
@@ -177,57 +148,39 @@ impl Lowerer<'_> {
         if matches!(value, Expr::Const(_) | Expr::Var(_)) { value } else { self.copy(value) }
     }
 
-    fn assignment(
-        &mut self,
-        target: &Word,
-        index: Option<&syntax::Expr>,
-        operator: Option<Operator>,
-        value: &syntax::Expr,
-    ) -> Lowering {
-        let Word { name: family, span } = target;
-        // `x = x + 1` is a running total too.
-        let (operator, value) = match (&value.kind, operator) {
-            (ExprKind::Binary(sign @ (Operator::Add | Operator::Subtract), left, more), None)
-                if index.is_none()
-                    && matches!(&left.kind, ExprKind::Word(name) if name == family)
-                    && (self.frame.slots.contains_key(family) || self.frame.book.possessions.contains_key(family)) =>
-            {
-                (Some(*sign), &**more)
-            }
-            _ => (operator, value),
-        };
-        let name = index.map_or(Ok(family.clone()), |index| self.member(family, index))?;
+    /// The variable that a target is. `reads` says whether its present value matters.
+    fn variable_set(&mut self, target: &tree::Expr, reads: bool) -> Lowering<Var> {
+        match &target.kind {
+            ExprKind::Variable(name, until_set) => Ok(self.changed_slot(name, until_set.as_deref().filter(|_| reads))),
+            ExprKind::Member(_, family, key) => self.member(family, key).map(|name| self.slot(&name)),
+            _ => Err(self.expr(target).err().unwrap_or_else(|| {
+                Diagnostic::at(&target.span, "this cannot be changed").help("copy it to a variable, and change that")
+            })),
+        }
+    }
+
+    fn assignment(&mut self, target: &tree::Expr, operator: Option<Operator>, value: &tree::Expr) -> Lowering {
+        let (span, adds) = (&target.span, operator.is_some());
         let mut value = self.expr(value)?;
         if operator == Some(Operator::Subtract) {
             value = Expr::apply(Operation::Negate, [value], span);
         }
-        if !self.frame.slots.contains_key(&name) {
-            // An ability has a long name too.
-            let name = self.frame.book.ability(&name).map_or(name.clone(), |ability| ability.name.name.clone());
-            if let Some(declared) =
-                [&name, family].into_iter().find_map(|name| self.frame.book.possessions.get(name).cloned())
-            {
+        let var = match &target.kind {
+            ExprKind::Possession(id) => {
                 return self.change_possession(
-                    &(self.frame.book.clone(), declared),
-                    &name,
-                    operator.is_some(),
+                    *id,
+                    &self.library.possession(*id).declared.name.name,
+                    adds,
                     value,
                     span,
                 );
             }
-            let help = match Standard::named(&name) {
-                Some(Standard::Gold) => Some("use `earn` or `pay` to change the purse".into()),
-                Some(Standard::Elapsed) => Some("use `spend` or `wait` to pass time".into()),
-                _ => operator
-                    .map(|_| format!("give it a starting value first, as in `{name} = 0`, or declare it as a `stock`")),
-            };
-            if let Some(help) = help {
-                return Err(
-                    Diagnostic::at(span, format!("`{name}` is not a variable that can be changed here")).help(help)
-                );
+            ExprKind::Member(Family::Stocks, family, key) => {
+                let name = self.member(family, key)?;
+                return self.change_possession(self.stock(&name, Some(family), span)?, &name, adds, value, span);
             }
-        }
-        let var = self.slot(&name);
+            _ => self.variable_set(target, adds)?,
+        };
         match operator {
             None => self.assign(var, value),
             Some(_) if self.skips_in_rehearsal(var, &value) => {}
@@ -239,24 +192,7 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn reroll(&mut self, pool: &Word, except: bool, which: &syntax::Expr, span: &Span) -> Lowering {
-        let known = self.frame.slots.keys();
-        let var = *self
-            .frame
-            .slots
-            .get(&pool.name)
-            .ok_or_else(|| Diagnostic::unknown(&pool.span, "pool", &pool.name, known))?;
-        let kept = if except {
-            self.expr(which)?
-        } else {
-            let stays = syntax::Expr { kind: ExprKind::Not(Box::new(which.clone())), span: which.span.clone() };
-            self.each_item(Operation::Filter, Expr::Var(var), &stays, span)?
-        };
-        self.assign(var, Expr::Roll(Chancy::Refill, Box::new([Expr::Var(var), kept]), span.clone()));
-        Ok(())
-    }
-
-    fn arms(&mut self, value: &syntax::Expr, arms: &[(Vec<Pattern>, Block)], span: &Span) -> Lowering {
+    fn arms(&mut self, value: &tree::Expr, arms: &[(Vec<Pattern>, Block)], span: &Span) -> Lowering {
         let value = self.expr(value)?;
         let value = self.hold(value);
         let end = self.code.label();
@@ -301,18 +237,24 @@ impl Lowerer<'_> {
 
     /// Repeats `pass`, which is given the label that leaves the loop. `body` holds the rules that a pass runs.
     pub fn loop_around(&mut self, body: &Block, pass: impl FnOnce(&mut Self, Label) -> Lowering) -> Lowering {
-        let mut names = Vec::new();
-        assigned(body, &mut names);
-        for (name, indexed) in &names {
-            let book = &self.frame.book;
-            if !indexed && book.ability(name).is_none() && matches!(book.meaning(name), None | Some(Meaning::Label(_)))
-            {
-                self.slot(name);
+        for statement in statements_in(body) {
+            match &statement.kind {
+                StatementKind::Assign {
+                    target: tree::Expr { kind: ExprKind::Variable(name, until_set), .. }, ..
+                } => {
+                    self.changed_slot(name, until_set.as_deref());
+                }
+                StatementKind::For { item, .. } => _ = self.slot(item),
+                _ => {}
+            }
+            let Some(name) = statement.sets() else { continue };
+            let is_family = matches!(&statement.kind, StatementKind::Assign { target, .. } if matches!(target.kind, ExprKind::Member(..)));
+            match is_family {
+                true => (self.frame.slots.iter().filter(|(slot, _)| slot.starts_with(&**name)))
+                    .for_each(|(_, &var)| self.code.know(var, None)),
+                false => self.frame.slots.get(name).into_iter().for_each(|&var| self.code.know(var, None)),
             }
         }
-        let changes =
-            |slot: &Name| names.iter().any(|(name, indexed)| slot == name || (*indexed && slot.starts_with(&**name)));
-        self.frame.slots.iter().filter(|(slot, _)| changes(slot)).for_each(|(_, &var)| self.code.know(var, None));
         self.time_may_have_passed();
 
         let span = self.code.span.clone();
@@ -351,9 +293,9 @@ impl Lowerer<'_> {
 
     fn for_each(
         &mut self,
-        item: &Word,
-        items: &syntax::Expr,
-        last: Option<&syntax::Expr>,
+        item: &Name,
+        items: &tree::Expr,
+        last: Option<&tree::Expr>,
         body: &Block,
         span: &Span,
     ) -> Lowering {
@@ -366,7 +308,7 @@ impl Lowerer<'_> {
         let source = if source.constant().is_some() { source } else { self.copy(source) };
         let before = apply(Operation::Subtract, &[&source, &Expr::whole(1)]);
         let count = match self.exprs(last)?.pop() {
-            Some(last) => apply(Operation::Subtract, &[&last, &before]),
+            Some(last) => apply(Operation::Round(Rounding::Down), &[&apply(Operation::Subtract, &[&last, &before])]),
             None => apply(Operation::Size, &[&source]),
         };
         let nth = |place: Expr| match (source.constant(), place.constant().map(Value::integer)) {
@@ -374,7 +316,7 @@ impl Lowerer<'_> {
             (Some(Value::Table(sheet)), Some(Ok(place))) => Expr::Const(Value::Row(sheet.clone(), place as usize - 1)),
             _ => apply(Operation::Index, &[&source, &place]),
         };
-        let var = self.slot(&item.name);
+        let var = self.slot(item);
         let is_table = matches!(source.constant(), Some(Value::Table(_)));
         match count.constant().map(Value::integer) {
             Some(Ok(count)) if count <= MOST_WRITTEN_OUT || is_table => {

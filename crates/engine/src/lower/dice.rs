@@ -1,11 +1,9 @@
 //! Lowers dice notation.
 
-use std::sync::Arc;
-
 use super::{Lowerer, Lowering};
-use crate::program::{Chancy, Expr, Operation, Shape, Value};
-use downtime_rules::language::syntax::{self, Dice, Pattern};
-use downtime_rules::language::{Diagnostic, Name, Span, Standard};
+use crate::program::{Chancy, Edges, Expr, Operation, Shape, Value};
+use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::rulebook::tree::{Dice, Pattern};
 
 impl Lowerer<'_> {
     pub fn dice(&mut self, dice: &Dice, span: &Span) -> Lowering<Expr> {
@@ -20,7 +18,8 @@ impl Lowerer<'_> {
             }
             let d6 = Expr::Roll(Chancy::Dice(shape), Box::new([count, Expr::whole(6)]), span.clone());
             let tens = Expr::apply(Operation::Multiply, [d6.clone(), Expr::whole(10)], span);
-            return Ok(Expr::apply(Operation::Add, [tens, d6], span));
+            let both = Expr::apply(Operation::Add, [tens, d6], span);
+            return Ok(Expr::Edged(both.into(), Edges::default(), span.clone()));
         };
         let sides = self.expr(sides)?;
         self.holding(sides, |this, sides| {
@@ -45,32 +44,6 @@ impl Lowerer<'_> {
         })
     }
 
-    /// `roll with advantage`.
-    pub fn with_edge(&mut self, roll: Expr, edge: &syntax::Expr, span: &Span) -> Lowering<Expr> {
-        self.exert(4 * roll.size(), span)?;
-        let edge = self.expr(edge)?;
-        let twice = |operation| twice(&roll, operation, span).unwrap_or_else(|| roll.clone());
-        let rolls = [twice(Operation::Max), twice(Operation::Min), roll.clone()];
-        if !roll.rolls() && !matches!(roll, Expr::Fail(_)) {
-            return Err(Diagnostic::at(span, "there is no roll here to make twice")
-                .help("a variable holds a roll that was already made: put `with` where the dice are rolled"));
-        }
-        let rolls = Standard::EDGES.map(Name::new).into_iter().zip(rolls);
-        Ok(match edge {
-            Expr::Const(Value::Nothing) => roll,
-            Expr::Const(Value::Label(name)) => rolls.into_iter().find(|(edge, _)| *edge == name).map_or_else(
-                || Expr::fail(Diagnostic::unknown(span, "way to roll", &name, Standard::EDGES)),
-                |(_, roll)| roll,
-            ),
-            key => Expr::Pick {
-                key: Box::new(key),
-                values: Arc::new(rolls.collect()),
-                noun: "way to roll",
-                span: span.clone(),
-            },
-        })
-    }
-
     /// `pool(5d6)`.
     pub fn pool(dice: Expr, span: &Span) -> Lowering<Expr> {
         match dice {
@@ -88,34 +61,5 @@ impl Lowerer<'_> {
                     .help("write it as `pool(5d6)`, or `pool((rank)d6)`"))
             }
         }
-    }
-}
-
-/// The expression with its first roll made twice, on each way through it. `None` if it has no roll.
-fn twice(expr: &Expr, choose: Operation, span: &Span) -> Option<Expr> {
-    let first_of = |parts: &[Expr]| {
-        let (place, changed) =
-            parts.iter().enumerate().find_map(|(place, part)| Some((place, twice(part, choose, span)?)))?;
-        let mut parts = parts.to_vec();
-        parts[place] = changed;
-        Some(parts)
-    };
-    match expr {
-        Expr::Cell { place, rolls, span } if let Some(place) = first_of(&**place) => {
-            Some(Expr::Cell { place: place.try_into().ok()?, rolls: *rolls, span: span.clone() })
-        }
-        Expr::Roll(Chancy::Dice(_), ..) | Expr::Cell { rolls: true, .. } => {
-            Some(Expr::apply(choose, [expr.clone(), expr.clone()], span))
-        }
-        Expr::Apply(operation, parts, at) => Some(Expr::Apply(*operation, first_of(parts)?.into(), at.clone())),
-        Expr::Let(var, parts) => Some(Expr::Let(*var, first_of(&**parts)?.try_into().ok()?)),
-        Expr::If(parts) if expr.rolls() => {
-            let either = |part: &Expr| twice(part, choose, span).unwrap_or_else(|| part.clone());
-            Some(Expr::If(Box::new(match twice(&parts[0], choose, span) {
-                Some(condition) => [condition, parts[1].clone(), parts[2].clone()],
-                None => [parts[0].clone(), either(&parts[1]), either(&parts[2])],
-            })))
-        }
-        _ => None,
     }
 }

@@ -1,11 +1,11 @@
 //! Lowers statements that change the purse, the tallies, the stock or the character.
 
-use super::character::Declared;
 use super::{Lowerer, Lowering};
 use crate::program::{Demand, Expr, GOLD, Operation, Role, Value};
-use downtime_rules::language::syntax::{self, ExprKind, PossessionKind, Scaled, TallyKind};
+use downtime_rules::language::syntax::{PossessionKind, Scaled, TallyKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Number};
+use downtime_rules::rulebook::tree::{self, ExprKind, Family, Id};
 
 impl Lowerer<'_> {
     /// Applies an operation, blaming the rule at hand if it fails.
@@ -13,7 +13,7 @@ impl Lowerer<'_> {
         Expr::apply(operation, parts, &self.code.span)
     }
 
-    pub fn demand(&mut self, demand: Demand, expr: &syntax::Expr) -> Lowering<Expr> {
+    pub fn demand(&mut self, demand: Demand, expr: &tree::Expr) -> Lowering<Expr> {
         Ok(Expr::apply(Operation::Demand(demand), [self.expr(expr)?], &expr.span))
     }
 
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
         Ok(amount)
     }
 
-    pub fn earn(&mut self, amount: &syntax::Expr) -> Lowering {
+    pub fn earn(&mut self, amount: &tree::Expr) -> Lowering {
         let amount = self.demand(Demand::Money, amount)?;
         let amount = self.scaled(Scaled::Earn, Demand::Money, amount)?;
         if self.rehearsal.is_none() {
@@ -35,10 +35,12 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    pub fn price(&mut self, amount: Option<&syntax::Expr>) -> Lowering<Expr> {
+    pub fn price(&mut self, amount: Option<&tree::Expr>) -> Lowering<Expr> {
         let Some(amount) = amount else { return Ok(Expr::whole(0)) };
-        let amount = self.demand(Demand::Money, amount)?;
-        self.scaled(Scaled::Pay, Demand::Money, amount)
+        // A rehearsal leaves out what has been earned, so it cannot tell that a cost is negative.
+        let demand = if self.rehearsal.is_some() { Demand::Money } else { Demand::Cost };
+        let amount = self.demand(demand, amount)?;
+        self.scaled(Scaled::Pay, demand, amount)
     }
 
     pub fn pay(&mut self, price: Expr) {
@@ -52,32 +54,22 @@ impl Lowerer<'_> {
     /// Runs `act` for whichever name `what` turns out to be, with the family that the name belongs to.
     fn for_name(
         &mut self,
-        what: &syntax::Expr,
-        is_known: impl Fn(&Self, &Name) -> bool,
+        what: &tree::Expr,
         mut act: impl FnMut(&mut Self, &Name, Option<&Name>) -> Lowering,
     ) -> Lowering {
-        if let ExprKind::Index(base, keys) = &what.kind
-            && let (ExprKind::Word(family), [index]) = (&base.kind, &keys[..])
-            && !self.frame.has(family)
-            && !self.frame.book.tables.contains_key(family)
-        {
-            let name = self.member(family, index)?;
+        if let ExprKind::Member(Family::Stocks | Family::Tallies, family, key) = &what.kind {
+            let name = self.member(family, key)?;
             return act(self, &name, Some(family));
-        }
-        let word = if let ExprKind::Word(name) = &what.kind { Some(name) } else { None };
-        if let Some(name) = word.filter(|name| !self.frame.has(name) && is_known(self, name)) {
-            return act(self, name, None);
         }
         let value = self.expr(what)?;
         let names = self.names_in(&value);
-        match (&value, word) {
-            (Expr::Const(Value::Nothing), _) => return Ok(()),
-            (Expr::Const(Value::Label(name)), _) => return act(self, name, None),
-            (Expr::Fail(_), _) => {
+        match &value {
+            Expr::Const(Value::Nothing) => return Ok(()),
+            Expr::Const(Value::Label(name)) => return act(self, name, None),
+            Expr::Fail(_) => {
                 self.copy(value);
                 return Ok(());
             }
-            (_, Some(name)) if names.is_empty() => return act(self, name, None),
             _ => {}
         }
         let (value, end) = (self.hold(value), self.code.label());
@@ -104,17 +96,16 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn how_many(&mut self, amount: Option<&syntax::Expr>) -> Lowering<Expr> {
+    fn how_many(&mut self, amount: Option<&tree::Expr>) -> Lowering<Expr> {
         amount.map_or(Ok(Expr::whole(1)), |amount| self.demand(Demand::Count, amount))
     }
 
-    pub fn count(&mut self, amount: Option<&syntax::Expr>, what: &syntax::Expr) -> Lowering {
+    pub fn count(&mut self, amount: Option<&tree::Expr>, what: &tree::Expr) -> Lowering {
         if self.rehearsal.is_some() {
             return Ok(());
         }
         let amount = self.how_many(amount)?;
-        let is_tally = |this: &Self, name: &Name| this.frame.book.tallies.contains_key(name);
-        self.for_name(what, is_tally, |this, name, family| {
+        self.for_name(what, |this, name, family| {
             let tally = this.tally(name, family);
             let is_milestone =
                 matches!(this.code.variables[tally].role, Role::Tally { kind: TallyKind::Milestone, .. });
@@ -122,7 +113,8 @@ impl Lowerer<'_> {
             let amount = if is_milestone || price.is_some() { this.hold(amount.clone()) } else { amount.clone() };
             this.code.add(tally, amount.clone());
             if let Some(price) = price {
-                let each = this.in_scenario(|this| this.demand(Demand::Money, price))?;
+                let each =
+                    Expr::apply(Operation::Demand(Demand::Money), [this.pure(&this.resolve(price))?], &price.span);
                 let total = this.apply(Operation::Multiply, [each, amount.clone()]);
                 this.pay(Expr::apply(Operation::Demand(Demand::Money), [total], &price.span));
             }
@@ -134,7 +126,7 @@ impl Lowerer<'_> {
     }
 
     fn reach(&mut self, milestone: &Name, amount: Expr) {
-        self.changing.insert(Role::Reached(milestone.clone()));
+        self.kept.changing.insert(Role::Reached(milestone.clone()));
         let (reached, since) = self.milestone(milestone);
         let end = self.code.label();
         self.code.jump_unless(amount, end);
@@ -144,31 +136,27 @@ impl Lowerer<'_> {
         self.code.place(end);
     }
 
-    fn stock(&self, name: &Name, family: Option<&Name>, span: &Span) -> Lowering<Declared> {
+    pub fn stock(&self, name: &Name, family: Option<&Name>, span: &Span) -> Lowering<Id> {
         self.find_possession(name).or_else(|| self.find_possession(family?)).ok_or_else(|| {
             let stocks = self.frame.book.possessions.iter().filter(|(_, found)| found.kind == PossessionKind::Stock);
             Diagnostic::unknown(span, "stock", name, stocks.map(|(known, _)| known))
         })
     }
 
-    fn is_stock(&self, name: &Name) -> bool {
-        self.find_possession(name).is_some() || self.frame.book.meaning(name).is_none()
-    }
-
-    pub fn gain(&mut self, amount: Option<&syntax::Expr>, what: &syntax::Expr) -> Lowering {
+    pub fn gain(&mut self, amount: Option<&tree::Expr>, what: &tree::Expr) -> Lowering {
         let amount = self.how_many(amount)?;
         let amount = self.scaled(Scaled::Gain, Demand::Count, amount)?;
-        self.for_name(what, Self::is_stock, |this, name, family| {
-            this.change_possession(&this.stock(name, family, &what.span)?, name, true, amount.clone(), &what.span)
+        self.for_name(what, |this, name, family| {
+            this.change_possession(this.stock(name, family, &what.span)?, name, true, amount.clone(), &what.span)
         })
     }
 
-    pub fn use_up(&mut self, amount: Option<&syntax::Expr>, what: &syntax::Expr) -> Lowering {
+    pub fn use_up(&mut self, amount: Option<&tree::Expr>, what: &tree::Expr) -> Lowering {
         let amount = self.how_many(amount)?;
         let amount = if amount.constant().is_some() { amount } else { self.copy(amount) };
-        self.for_name(what, Self::is_stock, |this, name, family| {
+        self.for_name(what, |this, name, family| {
             let declared = this.stock(name, family, &what.span)?;
-            let held = this.possession(&declared.0, &declared.1, name)?;
+            let held = this.possession(declared, name)?;
             let (enough, short) = (this.code.label(), this.code.label());
             this.branch(this.apply(Operation::AT_LEAST, [held, amount.clone()]), enough, short);
             this.code.place(short);
@@ -177,34 +165,28 @@ impl Lowerer<'_> {
             if !this.code.is_reachable() {
                 return Ok(());
             }
-            this.change_possession(&declared, name, true, this.apply(Operation::Negate, [amount.clone()]), &what.span)
+            this.change_possession(declared, name, true, this.apply(Operation::Negate, [amount.clone()]), &what.span)
         })
     }
 
     /// Adds to a possession or sets it, and follows what the stock is worth.
-    pub fn change_possession(
-        &mut self,
-        declared: &Declared,
-        name: &Name,
-        adding: bool,
-        value: Expr,
-        span: &Span,
-    ) -> Lowering {
-        if !adding && declared.1.kind == PossessionKind::Number {
+    pub fn change_possession(&mut self, id: Id, name: &Name, adding: bool, value: Expr, span: &Span) -> Lowering {
+        let possession = self.library.possession(id);
+        if !adding && possession.declared.kind == PossessionKind::Number {
             return Err(Diagnostic::at(span, format!("`{name}` is one of the character's own numbers"))
                 .help("give the variable another name, or use `+=` or `-=` to change the character"));
         }
-        let var = self.changed_possession(declared, name, span)?;
+        let var = self.changed_possession(id, name, span)?;
         if let Some(rehearsal) = &mut self.rehearsal {
             rehearsal.unknown.insert(var);
             return Ok(());
         }
         let mut value = value;
-        if let Some(worth) = &declared.1.worth {
+        if let Some(worth) = &possession.worth {
             value = if value.constant().is_some() { value } else { self.copy(value) };
             let change =
                 if adding { value.clone() } else { self.apply(Operation::Subtract, [value.clone(), Expr::Var(var)]) };
-            let each = self.declared(&declared.0, worth)?;
+            let each = self.inside(id, |this| this.pure(worth))?;
             let total = self.lasting(Role::Worth, Value::whole(0));
             let gained = Expr::apply(
                 Operation::Demand(Demand::Money),
@@ -222,11 +204,8 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    pub fn learn(&mut self, skill: &syntax::Expr, expertise: bool) -> Lowering {
-        let is_skill = |this: &Self, name: &Name| {
-            this.frame.book.skills.contains_key(name) || this.frame.book.meaning(name).is_none()
-        };
-        self.for_name(skill, is_skill, |this, name, _| {
+    pub fn learn(&mut self, skill: &tree::Expr, expertise: bool) -> Lowering {
+        self.for_name(skill, |this, name, _| {
             let var = this.changed_training(name);
             match &mut this.rehearsal {
                 Some(rehearsal) => drop(rehearsal.unknown.insert(var)),

@@ -1,31 +1,36 @@
 //! Lowers expressions, working out whatever is already known.
 
 use super::{Lowerer, Lowering};
-use crate::program::{Expr, Operation, Value};
-use downtime_rules::language::syntax::{self, ExprKind, Operator, Pattern, Word};
+use crate::program::{CLOCK, Expr, GOLD, Operation, Value};
+use downtime_rules::language::syntax::{Operator, Word};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::Amount;
+use downtime_rules::rulebook::tree::{self, ExprKind, Family, Pattern};
 
 const TRUE: Expr = Expr::Const(Value::Flag(true));
 const FALSE: Expr = Expr::Const(Value::Flag(false));
 
 impl Lowerer<'_> {
-    pub fn expr(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
+    pub fn expr(&mut self, expr: &tree::Expr) -> Lowering<Expr> {
         let lowered = self.nested(&expr.span, |this| this.expr_kind(expr))?;
         self.exert_steps(lowered.constant().map_or(0, Value::weight), &expr.span)?;
         Ok(lowered)
     }
 
     /// Lowers an expression that may not be evaluated, or may be evaluated many times.
-    pub fn pure(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
-        let was = std::mem::replace(&mut self.conditional, true);
-        let lowered = self.expr(expr);
-        self.conditional = was;
+    pub fn pure(&mut self, expr: &tree::Expr) -> Lowering<Expr> {
+        self.without_procedures(|this| this.expr(expr))
+    }
+
+    fn without_procedures(&mut self, lower: impl FnOnce(&mut Self) -> Lowering<Expr>) -> Lowering<Expr> {
+        let was = std::mem::replace(&mut self.frame.runs_once, false);
+        let lowered = lower(self);
+        self.frame.runs_once = was;
         lowered
     }
 
     /// A value that has to be known before any roll.
-    pub fn fixed(&mut self, expr: &syntax::Expr) -> Lowering<Value> {
+    pub fn fixed(&mut self, expr: &tree::Expr) -> Lowering<Value> {
         match self.pure(expr)? {
             Expr::Const(value) => Ok(value),
             Expr::Fail(problem) => Err((*problem).clone()),
@@ -34,7 +39,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e syntax::Expr>) -> Lowering<Vec<Expr>> {
+    pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e tree::Expr>) -> Lowering<Vec<Expr>> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
@@ -45,27 +50,20 @@ impl Lowerer<'_> {
         }
         let var = self.code.scratch();
         self.note_holds(var, &value);
-        let was = std::mem::replace(&mut self.conditional, true);
-        let body = body(self, Expr::Var(var));
-        self.conditional = was;
-        Ok(match body? {
+        Ok(match self.without_procedures(|this| body(this, Expr::Var(var)))? {
             known @ Expr::Const(_) => known,
             body => Expr::Let(var, Box::new([value, body])),
         })
     }
 
     /// Lowers an expression in which `it` is the given value.
-    pub fn with_it(&mut self, it: Expr, expr: &syntax::Expr) -> Lowering<Expr> {
+    pub fn with_it(&mut self, it: Expr, expr: &tree::Expr) -> Lowering<Expr> {
         let mut frame = self.frame.clone();
         frame.bound.insert(Name::new("it"), it);
         self.within(frame, |this| this.pure(expr))
     }
 
-    pub fn label(&self, name: &Name) -> Value {
-        Value::Label(self.frame.book.ability(name).map_or(name, |ability| &ability.name.name).clone())
-    }
-
-    fn expr_kind(&mut self, expr: &syntax::Expr) -> Lowering<Expr> {
+    fn expr_kind(&mut self, expr: &tree::Expr) -> Lowering<Expr> {
         let span = &expr.span;
         Ok(match &expr.kind {
             // Adding it to nothing holds a literal to the same limit as any other value.
@@ -74,13 +72,25 @@ impl Lowerer<'_> {
             }
             ExprKind::Flag(flag) => Expr::Const(Value::Flag(*flag)),
             ExprKind::Nothing => Expr::Const(Value::Nothing),
-            ExprKind::Label(name) => Expr::Const(self.label(name)),
-            ExprKind::Word(name) => self.word(name, span)?,
-            ExprKind::InUnit(value, unit) => Expr::apply(
-                Operation::Multiply,
-                [self.expr(value)?, Expr::Const(Value::Amount(self.unit(unit)?))],
-                span,
-            ),
+            ExprKind::Label(name) => Expr::Const(Value::Label(name.clone())),
+            ExprKind::Labels(names) | ExprKind::SkillList(names) => {
+                Expr::Const(Value::List(names.iter().cloned().map(Value::Label).collect()))
+            }
+            ExprKind::Variable(name, until_set) => self.variable(name, until_set.as_deref(), span)?,
+            ExprKind::Option(id) => self.shared_option(*id, span)?,
+            ExprKind::Ruling(id) => self.ruling(*id)?,
+            ExprKind::Possession(id) => self.possession(*id, &self.library.possession(*id).declared.name.name)?,
+            ExprKind::Table(id) => Expr::Const(Value::Table(self.table(*id)?)),
+            ExprKind::Tally(name) => Expr::Var(self.tally(name, None)),
+            ExprKind::TallyOrLabel(name) => self.tally_or_label(name),
+            ExprKind::Gold => self.now(GOLD),
+            ExprKind::Elapsed => self.now(CLOCK),
+            ExprKind::Lifestyle => Expr::Const(Value::Amount(Amount::gp(self.plan.lifestyle.clone()))),
+            ExprKind::Member(members, family, key) => self.read_member(*members, family, key, span)?,
+            ExprKind::Choice(_, otherwise) => self.expr_kind(otherwise)?,
+            ExprKind::InUnit(value, size, _) => {
+                Expr::apply(Operation::Multiply, [self.expr(value)?, Expr::Const(Value::Amount(size.clone()))], span)
+            }
             ExprKind::List(items) => Expr::apply(Operation::List, self.exprs(items)?, span),
             ExprKind::Dice(dice) => self.dice(dice, span)?,
             ExprKind::Negate(value) => Expr::apply(Operation::Negate, [self.expr(value)?], span),
@@ -95,24 +105,21 @@ impl Lowerer<'_> {
                     None => Expr::choose(condition, self.pure(&parts[1])?, self.pure(&parts[2])?),
                 }
             }
-            ExprKind::Field(base, field) => self.field(base, field, span)?,
-            ExprKind::Index(base, keys) => match self.as_member(expr) {
-                Some((family, index)) => self.read_member(family, index)?,
-                None => self.index(base, keys, span)?,
-            },
-            ExprKind::Call(call) => self.call(call, span)?,
+            ExprKind::Column(base, field) => self.field(base, field, span)?,
+            ExprKind::Index(base, keys) => self.index(base, keys, span)?,
+            ExprKind::WithItem(parts, operator) => self.with_item(parts, *operator, span)?,
+            ExprKind::Function(function, values) => {
+                let values = self.exprs(values)?;
+                self.function(*function, values, span)?
+            }
+            ExprKind::Formula(id, given) => self.formula(*id, given, span)?,
+            ExprKind::Procedure(id, given) => self.procedure(*id, given, span)?,
+            ExprKind::Unknown(name) => return Err(Diagnostic::unknown(span, "name", name, self.frame.book.words())),
+            ExprKind::Mistake(mistake) => return Err(mistake.problem.clone()),
         })
     }
 
-    fn unit(&self, unit: &Word) -> Lowering<Amount> {
-        self.books().iter().find_map(|book| book.unit(&unit.name)).ok_or_else(|| {
-            let known =
-                self.frame.book.units.keys().map(|name| &**name).chain(Amount::unit_names().map(|name| name as &str));
-            Diagnostic::unknown(&unit.span, "unit", &unit.name, known)
-        })
-    }
-
-    fn binary(&mut self, operator: Operator, left: &syntax::Expr, right: &syntax::Expr, span: &Span) -> Lowering<Expr> {
+    fn binary(&mut self, operator: Operator, left: &tree::Expr, right: &tree::Expr, span: &Span) -> Lowering<Expr> {
         let left = self.expr(left)?;
         let operation = match operator {
             Operator::Add => Operation::Add,
@@ -136,7 +143,7 @@ impl Lowerer<'_> {
     }
 
     /// `or` when `settled_by` is true, and `and` when it is false.
-    fn either(&mut self, settled_by: bool, left: Expr, right: &syntax::Expr, span: &Span) -> Lowering<Expr> {
+    fn either(&mut self, settled_by: bool, left: Expr, right: &tree::Expr, span: &Span) -> Lowering<Expr> {
         let settled = Expr::Const(Value::Flag(settled_by));
         match left.constant().map(Value::holds) {
             Some(Ok(holds)) if holds == settled_by => Ok(settled),
@@ -154,7 +161,7 @@ impl Lowerer<'_> {
     }
 
     /// `where` and `ranked by`.
-    pub fn each_item(&mut self, operation: Operation, list: Expr, test: &syntax::Expr, span: &Span) -> Lowering<Expr> {
+    fn each_item(&mut self, operation: Operation, list: Expr, test: &tree::Expr, span: &Span) -> Lowering<Expr> {
         let (list, length) = match list {
             Expr::Const(Value::Table(sheet)) => {
                 let rows = (0..sheet.cells.len()).map(|row| Value::Row(sheet.clone(), row));
@@ -172,21 +179,23 @@ impl Lowerer<'_> {
                     let verdicts = (1..=length).map(|place| this.with_it(item(place), test));
                     Expr::apply(Operation::List, verdicts.collect::<Lowering<Vec<_>>>()?, span)
                 }
-                // Comparisons go through a list item by item, so the test can take the whole list at once.
-                None => this.with_it(list.clone(), test)?,
+                None => {
+                    let item = this.code.scratch();
+                    this.note_holds(item, &Expr::apply(Operation::Index, [list.clone(), Expr::whole(1)], span));
+                    match this.with_it(Expr::Var(item), test)? {
+                        test if test.rolls() || test.reads().contains(&item) => {
+                            Expr::Each(item, [list.clone(), test].into())
+                        }
+                        // `hand where hand >= 5` has a verdict for each die already.
+                        for_all => for_all,
+                    }
+                }
             };
             Ok(Expr::apply(operation, [list, verdicts], span))
         })
     }
 
-    fn field(&mut self, base: &syntax::Expr, field: &Word, span: &Span) -> Lowering<Expr> {
-        if let ExprKind::Word(name) = &base.kind
-            && !self.frame.has(name)
-            && !self.frame.book.tables.contains_key(name)
-            && let Some(book) = self.library.get(name)
-        {
-            return self.word_in(book, &field.name, &field.span);
-        }
+    fn field(&mut self, base: &tree::Expr, field: &Word, span: &Span) -> Lowering<Expr> {
         let base = self.expr(base)?;
         if let Some(Value::Table(sheet) | Value::Row(sheet, _)) = base.constant() {
             let known = sheet.table.columns.iter().map(|column| &column.name);
@@ -218,7 +227,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn index(&mut self, base: &syntax::Expr, keys: &[syntax::Expr], span: &Span) -> Lowering<Expr> {
+    fn index(&mut self, base: &tree::Expr, keys: &[tree::Expr], span: &Span) -> Lowering<Expr> {
         let mut parts = vec![self.expr(base)?];
         parts.extend(self.exprs(keys)?);
         if let [row, column] = &parts[..]
@@ -229,16 +238,28 @@ impl Lowerer<'_> {
         Ok(Expr::apply(Operation::Index, parts, span))
     }
 
-    fn read_member(&mut self, family: &Name, index: &syntax::Expr) -> Lowering<Expr> {
-        let name = self.member(family, index)?;
-        Ok(match self.find_possession(&name).or_else(|| self.find_possession(family)) {
-            Some((book, declared)) => self.possession(&book, &declared, &name)?,
-            None if self.frame.families.contains(family) => {
-                let var = self.slot(&name);
-                self.code.read(var)
+    fn with_item(&mut self, parts: &[tree::Expr; 3], operator: Option<Operator>, span: &Span) -> Lowering<Expr> {
+        let (list, place, mut item) = (self.expr(&parts[0])?, self.expr(&parts[1])?, self.expr(&parts[2])?);
+        self.holding(place, |_, place| {
+            if let Some(operator) = operator {
+                let change = if operator == Operator::Add { Operation::Add } else { Operation::Subtract };
+                item = Expr::apply(
+                    change,
+                    [Expr::apply(Operation::Index, [list.clone(), place.clone()], span), item],
+                    span,
+                );
             }
-            None => Expr::Var(self.tally(&name, Some(family))),
+            Ok(Expr::apply(Operation::SetItem, [list, place, item], span))
         })
+    }
+
+    fn read_member(&mut self, members: Family, family: &Name, key: &tree::Expr, span: &Span) -> Lowering<Expr> {
+        let name = self.member(family, key)?;
+        match members {
+            Family::Variables => self.variable(&name, None, span),
+            Family::Stocks => self.possession(self.stock(&name, Some(family), span)?, &name),
+            Family::Tallies => Ok(Expr::Var(self.tally(&name, Some(family)))),
+        }
     }
 
     /// The conditions that all hold when a value fits a pattern.

@@ -5,113 +5,70 @@ use std::sync::Arc;
 use super::scope::Frame;
 use super::{Lowerer, Lowering};
 use crate::program::{Chancy, Expr, Operation, Rounding, Value, Work};
-use downtime_rules::language::syntax::{Call, Formula, Parameter, Procedure};
 use downtime_rules::language::{Diagnostic, Function, Span};
-use downtime_rules::rulebook::Rulebook;
+use downtime_rules::rulebook::tree::{self, Arguments, Id, Routine};
 
 impl Lowerer<'_> {
-    pub fn call(&mut self, call: &Call, span: &Span) -> Lowering<Expr> {
-        let books =
-            call.rulebook.as_ref().map_or(Ok(self.books()), |word| self.rulebook(word).map(|book| vec![book]))?;
-        let name = &call.name.name;
-        for book in &books {
-            if let Some(formula) = book.formulas.get(name) {
-                let arguments = self.arguments(call, &formula.parameters, span)?;
-                let value = self.within(Frame::new(book), |this| this.formula(formula, &arguments))?;
-                let is_shown =
-                    self.plan.detail.calls && value.rolls() && Arc::ptr_eq(&span.source, &self.code.span.source);
-                return Ok(if is_shown { Expr::apply(Operation::Show, [value], span) } else { value });
-            }
-            if let Some(procedure) = book.procedures.get(name) {
-                return self.procedure(book, procedure, call, span);
-            }
-        }
-        let Some(function) = Function::named(name) else {
-            let own = books[0].formulas.keys().chain(books[0].procedures.keys()).map(|known| &**known);
-            return Err(Diagnostic::unknown(
-                &call.name.span,
-                "formula",
-                name,
-                own.chain(Function::ALL.map(|(known, _)| known)),
-            ));
-        };
-        if !function.arity().contains(&call.arguments.len()) || call.arguments.iter().any(|(named, _)| named.is_some())
-        {
-            return Err(Diagnostic::at(span, format!("`{name}` cannot take these {} values", call.arguments.len()))
-                .help(format!("give it {}, without names", function.arity().start())));
-        }
-        let values = self.exprs(call.arguments.iter().map(|(_, value)| value))?;
-        self.function(function, values, span)
+    fn arguments(&mut self, given: &Arguments) -> Lowering<Vec<Option<Expr>>> {
+        given.iter().map(|value| value.as_ref().map(|value| self.expr(value)).transpose()).collect()
     }
 
-    /// The value given for each parameter.
-    fn arguments(&mut self, call: &Call, parameters: &[Parameter], span: &Span) -> Lowering<Vec<Option<Expr>>> {
-        let name = &call.name.name;
-        let names: Vec<&str> = parameters.iter().map(|parameter| &*parameter.name.name).collect();
-        let usage = format!("write it as `{name}({})`", names.join(", "));
-        let mut unnamed =
-            self.exprs(call.arguments.iter().filter(|(named, _)| named.is_none()).map(|(_, value)| value))?;
-        if parameters.len() == 1 && unnamed.len() > 1 {
-            unnamed = vec![Expr::apply(Operation::List, unnamed, span)];
-        }
-        if unnamed.len() > parameters.len() {
-            return Err(Diagnostic::at(span, format!("`{name}` is given too many values")).help(usage));
-        }
-        let mut given: Vec<Option<Expr>> = unnamed.into_iter().map(Some).collect();
-        given.resize(parameters.len(), None);
-        for (word, value) in call.arguments.iter().filter_map(|(named, value)| Some((named.as_ref()?, value))) {
-            let place = names.iter().position(|known| *known == &*word.name);
-            given[place.ok_or_else(|| Diagnostic::unknown(&word.span, "parameter", &word.name, &names))?] =
-                Some(self.expr(value)?);
-        }
-        match parameters.iter().zip(&given).find(|(parameter, value)| value.is_none() && parameter.default.is_none()) {
-            Some((missing, _)) => {
-                Err(Diagnostic::at(span, format!("`{name}` needs a value for `{}`", missing.name.name)).help(usage))
-            }
-            None => Ok(given),
-        }
-    }
-
-    fn argument(&mut self, parameter: &Parameter, given: Option<Expr>) -> Lowering<Expr> {
-        match (given, &parameter.default) {
+    fn argument(&mut self, given: Option<Expr>, default: &Option<tree::Expr>) -> Lowering<Expr> {
+        match (given, default) {
             (Some(value), _) => Ok(value),
             (None, default) => default.as_ref().map_or(Ok(Expr::Const(Value::Nothing)), |default| self.pure(default)),
         }
     }
 
+    pub fn formula(&mut self, id: Id, given: &Arguments, span: &Span) -> Lowering<Expr> {
+        let arguments = self.arguments(given)?;
+        let value = self.inside(id, |this| this.bind(this.library.formula(id), &arguments))?;
+        let is_own_call = !given.is_empty() && Arc::ptr_eq(&span.source, &self.code.span.source);
+        let is_shown = self.plan.detail.calls && is_own_call && value.rolls();
+        Ok(if is_shown { Expr::apply(Operation::Show, [value], span) } else { value })
+    }
+
     /// Binds the last `arguments.len()` parameters, one by one, then lowers the formula.
-    fn formula(&mut self, formula: &Formula, arguments: &[Option<Expr>]) -> Lowering<Expr> {
-        let Some((given, rest)) = arguments.split_first() else { return self.pure(&formula.value) };
-        let parameter = &formula.parameters[formula.parameters.len() - arguments.len()];
-        let value = self.argument(parameter, given.clone())?;
+    fn bind(&mut self, formula: &Routine<tree::Expr>, arguments: &[Option<Expr>]) -> Lowering<Expr> {
+        let Some((given, rest)) = arguments.split_first() else { return self.pure(&formula.body) };
+        let (parameter, default) = &formula.parameters[formula.parameters.len() - arguments.len()];
+        let value = self.argument(given.clone(), default)?;
+        let rolls = value.rolls();
         let bind = |this: &mut Self, value: Expr| {
-            this.frame.bound.insert(parameter.name.name.clone(), value);
-            this.nested(&parameter.name.span, |this| this.formula(formula, rest))
+            if rolls && let Expr::Var(var) = value {
+                this.holdings.rolled_arguments.insert(var);
+            }
+            this.frame.bound.insert(parameter.name.clone(), value);
+            this.nested(&parameter.span, |this| this.bind(formula, rest))
         };
         // A list keeps its shape, so that `ranked by` can see its items.
-        if matches!(value, Expr::Apply(Operation::List, ..)) && !value.rolls() {
+        if matches!(value, Expr::Apply(Operation::List, ..)) && !rolls {
             bind(self, value)
         } else {
             self.holding(value, bind)
         }
     }
 
-    fn procedure(&mut self, book: &Arc<Rulebook>, procedure: &Procedure, call: &Call, span: &Span) -> Lowering<Expr> {
-        if self.conditional || self.attempt.is_none() {
-            return Err(Diagnostic::at(span, format!("the procedure `{}` cannot be called from here", call.name.name))
-                .help("call it on a line of its own in an activity, and keep its result in a variable"));
+    pub fn procedure(&mut self, id: Id, given: &Arguments, span: &Span) -> Lowering<Expr> {
+        let procedure = self.library.procedure(id);
+        if !self.frame.runs_once {
+            return Err(Diagnostic::at(
+                span,
+                format!("the procedure `{}` cannot be called from here", procedure.name.name),
+            )
+            .help("call it on a line of its own in an activity, and keep its result in a variable"));
         }
-        let arguments = self.arguments(call, &procedure.parameters, span)?;
+        let arguments = self.arguments(given)?;
         let (exit, result) = (self.code.label(), self.code.scratch());
         let caller = self.code.span.clone();
-        self.within(Frame { exit: Some((exit, result)), ..Frame::new(book) }, |this| {
+        self.within(Frame { exit: Some((exit, result)), ..self.frame.callee(self.library.book(id)) }, |this| {
             this.scoped(&procedure.body, |this| {
-                for (parameter, given) in procedure.parameters.iter().zip(arguments) {
-                    let value = this.argument(parameter, given)?;
-                    let var = this.slot(&parameter.name.name);
+                for ((parameter, default), given) in procedure.parameters.iter().zip(arguments) {
+                    let value = this.argument(given, default)?;
+                    let var = this.slot(&parameter.name);
                     this.assign(var, value);
                 }
-                this.block(&procedure.body)?;
+                this.block(&procedure.body.statements)?;
                 this.assign(result, Expr::Const(Value::Nothing));
                 this.code.place(exit);
                 Ok(())
@@ -123,7 +80,7 @@ impl Lowerer<'_> {
         Ok(value)
     }
 
-    fn function(&mut self, function: Function, mut values: Vec<Expr>, span: &Span) -> Lowering<Expr> {
+    pub fn function(&mut self, function: Function, mut values: Vec<Expr>, span: &Span) -> Lowering<Expr> {
         let each = |operation: Operation, values: Vec<Expr>| {
             values.into_iter().map(move |value| Expr::apply(operation, [value], span))
         };

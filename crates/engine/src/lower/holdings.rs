@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
@@ -11,8 +12,13 @@ use downtime_rules::language::Name;
 
 #[derive(Default)]
 pub struct Holdings {
+    /// The tables read so far, by the rulebook that each was written in and its name.
+    pub sheets: IndexMap<(Name, Name), Arc<Sheet>>,
+    /// The variables that hold a roll given to a formula.
+    pub rolled_arguments: FxHashSet<Var>,
     names: FxHashMap<Var, BTreeSet<Name>>,
-    rows: FxHashSet<Var>,
+    /// The variables that hold rows, each with how many lists deep the rows are.
+    rows: FxHashMap<Var, usize>,
     /// By table and column. Either is `None` where it could be any.
     cells: FxHashMap<(Option<Value>, Option<Value>), Cells>,
 }
@@ -71,7 +77,7 @@ impl Lowerer<'_> {
         let mut cells = self.holdings.cells.remove(&key).unwrap_or_default();
         let unseen: Vec<Arc<Sheet>> = match table_of(row) {
             Some(sheet) => [sheet].into_iter().skip(cells.tables).cloned().collect(),
-            None => self.sheets.values().skip(cells.tables).cloned().collect(),
+            None => self.holdings.sheets.values().skip(cells.tables).cloned().collect(),
         };
         for sheet in unseen {
             let columns = match column.constant() {
@@ -88,18 +94,33 @@ impl Lowerer<'_> {
     }
 
     pub fn is_row(&self, expr: &Expr) -> bool {
+        self.depth_of_rows(expr) == Some(0)
+    }
+
+    /// 0 for a row, 1 for a list of rows or a table, and so on.
+    fn depth_of_rows(&self, expr: &Expr) -> Option<usize> {
+        let of_any = |parts: &[Expr]| parts.iter().find_map(|part| self.depth_of_rows(part));
         match expr {
-            Expr::If(parts) => self.is_row(&parts[1]) || self.is_row(&parts[2]),
-            Expr::Let(_, parts) => self.is_row(&parts[1]),
-            Expr::Var(var) => self.holdings.rows.contains(var),
-            _ => table_of(expr).is_some(),
+            Expr::Const(Value::Row(..)) => Some(0),
+            Expr::Const(Value::Table(_)) => Some(1),
+            Expr::Const(Value::List(items)) => Some(1 + self.depth_of_rows(&Expr::Const(items.first()?.clone()))?),
+            Expr::Var(var) => self.holdings.rows.get(var).copied(),
+            Expr::If(parts) => of_any(&parts[1..]),
+            Expr::Let(_, parts) => of_any(&parts[1..]),
+            Expr::Apply(Operation::List, items, _) => Some(1 + of_any(items)?),
+            Expr::Apply(Operation::Index, parts, _) => of_any(&parts[..1])?.checked_sub(1),
+            Expr::Apply(Operation::Add, parts, _) => of_any(parts),
+            Expr::Apply(Operation::Filter | Operation::Rank | Operation::SetItem | Operation::Show, parts, _) => {
+                of_any(&parts[..1])
+            }
+            _ => None,
         }
     }
 
     /// Remembers what kind of thing a variable may hold.
     pub fn note_holds(&mut self, var: Var, value: &Expr) {
-        if self.is_row(value) {
-            self.holdings.rows.insert(var);
+        if let Some(depth) = self.depth_of_rows(value) {
+            self.holdings.rows.insert(var, depth);
         }
         let names = self.names_in(value);
         if !names.is_empty() {

@@ -6,8 +6,10 @@ mod builder;
 mod character;
 mod control;
 mod dice;
+mod edge;
 mod effects;
 mod expression;
+mod fingerprint;
 mod functions;
 mod holdings;
 mod horizon;
@@ -18,20 +20,22 @@ mod time;
 
 use std::sync::Arc;
 
+pub use fingerprint::fingerprint;
 pub use horizon::Overtime;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 pub use options::{Knob, KnobChoices};
 
 use self::attempt::{Attempt, Rehearsal};
 use self::builder::Builder;
+use self::character::Kept;
 use self::holdings::Holdings;
 use self::scope::Frame;
 use self::strategy::StrategyState;
 use super::figures::{RulingUsed, StandInUsed};
-use super::program::{Ending, Program, Role, Sheet, Value, Var};
+use super::program::{Ending, Program, Value};
 use downtime_rules::language::syntax::{self, Scaled};
 use downtime_rules::language::{Cause, Diagnostic, Name, Span};
-use downtime_rules::rulebook::{Library, Rulebook};
+use downtime_rules::rulebook::{Library, Rulebook, Wanted, tree};
 use downtime_rules::scenario::{Case, Changes, Character, Prices, Step};
 
 type Lowering<T = ()> = Result<T, Diagnostic>;
@@ -60,44 +64,34 @@ pub struct Detail {
 /// Whatever no rule changes is a constant, and only a finished pass knows what changes. So passes are repeated until
 /// one finds nothing new.
 pub fn lower(case: &Case, detail: Detail) -> Lowering<Lowered> {
-    let mut changing = IndexSet::new();
+    let mut kept = Kept::default();
     loop {
-        let mut lowerer = Lowerer::for_case(case, changing.clone());
+        let learnt = kept.learnt();
+        let mut lowerer = Lowerer { kept, ..Lowerer::for_case(case) };
         lowerer.plan.detail = detail.clone();
         let lowered = lowerer.strategy(case);
-        if lowerer.changing.len() == changing.len() {
+        if lowerer.kept.learnt() == learnt {
             return lowered;
         }
-        changing = lowerer.changing;
+        kept = lowerer.kept.for_next_pass();
     }
-}
-
-/// Equal for two versions of a case that compile to the same program, as when a number that differs is never read.
-pub fn fingerprint(case: &Case, days_worked: bool) -> Lowering<[u8; 32]> {
-    use sha2::{Digest, Sha256};
-    // A program shows a table only by its name, so the changes to cells are added.
-    Ok(Sha256::digest(format!(
-        "{:?}{:?}",
-        lower(case, Detail { days_worked, ..Detail::default() })?,
-        case.changes.cells
-    ))
-    .into())
 }
 
 /// The value of an expression that involves no character and no dice, such as `52 weeks`.
 pub fn constant(library: &Library, expr: &syntax::Expr) -> Lowering<Value> {
-    let (character, changes, prices) = Default::default();
-    Lowerer::new(library, &character, &changes, &prices, library.basics()).fixed(expr)
+    let ((character, changes, prices), book) = (Default::default(), library.basics());
+    library.check_value(book, expr, Wanted::Anything).map_err(|mut problems| problems.0.remove(0))?;
+    Lowerer::new(library, &character, &changes, &prices, book).fixed(&library.resolve(book, expr))
 }
 
 /// A step's options, with the values that they have as the trial starts.
 pub fn options(case: &Case, step: &Step) -> Lowering<Vec<Knob>> {
-    Lowerer::for_case(case, IndexSet::new()).option_knobs(step)
+    Lowerer::for_case(case).option_knobs(step)
 }
 
 /// One of a rulebook's rulings, with the value that it has in this case.
 pub fn ruling(case: &Case, rulebook: &Arc<Rulebook>, ruling: &Arc<syntax::Ruling>) -> Lowering<Knob> {
-    Lowerer::for_case(case, IndexSet::new()).ruling_knob(rulebook, ruling)
+    Lowerer::for_case(case).ruling_knob(rulebook, &ruling.name)
 }
 
 struct Lowerer<'a> {
@@ -114,24 +108,22 @@ struct Lowerer<'a> {
     /// Which of the background steps is being lowered.
     background: Option<usize>,
     /// The `scale` statements in force, outermost first, each with its own scope.
-    scales: Vec<(Scaled, syntax::Expr, Frame)>,
-    /// The character's variables that some rule changes.
-    changing: IndexSet<Role>,
-    lasting: IndexMap<Role, Var>,
-    tallies: IndexMap<Name, Var>,
+    scales: Vec<(Scaled, tree::Expr, Frame)>,
+    kept: Kept,
     holdings: Holdings,
-    sheets: IndexMap<(Name, Name), Arc<Sheet>>,
-    rulings: IndexMap<(Name, Name), RulingUsed>,
-    stand_ins: IndexMap<(Name, Name), StandInUsed>,
+    sources: Sources,
     endings: Vec<Ending>,
     /// The loops around the rule being lowered, through every call.
     loops: Vec<Span>,
-    /// Whether the character's variables read as their starting values.
-    at_start: bool,
-    /// Whether the expression being lowered may go unevaluated, and so cannot call a procedure.
-    conditional: bool,
     depth: usize,
     effort: usize,
+}
+
+/// What the results rest on, by rulebook and name.
+#[derive(Default)]
+struct Sources {
+    rulings: IndexMap<(Name, Name), RulingUsed>,
+    stand_ins: IndexMap<(Name, Name), StandInUsed>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -140,10 +132,10 @@ impl<'a> Lowerer<'a> {
     /// Tallies, stocks and the like, each of which costs something in every trial.
     const MOST_COUNTED: usize = 2000;
 
-    fn for_case(case: &'a Case, changing: IndexSet<Role>) -> Self {
+    fn for_case(case: &'a Case) -> Self {
         let first = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
         let book = first.unwrap_or(case.library.basics());
-        Self { changing, ..Self::new(&case.library, &case.character, &case.changes, &case.prices, book) }
+        Self::new(&case.library, &case.character, &case.changes, &case.prices, book)
     }
 
     fn new(
@@ -160,22 +152,16 @@ impl<'a> Lowerer<'a> {
             prices,
             code: Builder::new(book.span.clone()),
             plan: StrategyState::default(),
-            frame: Frame::for_scenario(book),
+            frame: Frame::new(book),
             attempt: None,
             rehearsal: None,
             background: None,
             scales: Vec::new(),
-            changing: IndexSet::new(),
-            lasting: IndexMap::new(),
-            tallies: IndexMap::new(),
+            kept: Kept::default(),
             holdings: Holdings::default(),
-            sheets: IndexMap::new(),
-            rulings: IndexMap::new(),
-            stand_ins: IndexMap::new(),
+            sources: Sources::default(),
             endings: Vec::new(),
             loops: Vec::new(),
-            at_start: true,
-            conditional: false,
             depth: 0,
             effort: 0,
         }
@@ -211,7 +197,7 @@ impl<'a> Lowerer<'a> {
                 .help("hold a value that is used many times in a variable, or use `repeat` in place of `for`")
                 .caused_by(Cause::TooMuchWork));
         }
-        if self.tallies.len() + self.lasting.len() > Self::MOST_COUNTED {
+        if self.kept.count() > Self::MOST_COUNTED {
             return Err(Diagnostic::at(span, "the rules keep more than 2,000 tallies and stocks")
                 .help("count things by their kind, and not each by its own name"));
         }

@@ -1,16 +1,16 @@
 //! Gives options and rulings their values.
 
+use std::rc::Rc;
 use std::sync::Arc;
-
-use indexmap::IndexMap;
 
 use super::scope::Frame;
 use super::{Lowerer, Lowering};
 use crate::figures::{Line, RulingUsed};
 use crate::program::{Expr, Operation, Sheet, Value};
-use downtime_rules::language::syntax::{self, Activity, Choices, ExprKind, OptionDeclaration, Ruling, Word};
+use downtime_rules::language::syntax::Word;
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Dimension};
+use downtime_rules::rulebook::tree::{self, Activity, Adjustable, Choices, ExprKind, Id};
 use downtime_rules::rulebook::{Meaning, Rulebook};
 use downtime_rules::scenario::{Setting, Step};
 
@@ -117,7 +117,7 @@ impl Allowed {
 fn text(value: &Expr) -> String {
     match value {
         Expr::Const(value) => value.to_string(),
-        Expr::Apply(_, _, span) | Expr::Roll(_, _, span) => span.text().trim().to_owned(),
+        Expr::Apply(_, _, span) | Expr::Roll(_, _, span) | Expr::Edged(_, _, span) => span.text().trim().to_owned(),
         _ => "…".into(),
     }
 }
@@ -144,7 +144,7 @@ pub fn check_kind(name: &Name, usual: &Expr, value: &Expr, span: &Span) -> Lower
 pub enum Given<'s> {
     Setting(&'s Setting),
     /// With the scope of the rule that gives it.
-    Rule(&'s syntax::Expr, &'s Frame),
+    Rule(&'s tree::Expr, &'s Frame),
 }
 
 /// A condition that an option's value has to meet when its step comes up, and the reason to give if it does not.
@@ -158,15 +158,9 @@ impl Lowerer<'_> {
             Some(Choices::Range(low, high)) => Allowed::Range(self.exprs(low)?.pop(), self.exprs(high)?.pop()),
             Some(Choices::Among(source)) => {
                 // Listing a stand-in's keys does not rest on its numbers.
-                let stand_ins = self.stand_ins.len();
-                let book = self.frame.book.clone();
-                let values = match &source.kind {
-                    ExprKind::Word(name) if book.tables.contains_key(name) => {
-                        Expr::Const(Value::Table(self.sheet(&book, &book.tables[name])?))
-                    }
-                    _ => self.pure(source)?,
-                };
-                self.stand_ins.truncate(stand_ins);
+                let stand_ins = self.sources.stand_ins.len();
+                let values = self.pure(source)?;
+                self.sources.stand_ins.truncate(stand_ins);
                 match values {
                     Expr::Const(Value::Table(sheet)) => {
                         Allowed::Listed(sheet.cells.iter().map(|row| row[0].clone()).collect(), Some(sheet))
@@ -183,11 +177,9 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a value in which a bare word may be one of the choices.
-    fn choice(&mut self, value: &syntax::Expr, allowed: &Allowed) -> Lowering<Expr> {
+    fn choice(&mut self, value: &tree::Expr, allowed: &Allowed) -> Lowering<Expr> {
         match &value.kind {
-            ExprKind::Word(name) | ExprKind::Label(name) if !self.frame.has(name) => {
-                allowed.named(name).map_or_else(|| self.pure(value), Ok)
-            }
+            ExprKind::Choice(name, otherwise) => allowed.named(name).map_or_else(|| self.pure(otherwise), Ok),
             ExprKind::List(items) => {
                 let items = items.iter().map(|item| self.choice(item, allowed)).collect::<Lowering<Vec<_>>>()?;
                 Ok(Expr::apply(Operation::List, items, &value.span))
@@ -197,14 +189,13 @@ impl Lowerer<'_> {
     }
 
     fn setting(&mut self, name: &Name, setting: &Setting, allowed: &Allowed) -> Lowering<Expr> {
-        let Some(label) = &setting.label else {
-            return self.in_scenario(|this| this.choice(setting.value.as_ref().map_err(Diagnostic::clone)?, allowed));
-        };
-        let lowered = allowed.named(label).map(Ok).unwrap_or_else(|| {
-            self.in_scenario(|this| this.choice(setting.value.as_ref().map_err(Diagnostic::clone)?, allowed))
-        });
-        lowered.or_else(|problem| {
-            let as_label = Expr::Const(self.label(label));
+        if let Some(choice) = setting.label.as_ref().and_then(|label| allowed.named(label)) {
+            return Ok(choice);
+        }
+        let value = setting.value.as_ref().map(|value| self.library.resolve_choice(&self.frame.book, value));
+        value.map_err(Diagnostic::clone).and_then(|value| self.choice(&value, allowed)).or_else(|problem| {
+            let Some(label) = &setting.label else { return Err(problem) };
+            let as_label = Expr::Const(Value::Label(self.frame.book.short_name(label)));
             if self.library.books().any(|book| matches!(book.meaning(label), Some(Meaning::Label(_)))) {
                 return Ok(as_label);
             }
@@ -229,35 +220,28 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Works in the scope that an option was declared in.
-    fn at_home<T>(&mut self, option: &OptionDeclaration, work: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
-        match option.home.as_ref().and_then(|home| self.library.get(home)) {
-            Some(book) => self.within(Frame { book: book.clone(), ..self.frame.clone() }, work),
-            None => work(self),
+    /// Its value in the attempt under way, or else its default.
+    pub fn shared_option(&mut self, id: Id, span: &Span) -> Lowering<Expr> {
+        let option = self.library.option(id);
+        match self.frame.options.get(&option.name.name) {
+            Some(value) => self.written_out(value.clone(), span),
+            None => self.inside(id, |this| Ok(this.option_value(option, None)?.0)),
         }
     }
 
-    pub fn option_default(&mut self, option: &OptionDeclaration) -> Lowering<Expr> {
+    fn option_value(&mut self, option: &Adjustable, given: Option<&Given>) -> Lowering<(Expr, Allowed)> {
         let allowed = self.allowed(option.choices.as_ref())?;
-        self.choice(&option.default, &allowed)
-    }
-
-    fn option_value(&mut self, option: &OptionDeclaration, given: Option<&Given>) -> Lowering<(Expr, Allowed)> {
-        let allowed = self.at_home(option, |this| this.allowed(option.choices.as_ref()))?;
-        let used = (self.rulings.len(), self.stand_ins.len());
-        let usual = self.at_home(option, |this| this.choice(&option.default, &allowed))?;
+        let used = (self.sources.rulings.len(), self.sources.stand_ins.len());
+        let usual = self.choice(&option.default, &allowed)?;
         let Some(given) = given else { return Ok((usual, allowed)) };
         // The default is only a pattern now, so nothing rests on what it read.
-        self.rulings.truncate(used.0);
-        self.stand_ins.truncate(used.1);
+        self.sources.rulings.truncate(used.0);
+        self.sources.stand_ins.truncate(used.1);
 
         let name = &option.name.name;
         let (value, span) = match given {
             Given::Setting(setting) => (self.setting(name, setting, &allowed)?, &setting.span),
-            Given::Rule(value, frame) => (
-                self.within((*frame).clone(), |this| this.pure(value).or_else(|_| this.choice(value, &allowed)))?,
-                &value.span,
-            ),
+            Given::Rule(value, frame) => (self.within((*frame).clone(), |this| this.pure(value))?, &value.span),
         };
         if value.same_as(&usual) {
             return Ok((value, allowed));
@@ -272,41 +256,42 @@ impl Lowerer<'_> {
         allowed.check(name, &value, span).map(|()| (value, allowed))
     }
 
-    /// Binds an activity's options in the current frame.
-    pub fn bind_options(
-        &mut self,
-        activity: &Activity,
-        given: &[(&Word, Given)],
-    ) -> Lowering<(IndexMap<Name, Expr>, Vec<Proviso>)> {
-        let known = || activity.options.iter().map(|option| &option.name.name);
-        if let Some((word, _)) = given.iter().find(|(word, _)| !known().any(|name| *name == word.name)) {
-            return Err(Diagnostic::unknown(&word.span, "option", &word.name, known()));
-        }
-        let (mut values, mut provisos) = (IndexMap::new(), Vec::new());
-        for option in &activity.options {
-            let name = &option.name.name;
-            let given = given.iter().find(|(word, _)| word.name == *name).map(|(_, value)| value);
+    /// Binds an activity's options in the current frame. `given` has a place for each.
+    pub fn bind_options(&mut self, activity: &Activity, given: &[Option<Given>]) -> Lowering<Vec<Proviso>> {
+        let mut provisos = Vec::new();
+        self.frame.options = Rc::default();
+        for place in binding_order(activity, given) {
+            let (option, given) = (&activity.options[place], given[place].as_ref());
             let (value, allowed) = self.option_value(option, given)?;
             // A value that depends on the purse or the stock is fixed as the attempt starts.
             let value = if value.rolls() || value.constant().is_some() { value } else { self.copy(value) };
-            if given.is_some() && matches!(value, Expr::Var(_)) {
-                let reason = format!("its {} is outside {}", name.words(), allowed.in_words());
+            if given.is_some() && matches!(value, Expr::Var(_)) && !matches!(allowed, Allowed::Any) {
+                let reason = format!("its {} is outside {}", option.name.name.words(), allowed.in_words());
                 provisos.push((allowed.test(&value, &option.name.span), reason));
             }
-            self.frame.bound.insert(name.clone(), value.clone());
-            values.insert(name.clone(), value);
+            self.bind_option(option, value);
         }
-        Ok((values, provisos))
+        Ok(provisos)
     }
 
-    fn ruling_value(&mut self, book: &Arc<Rulebook>, ruling: &Arc<Ruling>) -> Lowering<(Expr, Allowed)> {
+    fn bind_option(&mut self, option: &Adjustable, value: Expr) {
+        if !option.shared {
+            self.frame.bound.insert(option.name.name.clone(), value.clone());
+        }
+        Rc::make_mut(&mut self.frame.options).insert(option.name.name.clone(), value);
+    }
+
+    fn ruling_value(&mut self, id: Id) -> Lowering<(Expr, Allowed)> {
+        let (book, ruling) = (self.library.book(id), self.library.ruling(id));
         let name = &ruling.name.name;
-        let holders =
-            || book.lineage().filter(|holder| holder.rulings.get(name).is_some_and(|held| Arc::ptr_eq(held, ruling)));
+        let holders = || {
+            book.lineage()
+                .filter(|holder| holder.rulings.get(name).is_some_and(|held| held.name.span == ruling.name.span))
+        };
         let change = holders().find_map(|holder| self.changes.rulings.get(&(holder.name.clone(), name.clone())));
         let origin = holders().last().map_or(&book.name, |holder| &holder.name);
-        self.within(Frame::new(book), |this| {
-            let plausible = this.allowed(ruling.plausible.as_ref())?;
+        self.inside(id, |this| {
+            let plausible = this.allowed(ruling.choices.as_ref())?;
             let mut value = this.choice(&ruling.default, &plausible)?;
             if let Some(setting) = change {
                 let changed = this.setting(name, setting, &plausible)?;
@@ -320,14 +305,14 @@ impl Lowerer<'_> {
                 value = changed;
             }
             let written = change.map_or(&ruling.default.span, |setting| &setting.span).text().trim_matches(['"', '\'']);
-            this.rulings.entry((origin.clone(), name.clone())).or_insert_with(|| RulingUsed {
+            this.sources.rulings.entry((origin.clone(), name.clone())).or_insert_with(|| RulingUsed {
                 rulebook: origin.to_string(),
                 name: name.to_string(),
                 value: written.to_owned(),
                 changed: change.is_some(),
-                because: ruling.because.clone(),
+                because: ruling.about.clone(),
                 plausible: ruling
-                    .plausible
+                    .choices
                     .as_ref()
                     .map(|choices| as_written(choices).unwrap_or_else(|| plausible.in_words())),
                 line: Line::from(&ruling.name.span),
@@ -336,27 +321,62 @@ impl Lowerer<'_> {
         })
     }
 
-    pub fn ruling(&mut self, book: &Arc<Rulebook>, ruling: &Arc<Ruling>) -> Lowering<Expr> {
-        self.ruling_value(book, ruling).map(|(value, _)| value)
+    pub fn ruling(&mut self, id: Id) -> Lowering<Expr> {
+        self.ruling_value(id).map(|(value, _)| value)
     }
 
-    pub fn ruling_knob(&mut self, book: &Arc<Rulebook>, ruling: &Arc<Ruling>) -> Lowering<Knob> {
-        let (value, plausible) = self.ruling_value(book, ruling)?;
-        Ok(Knob::new(&ruling.name, &ruling.because, false, &value, &plausible))
+    pub fn ruling_knob(&mut self, book: &Rulebook, Word { name, span }: &Word) -> Lowering<Knob> {
+        let unknown = || Diagnostic::unknown(span, "ruling", name, book.rulings.keys());
+        let id = self
+            .library
+            .get(&book.name)
+            .and_then(|book| self.library.id(book, &book.rulings, name))
+            .ok_or_else(unknown)?;
+        let (value, plausible) = self.ruling_value(id)?;
+        Ok(Knob::new(self.library.ruling(id), &value, &plausible))
     }
 
     pub fn option_knobs(&mut self, step: &Step) -> Lowering<Vec<Knob>> {
-        let (book, activity) = self.step_activity(step)?;
-        self.frame = Frame::new(&book);
-        let knobs = activity.options.iter().map(|option| {
-            let setting = step.options.iter().find(|(word, _)| word.name == option.name.name);
-            let (value, allowed) =
-                self.option_value(option, setting.map(|(_, setting)| Given::Setting(setting)).as_ref())?;
-            self.frame.bound.insert(option.name.name.clone(), value.clone());
-            Ok(Knob::new(&option.name, &option.about, option.given, &value, &allowed))
-        });
-        knobs.collect()
+        let id = self.step_activity(step)?;
+        let activity = self.library.activity(id);
+        let (given, mut knobs) = (settings(step, activity)?, Vec::new());
+        self.frame = Frame::new(self.library.book(id));
+        for place in binding_order(activity, &given) {
+            let option = &activity.options[place];
+            let (value, allowed) = self.option_value(option, given[place].as_ref())?;
+            knobs.push((place, Knob::new(option, &value, &allowed)));
+            self.bind_option(option, value);
+        }
+        knobs.sort_by_key(|(place, _)| *place);
+        Ok(knobs.into_iter().map(|(_, knob)| knob).collect())
     }
+
+    pub fn step_activity(&self, step: &Step) -> Lowering<Id> {
+        let known = || self.library.books().map(|book| &book.name);
+        let book = self
+            .library
+            .get(&step.rulebook)
+            .ok_or_else(|| Diagnostic::unknown(&step.span, "rulebook", &step.rulebook, known()))?;
+        let unknown = || Diagnostic::unknown(&step.span, "activity", &step.activity, book.activities.keys());
+        self.library.id(book, &book.activities, &step.activity).ok_or_else(unknown)
+    }
+}
+
+/// What a step gives for each of its activity's options.
+pub fn settings<'s>(step: &'s Step, activity: &Activity) -> Lowering<Vec<Option<Given<'s>>>> {
+    let known = || activity.options.iter().map(|option| &option.name.name);
+    if let Some((word, _)) = step.options.iter().find(|(word, _)| !known().any(|name| *name == word.name)) {
+        return Err(Diagnostic::unknown(&word.span, "option", &word.name, known()));
+    }
+    let setting = |name: &Name| step.options.iter().find(|(word, _)| word.name == *name);
+    Ok(known().map(|name| setting(name).map(|(_, setting)| Given::Setting(setting))).collect())
+}
+
+/// Shared options that are given a value come first, since the default of any other can read them.
+fn binding_order(activity: &Activity, given: &[Option<Given>]) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..activity.options.len()).collect();
+    places.sort_by_key(|&place| !(activity.options[place].shared && given[place].is_some()));
+    places
 }
 
 /// Keeps the designer's own units and percentages.
@@ -369,7 +389,7 @@ fn as_written(choices: &Choices) -> Option<String> {
 }
 
 impl Knob {
-    fn new(word: &Word, about: &Option<String>, given: bool, value: &Expr, allowed: &Allowed) -> Self {
+    fn new(declared: &Adjustable, value: &Expr, allowed: &Allowed) -> Self {
         let limit = |limit: &Option<Expr>| limit.as_ref()?.constant()?.amount().ok().cloned();
         let choices = match allowed {
             Allowed::Any if matches!(value.constant(), Some(Value::Flag(_))) => {
@@ -381,7 +401,8 @@ impl Knob {
             }
             Allowed::Range(low, high) => KnobChoices::Range(limit(low), limit(high)),
         };
-        let (name, span) = (word.name.clone(), word.span.clone());
-        Self { name, about: about.clone(), given, value: value.constant().cloned(), text: text(value), choices, span }
+        let (name, span) = (declared.name.name.clone(), declared.name.span.clone());
+        let (about, given) = (declared.about.clone(), declared.given);
+        Self { name, about, given, value: value.constant().cloned(), text: text(value), choices, span }
     }
 }

@@ -47,8 +47,9 @@ pub struct StrategyState {
 
 impl Lowerer<'_> {
     fn fixed_amount(&mut self, demand: Demand, expr: &syntax::Expr) -> Lowering<Number> {
-        let value =
-            Operation::Demand(demand).apply(&[self.fixed(expr)?]).map_err(|problem| problem.or_at(&expr.span))?;
+        let value = Operation::Demand(demand)
+            .apply(&[self.fixed(&self.resolve(expr))?])
+            .map_err(|problem| problem.or_at(&expr.span))?;
         Ok(value.amount()?.number.clone())
     }
 
@@ -66,12 +67,12 @@ impl Lowerer<'_> {
             self.code.variables[GOLD].start = Value::Amount(Amount::gp(self.fixed_amount(Demand::Money, gold)?));
         }
         if let Some(lifestyle) = &case.prices.lifestyle {
-            self.plan.lifestyle = match self.fixed(lifestyle)? {
+            self.plan.lifestyle = match self.fixed(&self.resolve(lifestyle))? {
                 Value::Amount(rate) if rate.dimension == downtime_rules::quantity::Dimension::RATE => rate.number,
                 _ => self.fixed_amount(Demand::Money, lifestyle)?,
             };
         }
-        self.at_start = false;
+        self.frame.at_start = false;
         Ok(())
     }
 
@@ -79,7 +80,7 @@ impl Lowerer<'_> {
         let steps = &case.strategy.steps;
         let has_goal = case.strategy.until.is_some() || steps.iter().all(|step| step.times.is_some());
         for step in steps {
-            self.check_character(&self.step_activity(step)?.0)?;
+            self.check_character(self.library.book(self.step_activity(step)?))?;
         }
         self.settle_terms(case, has_goal)?;
         let first_span = steps.first().map_or(self.code.span.clone(), |step| step.span.clone());
@@ -128,7 +129,10 @@ impl Lowerer<'_> {
         match &case.strategy.until {
             Some(until) => {
                 self.code.emit(Op::TestUntil);
-                outcome = outcome.and(self.condition(until, finished, unfinished));
+                if let Some(last) = steps.last() {
+                    self.frame.book = self.library.book(self.step_activity(last)?).clone();
+                }
+                outcome = outcome.and(self.condition(&self.resolve(until), finished, unfinished));
             }
             None if has_goal => {
                 steps
@@ -163,8 +167,8 @@ impl Lowerer<'_> {
             program,
             ineligible: self.plan.ineligible.take(),
             has_goal,
-            rulings: self.rulings.values().cloned().collect(),
-            stand_ins: self.stand_ins.values().cloned().collect(),
+            rulings: self.sources.rulings.values().cloned().collect(),
+            stand_ins: self.sources.stand_ins.values().cloned().collect(),
         })
     }
 
@@ -182,11 +186,11 @@ impl Lowerer<'_> {
         (self.plan.doubt, self.plan.may_have_left) = (0, false);
         self.scales.clear();
         self.loops.clear();
-        self.frame.book = self.step_activity(step)?.0;
+        self.frame.book = self.library.book(self.step_activity(step)?).clone();
         self.code.jump_unless(self.has_turns(step, used), next);
         if let Some(when) = &step.when {
             let (holds, fails) = (self.code.label(), self.code.label());
-            self.condition(when, holds, fails)?;
+            self.condition(&self.resolve(when), holds, fails)?;
             self.code.place(fails);
             self.refuse(format!("it waits for {}", when.span.text().trim_matches(['"', '\''])), next);
             self.code.place(holds);

@@ -3,8 +3,9 @@
 use super::{Lowerer, Lowering};
 use crate::program::{CLOCK, Demand, Expr, GOLD, Op, Operation, Role, Value, Var};
 use downtime_rules::language::Name;
-use downtime_rules::language::syntax::{self, Block, Scaled};
+use downtime_rules::language::syntax::Scaled;
 use downtime_rules::quantity::{Amount, Dimension, Number};
+use downtime_rules::rulebook::tree::{self, Block, StatementKind, statements_in};
 
 /// The days off come at the end of each week, so a known stretch has none until it is that long.
 fn share_worked(time: &Expr, weekly: Number) -> Number {
@@ -26,10 +27,10 @@ pub enum Passing {
 impl Lowerer<'_> {
     pub fn spend(
         &mut self,
-        time: &syntax::Expr,
-        cost: Option<&syntax::Expr>,
+        time: &tree::Expr,
+        cost: Option<&tree::Expr>,
         worked: bool,
-        every: Option<&(syntax::Expr, Block)>,
+        every: Option<&(tree::Expr, Block)>,
     ) -> Lowering {
         let kind = if worked { Scaled::Spend } else { Scaled::Wait };
         let time = self.demand(Demand::Time, time)?;
@@ -62,7 +63,12 @@ impl Lowerer<'_> {
         };
         let period = self.demand(Demand::Period, period)?;
         let (period, span) = (self.hold(period), self.code.span.clone());
+        // A `break` leaves the loop around the stretch. Without one, it leaves only the stretch.
+        let outer_loop = self.frame.breaks.last().copied();
+        let breaks_alone =
+            outer_loop.is_none() && statements_in(body).any(|line| matches!(line.kind, StatementKind::Break));
         if !taken.is_zero()
+            && !breaks_alone
             && self.apply(Operation::AT_MOST, [taken.clone(), period.clone()]).constant() == Some(&Value::Flag(true))
         {
             self.block(body)?;
@@ -80,7 +86,9 @@ impl Lowerer<'_> {
             let piece = this.copy(this.apply(Operation::Min, [Expr::Var(left), period]));
             this.code.emit(Op::Set(left, this.apply(Operation::Subtract, [Expr::Var(left), piece.clone()])));
             this.begin_stretch(&piece);
+            this.frame.breaks.push(outer_loop.unwrap_or(out));
             this.block(body)?;
+            this.frame.breaks.pop();
             this.code.span = span;
             this.pass(piece, &Passing::Busy(share));
             this.loops = own_loops;
@@ -157,7 +165,7 @@ impl Lowerer<'_> {
         }
         let less = self.apply(Operation::Negate, [time.clone()]);
         let mut followers: Vec<_> = self.plan.backgrounds.iter().map(|it| (it.pause, it.remaining, &less)).collect();
-        for role in self.changing.clone() {
+        for role in self.kept.changing.clone() {
             if let Role::Reached(name) = role {
                 let (reached, since) = self.milestone(&name);
                 followers.push((reached, since, &time));

@@ -92,9 +92,13 @@ impl Chancy {
                 let Value::Pool(pool) = &values[0] else {
                     return Err(values[0]
                         .is_not("a pool of dice")
-                        .help("roll it with `pool`, as in `hand = pool(5d6)`"));
+                        .help("roll it with `pool`, as in `hand = pool(5d6)`, and keep each kind of die in its own"));
                 };
-                let mut wanted: Hand = values[1].list()?.iter().filter_map(plain_whole).collect();
+                let face = |die: &Value| {
+                    let help = "name the dice to keep, or write a test after `where`, as in `reroll hand where it < 4`";
+                    plain_whole(die).ok_or_else(|| values[1].is_not("the dice to keep").help(help))
+                };
+                let mut wanted: Hand = values[1].list()?.iter().map(face).collect::<Result<_, _>>()?;
                 wanted.sort_unstable();
                 // Both are in rising order, so one pass pairs them off.
                 let mut faces = pool.1.iter().filter_map(plain_whole).peekable();

@@ -108,6 +108,19 @@ pub fn roll(
             variables[*var] = part!(&parts[0]);
             part!(&parts[1])
         }
+        Expr::Each(var, parts) => {
+            let mut results = Vec::new();
+            for item in part!(&parts[0]).list()? {
+                work.add(1)?;
+                variables[*var] = item.clone();
+                results.push(part!(&parts[1]));
+            }
+            Value::List(results.into())
+        }
+        Expr::Edged(once, edges, span) if edges.rolls_twice() => {
+            edges.pick(&[part!(&**once), part!(&**once)]).map_err(|problem| problem.or_at(span))?
+        }
+        Expr::Edged(once, ..) => part!(&**once),
         Expr::Cell { place, span, .. } => {
             let place = parts!(place);
             part!(cell(&place, span)?)
@@ -133,7 +146,7 @@ impl From<Diagnostic> for Refusal {
     }
 }
 
-type Tally = IndexMap<Value, f64, FxBuildHasher>;
+type Pmf = IndexMap<Value, f64, FxBuildHasher>;
 
 /// Works out every value that an expression can take, with its chance.
 pub struct Odds {
@@ -156,16 +169,16 @@ impl Odds {
             Expr::Const(value) => Ok(vec![(value.clone(), 1.0)]),
             Expr::Var(var) => Ok(vec![(read(&self.variables, *var)?, 1.0)]),
             _ => {
-                let mut tally = Tally::default();
-                self.add(expr, 1.0, &mut tally)?;
-                Ok(tally.into_iter().filter(|(_, chance)| *chance > 0.0).collect())
+                let mut pmf = Pmf::default();
+                self.add(expr, 1.0, &mut pmf)?;
+                Ok(pmf.into_iter().filter(|(_, chance)| *chance > 0.0).collect())
             }
         }
     }
 
-    /// Adds the expression's odds, times `weight`, to `tally`.
-    fn add(&mut self, expr: &Expr, weight: f64, tally: &mut Tally) -> Result<(), Refusal> {
-        let mut count = |value: Value, chance: f64| *tally.entry(value).or_default() += chance * weight;
+    /// Adds the expression's odds, times `weight`, to `pmf`.
+    fn add(&mut self, expr: &Expr, weight: f64, pmf: &mut Pmf) -> Result<(), Refusal> {
+        let mut count = |value: Value, chance: f64| *pmf.entry(value).or_default() += chance * weight;
         match expr {
             Expr::Const(value) => count(value.clone(), 1.0),
             Expr::Var(var) => count(read(&self.variables, *var)?, 1.0),
@@ -185,17 +198,37 @@ impl Odds {
                 Ok(())
             })?,
             Expr::If(parts) => self.each(&parts[..1], |odds, condition, chance| {
-                odds.add(&parts[if condition[0].holds()? { 1 } else { 2 }], weight * chance, tally)
+                odds.add(&parts[if condition[0].holds()? { 1 } else { 2 }], weight * chance, pmf)
             })?,
             Expr::Let(var, parts) => self.each(&parts[..1], |odds, held, chance| {
                 odds.variables[*var] = held[0].clone();
-                odds.add(&parts[1], weight * chance, tally)
+                odds.add(&parts[1], weight * chance, pmf)
             })?,
+            Expr::Each(var, parts) => self.each(&parts[..1], |odds, list, chance| {
+                let of_item = |item: &Value| {
+                    odds.spend(1)?;
+                    odds.variables[*var] = item.clone();
+                    odds.of(&parts[1])
+                };
+                let items = list[0].list()?.iter().map(of_item).collect::<Result<Vec<_>, _>>()?;
+                odds.combine(&items, |odds, results, share| {
+                    count(Value::List(results.into()), chance * share);
+                    odds.spend(results.len() / Self::STEP)
+                })
+            })?,
+            Expr::Edged(once, edges, span) if edges.rolls_twice() => {
+                let once = self.of(once)?;
+                self.combine(&[once.clone(), once], |_, rolls, chance| {
+                    count(edges.pick(rolls).map_err(|problem| problem.or_at(span))?, chance);
+                    Ok(())
+                })?;
+            }
+            Expr::Edged(once, ..) => self.add(once, weight, pmf)?,
             Expr::Cell { place, span, .. } => {
-                self.each(&**place, |odds, place, chance| odds.add(cell(place, span)?, weight * chance, tally))?;
+                self.each(&**place, |odds, place, chance| odds.add(cell(place, span)?, weight * chance, pmf))?;
             }
             Expr::Pick { key, values, noun, span } => self.each(std::slice::from_ref(key), |odds, key, chance| {
-                odds.add(pick(&key[0], values, noun, span)?, weight * chance, tally)
+                odds.add(pick(&key[0], values, noun, span)?, weight * chance, pmf)
             })?,
             Expr::Drawn(drawn) => drawn.values.iter().for_each(|(value, chance)| count(value.clone(), *chance)),
             Expr::Average(average) => {
@@ -213,9 +246,17 @@ impl Odds {
     fn each(
         &mut self,
         parts: &[Expr],
-        mut visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
+        visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         let odds = parts.iter().map(|part| self.of(part)).collect::<Result<Vec<_>, _>>()?;
+        self.combine(&odds, visit)
+    }
+
+    fn combine(
+        &mut self,
+        odds: &[Vec<(Value, f64)>],
+        mut visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
         let combinations = odds.iter().fold(1usize, |product, values| product.saturating_mul(values.len()));
         self.spend(combinations)?;
         let mut places = vec![0; odds.len()];

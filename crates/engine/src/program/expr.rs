@@ -1,5 +1,6 @@
 //! Expressions with every name resolved.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -21,6 +22,10 @@ pub enum Expr {
     If(Box<[Expr; 3]>),
     /// Holds one roll of the first part in a variable, for the second.
     Let(Var, Box<[Expr; 2]>),
+    /// A list of what the second part comes to, with the variable holding each item of the first in turn.
+    Each(Var, Box<[Expr; 2]>),
+    /// One whole roll, such as a d66, which is made twice if it has advantage or disadvantage.
+    Edged(Box<Expr>, Edges, Span),
     /// A row and a column. `rolls` says whether any cell that it could be holds dice.
     Cell {
         place: Box<[Expr; 2]>,
@@ -40,6 +45,49 @@ pub enum Expr {
     Drawn(Arc<Drawn>),
     /// An error, but only if it is reached.
     Fail(Arc<Diagnostic>),
+}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::mem::discriminant(self), self.parts().count()).hash(state);
+        match self {
+            Self::Const(value) => value.hash(state),
+            Self::Var(var) | Self::Let(var, _) | Self::Each(var, _) => var.hash(state),
+            Self::Apply(operation, _, span) => (operation, span).hash(state),
+            Self::Roll(chancy, _, span) => (chancy, span).hash(state),
+            Self::Edged(_, edges, span) => (edges, span).hash(state),
+            Self::Cell { span, .. } => span.hash(state),
+            Self::Pick { values, .. } => values.keys().for_each(|name| name.hash(state)),
+            Self::Drawn(drawn) => drawn.values.iter().for_each(|(value, chance)| (value, chance.to_bits()).hash(state)),
+            Self::Fail(problem) => (&problem.message, &problem.span).hash(state),
+            Self::If(_) | Self::Average(_) => {}
+        }
+        self.parts().for_each(|part| part.hash(state));
+    }
+}
+
+/// Neither adds up, and together they cancel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Edges {
+    pub advantage: bool,
+    pub disadvantage: bool,
+}
+
+impl Edges {
+    pub fn rolls_twice(self) -> bool {
+        self.advantage != self.disadvantage
+    }
+
+    /// The one of two rolls that counts. Yes is better than no.
+    pub fn pick(self, rolls: &[Value]) -> Result<Value, Diagnostic> {
+        let operation = match (&rolls[0], self.advantage) {
+            (Value::Flag(_), true) => Operation::Or,
+            (Value::Flag(_), false) => Operation::And,
+            (_, true) => Operation::Max,
+            (_, false) => Operation::Min,
+        };
+        operation.apply(rolls)
+    }
 }
 
 impl Expr {
@@ -72,7 +120,8 @@ impl Expr {
     pub fn average(value: Self, span: &Span, work: &mut Work) -> Self {
         let mut most_bound = 0;
         value.walk(&mut |part| {
-            most_bound = if let Self::Let(var, _) = part { most_bound.max(*var) } else { most_bound }
+            most_bound =
+                if let Self::Let(var, _) | Self::Each(var, _) = part { most_bound.max(*var) } else { most_bound }
         });
         let average = Average::new(value, span);
         if average.reads.is_empty() {
@@ -97,14 +146,43 @@ impl Expr {
         self.constant().and_then(|value| value.amount().ok()).is_some_and(|amount| amount.number.is_zero())
     }
 
+    /// Whether it is a number whatever happens, as far as its form shows.
+    pub fn is_surely_amount(&self) -> bool {
+        use Operation::{
+            Abs, Add, Count, Demand, Divide, Max, Min, Modulo, Multiply, Negate, Round, Size, Subtract, Sum,
+        };
+        match self {
+            Self::Const(value) => matches!(value, Value::Amount(_)),
+            Self::Apply(operation, ..) => matches!(
+                operation,
+                Add | Subtract
+                    | Multiply
+                    | Divide
+                    | Modulo
+                    | Negate
+                    | Abs
+                    | Round(_)
+                    | Min
+                    | Max
+                    | Sum
+                    | Count
+                    | Size
+                    | Demand(_)
+            ),
+            Self::Roll(Chancy::Dice(shape), ..) => !shape.pool,
+            Self::If(parts) => parts[1..].iter().all(Self::is_surely_amount),
+            _ => false,
+        }
+    }
+
     fn parts(&self) -> impl Iterator<Item = &Self> {
         let parts: &[Self] = match self {
             Self::Const(_) | Self::Var(_) | Self::Drawn(_) | Self::Fail(_) => &[],
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
             Self::Average(average) => std::slice::from_ref(&average.value),
-            Self::Pick { key, .. } => std::slice::from_ref(key),
+            Self::Pick { key: part, .. } | Self::Edged(part, ..) => std::slice::from_ref(part),
             Self::If(parts) => &**parts,
-            Self::Let(_, parts) | Self::Cell { place: parts, .. } => &**parts,
+            Self::Let(_, parts) | Self::Each(_, parts) | Self::Cell { place: parts, .. } => &**parts,
         };
         let picked = if let Self::Pick { values, .. } = self { Some(values.values()) } else { None };
         parts.iter().chain(picked.into_iter().flatten())
@@ -115,7 +193,8 @@ impl Expr {
         match self {
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
             Self::If(parts) => &mut **parts,
-            Self::Let(_, parts) | Self::Cell { place: parts, .. } => &mut **parts,
+            Self::Edged(roll, ..) => std::slice::from_mut(roll),
+            Self::Let(_, parts) | Self::Each(_, parts) | Self::Cell { place: parts, .. } => &mut **parts,
             _ => &mut [],
         }
     }
@@ -149,7 +228,7 @@ impl Expr {
         let (mut read, mut bound) = (Vec::new(), rustc_hash::FxHashSet::default());
         self.walk(&mut |part| match part {
             Self::Var(var) if !bound.contains(var) => read.push(*var),
-            Self::Let(var, _) => _ = bound.insert(*var),
+            Self::Let(var, _) | Self::Each(var, _) => _ = bound.insert(*var),
             _ => {}
         });
         read.sort_unstable();
@@ -164,6 +243,7 @@ impl Expr {
             (Self::Const(a), Self::Const(b)) => a.equals(b).unwrap_or(false),
             (Self::Apply(f, a, _), Self::Apply(g, b, _)) => f == g && alike(a, b),
             (Self::Roll(f, a, _), Self::Roll(g, b, _)) => f == g && alike(a, b),
+            (Self::Edged(a, f, _), Self::Edged(b, g, _)) => f == g && a.same_as(b),
             _ => false,
         }
     }

@@ -13,11 +13,13 @@ mod work;
 
 pub use dice::{Chancy, Shape};
 pub use evaluate::{Odds, Refusal, Witness, roll};
-pub use expr::Expr;
+pub use expr::{Edges, Expr};
 pub use flow::Liveness;
 pub use operation::{Demand, Operation, Rounding, overflow};
 pub use value::{Sheet, Value};
 pub use work::{Work, too_many_steps};
+
+use std::hash::{Hash, Hasher};
 
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::language::{Name, Span};
@@ -42,13 +44,13 @@ pub struct Program {
     pub lifestyle: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Instruction {
     pub op: Op,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Op {
     Set(Var, Expr),
     Add(Var, Expr),
@@ -64,7 +66,7 @@ pub enum Op {
     End(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Variable {
     pub role: Role,
     pub start: Value,
@@ -131,6 +133,21 @@ pub struct Ending {
     pub held_by: Option<Span>,
     /// If it leaves an attempt part-way, the outermost loop around it, or else its stretch of time or background step.
     pub cuts: Option<Span>,
+}
+
+impl Hash for Program {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { code, variables, endings, goal, horizon, lifestyle } = self;
+        (code, variables, endings, goal, horizon.to_bits(), lifestyle.to_bits()).hash(state);
+    }
+}
+
+impl Hash for Ending {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { finished, carried, held_by, cuts } = self;
+        (finished, held_by, cuts, carried.len()).hash(state);
+        carried.iter().for_each(|(var, rate)| (var, rate.to_bits()).hash(state));
+    }
 }
 
 impl Op {

@@ -7,7 +7,7 @@ use super::work::check_list;
 use downtime_rules::language::{Cause, Diagnostic, yes_or_no};
 use downtime_rules::quantity::{Amount, Dimension, Number};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Add,
     Subtract,
@@ -34,6 +34,8 @@ pub enum Operation {
     In,
     /// An item of a list, or a row of a table.
     Index,
+    /// A list, a place in it, and the item to put there. A pool is sorted again.
+    SetItem,
     Position,
     /// A list, and a list of whether to keep each item.
     Filter,
@@ -48,16 +50,18 @@ pub enum Operation {
     Show,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rounding {
     Down,
     Up,
     Nearest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Demand {
     Money,
+    /// Money that is not negative.
+    Cost,
     /// Not negative.
     Time,
     /// More than no time.
@@ -105,11 +109,10 @@ impl Value {
         if let (Some(first), Some(second)) = (self.items(), other.items()) {
             let mut joined = [first, second].concat();
             check_list(&joined)?;
-            if !matches!((self, other), (Self::Pool(_), Self::Pool(_))) {
-                return Ok(Self::List(joined.into()));
-            }
+            let (Self::Pool(one), Self::Pool(another)) = (self, other) else { return Ok(Self::List(joined.into())) };
             joined.sort_by_key(|face| face.integer().ok());
-            return Ok(self.with_items(joined));
+            // Dice of two kinds cannot be told apart afterwards, so they cannot be rolled again.
+            return Ok(if one.0 == another.0 { self.with_items(joined) } else { Self::List(joined.into()) });
         }
         let (a, b) = (self.amount()?, other.amount()?);
         amount(&a.number + &b.number, shared(a, b)?)
@@ -203,26 +206,58 @@ fn index(values: &[Value]) -> Result<Value, Diagnostic> {
                 .help(format!("add a row at {}, or widen one, as in `21+` or `9 or less`", sheet.table.span))
         });
     }
-    let (items, place) = (from.list()?, keys[0].integer()?);
-    usize::try_from(place - 1).ok().and_then(|place| items.get(place)).cloned().ok_or_else(|| {
-        Diagnostic::new(format!("there is no item {place} in `{from}`"))
+    if keys.len() > 1 {
+        return Err(from.is_not("a table, to look up several keys").help("give a list one place, as in `list[1]`"));
+    }
+    Ok(from.list()?[place_in(from, &keys[0])?].clone())
+}
+
+/// Counted from 0.
+fn place_in(list: &Value, place: &Value) -> Result<usize, Diagnostic> {
+    let (size, place) = (list.list()?.len(), place.integer()?);
+    usize::try_from(place - 1).ok().filter(|place| *place < size).ok_or_else(|| {
+        Diagnostic::new(format!("there is no item {place} in `{list}`"))
             .help("items are counted from 1, up to the list's `size`")
     })
+}
+
+fn set_item(list: &Value, place: &Value, item: &Value) -> Result<Value, Diagnostic> {
+    let mut items = list.list()?.to_vec();
+    let is_pool = matches!(list, Value::Pool(_));
+    items[place_in(list, place)?] = if is_pool { Value::whole(item.integer()?) } else { item.clone() };
+    if is_pool {
+        items.sort_by_key(|face| face.integer().ok());
+    }
+    check_list(&items).map(|()| list.with_items(items))
+}
+
+fn is_in(item: &Value, among: &Value) -> Result<bool, Diagnostic> {
+    let has_lists = among.items().is_some_and(|items| items.iter().any(|inner| inner.items().is_some()));
+    match (item, among) {
+        (Value::List(_) | Value::Pool(_), _) if !has_lists && among.items() != Some(&[]) => {
+            Err(item.is_not("one value to look for").help("test each item, as in `size(hand where it in [1, 2])`"))
+        }
+        (_, Value::Table(sheet)) => Ok(sheet.find(std::slice::from_ref(item)).is_some()),
+        (_, Value::Nothing) => Ok(false),
+        _ => Ok(among.list()?.iter().any(|other| other.equals(item).unwrap_or(false))),
+    }
 }
 
 impl Demand {
     fn check(self, value: &Value) -> Result<Value, Diagnostic> {
         let Amount { number, dimension } = value.amount()?.clone();
-        let (wanted, example) = match self {
-            Self::Money => (Dimension::MONEY, "`25 gp`"),
-            Self::Time | Self::Period => (Dimension::TIME, "`7 days`"),
-            Self::Count => (dimension, ""),
-            Self::Times => (value.integer().map(|_| dimension)?, ""),
+        let wanted = match self {
+            Self::Money | Self::Cost => Dimension::MONEY,
+            Self::Time | Self::Period => Dimension::TIME,
+            Self::Count => dimension,
+            Self::Times => value.integer().map(|_| dimension)?,
         };
         if dimension != wanted && !(dimension == Dimension::PLAIN && number.is_zero()) {
-            let problem =
-                Diagnostic::new(format!("this needs {}, but `{value}` is {}", wanted.noun(), dimension.noun()));
-            return Err(problem.help(format!("give it a unit, as in {example}")));
+            return Err(Diagnostic::wrong_unit(&value.to_string(), dimension, wanted));
+        }
+        if self == Self::Cost && number < Number::ZERO {
+            return Err(Diagnostic::new(format!("this cost comes to `{value}`, so paying it would bring money in"))
+                .help("stop it at nothing with `max(…, 0 gp)`, or write `earn` for an amount that can go either way"));
         }
         if (self != Self::Money && number < Number::ZERO) || (self == Self::Period && number.is_zero()) {
             let least = if self == Self::Period { "more than 0" } else { "at least 0" };
@@ -306,11 +341,8 @@ impl Operation {
                 Value::Nothing => 0,
                 other => other.list()?.len(),
             } as i64)),
-            Self::In => Ok(Value::Flag(match &values[1] {
-                Value::Table(sheet) => sheet.find(&values[..1]).is_some(),
-                Value::Nothing => false,
-                other => other.list()?.iter().any(|item| item.equals(&values[0]).unwrap_or(false)),
-            })),
+            Self::In => is_in(&values[0], &values[1]).map(Value::Flag),
+            Self::SetItem => set_item(&values[0], &values[1], &values[2]),
             Self::Index => index(values),
             Self::Position => match &values[0] {
                 Value::Row(_, row) => Ok(Value::whole(*row as i64 + 1)),

@@ -199,7 +199,7 @@ impl Eq for Sheet {}
 impl Hash for Sheet {
     /// Never the address, which would make the order of hashed values differ from run to run.
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.table.span.start.hash(state);
+        (self.table.span.start, self.table.span.end).hash(state);
     }
 }
 

@@ -7,5 +7,6 @@ mod meaning;
 mod pay;
 mod rare;
 mod reference;
+mod rules_as_written;
 mod trust;
 mod waiting;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{Field, Name, Span};
+use crate::quantity::Dimension;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -57,6 +58,27 @@ impl Diagnostic {
     pub fn unknown<S: AsRef<str>>(span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<S> = known.into_iter().collect();
         Self::not_among(span, what, name, &known.iter().map(S::as_ref).collect::<Vec<_>>())
+    }
+
+    /// The same, with a cure for a name that is near none of the known ones.
+    pub fn unknown_or<S: AsRef<str>>(
+        span: &Span,
+        what: &str,
+        name: &Name,
+        known: impl IntoIterator<Item = S>,
+        cure: String,
+    ) -> Self {
+        let help = name.nearest(known).map_or(cure, |nearest| format!("did you mean `{nearest}`?"));
+        Self::not_among(span, what, name, &[]).help(help)
+    }
+
+    pub fn wrong_unit(value: &str, found: Dimension, wanted: Dimension) -> Self {
+        let help = match wanted {
+            Dimension::PLAIN => "remove its unit",
+            Dimension::TIME => "give it a unit, as in `7 days`",
+            _ => "give it a unit, as in `25 gp`",
+        };
+        Self::new(format!("this needs {}, but `{value}` is {}", wanted.noun(), found.noun())).help(help)
     }
 
     fn not_among(span: &Span, what: &str, name: &Name, known: &[&str]) -> Self {

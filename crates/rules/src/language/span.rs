@@ -1,6 +1,7 @@
 //! Places in the files that users write.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -56,6 +57,13 @@ impl Span {
 impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source) && self.range() == other.range()
+    }
+}
+
+impl Hash for Span {
+    /// By place, so that a file read twice hashes alike.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.source.name, self.start, self.end).hash(state);
     }
 }
 

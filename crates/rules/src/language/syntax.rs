@@ -79,15 +79,15 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug)]
-pub struct Dice {
-    pub count: Expr,
+pub struct Dice<E = Expr> {
+    pub count: E,
     /// `None` for a `d66`.
-    pub sides: Option<Expr>,
-    pub reroll: Option<Pattern>,
+    pub sides: Option<E>,
+    pub reroll: Option<Pattern<E>>,
     pub reroll_repeatedly: bool,
     /// `Some(None)` explodes on the top face.
-    pub explode: Option<Option<Pattern>>,
-    pub keep: Option<(Keep, Expr)>,
+    pub explode: Option<Option<Pattern<E>>>,
+    pub keep: Option<(Keep, E)>,
 }
 
 impl Dice {
@@ -107,10 +107,10 @@ pub enum Keep {
 }
 
 #[derive(Clone, Debug)]
-pub enum Pattern {
-    Is(Expr),
+pub enum Pattern<E = Expr> {
+    Is(E),
     /// Both ends are included, and a missing one is open.
-    Range(Option<Expr>, Option<Expr>),
+    Range(Option<E>, Option<E>),
 }
 
 pub type Block = Vec<Statement>;
@@ -217,12 +217,12 @@ pub enum Scaled {
 
 /// The values that an option may take, or that are plausible for a ruling.
 #[derive(Clone, Debug)]
-pub enum Choices {
+pub enum Choices<E = Expr> {
     /// Bare words in it are labels.
-    Listed(Vec<Expr>),
-    Range(Option<Expr>, Option<Expr>),
+    Listed(Vec<E>),
+    Range(Option<E>, Option<E>),
     /// One word or `table.column`: a table's first column, a column, or a named list.
-    Among(Expr),
+    Among(E),
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! The parts of each piece of syntax, for code that goes through a whole tree.
 
 use super::syntax::{
-    Block, Call, Choices, Expr, ExprKind, OptionDeclaration, Pattern, Possession, Statement, StatementKind,
+    Block, Call, Choices, Dice, Expr, ExprKind, OptionDeclaration, Pattern, Possession, Statement, StatementKind,
 };
 
 impl Expr {
@@ -19,11 +19,26 @@ impl Expr {
             ExprKind::If(parts) => parts.iter().collect(),
             ExprKind::Index(value, keys) => std::iter::once(&**value).chain(keys).collect(),
             ExprKind::Call(call) => call.values().collect(),
-            ExprKind::Dice(dice) => {
-                let faces = dice.reroll.iter().chain(dice.explode.iter().flatten()).flat_map(Pattern::values);
-                let kept = dice.keep.iter().map(|(_, count)| count);
-                std::iter::once(&dice.count).chain(&dice.sides).chain(faces).chain(kept).collect()
-            }
+            ExprKind::Dice(dice) => dice.values(),
+        }
+    }
+}
+
+impl<E> Dice<E> {
+    pub fn values(&self) -> Vec<&E> {
+        let faces = self.reroll.iter().chain(self.explode.iter().flatten()).flat_map(Pattern::values);
+        let kept = self.keep.iter().map(|(_, count)| count);
+        std::iter::once(&self.count).chain(&self.sides).chain(faces).chain(kept).collect()
+    }
+
+    pub fn map<T>(&self, mut change: impl FnMut(&E) -> T) -> Dice<T> {
+        Dice {
+            count: change(&self.count),
+            sides: self.sides.as_ref().map(&mut change),
+            reroll: self.reroll.as_ref().map(|faces| faces.map(&mut change)),
+            reroll_repeatedly: self.reroll_repeatedly,
+            explode: self.explode.as_ref().map(|faces| faces.as_ref().map(|faces| faces.map(&mut change))),
+            keep: self.keep.as_ref().map(|(keep, count)| (*keep, change(count))),
         }
     }
 }
@@ -34,8 +49,15 @@ impl Call {
     }
 }
 
-impl Pattern {
-    pub fn values(&self) -> Vec<&Expr> {
+impl<E> Pattern<E> {
+    pub fn map<T>(&self, mut change: impl FnMut(&E) -> T) -> Pattern<T> {
+        match self {
+            Self::Is(value) => Pattern::Is(change(value)),
+            Self::Range(low, high) => Pattern::Range(low.as_ref().map(&mut change), high.as_ref().map(change)),
+        }
+    }
+
+    pub fn values(&self) -> Vec<&E> {
         match self {
             Self::Is(value) => vec![value],
             Self::Range(low, high) => low.iter().chain(high).collect(),
@@ -43,8 +65,8 @@ impl Pattern {
     }
 }
 
-impl Choices {
-    pub fn values(&self) -> Vec<&Expr> {
+impl<E> Choices<E> {
+    pub fn values(&self) -> Vec<&E> {
         match self {
             Self::Listed(values) => values.iter().collect(),
             Self::Range(low, high) => low.iter().chain(high).collect(),

@@ -68,6 +68,11 @@ pub enum Meaning<'a> {
     Label(Name),
 }
 
+/// Whether `formula_rare` is one of the family `formula`.
+pub(super) fn belongs(member: &str, family: &str) -> bool {
+    member.strip_prefix(family).is_some_and(|rest| rest.starts_with('_'))
+}
+
 impl Rulebook {
     pub fn meaning(&self, name: &Name) -> Option<Meaning<'_>> {
         let possession = || self.possessions.get(name).filter(|found| found.kind != PossessionKind::Ability);
@@ -99,6 +104,11 @@ impl Rulebook {
         let labelled =
             |found: &Possession| found.about.as_deref().is_some_and(|label| name.eq_ignore_ascii_case(label));
         self.abilities().find(|found| found.name.name == *name || labelled(found))
+    }
+
+    /// `str` for `strength`. Any other name is unchanged.
+    pub fn short_name(&self, name: &Name) -> Name {
+        self.ability(name).map_or(name, |ability| &ability.name.name).clone()
     }
 
     pub fn abilities(&self) -> impl Iterator<Item = &Arc<Possession>> {

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::assemble::{assemble, twice};
 use super::check::{MOST_PROBLEMS, check};
+use super::resolve::{Resolved, resolve};
 use super::sharing::share_options;
 use super::{Named, Rulebook, Table, markdown};
 use crate::language::syntax::{Activity, Declaration, Procedure, Word};
@@ -21,6 +22,8 @@ const LONGEST_LINEAGE: usize = 20;
 pub struct Library {
     pub(super) basics: Arc<Rulebook>,
     pub(super) books: Named<Rulebook>,
+    /// One for each of the books.
+    pub(super) resolved: Arc<[Resolved]>,
     /// Rulebooks whose faults have been reported, and which are not to be called unknown as well.
     pub(super) unloadable: Vec<Name>,
     warnings: Diagnostics,
@@ -61,7 +64,9 @@ impl Library {
         let mut problems = loader.problems;
         let library = books.get(BASICS).cloned().map(|basics| {
             let unloadable = queue.into_iter().filter(|name| !books.contains_key(name)).collect();
-            Self { basics, books, unloadable, warnings: Diagnostics::default() }
+            let library =
+                Self { basics, books, resolved: Arc::default(), unloadable, warnings: Diagnostics::default() };
+            Self { resolved: library.books().map(|book| resolve(&library, book)).collect(), ..library }
         });
         // The tests check the built-in rulebooks, so start-up need not.
         if let Some(library) = &library {

@@ -21,6 +21,7 @@ mod strategy;
 mod target;
 mod toml_in;
 mod toml_out;
+mod values;
 mod vocabulary;
 
 pub use analysis::{Analysis, Given};

@@ -131,6 +131,7 @@ impl Scenario {
         if steps_read == strategy::all_steps(strategies).count() {
             scenario.check_options(&mut found);
         }
+        scenario.check_values(&mut found);
         if let Err(errors) = found.clone().finish() {
             let can_go_on = scenario.overrides.despite_errors && scenario.pairings().nth(MOST_CASES).is_none();
             return if can_go_on && !found.is_full() { Ok(Self { warnings: errors, ..scenario }) } else { Err(errors) };

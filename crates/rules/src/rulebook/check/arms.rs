@@ -2,9 +2,9 @@
 
 use super::Checker;
 use super::shape::Shape;
-use crate::language::syntax::{Block, Expr, ExprKind, Pattern};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Dimension, Number};
+use crate::rulebook::tree::{Block, Expr, ExprKind, Pattern};
 
 /// Each pattern is compared with all those before it.
 const MOST_PATTERNS: usize = 200;

@@ -2,11 +2,12 @@
 
 use super::Checker;
 use super::reach::{Numbers, Reach};
+use super::scenario::not_a_goal;
 use super::shape::{Kind, Shape};
-use crate::language::syntax::{Expr, ExprKind, Operator};
+use crate::language::syntax::Operator;
 use crate::language::{Diagnostic, Name, OR_LESS, OR_MORE, Span};
 use crate::quantity::{Dimension, Number};
-use crate::rulebook::Meaning;
+use crate::rulebook::tree::{Expr, ExprKind};
 
 impl<'a> Checker<'a> {
     /// A value that is taken as a yes or a no.
@@ -23,6 +24,12 @@ impl<'a> Checker<'a> {
         }
         if !self.is_as_written(span) {
             return;
+        }
+        if self.in_scenario
+            && let Some(help) = not_a_goal(value, shape)
+        {
+            let message = format!("`{text}` is {}, not a yes or no", shape.kind.noun());
+            return self.report(Diagnostic::at(span, message).help(help));
         }
         let as_chance = format!("write `chance({text})` for something that happens that often");
         let as_roll = format!("compare it with something, like `{text} >= 15`");
@@ -41,7 +48,7 @@ impl<'a> Checker<'a> {
                         .help(format!("{as_chance}, or else `{text} > 0`"))
                         .warning(),
                     (false, true) if rolled => always(as_roll),
-                    (false, true) if is_literal(value) => {
+                    (false, true) if is_literal(value) || self.in_scenario => {
                         always(format!("compare something with it, like `x >= {text}`"))
                     }
                     _ => return,
@@ -58,7 +65,7 @@ impl<'a> Checker<'a> {
         self.guard();
         let compared = last_comparison(left).filter(|_| operator == Operator::Or);
         if let Some((subject, limit)) = compared
-            && let Some(sign) = self.open_end(right)
+            && let Some(sign) = open_end(right)
         {
             let problem = Diagnostic::at(span, format!("`or {}` cannot end a comparison", right.span.text()));
             return self.report(problem.help(format!("write `{subject} {sign} {limit}`")));
@@ -85,15 +92,6 @@ impl<'a> Checker<'a> {
         };
         let word = if operator == Operator::Or { "or" } else { "and" };
         self.mistake(span, format!("`{word}` joins conditions, and `{b}` is not one"), help);
-    }
-
-    /// The sign that the `more` of `15 or more` stands for, unless the word is a value here.
-    fn open_end(&self, value: &Expr) -> Option<&'static str> {
-        let ExprKind::Word(word) = &value.kind else { return None };
-        let free = !self.frame.locals.contains_key(&**word)
-            && matches!(self.frame.book.meaning(word), None | Some(Meaning::Label(_)));
-        let mut ends = [(OR_MORE, ">="), (OR_LESS, "<=")].into_iter();
-        ends.find(|(words, _)| free && words.contains(&&**word)).map(|(_, sign)| sign)
     }
 
     /// A roll that is compared with a percentage, or with a number that it never comes to.
@@ -132,6 +130,12 @@ impl<'a> Checker<'a> {
         let known = |numbers: &&Numbers| numbers.sure && numbers.complete && numbers.list.len() > 1;
         shape.reach.numbers().filter(known).filter(|_| self.is_as_written(span))
     }
+}
+
+/// The sign that the `more` of `15 or more` stands for, unless the word is a value here.
+fn open_end(value: &Expr) -> Option<&'static str> {
+    let (ExprKind::Unknown(word) | ExprKind::Label(word)) = &value.kind else { return None };
+    [(OR_MORE, ">="), (OR_LESS, "<=")].into_iter().find(|(words, _)| words.contains(&&**word)).map(|(_, sign)| sign)
 }
 
 /// A name that is neither a yes nor a no.

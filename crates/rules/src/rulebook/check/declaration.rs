@@ -5,42 +5,44 @@ use rustc_hash::FxHashMap;
 use super::reach::Reach;
 use super::shape::{Kind, Shape};
 use super::{Checker, Frame, place};
-use crate::language::syntax::{Activity, Choices, Expr, OptionDeclaration, Parameter, Ruling, Word};
+use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::Dimension;
 use crate::rulebook::Rulebook;
 use crate::rulebook::assemble::twice;
+use crate::rulebook::tree::{Activity, Adjustable, Choices, Expr};
 
 impl<'a> Checker<'a> {
     /// Inherited activities are checked again, as they may read what this rulebook has replaced. Other inherited
     /// declarations are checked only where they are used.
     pub(super) fn rulebook(&mut self, book: &'a Rulebook) {
         let own = |word: &Word| place(&word.span).0 == place(&book.span).0;
-        for activity in book.written.values() {
-            self.activity = Some(place(&activity.name.span));
-            self.alone(book, &activity.name, |checker| checker.activity(activity));
+        let resolved = self.library.resolved(book);
+        for (written, activity) in book.written.values().zip(&resolved.activities) {
+            self.activity = Some(place(&written.name.span));
+            self.alone(book, &written.name, |checker| {
+                checker.purposes(written, activity);
+                checker.activity(activity);
+            });
         }
         self.activity = None;
-        for found in book.procedures.values().filter(|found| own(&found.name)) {
-            self.alone(book, &found.name, |checker| {
-                let given = checker.any_arguments(&found.parameters);
-                checker.procedure(found, given);
-            });
-        }
-        for found in book.formulas.values().filter(|found| own(&found.name)) {
+        for found in resolved.procedures.iter().filter(|found| own(&found.name)) {
             self.alone(book, &found.name, |checker| {
                 checker.any_arguments(&found.parameters);
-                checker.value(&found.value);
+                checker.procedure_body(found);
             });
         }
-        for found in book.options.values().filter(|found| own(&found.name)) {
-            self.alone(book, &found.name, |checker| drop(checker.option(found)));
-        }
-        for found in book.rulings.values().filter(|found| own(&found.name)) {
-            self.alone(book, &found.name, |checker| drop(checker.ruling(found)));
-        }
-        for found in book.possessions.values().filter(|found| own(&found.name)) {
+        for found in resolved.formulas.iter().filter(|found| own(&found.name)) {
             self.alone(book, &found.name, |checker| {
+                checker.any_arguments(&found.parameters);
+                checker.value(&found.body);
+            });
+        }
+        for found in resolved.options.iter().chain(&resolved.rulings).filter(|found| own(&found.name)) {
+            self.alone(book, &found.name, |checker| drop(checker.adjustable(found)));
+        }
+        for found in resolved.possessions.iter().filter(|found| own(&found.declared.name)) {
+            self.alone(book, &found.declared.name, |checker| {
                 match &found.start {
                     Some(start) => checker.chosen(start, found.limits.as_ref()),
                     None => checker.list(found.limits.iter().flat_map(Choices::values)),
@@ -49,7 +51,7 @@ impl<'a> Checker<'a> {
             });
         }
         self.frame = Frame::new(book);
-        book.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
+        resolved.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
     }
 
     fn alone(&mut self, book: &'a Rulebook, declared: &'a Word, read: impl FnOnce(&mut Self)) {
@@ -60,13 +62,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the parameters' defaults, then gives them values of which nothing is known.
-    fn any_arguments(&mut self, parameters: &'a [Parameter]) -> Vec<Option<Shape<'a>>> {
-        self.distinct(parameters.iter().map(|parameter| &parameter.name));
-        for parameter in parameters {
-            self.list(parameter.default.iter());
-            self.frame.locals.insert(&parameter.name.name, Shape::default());
+    fn any_arguments(&mut self, parameters: &'a [(Word, Option<Expr>)]) {
+        self.distinct(parameters.iter().map(|(word, _)| word));
+        for (word, default) in parameters {
+            self.list(default.iter());
+            self.frame.locals.insert(&word.name, Shape::default());
         }
-        vec![Some(Shape::default()); parameters.len()]
     }
 
     fn distinct(&mut self, words: impl Iterator<Item = &'a Word>) {
@@ -79,22 +80,18 @@ impl<'a> Checker<'a> {
     }
 
     fn activity(&mut self, activity: &'a Activity) {
-        self.distinct(activity.options.iter().map(|option| &option.name));
-        for option in &activity.options {
-            let shape = self.option(option);
+        let own = || activity.options.iter().filter(|option| !option.shared);
+        self.distinct(own().map(|option| &option.name));
+        for option in own() {
+            let shape = self.adjustable(option);
             self.frame.locals.insert(&option.name.name, shape);
         }
-        self.purposes(activity);
         activity.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
-        self.block(&activity.body);
+        self.block(&activity.body.statements);
     }
 
-    pub(super) fn option(&mut self, option: &'a OptionDeclaration) -> Shape<'a> {
-        self.chosen(&option.default, option.choices.as_ref())
-    }
-
-    pub(super) fn ruling(&mut self, ruling: &'a Ruling) -> Shape<'a> {
-        self.chosen(&ruling.default, ruling.plausible.as_ref())
+    pub(super) fn adjustable(&mut self, declared: &'a Adjustable) -> Shape<'a> {
+        self.chosen(&declared.default, declared.choices.as_ref())
     }
 
     /// A value that a scenario can change to any of the choices.

@@ -2,13 +2,13 @@
 
 use super::Checker;
 use super::shape::{Kind, Shape};
-use super::value::belongs;
 use crate::language::syntax::{Expr, ExprKind, Formula, Operator};
-use crate::language::{Diagnostic, Name, Span, Standard};
+use crate::language::{Diagnostic, Name, Standard};
 use crate::quantity::Dimension;
 use crate::rulebook::Meaning;
+use crate::rulebook::book::belongs;
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     /// Calls of the formulas that are made for this skill or ability, shortest first.
     fn formulas_for(&self, name: &Name, as_condition: bool) -> Vec<String> {
         let book = self.frame.book;
@@ -41,6 +41,11 @@ impl<'a> Checker<'a> {
 
     pub(super) fn name_as_number(&self, name: &Name) -> Option<String> {
         let calls = self.formulas_for(name, false);
+        if calls.is_empty() && self.in_scenario {
+            return Some(format!(
+                "`{name}` is only a word in the rulebook: compare `gold`, `elapsed`, a stock or a tally"
+            ));
+        }
         if calls.is_empty() { self.column_for(name) } else { Some(format!("write {}", calls.join(" or "))) }
     }
 
@@ -63,32 +68,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// For a word with no meaning: a number in words, a column at hand, or the value whose name it begins.
+    /// For a word with no meaning: a number in words, the purse, a column at hand, or the value whose name it begins.
     pub(super) fn meant_by(&self, name: &Name) -> Option<String> {
         let book = self.frame.book;
         if matches!(&**name, "a" | "an" | "one") {
             return Some(format!("write `1` in place of `{name}`"));
         }
+        if matches!(&**name, "money" | "purse" | "coins" | "cash" | "wealth") {
+            return Some("the purse is called `gold`".into());
+        }
         let is_value = |word: &&str| !matches!(book.meaning(&Name::new(word)), None | Some(Meaning::Label(_)));
         let longer = || book.words().take(20_000).filter(|word| belongs(word, name)).take(20).find(is_value);
         self.column_for(name).or_else(|| Some(format!("did you mean `{}`?", longer()?)))
-    }
-
-    /// A word with no meaning, given where a formula takes a skill.
-    pub(super) fn undeclared_skill(&mut self, value: &Expr) {
-        let book = self.frame.book;
-        if let ExprKind::Word(name) = &value.kind
-            && !self.is_full()
-            && !self.frame.locals.contains_key(&**name)
-            && book.meaning(name).is_none()
-            && !self.is_counted(|other| other == &**name)
-            && name.nearest(self.frame.locals.keys()).is_none()
-        {
-            let likely = book.abilities().min_by_key(|found| !name.starts_with(&*found.name.name));
-            let uses = likely.map(|found| format!(" uses {}", found.name.name)).unwrap_or_default();
-            let cure = format!("declare it outside the activity, like `skill {name}{uses}`");
-            self.unknown_or(&value.span, "skill", name, book.skills.keys(), cure);
-        }
     }
 
     /// `check(athletics, 15)` and `check(athletics, advantage)` both end up asking for an ability's score.
@@ -105,34 +96,5 @@ impl<'a> Checker<'a> {
         };
         let message = format!("this is given {noun} in place of an ability");
         self.report(Diagnostic::at(call, message).help(help));
-    }
-
-    /// `use 1 potion` reads as an amount in a unit. Gives whether it was that.
-    pub(super) fn lacks_of(&mut self, verb: &str, what: &'a Expr) -> bool {
-        let book = self.frame.book;
-        let ExprKind::InUnit(count, unit) = &what.kind else { return false };
-        if book.unit(&unit.name).is_some() {
-            return false;
-        }
-        let known = book.possessions.keys().chain(book.tallies.keys()).take(1000);
-        let thing = unit.name.nearest(known).filter(|near| unit.name.starts_with(near));
-        let cure = format!("write `{verb} {} of {}`", count.span.text(), thing.as_deref().unwrap_or(&unit.name));
-        self.report(Diagnostic::at(&what.span, "`of` is missing after the amount").help(cure));
-        true
-    }
-
-    /// Like `unknown`, with a cure for a name that is near none of the known ones.
-    pub(super) fn unknown_or<S: AsRef<str>>(
-        &mut self,
-        span: &Span,
-        what: &str,
-        name: &Name,
-        known: impl IntoIterator<Item = S>,
-        cure: String,
-    ) {
-        if self.is_news(span, name) {
-            let help = name.nearest(known).map_or(cure, |nearest| format!("did you mean `{nearest}`?"));
-            self.report(Diagnostic::unknown(span, what, name, [""; 0]).help(help));
-        }
     }
 }

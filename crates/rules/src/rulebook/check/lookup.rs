@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::reach::Reach;
 use super::shape::{Kind, Shape};
-use super::value::belongs;
 use super::{Checker, Frame, Place, place};
-use crate::language::syntax::{Expr, ExprKind, Word};
+use crate::language::syntax::{self, Word};
 use crate::language::{Diagnostic, Name, Span};
+use crate::rulebook::tree::Expr;
 use crate::rulebook::{Rulebook, Table};
 
 /// How the rules use one table.
@@ -69,8 +69,12 @@ impl<'a> Checker<'a> {
         let outer = std::mem::replace(&mut self.frame, cells);
         let mut kinds: Vec<(Kind, &Span)> = Vec::new();
         let mut numbers = Some(Vec::new());
-        for cell in table.rows.iter().map(|row| &row[column]) {
-            let Ok(value) = cell.value.as_ref().map_err(|problem| self.report(problem.clone())) else { continue };
+        for (row, values) in table.rows.iter().zip(self.library.cells(outer.book, table)) {
+            let (cell, value) = (&row[column], &values[column]);
+            if let Err(problem) = &cell.value {
+                self.report(problem.clone());
+                continue;
+            }
             let Shape { kind, reach } = self.value(value);
             match (&mut numbers, reach.fixed()) {
                 (Some(numbers), Some(number)) => numbers.push(number.clone()),
@@ -105,16 +109,6 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn field(&mut self, owner: &'a Expr, field: &'a Word) -> Shape<'a> {
-        if let ExprKind::Word(name) = &owner.kind
-            && !self.frame.locals.contains_key(&**name)
-            && self.frame.book.tables.get(name).is_none_or(|table| table.column(&field.name).is_none())
-        {
-            match self.library.get(name) {
-                Some(book) => return self.global(book, &field.name, &field.span),
-                None if self.library.unloadable.contains(name) => return Shape::default(),
-                None => {}
-            }
-        }
         match self.value(owner).kind {
             Kind::Table(table) => {
                 self.reading(table).whole = true;
@@ -136,23 +130,6 @@ impl<'a> Checker<'a> {
 
     pub(super) fn index(&mut self, owner: &'a Expr, keys: &'a [Expr], span: &'a Span) -> Shape<'a> {
         let keys: Vec<Shape> = keys.iter().map(|key| self.value(key)).collect();
-        if let ExprKind::Word(name) = &owner.kind
-            && !self.frame.locals.contains_key(&**name)
-            && !self.frame.book.tables.contains_key(name)
-        {
-            if let Some(problem) = self.frame.book.broken_tables.get(name) {
-                self.report(problem.clone());
-                return Shape::default();
-            }
-            if self.is_counted(|other| belongs(other, name)) {
-                self.effects.reads += 1;
-                return Shape::default();
-            }
-            if matches!(self.frame.book.meaning(name), None | Some(crate::rulebook::Meaning::Label(_))) {
-                self.unknown(&owner.span, "table", name, self.frame.book.tables.keys());
-                return Shape::default();
-            }
-        }
         match self.value(owner).kind {
             Kind::Table(table) => self.row(table, keys, span),
             Kind::Row(tables) => {
@@ -212,7 +189,8 @@ impl<'a> Checker<'a> {
         self.effects.rolls += 1;
         for column in 1..table.columns.len() {
             let values = table.rows.iter().take(20).filter_map(|row| row[column].value.as_ref().ok());
-            let amounts = values.filter(|value| !matches!(value.kind, ExprKind::Label(_) | ExprKind::Nothing));
+            let amounts =
+                values.filter(|value| !matches!(value.kind, syntax::ExprKind::Label(_) | syntax::ExprKind::Nothing));
             self.work += 20;
             if 2 * amounts.count() >= table.rows.len().min(20) {
                 self.column(table, column);

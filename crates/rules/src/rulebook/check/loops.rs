@@ -3,8 +3,8 @@
 use super::reach::Reach;
 use super::shape::Shape;
 use super::{Checker, place};
-use crate::language::syntax::{Block, Expr, ExprKind, StatementKind};
-use crate::language::{Diagnostic, Name, Severity, Span};
+use crate::language::{Diagnostic, Severity, Span};
+use crate::rulebook::tree::{Block, Expr, ExprKind, StatementKind, statements_in};
 
 /// How often each thing has been seen to happen. A stretch of rules does it if the count goes up.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
         }
         self.unsettle(body);
         let end = self.effects;
-        if !returns(body) {
+        if !statements_in(body).any(|line| matches!(line.kind, StatementKind::Return(_))) {
             self.effects.breaks = start.breaks;
         }
         let Some((condition, span)) = test else { return };
@@ -59,12 +59,7 @@ impl<'a> Checker<'a> {
         let shifts = tested.rolls > start.rolls
             || (tested.reads > start.reads && end.changes > start.changes)
             || (tested.clock > start.clock && timed);
-        if leaves
-            || shifts
-            || self.is_full()
-            || reads_any(condition, &|name| sets(body, name))
-            || self.has_unparsed(span)
-        {
+        if leaves || shifts || self.is_full() || changes(body, condition) || self.has_unparsed(span) {
             return;
         }
         // A misspelt name may be what keeps the condition from changing.
@@ -88,20 +83,15 @@ impl<'a> Checker<'a> {
 
     /// Forgets what is known of the variables that a block sets. Adding to one keeps its unit.
     fn unsettle(&mut self, block: &'a Block) {
-        self.work += block.len();
-        for statement in block {
-            if let StatementKind::Assign { target, operator, index, .. } = &statement.kind {
-                let book = self.frame.book;
-                match self.frame.locals.get_mut(&*target.name) {
-                    Some(shape) if operator.is_some() => {
-                        *shape = Shape { reach: Reach::Unknown, ..std::mem::take(shape).changeable() };
-                    }
-                    Some(shape) => *shape = Shape::default(),
-                    None if operator.is_some() || index.is_some() || book.meaning(&target.name).is_some() => {}
-                    None => drop(self.frame.locals.insert(&target.name, Shape::default())),
-                }
-            }
-            statement.blocks().into_iter().for_each(|inner| self.unsettle(inner));
+        for statement in statements_in(block) {
+            self.work += 1;
+            let StatementKind::Assign { target, operator, .. } = &statement.kind else { continue };
+            let ExprKind::Variable(name, _) = &target.kind else { continue };
+            let shape = self.frame.locals.entry(name).or_default();
+            *shape = match operator {
+                Some(_) => Shape { reach: Reach::Unknown, ..std::mem::take(shape).changeable() },
+                None => Shape::default(),
+            };
         }
     }
 }
@@ -122,23 +112,8 @@ fn any_under<'s>(head: &Span, mut spans: impl Iterator<Item = &'s Span>, work: &
     spans.any(|span| place(span).0 == place(head).0 && (start..start + length).contains(&(span.start as usize)))
 }
 
-pub fn any_statement(block: &Block, test: &dyn Fn(&StatementKind) -> bool) -> bool {
-    block.iter().any(|next| test(&next.kind) || next.blocks().into_iter().any(|inner| any_statement(inner, test)))
-}
-
-fn returns(block: &Block) -> bool {
-    any_statement(block, &|kind| matches!(kind, StatementKind::Return(_)))
-}
-
-fn sets(block: &Block, name: &Name) -> bool {
-    any_statement(block, &|kind| match kind {
-        StatementKind::Assign { target: word, .. }
-        | StatementKind::Reroll { pool: word, .. }
-        | StatementKind::For { item: word, .. } => word.name == *name,
-        _ => false,
-    })
-}
-
-fn reads_any(value: &Expr, test: &dyn Fn(&Name) -> bool) -> bool {
-    matches!(&value.kind, ExprKind::Word(name) if test(name)) || value.parts().iter().any(|part| reads_any(part, test))
+/// Whether a block sets any variable that a value reads.
+fn changes(block: &Block, value: &Expr) -> bool {
+    value.variable().is_some_and(|name| statements_in(block).any(|statement| statement.sets() == Some(name)))
+        || value.parts().into_iter().any(|part| changes(block, part))
 }

@@ -14,6 +14,7 @@ mod loops;
 mod operator;
 mod purpose;
 mod reach;
+mod scenario;
 mod shape;
 mod statement;
 mod value;
@@ -23,6 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Library, Rulebook};
 use crate::language::{Diagnostic, Name, Span};
+pub use scenario::Wanted;
 use shape::Shape;
 
 /// More than anyone would read, and few enough that a file of nonsense is refused quickly.
@@ -36,6 +38,8 @@ struct Checker<'a> {
     /// Where those lines are.
     unparsed: &'a [Span],
     frame: Frame<'a>,
+    /// Whether a scenario's value is being checked, and not a rulebook.
+    in_scenario: bool,
     /// The declarations being followed, outermost first.
     calls: Vec<&'a Span>,
     depth: usize,
@@ -69,7 +73,7 @@ struct Frame<'a> {
     excused: bool,
     loops: usize,
     /// What a procedure returns, so far.
-    returns: Option<Option<Shape<'a>>>,
+    returns: Option<Shape<'a>>,
 }
 
 impl<'a> Frame<'a> {
@@ -85,21 +89,7 @@ pub fn check<'a>(
     unread: &'a [Span],
     problems: &mut Vec<Diagnostic>,
 ) {
-    let mut checker = Checker {
-        library,
-        unread: unread.iter().take(MOST_PROBLEMS).flat_map(words_around).collect(),
-        unparsed: unread,
-        problems: std::mem::take(problems),
-        frame: Frame::new(library.basics()),
-        calls: Vec::new(),
-        depth: 0,
-        work: 0,
-        effects: loops::Effects::default(),
-        tables: IndexMap::new(),
-        reached: FxHashSet::default(),
-        activity: None,
-        attempts: FxHashMap::default(),
-    };
+    let mut checker = Checker { problems: std::mem::take(problems), ..Checker::new(library, library.basics(), unread) };
     let books: Vec<&Rulebook> = books.collect();
     books.iter().for_each(|book| checker.rulebook(book));
     checker.circular_attempts();
@@ -125,7 +115,26 @@ fn words_around(span: &Span) -> IndexSet<Name> {
     words.take(10_000).map(Name::new).collect()
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(library: &'a Library, book: &'a Rulebook, unparsed: &'a [Span]) -> Self {
+        Self {
+            library,
+            problems: Vec::new(),
+            unread: unparsed.iter().take(MOST_PROBLEMS).flat_map(words_around).collect(),
+            unparsed,
+            frame: Frame::new(book),
+            in_scenario: false,
+            calls: Vec::new(),
+            depth: 0,
+            work: 0,
+            effects: loops::Effects::default(),
+            tables: IndexMap::new(),
+            reached: FxHashSet::default(),
+            activity: None,
+            attempts: FxHashMap::default(),
+        }
+    }
+
     fn is_full(&self) -> bool {
         self.problems.len() > 2 * MOST_PROBLEMS
     }
@@ -160,12 +169,12 @@ impl Checker<'_> {
     /// Whether an unknown name is still to be reported.
     fn is_news(&self, span: &Span, name: &Name) -> bool {
         let reported = self.problems.iter().any(|problem| problem.span.as_ref() == Some(span));
-        !self.is_full() && !reported && !self.unread.contains(name)
+        !self.is_full() && !reported && !self.unread.contains(name) && !self.library.unloadable.contains(name)
     }
 
     /// Whether a rule is being checked for itself, and not with a caller's values or a house rule's.
     fn is_as_written(&self, span: &Span) -> bool {
-        self.frame.caller.is_none() && place(span).0 == place(&self.frame.book.span).0
+        self.frame.caller.is_none() && (self.in_scenario || place(span).0 == place(&self.frame.book.span).0)
     }
 
     /// After a condition, a variable no longer surely takes every value that it was given.

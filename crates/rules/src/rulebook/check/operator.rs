@@ -3,9 +3,10 @@
 use super::Checker;
 use super::reach::Reach;
 use super::shape::{Kind, Shape};
-use crate::language::syntax::{Expr, ExprKind, Operator};
+use crate::language::syntax::Operator;
 use crate::language::{Diagnostic, Function, Span, Standard};
 use crate::quantity::{Dimension, Number};
+use crate::rulebook::tree::{Expr, ExprKind};
 
 /// A value, and where it was written.
 pub type Operand<'a, 's> = (Shape<'a>, &'s Span);
@@ -140,7 +141,7 @@ impl<'a> Checker<'a> {
         if blank { Shape { kind: Kind::Blank, ..shape } } else { shape }
     }
 
-    pub(super) fn function(&mut self, function: Function, values: &[&'a Expr], span: &Span) -> Shape<'a> {
+    pub(super) fn function(&mut self, function: Function, values: &'a [Expr], span: &Span) -> Shape<'a> {
         let operands: Vec<Operand> = values.iter().map(|value| (self.value(value), &value.span)).collect();
         let Some((first, at)) = operands.first().cloned() else { return Shape::default() };
         match function {
@@ -165,7 +166,7 @@ impl<'a> Checker<'a> {
             Function::Chance => {
                 self.effects.rolls += 1;
                 if self.need(&first, at, Some(Dimension::PLAIN)) {
-                    self.chance(&first.reach, values[0]);
+                    self.chance(&first.reach, &values[0]);
                 }
                 Kind::Flag.into()
             }

@@ -1,16 +1,16 @@
 //! What an activity says that it is `for`.
 
 use super::Checker;
-use super::loops::any_statement;
 use crate::language::Diagnostic;
-use crate::language::syntax::{Activity, StatementKind};
+use crate::language::syntax::Activity;
 use crate::quantity::Dimension;
+use crate::rulebook::tree::{self, StatementKind, statements_in};
 
 impl Checker<'_> {
-    pub(super) fn purposes(&mut self, activity: &Activity) {
+    pub(super) fn purposes(&mut self, activity: &Activity, resolved: &tree::Activity) {
         let book = self.frame.book;
         let is_income = activity.is_income();
-        let earns = any_statement(&activity.body, &|kind| matches!(kind, StatementKind::Earn(_)));
+        let earns = statements_in(&resolved.body.statements).any(|line| matches!(line.kind, StatementKind::Earn(_)));
         for purpose in activity.purposes.iter().filter(|purpose| &*purpose.name != Activity::INCOME).take(100) {
             let name = &purpose.name;
             let is_coin = book.unit(name).is_some_and(|unit| unit.dimension == Dimension::MONEY);

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::language::syntax::{Dice, Keep};
+use crate::language::syntax::Keep;
 use crate::quantity::Number;
+use crate::rulebook::tree::Dice;
 
 /// Past this many, the numbers are not listed.
 const MOST_NUMBERS: usize = 1000;

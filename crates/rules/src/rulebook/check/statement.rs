@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::Checker;
 use super::shape::{Kind, Shape};
-use super::value::belongs;
-use crate::language::syntax::{Block, Expr, ExprKind, Operator, Pattern, Scaled, Statement, StatementKind, Word};
+use super::{Checker, place};
+use crate::language::syntax::{Operator, Scaled};
 use crate::language::{Diagnostic, Span};
 use crate::quantity::{Dimension, Number};
+use crate::rulebook::tree::{Block, Expr, ExprKind, Pattern, Statement, StatementKind, statements_in};
 
 impl<'a> Checker<'a> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -22,48 +22,39 @@ impl<'a> Checker<'a> {
     fn statement(&mut self, statement: &'a Statement) {
         let span = &statement.span;
         match &statement.kind {
-            StatementKind::Assign { target, index, operator, value } => {
-                let indexed = index.iter().map(|index| self.value(index)).count() > 0;
-                self.assign(target, indexed, *operator, value, span);
-            }
+            StatementKind::Assign { target, operator, value } => self.assign(target, *operator, value, span),
             StatementKind::Spend { time, cost, every, .. } => {
                 self.effects.time += usize::from(!self.time(time).is_zero());
                 cost.iter().for_each(|cost| self.money(cost));
                 if let Some((period, body)) = every {
                     self.time(period);
                     self.looped(body, None);
+                    // A `break` here leaves the loop around the stretch.
+                    self.effects.breaks +=
+                        statements_in(body).filter(|line| matches!(line.kind, StatementKind::Break)).count();
                 }
             }
             StatementKind::Earn(amount) | StatementKind::Pay(amount) => self.money(amount),
             StatementKind::Tally { amount, what } => {
-                self.counted(amount.as_ref());
-                if !self.lacks_of("tally", what) {
-                    self.tally(what);
-                }
+                self.counted(amount.as_ref(), what, None);
+                self.misspelt_tally(what);
             }
-            StatementKind::Gain { amount, what } | StatementKind::Use { amount, what } => {
-                let uses = matches!(statement.kind, StatementKind::Use { .. });
-                self.effects.stops += usize::from(uses);
-                self.counted(amount.as_ref());
-                if !self.lacks_of(if uses { "use" } else { "gain" }, what) {
-                    self.stock(what, if uses { "pay" } else { "earn" });
-                }
+            StatementKind::Gain { amount, what } => self.counted(amount.as_ref(), what, Some("earn")),
+            StatementKind::Use { amount, what } => {
+                self.effects.stops += 1;
+                self.counted(amount.as_ref(), what, Some("pay"));
             }
-            StatementKind::Learn { skill, .. } => {
+            StatementKind::Learn { what, .. } => {
                 self.effects.changes += 1;
-                self.value(skill);
+                self.value(what);
             }
-            StatementKind::Requires { condition, .. } => {
+            StatementKind::Requires { condition, reason } => {
                 self.effects.stops += 1;
                 self.condition(condition);
                 self.guard();
+                self.list(reason.iter().flat_map(|(_, quoted)| quoted));
             }
-            StatementKind::Reroll { pool, which, .. } => {
-                if !self.frame.locals.contains_key(&*pool.name) {
-                    self.unknown(&pool.span, "pool", &pool.name, self.frame.locals.keys().copied().collect::<Vec<_>>());
-                }
-                self.with_it(Shape::default(), |checker| checker.value(which));
-            }
+            StatementKind::Reroll { kept, .. } => drop(self.value(kept)),
             StatementKind::If { condition, then, otherwise } => {
                 self.condition(condition);
                 self.branches([then, otherwise].into_iter());
@@ -71,7 +62,10 @@ impl<'a> Checker<'a> {
             StatementKind::Match { value, arms } => {
                 let matched = self.value(value);
                 let patterns = arms.iter().flat_map(|(patterns, _)| patterns).flat_map(Pattern::values);
-                patterns.for_each(|pattern| self.arm(&matched.kind, pattern));
+                for pattern in patterns {
+                    let kind = self.value(pattern).kind;
+                    self.comparable(&matched.kind, &kind, &pattern.span);
+                }
                 self.arms(&matched, arms, span);
                 self.branches(arms.iter().map(|(_, body)| body));
             }
@@ -84,31 +78,23 @@ impl<'a> Checker<'a> {
                 let kind = self.value(items).kind;
                 self.whole_table(&kind);
                 last.iter().for_each(|last| drop(self.number(last, None)));
-                self.frame.locals.insert(&item.name, kind.item().into());
+                self.frame.locals.insert(item, kind.item().into());
                 self.looped(body, None);
             }
-            StatementKind::Break => self.leave(self.frame.loops > 0, "`break` is not inside a loop", span),
+            StatementKind::Break => self.effects.breaks += 1,
             StatementKind::Stop => self.effects.stops += 1,
             StatementKind::Return(value) => {
                 let shape = value.as_ref().map(|value| self.value(value)).unwrap_or_default();
-                self.leave(self.frame.returns.is_some(), "`return` is not inside a procedure", span);
-                if let Some(returns) = &mut self.frame.returns {
-                    *returns = Some(returns.as_ref().map_or(shape.clone(), |earlier| earlier.either(&shape)));
-                }
+                self.effects.breaks += 1;
+                self.frame.returns =
+                    Some(self.frame.returns.as_ref().map_or(shape.clone(), |earlier| earlier.either(&shape)));
             }
-            StatementKind::Do(call) => self.attempt(call),
-            StatementKind::Call(call) => drop(self.call(call, span, true)),
+            StatementKind::Do { activity, at, options } => self.attempt(*activity, at, options),
+            StatementKind::Call(call) => drop(self.value(call)),
             StatementKind::Scale { changes, body } => {
                 changes.iter().for_each(|(scaled, value)| self.scale(*scaled, value));
                 self.block(body);
             }
-        }
-    }
-
-    fn leave(&mut self, allowed: bool, message: &str, span: &Span) {
-        self.effects.breaks += 1;
-        if !allowed {
-            self.report(Diagnostic::at(span, message).help("write `stop` to end the attempt"));
         }
     }
 
@@ -125,9 +111,18 @@ impl<'a> Checker<'a> {
         shape
     }
 
-    fn counted(&mut self, amount: Option<&'a Expr>) {
+    /// `for_money` is the statement that does the same to the purse.
+    fn counted(&mut self, amount: Option<&'a Expr>, what: &'a Expr, for_money: Option<&str>) {
         self.effects.changes += 1;
         amount.into_iter().for_each(|amount| drop(self.number(amount, None)));
+        if let kind @ (Kind::Number(_) | Kind::Row(_)) = self.value(what).kind {
+            let message = format!("this is {}, but the name of what is counted is needed", kind.noun());
+            let help = match (kind, for_money) {
+                (Kind::Number(Dimension::MONEY), Some(verb)) => format!("write `{verb} {}`", what.span.text()),
+                _ => "write it like `tally 2 of answer`, and not with a variable's name".into(),
+            };
+            self.mistake(&what.span, message, help);
+        }
     }
 
     fn scale(&mut self, scaled: Scaled, value: &'a Expr) {
@@ -139,37 +134,23 @@ impl<'a> Checker<'a> {
         self.with_it(dimension.map_or(Kind::Unknown, Kind::Number).into(), |checker| checker.number(value, dimension));
     }
 
-    fn assign(&mut self, target: &'a Word, indexed: bool, operator: Option<Operator>, value: &'a Expr, span: &'a Span) {
-        let (name, mut shape) = (&target.name, self.value(value));
-        let (book, local) = (self.frame.book, self.frame.locals.get(&**name).cloned());
-        let possessed = book.ability(name).is_some()
-            || self.library.books().any(|book| book.possessions.contains_key(name))
-            || (indexed && book.possessions.keys().any(|stock| belongs(stock, name)));
-        let lasts = local.is_none() && possessed;
-        self.effects.changes += usize::from(lasts);
-        match (operator, local) {
-            _ if indexed => shape = Shape::default(),
-            (Some(operator), Some(old)) => {
-                shape = self.arithmetic(operator, [(old, &target.span), (shape, &value.span)], span);
-            }
-            (Some(operator), None) if lasts && book.ability(name).is_none() => {
-                let old = self.global(book, name, &target.span);
-                self.arithmetic(operator, [(old, &target.span), (shape.clone(), &value.span)], span);
-            }
-            (_, None) if &**name == "gold" => {
-                self.report(Diagnostic::at(span, "the purse cannot be set").help("change it with `earn` or `pay`"));
-            }
-            (Some(_), None) if !lasts && book.meaning(name).is_none() => {
-                let known = self.frame.locals.keys().copied().chain(book.possessions.keys().map(|name| &**name));
-                let cure = format!("start it with `{name} = 0`, or declare `stock {name}` to keep it between attempts");
-                self.unknown_or(&target.span, "variable or stock", name, known.collect::<Vec<_>>(), cure);
-                shape = Shape::default();
-            }
-            (Some(_), None) => shape = Shape::default(),
-            (None, _) => {}
+    fn assign(&mut self, target: &'a Expr, operator: Option<Operator>, value: &'a Expr, span: &Span) {
+        let mut shape = self.value(value);
+        self.effects.changes += usize::from(target.variable().is_none());
+        let old = match &target.kind {
+            ExprKind::Variable(name, _) => self.frame.locals.get(&**name).cloned().unwrap_or_default(),
+            _ => self.value(target),
+        };
+        if let Some(operator) = operator {
+            shape = self.arithmetic(operator, [(old, &target.span), (shape, &value.span)], span);
         }
-        if !lasts {
-            self.frame.locals.insert(name, shape);
+        match &target.kind {
+            ExprKind::Variable(name, _) => drop(self.frame.locals.insert(name, shape)),
+            // The lines after it are not blamed for reading it.
+            ExprKind::Mistake(mistake) if let Some(name) = &mistake.missing => {
+                drop(self.frame.locals.insert(name, shape))
+            }
+            _ => {}
         }
     }
 
@@ -192,73 +173,15 @@ impl<'a> Checker<'a> {
         self.guard();
     }
 
-    fn arm(&mut self, matched: &Kind<'a>, pattern: &'a Expr) {
-        let kind = self.value(pattern).kind;
-        self.comparable(matched, &kind, &pattern.span);
-        if let ExprKind::Label(name) = &pattern.kind
-            && !self.library.books().any(|book| book.labels.contains(name) || book.meaning(name).is_some())
-            && !self.frame.locals.contains_key(&**name)
-        {
-            self.unknown(&pattern.span, "name", name, self.frame.book.words().take(20_000));
-        }
-    }
-
-    /// The word that a `tally`, `gain` or `use` names outright, and whether a key follows it. `for_money` is the
-    /// statement that does the same to the purse.
-    fn named(&mut self, what: &'a Expr, for_money: Option<&str>) -> Option<(&'a Expr, bool)> {
-        let book = self.frame.book;
-        let (base, keys) = match &what.kind {
-            ExprKind::Index(base, keys) => (&**base, &keys[..]),
-            _ => (what, &[][..]),
-        };
-        let outright = match &base.kind {
-            ExprKind::Label(_) => true,
-            ExprKind::Word(name) => {
-                let held = self.frame.locals.contains_key(&**name) || book.options.contains_key(name);
-                !held && (keys.is_empty() || !book.tables.contains_key(name))
-            }
-            _ => false,
-        };
-        if !outright {
-            if let kind @ (Kind::Number(_) | Kind::Row(_)) = self.value(what).kind {
-                let message = format!("this is {}, but the name of what is counted is needed", kind.noun());
-                let help = match (kind, for_money) {
-                    (Kind::Number(Dimension::MONEY), Some(verb)) => format!("write `{verb} {}`", what.span.text()),
-                    _ => "write it like `tally 2 of answer`, and not with a variable's name".into(),
-                };
-                self.mistake(&what.span, message, help);
-            }
-            return None;
-        }
-        self.list(keys.iter());
-        Some((base, !keys.is_empty()))
-    }
-
-    fn tally(&mut self, what: &'a Expr) {
-        let Some((Expr { kind: ExprKind::Word(name), span }, _)) = self.named(what, None) else { return };
+    fn misspelt_tally(&mut self, Expr { kind, span }: &Expr) {
+        let (ExprKind::Label(name) | ExprKind::Member(_, name, _)) = kind else { return };
         let tallies = &self.frame.book.tallies;
-        let undeclared = tallies.get(name).is_some_and(|tally| tally.name.span == *span);
+        let undeclared = tallies.get(name).is_some_and(|tally| place(&tally.name.span) == place(span));
         let slip = |other: &str| name.len() > 4 && strsim::damerau_levenshtein(name, other) == 1;
         let declared = tallies.values().take(1000).filter(|tally| undeclared && tally.label.is_some());
         if let Some(meant) = declared.map(|tally| &tally.name.name).find(|other| slip(other)) {
             let problem = Diagnostic::at(span, format!("`{name}` is a new tally, but is spelt almost like `{meant}`"));
             self.report(problem.help(format!("write `{meant}`, or declare `tally {name}`")).warning());
-        }
-    }
-
-    fn stock(&mut self, what: &'a Expr, for_money: &str) {
-        let Some((Expr { kind: ExprKind::Word(name) | ExprKind::Label(name), span }, keyed)) =
-            self.named(what, Some(for_money))
-        else {
-            return;
-        };
-        let book = self.frame.book;
-        let mut stocks = self.library.books().flat_map(|book| book.possessions.keys());
-        if book.formulas.contains_key(name) || book.rulings.contains_key(name) {
-            self.global(book, name, span);
-        } else if !stocks.any(|stock| stock == name || (keyed && belongs(stock, name))) {
-            let cure = format!("declare it outside the activity, with the line `stock {name}`");
-            self.unknown_or(span, "stock", name, book.possessions.keys(), cure);
         }
     }
 }

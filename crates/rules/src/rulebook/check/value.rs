@@ -1,12 +1,12 @@
-//! Goes through an expression, and finds out what its words mean.
+//! Works out what can be told about an expression.
 
+use super::Checker;
 use super::reach::Reach;
 use super::shape::{Kind, Shape};
-use super::{Checker, place};
-use crate::language::syntax::{Dice, Expr, ExprKind, Operator, PossessionKind};
-use crate::language::{Diagnostic, Name, Span, Standard};
+use crate::language::syntax::{Operator, PossessionKind, Word};
+use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Dimension, Number};
-use crate::rulebook::{Meaning, Rulebook};
+use crate::rulebook::tree::{Adjustable, Dice, Expr, ExprKind, Family, Id, Mistake};
 
 impl<'a> Checker<'a> {
     pub(super) fn value(&mut self, value: &'a Expr) -> Shape<'a> {
@@ -15,9 +15,32 @@ impl<'a> Checker<'a> {
             ExprKind::Amount(amount) => Shape::of(amount),
             ExprKind::Flag(_) => Kind::Flag.into(),
             ExprKind::Nothing => Kind::Blank.into(),
+            // The table's own fault is reported, and this would be an echo of it.
+            ExprKind::Label(name) if self.frame.book.broken_tables.contains_key(name) => Shape::default(),
             ExprKind::Label(name) => Kind::Name(Some(name.clone())).into(),
-            ExprKind::Word(name) => self.word(name, &value.span),
-            ExprKind::InUnit(count, unit) => self.in_unit(count, &unit.name, &unit.span),
+            ExprKind::Labels(_) | ExprKind::SkillList(_) => Kind::List(Kind::Name(None).into()).into(),
+            ExprKind::Variable(name, until_set) => self.variable(name, until_set.as_deref()),
+            ExprKind::Option(id) => self.adjusted(*id, self.library.option(*id), &value.span),
+            ExprKind::Ruling(id) => self.adjusted(*id, self.library.ruling(*id), &value.span),
+            ExprKind::Possession(id) => self.possession(*id, &value.span),
+            ExprKind::Table(id) => self.table(self.library.book(*id), self.library.table(*id)),
+            ExprKind::Gold | ExprKind::Lifestyle | ExprKind::Elapsed => {
+                self.effects.reads += 1;
+                self.effects.clock += 1;
+                Kind::Number(if matches!(value.kind, ExprKind::Elapsed) { Dimension::TIME } else { Dimension::MONEY })
+                    .into()
+            }
+            ExprKind::Tally(_) | ExprKind::TallyOrLabel(_) => {
+                self.effects.reads += 1;
+                Shape::default()
+            }
+            ExprKind::Member(family, _, key) => {
+                self.effects.reads += usize::from(*family != Family::Variables);
+                self.value(key);
+                Shape::default()
+            }
+            ExprKind::Choice(_, otherwise) => self.value(otherwise),
+            ExprKind::InUnit(count, size, unit) => self.in_unit(count, size, unit),
             ExprKind::List(items) => self.list(items.iter()),
             ExprKind::Dice(dice) => self.dice(dice),
             ExprKind::Negate(inner) => {
@@ -34,9 +57,14 @@ impl<'a> Checker<'a> {
                 self.guard();
                 self.value(&parts[1]).either(&self.value(&parts[2]))
             }
-            ExprKind::Field(owner, column) => self.field(owner, column),
+            ExprKind::Column(owner, column) => self.field(owner, column),
             ExprKind::Index(owner, keys) => self.index(owner, keys, &value.span),
-            ExprKind::Call(call) => self.call(call, &value.span, false),
+            ExprKind::WithItem(parts, _) => self.with_item(parts),
+            ExprKind::Function(function, values) => self.function(*function, values, &value.span),
+            ExprKind::Formula(id, given) => self.formula(*id, given, &value.span),
+            ExprKind::Procedure(id, given) => self.procedure(*id, given, &value.span),
+            ExprKind::Unknown(name) => self.meaningless(name, &value.span),
+            ExprKind::Mistake(mistake) => self.unresolved(mistake),
         };
         self.depth -= 1;
         self.work += shape.reach.len();
@@ -57,13 +85,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn in_unit(&mut self, count: &'a Expr, unit: &Name, span: &Span) -> Shape<'a> {
-        let (book, shape) = (self.frame.book, self.value(count));
-        let Some(size) = book.unit(unit) else {
-            let standard = Amount::unit_names().map(Name::new);
-            self.unknown(span, "unit", unit, book.units.keys().cloned().chain(standard));
-            return Shape::default();
-        };
+    fn in_unit(&mut self, count: &'a Expr, size: &Amount, Word { name: unit, span }: &Word) -> Shape<'a> {
+        let shape = self.value(count);
         if let Kind::Number(dimension) = shape.kind
             && dimension != Dimension::PLAIN
         {
@@ -71,7 +94,7 @@ impl<'a> Checker<'a> {
             self.mistake(&count.span, message, format!("remove `{unit}`, or write `* 1 {unit}` to multiply"));
             return Shape::default();
         }
-        let product = self.arithmetic(Operator::Multiply, [(shape, &count.span), (Shape::of(&size), span)], span);
+        let product = self.arithmetic(Operator::Multiply, [(shape, &count.span), (Shape::of(size), span)], span);
         Shape { kind: Kind::Number(size.dimension), ..product }
     }
 
@@ -99,105 +122,71 @@ impl<'a> Checker<'a> {
         Shape::plain(Reach::of_dice(dice, &count, sides.as_ref(), kept.as_ref()).unwrap_or_default())
     }
 
-    fn word(&mut self, name: &'a Name, span: &'a Span) -> Shape<'a> {
-        if let Some(local) = self.frame.locals.get(&**name) {
-            let mut shape = if self.is_tired() { Shape::default() } else { local.clone() };
-            if let Reach::Among(numbers) = &mut shape.reach {
-                numbers.held = true;
-            }
-            return shape;
+    fn with_item(&mut self, [list, place, item]: &'a [Expr; 3]) -> Shape<'a> {
+        let kind = self.value(list).kind;
+        if matches!(kind, Kind::Number(_) | Kind::Name(_) | Kind::Flag | Kind::Table(_) | Kind::Row(_)) {
+            let message = format!("this is {}, so it has no item to set", kind.noun());
+            self.mistake(&list.span, message, "to keep one value for each key, use a name that is never set alone");
         }
-        self.global(self.frame.book, name, span)
+        self.number(place, Dimension::PLAIN);
+        self.value(item);
+        Shape::default()
     }
 
-    pub(super) fn global(&mut self, book: &'a Rulebook, name: &'a Name, span: &'a Span) -> Shape<'a> {
-        let Some(meaning) = book.meaning(name) else {
-            self.meaningless(book, name, span);
-            return Shape::default();
+    fn variable(&mut self, name: &Name, until_set: Option<&'a Expr>) -> Shape<'a> {
+        let Some(known) = self.frame.locals.get(&**name) else {
+            return until_set.map(|meaning| self.value(meaning)).unwrap_or_default();
         };
-        self.effects.reads +=
-            usize::from(matches!(meaning, Meaning::Possession(_) | Meaning::Standard(_) | Meaning::Tally(_)));
-        self.effects.clock += usize::from(matches!(meaning, Meaning::Standard(_)));
-        match meaning {
-            Meaning::Option(option) => {
-                let shape = self.follow(book, &option.name, span, |checker| checker.option(option));
-                self.setting(shape)
-            }
-            Meaning::Ruling(ruling) => {
-                let shape = self.follow(book, &ruling.name, span, |checker| checker.ruling(ruling));
-                self.setting(shape)
-            }
-            Meaning::Formula(formula) => {
-                self.follow(book, &formula.name, span, |checker| checker.value(&formula.value))
-            }
-            Meaning::Possession(possession) => {
-                let start = possession.start.as_ref();
-                let start =
-                    start.map(|start| self.follow(book, &possession.name, span, |checker| checker.value(start)));
-                let kind = start.unwrap_or_default().changeable().kind;
-                match possession.kind {
-                    PossessionKind::Trait => Kind::Flag.into(),
-                    _ => kind.into(),
-                }
-            }
-            Meaning::Table(table) => self.table(book, table),
-            Meaning::SkillList(_) | Meaning::Standard(Standard::Skills | Standard::Abilities) => {
-                Kind::List(Kind::Name(None).into()).into()
-            }
-            Meaning::Standard(Standard::Gold | Standard::Lifestyle) => Kind::Number(Dimension::MONEY).into(),
-            Meaning::Standard(Standard::Elapsed) => Kind::Number(Dimension::TIME).into(),
-            Meaning::Tally(tally) => {
-                self.reached.insert(place(&tally.name.span));
-                Shape::default()
-            }
-            Meaning::Unit(size) => Shape::of(&size),
-            Meaning::Label(label) => match book.broken_tables.get(name) {
-                Some(_) => Shape::default(),
-                None => Kind::Name(Some(label)).into(),
-            },
+        let mut shape = if self.is_tired() { Shape::default() } else { known.clone() };
+        if let Reach::Among(numbers) = &mut shape.reach {
+            numbers.held = true;
         }
+        shape
     }
 
     /// An option or a ruling is like a variable that was set before any condition.
-    fn setting(&self, mut shape: Shape<'a>) -> Shape<'a> {
+    fn adjusted(&mut self, id: Id, declared: &'a Adjustable, span: &'a Span) -> Shape<'a> {
+        let mut shape = self.follow(id, &declared.name, span, |checker| checker.adjustable(declared));
         if self.frame.guarded {
             shape.reach.doubt();
         }
         shape
     }
 
-    /// Whether any rulebook has a stock or a tally that passes the test.
-    pub(super) fn is_counted(&self, test: impl Fn(&str) -> bool) -> bool {
-        let mut names = self.library.books().flat_map(|book| book.possessions.keys().chain(book.tallies.keys()));
-        names.any(|name| test(name))
+    fn possession(&mut self, id: Id, span: &'a Span) -> Shape<'a> {
+        self.effects.reads += 1;
+        let possession = self.library.possession(id);
+        let (declared, start) = (&possession.declared, possession.start.as_ref());
+        let start = start.map(|start| self.follow(id, &declared.name, span, |checker| checker.value(start)));
+        match declared.kind {
+            PossessionKind::Trait => Kind::Flag.into(),
+            _ => start.unwrap_or_default().changeable().kind.into(),
+        }
     }
 
-    fn meaningless(&mut self, book: &'a Rulebook, name: &Name, span: &Span) {
-        if self.is_full() {
-            return;
-        }
-        if self.is_counted(|other| other == &**name) {
-            self.effects.reads += 1;
-        } else if let Some(problem) = book.broken_tables.get(name) {
-            self.report(problem.clone());
-        } else if book.formulas.contains_key(name) || book.procedures.contains_key(name) {
-            let problem = Diagnostic::at(span, format!("`{name}` needs brackets after it"));
-            self.report(problem.help(format!("write `{name}(…)`, with its values in the brackets")));
-        } else if self.is_news(span, name) {
-            let locals: Vec<&str> = self.frame.locals.keys().copied().collect();
-            let known = locals.into_iter().chain(book.words()).take(20_000);
-            match self.meant_by(name) {
-                Some(cure) => self.unknown_or(span, "value", name, [""; 0], cure),
-                None => {
-                    let cure = format!("check the spelling, or give it a value first, like `{name} = 0`");
-                    self.unknown_or(span, "value", name, known, cure);
+    fn meaningless(&mut self, name: &Name, span: &Span) -> Shape<'a> {
+        if self.is_news(span, name) {
+            let known = self.frame.locals.keys().copied().chain(self.frame.book.words()).take(20_000);
+            let unknown = |cure| Diagnostic::unknown_or(span, "value", name, known, cure);
+            self.report(match self.meant_by(name) {
+                Some(cure) => Diagnostic::unknown_or(span, "value", name, [""; 0], cure),
+                None if self.in_scenario => {
+                    unknown("check the spelling: the purse is `gold`, and the time is `elapsed`".into())
                 }
-            }
+                None => unknown(format!("check the spelling, or give it a value first, like `{name} = 0`")),
+            });
         }
+        Shape::default()
     }
-}
 
-/// Whether `formula_rare` is one of the family `formula`.
-pub fn belongs(member: &str, family: &str) -> bool {
-    member.strip_prefix(family).is_some_and(|rest| rest.starts_with('_'))
+    /// Nothing is known of what was meant, so it is taken to do anything, and leads to no further errors.
+    fn unresolved(&mut self, Mistake { problem, missing, parts }: &'a Mistake) -> Shape<'a> {
+        if missing.as_ref().zip(problem.span.as_ref()).is_none_or(|(name, span)| self.is_news(span, name)) {
+            self.report(problem.clone());
+        }
+        self.list(parts.iter());
+        self.effects.anything();
+        self.effects.stops += 1;
+        Shape::default()
+    }
 }

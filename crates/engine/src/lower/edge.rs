@@ -1,0 +1,111 @@
+//! Finds the roll that `with advantage` or `with disadvantage` is about.
+
+use std::sync::Arc;
+
+use super::{Lowerer, Lowering};
+use crate::program::{Chancy, Edges, Expr, Operation, Value};
+use downtime_rules::language::{Diagnostic, Name, Span, Standard};
+use downtime_rules::rulebook::tree;
+
+/// One search through a value for the roll that takes an edge.
+#[derive(Clone, Copy)]
+struct Search<'s> {
+    edges: Edges,
+    /// Whether a roll will do that only chooses among other things: a key, or a `chance`.
+    any_roll: bool,
+    span: &'s Span,
+}
+
+impl Lowerer<'_> {
+    pub fn with_edge(&mut self, roll: Expr, edge: &tree::Expr, span: &Span) -> Lowering<Expr> {
+        self.exert(4 * roll.size(), span)?;
+        let edge = self.expr(edge)?;
+        if !roll.rolls() && !matches!(roll, Expr::Fail(_)) {
+            return Err(Diagnostic::at(span, "there is no roll here to make twice")
+                .help("a variable holds a roll that was already made: put `with` where the dice are rolled"));
+        }
+        let mut rolled_with = |name: &str| {
+            let (mut roll, edges) =
+                (roll.clone(), Edges { advantage: name == "advantage", disadvantage: name == "disadvantage" });
+            if edges.rolls_twice() && !self.give(&mut roll, Search { edges, any_roll: false, span }) {
+                self.give(&mut roll, Search { edges, any_roll: true, span });
+            }
+            roll
+        };
+        Ok(match edge {
+            Expr::Const(Value::Nothing) => roll,
+            Expr::Const(Value::Label(name)) if Standard::EDGES.contains(&&*name) => rolled_with(&name),
+            Expr::Const(Value::Label(name)) => {
+                Expr::fail(Diagnostic::unknown(span, "way to roll", &name, Standard::EDGES))
+            }
+            key => {
+                let values = Standard::EDGES.iter().map(|name| (Name::new(name), rolled_with(name))).collect();
+                Expr::Pick { key: Box::new(key), values: Arc::new(values), noun: "way to roll", span: span.clone() }
+            }
+        })
+    }
+
+    /// Gives the edge to the first roll on each way through a value, and says whether there was one.
+    fn give(&mut self, value: &mut Expr, search: Search) -> bool {
+        match value {
+            Expr::Edged(_, edges, _) => {
+                edges.advantage |= search.edges.advantage;
+                edges.disadvantage |= search.edges.disadvantage;
+                true
+            }
+            Expr::Roll(Chancy::Chance, parts, _) if parts[0].rolls() || !search.any_roll => {
+                search.any_roll && self.give_first(parts, search)
+            }
+            // The row is rolled once, and the dice in its cell twice.
+            Expr::Cell { place, rolls: true, .. } if let Some(rolled) = place.iter().position(Expr::rolls) => {
+                let var = self.code.scratch();
+                let key = std::mem::replace(&mut place[rolled], Expr::Var(var));
+                self.give(value, search);
+                *value = Expr::Let(var, [key, value.clone()].into());
+                true
+            }
+            Expr::Roll(..) | Expr::Cell { rolls: true, .. } => {
+                *value = Expr::Edged(value.clone().into(), search.edges, search.span.clone());
+                true
+            }
+            Expr::Cell { place, .. } => search.any_roll && self.give_first(&mut **place, search),
+            Expr::Apply(Operation::Index, parts, _) => {
+                let found = match &mut parts[0] {
+                    Expr::Apply(Operation::List, items, _) => self.give_each(items.iter_mut(), search),
+                    list => self.give(list, search),
+                };
+                found || (search.any_roll && self.give_first(&mut parts[1..], search))
+            }
+            // In `total >= 2d10`, the roll that was given for `total` comes first.
+            Expr::Apply(Operation::Compare(_), sides, _)
+                if !search.any_roll && self.reads_rolled_argument(&sides[0]) =>
+            {
+                self.give(&mut sides[0], search)
+            }
+            Expr::Apply(_, parts, _) => self.give_first(parts, search),
+            // A formula's own dice come before those in its arguments.
+            Expr::Let(var, parts) if self.holdings.rolled_arguments.contains(var) => {
+                self.give(&mut parts[1], search) || self.give(&mut parts[0], search)
+            }
+            Expr::Let(_, parts) | Expr::Each(_, parts) => self.give_first(&mut **parts, search),
+            Expr::If(parts) => self.give(&mut parts[0], search) || self.give_each(&mut parts[1..], search),
+            Expr::Pick { key, values, .. } => {
+                self.give_each(Arc::make_mut(values).values_mut(), search)
+                    || (search.any_roll && self.give(key, search))
+            }
+            Expr::Const(_) | Expr::Var(_) | Expr::Average(_) | Expr::Drawn(_) | Expr::Fail(_) => false,
+        }
+    }
+
+    fn give_first(&mut self, parts: &mut [Expr], search: Search) -> bool {
+        parts.iter_mut().any(|part| self.give(part, search))
+    }
+
+    fn give_each<'e>(&mut self, ways: impl IntoIterator<Item = &'e mut Expr>, search: Search) -> bool {
+        ways.into_iter().filter_map(|way| self.give(way, search).then_some(())).count() > 0
+    }
+
+    fn reads_rolled_argument(&self, value: &Expr) -> bool {
+        value.reads().iter().any(|var| self.holdings.rolled_arguments.contains(var))
+    }
+}

@@ -1,0 +1,57 @@
+//! Checks one value that was written outside any rulebook: in a scenario, a flag or a form.
+
+use super::Checker;
+use super::shape::{Kind, Shape};
+use crate::language::{Diagnostic, Diagnostics, Severity, syntax};
+use crate::quantity::Dimension;
+use crate::rulebook::tree::{Expr, ExprKind};
+use crate::rulebook::{Library, Rulebook};
+
+/// What a value has to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Condition,
+    Amount(Dimension),
+    Anything,
+}
+
+impl Library {
+    /// Holds a value to the same checks as a rule. Its words are looked for in `book` first, then in the others.
+    pub fn check_value(&self, book: &Rulebook, value: &syntax::Expr, wanted: Wanted) -> Result<(), Diagnostics> {
+        let value = self.resolve(book, value);
+        let mut checker = Checker { in_scenario: true, ..Checker::new(self, book, &[]) };
+        match wanted {
+            Wanted::Condition => checker.condition(&value),
+            Wanted::Amount(dimension) => checker.amount(&value, dimension),
+            Wanted::Anything => drop(checker.value(&value)),
+        }
+        checker.problems.retain(|problem| problem.severity == Severity::Error);
+        if checker.problems.is_empty() { Ok(()) } else { Err(Diagnostics(checker.problems)) }
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn amount(&mut self, value: &'a Expr, wanted: Dimension) {
+        let shape = self.value(value);
+        match shape.kind {
+            Kind::Number(found) if found != wanted => {
+                self.report(Diagnostic::wrong_unit(value.span.text(), found, wanted).or_at(&value.span));
+            }
+            _ => drop(self.need(&shape, &value.span, Some(wanted))),
+        }
+    }
+}
+
+/// The cure for a goal that only names an amount. A stock or a tally is a goal, since it asks whether there is any.
+pub fn not_a_goal(value: &Expr, shape: &Shape) -> Option<String> {
+    let text = value.span.text();
+    Some(match (&value.kind, &shape.kind) {
+        (ExprKind::Possession(_), _) => return None,
+        (ExprKind::Gold, _) => "compare it with an amount, like `gold >= 1000 gp`".into(),
+        (ExprKind::Elapsed, _) => "compare it with a time, like `elapsed >= 4 weeks`".into(),
+        (_, Kind::Number(Dimension::MONEY)) => format!("say what has to reach it, like `gold >= {text}`"),
+        (_, Kind::Number(Dimension::TIME)) => format!("say what has to reach it, like `elapsed >= {text}`"),
+        (_, Kind::List(_) | Kind::Table(_) | Kind::Row(_)) => "compare one value from it with something".into(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,273 @@
+//! What an activity may read and do, itself or through formulas, procedures, options and other activities.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::tree::{Adjustable, Block, Choices, Expr, ExprKind, Family, Id, Pattern, Statement, StatementKind};
+use super::{Library, Rulebook};
+use crate::language::syntax::{self, Operator, PossessionKind};
+use crate::language::{Function, Name, Span};
+
+/// Something that a statement does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Deed {
+    Earn,
+    /// `spend` or `wait`.
+    PassTime,
+    /// `spend`.
+    Work,
+    Learn,
+    Require,
+    /// A loop with a condition.
+    Loop,
+    /// Gains or sets something that the character keeps.
+    Keep,
+    /// Gains or uses a stated amount of a stock.
+    Batch,
+    Tally(Name),
+    /// Counts a name that is worked out, as in `tally fish.species`.
+    TallyAny,
+}
+
+/// Something that a value depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    Purse,
+    Clock,
+    Training,
+    FlatBonus,
+    Possession(Name),
+}
+
+/// A summary of the rules as written. It lists whatever might happen, even in a branch that no character takes.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    /// The stock that it adds to or sets.
+    pub gives: IndexSet<Name>,
+    /// The stock that it uses up or sets.
+    pub takes: IndexSet<Name>,
+    pub rulings: IndexSet<Id>,
+    /// The possessions and the names that its rules write out, then the names in the tables that they read.
+    pub names: IndexSet<Name>,
+    /// The skills that it names through a list, such as `tools`.
+    pub listed_skills: IndexSet<Name>,
+    inputs: IndexSet<Input>,
+    deeds: IndexMap<Deed, Span>,
+}
+
+impl Effects {
+    /// The first statement that does this. The activity's own come before those that it calls.
+    pub fn first(&self, deed: &Deed) -> Option<&Span> {
+        self.deeds.get(deed)
+    }
+
+    pub fn does(&self, deed: &Deed) -> bool {
+        self.deeds.contains_key(deed)
+    }
+
+    pub fn reads(&self, input: &Input) -> bool {
+        self.inputs.contains(input)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Declaration {
+    Activity(Id),
+    Procedure(Id),
+    Formula(Id),
+    Table(Id),
+}
+
+struct Summary<'a> {
+    library: &'a Library,
+    effects: Effects,
+    /// Those that have been reached, in the order that they are gone through.
+    reached: IndexSet<Declaration>,
+    in_cells: IndexSet<Name>,
+    /// Whether it gains, and whether it uses, a stock whose name is worked out.
+    gives_any: bool,
+    takes_any: bool,
+}
+
+impl Library {
+    pub fn effects(&self, book: &Rulebook, activity: &syntax::Activity) -> Effects {
+        let reached =
+            self.id(book, &book.activities, &activity.name.name).map(Declaration::Activity).into_iter().collect();
+        let (effects, in_cells) = Default::default();
+        let mut summary = Summary { library: self, effects, reached, in_cells, gives_any: false, takes_any: false };
+        let mut next = 0;
+        while let Some(&declaration) = summary.reached.get_index(next) {
+            summary.declaration(declaration);
+            next += 1;
+        }
+        let Summary { mut effects, in_cells, gives_any, takes_any, .. } = summary;
+        effects.names.extend(in_cells);
+        let stocks = || effects.names.iter().filter(|name| self.is_stock(name)).cloned();
+        effects.gives.extend(stocks().filter(|_| gives_any));
+        effects.takes.extend(stocks().filter(|_| takes_any));
+        effects
+    }
+
+    /// Whether some activity might count this name without writing it out, as `tally fish.species` does.
+    pub fn may_tally(&self, name: &Name) -> bool {
+        let tallied = |book: &Rulebook| {
+            let all = book.activities.values().map(|activity| self.effects(book, activity));
+            all.filter(|effects| effects.does(&Deed::TallyAny)).flat_map(|effects| effects.names).collect()
+        };
+        self.books().any(|book| self.resolved(book).tallied.get_or_init(|| tallied(book)).contains(name))
+    }
+
+    fn is_stock(&self, name: &Name) -> bool {
+        self.books().any(|book| book.possessions.get(name).is_some_and(|found| found.kind == PossessionKind::Stock))
+    }
+}
+
+impl Summary<'_> {
+    fn declaration(&mut self, declaration: Declaration) {
+        let library = self.library;
+        match declaration {
+            Declaration::Activity(id) => {
+                library.activity(id).options.iter().for_each(|option| self.option(option));
+                self.values(&library.activity(id).body.copies);
+                self.block(&library.activity(id).body.statements);
+            }
+            Declaration::Procedure(id) => {
+                self.values(&library.procedure(id).body.copies);
+                self.block(&library.procedure(id).body.statements);
+                self.values(library.procedure(id).parameters.iter().flat_map(|(_, default)| default));
+            }
+            Declaration::Formula(id) => {
+                self.value(&library.formula(id).body);
+                self.values(library.formula(id).parameters.iter().flat_map(|(_, default)| default));
+            }
+            Declaration::Table(id) => {
+                self.in_cells.extend(library.table(id).rows.iter().flatten().filter_map(|cell| cell.key.name.clone()));
+            }
+        }
+    }
+
+    fn option(&mut self, option: &Adjustable) {
+        self.value(&option.default);
+        self.values(option.choices.iter().flat_map(Choices::values));
+    }
+
+    fn block(&mut self, block: &Block) {
+        super::tree::statements_in(block).for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, Statement { kind, span }: &Statement) {
+        let mut deeds = Vec::new();
+        let values: Vec<&Expr> = match kind {
+            StatementKind::Assign { target, operator, value } => {
+                if let Some(name) = self.possessed(target) {
+                    deeds.push(Deed::Keep);
+                    self.moves(&name, *operator != Some(Operator::Subtract), *operator != Some(Operator::Add));
+                }
+                target.parts().into_iter().chain([value]).collect()
+            }
+            StatementKind::Spend { time, cost, worked, every } => {
+                deeds.push(Deed::PassTime);
+                deeds.extend(worked.then_some(Deed::Work));
+                std::iter::once(time).chain(cost).chain(every.iter().map(|(period, _)| period)).collect()
+            }
+            StatementKind::Gain { amount, what } | StatementKind::Use { amount, what } => {
+                let gains = matches!(kind, StatementKind::Gain { .. });
+                deeds.extend(gains.then_some(Deed::Keep).into_iter().chain(amount.as_ref().map(|_| Deed::Batch)));
+                match &what.kind {
+                    ExprKind::Label(name) | ExprKind::Member(_, name, _) => self.moves(name, gains, !gains),
+                    _ if gains => self.gives_any = true,
+                    _ => self.takes_any = true,
+                }
+                amount.iter().chain([what]).collect()
+            }
+            StatementKind::Tally { amount, what } => {
+                deeds.push(match &what.kind {
+                    ExprKind::Label(name) | ExprKind::Member(_, name, _) => Deed::Tally(name.clone()),
+                    _ => Deed::TallyAny,
+                });
+                amount.iter().chain([what]).collect()
+            }
+            StatementKind::Earn(value) => {
+                deeds.push(Deed::Earn);
+                vec![value]
+            }
+            StatementKind::Learn { what, .. } => {
+                deeds.push(Deed::Learn);
+                vec![what]
+            }
+            StatementKind::Requires { condition, .. } => {
+                deeds.push(Deed::Require);
+                vec![condition]
+            }
+            StatementKind::While { condition, .. } => {
+                deeds.push(Deed::Loop);
+                vec![condition]
+            }
+            StatementKind::Pay(value)
+            | StatementKind::Call(value)
+            | StatementKind::Reroll { kept: value, .. }
+            | StatementKind::If { condition: value, .. }
+            | StatementKind::Repeat { times: value, .. } => vec![value],
+            StatementKind::Match { value, arms } => {
+                let patterns = arms.iter().flat_map(|(patterns, _)| patterns).flat_map(Pattern::values);
+                std::iter::once(value).chain(patterns).collect()
+            }
+            StatementKind::For { items, last, .. } => std::iter::once(items).chain(last).collect(),
+            StatementKind::Break | StatementKind::Stop => Vec::new(),
+            StatementKind::Return(value) => value.iter().collect(),
+            StatementKind::Do { activity, options, .. } => {
+                self.reached.insert(Declaration::Activity(*activity));
+                options.iter().flatten().collect()
+            }
+            StatementKind::Scale { changes, .. } => changes.iter().map(|(_, to)| to).collect(),
+        };
+        for deed in deeds {
+            self.effects.deeds.entry(deed).or_insert_with(|| span.clone());
+        }
+        self.values(values);
+    }
+
+    fn moves(&mut self, name: &Name, gives: bool, takes: bool) {
+        if self.library.is_stock(name) {
+            self.effects.gives.extend(gives.then(|| name.clone()));
+            self.effects.takes.extend(takes.then(|| name.clone()));
+        }
+    }
+
+    /// The possession, or the family of stocks, that a value is.
+    fn possessed(&self, value: &Expr) -> Option<Name> {
+        match &value.kind {
+            ExprKind::Possession(id) => Some(self.library.possession(*id).declared.name.name.clone()),
+            ExprKind::Member(Family::Stocks, name, _) => Some(name.clone()),
+            _ => None,
+        }
+    }
+
+    fn values<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr>) {
+        values.into_iter().for_each(|value| self.value(value));
+    }
+
+    fn value(&mut self, value: &Expr) {
+        if let Some(name) = self.possessed(value) {
+            self.effects.names.insert(name.clone());
+            self.effects.inputs.insert(Input::Possession(name));
+        }
+        let (effects, reached) = (&mut self.effects, &mut self.reached);
+        match &value.kind {
+            ExprKind::Label(name) => _ = effects.names.insert(name.clone()),
+            ExprKind::SkillList(skills) => effects.listed_skills.extend(skills.iter().cloned()),
+            ExprKind::Ruling(id) => _ = effects.rulings.insert(*id),
+            ExprKind::Gold => _ = effects.inputs.insert(Input::Purse),
+            ExprKind::Elapsed => _ = effects.inputs.insert(Input::Clock),
+            ExprKind::Function(Function::Training, _) => _ = effects.inputs.insert(Input::Training),
+            ExprKind::Function(Function::FlatBonus, _) => _ = effects.inputs.insert(Input::FlatBonus),
+            ExprKind::Function(Function::Has, stock) if let ExprKind::Label(name) = &stock[0].kind => {
+                effects.inputs.insert(Input::Possession(name.clone()));
+            }
+            ExprKind::Table(id) => _ = reached.insert(Declaration::Table(*id)),
+            ExprKind::Formula(id, _) => _ = reached.insert(Declaration::Formula(*id)),
+            ExprKind::Procedure(id, _) => _ = reached.insert(Declaration::Procedure(*id)),
+            _ => {}
+        }
+        self.values(value.parts());
+    }
+}
