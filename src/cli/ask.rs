@@ -62,7 +62,7 @@ impl Delivery {
             }
             _ => None,
         };
-        if self.json { console::json(&answer) } else { console::document(&answer::summary(&answer)) }?;
+        if self.json { console::json(&answer::json(&answer)) } else { console::document(&answer::summary(&answer)) }?;
 
         let mut written = Vec::new();
         if outputs.wants_document() {

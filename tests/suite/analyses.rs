@@ -98,7 +98,7 @@ fn a_target_that_an_analysis_cannot_meet_fails_the_run() {
 
 #[test]
 fn the_example_with_analyses_runs() {
-    let whole = Folder::new().run(&["run", "fish_prices", "--json", "--trials", "200"]).json();
+    let whole = Folder::new().run(&["run", "fish_prices", "--json", "--trials", "3000"]).json();
     assert_eq!(whole["analyses"][1]["result"]["met"], true);
 }
 

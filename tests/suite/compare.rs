@@ -155,7 +155,7 @@ fn a_house_rule_alone_is_set_beside_its_parent() {
     );
     assert!(folder.read("moved.html").contains("What moved from mine to dear"));
     let same = folder.run(&["compare", "mine.md", "mine.md"]).success();
-    assert!(same.contains("the rules are the same, and nothing moved"), "{same}");
+    assert!(same.contains("no rule, table or ruling differs, and nothing moved"), "{same}");
 }
 
 #[test]

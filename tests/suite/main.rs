@@ -5,6 +5,7 @@ mod audit;
 mod best;
 mod characters;
 mod check;
+mod claims;
 mod compare;
 mod declarations;
 mod docs;

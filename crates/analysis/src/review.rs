@@ -1,11 +1,17 @@
 //! What a run means: its targets, whether its verdicts survive the plausible rulings, and where its gold comes from.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
+use super::conclusion::Conclusion;
 use super::ledger::{Ledger, ledger};
-use super::measure::{Gauge, Reading, Verdict, figures_in};
+use super::measure::{Gauge, Reading, Shown, Verdict, check_tallies, figures_in};
+use super::metric::Metric;
 use super::plausible::{Plausible, Robustness, Swing};
 use super::run::{CaseResult, Run, Settings};
+use super::runner::Tried;
+use super::thresholds::{Confidence, USUALLY, is_gain, is_loss};
 use downtime_engine::Watch;
 use downtime_engine::parallel;
 use downtime_engine::stats::{Estimate, sort_by_figure};
@@ -70,7 +76,7 @@ pub struct TargetCase {
     pub strategy: String,
     pub verdict: Verdict,
     /// Each figure that the target names.
-    pub figures: indexmap::IndexMap<String, Reading>,
+    pub figures: indexmap::IndexMap<Shown, Reading>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -86,7 +92,7 @@ pub struct UnderRulings {
 pub struct TriedVerdict {
     /// The case that it is about, or `None` if it ranks them.
     pub case: Option<usize>,
-    pub verdict: String,
+    pub verdict: Conclusion,
     #[serde(flatten)]
     pub robustness: Robustness,
 }
@@ -94,8 +100,8 @@ pub struct TriedVerdict {
 #[derive(Clone, Debug, Serialize)]
 pub struct Tornado {
     pub case: usize,
-    /// `gold_per_week`, `days` or `gold`.
-    pub figure: &'static str,
+    /// The pay, the time or the gold.
+    pub figure: Shown,
     pub base: f64,
     pub swings: Vec<Swing>,
 }
@@ -117,16 +123,25 @@ impl Review {
         settings: &Settings,
         watch: &Watch,
     ) -> Result<Self, Diagnostic> {
-        let lighter = Settings { trials: settings.trials.min(TRIALS_UNDER_OTHER_RULINGS), ..*settings };
-        let plausible = extras.plausible.then(|| Plausible::new(cases, &run.cases, &lighter, watch));
-        let judged = |target| judge(target, cases, &run.cases, plausible.as_ref());
-        let targets = scenario.targets.iter().map(judged).collect::<Result<_, _>>()?;
+        let plausible = extras.plausible.then(|| {
+            let runs: Vec<Tried> = cases.iter().zip(&run.cases).map(|(case, result)| Tried::of(case, result)).collect();
+            (Plausible::new(runs.len(), TRIALS_UNDER_OTHER_RULINGS, settings, watch), runs)
+        });
+        let judged = |target| {
+            let mut judged = judge(target, cases, &run.cases)?;
+            if let Some((plausible, runs)) = &plausible {
+                let covered: Vec<Tried> = judged.cases.iter().map(|it| runs[it.case].clone()).collect();
+                judged.plausible = target_under_rulings(target, &covered, plausible)?;
+            }
+            Ok(judged)
+        };
+        let targets = scenario.targets.iter().map(judged).collect::<Result<_, Diagnostic>>()?;
         let keep = |&case: &usize| match ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch) {
             Err(problem) if problem.is(Cause::TooMuchWork) && !extras.needs_ledgers => Ok(None),
             kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
         };
         let (plausible, ledgers) = rayon::join(
-            || plausible.as_ref().map(|plausible| under_rulings(&run.cases, plausible)).transpose(),
+            || plausible.as_ref().map(|(plausible, runs)| under_rulings(&run.cases, runs, plausible)).transpose(),
             || parallel::try_each(&worth_a_ledger(&run.cases, extras.ledgers), keep),
         );
         Ok(Self { targets, plausible: plausible?, ledgers: ledgers?.into_iter().flatten().collect() })
@@ -148,143 +163,130 @@ impl Review {
     }
 }
 
-pub(super) fn judge(
-    target: &Target,
-    cases: &[Case],
-    results: &[CaseResult],
-    plausible: Option<&Plausible>,
-) -> Result<TargetResult, Diagnostic> {
+pub(super) fn judge(target: &Target, cases: &[Case], results: &[CaseResult]) -> Result<TargetResult, Diagnostic> {
     let mut covered: Vec<usize> = (0..cases.len()).filter(|&case| target.covers(&cases[case])).collect();
     if covered.iter().any(|&case| results[case].figures.is_some()) {
         covered.retain(|&case| results[case].figures.is_some());
     }
     let library = &cases[0].library;
+    check_tallies(&target.expect, library, results)?;
     let one = |&case: &usize| {
-        let (result, gauge) = (&results[case], Gauge { result: &results[case], library });
+        let gauge = Gauge::new(&results[case], library);
         let verdict = gauge.judge(&target.expect)?.verdict;
-        let named = figures_in(&target.expect).into_iter();
-        let figures = named.map(|figure| Ok((figure.span.text().to_owned(), gauge.read(figure)?)));
-        let figures = figures.collect::<Result<_, Diagnostic>>()?;
-        Ok(TargetCase {
-            case,
-            character: result.character.clone(),
-            strategy: result.strategy.clone(),
-            verdict,
-            figures,
-        })
+        let named = figures_in(&target.expect, library).into_iter();
+        let figures =
+            named.map(|it| Ok((Shown::new(it, library), gauge.read(it)?))).collect::<Result<_, Diagnostic>>()?;
+        let (character, strategy) = (results[case].character.clone(), results[case].strategy.clone());
+        Ok(TargetCase { case, character, strategy, verdict, figures })
     };
     let judged: Vec<TargetCase> = covered.iter().map(one).collect::<Result<_, Diagnostic>>()?;
-    let again = |results: &[&CaseResult]| {
-        let verdicts = results.iter().map(|result| Some(Gauge { result, library }.judge(&target.expect).ok()?.verdict));
-        match verdicts.min()?? {
-            Verdict::Met => Some("it is met".to_owned()),
-            Verdict::Missed => Some("it is missed".to_owned()),
-            Verdict::TooCloseToCall => None,
-        }
-    };
-    let plausible =
-        plausible.filter(|_| covered.iter().filter(|&&case| has_doubts(&results[case])).count() <= MOST_TRIED);
     Ok(TargetResult {
         name: target.name.clone(),
         expect: target.expect.span.text().to_owned(),
         verdict: judged.iter().map(|case| case.verdict).min().unwrap_or(Verdict::Missed),
         cases: judged,
-        plausible: plausible.map(|plausible| plausible.verdict(&covered, &again)).transpose()?,
+        plausible: None,
     })
+}
+
+/// `None` if it covers too many cases to try them all again.
+fn target_under_rulings(
+    target: &Target,
+    covered: &[Tried],
+    plausible: &Plausible,
+) -> Result<Option<Robustness>, Diagnostic> {
+    let verdict =
+        |run: &Tried| Some(Gauge::new(run.result()?, run.variant.library()).judge(&target.expect).ok()?.verdict);
+    let judge = |runs: &[Tried]| match runs.iter().map(verdict).min()?? {
+        Verdict::Met => Some(Conclusion::Met),
+        Verdict::Missed => Some(Conclusion::Missed),
+        Verdict::TooCloseToCall => None,
+    };
+    let doubtful = covered.iter().filter_map(Tried::result).filter(|result| has_doubts(result)).count();
+    (doubtful <= MOST_TRIED).then(|| plausible.verdict(covered, &judge)).transpose()
 }
 
 fn has_doubts(result: &CaseResult) -> bool {
     result.figures.is_some() && result.rulings.iter().any(|ruling| ruling.plausible.is_some())
 }
 
-/// Higher is better: the pay of an income, or minus the time of a project that can be relied on to finish.
-fn merit(result: &CaseResult, as_project: bool) -> Option<Estimate> {
-    let figures = result.figures.as_ref()?;
-    if as_project {
-        result.falls_short().is_none().then(|| figures.days.estimate().scaled(-1.0))
-    } else {
-        figures.gold_per_week
+/// Whether one case pays, or whether it finishes.
+fn conclusion(run: &Tried, as_project: bool) -> Option<Conclusion> {
+    let Some(figures) = run.figures() else { return Some(Conclusion::Ineligible) };
+    let pay = run.get(&Metric::Pay).unwrap_or(figures.gold.estimate());
+    match figures.finished {
+        _ if !as_project && is_gain(&pay) => Some(Conclusion::Earns),
+        _ if !as_project && is_loss(&pay) => Some(Conclusion::Loses),
+        _ if !as_project => (pay.se == 0.0).then_some(Conclusion::BreaksEven),
+        finished if finished.low > USUALLY => Some(Conclusion::UsuallyFinished),
+        finished => (finished.high <= USUALLY).then_some(Conclusion::UsuallyUnfinished),
     }
 }
 
-/// Whether one case pays, or whether it finishes.
-fn outcome(result: &CaseResult, as_project: bool) -> Option<String> {
-    let Some(figures) = &result.figures else { return Some("it cannot be attempted".into()) };
-    let gold = figures.gold.estimate();
-    let words = match figures.finished {
-        _ if !as_project && gold.low() > 1e-9 => "it earns money",
-        _ if !as_project && gold.high() < -1e-9 => "it loses money",
-        _ if !as_project => (gold.se == 0.0).then_some("it breaks even")?,
-        finished if finished.low > 0.5 => "most trials finish",
-        finished => (finished.high <= 0.5).then_some("most trials do not finish")?,
-    };
-    Some(words.into())
-}
-
-fn under_rulings(results: &[CaseResult], plausible: &Plausible) -> Result<UnderRulings, Diagnostic> {
+fn under_rulings(results: &[CaseResult], runs: &[Tried], plausible: &Plausible) -> Result<UnderRulings, Diagnostic> {
     let mut doubtful: Vec<usize> = (0..results.len()).filter(|&case| has_doubts(&results[case])).collect();
     let cases_left_out = doubtful.split_off(doubtful.len().min(MOST_TRIED)).len();
     let own = |&case: &usize| -> Result<_, Diagnostic> {
-        let as_project = results[case].is_project();
-        let verdict = outcome(&results[case], as_project).unwrap_or("it is too close to call".into());
-        let robustness = plausible.verdict(&[case], &|results| outcome(results[0], as_project))?;
-        Ok(TriedVerdict { case: Some(case), verdict, robustness })
+        let judge = |runs: &[Tried]| conclusion(&runs[0], results[case].is_project());
+        let verdict = judge(&runs[case..]).unwrap_or(Conclusion::TooCloseToCall);
+        Ok(TriedVerdict { case: Some(case), verdict, robustness: plausible.verdict(&runs[case..=case], &judge)? })
     };
     let mut verdicts = Vec::new();
     for as_project in [false, true].into_iter().filter(|_| cases_left_out == 0) {
-        verdicts.extend(leader(results, as_project, plausible)?);
+        verdicts.extend(leader(results, runs, as_project, plausible)?);
     }
     verdicts.extend(parallel::try_each(&doubtful, own)?);
     let leading = by_pay(results).into_iter().find(|case| doubtful.contains(case));
-    let tornado = leading.map(|case| tornado(case, &results[case], plausible)).transpose()?.flatten();
+    let tornado = leading.map(|case| tornado(case, &runs[case], plausible)).transpose()?.flatten();
     Ok(UnderRulings { verdicts, tornado, cases_left_out })
 }
 
 /// Which income pays best, or which project is quickest.
-fn leader(results: &[CaseResult], as_project: bool, plausible: &Plausible) -> Result<Option<TriedVerdict>, Diagnostic> {
-    let competes = |case: &usize| results[*case].figures.is_some() && results[*case].is_project() == as_project;
-    let rivals: Vec<usize> = (0..results.len()).filter(competes).collect();
-    if rivals.len() < 2 || !rivals.iter().any(|&case| has_doubts(&results[case])) {
+fn leader(
+    results: &[CaseResult],
+    runs: &[Tried],
+    as_project: bool,
+    plausible: &Plausible,
+) -> Result<Option<TriedVerdict>, Diagnostic> {
+    let competes = |result: &CaseResult| result.figures.is_some() && result.is_project() == as_project;
+    let rivals: Vec<Tried> = runs.iter().filter(|run| run.result().is_some_and(competes)).cloned().collect();
+    if rivals.len() < 2 || !rivals.iter().filter_map(Tried::result).any(has_doubts) {
         return Ok(None);
     }
-    let ranked = |cases: &[usize], tried: &[&CaseResult]| {
-        let merits = cases.iter().zip(tried).filter_map(|(case, result)| Some((*case, merit(result, as_project)?)));
+    let (metric, sign) = if as_project { (Metric::Duration, -1.0) } else { (Metric::Pay, 1.0) };
+    let ranked = |runs: &[Tried]| {
+        let merits = runs.iter().enumerate().filter_map(|(place, run)| Some((place, run.get(&metric)?.scaled(sign))));
         let mut ranked: Vec<(usize, Estimate)> = merits.collect();
         sort_by_figure(&mut ranked, |it| -it.1.mean);
         ranked
     };
-    let judge = |cases: &[usize], tried: &[&CaseResult]| {
-        let ranked = ranked(cases, tried);
-        let (first, best) = ranked.first()?;
-        let is_clear = ranked.get(1).is_none_or(|(_, next)| best.minus(next).low() > 1e-9);
-        let claim = if as_project { "is quickest" } else { "pays best" };
-        is_clear.then(|| format!("{} {claim}", results[*first].name_among(results)))
+    let judge = |runs: &[Tried]| {
+        let ranked = ranked(runs);
+        let &(first, best) = ranked.first()?;
+        let is_clear = ranked.get(1).is_none_or(|&(_, next)| Confidence::Shown.above(best, next));
+        let name = runs[first].result()?.name_among(results);
+        is_clear.then_some(if as_project { Conclusion::Quickest(name) } else { Conclusion::PaysBest(name) })
     };
-    let usual: Vec<&CaseResult> = rivals.iter().map(|&case| &results[case]).collect();
-    let Some(verdict) = judge(&rivals, &usual) else { return Ok(None) };
+    let Some(verdict) = judge(&rivals) else { return Ok(None) };
+
     // The search for a flip is costly, so it runs only the cases that lead under some ruling.
-    let first = |tried: &[&CaseResult]| Some(ranked(&rivals, tried).first()?.0);
-    let leaders = [plausible.each(&rivals, first), vec![first(&usual)]].concat();
-    let contenders: Vec<usize> = rivals.iter().copied().filter(|case| leaders.contains(&Some(*case))).collect();
-    let searched = if contenders.len() > 1 { &contenders } else { &rivals };
-    Ok(Some(TriedVerdict {
-        case: None,
-        verdict,
-        robustness: plausible.verdict(searched, &|tried| judge(searched, tried))?,
-    }))
+    let alternatives = plausible.alternatives(&rivals);
+    let firsts = alternatives.iter().chain([&rivals]).filter_map(|runs| Some(ranked(runs).first()?.0));
+    let contenders: Vec<Tried> = BTreeSet::from_iter(firsts).into_iter().map(|place| rivals[place].clone()).collect();
+    let robustness = plausible.verdict(if contenders.len() > 1 { &contenders } else { &rivals }, &judge)?;
+    Ok(Some(TriedVerdict { case: None, verdict, robustness }))
 }
 
-fn tornado(case: usize, result: &CaseResult, plausible: &Plausible) -> Result<Option<Tornado>, Diagnostic> {
-    type Read = fn(&CaseResult) -> Option<f64>;
-    let pay: (&str, Read) = ("gold_per_week", |result| Some(merit(result, false)?.mean));
-    let time: (&str, Read) = ("days", |result| Some(-merit(result, true)?.mean));
-    let gold: (&str, Read) = ("gold", |result| Some(result.figures.as_ref()?.gold.mean));
-    for (figure, read) in if result.is_project() { vec![time, gold] } else { vec![pay] } {
-        let Some(base) = read(result) else { continue };
-        let swings = plausible.swings(&[case], |results| read(results[0]))?;
+fn tornado(case: usize, run: &Tried, plausible: &Plausible) -> Result<Option<Tornado>, Diagnostic> {
+    let is_project = run.result().is_some_and(CaseResult::is_project);
+    for metric in if is_project { vec![Metric::Days, Metric::Gold] } else { vec![Metric::Pay] } {
+        let honest = if metric == Metric::Days { &Metric::Duration } else { &metric };
+        let read = |run: &Tried| Some(run.get(honest)?.mean);
+        let Some(base) = read(run) else { continue };
+        let swings = plausible.swings(run, read)?;
         // Less than this may be only the luck of the dice.
         if swings.first().is_some_and(|widest| widest.most.1 - widest.least.1 > 0.02 * base.abs()) {
-            return Ok(Some(Tornado { case, figure, base, swings }));
+            return Ok(Some(Tornado { case, figure: Shown::of(metric), base, swings }));
         }
     }
     Ok(None)
@@ -292,7 +294,7 @@ fn tornado(case: usize, result: &CaseResult, plausible: &Plausible) -> Result<Op
 
 /// The incomes from the best paid to the worst, and then the projects in the file's order.
 fn by_pay(results: &[CaseResult]) -> Vec<usize> {
-    let pay = |case: &usize| merit(&results[*case], false).filter(|_| !results[*case].is_project());
+    let pay = |case: &usize| Metric::Pay.of(&results[*case]).filter(|_| !results[*case].is_project());
     let pay = |case: &usize| pay(case).map_or(f64::NEG_INFINITY, |pay| pay.mean);
     let mut cases: Vec<usize> = (0..results.len()).filter(|&case| results[case].figures.is_some()).collect();
     sort_by_figure(&mut cases, |it| -pay(it));

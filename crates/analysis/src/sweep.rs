@@ -1,14 +1,17 @@
-//! How does the answer move with a level, a DC or a price? Runs each case at each value of one or two dials.
+//! How does the answer move with a level, a DC or a price? Runs each case at each value of one or two parameters.
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::dial::{Dial, Pick, Position, turned};
-use super::measure::{self, Gauge, Reading};
+use super::measure::{self, Gauge, Reading, Shown, check_tallies};
+use super::metric::Unit;
+use super::parameter::{Literal, Parameter, varied};
+use super::pick::Pick;
 use super::run::{CaseResult, Settings, rules_hash, run_case, units};
+use super::thresholds::ROUNDING;
 use downtime_engine::parallel;
 use downtime_engine::{Figures, Watch, fingerprint};
-use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::language::{Diagnostic, Diagnostics, Field, Span};
 use downtime_rules::quantity::display::{Units, count};
 use downtime_rules::scenario::{Case, Scenario};
 
@@ -31,9 +34,8 @@ pub struct Request {
 #[derive(Clone, Debug, Serialize)]
 pub struct Sweep {
     pub vary: Vec<Varied>,
-    /// The figure that is shown, as an expression.
-    pub figure: String,
-    /// Every case at the first values, then at the next. The last dial turns fastest.
+    pub figure: Shown,
+    /// Every case at the first values, then at the next. The last parameter changes fastest.
     pub cases: Vec<Swept>,
     pub seed: u64,
     pub rules_hash: String,
@@ -47,38 +49,107 @@ pub struct Sweep {
 #[derive(Clone, Debug, Serialize)]
 pub struct Varied {
     #[serde(flatten)]
-    pub dial: Dial,
-    pub values: Vec<Position>,
+    pub parameter: Parameter,
+    pub values: Vec<Literal>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Swept {
-    /// Each dial's value: a number in gp or days, or else its text.
+    /// Each parameter's value: a number in gp or days, or else its text.
     pub at: IndexMap<String, serde_json::Value>,
     pub figure: Reading,
     #[serde(flatten)]
     pub result: CaseResult,
 }
 
+/// How the figure moves over one case's runs. Each run is given by its place among the sweep's.
+#[derive(Clone, Copy, Debug)]
+pub enum Trend {
+    Single(usize),
+    /// The trials cannot tell any run from another.
+    Flat(usize),
+    Rises([usize; 2]),
+    Falls([usize; 2]),
+    /// The lowest and the highest.
+    Uneven([usize; 2]),
+}
+
 impl Sweep {
-    /// The dials' values for a place in `cases`.
-    pub fn values_at(&self, place: usize) -> Vec<&Position> {
+    /// The figure of a run, unless it would mislead.
+    pub fn value(&self, place: usize) -> Option<f64> {
+        let Swept { figure, result, .. } = &self.cases[place];
+        figure.known().filter(|_| self.figure.cut_short(result).is_none())
+    }
+
+    /// Those of one case's runs that have a value.
+    pub fn known(&self, case: usize) -> Vec<usize> {
+        self.runs_of(case).filter(|&place| self.value(place).is_some()).collect()
+    }
+
+    /// The runs with the least and the most.
+    pub fn extremes(&self, places: impl IntoIterator<Item = usize>) -> Option<[usize; 2]> {
+        let known: Vec<(usize, f64)> = places.into_iter().filter_map(|it| Some((it, self.value(it)?))).collect();
+        let order = |a: &&(usize, f64), b: &&(usize, f64)| a.1.total_cmp(&b.1);
+        Some([known.iter().min_by(order)?.0, known.iter().rev().max_by(order)?.0])
+    }
+
+    /// Whether one run's whole interval is above another's.
+    pub fn exceeds(&self, a: usize, b: usize) -> bool {
+        let [a, b] = [a, b].map(|place| self.cases[place].figure);
+        a.low > b.high + ROUNDING * b.high.abs()
+    }
+
+    fn is_ordered(&self) -> bool {
+        matches!(&self.vary[..], [only] if only.values.iter().all(|value| value.number.is_some()))
+    }
+
+    pub fn trend(&self, case: usize) -> Option<Trend> {
+        let known = self.known(case);
+        let ([least, most], first, last) = (self.extremes(known.clone())?, *known.first()?, *known.last()?);
+        let spans = |low, high| {
+            self.is_ordered() && self.exceeds(high, low) && !self.exceeds(low, least) && !self.exceeds(most, high)
+        };
+        Some(match known.len() {
+            1 => Trend::Single(first),
+            _ if !self.exceeds(most, least) => Trend::Flat(first),
+            _ if spans(first, last) => Trend::Rises([first, last]),
+            _ if spans(last, first) => Trend::Falls([first, last]),
+            _ => Trend::Uneven([least, most]),
+        })
+    }
+
+    /// The nearest runs that show a loss and a gain of money, if the figure changes sign just once.
+    pub fn breaks_even(&self, case: usize) -> Option<[usize; 2]> {
+        let figure = |place: usize| self.cases[place].figure;
+        let is_money = |place| matches!(figure(place).unit, Some(Unit::Gp | Unit::GpPerWeek));
+        let mut signed = self.known(case);
+        signed.retain(|&it| is_money(it) && (figure(it).low >= 0.0 || figure(it).high < 0.0) && self.is_ordered());
+        let turns: Vec<_> =
+            signed.windows(2).filter(|it| (figure(it[0]).high < 0.0) != (figure(it[1]).high < 0.0)).collect();
+        if let [&[before, after]] = turns[..] { Some([before, after]) } else { None }
+    }
+
+    /// The parameters' values for a place in `cases`.
+    pub fn values_at(&self, place: usize) -> Vec<&Literal> {
         values_at(&self.vary, place / self.names.len())
     }
 
-    /// One case's runs in order, each with its place in `cases`.
-    pub fn runs_of(&self, case: usize) -> impl Iterator<Item = (usize, &Swept)> {
-        self.cases.iter().enumerate().skip(case).step_by(self.names.len())
+    /// The places of one case's runs, in order.
+    pub fn runs_of(&self, case: usize) -> impl Iterator<Item = usize> {
+        (case..self.cases.len()).step_by(self.names.len())
     }
 }
 
-fn values_at(vary: &[Varied], point: usize) -> Vec<&Position> {
-    let faster = |dial: usize| vary[dial + 1..].iter().map(|later| later.values.len()).product::<usize>();
-    vary.iter().enumerate().map(|(dial, varied)| &varied.values[point / faster(dial) % varied.values.len()]).collect()
+fn values_at(vary: &[Varied], point: usize) -> Vec<&Literal> {
+    let faster = |parameter: usize| vary[parameter + 1..].iter().map(|later| later.values.len()).product::<usize>();
+    vary.iter()
+        .enumerate()
+        .map(|(parameter, varied)| &varied.values[point / faster(parameter) % varied.values.len()])
+        .collect()
 }
 
 pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch: &Watch) -> Result<Sweep, Diagnostics> {
-    let vary = dials(scenario, request)?;
+    let vary = parameters(scenario, request)?;
     let usual = scenario.cases();
     let places = request.pick.places(&usual)?;
     let points: usize = vary.iter().map(|varied| varied.values.len()).product();
@@ -86,7 +157,8 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     if runs > MOST_RUNS {
         let [runs, most] = [runs, MOST_RUNS].map(|runs| count(runs as u64));
         return Err(Diagnostic::new(format!("this sweep needs {runs} runs, and the most is {most}"))
-            .help("take larger steps, or pick fewer cases with `--strategy` or `--character`")
+            .help("take larger steps, or pick fewer cases with `strategy` or `character`")
+            .naming(&[Field::Strategy, Field::Character])
             .into());
     }
     let share = (TRIALS_IN_ALL / runs as u64 / FEWEST_TRIALS).max(1) * FEWEST_TRIALS;
@@ -95,9 +167,9 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let asked = request.show.as_ref().map(measure::parse).transpose()?;
     let library = &scenario.library;
 
-    let turns = |point| vary.iter().map(|varied| &varied.dial).zip(values_at(&vary, point)).collect::<Vec<_>>();
+    let turns = |point| vary.iter().map(|varied| &varied.parameter).zip(values_at(&vary, point)).collect::<Vec<_>>();
     let at_point = |&point: &usize| -> Result<Vec<(Case, [u8; 32])>, Diagnostics> {
-        let cases = turned(scenario, &turns(point))?;
+        let cases = varied(scenario, &turns(point))?;
         let marked = |&place: &usize| Ok((cases[place].clone(), fingerprint(&cases[place], settings.days_worked)?));
         places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| when(problem, &turns(point)))
     };
@@ -113,7 +185,7 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let run = |run: usize, settings: &Settings| -> Result<(Option<Reading>, CaseResult), Diagnostics> {
         let result = run_case(&planned[run].0, settings, watch);
         let mut result = result.map_err(|problem| when(problem, &turns(run / places.len())))?;
-        let reading = asked.as_ref().map(|figure| Gauge { result: &result, library }.read(figure)).transpose()?;
+        let reading = asked.as_ref().map(|figure| Gauge::new(&result, library).read(figure)).transpose()?;
         result.figures.iter_mut().for_each(forget_distributions);
         Ok((reading, result))
     };
@@ -124,19 +196,22 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     found.extend(parallel::try_each(later, |&later| run(later, &settings.after(&one_of_each[later % places.len()])))?);
 
     let results = || found.iter().map(|(_, result)| result);
+    asked.iter().try_for_each(|figure| check_tallies(figure, library, results()))?;
     let by_time = results().all(|result| result.has_goal) && results().any(CaseResult::is_project);
     let usual_figure = Span::whole("", if by_time { "days" } else { "gold_per_week" });
     let figure = asked.map_or_else(|| measure::parse(&usual_figure), Ok)?;
     let swept = |(run, twin): (usize, &usize)| {
         let (reading, result) = found[distinct.partition_point(|first| first < twin)].clone();
-        let at =
-            turns(run / places.len()).into_iter().map(|(dial, value)| (dial.name.clone(), value.plain())).collect();
-        Ok(Swept { at, figure: reading.map_or_else(|| Gauge { result: &result, library }.read(&figure), Ok)?, result })
+        let at = turns(run / places.len())
+            .into_iter()
+            .map(|(parameter, value)| (parameter.name.clone(), value.plain()))
+            .collect();
+        Ok(Swept { at, figure: reading.map_or_else(|| Gauge::new(&result, library).read(&figure), Ok)?, result })
     };
     let cases = twins.iter().enumerate().map(swept).collect::<Result<_, Diagnostic>>()?;
     Ok(Sweep {
         vary,
-        figure: figure.span.text().to_owned(),
+        figure: Shown::new(&figure, library),
         cases,
         seed: settings.seed,
         rules_hash: rules_hash([library]),
@@ -145,23 +220,26 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     })
 }
 
-fn dials(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Diagnostic> {
+fn parameters(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Diagnostic> {
     let mut vary: Vec<Varied> = Vec::new();
     if !(1..=2).contains(&request.vary.len()) {
-        return Err(Diagnostic::new("a sweep varies one or two things").help("give `--vary` once or twice"));
+        return Err(Diagnostic::new("a sweep varies one or two things")
+            .help("give `vary` once or twice")
+            .naming(&[Field::Vary]));
     }
     for text in &request.vary {
-        let dial = Dial::parse(text, scenario)?;
-        if vary.iter().any(|earlier| earlier.dial.name == dial.name) {
-            return Err(Diagnostic::at(text, format!("`{}` is varied twice", dial.name)).help("leave one out"));
+        let parameter = Parameter::parse(text, scenario)?;
+        if vary.iter().any(|earlier| earlier.parameter.name == parameter.name) {
+            return Err(Diagnostic::at(text, format!("`{}` is varied twice", parameter.name)).help("leave one out"));
         }
-        vary.push(Varied { values: dial.values(&scenario.library)?, dial });
+        vary.push(Varied { values: parameter.values(&scenario.library)?, parameter });
     }
     Ok(vary)
 }
 
-fn when(problem: Diagnostic, turns: &[(&Dial, &Position)]) -> Diagnostics {
-    let values: Vec<String> = turns.iter().map(|(dial, value)| format!("`{}` is {}", dial.name, value.text)).collect();
+fn when(problem: Diagnostic, turns: &[(&Parameter, &Literal)]) -> Diagnostics {
+    let values: Vec<String> =
+        turns.iter().map(|(parameter, value)| format!("`{}` is {}", parameter.name, value.text)).collect();
     Diagnostic { message: format!("when {}, {}", values.join(" and "), problem.message), ..problem }.into()
 }
 

@@ -79,7 +79,7 @@ impl Job {
                 set_up::apply(&scenario, &mut request, drafted)?;
                 let answer = |depth| answer(&request, depth, drafted);
                 match format {
-                    Format::Json => json(&answer(Depth::Summary)?),
+                    Format::Json => json(&downtime_report::content::answer::json(&answer(Depth::Summary)?)),
                     Format::Csv => Ok(Reply::Csv(content::answer::data(&answer(Depth::Summary)?))),
                     Format::Parquet => Ok(Reply::Parquet(content::answer::data(&answer(Depth::Summary)?))),
                     _ => report(

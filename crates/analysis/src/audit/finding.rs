@@ -1,19 +1,51 @@
 //! One thing that is wrong, and the runs that show it.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
+use crate::metric::Metric;
 use crate::plausible::Robustness;
-use crate::run::CaseResult;
-use downtime_engine::{Figures, Line};
-use downtime_rules::scenario::Case;
+use crate::runner::Tried;
+use crate::thresholds::{DOMINANCE, FAR, KEEPS_PACE, RICHES, RISKY_FOR_A_MASTER, ROUNDING};
+use downtime_engine::Line;
+use downtime_rules::language::Name;
+
+/// What is wrong. Each says which runs lead its evidence.
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// The run in which the rules reach a state that they have no answer for, such as a missing row.
+    RuleError,
+    /// The run of an ineligible character.
+    NeverStarts,
+    /// The run that is stuck, then any other character's. `outcome` is the label of what it is for, and `cure` the
+    /// least value of a number that gets it done.
+    NeverFinishes { outcome: Option<String>, cure: Option<(Name, i64)> },
+    /// The runs with an option, or else the purse, at three sizes: largest first, and each a tenth of the last.
+    Unbounded { option: Option<Name> },
+    /// One round of what pays in no time, and still does this many times in a row.
+    InstantGold { repeats: u64 },
+    /// The chain, the wage that it is set against, then any better choice of options.
+    MoneyLoop,
+    /// The better income, then the worse.
+    Dominates { has_costs: bool },
+    /// The run of an ordinary character.
+    AlwaysLoses,
+    /// The choice that loses, and last of all the default. `losses` are the least and the most over its other options.
+    Trap { losses: [f64; 2] },
+    /// The rulebook's way to an outcome, then a baseline's.
+    FarProject { outcome: String, metric: Metric },
+    /// The income, then the baselines' best.
+    FarIncome,
+    /// The runs on each side of the value `at` of a number, or else of the bonus on checks. `ends` are the lowest value
+    /// and the highest, each with its pay.
+    SignFlip { number: Option<Name>, at: i64, ends: [(i64, f64); 2] },
+    /// The run that has the failure.
+    FailureRisk { tally: String, skill_helps: bool },
+}
 
 /// In the order that findings of the same severity are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// The rules reach a state that they have no answer for, such as a missing row.
+pub enum FaultKind {
     RuleError,
     NeverFinishes,
     Unbounded,
@@ -36,87 +68,111 @@ pub enum Severity {
     Minor,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Finding {
-    pub kind: Kind,
+    pub fault: Fault,
     pub severity: Severity,
-    /// As `rulebook.activity`, the one at fault first.
-    pub activities: Vec<String>,
-    pub summary: String,
     pub line: Line,
-    /// The first piece of evidence's.
-    pub command: String,
-    pub evidence: Vec<Evidence>,
+    /// Never empty.
+    pub evidence: Vec<Tried>,
+    /// Findings of the same kind on the same line, in other activities.
+    pub echoes: Vec<Finding>,
     pub robustness: Robustness,
-    /// The stand-in tables that it rests on.
-    pub stand_ins: Vec<String>,
     /// Ranks findings of one kind and severity, largest first.
-    #[serde(skip)]
     pub(super) size: f64,
 }
 
-/// One run, and the command that makes it again.
-#[derive(Clone, Debug, Serialize)]
-pub struct Evidence {
-    /// The activities and options, in words.
-    pub what: String,
-    /// The character, in words.
-    pub who: String,
-    pub command: String,
-    #[serde(serialize_with = "shared")]
-    pub result: Arc<CaseResult>,
-    #[serde(skip)]
-    pub(super) case: Case,
-}
-
-impl Evidence {
-    pub fn figures(&self) -> Option<&Figures> {
-        self.result.figures.as_ref()
-    }
-}
-
-fn shared<S: serde::Serializer>(result: &Arc<CaseResult>, out: S) -> Result<S::Ok, S::Error> {
-    (**result).serialize(out)
-}
-
-impl Finding {
-    /// It is about the activities of its first piece of evidence.
-    pub(super) fn new(kind: Kind, severity: Severity, summary: String, line: Line, evidence: Vec<Evidence>) -> Self {
-        let first = evidence.first();
-        Self {
-            kind,
-            severity,
-            activities: first.map(|it| it.result.steps.clone()).unwrap_or_default(),
-            summary,
-            line,
-            command: first.map(|it| it.command.clone()).unwrap_or_default(),
-            stand_ins: first.iter().flat_map(|it| &it.result.stand_ins).map(|table| table.table.clone()).collect(),
-            evidence,
-            robustness: Robustness { holds: true, ..Robustness::default() },
-            size: 0.0,
+impl Fault {
+    pub fn kind(&self) -> FaultKind {
+        match self {
+            Self::RuleError => FaultKind::RuleError,
+            Self::NeverStarts | Self::NeverFinishes { .. } => FaultKind::NeverFinishes,
+            Self::Unbounded { .. } => FaultKind::Unbounded,
+            Self::InstantGold { .. } | Self::MoneyLoop => FaultKind::MoneyLoop,
+            Self::Dominates { .. } => FaultKind::Dominates,
+            Self::AlwaysLoses | Self::Trap { .. } => FaultKind::LosesMoney,
+            Self::FarProject { .. } | Self::FarIncome => FaultKind::Outlier,
+            Self::SignFlip { .. } => FaultKind::SignFlip,
+            Self::FailureRisk { .. } => FaultKind::FailureRisk,
         }
     }
 
-    pub(super) fn sized(self, size: f64) -> Self {
-        Self { size, ..self }
+    /// The figure that it is found by.
+    pub fn metric(&self) -> Metric {
+        match self {
+            Self::RuleError | Self::NeverStarts | Self::NeverFinishes { .. } => Metric::Finished,
+            Self::InstantGold { .. } => Metric::Gold,
+            Self::MoneyLoop => Metric::Pay,
+            Self::FarProject { metric, .. } => metric.clone(),
+            Self::FailureRisk { tally, .. } => Metric::Any(tally.clone()),
+            _ => Metric::PayWithGoods,
+        }
+    }
+}
+
+impl Finding {
+    pub(super) fn new(fault: Fault, severity: Severity, line: Line, evidence: Vec<Tried>, size: f64) -> Self {
+        let robustness = Robustness { holds: true, ..Robustness::default() };
+        Self { fault, severity, line, evidence, echoes: Vec::new(), robustness, size }
+    }
+
+    /// Those that it is about, as a rulebook and a name, leaving out its echoes. A chain's come in the order of play.
+    pub fn activities(&self) -> Vec<(&Name, &Name)> {
+        let runs = if matches!(self.fault, Fault::Dominates { .. }) { 2 } else { 1 };
+        self.evidence.iter().take(runs).flat_map(|run| run.variant.activities().into_iter().rev()).collect()
+    }
+
+    /// Whether a pay that it quotes is more than the coin, or less.
+    pub fn counts_goods(&self) -> bool {
+        let differs = |run: &Tried| (run.mean(&Metric::PayWithGoods) - run.mean(&Metric::Pay)).abs() > ROUNDING;
+        self.fault.metric() == Metric::PayWithGoods && self.evidence.iter().any(differs)
+    }
+
+    /// The runs that decide whether it stands.
+    pub(super) fn decisive(&self) -> &[Tried] {
+        &self.evidence[..match self.fault {
+            Fault::RuleError | Fault::NeverStarts => 0,
+            Fault::NeverFinishes { .. } | Fault::InstantGold { .. } | Fault::FailureRisk { .. } => 1,
+            Fault::AlwaysLoses | Fault::Trap { .. } => 1,
+            _ => 2,
+        }]
+    }
+
+    /// Whether it stands when its decisive runs come out like this.
+    pub(super) fn stands(&self, runs: &[Tried]) -> bool {
+        let metric = self.fault.metric();
+        let [ours, theirs] = [0, 1].map(|place| runs.get(place).map_or(0.0, |run| run.mean(&metric)));
+        match self.fault {
+            Fault::RuleError | Fault::NeverStarts => true,
+            Fault::NeverFinishes { .. } => runs[0].busy().is_some() && runs[0].completed().is_none(),
+            Fault::Unbounded { .. } => ours > KEEPS_PACE * theirs.max(0.0),
+            Fault::InstantGold { .. } => ours > 0.0 && runs[0].takes_no_time(),
+            Fault::MoneyLoop => ours > RICHES * theirs,
+            Fault::Dominates { .. } => ours > DOMINANCE * theirs,
+            Fault::AlwaysLoses | Fault::Trap { .. } => ours < 0.0,
+            Fault::FarProject { .. } => ours >= FAR * theirs || ours * FAR <= theirs,
+            Fault::FarIncome => ours >= FAR * theirs,
+            Fault::SignFlip { .. } => ours * theirs < 0.0,
+            Fault::FailureRisk { .. } => ours >= RISKY_FOR_A_MASTER.min(self.evidence[0].mean(&metric)),
+        }
     }
 }
 
 /// Worst first. Findings of one kind on the same line have one cause, so they become one, led by a finding that rests
 /// on the author's own numbers if there is such.
 pub(super) fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
-    let order = |it: &Finding| (it.severity, it.kind, !it.stand_ins.is_empty());
+    let order = |it: &Finding| (it.severity, it.fault.kind(), it.evidence[0].rests_on_stand_in());
     all.sort_by(|a, b| order(a).cmp(&order(b)).then(b.size.total_cmp(&a.size)));
     let mut kept: Vec<Finding> = Vec::new();
     for finding in all {
-        match kept.iter_mut().find(|it| it.kind == finding.kind && it.line == finding.line) {
-            Some(same) if finding.activities.iter().all(|name| same.activities.contains(name)) => {}
-            Some(same) => {
-                let new: Vec<_> = finding.activities.into_iter().filter(|it| !same.activities.contains(it)).collect();
-                same.activities.extend(new);
-                same.evidence.extend(finding.evidence.into_iter().next());
-            }
-            None => kept.push(finding),
+        let Some(same) = kept.iter_mut().find(|it| it.fault.kind() == finding.fault.kind() && it.line == finding.line)
+        else {
+            kept.push(finding);
+            continue;
+        };
+        let named: Vec<_> = same.echoes.iter().chain([&*same]).flat_map(Finding::activities).collect();
+        if finding.activities().iter().any(|activity| !named.contains(activity)) {
+            same.echoes.push(finding);
         }
     }
     kept

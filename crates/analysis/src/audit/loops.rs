@@ -1,132 +1,98 @@
 //! Chains that turn gold into more gold, far faster than a living pays.
 
-use super::incomes::BEST_BONUS;
-use super::lab::{Lab, Probe, is_above};
 use super::survey::Survey;
-use super::{Finding, Kind, Severity};
-use crate::run::CaseResult;
-use crate::search::{Daring, Dial, Move, Plan, Tried};
-use crate::sketch::Sketch;
+use super::{Fault, Finding, Severity};
+use crate::metric::Metric;
+use crate::parameter::Breadth;
+use crate::runner::Tried;
+use crate::search::OpenOption;
+use crate::sketch::{Attribute, LEVEL, Sketch};
+use crate::thresholds::Confidence::AmongMany;
+use crate::thresholds::{RICHES, exactly};
+use crate::variant::Variant;
 use downtime_engine::stats::Estimate;
-use downtime_rules::language::syntax::StatementKind;
+use downtime_rules::language::Name;
 
-/// How many times a wage a chain must pay.
-const RICHES: f64 = 2.0;
-/// The bonus on every check of a character who is good at the job.
-const SKILLED: i64 = 5;
 /// Long enough that a last, unfinished round hardly counts.
 const LONG_RUN_WEEKS: u32 = 20 * 52;
+/// How often gold that takes no time is made in a row, to see that it does not run out.
+const REPEATS: u64 = 100;
 
-/// Gold that takes no time to make.
-fn is_instant(tried: &Tried) -> bool {
-    tried.busy().is_some_and(|it| it.days.max == 0.0 && is_above(it.gold.estimate(), 0.0))
+fn is_instant(run: &Tried) -> bool {
+    run.takes_no_time() && run.get(&Metric::Gold).is_some_and(|gold| AmongMany.above(gold, exactly(0.0)))
 }
 
-fn rate(result: &CaseResult) -> f64 {
-    result.figures.as_ref().map_or(0.0, |it| it.gold_per_week.map_or(it.gold.mean * f64::MAX, |rate| rate.mean))
+/// A finding if one `round` pays in no time, and can be done again at once.
+fn instant_gold(seller: &Survey, round: Tried) -> Option<Finding> {
+    let often = is_instant(&round).then(|| seller.runner.run(&round.variant.times(REPEATS)))?;
+    let keeps_paying = often.mean(&Metric::Gold) > round.mean(&Metric::Gold) * REPEATS as f64 / 2.0;
+    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.pursuit.earning_line());
+    (is_instant(&often) && keeps_paying).then(|| Finding::new(fault, Severity::Serious, line, vec![round], f64::MAX))
 }
 
-/// An activity that pays in no time, and can be done again at once.
+/// The same for an activity on its own.
 pub(super) fn instant(survey: &Survey) -> Option<Finding> {
-    let lab = survey.lab;
-    let is_endless = |probe: &Probe| {
-        let often = Plan::of([Move { times: Some(20), ..probe.tried.plan.steps[0].clone() }]);
-        is_instant(&probe.tried) && is_instant(&lab.run(&probe.who, &often).tried)
-    };
-    let once = |plan: &Plan| survey.tried_by(&survey.capable, &Plan::of([plan.steps[0].clone().once()]));
-    let probe = survey.choices().iter().map(once).find(is_endless)?;
-    report(survey, &probe, None)
+    survey.choices().iter().find_map(|it| instant_gold(survey, survey.tried_by(&survey.capable, &it.times(1))))
 }
 
-/// `chain` has the activity that sells first.
-pub(super) fn money_loop<'a>(chain: &[&Survey<'a>], baselines: &[Lab<'a>]) -> Option<Finding> {
-    let lab = chain[0].lab;
-    let join =
-        |sketch: Sketch, more: &Sketch| more.keys().iter().fold(sketch, |all, (key, value)| all.with(key, value));
-    let people = match chain.iter().any(|link| link.pursuit.reach.reads("flat_bonus")) {
-        true => {
-            let level = chain.iter().find_map(|link| link.master.get("level")).unwrap_or("1");
-            let bare = Sketch::default();
-            // The level brings no bonus to someone who is trained in nothing, but it opens the dearest items.
-            [bare.with("bonuses.all", SKILLED), bare.with("level", level).with("bonuses.all", BEST_BONUS)]
-        }
-        false => [false, true].map(|late| {
-            chain.iter().fold(Sketch::default(), |all, it| join(all, if late { &it.master } else { &it.capable }))
-        }),
-    };
-    let round = Plan::chain(chain.iter().map(|link| link.pursuit.usual.clone().once()));
-    let cycle = Plan::chain(chain.iter().map(|link| link.pursuit.usual.clone())).lasting(Some(LONG_RUN_WEEKS));
-    let is_batch = |kind: &StatementKind| {
-        matches!(kind, StatementKind::Gain { amount: Some(_), .. } | StatementKind::Use { amount: Some(_), .. })
-    };
-    let has_batches = chain.iter().any(|link| link.pursuit.reach.first(is_batch).is_some());
-    people.iter().find_map(|who| {
-        let Probe { who, tried: first } = lab.qualified(who, &round, true);
-        if lab.run(&who, &Plan::of([round.steps[0].clone()])).gains() {
+/// `chain` has the activity that sells first. Its wage comes from the first of the lists of `incomes` that has one.
+pub(super) fn money_loop(chain: &[&Survey], incomes: &[Vec<Variant>]) -> Option<Finding> {
+    let (seller, runner) = (chain[0], chain[0].runner);
+    let cycle = seller.usual().chaining(chain.iter().map(|link| link.pursuit.usual.clone()));
+    let has_batches = chain.iter().any(|link| link.pursuit.has_batches());
+    people(chain).iter().find_map(|who| {
+        let first = runner.qualified(&cycle.by(who).times(1), true);
+        let round = &first.variant;
+        if runner.run(&round.doing([round.steps[0].clone()])).gains() {
             return None;
         }
         // One round is exact, but stalls if a step can fail, and misses what is made in batches.
-        let once = richest(lab, &who, &round);
-        let often = (has_batches || first.busy().is_none()).then(|| richest(lab, &who, &cycle));
-        let worth = |probe: &Probe| probe.figures().and(probe.tried.result.as_deref().ok()).map_or(0.0, rate);
-        let best = often.filter(|often| worth(often) > 1.1 * worth(&once).max(0.0)).unwrap_or(once);
-        if is_instant(&best.tried) {
-            return report(chain[0], &best, None);
+        let once = richest(seller, round);
+        if is_instant(&once) {
+            return instant_gold(seller, once);
         }
-        let mut labs = std::iter::once(lab).chain(baselines);
-        let (home, wage) = labs.find_map(|lab| Some((lab, lab.wage(&who)?)))?;
+        let long = cycle.by(&round.who).lasting(Some(LONG_RUN_WEEKS));
+        let often = (has_batches || first.busy().is_none()).then(|| richest(seller, &long));
+        let pay = |run: &Tried| run.pay_in_coin().map_or(0.0, |pay| pay.mean);
+        let best = often.filter(|often| pay(often) > 1.1 * pay(&once).max(0.0)).unwrap_or(once);
+        let wage = incomes.iter().find_map(|incomes| seller.wage(&round.who, incomes))?;
         let bar = wage.pay()?.scaled(RICHES);
-        let is_rich = |probe: &Probe| probe.tried.rate().is_some_and(|rate| is_above(rate.minus(&bar), 0.0));
+        let is_rich = |run: &Tried| run.pay_in_coin().is_some_and(|pay| AmongMany.above(pay, bar));
+        is_rich(&best).then_some(())?;
+
         // The fault is plainest if it takes no cunning, so lead with the seller's defaults where those show it.
-        let mut plan = best.tried.plan.clone();
-        let is_shared = |name: &_| chain[1].dials.iter().any(|dial| dial.name == *name);
-        plan.steps[0].options.retain(|name, _| is_shared(name));
-        let plain = Some(lab.run(&who, &plan)).filter(|plain| plan != best.tried.plan && is_rich(plain));
-        let mut finding =
-            is_rich(&best).then(|| report(chain[0], plain.as_ref().unwrap_or(&best), Some((home, &wage))))??;
-        if plain.is_some() {
-            let (rate, sale) = (best.tried.rate()?, best.tried.plan.steps[0].in_words());
-            finding.summary += &format!(" With {sale}, it makes {}.", lab.units.rate_within(rate.mean, rate.margin()));
-            finding.evidence.extend(lab.evidence([&best]));
-        }
-        Some(finding)
+        let mut plain = best.variant.clone();
+        plain.steps[0].options.retain(|name, _| chain[1].options.iter().any(|option| option.name == *name));
+        let evidence = match runner.run(&plain) {
+            plain if plain.variant != best.variant && is_rich(&plain) => vec![plain, wage, best],
+            _ => vec![best, wage],
+        };
+        let size = pay(&evidence[0]);
+        Some(Finding::new(Fault::MoneyLoop, Severity::Serious, seller.pursuit.earning_line(), evidence, size))
     })
 }
 
-fn richest(lab: &Lab, who: &Sketch, plan: &Plan) -> Probe {
-    let bench = lab.bench(who);
-    let dials = Dial::all(plan, &bench.case, Daring::Modest);
-    // A command sets an option for every step that has it, so only such plans can be reproduced.
-    let score = |tried: &Tried| match dials.iter().all(|dial| dial.is_even(&tried.plan)) {
-        true if is_instant(tried) => Some(Estimate { mean: 1e15 + tried.busy()?.gold.mean, se: 0.0 }),
-        true => tried.rate(),
-        false => None,
-    };
-    Probe { who: who.clone(), tried: bench.climb(plan, &dials, &score) }
+/// Someone who is good at the chain, and someone who is as good as can be.
+fn people(chain: &[&Survey]) -> [Sketch; 2] {
+    if !chain.iter().any(|link| link.pursuit.makes_checks()) {
+        let [capable, master] =
+            [false, true].map(|late| chain.iter().map(move |it| if late { &it.master } else { &it.capable }));
+        return [capable, master].map(|each| Sketch::default().and(each.flat_map(|who| who.0.clone())));
+    }
+    let ceilings = chain[0].yardsticks().ceilings();
+    // The level brings no bonus to someone who is trained in nothing, but it opens the dearest items.
+    let level = Attribute::Number(Name::new(LEVEL), chain.iter().find_map(|it| it.master.number(LEVEL)).unwrap_or(1));
+    [Sketch(vec![Attribute::Bonus(ceilings.skilled_bonus)]), Sketch(vec![level, Attribute::Bonus(ceilings.bonus)])]
 }
 
-fn report(seller: &Survey, best: &Probe, wage: Option<(&Lab, &Probe)>) -> Option<Finding> {
-    let (lab, figures) = (seller.lab, best.figures()?);
-    let (plan, mut evidence) = (&best.tried.plan, lab.evidence([best]));
-    let (takings, size) = match wage {
-        Some((home, wage)) => {
-            let (rate, usual) = (figures.gold_per_week?, wage.pay()?.mean);
-            let place = if home.book.name == lab.book.name { String::new() } else { format!(" in {}", home.book.name) };
-            evidence.extend(home.evidence([wage]));
-            let (ours, theirs) = (lab.units.rate_within(rate.mean, rate.margin()), lab.units.rate(usual));
-            let work = wage.tried.plan.in_words();
-            (format!("{ours} for {}, where {work}{place} pays {theirs}", lab.who(best)), rate.mean)
-        }
-        None => (
-            format!("{} in no time at all, as often as the player likes", lab.units.money(figures.gold.mean)),
-            f64::MAX,
-        ),
+fn richest(seller: &Survey, variant: &Variant) -> Tried {
+    /// Gold in no time beats any pay.
+    const INSTANT: f64 = 1e15;
+    let options = OpenOption::all(variant, Breadth::Modest);
+    // A reader can set an option only for every step that has it, so no other choice could be reproduced.
+    let score = |run: &Tried| -> Option<Estimate> {
+        options.iter().all(|option| option.is_even(&run.variant)).then_some(())?;
+        if is_instant(run) { Some(exactly(INSTANT * run.mean(&Metric::Gold).max(1.0))) } else { run.pay_in_coin() }
     };
-    let summary = format!("{}{} makes {takings}.", plan.in_words(), if plan.steps.len() > 1 { "," } else { "" });
-    let count = evidence.len();
-    let mut finding = Finding::new(Kind::MoneyLoop, Severity::Serious, summary, seller.earning_line(), evidence);
-    finding.activities.reverse();
-    lab.tested(finding.sized(size), count, "it pays no more than a living", |results| {
-        rate(results[0]) > results.get(1).map_or(0.0, |wage| RICHES * rate(wage))
-    })
+    seller.runner.climb(variant, &options, &score)
 }

@@ -2,158 +2,117 @@
 
 use indexmap::IndexSet;
 
-use super::lab::Probe;
 use super::survey::Survey;
-use super::{Finding, Kind, Severity};
-use crate::run::CaseResult;
-use crate::search::{Dial, Plan};
-use crate::sketch::whole;
-use downtime_engine::parallel;
-use downtime_engine::{Line, TallyFigures};
-use downtime_rules::language::syntax::{ExprKind, PossessionKind, StatementKind, TallyKind};
-use downtime_rules::quantity::display::share;
+use super::{Fault, Finding, Severity};
+use crate::compare::{Outcome, Route};
+use crate::metric::Metric;
+use crate::parameter::Breadth;
+use crate::run::{Approach, Settings};
+use crate::runner::{Runner, Tried};
+use crate::search::{OpenOption, Pursuit};
+use crate::sketch::{Attribute, whole};
+use crate::thresholds::{RISKY_FOR_A_MASTER, RISKY_FOR_THE_CAPABLE, RISKY_IF_REPEATED, SKILL_HELPS};
+use crate::variant::Variant;
+use downtime_engine::{Line, TallyFigures, parallel};
+use downtime_rules::language::syntax::{ExprKind, StatementKind, TallyKind};
 
-/// The chance of a failure that is too high for a capable character with the default options.
-const USUALLY: f64 = 0.6;
-/// The chance that is too high for a master with any options.
-const OFTEN: f64 = 0.4;
-/// The same for a setback that can come several times in an attempt, and so adds up over any long one.
-const NEARLY_ALWAYS: f64 = 0.75;
+fn is_in_a_rulebook(survey: &Survey, line: &Line) -> bool {
+    survey.usual().library().books().any(|book| book.span.source.name == line.file)
+}
 
 /// An error that the defaults, or a choice that the rulebook itself lists, runs into.
 pub(super) fn errors(survey: &Survey) -> Vec<Finding> {
-    let error = |plan: &Plan| {
-        let probe = survey.lab.run(&survey.ordinary.who, plan);
-        let problem = probe.tried.result.as_ref().err()?;
-        let line = problem.span.as_ref().filter(|span| span.source.name != "option").map(Line::from)?;
-        let summary = format!("{} cannot be played out: {}.", plan.in_words(), problem.message);
-        Some(Finding {
-            activities: vec![format!("{}.{}", survey.lab.book.name, survey.pursuit.name())],
-            command: survey.lab.command(&probe),
-            ..Finding::new(Kind::RuleError, Severity::Serious, summary, line, Vec::new())
-        })
+    let error = |variant: &Variant| {
+        let run = survey.runner.run(variant);
+        let line = Line::from(run.outcome.as_ref().err()?.span.as_ref()?);
+        is_in_a_rulebook(survey, &line).then(|| Finding::new(Fault::RuleError, Severity::Serious, line, vec![run], 0.0))
     };
     parallel::some(&survey.choices(), error)
 }
 
-fn is_stuck(result: &CaseResult) -> bool {
-    result.has_goal && result.figures.as_ref().is_some_and(|figures| figures.finished.p < 0.5)
-}
-
-/// `named` are the variants that the basics list as outcomes, each with its label.
-pub(super) fn never_finishes(survey: &Survey, named: &[(Plan, String)]) -> Vec<Finding> {
-    let lab = survey.lab;
-    let givens = Dial::givens(&survey.usual, &lab.case).into_iter().filter(|dial| dial.listed);
-    let circumstances = givens.filter(|_| !survey.pursuit.is_income()).flat_map(|dial| dial.turns(&survey.usual));
-    let all = named.iter().map(|(plan, _)| plan.clone()).chain(survey.variants()).chain(circumstances);
-    let plans: IndexSet<Plan> = all.map(|plan| Plan::of([plan.steps[0].clone().once()])).collect();
-    let probes: Vec<Probe> = parallel::each(&Vec::from_iter(plans), |it| survey.tried_by(&survey.capable, it));
-    let stuck = |probe: &&Probe| probe.figures().is_some() && probe.tried.result.as_deref().is_ok_and(is_stuck);
+/// `routes` are the activity's ways to the outcomes that the basics list.
+pub(super) fn never_finishes(survey: &Survey, routes: &[(&Outcome, &Route)], all: &[Pursuit]) -> Vec<Finding> {
+    let named = routes.iter().map(|(_, route)| survey.usual().doing([route.way.clone()]));
+    let mut givens = OpenOption::with_givens(survey.usual(), Breadth::Modest);
+    givens.retain(|it| it.parameter.is_given() && it.parameter.is_listed() && !survey.pursuit.is_income());
+    let circumstances = givens.iter().flat_map(|given| given.variants(survey.usual()));
+    let variants: IndexSet<Variant> =
+        named.chain(survey.variants()).chain(circumstances).map(|it| it.times(1)).collect();
+    let runs = parallel::each(&Vec::from_iter(variants), |variant| survey.tried_by(&survey.capable, variant));
     let mut lines = IndexSet::new();
-    let blocked = probes.iter().filter(stuck).filter_map(|probe| {
-        let line = probe.tried.result.as_ref().ok()?.never_finishes.clone();
-        let line = line.filter(|line| line.file != "strategy");
-        let line = line.unwrap_or_else(|| survey.line(|kind| matches!(kind, StatementKind::While { .. })));
-        let label = named.iter().find(|(plan, _)| *plan == probe.tried.plan).map(|(_, label)| &**label);
-        lines.insert(line.clone()).then(|| blocked(survey, probe, label, line))?
+    let stuck = runs.iter().filter(|run| run.busy().is_some() && run.completed().is_none()).filter_map(|run| {
+        let line = run.result()?.never_finishes.clone().filter(|line| is_in_a_rulebook(survey, line));
+        let line = line.unwrap_or_else(|| survey.pursuit.line(|kind| matches!(kind, StatementKind::While { .. })));
+        let outcome = routes.iter().find(|(_, route)| route.way.options == run.variant.steps[0].options);
+        lines.insert(line.clone()).then(|| blocked(survey, run, outcome.map(|(it, _)| it.label.clone()), line))?
     });
-    blocked.chain(never_starts(survey, &probes)).collect()
+    stuck.chain(never_starts(survey, &runs, all)).collect()
 }
 
-fn blocked(survey: &Survey, probe: &Probe, label: Option<&str>, line: Line) -> Option<Finding> {
-    let (lab, plan) = (survey.lab, &probe.tried.plan);
-    let finishes = |probe: &Probe| probe.figures().is_some_and(|figures| figures.finished.p >= 0.5);
-    let held = probe.who.character(&lab.case.library).ok()?.possessions;
-    let mut numbers: Vec<_> = survey.reads.numbers.iter().collect();
-    numbers.sort_by_key(|(name, _)| lab.book.possessions.get(name).map(|it| it.kind) != Some(PossessionKind::Ability));
-    let cure = numbers.into_iter().find_map(|(name, range)| {
-        let at = |value: i64| lab.run(&probe.who.with(name, value), plan);
-        let most = survey.master.get(name)?.parse().ok().filter(|&most| finishes(&at(most)))?;
-        let least = (held.get(name).and_then(whole).unwrap_or(*range.start())..=most).find(|&it| finishes(&at(it)))?;
-        Some((format!("{} {least}", survey.label(name)), at(least)))
+fn blocked(survey: &Survey, stuck: &Tried, outcome: Option<String>, line: Line) -> Option<Finding> {
+    let held = stuck.variant.case().ok()?.character.possessions;
+    let mut numbers: Vec<_> = survey.needs.numbers.iter().collect();
+    numbers.sort_by_key(|(name, _)| !survey.is_ability(name));
+    let cured = numbers.into_iter().find_map(|(name, range)| {
+        let at = |value| survey.runner.run(&stuck.variant.given(Attribute::Number(name.clone(), value)));
+        let finishes = |value: &i64| at(*value).completed().is_some();
+        let most = survey.master.number(name).filter(finishes)?;
+        let least = (held.get(name).and_then(whole).unwrap_or(*range.start())..=most).find(finishes)?;
+        Some(((name.clone(), least), at(least)))
     });
-    let master = survey.tried_by(&survey.master, plan);
-    let (severity, outlook, contrast) = match cure {
-        Some((need, cured)) => (Severity::Notable, format!("It is out of reach below {need}."), cured),
-        None if finishes(&master) => (Severity::Notable, format!("It takes {}.", lab.who(&master)), master),
-        None if master.who == probe.who => (Severity::Serious, "Nothing about the character helps.".to_owned(), master),
-        None => (Severity::Serious, format!("Nor does it for {}.", lab.who(&master)), master),
-    };
-    let result = probe.tried.result.as_ref().ok()?;
-    let how = match result.never_finishes {
-        Some(_) => "never finishes".to_owned(),
-        None if probe.figures()?.finished.p == 0.0 => format!("never finishes in {}", lab.units.time(result.horizon)),
-        None => format!("does not usually finish within {}", lab.units.time(result.horizon)),
-    };
-    let purpose = label.map_or(String::new(), |label| format!(", for {label},"));
-    let summary = format!("{}{purpose} {how} for {}. {outlook}", plan.in_words(), lab.who(probe));
-    let evidence = lab.evidence([probe].into_iter().chain((contrast.who != probe.who).then_some(&contrast)));
-    let finding = Finding::new(Kind::NeverFinishes, severity, summary, line, evidence);
-    lab.tested(finding, 1, "it finishes", |results| is_stuck(results[0]))
+    let (cure, contrast) = cured.unzip();
+    let contrast = contrast.unwrap_or_else(|| survey.tried_by(&survey.master, &stuck.variant));
+    let severity = if contrast.completed().is_some() { Severity::Notable } else { Severity::Serious };
+    let mut evidence = vec![stuck.clone(), contrast];
+    evidence.dedup_by(|a, b| a.variant == b.variant);
+    Some(Finding::new(Fault::NeverFinishes { outcome, cure }, severity, line, evidence, 0.0))
 }
 
-/// Requirements that nobody can meet, and that no other activity could help with.
-fn never_starts(survey: &Survey, probes: &[Probe]) -> Option<Finding> {
-    let lab = survey.lab;
-    let is_stock = |name| lab.book.possessions.get(name).is_some_and(|found| found.kind == PossessionKind::Stock);
-    let is_gained = |name| lab.pursuits.iter().any(|it| it.usual != survey.pursuit.usual && it.gives.contains(name));
-    let has_excuse = survey
-        .pursuit
-        .reach
-        .words()
-        .any(|(_, name)| (is_stock(name) && is_gained(name)) || lab.book.tallies.contains_key(name))
-        || survey.pursuit.activity.options.iter().any(|option| option.given);
-    let reason = survey.ordinary.tried.result.as_ref().ok()?.ineligible.as_ref()?;
-    if has_excuse || probes.iter().any(|probe| probe.tried.figures().is_some()) {
-        return None;
-    }
-    let summary =
-        format!("{} could not be started by any character that was tried: {reason}.", survey.usual.in_words());
-    let line = survey.line(|kind| matches!(kind, StatementKind::Requires { .. }));
-    Some(Finding::new(Kind::NeverFinishes, Severity::Notable, summary, line, lab.evidence([&survey.ordinary])))
+/// Requirements that nobody can meet, and that no other activity or circumstance could help with.
+fn never_starts(survey: &Survey, runs: &[Tried], all: &[Pursuit]) -> Option<Finding> {
+    let pursuit = survey.pursuit;
+    let has_excuse = pursuit.follows_from(all) || pursuit.activity.options.iter().any(|option| option.given);
+    let is_barred = survey.ordinary.ineligible().is_some() && runs.iter().all(|run| run.figures().is_none());
+    let (line, evidence) =
+        (pursuit.line(|kind| matches!(kind, StatementKind::Requires { .. })), survey.ordinary.clone());
+    (is_barred && !has_excuse).then(|| Finding::new(Fault::NeverStarts, Severity::Notable, line, vec![evidence], 0.0))
 }
 
 /// A failure that a capable character usually meets, or that even a master often does.
 pub(super) fn failure_risk(survey: &Survey) -> Option<Finding> {
-    let (lab, is_income) = (survey.lab, survey.pursuit.is_income());
-    let once = |plan: &Plan| Plan::of([plan.steps[0].clone().once()]);
-    let worst = |probe: Probe, limit: f64, with_repeats: bool| {
-        let counts = |(name, tally): &(&String, &TallyFigures)| {
-            let is_shared = lab.case.library.basics().tallies.contains_key(&***name);
-            let too_likely = match tally.count.max <= 1.0 {
-                true => tally.any >= limit,
-                false => with_repeats && !is_shared && tally.any >= NEARLY_ALWAYS,
-            };
-            tally.kind == TallyKind::Failure && too_likely
+    let is_income = survey.pursuit.is_income();
+    let worst = |run: Tried, limit: f64, with_repeats: bool| {
+        let is_too_likely = |(name, tally): &(&String, &TallyFigures)| match tally.count.max <= 1.0 {
+            _ if tally.kind != TallyKind::Failure => false,
+            true => tally.any >= limit,
+            false => {
+                let is_shared = survey.usual().library().basics().tallies.contains_key(&***name);
+                with_repeats && !is_shared && tally.any >= RISKY_IF_REPEATED
+            }
         };
-        let tallies = probe.figures().filter(|figures| figures.finished.p >= 0.5)?.tallies.iter().filter(counts);
         let weight = |tally: &TallyFigures| tally.any + f64::from(tally.count.max <= 1.0);
+        let tallies = run.completed()?.tallies.iter().filter(is_too_likely);
         let (name, tally) = tallies.max_by(|a, b| weight(a.1).total_cmp(&weight(b.1)))?;
-        Some((weight(tally), name.clone(), tally.clone(), probe.clone()))
+        Some((weight(tally), name.clone(), run.clone()))
     };
-    let plans = if is_income { Vec::new() } else { survey.choices() };
-    let mut found = parallel::some(&plans, |plan| worst(survey.tried_by(&survey.master, &once(plan)), OFTEN, false));
-    found.extend(worst(survey.tried_by(&survey.capable, &once(&survey.usual)), USUALLY, !is_income));
-    let (_, name, tally, probe) = found.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let chance = |probe: &Probe| Some(probe.figures().filter(|it| it.finished.p >= 0.5)?.tallies.get(&name)?.any);
-    let [ordinary, master] = [&survey.ordinary.who, &survey.master].map(|who| survey.tried_by(who, &probe.tried.plan));
-    let skill_helps = chance(&ordinary).zip(chance(&master)).is_none_or(|(low, high)| (low - high).abs() > 0.04);
-    let probe = lab.exactly(if skill_helps { probe } else { ordinary });
-    let any = chance(&probe)?;
-    let summary = format!(
-        "{} has the failure \"{}\" {} of the time{}.",
-        probe.tried.plan.in_words(),
-        tally.label,
-        share(any),
-        if skill_helps { format!(", even for {}", lab.who(&probe)) } else { ", and no skill helps".to_owned() },
-    );
-    let line = survey.line(|kind| {
-        matches!(kind, StatementKind::Tally { what, .. } if matches!(&what.kind, ExprKind::Word(it) if **it == *name))
+    let (usual, choices) = (survey.usual().times(1), if is_income { Vec::new() } else { survey.choices() });
+    let by_a_master =
+        |choice: &Variant| worst(survey.tried_by(&survey.master, &choice.times(1)), RISKY_FOR_A_MASTER, false);
+    let mut found = parallel::some(&choices, by_a_master);
+    found.extend(worst(survey.tried_by(&survey.capable, &usual), RISKY_FOR_THE_CAPABLE, !is_income));
+    let (_, tally, run) = found.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
+
+    let chance = |run: &Tried| run.completed().map(|_| run.mean(&Metric::Any(tally.clone())));
+    let [ordinary, master] = [&usual.who, &survey.master].map(|who| survey.tried_by(who, &run.variant));
+    let skill_helps = chance(&ordinary).zip(chance(&master)).is_none_or(|(low, high)| (low - high).abs() > SKILL_HELPS);
+    let run = if skill_helps { run } else { ordinary };
+    // The finding quotes the chance, so it is worth solving.
+    let solver = Runner::new(Settings { approach: Approach::Solve, ..survey.runner.settings }, survey.runner.watch);
+    let run = solver.run(&run.variant).checked().unwrap_or(run);
+    let line = survey.pursuit.line(|kind| {
+        matches!(kind, StatementKind::Tally { what, .. } if matches!(&what.kind, ExprKind::Word(it) if **it == *tally))
     });
-    let is_usual = probe.tried.plan == once(&survey.usual);
-    let severity = if is_usual || !skill_helps { Severity::Notable } else { Severity::Minor };
-    let finding = Finding::new(Kind::FailureRisk, severity, summary, line, lab.evidence([&probe]));
-    lab.tested(finding.sized(any), 1, "it is rarer", |results| {
-        results[0].figures.as_ref().and_then(|it| it.tallies.get(&name)).is_some_and(|it| it.any >= OFTEN.min(any))
-    })
+    let severity = if run.variant.steps == usual.steps || !skill_helps { Severity::Notable } else { Severity::Minor };
+    let size = chance(&run)?;
+    Some(Finding::new(Fault::FailureRisk { tally, skill_helps }, severity, line, vec![run], size))
 }

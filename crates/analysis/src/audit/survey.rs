@@ -1,151 +1,201 @@
-//! The characters and options that one activity is tried with.
-
-use std::sync::Arc;
+//! The characters and options that one activity is tried with, and what it does for them.
 
 use indexmap::IndexSet;
 
-use super::lab::{Lab, Probe};
-use crate::compare::Comparison;
-use crate::search::{Daring, Dial, Plan, Pursuit, combinations};
-use crate::sketch::{Reads, Sketch, label, whole};
-use downtime_engine::Line;
-use downtime_engine::parallel;
+use crate::metric::Metric;
+use crate::parameter::Breadth;
+use crate::runner::{Runner, Tried};
+use crate::search::{Needs, OpenOption, Pursuit, combinations};
+use crate::sketch::{Attribute, LEVEL, Sketch, stock_character, whole};
+use crate::variant::Variant;
+use crate::yardsticks::Yardsticks;
+use downtime_engine::{Line, parallel};
 use downtime_rules::language::Name;
-use downtime_rules::language::syntax::{PossessionKind, StatementKind};
+use downtime_rules::language::syntax::PossessionKind;
+use downtime_rules::scenario::Character;
 
-const LEVEL: &str = "level";
-/// How far a rulebook's own number is raised: for a capable character, for a master, and at the top of a curve.
-const OWN_STEPS: [i64; 3] = [1, 3, 4];
+/// How far a rulebook's own number is raised for a capable character, for a master, and at the top of a curve.
+const CAPABLE_RAISE: i64 = 1;
+const MASTER_RAISE: i64 = 3;
+pub(super) const TOP_RAISE: i64 = 4;
+const MOST_PROFILED_CHOICES: usize = 12;
 
 pub(super) struct Survey<'a> {
-    pub lab: &'a Lab<'a>,
+    pub runner: &'a Runner<'a>,
     pub pursuit: &'a Pursuit<'a>,
-    pub reads: Reads,
-    /// With the default options.
-    pub usual: Plan,
-    /// Someone with nothing but what the activity requires.
-    pub ordinary: Probe,
+    pub needs: Needs,
+    /// Someone with nothing but what the activity requires, with the default options.
+    pub ordinary: Tried,
     /// A beginner who is trained for it, and as gifted as the best of the stock party.
     pub capable: Sketch,
     /// The same at the last level that is compared.
     pub master: Sketch,
-    pub dials: Vec<Dial>,
-    /// How it goes as a character grows, if it reads anything that does.
-    pub growth: Option<Ladder>,
+    pub options: Vec<OpenOption>,
+    pub growth: Option<Growth>,
 }
 
-pub(super) struct Ladder {
-    /// "level", or a number of the rulebook's own.
-    pub label: String,
-    pub rungs: Vec<(i64, Probe)>,
+/// What an activity does, whether or not anything is wrong with it.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub name: Name,
+    pub about: Option<String>,
+    pub is_income: bool,
+    pub line: Line,
+    /// An ordinary character with the default options.
+    pub usual: Tried,
+    /// A capable character, with the defaults and then with each other choice.
+    pub choices: Vec<Tried>,
+    /// `None` unless it reads something that grows.
+    pub growth: Option<Growth>,
+    /// Whether it started in any run, alone or in a chain. If not, the audit shows nothing about it.
+    pub was_run: bool,
+}
+
+/// The default options as a character grows.
+#[derive(Clone, Debug)]
+pub struct Growth {
+    /// The level, or a number of the rulebook's own.
+    pub by: Name,
+    /// The stock class that does best, where it is by level.
+    pub class: Option<String>,
+    pub rungs: Vec<(i64, Tried)>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(lab: &'a Lab<'a>, pursuit: &'a Pursuit<'a>, party: &Comparison) -> Self {
-        let (usual, nobody) = (pursuit.steady(), Sketch::default());
-        let ordinary = lab.qualified(&nobody, &usual, true);
-        let mut survey = Self {
-            lab,
-            pursuit,
-            reads: Reads::of(lab.book, &pursuit.reach),
-            dials: Dial::all(&usual, &lab.bench(&ordinary.who).case, Daring::Modest),
-            usual,
-            ordinary,
-            capable: nobody.clone(),
-            master: nobody,
-            growth: None,
-        };
-        survey.capable = survey.gifted(party, party.levels.first(), OWN_STEPS[0]);
-        survey.master = survey.gifted(party, party.levels.last(), OWN_STEPS[1]);
-        survey.growth = survey.by_level(party).or_else(|| survey.by_own_number());
+    /// `start` has no character and no steps.
+    pub fn new(runner: &'a Runner<'a>, start: &Variant, pursuit: &'a Pursuit<'a>) -> Self {
+        let ordinary = runner.qualified(&start.doing([pursuit.steady()]), true);
+        let (needs, options) = (pursuit.needs(), OpenOption::all(&ordinary.variant, Breadth::Modest));
+        let (capable, master) = Default::default();
+        let mut survey = Self { runner, pursuit, needs, ordinary, capable, master, options, growth: None };
+        let levels = survey.yardsticks().levels();
+        survey.capable = survey.gifted(levels[0], CAPABLE_RAISE);
+        survey.master = survey.gifted(levels[levels.len() - 1], MASTER_RAISE);
+        survey.growth = survey.by_level(&levels).or_else(|| survey.by_own_number());
         survey
     }
 
-    /// Whether a number is the basics' own, and so one that stock characters have.
-    pub fn is_basic(&self, name: &Name) -> bool {
-        let basic = self.lab.case.library.basics().possessions.get(name);
-        basic.zip(self.lab.book.possessions.get(name)).is_some_and(|(basic, own)| Arc::ptr_eq(basic, own))
+    /// The ordinary character with the default options.
+    pub fn usual(&self) -> &Variant {
+        &self.ordinary.variant
     }
 
-    pub fn label(&self, name: &Name) -> String {
-        self.lab.book.possessions.get(name).map_or_else(|| name.words(), |found| label(found))
+    pub fn yardsticks(&self) -> Yardsticks<'_> {
+        Yardsticks(self.usual().library())
     }
 
-    fn gifted(&self, party: &Comparison, level: Option<&u32>, own_step: i64) -> Sketch {
-        let (library, level) = (&self.lab.case.library, i64::from(level.copied().unwrap_or(1)));
-        let is_ability =
-            |name: &Name| library.basics().possessions.get(name).is_some_and(|it| it.kind == PossessionKind::Ability);
-        let members = party.classes.iter().filter_map(|class| Sketch::stock(class, level).character(library).ok());
-        let scores = members.flat_map(|it| it.possessions).filter(|(name, _)| is_ability(name));
-        let best_score = scores.filter_map(|(_, score)| whole(&score)).max();
-        let raised = self.reads.numbers.iter().fold(Sketch::default(), |sketch, (name, range)| {
-            let value = match self.is_basic(name) {
-                true if is_ability(name) => best_score,
-                true => Some(level).filter(|_| &**name == LEVEL),
-                false => Some(range.start() + own_step),
+    pub fn is_ability(&self, name: &Name) -> bool {
+        self.pursuit.book.possessions.get(name).is_some_and(|found| found.kind == PossessionKind::Ability)
+    }
+
+    fn gifted(&self, level: u32, raise: i64) -> Sketch {
+        let stock = |class: &String| stock_character(class, level.into(), self.usual().library()).ok();
+        let party: Vec<Character> = self.yardsticks().classes().iter().filter_map(stock).collect();
+        let scores = party.iter().flat_map(|it| &it.possessions).filter(|(name, _)| self.is_ability(name));
+        let best_score = scores.filter_map(|(_, score)| whole(score)).max();
+        let numbers = self.needs.numbers.iter().filter_map(|(name, range)| {
+            let value = match self.pursuit.is_basic(name) {
+                true if self.is_ability(name) => best_score?,
+                true => (&**name == LEVEL).then_some(level.into())?,
+                false => range.start() + raise,
             };
-            value.filter(|value| value > range.start()).map_or(sketch.clone(), |value| sketch.with(name, value))
+            (value > *range.start()).then(|| Attribute::Number(name.clone(), value))
         });
-        let listed = self.reads.listed_skills.iter().take(usize::from(self.reads.skills.is_empty()));
-        self.reads.skills.iter().chain(listed).fold(raised, |sketch, skill| sketch.with("proficient", skill))
+        let listed = self.needs.listed_skills.iter().take(usize::from(self.needs.skills.is_empty()));
+        Sketch::default().and(numbers).and(self.needs.skills.iter().chain(listed).cloned().map(Attribute::Skill))
     }
 
     /// The member of the stock party who does best at it, at each level.
-    fn by_level(&self, party: &Comparison) -> Option<Ladder> {
-        self.reads.numbers.iter().find(|(name, _)| self.is_basic(name))?;
-        let at = |class: &str, level: u32| self.lab.qualified(&Sketch::stock(class, level.into()), &self.usual, false);
-        let merit = |probe: &Probe| match self.pursuit.is_income() {
-            true => Some(probe.pay()?.mean),
-            false => Some(-probe.figures()?.days.mean - probe.who.keys().len() as f64 * 1e-6),
+    fn by_level(&self, levels: &[u32]) -> Option<Growth> {
+        self.needs.numbers.iter().find(|(name, _)| self.pursuit.is_basic(name))?;
+        let at = |class: &str, level| self.runner.qualified(&self.usual().by(&Sketch::stock(class, level)), false);
+        // Of two who are as quick, the better is the one who had to be given less.
+        let merit = |run: Tried| match self.pursuit.is_income() {
+            true => Some(run.pay()?.mean),
+            false => Some(-run.busy()?.days.mean - run.variant.who.0.len() as f64 * 1e-6),
         };
-        let tried = parallel::each(&party.classes, |class| (class, merit(&at(class, party.level))));
-        let able = tried.into_iter().rev().filter_map(|(class, merit)| Some((class, merit?)));
-        let (class, _) = able.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let rungs = parallel::each(&party.levels, |&level| (level.into(), at(class, level)));
-        Some(Ladder { label: LEVEL.to_owned(), rungs })
+        let classes = self.yardsticks().classes();
+        let able = parallel::some(&classes, |class| Some((class, merit(at(class, levels[(levels.len() - 1) / 2]))?)));
+        let (class, _) = able.into_iter().rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let rungs = parallel::each(levels, |&level| (level.into(), at(class, level)));
+        Some(Growth { by: Name::new(LEVEL), class: Some(class.clone()), rungs })
     }
 
-    fn by_own_number(&self) -> Option<Ladder> {
-        let (name, range) = self.reads.numbers.iter().find(|(name, _)| !self.is_basic(name))?;
-        Some(self.ladder(name, self.label(name), *range.start()..=range.start() + OWN_STEPS[2]))
+    fn by_own_number(&self) -> Option<Growth> {
+        let (name, range) = self.needs.numbers.iter().find(|(name, _)| !self.pursuit.is_basic(name))?;
+        let values = Vec::from_iter(*range.start()..=range.start() + TOP_RAISE);
+        let rung = |&value: &i64| (value, self.runner.run(&self.usual().given(Attribute::Number(name.clone(), value))));
+        Some(Growth { by: name.clone(), class: None, rungs: parallel::each(&values, rung) })
     }
 
-    /// The ordinary character with one key at each value.
-    pub fn ladder(&self, key: &str, label: String, values: std::ops::RangeInclusive<i64>) -> Ladder {
-        let rung = |&value: &i64| (value, self.lab.run(&self.ordinary.who.with(key, value), &self.usual));
-        Ladder { label, rungs: parallel::each(&Vec::from_iter(values), rung) }
+    pub fn grown(&self) -> impl Iterator<Item = &Tried> {
+        self.growth.iter().flat_map(|growth| &growth.rungs).map(|(_, run)| run)
     }
 
-    pub fn grown(&self) -> impl Iterator<Item = &Probe> {
-        self.growth.iter().flat_map(|ladder| &ladder.rungs).map(|(_, probe)| probe)
+    /// The default options for the ordinary character, for each that grows, and last for the master.
+    pub fn everyone(&self) -> Vec<Tried> {
+        let master = self.tried_by(&self.master, self.usual());
+        [&self.ordinary].into_iter().chain(self.grown()).cloned().chain([master]).collect()
     }
 
     /// That character's run, or the ordinary one's where a gift gets in the way, as in learning what is already known.
-    pub fn tried_by(&self, who: &Sketch, plan: &Plan) -> Probe {
-        let own = self.lab.qualified(who, plan, true);
-        if own.tried.figures().is_some() { own } else { self.lab.qualified(&Sketch::default(), plan, true) }
+    pub fn tried_by(&self, who: &Sketch, variant: &Variant) -> Tried {
+        let own = self.runner.qualified(&variant.by(who), true);
+        if own.figures().is_some() { own } else { self.runner.qualified(&variant.by(&Sketch::default()), true) }
+    }
+
+    /// The same character and activity, with the options that pay most.
+    pub fn at_best(&self, run: &Tried) -> Tried {
+        self.runner.at_best(&run.variant, &Tried::pay)
+    }
+
+    /// What the middling one of the incomes that pay at all gives this character, with its defaults.
+    pub fn wage(&self, who: &Sketch, incomes: &[Variant]) -> Option<Tried> {
+        let mut paying: Vec<Tried> =
+            incomes.iter().map(|it| self.runner.run(&it.by(who))).filter(Tried::gains).collect();
+        downtime_engine::stats::sort_by_figure(&mut paying, |run| run.mean(&Metric::PayWithGoods));
+        paying.get(paying.len().checked_sub(1)? / 2).cloned()
+    }
+
+    /// Those that list their values.
+    pub fn listed(&self) -> impl Iterator<Item = &OpenOption> {
+        self.options.iter().filter(|option| option.parameter.is_listed())
     }
 
     /// The defaults, then each other value of each option that lists its values.
-    pub fn choices(&self) -> Vec<Plan> {
-        let listed = self.dials.iter().filter(|dial| dial.listed).flat_map(|dial| dial.turns(&self.usual));
-        Vec::from_iter(std::iter::once(self.usual.clone()).chain(listed).collect::<IndexSet<_>>())
+    pub fn choices(&self) -> Vec<Variant> {
+        let listed = self.listed().flat_map(|option| option.variants(self.usual()));
+        Vec::from_iter(std::iter::once(self.usual().clone()).chain(listed).collect::<IndexSet<_>>())
     }
 
-    /// Every combination of options if there are few, and otherwise each value of each in turn.
-    pub fn variants(&self) -> Vec<Plan> {
-        let singly = self.dials.iter().flat_map(|dial| dial.turns(&self.usual));
-        let together = combinations(&self.usual, &self.dials).filter(|_| !self.pursuit.is_income());
-        let all = self.choices().into_iter().chain(singly).chain(together.into_iter().flatten());
-        Vec::from_iter(all.collect::<IndexSet<_>>())
+    /// Each value of each option in turn, and for a project every combination of them if there are few.
+    pub fn variants(&self) -> impl Iterator<Item = Variant> {
+        let singly = self.options.iter().flat_map(|option| option.variants(self.usual()));
+        let together = combinations(self.usual(), &self.options).filter(|_| !self.pursuit.is_income());
+        self.choices().into_iter().chain(singly).chain(together.into_iter().flatten())
     }
 
-    /// The first such statement, or else the activity's own line.
-    pub fn line(&self, wanted: impl Fn(&StatementKind) -> bool) -> Line {
-        Line::from(self.pursuit.reach.first(wanted).map_or(&self.pursuit.activity.name.span, |found| &found.span))
-    }
-
-    pub fn earning_line(&self) -> Line {
-        self.line(|kind| matches!(kind, StatementKind::Earn(_)))
+    /// `runs` are all that the audit has made.
+    pub fn profile(&self, runs: &[Tried]) -> Profile {
+        let choices = Vec::from_iter(self.choices().into_iter().take(MOST_PROFILED_CHOICES));
+        let choices =
+            parallel::some(&choices, |it| Some(self.tried_by(&self.capable, it)).filter(|it| it.busy().is_some()));
+        let mut growth = self.growth.clone();
+        growth.iter_mut().for_each(|growth| growth.rungs.retain(|(_, run)| run.busy().is_some()));
+        let ran_it = |run: &Tried| {
+            let mut steps = run.variant.steps.iter().enumerate();
+            run.variant.shares_base(self.usual())
+                && steps.any(|(place, step)| step.is_same_activity(&self.pursuit.usual) && run.started(place))
+        };
+        Profile {
+            name: self.pursuit.name().clone(),
+            about: self.pursuit.activity.about.clone(),
+            is_income: self.pursuit.is_income(),
+            line: Line::from(&self.pursuit.activity.name.span),
+            usual: self.ordinary.clone(),
+            was_run: runs.iter().chain(&choices).any(ran_it),
+            choices,
+            growth,
+        }
     }
 }

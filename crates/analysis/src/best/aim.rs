@@ -1,7 +1,8 @@
 //! What makes one strategy better than another.
 
-use crate::search::Tried;
-use downtime_engine::Figures;
+use crate::metric::Metric;
+use crate::runner::Tried;
+use crate::thresholds::{exactly, tied};
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::Name;
 
@@ -10,50 +11,63 @@ pub(super) struct Aim {
     pub has_goal: bool,
     pub most_risk: Option<f64>,
     pub risk_of: Option<Name>,
+    /// Whether a risk has to be shown to be within the limit. A first round has too few trials for that.
+    pub is_strict: bool,
 }
 
 impl Aim {
     /// Higher is better. A trial that does not reach the goal counts as the whole horizon, so that a gamble which
     /// is quick when it works is not ranked on those times alone.
     pub fn merit(&self, tried: &Tried) -> Option<Estimate> {
-        let figures = tried.figures()?;
-        let idle: f64 = figures.idle.iter().map(|idle| idle.days).sum();
         match self.has_goal {
-            true => (figures.finished.p > 0.0).then(|| figures.days.estimate().scaled(-1.0)),
-            false => (idle < figures.days.mean * 0.999).then(|| figures.gold.estimate()),
+            true => tried.get(&Metric::Days).filter(|_| tried.mean(&Metric::Finished) > 0.0).map(|it| it.scaled(-1.0)),
+            false => {
+                tried.get(&Metric::Gold).filter(|_| (0..tried.variant.steps.len()).any(|step| tried.started(step)))
+            }
         }
     }
 
-    pub fn risk(&self, figures: &Figures) -> Share {
-        let p = match &self.risk_of {
-            Some(tally) => figures.tallies.get(&**tally).map_or(0.0, |tally| tally.any),
-            None if self.has_goal => 1.0 - figures.finished.p,
-            None => figures.loss.map_or(f64::from(figures.gold.min < 0.0), |loss| loss.p),
-        };
-        Share::new(p.clamp(0.0, 1.0), figures.trials)
+    pub fn risk(&self, tried: &Tried) -> Option<Share> {
+        let (result, figures) = (tried.result()?, tried.figures()?);
+        let missed = |Share { p, low, high }| Share { p: 1.0 - p, low: 1.0 - high, high: 1.0 - low };
+        // With no distribution of gold, only its least value is known.
+        let unknown = || Share::new(f64::from(figures.gold.min < 0.0), figures.trials);
+        match &self.risk_of {
+            Some(tally) => Metric::Any(tally.to_string()).share(result),
+            None if self.has_goal => Some(missed(figures.finished)),
+            None => Some(figures.loss.unwrap_or_else(unknown)),
+        }
     }
 
+    /// No risk at all always needs proof.
     pub fn allows(&self, tried: &Tried) -> bool {
-        tried.figures().is_some_and(|figures| self.most_risk.is_none_or(|most| self.risk(figures).p <= most + 1e-9))
+        const SOLVERS_ERROR: f64 = 1e-12;
+        let is_within = |risk: Share, most: f64| {
+            let chance = if self.is_strict || most == 0.0 { risk.high } else { risk.p };
+            chance <= most + SOLVERS_ERROR
+        };
+        self.risk(tried).is_some_and(|risk| self.most_risk.is_none_or(|most| is_within(risk, most)))
     }
 
     /// The merit within the limit on risk. Past it, less risk is better, which leads a search back inside.
     pub fn score(&self, tried: &Tried) -> Option<Estimate> {
         const PAST_THE_LIMIT: f64 = -1e18;
         let merit = self.merit(tried)?;
-        let past = || Some(Estimate { mean: PAST_THE_LIMIT * (1.0 + self.risk(tried.figures()?).p), se: 0.0 });
-        if self.allows(tried) { Some(merit) } else { past() }
+        Some(if self.allows(tried) { merit } else { exactly(PAST_THE_LIMIT * (1.0 + self.risk(tried)?.p)) })
     }
 
-    /// Best first, leaving out what has no merit and what plays out exactly as a simpler plan does.
+    pub fn are_tied(&self, a: &Tried, b: &Tried) -> bool {
+        [Self::score, Self::merit]
+            .iter()
+            .all(|read| read(self, a).zip(read(self, b)).is_some_and(|(a, b)| tied(&a, &b)))
+    }
+
+    /// Best first, leaving out what has no merit and what plays out exactly as a simpler strategy does.
     pub fn ranked(&self, mut all: Vec<Tried>) -> Vec<Tried> {
         let key = |tried: &Tried| Some([self.score(tried)?.mean, self.merit(tried)?.mean, -tried.figures()?.gold.sd]);
-        let has_idle_step = |tried: &Tried| {
-            let last = tried.plan.steps.len() - 1;
-            tried.result.as_ref().is_ok_and(|result| result.unused_steps.iter().any(|&step| step < last))
-        };
-        all.retain(|tried| key(tried).is_some() && !has_idle_step(tried));
-        all.sort_by_key(|tried| tried.plan.intricacy());
+        let uses_each_step = |tried: &Tried| (0..tried.variant.steps.len() - 1).all(|step| tried.started(step));
+        all.retain(|tried| key(tried).is_some() && uses_each_step(tried));
+        all.sort_by_key(|tried| tried.variant.intricacy());
         all.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
         all.dedup_by_key(|tried| key(tried));
         all

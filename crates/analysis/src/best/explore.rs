@@ -1,158 +1,178 @@
-//! The strategies that are tried: single activities, chains, preparations and thresholds.
+//! The strategies that are tried: the scenario's own, single activities, chains, preparations and thresholds.
 
 use indexmap::IndexMap;
 
 use super::aim::Aim;
-use crate::search::{Bench, Daring, Dial, Move, Plan, Pursuit, Tried, chains};
+use crate::metric::Metric;
+use crate::parameter::Breadth;
+use crate::runner::{Runner, Tried};
+use crate::search::{OpenOption, Pursuit};
+use crate::thresholds::Confidence;
+use crate::variant::{Action, Variant};
 use downtime_engine::Figures;
 use downtime_engine::stats::{Estimate, sort_by_figure};
 
-/// How many of the leading plans are given thresholds or deadlines.
+/// How many of the leading strategies are given thresholds or deadlines.
 const LEADERS: usize = 4;
 
 pub(super) struct Explorer<'a> {
-    pub bench: &'a Bench<'a>,
-    /// The same character with no goal and no purse, to find what pays in the long run.
-    pub on_credit: &'a Bench<'a>,
+    pub runner: &'a Runner<'a>,
+    /// The character and the goal, with no steps.
+    pub start: Variant,
+    /// The same character with no goal and no purse, to find what pays in the long run, and a runner for that.
+    pub on_credit: &'a Variant,
+    pub long_run: &'a Runner<'a>,
     pub pursuits: &'a [Pursuit<'a>],
     pub aim: &'a Aim,
-    pub weeks: Option<u32>,
 }
 
 impl Explorer<'_> {
-    pub fn explore(&self) {
-        let alone: Vec<Option<Tried>> = self
-            .pursuits
-            .iter()
-            .map(|it| self.counts(it).then(|| self.climb(&self.plan([it.usual.clone()]))))
-            .collect();
+    /// `written` are the scenario's own strategies.
+    pub fn explore(&self, written: &[Vec<Action>], chains: &[Vec<&Pursuit>]) {
+        let mains = self.pursuits.iter().filter(|it| self.aim.has_goal || it.earns());
+        let alone: Vec<(&Pursuit, Tried)> =
+            mains.map(|it| (it, self.climb(&self.start.doing([it.usual.clone()]), None))).collect();
         let living = self.living();
-        let has_purse = self.bench.case.character.gold.is_some();
-        let saving = living.as_ref().filter(|_| has_purse);
-        for pursuit in self.pursuits.iter().filter(|it| self.counts(it) && has_purse) {
-            if saving.is_some_and(|saving| !saving.is_same_activity(&pursuit.usual)) {
-                self.climb_then(&self.plan([pursuit.usual.clone()]), saving);
-            }
+        let saving = living.as_ref().filter(|_| self.has_purse());
+        for (main, _) in alone.iter().filter(|(it, _)| saving.is_some_and(|other| !other.is_same_activity(&it.usual))) {
+            self.climb(&self.start.doing([main.usual.clone()]), saving);
         }
-        for chain in chains(self.pursuits, |last| self.counts(last)) {
-            let chain = Plan::chain(chain.iter().map(|link| link.usual.clone())).lasting(self.weeks);
-            self.climb_then(&chain, saving);
-            if !self.aim.has_goal {
-                self.stop_in_time(&chain, living.as_ref());
-            }
+        for chain in chains {
+            let chain = self.start.chaining(chain.iter().map(|link| link.usual.clone()));
+            self.climb(&chain, saving);
+            self.stop_in_time(&chain, living.as_ref());
         }
-        for (main, alone) in self.pursuits.iter().zip(&alone).filter_map(|(it, alone)| Some((it, alone.as_ref()?))) {
+        for (main, alone) in &alone {
             let is_barred = alone.figures().is_none();
             for first in self.pursuits.iter().filter(|it| it.equips(main) || (is_barred && it.teaches_for(main))) {
                 self.prepare(first, main, alone, living.as_ref());
             }
+            if ends_out_of_pocket(alone) {
+                self.stop_in_time(&self.start.doing([main.usual.clone()]), living.as_ref());
+            }
         }
-        if let Some(living) = living.filter(|_| has_purse || self.aim.most_risk.is_some()) {
+        for steps in written {
+            // A step that never starts would keep the strategy out of the ranking.
+            let tried = self.runner.run(&self.start.doing(steps.clone()));
+            let used: Vec<_> =
+                (0..steps.len()).filter(|&step| tried.started(step)).map(|it| steps[it].clone()).collect();
+            if !used.is_empty() {
+                self.runner.run(&self.start.doing(used));
+            }
+        }
+        if let Some(living) = living.filter(|_| self.has_purse() || self.aim.most_risk.is_some()) {
             self.thresholds(&living);
         }
     }
 
-    fn counts(&self, pursuit: &Pursuit) -> bool {
-        self.aim.has_goal || pursuit.earns()
+    fn has_purse(&self) -> bool {
+        self.start.base().character.gold.is_some()
     }
 
-    fn plan(&self, steps: impl IntoIterator<Item = Move>) -> Plan {
-        Plan::of(steps).lasting(self.weeks)
+    /// The `last` step keeps its options.
+    fn climb(&self, variant: &Variant, last: Option<&Action>) -> Tried {
+        self.climb_over(&variant.or_else(last), &OpenOption::all(variant, Breadth::Bold))
     }
 
-    fn dials(&self, plan: &Plan) -> Vec<Dial> {
-        Dial::all(plan, &self.bench.case, Daring::Bold)
-    }
-
-    fn climb(&self, plan: &Plan) -> Tried {
-        self.climb_then(plan, None)
-    }
-
-    /// The last step keeps its options.
-    fn climb_then(&self, plan: &Plan, last: Option<&Move>) -> Tried {
-        self.bench.climb(&plan.or_else(last), &self.dials(plan), &|tried| self.aim.score(tried))
+    fn climb_over(&self, variant: &Variant, options: &[OpenOption]) -> Tried {
+        self.runner.climb(variant, options, &|tried| self.aim.score(tried))
     }
 
     /// The way to earn when nothing better can start: the richest that never costs anything, or else the richest.
-    fn living(&self) -> Option<Move> {
+    fn living(&self) -> Option<Action> {
         let incomes = self.pursuits.iter().filter(|it| it.is_income());
-        let best: Vec<Tried> = incomes.map(|it| self.on_credit.best_rate(&it.steady())).collect();
-        let is_safe = |figures: &Figures| {
-            figures.gold.min >= 0.0 && (self.aim.risk_of.is_none() || self.aim.risk(figures).p == 0.0)
+        let best = incomes.map(|it| self.long_run.at_best(&self.on_credit.doing([it.steady()]), &Tried::pay_in_coin));
+        let is_safe = |tried: &Tried| {
+            let is_spared = self.aim.risk_of.is_none() || self.aim.risk(tried).is_some_and(|risk| risk.p == 0.0);
+            is_spared && tried.figures().is_some_and(|figures| figures.gold.min >= 0.0)
         };
-        let rated = best.iter().filter_map(|it| Some((is_safe(it.figures()?), it.rate()?.mean, &it.plan.steps[0])));
-        let (.., step) =
-            rated.filter(|(_, rate, _)| *rate > 0.0).max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
-        Some(Move { times: None, ..step.clone() })
+        let rated = best.filter_map(|it| Some((is_safe(&it), it.pay_in_coin()?.mean, it)));
+        let (.., best) =
+            rated.filter(|(_, pay, _)| *pay > 0.0).max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        Some(Action { times: None, ..best.variant.steps[0].clone() })
     }
 
-    /// A project that the horizon cuts short is paid for and lost. So find the chains that pay in the long run, and
-    /// try them with a last day for starting.
-    fn stop_in_time(&self, chain: &Plan, living: Option<&Move>) {
-        let Some(horizon) = self.bench.run(chain).result.ok().map(|result| result.horizon) else { return };
-        let long = chain.clone().lasting(Some(((horizon / 7.0) as u32).clamp(52, 2600) * 20));
-        let round =
-            |tried: &Tried| Some(tried.busy()?.days.mean / tried.busy()?.attempts.first().filter(|n| **n > 0.0)?);
-        let takings = |tried: &Tried| Some(tried.rate()?.scaled((horizon / round(tried)?).floor() * round(tried)?));
-        self.on_credit.climb(&long, &Dial::all(&long, &self.on_credit.case, Daring::Modest), &takings);
-        let is_this_chain = |tried: &Tried| tried.plan.weeks == long.weeks && tried.plan.family() == long.family();
-        let mut paying: Vec<(Estimate, Tried)> = (self.on_credit.tried().into_iter().filter(is_this_chain))
+    /// Work that the horizon cuts short is paid for and lost. So find the options that pay in the long run, and try
+    /// them with a last day for starting.
+    fn stop_in_time(&self, variant: &Variant, living: Option<&Action>) {
+        let horizon = self.runner.run(variant).result().map(|result| result.horizon);
+        let Some(horizon) = horizon.filter(|_| !self.aim.has_goal) else { return };
+        let weeks = Some(((horizon / 7.0) as u32).clamp(52, 2600) * 20);
+        let long = self.on_credit.doing(variant.steps.clone()).lasting(weeks);
+        let round = |tried: &Tried| match tried.busy()?.attempts.first() {
+            Some(rounds) => (*rounds > 0.0).then(|| tried.mean(&Metric::Days) / rounds),
+            None => Some(self.long_run.run(&tried.variant.times(1).lasting(None)).get(&Metric::Days)?.mean),
+        };
+        let takings =
+            |tried: &Tried| Some(tried.pay_in_coin()?.scaled((horizon / round(tried)?).floor() * round(tried)?));
+        self.long_run.at_best(&long, &takings);
+        let is_kin = |tried: &Tried| tried.variant.weeks == weeks && tried.variant.activities() == long.activities();
+        let mut paying: Vec<(Estimate, Tried)> = (self.long_run.tried().into_iter().filter(is_kin))
             .filter_map(|tried| Some((takings(&tried).filter(|gold| gold.mean > 0.0)?, tried)))
             .collect();
         sort_by_figure(&mut paying, |(it, _)| -it.mean);
         let with_deadline = |tried: &Tried, margin: f64| {
-            let mut plan = tried.plan.clone().lasting(None);
+            let mut variant = self.start.doing(tried.variant.steps.clone());
             let last_day = (horizon - round(tried)? * margin).max(0.0).floor();
-            plan.steps.last_mut()?.when = Some(format!("elapsed <= {last_day} days"));
-            Some(plan.or_else(living))
+            let living =
+                living.filter(|living| !living.is_same_activity(&tried.variant.steps[0]) || variant.steps.len() > 1);
+            variant.steps.last_mut()?.when = Some(format!("elapsed <= {last_day} days"));
+            Some(variant.or_else(living))
         };
         let leaders = paying.iter().take(LEADERS);
-        let plans = leaders.flat_map(|(_, tried)| [0.9, 1.0, 1.3].map(|margin| with_deadline(tried, margin)));
-        self.bench.run_all(&plans.flatten().collect::<Vec<_>>());
+        let variants = leaders.flat_map(|(_, tried)| [0.9, 1.0, 1.3].map(|margin| with_deadline(tried, margin)));
+        self.runner.run_all(&variants.flatten().collect::<Vec<_>>());
     }
 
     /// One attempt at `first`, such as buying a tool or opening a shop, and then `main`.
-    fn prepare(&self, first: &Pursuit, main: &Pursuit, alone: &Tried, living: Option<&Move>) {
+    fn prepare(&self, first: &Pursuit, main: &Pursuit, alone: &Tried, living: Option<&Action>) {
         let living = living.filter(|living| !living.is_same_activity(&main.usual));
         let background = main.runs_itself() && living.is_some();
-        let last = living.filter(|_| background || self.bench.case.character.gold.is_some());
-        let start = self.plan([first.usual.clone().once()]);
-        let plan = start.or_else(Some(&Move { background, ..alone.plan.steps[0].clone() })).or_else(last);
-        let prepared = self.bench.climb(&plan, &self.dials(&start), &|tried| self.aim.score(tried));
+        let last = living.filter(|_| background || self.has_purse());
+        let start = self.start.doing([first.usual.once()]);
+        let settled = OpenOption::all(&start, Breadth::Bold);
+        let both = start.or_else(Some(&Action { background, ..alone.variant.steps[0].clone() }));
+        let prepared = self.climb_over(&both.or_else(last), &settled);
         let [before, after] = [alone, &prepared].map(|tried| self.aim.score(tried).map(|score| score.mean));
         if before.is_none() || after > before {
-            let main = Move { background, ..main.usual.clone() };
-            let settled = self.dials(&start);
-            let plan = self.plan([prepared.plan.steps[0].clone(), main]);
-            let mut dials = self.dials(&plan);
-            dials.retain(|dial| settled.iter().all(|other| other.name != dial.name));
-            self.bench.climb(&plan.or_else(last), &dials, &|tried| self.aim.score(tried));
+            let both = start.doing([prepared.variant.steps[0].clone(), Action { background, ..main.usual.clone() }]);
+            let mut options = OpenOption::all(&both, Breadth::Bold);
+            options.retain(|option| settled.iter().all(|other| other.name != option.name));
+            self.climb_over(&both.or_else(last), &options);
         }
     }
 
     /// Takes a risk only with so much in hand, and otherwise earns a living.
-    fn thresholds(&self, living: &Move) {
+    fn thresholds(&self, living: &Action) {
         let heedless = Aim { most_risk: None, ..self.aim.clone() };
-        let mut leaders: IndexMap<Move, f64> = IndexMap::new();
-        for tried in heedless.ranked(self.bench.tried()).iter().filter(|tried| tried.plan.weeks == self.weeks) {
-            let (first, rest) = (&tried.plan.steps[0], &tried.plan.steps[1..]);
+        let mut leaders: IndexMap<Action, f64> = IndexMap::new();
+        for tried in heedless.ranked(self.runner.tried()).iter().filter(|it| it.variant.weeks == self.start.weeks) {
+            let (first, rest) = (&tried.variant.steps[0], &tried.variant.steps[1..]);
             let is_simple = first.when.is_none()
                 && first.times.is_none()
                 && rest.iter().all(|step| step == living)
                 && !first.is_same_activity(living);
             let kin = leaders.keys().filter(|other| other.is_same_activity(first)).count();
             if is_simple && kin < LEADERS / 2 && leaders.len() < LEADERS {
-                let once = self.on_credit.run(&Plan::of([first.clone().once()]));
+                let once = self.long_run.run(&self.on_credit.doing([first.once()]));
                 let is_a_bet = |it: &&Figures| it.gold.min < 0.0 && (it.gold.max > 0.0 || self.aim.has_goal);
                 leaders.extend(once.figures().filter(is_a_bet).map(|it| (first.clone(), -it.gold.min)));
             }
         }
-        let guarded = |(step, worst): (&Move, &f64)| {
+        let guarded = |(step, worst): (&Action, &f64)| {
             [0.5, 1.0, 2.0, 4.0, 8.0].map(|cushion| {
                 let when = Some(format!("gold >= {} gp", (worst * cushion).ceil()));
-                self.plan([Move { when, ..step.clone() }, living.clone()])
+                self.start.doing([Action { when, ..step.clone() }, living.clone()])
             })
         };
-        self.bench.run_all(&leaders.iter().flat_map(guarded).collect::<Vec<_>>());
+        self.runner.run_all(&leaders.iter().flat_map(guarded).collect::<Vec<_>>());
     }
+}
+
+/// Whether it pays, but the horizon finds it with less gold than its pay comes to, since an attempt is under way.
+fn ends_out_of_pocket(tried: &Tried) -> bool {
+    let earned = tried.pay_in_coin().map(|pay| pay.scaled(tried.mean(&Metric::Days) / 7.0));
+    earned
+        .zip(tried.get(&Metric::Gold))
+        .is_some_and(|(earned, gold)| earned.mean > 0.0 && Confidence::Shown.above(earned.scaled(0.95), gold))
 }

@@ -5,9 +5,14 @@ use indexmap::IndexSet;
 
 use super::aim::Aim;
 use super::{Candidate, Finalist, SCREENING, Search, Searched, usual_settings};
+use crate::conclusion::Conclusion;
+use crate::metric::Metric;
+use crate::parameter::{Breadth, Parameter};
 use crate::plausible::{Plausible, Robustness};
-use crate::run::{Approach, CaseResult, Settings};
-use crate::search::{Bench, Daring, Dial, Move, Plan, Tried, times};
+use crate::run::{Approach, Settings};
+use crate::runner::{Runner, Tried};
+use crate::thresholds::USUALLY;
+use crate::variant::Variant;
 use downtime_engine::Watch;
 use downtime_rules::language::Diagnostic;
 use downtime_rules::scenario::Case;
@@ -23,108 +28,104 @@ pub(super) fn decide(
     watch: &Watch,
 ) -> Result<Search, Diagnostic> {
     let rough = Settings { trials: PLAY_OFF, approach: Approach::Sample, precision: None, ..*settings };
-    let play_off = Bench::new(case.clone(), Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
+    let play_off = Runner::thrifty(Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
     let mut second = aim.ranked(play_off.run_all(&shortlist(aim, ranked, 8, 8)));
-    let tied_for_first = (0..second.len()).filter(|&place| are_tied(aim, &second[0], &second[place]));
-    if let Some(simplest) = tied_for_first.min_by_key(|&place| second[place].plan.intricacy()) {
+    let tied_for_first = (0..second.len()).filter(|&place| aim.are_tied(&second[0], &second[place]));
+    if let Some(simplest) = tied_for_first.min_by_key(|&place| second[place].variant.intricacy()) {
         second[..=simplest].rotate_right(1);
     }
-    let plans: Vec<Plan> = shortlist(aim, &second, 2, 5).into_iter().map(|plan| plan.lasting(None)).collect();
-    let bench = Bench::new(case.clone(), *settings, watch);
-    let last = if settings.trials == usual_settings().trials { bench } else { bench.unsparing() }.run_all(&plans);
-    last.first().map(|first| first.result.clone()).transpose()?;
-    let mut last = aim.ranked(last);
-    if let Some(picked) = last.iter().position(|it| it.plan == plans[0] && are_tied(aim, &last[0], it)) {
+
+    let finalists: Vec<Variant> = shortlist(aim, &second, 2, 5).iter().map(|it| it.lasting(None)).collect();
+    let runner = if settings.trials == usual_settings().trials { Runner::thrifty } else { Runner::new };
+    let last = runner(*settings, watch).run_all(&finalists);
+    last.first().cloned().map(Tried::checked).transpose()?;
+    let strict = Aim { is_strict: true, ..aim.clone() };
+    let mut last = strict.ranked(last);
+    if let Some(picked) = last.iter().position(|it| it.variant == finalists[0] && strict.are_tied(&last[0], it)) {
         last[..=picked].rotate_right(1);
     }
     watch.advance(0)?;
 
-    let screened = ranked.first().and_then(|top| top.figures()?.trials);
     let finalist = |tried: &Tried| {
         Some(Finalist {
-            name: tried.plan.in_words(),
-            risk: aim.risk(tried.figures()?),
-            within_limit: aim.allows(tried),
-            tied: tried.plan != last[0].plan && are_tied(aim, &last[0], tried),
-            toml: tried.plan.case(case).ok()?.strategy.to_toml(),
-            result: (**tried.result.as_ref().ok()?).clone(),
+            name: tried.variant.to_string(),
+            risk: aim.risk(tried)?,
+            within_limit: strict.allows(tried),
+            tied: tried.variant != last[0].variant && strict.are_tied(&last[0], tried),
+            toml: tried.variant.case().ok()?.strategy.to_toml(),
+            result: tried.result()?.clone(),
         })
     };
     let scenario = |winner: &Tried| {
         let trials = winner.figures()?.trials.map_or(String::new(), |trials| format!("trials = {trials}\n"));
-        Some(format!("{trials}seed = {}\n{}", settings.seed, winner.plan.case(case).ok()?.to_toml()))
+        Some(format!("{trials}seed = {}\n{}", settings.seed, winner.variant.case().ok()?.to_toml()))
     };
+    let screened = ranked.first().and_then(|top| top.figures()?.trials).unwrap_or(SCREENING);
     Ok(Search {
         character: case.character.name.clone(),
+        on_credit: case.character.gold.is_none(),
         ranking: last.iter().filter_map(finalist).collect(),
         scenario: last.first().and_then(scenario),
-        unlimited: last.first().map(|winner| unlimited(case, &winner.plan)).unwrap_or_default(),
-        robustness: robustness(case, aim, &last, &Settings { trials: screened.unwrap_or(SCREENING), ..rough }, watch)?,
+        unlimited: last.first().and_then(|winner| unlimited(&winner.variant).ok()).unwrap_or_default(),
+        robustness: robustness(aim, &last, &Plausible::new(2, screened, &rough, watch))?,
         searched,
         candidates: ranked.iter().filter_map(|tried| candidate(aim, tried)).collect(),
     })
 }
 
 /// The first few, then the best of each other kind. A rival that mostly misses the goal is not worth its trials.
-fn shortlist(aim: &Aim, ranked: &[Tried], first: usize, kinds: usize) -> Vec<Plan> {
+fn shortlist(aim: &Aim, ranked: &[Tried], first: usize, kinds: usize) -> Vec<Variant> {
     let mut seen = IndexSet::new();
-    let is_rival = |tried: &Tried| !aim.has_goal || tried.figures().is_some_and(|it| it.finished.p >= 0.5);
-    let chosen = ranked.iter().enumerate().filter(|(place, tried)| {
-        (*place == 0 || is_rival(tried)) && ((seen.len() < kinds && seen.insert(tried.plan.family())) || *place < first)
+    let is_rival = |tried: &Tried| !aim.has_goal || tried.mean(&Metric::Finished) >= USUALLY;
+    let leaders = ranked.iter().enumerate().filter(|(place, tried)| {
+        let mut is_new_kind = || seen.len() < kinds && seen.insert(tried.variant.activities());
+        (*place == 0 || is_rival(tried)) && (is_new_kind() || *place < first)
     });
-    chosen.map(|(_, tried)| tried.plan.clone()).collect()
-}
-
-fn are_tied(aim: &Aim, a: &Tried, b: &Tried) -> bool {
-    let gap = aim.score(a).zip(aim.score(b)).map(|(a, b)| a.minus(&b));
-    gap.is_some_and(|gap| gap.mean.abs() <= gap.margin() + 1e-9)
+    // More trials may show the leaders to be too risky, or a rare prize to be worth more than it seemed.
+    let strict = Aim { is_strict: true, ..aim.clone() };
+    let safest = ranked.iter().find(|tried| strict.allows(tried));
+    let hope = |tried: &&Tried| aim.score(tried).map_or(f64::MIN, |score| score.high());
+    let hopeful = ranked.iter().rev().max_by(|a, b| hope(a).total_cmp(&hope(b)));
+    let chosen = leaders.map(|(_, tried)| tried).chain(safest).chain(hopeful);
+    Vec::from_iter(chosen.map(|tried| tried.variant.clone()).collect::<IndexSet<_>>())
 }
 
 fn candidate(aim: &Aim, tried: &Tried) -> Option<Candidate> {
     let figures = tried.figures()?;
     Some(Candidate {
-        name: tried.plan.in_words(),
-        activity: tried.plan.steps.iter().find(|step| step.times.is_none())?.activity.words(),
+        name: tried.variant.to_string(),
+        activity: tried.variant.steps.iter().find(|step| step.times.is_none())?.activity.words(),
         gold_per_week: figures.gold_per_week,
         gold_sd: figures.gold.sd,
         days: figures.days.estimate(),
         days_sd: figures.days.sd,
-        risk: aim.risk(figures).p,
+        risk: aim.risk(tried)?.p,
     })
 }
 
-fn unlimited(case: &Case, winner: &Plan) -> Vec<String> {
-    let at_the_top = |step: &Move| {
-        let bare = Plan::of([Move::new(&step.rulebook, &step.activity)]);
-        let is_top = |dial: &Dial| {
-            dial.open.as_ref().zip(step.options.get(&dial.name)).is_some_and(|(usual, value)| {
-                *value == times(usual, Daring::MOST).to_string() || value.contains("gold")
-            })
-        };
-        let dials = Dial::all(&bare, case, Daring::Bold).into_iter().filter(is_top);
-        dials.map(|dial| dial.name.to_string()).collect::<Vec<_>>()
-    };
-    winner.steps.iter().flat_map(at_the_top).collect()
+/// The options with no upper limit that the winner has at the most that was tried.
+fn unlimited(winner: &Variant) -> Result<Vec<String>, Diagnostic> {
+    let mut case = winner.case()?;
+    case.strategy.steps.iter_mut().for_each(|step| step.options.clear());
+    let mut names = Vec::new();
+    for (step, chosen) in case.strategy.steps.iter().zip(&winner.steps) {
+        for (name, option) in Parameter::options(&case, step)? {
+            let tops = option.times(Breadth::BOLDEST).map(|most| [Some(most), option.share_of_purse()]);
+            if tops.into_iter().flatten().flatten().any(|top| chosen.options.get(&name) == Some(&top)) {
+                names.push(name.to_string());
+            }
+        }
+    }
+    Ok(names)
 }
 
-fn robustness(
-    case: &Case,
-    aim: &Aim,
-    last: &[Tried],
-    settings: &Settings,
-    watch: &Watch,
-) -> Result<Option<Robustness>, Diagnostic> {
-    let is_rival = |it: &&Tried| it.plan.family() != last[0].plan.family() && aim.allows(it);
+fn robustness(aim: &Aim, last: &[Tried], plausible: &Plausible) -> Result<Option<Robustness>, Diagnostic> {
+    let is_rival = |it: &&Tried| it.variant.activities() != last[0].variant.activities() && aim.allows(it);
     let Some(rival) = last.iter().find(is_rival).or(last.get(1)) else { return Ok(None) };
-    let pair = [&last[0], rival];
-    let cases = pair.iter().map(|it| it.plan.case(case)).collect::<Result<Vec<_>, _>>()?;
-    let results: Vec<CaseResult> = pair.iter().filter_map(|it| it.result.as_deref().ok().cloned()).collect();
-    let judge = |now: &[&CaseResult]| {
-        let [winner, other] =
-            [0, 1].map(|side| Tried { plan: pair[side].plan.clone(), result: Ok(now[side].clone().into()) });
-        let [ours, theirs] = [&winner, &other].map(|tried| aim.score(tried).map(|score| score.mean));
-        let is_beaten = theirs > ours && !are_tied(aim, &winner, &other);
-        Some(format!("{} does better", if is_beaten { &other } else { &winner }.plan.in_words()))
+    let judge = |pair: &[Tried]| {
+        let [ours, theirs] = [0, 1].map(|side| aim.score(&pair[side]).map(|score| score.mean));
+        let is_beaten = theirs > ours && !aim.are_tied(&pair[0], &pair[1]);
+        Some(Conclusion::DoesBetter(pair[usize::from(is_beaten)].variant.to_string()))
     };
-    Plausible::new(&cases, &results, settings, watch).verdict(&[0, 1], &judge).map(Some)
+    plausible.verdict(&[last[0].clone(), rival.clone()], &judge).map(Some)
 }

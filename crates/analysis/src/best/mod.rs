@@ -9,9 +9,14 @@ use serde::Serialize;
 
 use self::aim::Aim;
 use self::explore::Explorer;
+use super::metric::Metric;
+use super::parameter::Literal;
 use super::plausible::Robustness;
-use super::run::{Approach, CaseResult, Settings, rules_hash, units};
-use super::search::{Bench, Move, Pursuit, Tried, blank};
+use super::run::RELIABLE;
+use super::run::{CaseResult, Settings, rules_hash, units};
+use super::runner::{Runner, Tried};
+use super::search::{Pursuit, chains};
+use super::variant::{Action, Variant};
 use downtime_engine::Watch;
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::syntax::{Expr, Word};
@@ -55,6 +60,8 @@ pub struct Best {
 #[derive(Clone, Debug, Serialize)]
 pub struct Search {
     pub character: String,
+    /// Whether the character has no purse, and so can meet any cost.
+    pub on_credit: bool,
     /// Run afresh after the search, the winner first. Empty if nothing can start, or reach the goal.
     pub ranking: Vec<Finalist>,
     /// A whole scenario that gives the winner's figures again.
@@ -72,6 +79,7 @@ pub struct Search {
 pub struct Finalist {
     pub name: String,
     pub risk: Share,
+    /// Whether the risk is shown to be within the limit.
     pub within_limit: bool,
     /// Whether the trials cannot tell it from the winner.
     pub tied: bool,
@@ -100,6 +108,8 @@ pub struct Searched {
     /// Those with more than one step.
     pub combined: usize,
     pub trials_each: u64,
+    /// Whether there were too many chains of activities to try them all.
+    pub chains_left_out: bool,
     /// Why the character cannot do an activity, for each that no strategy could use.
     pub closed: IndexMap<String, String>,
     /// Strategies that the rules could not run, such as one whose gold grows past counting.
@@ -124,10 +134,11 @@ pub fn best(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         return Err(Diagnostic::unknown(&word.span, "tally", &word.name, tallies().collect::<IndexSet<_>>()).into());
     }
     let risk_of = request.risk_of.as_ref().map(|word| word.name.clone());
-    let aim = Aim { has_goal: until.is_some(), most_risk: request.most_risk, risk_of };
+    let aim = Aim { has_goal: until.is_some(), most_risk: request.most_risk, risk_of, is_strict: false };
+    let written = written(scenario, &pursuits, &aim);
     let strategy = Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned() };
     let one = |character: &Character| {
-        search(&scenario.case(character.clone(), strategy.clone()), &pursuits, &aim, settings, watch)
+        search(&scenario.case(character.clone(), strategy.clone()), &pursuits, &written, &aim, settings, watch)
     };
     Ok(Best {
         searches: scenario.characters.iter().map(one).collect::<Result<_, _>>()?,
@@ -158,62 +169,80 @@ fn pursuits<'a>(scenario: &'a Scenario, request: &Request) -> Result<Vec<Pursuit
     all.retain(|it| request.only.is_empty() || request.only.iter().any(|word| word.name == *it.name()));
     for Pursuit { usual, activity, .. } in &mut all {
         let declared = |name: &Name| activity.options.iter().find(|option| option.name.name == *name);
-        let step = steps().find(|step| usual.is_same_activity(&Move::new(&step.rulebook, &step.activity)));
-        let givens = (step.iter().flat_map(|step| &step.options))
-            .filter(|(word, _)| declared(&word.name).is_some_and(|option| option.given))
-            .map(|(word, setting)| (word.name.clone(), setting.span.text().replace(['"', '\''], "")));
-        let fixed = request.fixed.iter().map(|pair| (Name::new(pair.key.text()), pair.value.text().to_owned()));
-        usual.options = givens.chain(fixed.filter(|(name, _)| declared(name).is_some())).collect();
+        let first = steps().map(|step| Action::of(step, &scenario.library)).find(|it| it.is_same_activity(usual));
+        let options = first.into_iter().flat_map(|step| step.options);
+        let givens = options.filter(|(name, _)| declared(name).is_some_and(|option| option.given));
+        let read = |pair: &Pair| (Name::new(pair.key.text()), Literal::read(pair.value.text(), &scenario.library));
+        let fixed = request.fixed.iter().map(read).filter(|(name, _)| declared(name).is_some());
+        usual.options = givens.chain(fixed).collect();
     }
     Ok(all)
 }
 
-fn search(case: &Case, all: &[Pursuit], aim: &Aim, settings: &Settings, watch: &Watch) -> Result<Search, Diagnostic> {
-    let screening = Settings {
-        trials: SCREENING,
-        seed: !settings.seed,
-        approach: Approach::Sample,
-        precision: None,
-        timeline: false,
-        days_worked: false,
+/// The scenario's own strategies that could serve the aim, and that use only the activities being searched.
+fn written(scenario: &Scenario, all: &[Pursuit], aim: &Aim) -> Vec<Vec<Action>> {
+    let actions = |strategy: &Strategy| strategy.steps.iter().map(|step| Action::of(step, &scenario.library)).collect();
+    let pursuit = |step: &Action| all.iter().find(|it| it.usual.is_same_activity(step));
+    let is_rival = |steps: &Vec<Action>| {
+        let pursuits: Option<Vec<&Pursuit>> = steps.iter().map(pursuit).collect();
+        pursuits.is_some_and(|pursuits| pursuits.iter().any(|it| aim.has_goal || it.earns()))
     };
-    let bench = Bench::new(case.clone(), screening, watch);
-    let character = Character { gold: None, ..case.character.clone() };
-    let long_run = Settings { trials: 5 * SCREENING, ..screening };
-    let on_credit = Bench::new(Case { character, horizon: None, ..blank(case) }, long_run, watch);
+    scenario.strategies.iter().map(actions).filter(is_rival).collect()
+}
+
+fn search(
+    case: &Case,
+    pursuits: &[Pursuit],
+    written: &[Vec<Action>],
+    aim: &Aim,
+    settings: &Settings,
+    watch: &Watch,
+) -> Result<Search, Diagnostic> {
+    let screening = Settings { trials: SCREENING, seed: !settings.seed, ..Settings::default() };
+    let runner = &Runner::thrifty(screening, watch);
+    let long_run = &Runner::thrifty(Settings { trials: 5 * SCREENING, ..screening }, watch);
+    let start = Variant::of(case.clone());
+    let on_credit = &start.rebased(|case| {
+        (case.character.gold, case.horizon, case.strategy.until) = (None, None, None);
+        case.strategy.name.clear();
+    });
+    let (chains, chains_left_out) = chains(pursuits, |last| aim.has_goal || last.earns());
     let stages = if aim.has_goal && case.horizon.is_none() { PATIENCE.map(Some).to_vec() } else { vec![None] };
     let mut ranked = Vec::new();
     for weeks in stages {
-        Explorer { bench: &bench, on_credit: &on_credit, pursuits: all, aim, weeks }.explore();
+        Explorer { runner, start: start.lasting(weeks), on_credit, long_run, pursuits, aim }.explore(written, &chains);
         watch.advance(0)?;
-        ranked = aim.ranked(bench.tried().into_iter().filter(|tried| tried.plan.weeks == weeks).collect());
-        if ranked.first().is_some_and(|top| aim.allows(top) && top.figures().is_some_and(|it| it.finished.p > 0.95)) {
+        ranked = aim.ranked(runner.tried().into_iter().filter(|tried| tried.variant.weeks == weeks).collect());
+        if ranked.first().is_some_and(|top| aim.allows(top) && top.mean(&Metric::Finished) >= RELIABLE) {
             break;
         }
     }
-    let tried = bench.tried();
-    let failures = || tried.iter().filter_map(|tried| tried.result.as_ref().err());
+
+    let tried = runner.tried();
+    let failures = || tried.iter().filter_map(|tried| tried.outcome.as_ref().err());
     if let Some(problem) = failures().next().filter(|_| tried.iter().all(|tried| tried.figures().is_none())) {
         return Err(problem.clone());
     }
-    let kinds: IndexSet<_> = tried.iter().flat_map(|tried| tried.plan.family()).collect();
-    let anywhere: Vec<Tried> = bench.tried().into_iter().chain(on_credit.tried()).collect();
+    let strategies: IndexSet<&Vec<Action>> = tried.iter().map(|tried| &tried.variant.steps).collect();
+    let anywhere = [runner.tried(), long_run.tried()].concat();
+    let closed = |it: &Pursuit| Some((it.name().to_string(), objection(&it.usual, &anywhere)?));
     let searched = Searched {
-        strategies: tried.iter().map(|tried| &tried.plan.steps).collect::<IndexSet<_>>().len(),
-        activities: kinds.len(),
-        combined: tried.iter().map(|it| &it.plan.steps).filter(|steps| steps.len() > 1).collect::<IndexSet<_>>().len(),
+        strategies: strategies.len(),
+        activities: tried.iter().flat_map(|tried| tried.variant.activities()).collect::<IndexSet<_>>().len(),
+        combined: strategies.iter().filter(|steps| steps.len() > 1).count(),
         trials_each: SCREENING,
-        closed: all.iter().filter_map(|it| Some((it.name().to_string(), objection(&it.usual, &anywhere)?))).collect(),
+        chains_left_out,
+        closed: pursuits.iter().filter_map(closed).collect(),
         failed: failures().count(),
         first_failure: failures().next().map(|problem| problem.message.clone()),
     };
     finals::decide(case, aim, &ranked, searched, settings, watch)
 }
 
-fn objection(activity: &Move, tried: &[Tried]) -> Option<String> {
-    let mut using = tried.iter().filter(|it| it.plan.steps.iter().any(|step| step.is_same_activity(activity)));
-    let shortest = using.clone().min_by_key(|it| it.plan.steps.len())?;
-    let is_the_cause = shortest.plan.steps.last()?.is_same_activity(activity);
-    (is_the_cause && using.all(|it| it.figures().is_none()))
-        .then(|| shortest.result.as_ref().ok()?.ineligible.clone())?
+/// Why the character cannot do an activity, if no strategy that has it could be followed.
+fn objection(activity: &Action, tried: &[Tried]) -> Option<String> {
+    let mut using = tried.iter().filter(|it| it.variant.steps.iter().any(|step| step.is_same_activity(activity)));
+    let shortest = using.clone().min_by_key(|it| it.variant.steps.len())?;
+    let is_the_cause = shortest.variant.steps.last()?.is_same_activity(activity);
+    shortest.ineligible().filter(|_| is_the_cause && using.all(|it| it.figures().is_none())).cloned()
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use self::trying::faults;
-use super::sketch::Sketch;
+use super::variant::Variant;
 use downtime_rules::language::{Diagnostic, Diagnostics, Severity, Span};
 use downtime_rules::rulebook::{Cell, Library, Rulebook, Table};
 use downtime_rules::scenario::{Case, Files, Overrides, Scenario, is_markdown, open_rulebook};
@@ -116,10 +116,7 @@ fn is_rulebook(what: &str, files: &dyn Files) -> bool {
 
 /// The rules after a `requires` are tried only by a character who meets it.
 fn made_eligible(case: Case) -> Case {
-    match Sketch::default().made_eligible(&case, true).and_then(|sketch| sketch.character(&case.library).ok()) {
-        Some(character) => Case { character, ..case },
-        None => case,
-    }
+    Variant::of(case.clone()).made_eligible(true).and_then(|variant| variant.case().ok()).unwrap_or(case)
 }
 
 /// A rulebook without activities is of use only if it has routines for others to call.

@@ -32,7 +32,7 @@ pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
         let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
         found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());
     } else if let Some(results) = results.into_iter().collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
-        found.extend(scenario.targets.iter().filter_map(|target| judge(target, &cases, &results, None).err()));
+        found.extend(scenario.targets.iter().filter_map(|target| judge(target, &cases, &results).err()));
     }
     found
 }

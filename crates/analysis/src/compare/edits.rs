@@ -36,6 +36,7 @@ pub(super) fn edits(old: &Rulebook, new: &Rulebook) -> Vec<Edit> {
             let options = it.options.iter().map(option);
             (&it.name.span, options.chain(values(&it.works)).chain(rules(&it.body)).collect())
         }),
+        among("option", [&old.options, &new.options], |it| (&it.name.span, vec![option(it)])),
         among("procedure", [&old.procedures, &new.procedures], |it| {
             (&it.name.span, [defaults(&it.parameters), rules(&it.body)].concat())
         }),

@@ -3,10 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::yardsticks::Yardsticks;
+use crate::runner::Tried;
+use crate::search::Pursuit;
+use crate::variant::Variant;
+use crate::yardsticks::Yardsticks;
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::rulebook::{Library, Rulebook};
-use downtime_rules::scenario::{Changes, Files, Overrides, Pair, Prices, Scenario, open_rulebook};
+use downtime_rules::scenario::{
+    Case, Changes, Character, Files, Overrides, Pair, Prices, Scenario, Strategy, open_rulebook,
+};
 
 /// Each has a library of its own, so that two versions of a file can share a name.
 #[derive(Clone, Debug)]
@@ -38,7 +43,9 @@ impl Entrant {
         let joining = match &entrants[..] {
             [] => built_in()?,
             [only] if only.book.lineage().count() > 2 => {
-                entrants.insert(0, Self::new(&only.library, only.book.parent.as_ref().unwrap_or(&only.book)));
+                // Only the library's copy of a rulebook has its shared options given to its activities.
+                let parent = only.book.parent.as_ref().and_then(|parent| only.library.get(&parent.name));
+                entrants.insert(0, Self::new(&only.library, parent.unwrap_or(&only.book)));
                 opened.push(opened[0].clone());
                 Vec::new()
             }
@@ -74,6 +81,24 @@ impl Entrant {
         Self { warnings: scenario.warnings.clone(), ..entrant }
     }
 
+    /// A character under its rules, with nothing to do.
+    pub(crate) fn start(&self, character: Character) -> Variant {
+        let Self { library, changes, prices, .. } = self.clone();
+        let strategy = Strategy { name: String::new(), steps: Vec::new(), until: None };
+        Variant::of(Case { library, character, strategy, horizon: None, changes, prices })
+    }
+
+    /// Each income with its default options, for as long as it takes to show its pay.
+    pub(crate) fn incomes(&self, start: &Variant) -> Vec<Variant> {
+        let incomes = Pursuit::all(&self.library, &self.book).into_iter().filter(Pursuit::is_income);
+        incomes.map(|income| start.doing([income.steady()])).collect()
+    }
+
+    pub(super) fn is_played_in(&self, run: &Tried) -> bool {
+        let played = run.variant.library().get(&run.variant.steps[0].rulebook);
+        played.is_some_and(|book| Arc::ptr_eq(book, &self.book))
+    }
+
     fn other_baselines(&self) -> Vec<Name> {
         let baselines = Yardsticks(&self.library).baselines().into_iter();
         baselines.filter(|name| !(self.is_built_in() && *name == self.book.name)).collect()
@@ -84,7 +109,7 @@ impl Entrant {
     }
 
     /// Its place among the baselines, if it is one.
-    pub(super) fn baseline(&self) -> Option<usize> {
+    pub(crate) fn baseline(&self) -> Option<usize> {
         let baselines = Yardsticks(&self.library).baselines();
         baselines.iter().position(|name| *name == self.book.name).filter(|_| self.is_built_in())
     }

@@ -3,17 +3,18 @@
 use serde::Serialize;
 
 use super::Entrant;
-use super::bench::{Bench, Played, Source, Stint, Way, Who, gain};
+use super::party::{Party, Source, Who};
+use crate::metric::{Metric, Statistic};
+use crate::parameter::{Breadth, Literal, Parameter};
 use crate::run::{Approach, Settings};
-use crate::search::best_incomes;
+use crate::runner::{Runner, Tried};
+use crate::thresholds::{LEAN_WEEKS, ROUNDING, exactly};
+use crate::variant::{Action, Variant};
 use downtime_engine::parallel::try_each;
-use downtime_engine::stats::Estimate;
-use downtime_engine::{Figures, KnobChoices};
-use downtime_rules::language::{Diagnostics, Name};
+use downtime_engine::stats::{Estimate, Measure, sort_by_figure};
+use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
 use downtime_rules::rulebook::Library;
 
-/// An honest living leaves someone no better off in at most this share of weeks.
-const LEAN_WEEKS: f64 = 0.05;
 /// A search only has to rank the options, and runs some hundreds of them.
 const SEARCH_YEARS: u64 = 100;
 /// How many of a search's incomes are run afresh.
@@ -21,7 +22,7 @@ const FINALISTS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum LivingKind {
     Honest,
     Risky,
     /// Any income, with its options searched.
@@ -31,7 +32,7 @@ pub enum Kind {
 /// One kind of living in one system at one level. A system with no such living has none of these.
 #[derive(Clone, Debug, Serialize)]
 pub struct Living {
-    pub kind: Kind,
+    pub kind: LivingKind,
     pub system: String,
     pub level: u32,
     /// The mean over the characters.
@@ -40,7 +41,7 @@ pub struct Living {
     pub characters: Vec<Earning>,
     /// Every way that each of them tried.
     #[serde(skip)]
-    pub(super) played: Vec<Played>,
+    pub(super) runs: Vec<Tried>,
 }
 
 /// Goods count at their value.
@@ -48,7 +49,7 @@ pub struct Living {
 pub struct Earning {
     pub class: String,
     #[serde(flatten)]
-    pub way: Way,
+    pub way: Action,
     /// The activity, or the other income that one of its options names.
     #[serde(skip)]
     pub named: String,
@@ -64,7 +65,7 @@ pub struct Earning {
     pub source: Source,
 }
 
-impl Kind {
+impl LivingKind {
     pub const ALL: [Self; 3] = [Self::Honest, Self::Risky, Self::Best];
 
     pub fn word(self) -> &'static str {
@@ -76,109 +77,104 @@ impl Kind {
     }
 }
 
-/// Every trial of a year lasts the year, so the rate is a plain mean.
-pub(super) fn weekly(figures: &Figures) -> Estimate {
-    gain(figures).estimate().scaled(if figures.days.mean > 0.0 { 7.0 / figures.days.mean } else { 0.0 })
-}
-
-pub(super) fn average(estimates: &[Estimate]) -> Estimate {
-    let sum = estimates.iter().fold(Estimate { mean: 0.0, se: 0.0 }, |sum, next| sum.minus(&next.scaled(-1.0)));
-    sum.scaled(1.0 / estimates.len().max(1) as f64)
+/// The mean of independent estimates.
+pub(super) fn average(estimates: impl IntoIterator<Item = Estimate>) -> Estimate {
+    let (count, sum) = estimates.into_iter().fold((0, exactly(0.0)), |(count, sum), it| (count + 1, sum.plus(&it)));
+    sum.scaled(1.0 / f64::from(count.max(1)))
 }
 
 /// The livings of one system. The best is left out unless there is to be a `search`.
-pub(super) fn livings(bench: &Bench, entrant: &Entrant, search: bool) -> Result<Vec<Living>, Diagnostics> {
-    let (ways, party) = (ways(bench, entrant)?, bench.party());
-    let kinds = try_each(&ways, |way| kind(bench, entrant, way))?;
-    let play = |who: &Who, way: &Way| {
-        bench.play_as(entrant, who, way, Stint::Year).map(|played| (who.clone(), way.clone(), played))
-    };
-    let tried = try_each(&ways, |way| try_each(&party, |who| play(who, way)))?;
+pub(super) fn livings(party: &Party, entrant: &Entrant, search: bool) -> Result<Vec<Living>, Diagnostic> {
+    let (ways, members) = (ways(party, entrant)?, party.members());
+    let kinds = try_each(&ways, |way| kind(party, entrant, way))?;
+    let play = |who: &Who, way: &Action| party.play(&party.year(entrant, who, way)).map(|run| (who.clone(), run));
+    let tried = try_each(&ways, |way| try_each(&members, |who| play(who, way)))?;
     let mut livings = Vec::new();
-    for kind in [Kind::Honest, Kind::Risky] {
+    for kind in [LivingKind::Honest, LivingKind::Risky] {
         let own = tried.iter().zip(&kinds).filter(|(_, own)| **own == kind).flat_map(|(tried, _)| tried.clone());
-        livings.extend(by_level(bench, entrant, kind, &Vec::from_iter(own)));
+        livings.extend(by_level(party, entrant, kind, &Vec::from_iter(own)));
     }
-    if search && !ways.is_empty() {
-        let is_searched = |who: &Who| bench.searched_levels().contains(&who.level);
-        let seekers: Vec<&Who> = party.iter().filter(|who| is_searched(who)).collect();
-        let found = try_each(&seekers, |who| {
-            let unusual = search_for(bench, entrant, who)?.into_iter().filter(|way| !ways.contains(way));
+    if search {
+        let is_searched = |who: &Who| party.searched_levels().contains(&who.level);
+        let found = try_each(&Vec::from_iter(members.iter().filter(|who| is_searched(who))), |who| {
+            let unusual = search_for(party, entrant, who).into_iter().filter(|way| !ways.contains(way));
             try_each(&Vec::from_iter(unusual), |way| play(who, way))
         })?;
-        let all = tried.into_iter().chain(found).flatten().filter(|(who, ..)| is_searched(who));
-        livings.extend(by_level(bench, entrant, Kind::Best, &Vec::from_iter(all)));
+        let all = tried.into_iter().chain(found).flatten().filter(|(who, _)| is_searched(who));
+        livings.extend(by_level(party, entrant, LivingKind::Best, &Vec::from_iter(all)));
     }
     Ok(livings)
 }
 
 /// The ways that seem to pay a character most, to be run afresh.
-fn search_for(bench: &Bench, entrant: &Entrant, who: &Who) -> Result<Vec<Way>, Diagnostics> {
-    let trials = bench.settings.trials.min(SEARCH_YEARS);
-    let settings = Settings { trials, approach: Approach::Sample, days_worked: false, ..bench.settings };
-    let case = bench.idle(entrant, &bench.sketch(entrant, who))?;
-    let finalists = best_incomes(&case, &entrant.book, &settings, bench.watch).into_iter().take(FINALISTS);
-    let ways = finalists.map(|(step, _)| {
-        step.options.iter().fold(Way::new(&step.activity), |way, (name, value)| way.with(name, value))
-    });
-    Ok(ways.collect())
+fn search_for(party: &Party, entrant: &Entrant, who: &Who) -> Vec<Action> {
+    let Runner { settings, watch, .. } = &party.runner;
+    let (trials, seed) = (settings.trials.min(SEARCH_YEARS), !settings.seed);
+    let runner = Runner::thrifty(Settings { trials, seed, approach: Approach::Sample, ..Settings::default() }, watch);
+    let at_best =
+        |income: &Variant| runner.at_best(&income.made_eligible(false).unwrap_or(income.clone()), &Tried::pay);
+    let mut best: Vec<Tried> = entrant.incomes(&party.start(entrant, who)).iter().map(at_best).collect();
+    best.retain(|run| run.pay().is_some());
+    sort_by_figure(&mut best, |run| -run.mean(&Metric::PayWithGoods));
+    best.iter().take(FINALISTS).map(|run| Action { times: None, ..run.variant.steps[0].clone() }).collect()
 }
 
 /// Each character takes the way that pays most.
-fn by_level(bench: &Bench, entrant: &Entrant, kind: Kind, tried: &[(Who, Way, Played)]) -> Vec<Living> {
+fn by_level(party: &Party, entrant: &Entrant, kind: LivingKind, tried: &[(Who, Tried)]) -> Vec<Living> {
     let at = |&level: &u32| {
-        let tried: Vec<_> = tried.iter().filter(|(who, ..)| who.level == level).collect();
+        let tried = || tried.iter().filter(|(who, _)| who.level == level);
         let earning = |class: &String| {
-            let own = tried.iter().filter(|(who, ..)| who.class == *class);
-            let earnings = own.filter_map(|(who, way, played)| Earning::new(who, way, played));
+            let own = tried().filter(|(who, _)| who.class == *class);
+            let earnings =
+                own.filter_map(|(who, run)| Earning::new(&party.year(entrant, who, &run.variant.steps[0]), run));
             earnings.min_by(|a, b| b.gold_per_week.mean.total_cmp(&a.gold_per_week.mean))
         };
-        let characters: Vec<Earning> = bench.classes.iter().filter_map(earning).collect();
-        let rates: Vec<Estimate> = characters.iter().map(|earning| earning.gold_per_week).collect();
-        let (system, played) = (entrant.name.clone(), tried.iter().map(|(.., played)| played.clone()).collect());
-        (!rates.is_empty()).then(|| Living { kind, system, level, gold_per_week: average(&rates), characters, played })
+        let characters: Vec<Earning> = party.classes.iter().filter_map(earning).collect();
+        let gold_per_week = average(characters.iter().map(|earning| earning.gold_per_week));
+        let (system, runs) = (entrant.name.clone(), tried().map(|(_, run)| run.clone()).collect());
+        (!characters.is_empty()).then_some(Living { kind, system, level, gold_per_week, characters, runs })
     };
-    bench.levels.iter().filter_map(at).collect()
+    party.levels.iter().filter_map(at).collect()
+}
+
+fn net_worth(run: &Tried) -> Option<&Measure> {
+    if let Statistic::PerTrial(measure, _) = Metric::NetWorth.statistic(run.result()?)? { Some(measure) } else { None }
 }
 
 impl Earning {
-    fn new(who: &Who, way: &Way, played: &Played) -> Option<Self> {
-        let figures = played.result.figures.as_ref()?;
+    fn new(asked: &Variant, run: &Tried) -> Option<Self> {
+        let (figures, way) = (run.figures()?, asked.steps[0].clone());
+        let chosen = way.options.values().find(|value| names_income(asked.library(), value));
         Some(Self {
-            class: who.class.clone(),
-            way: way.clone(),
-            named: (way.options.values().find(|value| names_income(&played.case.library, value)))
-                .unwrap_or(&way.activity)
-                .clone(),
-            gold_per_week: weekly(figures),
-            year_p5: gain(figures).p5,
-            year_p95: gain(figures).p95,
+            class: asked.who.class()?.to_string(),
+            named: chosen.map_or(way.activity.to_string(), |income| income.text.clone()),
+            way,
+            gold_per_week: run.get(&Metric::PayWithGoods)?,
+            year_p5: net_worth(run)?.p5,
+            year_p95: net_worth(run)?.p95,
             days: figures.days.mean,
             days_worked: figures.days_worked.map(|days| days.mean),
             failures: figures.failures.mean,
-            source: played.source(figures),
+            source: Source::new(asked, run)?,
         })
     }
 }
 
-fn names_income(library: &Library, choice: &str) -> bool {
-    library.books().filter_map(|book| book.activities.get(&Name::new(choice))).any(|activity| activity.is_income())
+fn names_income(library: &Library, choice: &Literal) -> bool {
+    library.books().filter_map(|book| book.activities.get(&Name::new(&choice.text))).any(|it| it.is_income())
 }
 
 /// Each income at its default options. An option that chooses among other incomes makes it several.
-fn ways(bench: &Bench, entrant: &Entrant) -> Result<Vec<Way>, Diagnostics> {
-    let names_income = |choice: &&String| names_income(&entrant.library, choice);
+fn ways(party: &Party, entrant: &Entrant) -> Result<Vec<Action>, Diagnostic> {
     let mut ways = Vec::new();
     for (name, _) in entrant.book.activities.iter().filter(|(_, activity)| activity.is_income()) {
-        let way = Way::new(name);
-        let before = ways.len();
-        for knob in
-            bench.options(entrant, &bench.sketch(entrant, &bench.party()[0]), &way)?.iter().filter(|knob| !knob.given)
-        {
-            if let KnobChoices::Listed(choices) = &knob.choices
-                && choices.iter().filter(names_income).count() > 1
-            {
-                ways.extend(choices.iter().filter(names_income).map(|choice| way.clone().with(&knob.name, choice)));
+        let (way, before) = (Action::new(&entrant.book.name, name), ways.len());
+        let case = party.once(entrant, &party.members()[0], &way).case()?;
+        for (option, parameter) in Parameter::options(&case, &case.strategy.steps[0])? {
+            let mut incomes = parameter.candidates(&case, Breadth::Ends);
+            incomes.retain(|choice| names_income(&entrant.library, choice));
+            if incomes.len() > 1 && !parameter.is_given() {
+                ways.extend(incomes.into_iter().map(|income| way.with(&option, income)));
             }
         }
         if ways.len() == before {
@@ -189,19 +185,21 @@ fn ways(bench: &Bench, entrant: &Entrant) -> Result<Vec<Way>, Diagnostics> {
 }
 
 /// The usual party judges, at the first level that allows it, so that a way keeps its kind whoever is compared.
-fn kind(bench: &Bench, entrant: &Entrant, way: &Way) -> Result<Kind, Diagnostics> {
-    let activity = &entrant.book.activities[&*way.activity];
-    if let Some(declared) = [Kind::Risky, Kind::Honest].into_iter().find(|kind| activity.is_for(kind.word())) {
+fn kind(party: &Party, entrant: &Entrant, way: &Action) -> Result<LivingKind, Diagnostic> {
+    let activity = &entrant.book.activities[&way.activity];
+    if let Some(declared) = [LivingKind::Risky, LivingKind::Honest].into_iter().find(|it| activity.is_for(it.word())) {
         return Ok(declared);
     }
-    let yardsticks = bench.yardsticks();
-    for level in yardsticks.levels()?.into_iter().chain(bench.levels.iter().copied()) {
-        let party: Vec<Who> = yardsticks.classes().into_iter().map(|class| Who { class, level }).collect();
-        let weeks = try_each(&party, |who| bench.play_as(entrant, who, way, Stint::Week))?;
-        let gains = weeks.iter().filter_map(|week| gain(week.result.figures.as_ref()?).distribution.as_ref());
-        if let Some(lean) = gains.map(|gain| gain.share_where(|gold| gold <= 1e-9)).min_by(f64::total_cmp) {
-            return Ok(if lean <= LEAN_WEEKS + 1e-9 { Kind::Honest } else { Kind::Risky });
+    let a_week = parse_expression(&Span::whole("a week", "elapsed >= 1 week"))?;
+    for level in party.yardsticks.levels().into_iter().chain(party.levels.iter().copied()) {
+        let weeks = try_each(&party.yardsticks.classes(), |class| {
+            let year = party.year(entrant, &Who { class: class.clone(), level }, way);
+            party.play(&year.rebased(|case| case.strategy.until = Some(a_week.clone())))
+        })?;
+        let gains = weeks.iter().filter_map(|week| net_worth(week)?.distribution.as_ref());
+        if let Some(lean) = gains.map(|gain| gain.share_where(|gold| gold <= ROUNDING)).min_by(f64::total_cmp) {
+            return Ok(if lean <= LEAN_WEEKS + ROUNDING { LivingKind::Honest } else { LivingKind::Risky });
         }
     }
-    Ok(Kind::Risky)
+    Ok(LivingKind::Risky)
 }

@@ -1,25 +1,26 @@
 //! How do these systems, or two versions of one, stand side by side?
 
-mod bench;
 mod edits;
 mod entrant;
 mod living;
 mod outcome;
+mod party;
 mod verdict;
 mod versions;
-mod yardsticks;
 
-pub use bench::{Source, Way, Who};
 pub use edits::{Change, Edit};
 pub use entrant::Entrant;
-pub use living::{Earning, Kind, Living};
+use indexmap::IndexSet;
+pub use living::{Earning, Living, LivingKind};
 pub use outcome::{Bill, Campaign, Effort, Outcome, Route};
+pub use party::{Source, Who};
 use serde::Serialize;
-pub use verdict::{ALIKE, Claim, Verdict};
-pub use versions::{Figure, Move, Versions};
+pub use verdict::{Claim, Verdict};
+pub use versions::{Movement, Versions};
 
-use self::bench::{Bench, Played};
+use self::party::Party;
 use super::run::{self, Approach, Settings};
+use super::runner::Tried;
 use downtime_engine::parallel::try_each;
 use downtime_engine::{RulingUsed, StandInUsed, Watch};
 use downtime_rules::language::Diagnostics;
@@ -49,6 +50,8 @@ pub struct Comparison {
     pub campaign: Campaign,
     pub verdicts: Vec<Verdict>,
     pub livings: Vec<Living>,
+    /// Each system and income that takes no time, and so has no pay for a week.
+    pub instant_incomes: Vec<(String, String)>,
     pub outcomes: Vec<Outcome>,
     /// Activities that name no purpose, given only where the systems have nothing else in common.
     pub others: Vec<Outcome>,
@@ -79,38 +82,50 @@ pub fn usual_settings() -> Settings {
 }
 
 pub fn compare(request: &Request, settings: &Settings, watch: &Watch) -> Result<Comparison, Diagnostics> {
-    let bench = Bench::new(&request.entrants, &request.character, settings, watch)?;
-    let mut comparison = line_up(&bench, request.pace, true)?;
-    match bench.entrants {
-        [old, new] if old.is_version_of(new) => comparison.versions = Some(versions::versions(&bench)?),
-        _ if !comparison.has_common_ground() => comparison.others = outcome::others(&bench, &comparison.campaign)?,
+    let party = Party::new(&request.entrants, &request.character, settings, watch)?;
+    let mut comparison = line_up(&party, request.pace, true)?;
+    match party.entrants {
+        [old, new] if old.is_version_of(new) => comparison.versions = Some(versions::versions(&party)?),
+        _ if !comparison.has_common_ground() => comparison.others = outcome::others(&party, &comparison.campaign)?,
         _ => {}
     }
-    comparison.verdicts = verdict::verdicts(&bench, &comparison)?;
+    comparison.verdicts = verdict::verdicts(&party, &comparison)?;
     Ok(comparison.with_workings())
 }
 
-/// One rulebook beside the baselines: its honest and risky livings and its outcomes, with no search and no verdicts.
-pub fn against_baselines(entrant: Entrant, settings: &Settings, watch: &Watch) -> Result<Comparison, Diagnostics> {
-    let entrants = entrant.with_baselines()?;
-    Ok(line_up(&Bench::new(&entrants, &[], settings, watch)?, None, false)?.with_workings())
+/// The honest and risky livings and the outcomes, with no search and no verdicts.
+pub(crate) fn against_baselines(
+    entrants: &[Entrant],
+    settings: &Settings,
+    watch: &Watch,
+) -> Result<Comparison, Diagnostics> {
+    Ok(line_up(&Party::new(entrants, &[], settings, watch)?, None, false)?.with_workings())
 }
 
-fn line_up(bench: &Bench, pace: Option<f64>, search: bool) -> Result<Comparison, Diagnostics> {
-    let yardsticks = bench.yardsticks();
-    let campaign = Campaign { days_a_level: pace.unwrap_or(yardsticks.pace()?), typical_wealth: yardsticks.wealth()? };
+fn line_up(party: &Party, pace: Option<f64>, search: bool) -> Result<Comparison, Diagnostics> {
+    let yardsticks = party.yardsticks;
+    let campaign = Campaign { days_a_level: pace.unwrap_or(yardsticks.pace()), typical_wealth: yardsticks.wealth() };
     let (livings, outcomes) = rayon::join(
-        || try_each(bench.entrants, |it| living::livings(bench, it, search)),
-        || outcome::line_up(bench, &campaign),
+        || try_each(party.entrants, |it| living::livings(party, it, search)),
+        || outcome::line_up(party, &campaign),
     );
     let system = |it: &Entrant| System { name: it.name.clone(), title: it.book.title.clone(), baseline: it.baseline() };
+    let livings = livings?.concat();
+    let runs = party.runner.tried();
+    let instant = |entrant: &Entrant| -> Vec<(String, String)> {
+        let own = runs.iter().filter(|run| run.takes_no_time() && entrant.is_played_in(run));
+        let names: IndexSet<_> = own.map(|run| &run.variant.steps[0].activity).collect();
+        let incomes = entrant.book.activities.iter().filter(|(name, it)| it.is_income() && names.contains(name));
+        incomes.map(|(name, _)| (entrant.name.clone(), name.to_string())).collect()
+    };
     Ok(Comparison {
-        systems: bench.entrants.iter().map(system).collect(),
-        classes: bench.classes.clone(),
-        levels: bench.levels.clone(),
-        level: bench.usual_level(),
-        searched_levels: if search { bench.searched_levels() } else { Vec::new() },
-        livings: livings?.concat(),
+        systems: party.entrants.iter().map(system).collect(),
+        classes: party.classes.clone(),
+        levels: party.levels.clone(),
+        level: party.usual_level(),
+        searched_levels: if search { party.searched_levels() } else { Vec::new() },
+        livings,
+        instant_incomes: party.entrants.iter().flat_map(instant).collect(),
         outcomes: outcomes?,
         campaign,
         verdicts: Vec::new(),
@@ -118,15 +133,15 @@ fn line_up(bench: &Bench, pace: Option<f64>, search: bool) -> Result<Comparison,
         versions: None,
         rulings: Vec::new(),
         stand_ins: Vec::new(),
-        seed: bench.settings.seed,
-        rules_hash: run::rules_hash(bench.entrants.iter().map(|entrant| &entrant.library)),
+        seed: party.runner.settings.seed,
+        rules_hash: run::rules_hash(party.entrants.iter().map(|entrant| &entrant.library)),
         trials: Vec::new(),
         units: Units::default(),
     })
 }
 
 impl Comparison {
-    pub fn livings_at(&self, kind: Kind, level: u32) -> impl Iterator<Item = &Living> {
+    pub fn livings_at(&self, kind: LivingKind, level: u32) -> impl Iterator<Item = &Living> {
         self.livings.iter().filter(move |living| living.kind == kind && living.level == level)
     }
 
@@ -157,17 +172,17 @@ impl Comparison {
     fn with_workings(mut self) -> Self {
         let routes = self.outcomes.iter().chain(&self.others).flat_map(|outcome| &outcome.routes);
         let moves = self.versions.iter().flat_map(|versions| &versions.moves);
-        let played: Vec<&Played> = (self.livings.iter().flat_map(|living| &living.played))
-            .chain(routes.map(|route| &route.played))
-            .chain(moves.flat_map(|moved| moved.played.iter().flatten()))
+        let runs: Vec<&Tried> = (self.livings.iter().flat_map(|living| &living.runs))
+            .chain(routes.map(|route| &route.run))
+            .chain(moves.flat_map(|moved| moved.runs.iter().flatten()))
             .collect();
-        for result in played.iter().map(|played| &played.result) {
+        for result in runs.iter().filter_map(|run| run.result()) {
             add_new(&mut self.rulings, &result.rulings);
             add_new(&mut self.stand_ins, &result.stand_ins);
             self.trials.extend(result.figures.iter().map(|figures| figures.trials));
         }
         // A rulebook's own units are used only if every other has them too.
-        let mut units = played.iter().map(|played| run::units(&played.case));
+        let mut units = runs.iter().filter_map(|run| Some(run::units(&run.variant.case().ok()?)));
         self.units = units.next().filter(|first| units.all(|other| other == *first)).unwrap_or_default();
         self
     }
@@ -178,11 +193,5 @@ fn add_new<T: Clone + PartialEq>(known: &mut Vec<T>, more: &[T]) {
         if !known.contains(item) {
             known.push(item.clone());
         }
-    }
-}
-
-impl Outcome {
-    pub fn route(&self, system: &str) -> Option<&Route> {
-        self.routes.iter().find(|route| route.system == system)
     }
 }

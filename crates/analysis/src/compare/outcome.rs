@@ -4,18 +4,21 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Entrant;
-use super::bench::{Bench, Played, Source, Stint, Way, Who, gain};
-use super::living::Kind;
-use super::yardsticks::Goal;
-use crate::sketch::Sketch;
+use super::living::LivingKind;
+use super::party::{Party, Source, Who};
+use crate::metric::Metric;
+use crate::parameter::Breadth;
+use crate::runner::Tried;
+use crate::search::OpenOption;
+use crate::sketch::Attribute;
+use crate::thresholds::Confidence::AmongMany;
+use crate::thresholds::ROUNDING;
+use crate::variant::{Action, Variant};
+use crate::yardsticks::Goal;
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::Estimate;
-use downtime_engine::{Figures, KnobChoices};
 use downtime_rules::language::syntax::Activity;
-use downtime_rules::language::{Diagnostics, Name};
-
-/// A route with fewer finishers than this has no honest average time.
-const FINISHES: f64 = 0.999;
+use downtime_rules::language::{Diagnostic, Name};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
@@ -34,14 +37,14 @@ pub struct Outcome {
 pub struct Route {
     pub system: String,
     #[serde(flatten)]
-    pub way: Way,
+    pub way: Action,
     /// Why the character cannot do it. Such a route has no `first`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ineligible: Option<String>,
     #[serde(flatten)]
     pub effort: Option<Effort>,
     #[serde(skip)]
-    pub(super) played: Played,
+    pub run: Tried,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -96,18 +99,19 @@ impl Campaign {
         (arrives <= self.typical_wealth.len() as f64).then_some(arrives as u32)
     }
 
-    fn bill(&self, level: u32, days: Estimate, days_worked: Option<f64>, gold: Estimate) -> Bill {
-        let cost = Estimate { mean: 0.0 - gold.mean, ..gold };
+    fn bill(&self, level: u32, days: Estimate, days_worked: Option<f64>, cost: Estimate) -> Bill {
         let share_of_wealth = self.wealth(level).filter(|wealth| *wealth > 0.0).map(|wealth| cost.mean / wealth);
         Bill { days, days_worked, cost, share_of_wealth, arrives_at_level: self.arrival(level, days.mean) }
     }
 }
 
-impl Route {
-    pub fn character(&self) -> &downtime_rules::scenario::Character {
-        &self.played.case.character
+impl Outcome {
+    pub fn route(&self, system: &str) -> Option<&Route> {
+        self.routes.iter().find(|route| route.system == system)
     }
+}
 
+impl Route {
     pub fn first(&self) -> Option<&Bill> {
         self.effort.as_ref()?.first.as_ref()
     }
@@ -117,89 +121,79 @@ impl Route {
     }
 }
 
-/// The mean time, if it means anything.
-pub(super) fn time(figures: &Figures) -> Option<Estimate> {
-    (figures.finished.p >= FINISHES).then(|| figures.days.estimate())
-}
-
-/// Whether two estimates differ by more than chance would make them, even once in some thousands of comparisons.
-pub(super) fn differ(a: &Estimate, b: &Estimate) -> bool {
-    let gap = a.minus(b);
-    gap.mean.abs() > 4.5 * gap.se + 1e-9 * (1.0 + a.mean.abs())
-}
-
 /// The outcomes of the basics, then any other purpose that an entrant names.
-pub(super) fn goals(bench: &Bench) -> Result<Vec<Goal>, Diagnostics> {
-    let mut goals = bench.yardsticks().goals()?;
+pub(super) fn goals(party: &Party) -> Vec<Goal> {
+    let mut goals = party.yardsticks.goals();
     let is_known = |purpose: &&Name| {
         let covers =
             |goal: &Goal| goal.name == **purpose || goal.family.as_ref().is_some_and(|(it, ..)| it == *purpose);
-        [Activity::INCOME, Kind::Honest.word(), Kind::Risky.word()].contains(&&***purpose) || goals.iter().any(covers)
+        [Activity::INCOME, LivingKind::Honest.word(), LivingKind::Risky.word()].contains(&&***purpose)
+            || goals.iter().any(covers)
     };
-    let activities = bench.entrants.iter().flat_map(|entrant| entrant.book.activities.values());
+    let activities = party.entrants.iter().flat_map(|entrant| entrant.book.activities.values());
     let purposes = activities.flat_map(|activity| &activity.purposes).map(|purpose| &purpose.name);
     let own: IndexSet<Name> = purposes.filter(|purpose| !is_known(purpose)).cloned().collect();
-    goals.extend(own.into_iter().map(|name| plain_goal(bench, name)));
+    goals.extend(own.into_iter().map(|name| plain_goal(party, name)));
     for goal in &mut goals {
-        if bench.chosen.0 && !bench.classes.contains(&goal.class) {
-            goal.class = bench.classes[0].clone();
+        if party.chose_classes && !party.classes.contains(&goal.class) {
+            goal.class = party.classes[0].clone();
         }
-        if let (true, &[level]) = (bench.chosen.1, &bench.levels[..]) {
+        if let (true, &[level]) = (party.chose_levels, &party.levels[..]) {
             goal.level = level;
         }
     }
-    Ok(goals)
+    goals
 }
 
-fn plain_goal(bench: &Bench, name: Name) -> Goal {
-    let (class, level) = (bench.classes[0].clone(), bench.usual_level());
+fn plain_goal(party: &Party, name: Name) -> Goal {
+    let (class, level) = (party.classes[0].clone(), party.usual_level());
     Goal { label: name.words(), name, family: None, class, level, training: None }
 }
 
 /// How an activity reaches a goal, if it does.
-pub(super) fn way_to(goal: &Goal, activity: &Activity) -> Option<Way> {
-    let way = Way::new(&activity.name.name);
+pub(super) fn way_to(goal: &Goal, entrant: &Entrant, activity: &Activity) -> Option<Action> {
+    let way = Action::new(&entrant.book.name, &activity.name.name);
     if activity.is_for(&goal.name) {
         return Some(way);
     }
     let (family, option, value) = goal.family.as_ref()?;
     let takes_option = activity.options.iter().any(|declared| declared.name.name == *option);
-    (activity.is_for(family) && takes_option).then(|| way.with(option, value))
+    (activity.is_for(family) && takes_option).then(|| way.with(option, value.clone()))
 }
 
 /// Each outcome that some entrant has a rule for.
-pub(super) fn line_up(bench: &Bench, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostics> {
-    let outcomes = try_each(&goals(bench)?, |goal| {
-        outcome(bench, campaign, goal, |entrant| {
-            entrant.book.activities.values().filter_map(|activity| way_to(goal, activity)).collect()
+pub(super) fn line_up(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostic> {
+    let outcomes = try_each(&goals(party), |goal| {
+        outcome(party, campaign, goal, |entrant| {
+            entrant.book.activities.values().filter_map(|activity| way_to(goal, entrant, activity)).collect()
         })
     })?;
     Ok(outcomes.into_iter().filter(|outcome| !outcome.routes.is_empty()).collect())
 }
 
 /// One attempt at each activity that names no purpose, lined up by its name.
-pub(super) fn others(bench: &Bench, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostics> {
+pub(super) fn others(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostic> {
     let aimless = |entrant: &Entrant| -> Vec<Name> {
         let activities = entrant.book.activities.values().filter(|activity| activity.purposes.is_empty());
         activities.filter(|_| entrant.baseline().is_none()).map(|activity| activity.name.name.clone()).collect()
     };
-    let names: IndexSet<Name> = bench.entrants.iter().flat_map(aimless).collect();
+    let names: IndexSet<Name> = party.entrants.iter().flat_map(aimless).collect();
     try_each(&Vec::from_iter(names), |name| {
-        outcome(bench, campaign, &plain_goal(bench, name.clone()), |entrant| {
-            aimless(entrant).iter().filter(|own| *own == name).map(Way::new).collect()
+        outcome(party, campaign, &plain_goal(party, name.clone()), |entrant| {
+            aimless(entrant).iter().filter(|own| *own == name).map(|own| Action::new(&entrant.book.name, own)).collect()
         })
     })
 }
 
 fn outcome(
-    bench: &Bench,
+    party: &Party,
     campaign: &Campaign,
     goal: &Goal,
-    ways: impl Fn(&Entrant) -> Vec<Way> + Sync,
-) -> Result<Outcome, Diagnostics> {
+    ways: impl Fn(&Entrant) -> Vec<Action> + Sync,
+) -> Result<Outcome, Diagnostic> {
     let character = Who { class: goal.class.clone(), level: goal.level };
-    let routes = try_each(bench.entrants, |entrant| -> Result<_, Diagnostics> {
-        let routes = try_each(&ways(entrant), |way| route(bench, campaign, entrant, goal, way))?;
+    let routes = try_each(party.entrants, |entrant| -> Result<_, Diagnostic> {
+        let routes = try_each(&ways(entrant), |way| route(party, campaign, entrant, goal, way))?;
         let slowness = |route: &Route| {
             let unfinished = route.effort.as_ref().map_or(2.0, |effort| 1.0 - effort.finished);
             route.first().map_or((1.0, unfinished), |first| (0.0, first.days.mean))
@@ -212,68 +206,58 @@ fn outcome(
     Ok(Outcome { outcome, label, family, character, wealth, routes: routes.into_iter().flatten().collect() })
 }
 
-/// One attempt. A character who is barred is put in the first circumstance that lifts the bar, such as a higher rank.
-fn qualified(bench: &Bench, entrant: &Entrant, sketch: &Sketch, way: &Way) -> Result<Played, Diagnostics> {
-    let plain = bench.play(entrant, sketch, way, Stint::Once)?;
-    if plain.result.ineligible.is_none() {
-        return Ok(plain);
-    }
-    let knobs = bench.options(entrant, sketch, way)?;
-    for knob in knobs.iter().filter(|knob| knob.given && !way.options.contains_key(&*knob.name)) {
-        let KnobChoices::Listed(choices) = &knob.choices else { continue };
-        for choice in choices {
-            if let Ok(mut played) = bench.play(entrant, sketch, &way.clone().with(&knob.name, choice), Stint::Once)
-                && played.result.ineligible.is_none()
-            {
-                played.granted.push(format!("{} {choice}", knob.name.words()));
-                return Ok(played);
-            }
-        }
-    }
-    Ok(plain)
+/// A character who is barred is put in the first circumstance that lifts the bar, such as a higher rank.
+fn qualified(party: &Party, variant: &Variant) -> Result<Tried, Diagnostic> {
+    let plain = party.play(variant)?;
+    let options = plain.ineligible().map(|_| OpenOption::with_givens(variant, Breadth::Ends)).unwrap_or_default();
+    let givens = options.iter().filter(|option| option.parameter.is_given() && option.parameter.is_listed());
+    let mut others = givens.flat_map(|given| given.variants(variant)).filter_map(|it| party.play(&it).ok());
+    Ok(others.find(|run| run.ineligible().is_none()).unwrap_or(plain))
 }
 
 /// `None` if the activity does not offer this member of its family.
 fn route(
-    bench: &Bench,
+    party: &Party,
     campaign: &Campaign,
     entrant: &Entrant,
     goal: &Goal,
-    way: &Way,
-) -> Result<Option<Route>, Diagnostics> {
-    let who = Who { class: goal.class.clone(), level: goal.level };
-    let sketch = goal.training.iter().fold(bench.sketch(entrant, &who), |sketch, it| sketch.with("proficient", it));
-    if !way.options.is_empty() && bench.options(entrant, &sketch, way).is_err() {
+    way: &Action,
+) -> Result<Option<Route>, Diagnostic> {
+    let asked = party.once(entrant, &Who { class: goal.class.clone(), level: goal.level }, way);
+    let asked = asked.by(&asked.who.and(goal.training.clone().map(Attribute::Skill)));
+    let case = asked.case()?;
+    if !way.options.is_empty() && downtime_engine::options(&case, &case.strategy.steps[0]).is_err() {
         return Ok(None);
     }
-    let played = qualified(bench, entrant, &sketch, way)?;
-    let effort = |once: &Figures| -> Result<Effort, Diagnostics> {
-        let worked = |figures: &Figures| figures.days_worked.map(|days| days.mean);
-        let first = time(once).map(|days| campaign.bill(goal.level, days, worked(once), once.gold.estimate()));
-        // Only goods come in copies: nobody learns the same thing twice.
-        let worth = gain(once).mean - once.gold.mean;
-        let twice = (first.is_some() && worth > 1e-9).then(|| bench.repeat(&played, 2)).transpose()?;
-        let later = twice.as_ref().and_then(|twice| twice.figures.as_ref()).and_then(|twice| {
-            let (days, gold) =
-                (time(twice)?.minus(&once.days.estimate()), twice.gold.estimate().minus(&once.gold.estimate()));
-            let is_different = differ(&twice.days.estimate(), &once.days.estimate().scaled(2.0))
-                || differ(&twice.gold.estimate(), &once.gold.estimate().scaled(2.0));
-            let days_worked = worked(twice).zip(worked(once)).map(|(both, first)| both - first);
-            is_different.then(|| campaign.bill(goal.level, days, days_worked, gold))
-        });
-        Ok(Effort {
-            finished: once.finished.p,
-            horizon: played.result.horizon,
-            first,
-            later,
-            days_p5: once.days.p5,
-            days_p95: once.days.p95,
-            worth,
-            any_failure: once.any_failure.p,
-            source: played.source(once),
-        })
+    let run = qualified(party, &asked)?;
+    // Only goods come in copies: nobody learns the same thing twice. The second run has dice of its own.
+    let again = run.variant.times(2).rebased(|case| case.strategy.name = format!("{} again", way.activity));
+    let has_copies = run.get(&Metric::Duration).is_some() && run.mean(&Metric::Worth) > ROUNDING;
+    let twice = has_copies.then(|| party.runner.run(&again).checked()).transpose()?;
+    let effort = effort(campaign, goal.level, &asked, &run, twice.as_ref());
+    let (system, ineligible) = (entrant.name.clone(), run.ineligible().cloned());
+    Ok(Some(Route { system, way: way.clone(), ineligible, effort, run }))
+}
+
+fn effort(campaign: &Campaign, level: u32, asked: &Variant, once: &Tried, twice: Option<&Tried>) -> Option<Effort> {
+    let spent = |run: &Tried| Some((run.get(&Metric::Duration)?, run.get(&Metric::Cost)?));
+    let worked = |run: &Tried| Some(run.figures()?.days_worked?.mean);
+    let later = |twice: &Tried| {
+        let ((days, cost), (both_days, both_cost)) = (spent(once)?, spent(twice)?);
+        let differs = AmongMany.differ(both_days, days.scaled(2.0)) || AmongMany.differ(both_cost, cost.scaled(2.0));
+        let days_worked = worked(twice).zip(worked(once)).map(|(both, first)| both - first);
+        differs.then(|| campaign.bill(level, both_days.minus(&days), days_worked, both_cost.minus(&cost)))
     };
-    let effort = played.result.figures.as_ref().map(effort).transpose()?;
-    let (system, ineligible) = (entrant.name.clone(), played.result.ineligible.clone());
-    Ok(Some(Route { system, way: way.clone(), ineligible, effort, played }))
+    let figures = once.figures()?;
+    Some(Effort {
+        finished: figures.finished.p,
+        horizon: once.result()?.horizon,
+        first: spent(once).map(|(days, cost)| campaign.bill(level, days, worked(once), cost)),
+        later: twice.and_then(later),
+        days_p5: figures.days.p5,
+        days_p95: figures.days.p95,
+        worth: once.mean(&Metric::Worth),
+        any_failure: figures.any_failure.p,
+        source: Source::new(asked, once)?,
+    })
 }

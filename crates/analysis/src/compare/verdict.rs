@@ -4,18 +4,20 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Comparison;
-use super::bench::{Bench, Played};
-use super::living::{Kind, Living, average, weekly};
-use super::outcome::{Outcome, Route, differ, time};
-use super::versions::{Move, figures};
-use crate::plausible::{Plausible, Robustness};
-use crate::run::{CaseResult, Settings};
+use super::living::{Living, LivingKind, average};
+use super::outcome::{Outcome, Route};
+use super::party::Party;
+use super::versions::Movement;
+use crate::conclusion::Conclusion;
+use crate::metric::Metric;
+use crate::plausible::{Judge, Plausible, Robustness};
+use crate::runner::Tried;
+use crate::thresholds::ALIKE;
+use crate::thresholds::Confidence::AmongMany;
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::{Estimate, sort_by_figure};
-use downtime_rules::language::Diagnostics;
+use downtime_rules::language::Diagnostic;
 
-/// Two times within this factor of each other are about the same.
-pub const ALIKE: f64 = 1.25;
 /// Under another ruling, a verdict needs only its direction.
 const MOST_TRIALS: u64 = 2000;
 
@@ -30,7 +32,7 @@ pub struct Verdict {
 #[serde(tag = "claim", rename_all = "snake_case")]
 pub enum Claim {
     /// The systems that pay most at the comparison's `level`: several if they cannot be told apart.
-    PaysMost { kind: Kind, systems: Vec<String> },
+    PaysMost { kind: LivingKind, systems: Vec<String> },
     /// The outcome in which a system's time is furthest from that of the system it is measured against.
     Pace {
         system: String,
@@ -38,68 +40,57 @@ pub enum Claim {
         outcome: String,
         /// Its time over the other's. `None` if it does not reliably finish.
         ratio: Option<f64>,
+        #[serde(skip)]
+        pace: Conclusion,
     },
     /// The first of the `moves` between two versions.
     Moved,
 }
 
-impl Claim {
-    /// What follows the names of the leaders under another ruling.
-    pub const PAYS_MOST: &str = " pays most";
-}
-
-pub(super) fn verdicts(bench: &Bench, comparison: &Comparison) -> Result<Vec<Verdict>, Diagnostics> {
+pub(super) fn verdicts(party: &Party, comparison: &Comparison) -> Result<Vec<Verdict>, Diagnostic> {
     if let Some(versions) = &comparison.versions {
-        return versions.moves.first().map(|first| moved(bench, first)).into_iter().collect();
+        return versions.moves.first().map(|first| moved(party, first)).into_iter().collect();
     }
-    let livings = try_each(&Kind::ALL, |&kind| {
+    let livings = try_each(&LivingKind::ALL, |&kind| {
         let livings: Vec<&Living> = comparison.livings_at(kind, comparison.level).collect();
-        (livings.len() > 1).then(|| pays_most(bench, kind, &livings)).transpose()
+        (livings.len() > 1).then(|| pays_most(party, kind, &livings)).transpose()
     })?;
     let mut gaps: Vec<Gap> = comparison.systems.iter().filter_map(|it| widest_gap(comparison, &it.name)).collect();
     sort_by_figure(&mut gaps, |it| -it.width());
-    Ok(livings.into_iter().flatten().chain(try_each(&gaps, |gap| pace(bench, gap))?).collect())
+    Ok(livings.into_iter().flatten().chain(try_each(&gaps, |gap| pace(party, gap))?).collect())
 }
 
-fn tried(
-    bench: &Bench,
-    claim: Claim,
-    played: &[&Played],
-    judge: impl Fn(&[&CaseResult]) -> Option<String> + Sync,
-) -> Result<Verdict, Diagnostics> {
-    let (cases, results): (Vec<_>, Vec<_>) = played.iter().map(|it| (it.case.clone(), it.result.clone())).unzip();
-    let settings = Settings { trials: bench.settings.trials.min(MOST_TRIALS), ..bench.settings };
-    let plausible = Plausible::new(&cases, &results, &settings, bench.watch);
-    Ok(Verdict { claim, robustness: plausible.verdict(&Vec::from_iter(0..cases.len()), &judge)? })
+fn tested(party: &Party, claim: Claim, runs: &[Tried], judge: Judge) -> Result<Verdict, Diagnostic> {
+    let plausible = Plausible::new(runs.len(), MOST_TRIALS, &party.runner.settings, party.runner.watch);
+    Ok(Verdict { claim, robustness: plausible.verdict(runs, judge)? })
 }
 
-fn pays_most(bench: &Bench, kind: Kind, livings: &[&Living]) -> Result<Verdict, Diagnostics> {
-    let leaders = |results: &[&CaseResult]| -> Vec<String> {
-        let mut results = results.iter().copied();
-        let rates: Vec<Estimate> =
-            livings.iter().map(|it| party_rate(results.by_ref().take(it.played.len()))).collect();
-        let top = rates.iter().max_by(|a, b| a.mean.total_cmp(&b.mean));
-        let leading = livings.iter().zip(&rates).filter(|(_, rate)| top.is_some_and(|top| !differ(top, rate)));
+fn pays_most(party: &Party, kind: LivingKind, livings: &[&Living]) -> Result<Verdict, Diagnostic> {
+    let leaders = |runs: &[Tried]| -> Vec<String> {
+        let mut runs = runs.iter();
+        let pays: Vec<Estimate> = livings.iter().map(|it| party_pay(runs.by_ref().take(it.runs.len()))).collect();
+        let top = pays.iter().max_by(|a, b| a.mean.total_cmp(&b.mean));
+        let leading = livings.iter().zip(&pays).filter(|(_, pay)| top.is_some_and(|top| !AmongMany.above(*top, **pay)));
         leading.map(|(living, _)| living.system.clone()).collect()
     };
-    let played: Vec<&Played> = livings.iter().flat_map(|living| &living.played).collect();
-    let systems = leaders(&played.iter().map(|played| &played.result).collect::<Vec<_>>());
-    let judge = |results: &[&CaseResult]| {
-        let now = leaders(results);
+    let runs: Vec<Tried> = livings.iter().flat_map(|living| living.runs.clone()).collect();
+    let systems = leaders(&runs);
+    let judge = |runs: &[Tried]| {
+        let now = leaders(runs);
         let still_lead = systems.iter().all(|system| now.contains(system));
-        Some(if still_lead { &systems } else { &now }.join(" or ") + Claim::PAYS_MOST)
+        Some(Conclusion::PaysMost(if still_lead { systems.clone() } else { now }))
     };
-    tried(bench, Claim::PaysMost { kind, systems: systems.clone() }, &played, judge)
+    tested(party, Claim::PaysMost { kind, systems: systems.clone() }, &runs, &judge)
 }
 
 /// Each character takes the way that pays most, which another ruling may change.
-fn party_rate<'a>(results: impl Iterator<Item = &'a CaseResult>) -> Estimate {
-    let mut best: IndexMap<&str, Estimate> = IndexMap::new();
-    for (character, rate) in results.filter_map(|result| Some((&result.character, weekly(result.figures.as_ref()?)))) {
-        let held = best.entry(character).or_insert(rate);
-        *held = if rate.mean > held.mean { rate } else { *held };
+fn party_pay<'a>(runs: impl Iterator<Item = &'a Tried>) -> Estimate {
+    let mut best = IndexMap::new();
+    for (class, pay) in runs.filter_map(|run| Some((run.variant.who.class(), run.get(&Metric::PayWithGoods)?))) {
+        let held = best.entry(class).or_insert(pay);
+        *held = if pay.mean > held.mean { pay } else { *held };
     }
-    average(&best.into_values().collect::<Vec<_>>())
+    average(best.into_values())
 }
 
 struct Gap<'a> {
@@ -127,28 +118,30 @@ fn widest_gap<'a>(comparison: &'a Comparison, system: &str) -> Option<Gap<'a>> {
     gaps.max_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, gap)| gap)
 }
 
-fn pace(bench: &Bench, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Result<Verdict, Diagnostics> {
-    let judge = |results: &[&CaseResult]| {
-        let [ours, theirs] = [0, 1].map(|side| results[side].figures.as_ref().and_then(time));
-        let words = match (ours, theirs?) {
-            (None, _) => "it does not reliably finish",
-            (Some(ours), theirs) if ours.mean > theirs.mean * ALIKE => "it is slower",
-            (Some(ours), theirs) if ours.mean * ALIKE < theirs.mean => "it is quicker",
-            _ => "it takes about as long",
-        };
-        Some(words.to_owned())
+fn pace(party: &Party, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Result<Verdict, Diagnostic> {
+    let judge = |runs: &[Tried]| {
+        Some(match (runs[0].get(&Metric::Duration), runs[1].get(&Metric::Duration)?) {
+            (None, _) => Conclusion::Unreliable,
+            (Some(ours), theirs) if ours.mean > theirs.mean * ALIKE => Conclusion::Slower,
+            (Some(ours), theirs) if ours.mean * ALIKE < theirs.mean => Conclusion::Quicker,
+            _ => Conclusion::AsLong,
+        })
     };
+    let runs = [own.run.clone(), other.run.clone()];
     let (system, against, outcome) = (own.system.clone(), other.system.clone(), outcome.outcome.clone());
-    tried(bench, Claim::Pace { system, against, outcome, ratio: *ratio }, &[&own.played, &other.played], judge)
+    let pace = judge(&runs).unwrap_or(Conclusion::TooCloseToCall);
+    tested(party, Claim::Pace { system, against, outcome, ratio: *ratio, pace }, &runs, &judge)
 }
 
-fn moved(bench: &Bench, moved: &Move) -> Result<Verdict, Diagnostics> {
-    let judge = |results: &[&CaseResult]| {
-        let [before, after] = [0, 1].map(|side| {
-            let own = results.iter().skip(side).step_by(2);
-            average(&own.filter_map(|result| figures(result).get(&moved.figure).copied()).collect::<Vec<_>>())
-        });
-        differ(&before, &after).then(|| if after.mean > before.mean { "it rises" } else { "it falls" }.to_owned())
+fn moved(party: &Party, moved: &Movement) -> Result<Verdict, Diagnostic> {
+    let judge = |runs: &[Tried]| {
+        let side = |first: usize| average(runs.iter().skip(first).step_by(2).filter_map(|run| run.get(&moved.figure)));
+        let (before, after) = (side(0), side(1));
+        AmongMany.differ(before, after).then_some(if after.mean > before.mean {
+            Conclusion::Rises
+        } else {
+            Conclusion::Falls
+        })
     };
-    tried(bench, Claim::Moved, &moved.played.iter().flatten().collect::<Vec<_>>(), judge)
+    tested(party, Claim::Moved, &moved.runs.concat(), &judge)
 }

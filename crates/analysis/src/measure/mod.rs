@@ -1,28 +1,20 @@
 //! Works out an expression over a case's figures, such as `gold_per_week >= 10 gp`, with how sure the answer is.
 
-mod figure;
+mod names;
 
+pub use names::{Shown, check_tallies, figures_in};
 use serde::Serialize;
 
-use super::dial::amount_of;
+use self::names::Summary;
+use super::metric::{Metric, Statistic, Unit};
+use super::parameter::amount_of;
 use super::run::CaseResult;
+use super::thresholds::ROUNDING;
+use downtime_engine::stats::Estimate;
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
-use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
+use downtime_rules::language::{Diagnostic, Field, Span, parse_expression};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::rulebook::Library;
-
-/// What a figure is counted in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Unit {
-    Gp,
-    GpPerWeek,
-    Days,
-    Share,
-    Number,
-    #[serde(serialize_with = "as_noun", untagged)]
-    Mixed(Dimension),
-}
 
 impl Unit {
     /// Pay is compared with plain money, as its name has the week in it.
@@ -49,6 +41,10 @@ pub struct Reading {
 impl Reading {
     fn exactly(value: f64, unit: Option<Unit>) -> Self {
         Self { value, low: value, high: value, unit }
+    }
+
+    pub fn of(estimate: Estimate, unit: Option<Unit>) -> Self {
+        Self { value: estimate.mean, low: estimate.low(), high: estimate.high(), unit }
     }
 
     fn of_dimension(self, dimension: Dimension) -> Self {
@@ -94,7 +90,7 @@ pub struct Judged {
     pub room: f64,
 }
 
-/// Reads an expression as it is typed after a flag, where `=` compares.
+/// Reads an expression that is typed on its own, where `=` compares.
 pub fn parse(text: &Span) -> Result<Expr, Diagnostic> {
     let source = &text.source.text;
     let is_lone = |at: &usize| !source[..*at].ends_with(['=', '<', '>', '!']) && !source[at + 1..].starts_with('=');
@@ -104,34 +100,105 @@ pub fn parse(text: &Span) -> Result<Expr, Diagnostic> {
     parse_expression(&whole.slice(text.range().start..text.range().end + 1))
 }
 
-/// The figures of one case, ready to be read.
+/// The figures of one case, ready to be read. An expression's names have to pass [`check_tallies`] too.
 #[derive(Clone, Copy)]
 pub struct Gauge<'a> {
-    pub result: &'a CaseResult,
-    pub library: &'a Library,
+    result: &'a CaseResult,
+    library: &'a Library,
+    /// Whether an interval is opened on the side that the trials show nothing about, as a verdict needs.
+    is_judging: bool,
 }
 
-impl Gauge<'_> {
+impl<'a> Gauge<'a> {
+    pub fn new(result: &'a CaseResult, library: &'a Library) -> Self {
+        Self { result, library, is_judging: false }
+    }
+
+    fn is_constant(&self, expr: &Expr) -> bool {
+        figures_in(expr, self.library).is_empty()
+    }
+
     pub fn read(&self, expr: &Expr) -> Result<Reading, Diagnostic> {
-        if let Some(path) = path(expr) {
-            return figure::read(self, &path, &expr.span);
+        if let Some((metric, summary)) = names::figure(expr, self.library).transpose()? {
+            return self.figure(&metric, summary, &expr.span);
+        }
+        if let Some((total, days)) = names::per_period(expr, self.library) {
+            return self.each_period(total, days);
         }
         match &expr.kind {
             ExprKind::Binary(operator, ..) if is_condition(*operator) => {
                 Err(Diagnostic::at(&expr.span, "this needs a figure, and not a condition")
                     .help("write it like `gold_per_week` or `days.p95`"))
             }
-            ExprKind::Negate(inner) if !figures_in(inner).is_empty() => {
-                Ok(Reading::exactly(0.0, None).with(self.read(inner)?, |a, b| a - b))
-            }
-            ExprKind::Binary(operator, left, right) if !figures_in(expr).is_empty() => {
+            ExprKind::Negate(inner) => Ok(Reading::exactly(0.0, None).with(self.read(inner)?, |a, b| a - b)),
+            ExprKind::Binary(operator, left, right) if !self.is_constant(expr) => {
                 self.combine(*operator, left, right, &expr.span)
             }
-            _ if !figures_in(expr).is_empty() => Err(unsupported(&expr.span)),
+            _ if !self.is_constant(expr) => Err(unsupported(&expr.span)),
             _ => {
                 let amount = amount_of(expr, self.library)?;
                 Ok(Reading::exactly(amount.number.to_f64(), None).of_dimension(amount.dimension))
             }
+        }
+    }
+
+    fn figure(&self, metric: &Metric, summary: Summary, span: &Span) -> Result<Reading, Diagnostic> {
+        let figures = self.result.figures.as_ref();
+        let unit = match metric {
+            Metric::Count(name) => match figures.and_then(|figures| figures.tallies.get(name)) {
+                Some(tally) if tally.money => Some(Unit::Gp),
+                tally => tally.filter(|tally| tally.any > 0.0).map(|_| Unit::Number),
+            },
+            _ => Some(metric.unit()),
+        };
+        let (measure, share) = match metric.statistic(self.result) {
+            None => return Ok(Reading::exactly(f64::NAN, unit)),
+            Some(Statistic::Mean(estimate)) => return Ok(Reading::of(estimate, unit)),
+            Some(Statistic::Share(it)) => return Ok(Reading { value: it.p, low: it.low, high: it.high, unit }),
+            Some(Statistic::PerTrial(measure, share)) => (measure, share),
+        };
+        let trials = figures.and_then(|figures| figures.trials).map(|trials| (trials as f64 * share).ceil() as u64);
+        let unseen = if self.is_judging && trials.is_some() { f64::INFINITY } else { 0.0 };
+        let mut reading = match summary {
+            Summary::Mean => Reading::of(measure.estimate(), unit),
+            Summary::Least => Reading { low: measure.min - unseen, ..Reading::exactly(measure.min, unit) },
+            Summary::Most => Reading { high: measure.max + unseen, ..Reading::exactly(measure.max, unit) },
+            Summary::Quantile(below) => {
+                let problem = || Diagnostic::at(span, "this takes too many different values to be solved exactly");
+                let all = measure
+                    .distribution
+                    .as_ref()
+                    .ok_or_else(|| problem().help("leave out `exact` to sample it").naming(&[Field::Exact]))?;
+                let value = all.quantile(below).unwrap_or(f64::NAN);
+                let (low, high) =
+                    trials.and_then(|trials| all.quantile_interval(below, trials)).unwrap_or((value, value));
+                Reading { value, low, high, unit }
+            }
+        };
+        // The trials that the horizon stopped could have taken any time at all.
+        let is_cut_short = summary == Summary::Mean || reading.high >= self.result.horizon;
+        if self.is_judging && *metric == Metric::Days && self.result.falls_short().is_some() && is_cut_short {
+            reading.high = f64::INFINITY;
+        }
+        Ok(reading)
+    }
+
+    /// `failures per week` is the count for each week that passes, and not the whole count over seven days.
+    fn each_period(&self, total: &Expr, days: f64) -> Result<Reading, Diagnostic> {
+        let mean = |metric| self.figure(&metric, Summary::Mean, &total.span);
+        let weekly = match Shown::new(total, self.library).metric {
+            Some(Metric::Gold) => mean(Metric::Pay)?,
+            Some(Metric::NetWorth) => mean(Metric::PayWithGoods)?,
+            _ => self.read(total)?.with(mean(Metric::Days)?, |total, days| 7.0 * total / days),
+        };
+        let each = weekly.with(Reading::exactly(days / 7.0, None), |weekly, weeks| weekly * weeks);
+        match self.read(total)?.unit {
+            Some(Unit::GpPerWeek | Unit::Share) => {
+                let problem = Diagnostic::at(&total.span, format!("`{}` is not a total", total.span.text()));
+                Err(problem.help("leave out the period after it"))
+            }
+            Some(Unit::Gp) if days == 7.0 => Ok(Reading { unit: Some(Unit::GpPerWeek), ..each }),
+            unit => Ok(Reading { unit, ..each }),
         }
     }
 
@@ -157,7 +224,7 @@ impl Gauge<'_> {
     /// Two readings that can be compared or added.
     pub fn alike(&self, left: &Expr, right: &Expr) -> Result<(Reading, Reading), Diagnostic> {
         let (a, b) = (self.read(left)?, self.read(right)?);
-        let is_nothing = |side: &Expr, reading: &Reading| reading.value == 0.0 && figures_in(side).is_empty();
+        let is_nothing = |side: &Expr, reading: &Reading| reading.value == 0.0 && self.is_constant(side);
         let Some((first, second)) = a.unit.zip(b.unit).filter(|_| !is_nothing(left, &a) && !is_nothing(right, &b))
         else {
             return Ok((a, b));
@@ -170,10 +237,10 @@ impl Gauge<'_> {
             _ => "give both sides the same unit",
         };
         let problem = match (first, second) {
-            (Unit::Share, Unit::Number) if b.value > 1.0 && figures_in(right).is_empty() => {
+            (Unit::Share, Unit::Number) if b.value > 1.0 && self.is_constant(right) => {
                 format!("`{one}` is a share, so it is never as much as {other}")
             }
-            (Unit::Gp, Unit::GpPerWeek) if figures_in(right).is_empty() => {
+            (Unit::Gp, Unit::GpPerWeek) if self.is_constant(right) => {
                 format!("`{one}` is money, but `{other}` is a rate")
             }
             _ if first.dimension() == second.dimension() => return Ok((a, b)),
@@ -184,8 +251,13 @@ impl Gauge<'_> {
 
     /// A limit inside a figure's interval is too close to call. A figure that the case lacks misses any limit.
     pub fn judge(&self, expr: &Expr) -> Result<Judged, Diagnostic> {
+        self.judge_widened(expr, 1.0)
+    }
+
+    /// The same with every interval so many times as wide.
+    pub fn judge_widened(&self, expr: &Expr, times: f64) -> Result<Judged, Diagnostic> {
         let (operator, left, right) = match &expr.kind {
-            ExprKind::Not(inner) => return self.judge(inner).map(opposite),
+            ExprKind::Not(inner) => return self.judge_widened(inner, times).map(opposite),
             ExprKind::Binary(operator, left, right) if is_condition(*operator) => (*operator, left, right),
             _ => {
                 self.read(expr)?;
@@ -194,26 +266,26 @@ impl Gauge<'_> {
             }
         };
         if let Operator::And | Operator::Or = operator {
-            let (a, b) = (self.judge(left)?, self.judge(right)?);
+            let (a, b) = (self.judge_widened(left, times)?, self.judge_widened(right, times)?);
             return Ok(match operator {
                 Operator::And => Judged { verdict: a.verdict.min(b.verdict), room: a.room.min(b.room) },
                 _ => Judged { verdict: a.verdict.max(b.verdict), room: a.room.max(b.room) },
             });
         }
-        let (a, b) = self.alike(left, right)?;
+        let (a, b) = Self { is_judging: true, ..*self }.alike(left, right)?;
         let gap = a.with(b, |a, b| a - b);
         if gap.known().is_none() {
             return Ok(Judged { verdict: Verdict::Missed, room: f64::NEG_INFINITY });
         }
         let size = a.value.abs() + b.value.abs();
-        // An exact figure still carries rounding error.
-        let (slack, room) = (1e-9 * size.max(1.0), gap.value / size.max(f64::MIN_POSITIVE));
+        let [low, high] = [gap.low, gap.high].map(|end| gap.value + times * (end - gap.value));
+        let (slack, room) = (ROUNDING * size.max(1.0), gap.value / size.max(f64::MIN_POSITIVE));
         let judged = |sure: bool, possible: bool, room| {
             let unsure = if possible { Verdict::TooCloseToCall } else { Verdict::Missed };
             Judged { verdict: if sure { Verdict::Met } else { unsure }, room }
         };
-        let at_least = judged(gap.low >= -slack, gap.high >= -slack, room);
-        let at_most = judged(gap.high <= slack, gap.low <= slack, -room);
+        let at_least = judged(low >= -slack, high >= -slack, room);
+        let at_most = judged(high <= slack, low <= slack, -room);
         let equal = Judged { verdict: at_least.verdict.min(at_most.verdict), room: -room.abs() };
         Ok(match operator {
             Operator::AtLeast => at_least,
@@ -244,33 +316,4 @@ fn is_condition(operator: Operator) -> bool {
 fn unsupported(span: &Span) -> Diagnostic {
     Diagnostic::at(span, "this cannot be done with a result's figures")
         .help("use `+`, `-`, `*` and `/`, and name a statistic after a dot, as in `days.p95`")
-}
-
-/// `gold.p5` as its two words. A unit, as in `per week`, is not a figure.
-fn path(expr: &Expr) -> Option<Vec<Name>> {
-    match &expr.kind {
-        ExprKind::Word(name)
-            if matches!(&**name, "gold" | "days") || downtime_rules::quantity::Amount::unit(name).is_none() =>
-        {
-            Some(vec![name.clone()])
-        }
-        ExprKind::Field(owner, word) => Some([path(owner)?, vec![word.name.clone()]].concat()),
-        _ => None,
-    }
-}
-
-/// Each figure that an expression names, once.
-pub fn figures_in(expr: &Expr) -> Vec<&Expr> {
-    let mut found: Vec<&Expr> = Vec::new();
-    let inner = if path(expr).is_some() { vec![expr] } else { expr.parts().into_iter().flat_map(figures_in).collect() };
-    for figure in inner {
-        if !found.iter().any(|known| path(known) == path(figure)) {
-            found.push(figure);
-        }
-    }
-    found
-}
-
-fn as_noun<S: serde::Serializer>(dimension: &Dimension, out: S) -> Result<S::Ok, S::Error> {
-    out.serialize_str(dimension.noun())
 }

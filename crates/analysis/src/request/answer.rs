@@ -31,11 +31,8 @@ pub enum Depth {
     Report,
 }
 
-/// Its JSON leaves out the byline.
-#[derive(Debug, Serialize)]
-#[serde(transparent)]
+#[derive(Debug)]
 pub struct Answer {
-    #[serde(skip)]
     pub byline: Byline,
     pub answered: Answered,
 }
@@ -48,8 +45,7 @@ pub struct Byline {
     pub notes: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
+#[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "an answer has only one")]
 pub enum Answered {
     Run(RunAnswer),
@@ -70,16 +66,15 @@ pub struct RunAnswer {
     pub review: Review,
     #[serde(skip)]
     pub review_for_report: Review,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip)]
     pub analyses: Vec<SectionAnswer>,
 }
 
 /// The answer to one of a scenario's `[[analyses]]`.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct SectionAnswer {
     pub ask: Ask,
     pub heading: Option<String>,
-    #[serde(skip)]
     pub notes: Option<String>,
     pub result: Answer,
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Ask, Request};
-use crate::dial::Pick;
+use crate::pick::Pick;
 use crate::run::{Approach, Precision, Settings};
 use downtime_rules::language::syntax::{ExprKind, Word};
 use downtime_rules::language::{Diagnostic, Field, Name, Span, parse_expression};

@@ -1,26 +1,47 @@
 //! What an activity takes and gives, as far as its rules show without running them, and so which ones chain.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 
-use super::{Move, Plan};
 use crate::reach::Reach;
+use crate::sketch::{LEVEL, whole};
+use crate::variant::Action;
+use crate::yardsticks::Yardsticks;
+use downtime_engine::Line;
 use downtime_rules::language::Name;
-use downtime_rules::language::syntax::{Activity, Expr, ExprKind, Operator, PossessionKind, StatementKind};
+use downtime_rules::language::syntax::{Activity, Choices, Expr, ExprKind, Operator, PossessionKind, StatementKind};
 use downtime_rules::rulebook::{Library, Rulebook};
 
 const MOST_CHAINS: usize = 24;
-const LONGEST_CHAIN: usize = 4;
+pub const LONGEST_CHAIN: usize = 4;
+/// How far above its starting value a rulebook's own number is raised to meet a requirement.
+const MOST_RAISE: i64 = 19;
 
 pub struct Pursuit<'a> {
+    library: &'a Library,
     pub book: &'a Rulebook,
     pub activity: &'a Activity,
-    pub reach: Reach<'a>,
+    reach: Reach<'a>,
     /// How it is done unless a search says otherwise.
-    pub usual: Move,
+    pub usual: Action,
     /// The stock that it adds to or sets.
-    pub gives: IndexSet<&'a Name>,
+    gives: IndexSet<&'a Name>,
     /// The stock that it uses up or sets.
     takes: IndexSet<&'a Name>,
+}
+
+/// The parts of a character that an activity may read.
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    pub traits: Vec<Name>,
+    /// Those that it names outright.
+    pub skills: Vec<Name>,
+    /// Those that it names only through a list, such as `tools`.
+    pub listed_skills: Vec<Name>,
+    /// Whole numbers and abilities, each from its starting value to the most that is worth trying.
+    pub numbers: Vec<(Name, RangeInclusive<i64>)>,
 }
 
 impl<'a> Pursuit<'a> {
@@ -52,7 +73,7 @@ impl<'a> Pursuit<'a> {
                 _ => {}
             }
         }
-        Self { book, activity, usual: Move::new(&book.name, &activity.name.name), reach, gives, takes }
+        Self { library, book, activity, usual: Action::new(&book.name, &activity.name.name), reach, gives, takes }
     }
 
     pub fn name(&self) -> &'a Name {
@@ -64,29 +85,111 @@ impl<'a> Pursuit<'a> {
     }
 
     pub fn earns(&self) -> bool {
-        self.reach.first(|kind| matches!(kind, StatementKind::Earn(_))).is_some()
+        self.has(|kind| matches!(kind, StatementKind::Earn(_)))
+    }
+
+    /// Whether its rules ever take gold or goods.
+    pub fn has_costs(&self) -> bool {
+        self.has(|kind| {
+            matches!(
+                kind,
+                StatementKind::Pay(_) | StatementKind::Use { .. } | StatementKind::Spend { cost: Some(_), .. }
+            )
+        })
+    }
+
+    /// Whether it makes or uses several things at once.
+    pub fn has_batches(&self) -> bool {
+        self.has(|kind| {
+            matches!(kind, StatementKind::Gain { amount: Some(_), .. } | StatementKind::Use { amount: Some(_), .. })
+        })
+    }
+
+    /// Whether a flat bonus on every check changes it.
+    pub fn makes_checks(&self) -> bool {
+        self.reach.reads("flat_bonus")
+    }
+
+    pub fn reads_purse(&self) -> bool {
+        self.reach.reads("gold")
+    }
+
+    /// Whether it reads a tally, or something that another activity gives.
+    pub fn follows_from(&self, all: &[Self]) -> bool {
+        let is_given = |name| all.iter().any(|other| other.usual != self.usual && other.gives.contains(name));
+        self.reach.words().any(|(_, name)| is_given(name) || self.book.tallies.contains_key(name))
+    }
+
+    fn has(&self, wanted: impl Fn(&StatementKind) -> bool) -> bool {
+        self.reach.first(wanted).is_some()
+    }
+
+    /// The first such statement, or else the activity's own line.
+    pub fn line(&self, wanted: impl Fn(&StatementKind) -> bool) -> Line {
+        Line::from(self.reach.first(wanted).map_or(&self.activity.name.span, |found| &found.span))
+    }
+
+    pub fn earning_line(&self) -> Line {
+        self.line(|kind| matches!(kind, StatementKind::Earn(_)))
+    }
+
+    /// Whether a number is the basics' own, and so one that stock characters have.
+    pub fn is_basic(&self, name: &Name) -> bool {
+        let basic = self.library.basics().possessions.get(name);
+        basic.zip(self.book.possessions.get(name)).is_some_and(|(basic, own)| Arc::ptr_eq(basic, own))
+    }
+
+    pub fn needs(&self) -> Needs {
+        let (book, names, ceilings) = (self.book, self.reach.names(), Yardsticks(self.library).ceilings());
+        let skills: Vec<Name> = names.iter().copied().filter(|name| book.skills.contains_key(*name)).cloned().collect();
+        let lists = names.iter().filter_map(|name| book.skill_lists.get(*name));
+        let listed_skills: Vec<Name> = lists.flatten().cloned().collect();
+        let used = if skills.is_empty() { &listed_skills[..listed_skills.len().min(1)] } else { &skills[..] };
+        let behind_skills = used.iter().filter_map(|skill| book.skills.get(skill)?.as_ref());
+        let held = (names.iter().copied().chain(behind_skills))
+            .filter_map(|name| book.possessions.get(name).or_else(|| book.ability(name)));
+        let (mut traits, mut numbers) = (IndexSet::new(), IndexSet::new());
+        for found in held {
+            let name = found.name.name.clone();
+            let limit = match &found.limits {
+                Some(Choices::Range(_, high)) => high.as_ref().and_then(whole),
+                Some(listed) => listed.values().into_iter().filter_map(whole).max(),
+                None => None,
+            };
+            match (found.kind, found.start.as_ref().map_or(Some(0), whole)) {
+                (PossessionKind::Trait, _) => drop(traits.insert(name)),
+                (PossessionKind::Ability | PossessionKind::Number, Some(start)) => {
+                    let top = match self.is_basic(&name) {
+                        true if &*name == LEVEL => ceilings.level,
+                        true if found.kind == PossessionKind::Ability => ceilings.ability,
+                        _ => start.saturating_add(MOST_RAISE),
+                    };
+                    numbers.insert((name, start..=top.min(limit.unwrap_or(top)).max(start)));
+                }
+                _ => {}
+            }
+        }
+        Needs { traits: Vec::from_iter(traits), skills, listed_skills, numbers: Vec::from_iter(numbers) }
     }
 
     fn teaches(&self) -> bool {
-        self.reach.first(|kind| matches!(kind, StatementKind::Learn { .. })).is_some()
+        self.has(|kind| matches!(kind, StatementKind::Learn { .. }))
     }
 
     /// Whether none of its time is work, so that it can run beside another activity.
     pub fn runs_itself(&self) -> bool {
-        self.reach.first(|kind| matches!(kind, StatementKind::Spend { worked: true, .. })).is_none()
-            && self.reach.first(|kind| matches!(kind, StatementKind::Spend { .. })).is_some()
+        !self.has(|kind| matches!(kind, StatementKind::Spend { worked: true, .. }))
+            && self.has(|kind| matches!(kind, StatementKind::Spend { .. }))
     }
 
     /// The shortest run that shows its weekly rate: one attempt, unless an attempt can change the next.
-    pub fn steady(&self) -> Plan {
+    pub fn steady(&self) -> Action {
         let lasting = |kind: &StatementKind| match kind {
             StatementKind::Assign { target, .. } => self.book.possessions.contains_key(&target.name),
             kind => matches!(kind, StatementKind::Gain { .. }),
         };
-        let remembers = self.reach.first(lasting).is_some()
-            || self.teaches()
-            || ["gold", "elapsed"].iter().any(|word| self.reach.reads(word));
-        Plan::of([if remembers && self.is_income() { self.usual.clone() } else { self.usual.clone().once() }])
+        let remembers = self.has(lasting) || self.teaches() || self.reads_purse() || self.reach.reads("elapsed");
+        if remembers && self.is_income() { self.usual.clone() } else { self.usual.once() }
     }
 
     /// Whether it gives something that `other` reads and does not use up, such as a tool or a shop.
@@ -114,14 +217,20 @@ impl<'a> Pursuit<'a> {
 
 /// Chains in which each activity uses up what the next one makes, such as selling and then crafting. That is the order
 /// of a strategy's steps, since the first that can start does.
-pub fn chains<'p, 'a>(all: &'p [Pursuit<'a>], ends: impl Fn(&Pursuit) -> bool) -> Vec<Vec<&'p Pursuit<'a>>> {
+///
+/// The shortest come first. The flag says that there were too many, and so some are left out.
+pub fn chains<'p, 'a>(all: &'p [Pursuit<'a>], ends: impl Fn(&Pursuit) -> bool) -> (Vec<Vec<&'p Pursuit<'a>>>, bool) {
     let mut chains: Vec<Vec<&Pursuit>> = all.iter().filter(|last| ends(last)).map(|last| vec![last]).collect();
     let (alone, mut next) = (chains.len(), 0);
-    while let Some(chain) = chains.get(next).filter(|_| chains.len() < alone + MOST_CHAINS).cloned() {
+    while let Some(chain) = chains.get(next).filter(|chain| chain.len() < LONGEST_CHAIN) {
         next += 1;
         let is_new = |maker: &&Pursuit| chain.iter().all(|link| link.usual != maker.usual);
         let makers = all.iter().filter(is_new).filter(|maker| maker.supplies(chain[chain.len() - 1]));
-        chains.extend(makers.filter(|_| chain.len() < LONGEST_CHAIN).map(|maker| [&chain[..], &[maker]].concat()));
+        let longer: Vec<_> = makers.map(|maker| [&chain[..], &[maker]].concat()).collect();
+        if chains.len() >= alone + MOST_CHAINS && !longer.is_empty() {
+            return (chains.split_off(alone), true);
+        }
+        chains.extend(longer);
     }
-    chains.split_off(alone)
+    (chains.split_off(alone), false)
 }

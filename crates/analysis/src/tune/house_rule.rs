@@ -1,10 +1,9 @@
 //! A tuned value, as a rulebook that extends the original.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::Tuning;
-use crate::dial::Kind;
+use crate::parameter::{Slot, holds};
 use downtime_rules::language::syntax::{Choices, Ruling};
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
 use downtime_rules::rulebook::{Library, Rulebook, Table};
@@ -21,17 +20,17 @@ pub struct HouseRule {
 impl HouseRule {
     /// The file that would be saved at `path`, once it has been seen to load.
     pub fn new(tuning: &Tuning, scenario: &Scenario, path: &Path) -> Result<Self, Diagnostics> {
-        let (dial, library, name) = (&tuning.vary, &scenario.library, Library::name_of(path));
+        let (parameter, library, name) = (&tuning.vary, &scenario.library, Library::name_of(path));
         if library.get(&name).is_some() || is_builtin(&name) || path.extension().is_none_or(|ending| ending != "md") {
             let problem = Diagnostic::new(format!("a house rule cannot be saved as `{}`", path.display()));
             return Err(problem.help("give it a name that no rulebook has, ending in `.md`").into());
         }
-        let change = |book: &Rulebook| match &dial.kind {
-            Kind::Ruling { rulebook, name } => {
+        let change = |book: &Rulebook| match &parameter.slot {
+            Slot::Ruling { rulebook, name } => {
                 let original = library.get(rulebook)?.rulings.get(name)?;
-                book.rulings.get(name).filter(|held| Arc::ptr_eq(held, original)).map(|found| ruling(found, tuning))
+                holds(book, original).then(|| ruling(original, tuning))
             }
-            Kind::Cell { table, row, column } => {
+            Slot::Cell { table, row, column } => {
                 let held = book.tables.get(&table.name).filter(|held| held.origin == table.origin)?;
                 Some(format!("```\n\n{}", changed_table(held, (*row, *column), &tuning.nearest.text)))
             }
@@ -40,13 +39,16 @@ impl HouseRule {
         let steps = scenario.cases().swap_remove(tuning.tuned).strategy.steps;
         let found = steps.iter().find_map(|step| Some((step, change(library.get(&step.rulebook)?)?)));
         let (step, change) = found.ok_or_else(|| {
-            Diagnostic::at(&dial.span, "a house rule can change only a ruling or a table of the rulebook that is run")
-                .help(format!("leave out `--write`, and set it to {} in the scenario", tuning.nearest.text))
+            Diagnostic::at(
+                &parameter.span,
+                "a house rule can change only a ruling or a table of the rulebook that is run",
+            )
+            .help(format!("set it to {} in the scenario instead", tuning.nearest.text))
         })?;
         let text = format!(
             "# House rule: {}\n\nEverything is as in `{parent}`, except that `{}` is {}.\n\n```downtime\nextends {parent}\n{change}",
             name.words(),
-            dial.name,
+            parameter.name,
             tuning.nearest.text,
             parent = step.rulebook,
         );

@@ -1,16 +1,21 @@
 //! Which value gives the answer that I want?
 
 mod house_rule;
-mod search;
+mod solver;
+
+use std::sync::{Mutex, PoisonError};
 
 pub use house_rule::HouseRule;
-use search::{Probe, Search};
 use serde::Serialize;
+use solver::{Point, Solver};
 
-use super::dial::{Dial, Kind, Pick, Position, Values, turned};
-use super::measure::{self, Gauge, Reading, Verdict, figures_in};
+use super::measure::{self, Gauge, Reading, Shown, Verdict, check_tallies, figures_in};
+use super::parameter::{Literal, Parameter, Slot, Values, varied};
+use super::pick::Pick;
 use super::plausible::{Plausible, Swing};
 use super::run::{self, CaseResult, Run, Settings, run_case};
+use super::runner::Tried;
+use super::thresholds::{NEAR_ENOUGH, ROUNDING, SHOWN_NEAR};
 use downtime_engine::parallel;
 use downtime_engine::{KnobChoices, Watch};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
@@ -18,8 +23,8 @@ use downtime_rules::language::{Diagnostic, Diagnostics, Span};
 use downtime_rules::rulebook::Library;
 use downtime_rules::scenario::{Case, Scenario};
 
-/// A figure within this share of what is wanted is equal to it, as no designer wants a price to six digits.
-const NEAR_ENOUGH: f64 = 0.005;
+/// A search asks for this many times the usual margin, so that fresh dice bear out the value that it stops at.
+const CAUTION: f64 = 2.0;
 /// The cases that are not tuned have no more trials than this.
 const OTHERS_TRIALS: u64 = 10_000;
 
@@ -29,7 +34,7 @@ pub struct Request {
     pub vary: Span,
     /// `gold_per_week = 14 gp`, or any condition that a target can have.
     pub target: Span,
-    /// The case to tune is the first of these that the dial changes.
+    /// The case to tune is the first of these that the parameter changes.
     pub pick: Pick,
     /// Whether to find how far the other rulings move the tuned figure.
     pub swings: bool,
@@ -40,14 +45,16 @@ pub struct Tuning {
     /// In gp or days, or the text of a value that is not an amount. `None` if no value meets the target.
     pub value: Option<serde_json::Value>,
     pub met: bool,
+    /// Of the figures at `nearest`, from dice that the search did not use.
+    pub verdict: Verdict,
     /// The value that meets the target, or else comes nearest.
-    pub nearest: Position,
-    pub vary: Dial,
+    pub nearest: Literal,
+    pub vary: Parameter,
     pub target: String,
     pub character: String,
     pub strategy: String,
     /// The first figure that the target names.
-    pub figure: String,
+    pub figure: Shown,
     /// What that figure has to be, for a target that is an equation.
     pub wanted: Option<f64>,
     /// Whether the value is among the ruling's plausible ones, if it has any.
@@ -55,7 +62,7 @@ pub struct Tuning {
     /// Each case of the scenario, before and after.
     pub cases: Vec<Effect>,
     /// The values that the search ran, and the figure at each.
-    pub tried: Vec<(Position, Reading)>,
+    pub tried: Vec<(Literal, Reading)>,
     /// Whether the figure crosses the target somewhere else too.
     pub other_solutions: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -77,169 +84,201 @@ pub struct Effect {
 }
 
 /// A target, as something to search for.
-struct Aim<'a> {
+struct Wanted<'a> {
     expect: &'a Expr,
     figure: &'a Expr,
+    /// For an equation, the side that the figure has to equal.
+    equals: Option<&'a Expr>,
     library: &'a Library,
 }
 
-impl Aim<'_> {
-    fn sides(&self) -> Option<(&Expr, &Expr)> {
-        let ExprKind::Binary(Operator::Equal, left, right) = &self.expect.kind else { return None };
-        Some(if figures_in(left).is_empty() { (right, left) } else { (left, right) })
-    }
-
-    fn gauge<'b>(&'b self, result: &'b CaseResult) -> Gauge<'b> {
-        Gauge { result, library: self.library }
-    }
-
-    fn probe(&self, value: &Position, result: &CaseResult) -> Result<Probe, Diagnostic> {
-        let (gauge, value) = (self.gauge(result), value.clone());
-        let figure = gauge.read(self.figure)?;
-        // A time that the horizon cut short is not how long the project takes.
-        let is_cut_short = result.falls_short().is_some() && self.figure.span.text() == "days";
-        let Some((left, right)) = self.sides() else {
-            let judged = gauge.judge(self.expect)?;
-            let meets = judged.verdict == Verdict::Met && !is_cut_short;
-            // The search closes in on where the target is surely met, which is just inside where it seems to be.
-            let gap = if meets { judged.room.max(0.0) } else { -judged.room.abs().max(1e-9) };
-            return Ok(Probe { value, figure, gap, meets, settled: meets && gap < NEAR_ENOUGH / 20.0 });
+impl<'a> Wanted<'a> {
+    fn new(expect: &'a Expr, library: &'a Library) -> Result<Self, Diagnostic> {
+        let problem = || Diagnostic::at(&expect.span, "this target names no figure");
+        let first = figures_in(expect, library).first().copied();
+        let first = first.ok_or_else(|| problem().help("write it like `gold_per_week = 14 gp`"))?;
+        let (figure, equals) = match &expect.kind {
+            ExprKind::Binary(Operator::Equal, left, right) if figures_in(left, library).is_empty() => {
+                (&**right, Some(&**left))
+            }
+            ExprKind::Binary(Operator::Equal, left, right) => (&**left, Some(&**right)),
+            _ => (first, None),
         };
-        let (found, wanted) = gauge.alike(left, right)?;
-        let (gap, noise) = (found.value - wanted.value, found.margin() + wanted.margin());
-        let near = NEAR_ENOUGH * wanted.value.abs() + 1e-9;
-        let meets = gap.abs() <= near.max(noise) && !is_cut_short;
-        Ok(Probe { value, figure, gap, meets, settled: meets && gap.abs() <= (near / 10.0).max(noise / 3.0) })
+        Ok(Self { expect, figure, equals, library })
+    }
+
+    fn read(&self, result: &CaseResult) -> Result<Reading, Diagnostic> {
+        Gauge::new(result, self.library).read(self.figure)
+    }
+
+    /// For an equation: how far the figure is above what is wanted, the margin of that, and the size of what is wanted.
+    fn miss(&self, result: &CaseResult) -> Result<Option<[f64; 3]>, Diagnostic> {
+        let sides = self.equals.map(|other| Gauge::new(result, self.library).alike(self.figure, other)).transpose()?;
+        Ok(sides.map(|(found, it)| [found.value - it.value, found.margin() + it.margin(), it.value.abs()]))
+    }
+
+    fn point(&self, value: &Literal, result: &CaseResult) -> Result<Point, Diagnostic> {
+        let (figure, value) = (self.read(result)?, value.clone());
+        let Some([gap, noise, size]) = self.miss(result)? else {
+            let judged = Gauge::new(result, self.library).judge_widened(self.expect, CAUTION)?;
+            let meets = judged.verdict == Verdict::Met;
+            // The search closes in on where the target is surely met, which is just inside where it seems to be.
+            let gap = if meets { judged.room.max(0.0) } else { -judged.room.abs().max(ROUNDING) };
+            return Ok(Point { value, figure, gap, meets, settled: meets && gap < NEAR_ENOUGH / 20.0 });
+        };
+        let near = NEAR_ENOUGH * size + ROUNDING;
+        let meets = gap.abs() <= near.max(noise) && Shown::new(self.figure, self.library).cut_short(result).is_none();
+        Ok(Point { value, figure, gap, meets, settled: meets && gap.abs() <= (near / 10.0).max(noise / 3.0) })
+    }
+
+    /// What a fresh run shows of the value that the search found. Nearness to 0 is a share of the figure `before`.
+    fn verdict(&self, found: &Point, before: &CaseResult, after: &CaseResult) -> Result<Verdict, Diagnostic> {
+        let Some([gap, noise, size]) = self.miss(after)? else {
+            return Ok(Gauge::new(after, self.library).judge(self.expect)?.verdict);
+        };
+        let size = if size > 0.0 { size } else { self.read(before)?.known().map_or(0.0, f64::abs) };
+        let is_possible = found.meets || self.point(&found.value, after)?.meets;
+        Ok(match gap.abs() + noise <= SHOWN_NEAR * size + ROUNDING {
+            _ if !is_possible => Verdict::Missed,
+            true => Verdict::Met,
+            false => Verdict::TooCloseToCall,
+        })
     }
 }
 
 pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: &Watch) -> Result<Tuning, Diagnostics> {
-    let (dial, expect) = (Dial::parse(&request.vary, scenario)?, measure::parse(&request.target)?);
-    let figure = figures_in(&expect).first().copied().ok_or_else(|| {
-        Diagnostic::at(&request.target, "this target names no figure").help("write it like `gold_per_week = 14 gp`")
-    })?;
-    let mut aim = Aim { expect: &expect, figure, library: &scenario.library };
-    if let ExprKind::Binary(Operator::Equal, left, right) = &expect.kind {
-        aim.figure = if figures_in(left).is_empty() { right } else { left };
-    }
+    let (parameter, expect) = (Parameter::parse(&request.vary, scenario)?, measure::parse(&request.target)?);
+    let library = &scenario.library;
+    let target = Wanted::new(&expect, library)?;
     let settings = Settings { timeline: false, ..*settings };
     let lighter = Settings { trials: settings.trials.min(OTHERS_TRIALS), precision: None, ..settings };
     let usual = scenario.cases();
     let places = request.pick.places(&usual)?;
     let before = run::run(&usual, &lighter, watch)?;
-    aim.gauge(&before.cases[0]).judge(&expect)?;
+    Gauge::new(&before.cases[0], library).judge(&expect)?;
 
-    let probe_case = |place: usize, value: &Position, settings: &Settings| -> Result<Probe, Diagnostics> {
-        Ok(aim.probe(value, &run_case(&turned(scenario, &[(&dial, value)])?[place], settings, watch)?)?)
+    // A tally may be counted at only some values, so a name that is not known yet is looked for in each run.
+    let unknown = Mutex::new(check_tallies(&expect, library, &before.cases).err());
+    let point_of = |place: usize, value: &Literal, settings: &Settings| -> Result<Point, Diagnostics> {
+        let result = run_case(&varied(scenario, &[(&parameter, value)])?[place], settings, watch)?;
+        if check_tallies(&expect, library, [&result]).is_ok() {
+            unknown.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
+        Ok(target.point(value, &result)?)
     };
-    let tuned = first_changed(&dial, &places, &usual, &before.cases, &aim, |place, value| {
-        probe_case(place, value, &lighter.after(&before.cases[place]))
+    let tuned = first_changed(&parameter, &places, &usual, &before.cases, &target, |place, value| {
+        point_of(place, value, &lighter.after(&before.cases[place]))
     });
     let settings = settings.after(&before.cases[tuned]);
     // The search has dice of its own, so that the figures given at the end are a fair test of what it found.
     let searching = Settings { seed: !settings.seed, trials: lighter.trials.max(settings.trials / 4), ..settings };
-    let probe = |value: &Position| probe_case(tuned, value, &searching);
-    let mut search = Search::new(&dial, &probe);
-    let found = find(&mut search, &dial, &scenario.library)?;
+    let point = |value: &Literal| point_of(tuned, value, &searching);
+    let mut solver = Solver::new(&parameter, &point);
+    let found = find(&mut solver, &parameter, &scenario.library)?;
     watch.advance(0)?;
-    let found =
-        found.ok_or_else(|| search.refusal.clone().unwrap_or_else(|| no_figure(&aim, &before.cases[tuned]).into()))?;
+    unknown.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)?;
+    let found = found
+        .ok_or_else(|| solver.refusal.clone().unwrap_or_else(|| no_figure(&target, &before.cases[tuned]).into()))?;
 
-    let cases = turned(scenario, &[(&dial, &found.value)])?;
+    let cases = varied(scenario, &[(&parameter, &found.value)])?;
     let again = |&(place, case): &(usize, &Case)| {
         run_case(case, &if place == tuned { settings } else { lighter.after(&before.cases[place]) }, watch)
     };
     let results = parallel::try_each(&Vec::from_iter(cases.iter().enumerate()), again)?;
     let after = Run { cases: results, ..before.clone() };
-    let read = |result: &CaseResult| aim.gauge(result).read(aim.figure);
+
     let effect = |(old, new): (&CaseResult, &CaseResult)| {
         let (character, strategy) = (new.character.clone(), new.strategy.clone());
-        Ok(Effect { character, strategy, before: read(old)?, after: read(new)? })
+        Ok(Effect { character, strategy, before: target.read(old)?, after: target.read(new)? })
     };
     let mut swings = Vec::new();
     if request.swings {
-        let plausible = Plausible::new(&cases, &after.cases, &lighter, watch);
-        swings = plausible.swings(&[tuned], |results| read(results[0]).ok()?.known())?;
-        swings.retain(|swing| format!("{}.{}", swing.rulebook, swing.ruling) != dial.name);
+        let (plausible, run) = (Plausible::new(cases.len(), OTHERS_TRIALS, &lighter, watch), &after.cases[tuned]);
+        swings = plausible.swings(&Tried::of(&cases[tuned], run), |run| target.read(run.result()?).ok()?.known())?;
+        swings.retain(|swing| !parameter.is_ruling(&swing.rulebook, &swing.ruling));
     }
-    let wanted = aim.sides().filter(|(_, right)| figures_in(right).is_empty());
-    let far_crossings = search.crossings().into_iter().filter(|(a, b)| !a.meets && !b.meets).count();
+    let wanted = target.equals.filter(|other| figures_in(other, library).is_empty());
+    let verdict = target.verdict(&found, &before.cases[tuned], &after.cases[tuned])?;
+    let met = verdict == Verdict::Met;
+    let far_crossings = solver.crossings().into_iter().filter(|(a, b)| !a.meets && !b.meets).count();
     Ok(Tuning {
-        value: found.meets.then(|| found.value.plain()),
-        met: found.meets,
-        plausible: is_plausible(&dial, &found.value, &scenario.library),
+        value: met.then(|| found.value.plain()),
+        met,
+        verdict,
+        plausible: is_plausible(&parameter, &found.value, &scenario.library),
         nearest: found.value,
         target: request.target.text().trim().to_owned(),
         character: after.cases[tuned].character.clone(),
         strategy: after.cases[tuned].strategy.clone(),
-        figure: aim.figure.span.text().to_owned(),
-        wanted: wanted.and_then(|(_, right)| aim.gauge(&after.cases[tuned]).read(right).ok()?.known()),
+        figure: Shown::new(target.figure, library),
+        wanted: wanted.and_then(|other| Gauge::new(&after.cases[tuned], library).read(other).ok()?.known()),
         cases: before.cases.iter().zip(&after.cases).map(effect).collect::<Result<_, Diagnostic>>()?,
-        tried: search.tried.iter().map(|probe| (probe.value.clone(), probe.figure)).collect(),
-        other_solutions: found.meets && wanted.is_some() && dial.scale.is_some() && far_crossings > 0,
-        vary: dial.clone(),
+        tried: solver.tried.iter().map(|point| (point.value.clone(), point.figure)).collect(),
+        other_solutions: met && wanted.is_some() && parameter.scale.is_some() && far_crossings > 0,
+        vary: parameter.clone(),
         swings,
         tuned,
         after,
     })
 }
 
-/// The first of the picked cases that the dial can change, or failing that the first of them.
+/// The first of the picked cases that the parameter can change, or failing that the first of them.
 fn first_changed(
-    dial: &Dial,
+    parameter: &Parameter,
     places: &[usize],
     cases: &[Case],
     results: &[CaseResult],
-    aim: &Aim,
-    probe: impl Fn(usize, &Position) -> Result<Probe, Diagnostics>,
+    target: &Wanted,
+    point: impl Fn(usize, &Literal) -> Result<Point, Diagnostics>,
 ) -> usize {
-    let changes = |place: &usize| match &dial.kind {
-        Kind::Ruling { rulebook, name } => {
-            results[*place].rulings.iter().any(|used| used.rulebook == **rulebook && used.name == **name)
+    let changes = |place: &usize| match &parameter.slot {
+        Slot::Ruling { .. } => {
+            results[*place].rulings.iter().any(|used| parameter.is_ruling(&used.rulebook, &used.name))
         }
-        Kind::Option(name) => cases[*place].strategy.steps.iter().any(|step| {
-            let activity = aim.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+        Slot::Option { name, .. } => cases[*place].strategy.steps.iter().any(|step| {
+            let activity = target.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
             activity.is_some_and(|activity| activity.options.iter().any(|option| option.name.name == *name))
         }),
         _ => {
-            let now = dial.now.as_ref().and_then(|now| now.number).zip(dial.scale.as_ref());
+            let now = parameter.now.as_ref().and_then(|now| now.number).zip(parameter.scale.as_ref());
             let further = now.map(|(now, scale)| scale.rounded(if now == 0.0 { 4.0 } else { now * 2.0 }, 2));
-            let usual = aim.gauge(&results[*place]).read(aim.figure).ok().and_then(|figure| figure.known());
-            further.is_none_or(|value| probe(*place, &value).is_ok_and(|probe| probe.figure.known() != usual))
+            let usual = target.read(&results[*place]).ok().and_then(|figure| figure.known());
+            further.is_none_or(|value| point(*place, &value).is_ok_and(|point| point.figure.known() != usual))
         }
     };
     places.iter().copied().find(|place| places.len() == 1 || changes(place)).unwrap_or(places[0])
 }
 
-fn find(search: &mut Search, dial: &Dial, library: &Library) -> Result<Option<Probe>, Diagnostic> {
-    let is_listed = match (&dial.asked, &dial.choices) {
+fn find(solver: &mut Solver, parameter: &Parameter, library: &Library) -> Result<Option<Point>, Diagnostic> {
+    let is_listed = match (&parameter.asked, &parameter.choices) {
         (Some(asked), _) => !matches!(asked, Values::Range { step: None, .. }),
-        (None, KnobChoices::Listed(_)) => !matches!(dial.kind, Kind::Ruling { .. }),
+        (None, KnobChoices::Listed(_)) => !matches!(parameter.slot, Slot::Ruling { .. }),
         (None, _) => false,
     };
-    let Some(scale) = dial.scale.as_ref().filter(|_| !is_listed) else {
-        search.try_each(dial.values(library)?);
-        return Ok(search.best().cloned());
+    let Some(scale) = parameter.scale.as_ref().filter(|_| !is_listed) else {
+        solver.try_each(parameter.values(library)?);
+        return Ok(solver.best().cloned());
     };
-    search.along(dial, scale);
-    let whole = search.best().cloned();
+    solver.along(parameter, scale);
+    solver.approach(scale);
+    let whole = solver.best().cloned();
     // A multiplier that happens to be whole can take a fraction. For a DC a fraction does no better, and is dropped.
-    if scale.whole && !matches!(dial.kind, Kind::Character(_)) && whole.as_ref().is_some_and(|best| !best.meets) {
-        let (fine, tried) = (scale.in_fractions(), search.tried.clone());
-        search.refine(&fine);
-        let found = search.roundest(&fine).or_else(|| search.best().filter(|best| best.meets).cloned());
-        search.tried = tried;
+    if scale.whole && !matches!(parameter.slot, Slot::Character(_)) && whole.as_ref().is_some_and(|best| !best.meets) {
+        let (fine, tried) = (scale.in_fractions(), solver.tried.clone());
+        solver.refine(&fine);
+        let found = solver.roundest(&fine).or_else(|| solver.best().filter(|best| best.meets).cloned());
+        solver.tried = tried;
         return Ok(found.or(whole));
     }
-    Ok(search.roundest(scale).or(whole))
+    Ok(solver.roundest(scale).or(whole))
 }
 
-fn is_plausible(dial: &Dial, value: &Position, library: &Library) -> Option<bool> {
-    match (&dial.kind, &dial.choices) {
-        (Kind::Ruling { .. }, KnobChoices::Listed(texts)) => Some(texts.iter().any(|text| {
-            *text == value.text || (value.number.is_some() && Position::read(text, library).number == value.number)
-        })),
-        (Kind::Ruling { .. }, KnobChoices::Range(low, high)) => {
+fn is_plausible(parameter: &Parameter, value: &Literal, library: &Library) -> Option<bool> {
+    match (&parameter.slot, &parameter.choices) {
+        (Slot::Ruling { .. }, KnobChoices::Listed(texts)) => {
+            Some(texts.iter().any(|text| Literal::read(text, library) == *value))
+        }
+        (Slot::Ruling { .. }, KnobChoices::Range(low, high)) => {
             let number = &value.amount()?.number;
             Some(low.iter().all(|low| low.number <= *number) && high.iter().all(|high| *number <= high.number))
         }
@@ -247,11 +286,11 @@ fn is_plausible(dial: &Dial, value: &Position, library: &Library) -> Option<bool
     }
 }
 
-fn no_figure(aim: &Aim, result: &CaseResult) -> Diagnostic {
+fn no_figure(target: &Wanted, result: &CaseResult) -> Diagnostic {
     let problem =
-        Diagnostic::at(&aim.figure.span, format!("`{}` has no such figure at any value tried", result.strategy));
+        Diagnostic::at(&target.figure.span, format!("`{}` has no such figure at any value tried", result.strategy));
     problem.help(match &result.ineligible {
         Some(reason) => format!("the character {reason}"),
-        None => "no trial finishes, or no time passes: `downtime run` shows which".into(),
+        None => "no trial finishes, or no time passes: run the case to see which".into(),
     })
 }

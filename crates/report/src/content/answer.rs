@@ -1,4 +1,6 @@
-//! Any answer as a summary, a report or a table of figures.
+//! Any answer as a summary, a report, JSON or a table of figures.
+
+use serde_json::{Value, json};
 
 use super::{Method, audit, best, compare, run, sweep, trace, tune};
 use crate::{Data, Document};
@@ -36,6 +38,26 @@ pub fn report(answer: &Answer, method: &Method) -> Document {
         Answered::Best(result) => best::full(result, method),
         Answered::Compare(result) => compare::full(result, method),
         Answered::Audit(result) => audit::full(result, method),
+    }
+}
+
+pub fn json(answer: &Answer) -> Value {
+    match &answer.answered {
+        Answered::Run(result) => {
+            let section =
+                |it: &SectionAnswer| json!({ "ask": it.ask, "heading": it.heading, "result": json(&it.result) });
+            let mut run = json!(result);
+            if !result.analyses.is_empty() {
+                run["analyses"] = result.analyses.iter().map(section).collect();
+            }
+            run
+        }
+        Answered::Trace(result) => json!(result),
+        Answered::Sweep(result) => json!(result),
+        Answered::Tune(result) => json!(result),
+        Answered::Best(result) => json!(result),
+        Answered::Compare(result) => json!(result),
+        Answered::Audit(result) => audit::json(result),
     }
 }
 

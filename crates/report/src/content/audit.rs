@@ -2,14 +2,21 @@
 
 mod activities;
 mod charts;
+mod evidence;
+mod export;
 mod findings;
+mod summary;
+
+pub use export::{data, json};
 
 use self::findings::title;
-use super::phrases::{agreeing, capitalised, listed};
+use self::summary::summary;
+use super::phrases::{agreeing, capitalised, listed, names, sentence};
 use super::rulings::RestsOn;
 use super::{Method, Workings, compare, glossary, plausible};
-use crate::{Data, Document, Text};
-use downtime_analysis::audit::{Audit, Evidence, Finding, Severity};
+use crate::{Document, Text};
+use downtime_analysis::Tried;
+use downtime_analysis::audit::{Audit, Finding, LONGEST_CHAIN, MOST_COMBINATIONS, Omission, Severity};
 use downtime_rules::quantity::display::{count, count_of};
 
 /// The summary for a terminal.
@@ -17,6 +24,7 @@ pub fn brief(audit: &Audit) -> Document {
     let mut document = Document::new("").with_units(audit.units.clone());
     document.lead(opening(audit, &audit.rulebook));
     findings::brief(&mut document, audit);
+    not_tried(&mut document, audit);
     activities::overview(&mut document, audit);
     document
 }
@@ -24,7 +32,7 @@ pub fn brief(audit: &Audit) -> Document {
 pub fn full(audit: &Audit, method: &Method) -> Document {
     let mut document = findings(audit);
     glossary::section(&mut document);
-    let workings = Workings { seed: audit.seed, rules_hash: &audit.rules_hash, trials: audit.trials.clone() };
+    let workings = Workings { seed: audit.settings.seed, rules_hash: &audit.rules_hash, trials: audit.trials.clone() };
     method.section(&mut document, &workings);
     document
 }
@@ -34,12 +42,14 @@ pub fn findings(audit: &Audit) -> Document {
     let mut document = Document::new(format!("Balance report: {}", audit.title)).with_units(audit.units.clone());
     document.lead(opening(audit, "this rulebook"));
     let verdict = |finding: &Finding| {
-        let summary = Text::new().strong(format!("{}. ", title(finding.kind))).plain(capitalised(&finding.summary));
-        summary.plain(if finding.robustness.holds { "" } else { " This turns on a ruling." })
+        let title = Text::new().strong(format!("{}. ", title(finding.fault.kind())));
+        let text = title.plain(capitalised(&summary(&audit.units, finding)));
+        text.plain(if finding.robustness.holds { "" } else { " This turns on a ruling." })
     };
     document.list(audit.findings.iter().filter(|it| it.severity != Severity::Minor).map(verdict));
     document.paragraph(activities::in_short(audit));
     findings::full(&mut document, audit);
+    not_tried(&mut document, audit);
     activities::overview(&mut document, audit);
     charts::overview(&mut document, audit);
     charts::growth(&mut document, audit);
@@ -52,42 +62,10 @@ pub fn findings(audit: &Audit) -> Document {
     document
 }
 
-/// A row for each run that a finding or an activity's figures come from.
-pub fn data(audit: &Audit) -> Data {
-    let found = audit
-        .findings
-        .iter()
-        .zip(1..)
-        .flat_map(|(finding, rank)| finding.evidence.iter().map(move |evidence| (Some((rank, finding)), evidence)));
-    let rows: Vec<(Option<(u32, &Finding)>, &Evidence)> = found.chain(profiled(audit).map(|it| (None, it))).collect();
-    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-    let of_finding = |cell: fn(&Finding) -> serde_json::Value| {
-        rows.iter().map(|(finding, _)| finding.map_or(String::new(), |(_, it)| word(cell(it)))).collect()
-    };
-    let text = |cell: fn(&Evidence) -> String| rows.iter().map(|(_, it)| cell(it)).collect();
-    let column = |cell: fn(&downtime_engine::Figures) -> Option<f64>| {
-        rows.iter().map(|(_, it)| it.figures().and_then(cell).unwrap_or(f64::NAN)).collect()
-    };
-    Data::new()
-        .numbers("finding", rows.iter().map(|(it, _)| it.map_or(f64::NAN, |(rank, _)| rank.into())).collect())
-        .text("kind", of_finding(|it| serde_json::json!(it.kind)))
-        .text("severity", of_finding(|it| serde_json::json!(it.severity)))
-        .text("activities", text(|it| it.result.steps.join(" ")))
-        .text("what", text(|it| it.what.clone()))
-        .text("who", text(|it| it.who.clone()))
-        .numbers("gold_mean", column(|it| Some(it.gold.mean)))
-        .numbers("gold_se", column(|it| Some(it.gold.se)))
-        .numbers("days_mean", column(|it| Some(it.days.mean)))
-        .numbers("gold_per_week_mean", column(|it| Some(it.gold_per_week?.mean)))
-        .numbers("finished", column(|it| Some(it.finished.p)))
-        .numbers("any_failure", column(|it| Some(it.any_failure.p)))
-        .text("command", text(|it| it.command.clone()))
-}
-
-fn profiled(audit: &Audit) -> impl Iterator<Item = &Evidence> {
+fn profiled(audit: &Audit) -> impl Iterator<Item = &Tried> {
     audit.activities.iter().flat_map(|profile| {
         let grown = profile.growth.iter().flat_map(|growth| &growth.rungs).map(|(_, evidence)| evidence);
-        profile.usual.iter().chain(&profile.choices).chain(grown)
+        profile.usual.result().map(|_| &profile.usual).into_iter().chain(&profile.choices).chain(grown)
     })
 }
 
@@ -98,20 +76,54 @@ fn opening(audit: &Audit, rulebook: &str) -> Text {
     let counted = kinds.into_iter().filter(|(severity, _)| with(*severity) > 0);
     let found = listed(counted.map(|(severity, noun)| Text::new().strong(count_of(with(severity) as u64, noun))));
     let found = if audit.findings.is_empty() { Text::new().strong("nothing broken") } else { found };
-    let activities = count_of(audit.activities.len() as u64, "activity");
-    Text::from("The audit found ").then(found).plain(format!(" in the {activities} of {rulebook}."))
+    let (all, run) = (audit.activities.len(), audit.activities.iter().filter(|it| it.was_run).count());
+    let activities = count_of(all as u64, "activity");
+    let text = match run {
+        0 if audit.findings.is_empty() => {
+            return format!("The audit could run none of the {activities} of {rulebook}.").into();
+        }
+        _ if run == all || !audit.findings.is_empty() => format!(" in the {activities} of {rulebook}."),
+        _ => format!(" in the {} of {rulebook} that it could run.", count_of(run as u64, "activity")),
+    };
+    let unrun =
+        Some(names(audit.activities.iter().filter(|it| !it.was_run).map(|it| it.name.words()))).filter(|_| run < all);
+    let unrun = unrun.map_or(Text::new(), |names| Text::from(" It could not run ").then(names).plain("."));
+    Text::from("The audit found ").then(found).plain(text).then(unrun)
+}
+
+fn not_tried(document: &mut Document, audit: &Audit) {
+    let unrun = audit.activities.iter().filter(|profile| !profile.was_run).map(|profile| {
+        let why = sentence(&activities::obstacle(&profile.usual));
+        Text::new().strong(activities::name(profile)).plain(format!(" never started, so it was not tested. {why}"))
+    });
+    let omitted = audit.omissions.iter().map(|omission| match omission {
+        Omission::Chains { tried } => {
+            format!("Only the {tried} shortest chains of activities were tried, so a money loop may lie in another.")
+        }
+        Omission::BaselineWages => {
+            "Its pay was not set against the baselines', as it has its own coins or its own kind of character."
+                .to_owned()
+        }
+        Omission::Baselines { problem } => {
+            format!("Its times and costs were not set against the baselines', as a rule went wrong: {problem}.")
+        }
+    });
+    let items: Vec<Text> = unrun.chain(omitted.map(Text::from)).collect();
+    if !items.is_empty() {
+        document.section("Not tried").list(items);
+    }
 }
 
 fn rests_on(document: &mut Document, audit: &Audit) {
-    let runs = || profiled(audit).chain(audit.findings.iter().filter_map(|it| it.evidence.first()));
+    let runs = || profiled(audit).chain(audit.findings.iter().map(|it| &it.evidence[0])).filter_map(Tried::result);
     let before = document.blocks.len();
-    RestsOn::new(runs().flat_map(|it| &it.result.rulings), runs().flat_map(|it| &it.result.stand_ins)).full(document);
+    RestsOn::new(runs().flat_map(|it| &it.rulings), runs().flat_map(|it| &it.stand_ins)).full(document);
     if document.blocks.len() == before || audit.findings.is_empty() {
         return;
     }
     let dependence = |(finding, rank): (&Finding, usize)| {
         let flips = (!finding.robustness.holds).then(|| plausible::clause(&finding.robustness));
-        let tables = &finding.stand_ins;
+        let tables = findings::stand_ins(finding);
         let noun = agreeing(tables.len(), "rests on the stand-in table ", "rests on the stand-in tables ");
         let borrowed = (!tables.is_empty()).then(|| Text::from(noun).then(listed(tables)));
         let clauses: Vec<Text> = flips.into_iter().chain(borrowed).collect();
@@ -123,15 +135,16 @@ fn rests_on(document: &mut Document, audit: &Audit) {
     let has_rest = turning.len() < audit.findings.len();
     document.subsection("Which findings turn on them").list(turning);
     if has_rest {
-        document.paragraph(format!("{rest} holds under all of the plausible rulings, and rests on no stand-in."));
+        document.paragraph(format!("{rest} holds under each plausible ruling, tried alone, and rests on no stand-in."));
     }
 }
 
 fn scope(document: &mut Document, audit: &Audit) {
     document.section("What was tried").paragraph(format!(
         "The audit ran {} cases. Each activity was tried with its options, by three made-up characters and by one who \
-         grows. Each was also given whatever the activity requires.",
-        count(audit.cases_run as u64)
+         grows. Each was given whatever the activity requires, and unlimited credit. Options were combined only where \
+         that makes at most {MOST_COMBINATIONS} cases. A chain had at most {LONGEST_CHAIN} activities, each supplied by one other.",
+        count(audit.trials.len() as u64)
     ));
     let people = [
         ("An ordinary character", " has the rulebook's starting numbers, and no training."),

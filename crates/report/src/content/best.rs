@@ -6,6 +6,7 @@ use super::{Method, Workings, glossary, plausible};
 use crate::chart::{Axis, Estimate, Plot, Point};
 use crate::{Chart, Data, Document, Table, Text, Tone};
 use downtime_analysis::best::{Best, Candidate, Finalist, Search};
+use downtime_analysis::run::RELIABLE;
 use downtime_rules::quantity::display::{BLANK, count, count_of, share};
 
 /// The most points in the chart of return against risk.
@@ -106,14 +107,14 @@ fn verdict(best: &Best, search: &Search) -> Text {
     let Some((winner, figures)) = search.ranking.first().and_then(|it| Some((it, it.result.figures.as_ref()?))) else {
         return match &best.goal {
             Some(goal) => Text::from("No strategy that was tried reaches ").code(goal).plain("."),
-            None => "No activity that earns anything is open to this character.".into(),
+            None => "No strategy that was tried lets this character earn anything.".into(),
         };
     };
     let (units, name) = (&best.units, Text::new().strong(&winner.name));
     let limit = best.most_risk.map(|most| format!("the chance of {} to {}", danger(best), share(most)));
     let opening = match (&limit, &best.goal) {
         (Some(limit), _) if !winner.within_limit => {
-            Text::from(format!("No strategy that was tried keeps {limit}. The nearest is "))
+            Text::from(format!("No strategy that was tried is shown to keep {limit}. The nearest is "))
         }
         (_, Some(goal)) => Text::from("The quickest way found to ").code(goal),
         (_, None) => Text::from(format!("The best strategy found for {}", units.time(winner.result.horizon))),
@@ -121,7 +122,7 @@ fn verdict(best: &Best, search: &Search) -> Text {
     let link = limit.map_or(" is ".to_owned(), |limit| format!(" that keeps {limit} is "));
     let outcome = match (&best.goal, &figures.gold_per_week) {
         (None, Some(rate)) => earning(units, rate, 1),
-        _ if figures.finished.p > 0.999 => {
+        _ if figures.finished.p >= RELIABLE => {
             Text::from("takes ").strong(units.time_within(figures.days.mean, figures.days.estimate().margin()))
         }
         _ => Text::from("gets there in ")
@@ -142,13 +143,16 @@ fn verdict(best: &Best, search: &Search) -> Text {
 }
 
 fn remarks(document: &mut Document, search: &Search) {
-    let tied = search.ranking.iter().filter(|it| it.tied).count();
+    let tied = search.ranking.iter().filter(|it| it.tied && it.within_limit).count();
     if tied > 0 {
         let others = count_of(tied as u64, "other");
         document.paragraph(format!("The trials cannot tell it from {others}, marked as tied below."));
     }
     if let Some(robustness) = search.robustness.as_ref().filter(|it| !it.tried.is_empty()) {
         document.paragraph(Text::from("Its lead ").then(plausible::clause(robustness)).plain("."));
+    }
+    if search.on_credit && !search.ranking.is_empty() {
+        document.paragraph("The character has no purse, so every cost is met on unlimited credit. Give them starting gold to find what they can afford.");
     }
     if !search.unlimited.is_empty() {
         let options = listed(search.unlimited.iter().map(|name| Text::new().code(name)));
@@ -165,8 +169,10 @@ fn ranking(best: &Best, search: &Search) -> Table {
         Some(_) => ("Average time".to_owned(), "Time in 9 in 10 trials"),
         None => (format!("Pay {}", units.per_period()), "Gold in 9 in 10 trials"),
     };
-    let mut table =
-        Table::new().left("Strategy").right(first).right(spread).right(format!("Chance of {}", danger(best)));
+    // With no goal, the ranking is by the gold at the horizon, which need not follow the pay.
+    let gold = best.goal.is_none().then_some("Gold at the end");
+    let table = gold.into_iter().fold(Table::new().left("Strategy").right(first), Table::right);
+    let mut table = table.right(spread).right(format!("Chance of {}", danger(best)));
     for (finalist, figures) in search.ranking.iter().filter_map(|it| Some((it, it.result.figures.as_ref()?))) {
         let (mean, measure, unit) = match (&best.goal, figures.gold_per_week) {
             (None, Some(rate)) => {
@@ -179,7 +185,7 @@ fn ranking(best: &Best, search: &Search) -> Table {
             }
             _ => {
                 let time = units.time_with_margin(figures.days.mean, figures.days.estimate().margin());
-                let floor = if figures.finished.p < 0.999 { "over " } else { "" };
+                let floor = if figures.finished.p < RELIABLE { "over " } else { "" };
                 (format!("{floor}{time}"), &figures.days, units.time_unit(figures.days.mean))
             }
         };
@@ -188,14 +194,15 @@ fn ranking(best: &Best, search: &Search) -> Table {
             Some((low, high)) => range(&unit, low, high),
             None => BLANK.to_owned(),
         };
-        let mark = if finalist.tied {
-            " (tied)"
-        } else if finalist.within_limit {
-            ""
-        } else {
-            " (too risky)"
+        let mark = match best.most_risk.filter(|_| !finalist.within_limit) {
+            Some(most) if finalist.risk.low > most => " (too risky)",
+            Some(_) => " (may be too risky)",
+            None if finalist.tied => " (tied)",
+            None => "",
         };
-        table.row([capitalised(&finalist.name) + mark, mean, spread, chance_cell(finalist.risk.p, figures.trials)]);
+        let gold = gold.map(|_| units.money_within(figures.gold.mean, figures.gold.estimate().margin()));
+        let risk = chance_cell(finalist.risk.p, figures.trials.filter(|_| finalist.risk.high > 0.0));
+        table.row([capitalised(&finalist.name) + mark, mean].into_iter().chain(gold).chain([spread, risk]));
     }
     table
 }
@@ -249,7 +256,7 @@ fn scatter(best: &Best, search: &Search) -> Option<Chart> {
         (false, None) => (Axis::money("Usual swing of luck").log(), "steadier"),
     };
     let title = match safer {
-        0 => format!("No other strategy is {quality} than the winner"),
+        0 => format!("None of these strategies is {quality} than the winner"),
         _ => format!(
             "{safer} of these {} strategies {} {quality} than the winner",
             points.len(),
@@ -273,6 +280,9 @@ fn searched(document: &mut Document, search: &Search) {
     );
     if !search.ranking.is_empty() {
         text += " The leaders were run again with fresh dice to choose the winner, and once more for the figures here.";
+    }
+    if searched.chains_left_out {
+        text += " There were too many chains of activities to try them all, so the shortest came first.";
     }
     document.paragraph(text + " It does not try every strategy, so a better one may exist.");
     let closed =

@@ -1,6 +1,7 @@
 //! Turns of phrase that several analyses share.
 
 use crate::Text;
+pub use downtime_analysis::thresholds::{is_gain, is_loss, tied};
 use downtime_engine::Line;
 use downtime_engine::stats::Estimate;
 use downtime_rules::quantity::display::{self, NamedUnit, Units, count};
@@ -55,20 +56,10 @@ pub fn place(line: &Line) -> String {
     format!("{}, line {}", line.file, line.line)
 }
 
-/// Whether the trials cannot tell two independent estimates apart.
-pub fn tied(a: &Estimate, b: &Estimate) -> bool {
-    let gap = a.minus(b);
-    gap.mean.abs() <= gap.margin() + 1e-9 * a.mean.abs().max(b.mean.abs())
-}
-
-/// Whether the whole interval is below zero.
-pub fn is_loss(gold: &Estimate) -> bool {
-    gold.high() < -1e-9
-}
-
-/// Whether the whole interval is above zero.
-pub fn is_gain(gold: &Estimate) -> bool {
-    gold.low() > 1e-9
+/// A label that could open a sentence, for the middle of one.
+pub fn uncapitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
 /// "earns 14 gp a week", "loses 3 sp a week" or "breaks even", for one subject or several.

@@ -2,26 +2,41 @@
 
 use super::phrases::capitalised;
 use crate::chart::{Axis, Measure};
-use downtime_analysis::measure::{Reading, Unit};
+use downtime_analysis::measure::{Reading, Shown};
+use downtime_analysis::metric::{Metric, Unit};
 use downtime_analysis::run::CaseResult;
 use downtime_rules::quantity::display::{self, Units};
 
 /// "pay", "time", or the designer's own expression.
-pub fn noun(figure: &str) -> String {
-    match figure {
-        "gold_per_week" => "pay".into(),
-        "days" => "time taken".into(),
-        "finished" => "share that finish".into(),
-        "loss" => "chance of a loss".into(),
-        "any_failure" => "chance of a failure".into(),
-        "failures" => "number of failures".into(),
-        "gold" | "net_worth" | "time_to_finish" => figure.replace('_', " "),
-        _ => format!("value of {figure}"),
+pub fn noun(figure: &Shown) -> String {
+    name(figure).map_or_else(|| format!("value of {}", figure.text), str::to_owned)
+}
+
+fn name(figure: &Shown) -> Option<&'static str> {
+    figure.metric.as_ref().map(noun_for).filter(|noun| !noun.is_empty())
+}
+
+/// Empty for a tally, which has its own name.
+pub fn noun_for(metric: &Metric) -> &'static str {
+    match metric {
+        Metric::Eligible => "share allowed to try",
+        Metric::Finished => "share that finish",
+        Metric::Pay | Metric::PayWithGoods => "pay",
+        Metric::Gold => "gold",
+        Metric::NetWorth => "net worth",
+        Metric::Cost => "cost",
+        Metric::Worth => "worth of goods",
+        Metric::Days | Metric::Duration => "time taken",
+        Metric::TimeToFinish => "time to finish",
+        Metric::Loss => "chance of a loss",
+        Metric::Failures => "number of failures",
+        Metric::AnyFailure => "chance of a failure",
+        Metric::Count(_) | Metric::Any(_) | Metric::FirstDay(_) => "",
     }
 }
 
-pub fn axis(figure: &str, unit: Option<Unit>) -> Axis {
-    Axis::new(capitalised(noun(figure).trim_start_matches("value of ")), measure(unit))
+pub fn axis(figure: &Shown, unit: Option<Unit>) -> Axis {
+    Axis::new(capitalised(name(figure).unwrap_or(&figure.text)), measure(unit))
 }
 
 pub fn measure(unit: Option<Unit>) -> Measure {
@@ -40,7 +55,7 @@ pub fn cell(units: &Units, reading: &Reading) -> String {
     reading.known().map_or(display::BLANK.into(), show)
 }
 
-pub fn heading(units: &Units, figure: &str, unit: Option<Unit>) -> String {
+pub fn heading(units: &Units, figure: &Shown, unit: Option<Unit>) -> String {
     let label = axis(figure, unit).label;
     if unit == Some(Unit::GpPerWeek) { format!("{label} {}", units.per_period()) } else { label }
 }
@@ -62,11 +77,30 @@ pub fn with_interval(units: &Units, reading: &Reading) -> String {
 }
 
 /// What to say in place of a figure that would mislead.
-pub fn instead(figure: &str, result: &CaseResult) -> Option<String> {
-    match result.falls_short().filter(|_| figure == "days") {
+pub fn instead(figure: &Shown, result: &CaseResult) -> Option<String> {
+    match figure.cut_short(result) {
         _ if result.ineligible.is_some() => Some("not eligible".into()),
         Some(0.0) => Some("none finish".into()),
         Some(share) => Some(format!("{} finish", display::share(share))),
         None => None,
     }
+}
+
+/// "12.3 ± 0.2 gp", or the figure alone if it is exact.
+pub fn cell_with_margin(units: &Units, reading: &Reading) -> String {
+    let (value, margin) = (reading.value, reading.margin());
+    match reading.unit {
+        _ if reading.known().is_none() || margin == 0.0 || !margin.is_finite() => cell(units, reading),
+        Some(Unit::Gp) => units.money_with_margin(value, margin),
+        Some(Unit::GpPerWeek) => units.money_with_margin(units.each_period(value), units.each_period(margin)),
+        Some(Unit::Days) => units.time_with_margin(value, margin),
+        Some(Unit::Share) => format!("{}%", display::number_with_margin(100.0 * value, 100.0 * margin)),
+        _ => display::number_with_margin(value, margin),
+    }
+}
+
+/// The same for a sentence, where a pay has its period.
+pub fn phrase_with_margin(units: &Units, reading: &Reading) -> String {
+    let cell = cell_with_margin(units, reading);
+    if reading.unit == Some(Unit::GpPerWeek) { format!("{cell} {}", units.per_period()) } else { cell }
 }

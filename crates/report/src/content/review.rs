@@ -5,7 +5,8 @@ use super::{plausible, readings};
 use crate::chart::{Axis, BarSeries, Plot};
 use crate::{Chart, Document, Table, Text};
 use downtime_analysis::ledger::{RowEntry, RuleEntry, TableEntry};
-use downtime_analysis::measure::{Unit, Verdict};
+use downtime_analysis::measure::{Shown, Verdict};
+use downtime_analysis::metric::Metric;
 use downtime_analysis::review::{CaseLedger, Review, TargetCase, TargetResult, TriedVerdict, UnderRulings};
 use downtime_analysis::run::Run;
 use downtime_rules::quantity::display::{self, count_of};
@@ -56,7 +57,10 @@ fn target(run: &Run, target: &TargetResult) -> Text {
         text =
             text.plain(format!(" It is also {} for {}.", word(target.verdict), count_of(others as u64, "other case")));
     }
-    if target.verdict == Verdict::TooCloseToCall {
+    let is_cut_short = |case: &&TargetCase| case.figures.keys().any(|it| it.cut_short(&run.cases[case.case]).is_some());
+    if target.verdict == Verdict::TooCloseToCall && deciding.iter().any(is_cut_short) {
+        text = text.plain(" A longer horizon may settle it.");
+    } else if target.verdict == Verdict::TooCloseToCall {
         text = text.plain(" More trials, or ").code("--exact").plain(", may settle it.");
     }
     match target.plausible.as_ref().filter(|robustness| !robustness.tried.is_empty()) {
@@ -73,7 +77,7 @@ fn evidence(run: &Run, case: &TargetCase) -> Text {
     let figures = case.figures.iter().map(|(figure, reading)| {
         format!("the {} is {}", readings::noun(figure), readings::with_interval(&run.units, reading))
     });
-    let unfinished = result.falls_short().filter(|_| !case.figures.contains_key("finished"));
+    let unfinished = result.falls_short().filter(|_| !case.figures.contains_key(&Shown::of(Metric::Finished)));
     let unfinished =
         unfinished.map(|share| format!(", though the horizon stops {} of trials", display::share(1.0 - share)));
     text.plain(", ").then(listed(figures)).plain(unfinished.unwrap_or_default() + ".")
@@ -97,7 +101,7 @@ pub fn under_rulings(document: &mut Document, run: &Run, review: &Review) {
     let said = |tried: &&TriedVerdict| {
         let verdict = match tried.case {
             Some(case) => Text::new().strong(name(run, case)).plain(format!(": {}", tried.verdict)),
-            None => Text::new().strong(&tried.verdict),
+            None => Text::new().strong(tried.verdict.to_string()),
         };
         verdict.plain(". ").then(plausible::sentence(&tried.robustness))
     };
@@ -113,13 +117,9 @@ pub fn under_rulings(document: &mut Document, run: &Run, review: &Review) {
         document.paragraph(format!("To save time, {} went untried.", count_of(*cases_left_out as u64, "later case")));
     }
     let chart = tornado.as_ref().and_then(|found| {
-        let unit = match found.figure {
-            "days" => Unit::Days,
-            "gold" => Unit::Gp,
-            _ => Unit::GpPerWeek,
-        };
-        let what = format!("the {} for {}", readings::noun(found.figure), spoken(&name(run, found.case)));
-        plausible::tornado(&what, readings::axis(found.figure, Some(unit)), &run.units, found.base, &found.swings)
+        let unit = found.figure.metric.as_ref().map(Metric::unit);
+        let what = format!("the {} for {}", readings::noun(&found.figure), spoken(&name(run, found.case)));
+        plausible::tornado(&what, readings::axis(&found.figure, unit), &run.units, found.base, &found.swings)
     });
     if let Some(chart) = chart {
         document.chart(chart);

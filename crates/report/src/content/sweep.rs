@@ -1,22 +1,23 @@
-//! How a figure moves across the values of one or two dials.
+//! How a figure moves across the values of one or two parameters.
 
 use super::phrases::{capitalised, listed, spoken};
 use super::rulings::RestsOn;
 use super::{Method, Workings, glossary, readings};
 use crate::chart::{Axis, Categories, Curve, Estimate, Plot};
 use crate::{Chart, Data, Document, Table, Text};
-use downtime_analysis::dial::Position;
-use downtime_analysis::measure::{Reading, Unit};
+use downtime_analysis::measure::Reading;
+use downtime_analysis::metric::Unit;
+use downtime_analysis::parameter::Literal;
 use downtime_analysis::run::Run;
-use downtime_analysis::sweep::{Sweep, Swept, Varied};
+use downtime_analysis::sweep::{Sweep, Trend, Varied};
 use downtime_engine::stats::sort_by_figure;
 use downtime_rules::quantity::Dimension;
 use downtime_rules::quantity::display::count_of;
 
-/// A grid shows no more values of a dial than this across the page, and spreads them evenly.
+/// A grid shows no more values of a parameter than this across the page, and spreads them evenly.
 const MOST_COLUMNS: usize = 8;
 const MOST_SENTENCES: usize = 12;
-/// A second dial with this few values is drawn as curves, and not as a heat map.
+/// A second parameter with this few values is drawn as curves, and not as a heat map.
 const FEW_CURVES: usize = 6;
 
 pub fn brief(sweep: &Sweep) -> Document {
@@ -34,21 +35,21 @@ pub fn full(sweep: &Sweep, method: &Method) -> Document {
 
 /// The report without its glossary and method, to be part of a larger one.
 pub fn findings(sweep: &Sweep) -> Document {
-    let dials = listed(sweep.vary.iter().map(|varied| &varied.dial.label));
-    let title = format!("How the {} moves with {dials}", readings::noun(&sweep.figure));
+    let parameters = listed(sweep.vary.iter().map(|varied| &varied.parameter.label));
+    let title = format!("How the {} moves with {parameters}", readings::noun(&sweep.figure));
     let mut document = View::new(sweep).document(&title, true);
     rests_on(sweep).full(&mut document);
     document
 }
 
-/// A row for each case and value: the dials, the figure that is shown, and then all that `run` has.
+/// A row for each case and value: the parameters, the figure that is shown, and then all that `run` has.
 pub fn data(sweep: &Sweep) -> Data {
     let mut data = Data::new();
-    for (dial, varied) in sweep.vary.iter().enumerate() {
-        let values = || (0..sweep.cases.len()).map(|place| sweep.values_at(place)[dial]);
+    for (parameter, varied) in sweep.vary.iter().enumerate() {
+        let values = || (0..sweep.cases.len()).map(|place| sweep.values_at(place)[parameter]);
         data = match values().map(|value| value.number).collect() {
-            Some(numbers) => data.numbers(&varied.dial.name, numbers),
-            None => data.text(&varied.dial.name, values().map(|value| value.text.clone()).collect()),
+            Some(numbers) => data.numbers(&varied.parameter.name, numbers),
+            None => data.text(&varied.parameter.name, values().map(|value| value.text.clone()).collect()),
         };
     }
     let cases = sweep.cases.iter().map(|swept| swept.result.clone()).collect();
@@ -65,13 +66,13 @@ fn rests_on(sweep: &Sweep) -> RestsOn<'_> {
     let results = || sweep.cases.iter().map(|swept| &swept.result);
     let rulings = results()
         .flat_map(|result| &result.rulings)
-        .filter(|used| sweep.vary.iter().all(|varied| varied.dial.name != format!("{}.{}", used.rulebook, used.name)));
+        .filter(|used| sweep.vary.iter().all(|varied| !varied.parameter.is_ruling(&used.rulebook, &used.name)));
     RestsOn::new(rulings, results().flat_map(|result| &result.stand_ins))
 }
 
-/// The axis for a dial whose values are all amounts.
-pub(super) fn dial_axis<'a>(label: &str, values: impl IntoIterator<Item = &'a Position>) -> Option<(Axis, f64)> {
-    let values: Vec<&Position> = values.into_iter().collect();
+/// The axis for a parameter whose values are all amounts.
+pub(super) fn parameter_axis<'a>(label: &str, values: impl IntoIterator<Item = &'a Literal>) -> Option<(Axis, f64)> {
+    let values: Vec<&Literal> = values.into_iter().collect();
     let dimensions = values.iter().map(|value| Some(value.amount()?.dimension)).collect::<Option<Vec<_>>>()?;
     let label = capitalised(label);
     Some(match dimensions.into_iter().find(|dimension| *dimension != Dimension::PLAIN) {
@@ -101,8 +102,8 @@ struct View<'a> {
     noun: String,
 }
 
-/// A run, and its place among the sweep's.
-type Point<'a> = (usize, &'a Swept);
+/// A name, and the places of its runs among the sweep's.
+type Series = (String, Vec<usize>);
 
 impl<'a> View<'a> {
     fn new(sweep: &'a Sweep) -> Self {
@@ -128,7 +129,7 @@ impl<'a> View<'a> {
                 let series: Vec<_> =
                     cases.map(|case| (sweep.names[case].clone(), sweep.runs_of(case).collect())).collect();
                 if with_charts {
-                    self.add_chart(&mut document, self.lines(only, &series), sweep.cases.iter().enumerate());
+                    self.add_chart(&mut document, self.lines(only, &series), 0..sweep.cases.len());
                 }
                 let series = match series.len() {
                     1 => series.into_iter().map(|(_, points)| (heading.clone(), points)).collect(),
@@ -138,8 +139,8 @@ impl<'a> View<'a> {
             }
             [first, second, ..] => {
                 for case in cases.clone() {
-                    let points: Vec<Point> = sweep.runs_of(case).collect();
-                    let of = |(place, value): (usize, &Position)| {
+                    let points: Vec<usize> = sweep.runs_of(case).collect();
+                    let of = |(place, value): (usize, &Literal)| {
                         (value.text.clone(), points.iter().copied().skip(place).step_by(second.values.len()).collect())
                     };
                     let series: Vec<_> = second.values.iter().enumerate().map(of).collect();
@@ -149,8 +150,8 @@ impl<'a> View<'a> {
                     if with_charts && case < MOST_SENTENCES {
                         self.add_chart(&mut document, self.map(first, second, &series), points.iter().copied());
                     }
-                    let what = format!("{heading}, by {} and {}", first.dial.label, second.dial.label);
-                    self.add_grid(&mut document, &what, first, (&capitalised(&second.dial.label), &series));
+                    let what = format!("{heading}, by {} and {}", first.parameter.label, second.parameter.label);
+                    self.add_grid(&mut document, &what, first, (&capitalised(&second.parameter.label), &series));
                 }
             }
             [] => {}
@@ -159,104 +160,85 @@ impl<'a> View<'a> {
         document
     }
 
-    /// The figure, unless it would mislead.
-    fn value(&self, swept: &Swept) -> Option<f64> {
-        swept.figure.known().filter(|_| readings::instead(&self.sweep.figure, &swept.result).is_none())
-    }
-
-    fn extremes(&self, points: impl Iterator<Item = Point<'a>>) -> Option<[Point<'a>; 2]> {
-        let known: Vec<Point> = points.filter(|(_, swept)| self.value(swept).is_some()).collect();
-        let order = |a: &&Point, b: &&Point| a.1.figure.value.total_cmp(&b.1.figure.value);
-        Some([*known.iter().min_by(order)?, *known.iter().rev().max_by(order)?])
-    }
-
     /// "level 5 and dc 15".
     fn place(&self, place: usize) -> String {
         let values = self.sweep.vary.iter().zip(self.sweep.values_at(place));
-        listed(values.map(|(varied, value)| format!("{} is {}", varied.dial.label, value.text))).to_string()
+        listed(values.map(|(varied, value)| format!("{} is {}", varied.parameter.label, value.text))).to_string()
     }
 
-    fn reading(&self, (place, swept): Point) -> Text {
-        Text::new()
-            .strong(readings::phrase(&self.sweep.units, &swept.figure))
-            .plain(format!(" when {}", self.place(place)))
+    fn figure(&self, place: usize) -> &'a Reading {
+        &self.sweep.cases[place].figure
+    }
+
+    /// What stands in the place of a figure that would mislead.
+    fn instead(&self, place: usize) -> Option<String> {
+        readings::instead(&self.sweep.figure, &self.sweep.cases[place].result)
+    }
+
+    fn amount(&self, place: usize) -> Text {
+        Text::new().strong(readings::phrase_with_margin(&self.sweep.units, self.figure(place)))
+    }
+
+    fn reading(&self, place: usize) -> Text {
+        self.amount(place).plain(format!(" when {}", self.place(place)))
     }
 
     fn overview(&self) -> Text {
         let (sweep, noun) = (self.sweep, &self.noun);
-        let Some([least, most]) = self.extremes(sweep.cases.iter().enumerate()) else {
+        let Some([least, most]) = sweep.extremes(0..sweep.cases.len()) else {
             return format!("No case has a {noun} to show at any of these values.").into();
         };
-        let end = |point: Point| self.reading(point).plain(" for ").strong(&sweep.names[point.0 % sweep.names.len()]);
+        let end = |place| self.reading(place).plain(" for ").strong(&sweep.names[place % sweep.names.len()]);
         Text::from(format!("The {noun} runs from ")).then(end(least)).plain(" up to ").then(end(most)).plain(".")
     }
 
     fn sentence(&self, case: usize) -> Text {
-        let points: Vec<Point> = self.sweep.runs_of(case).collect();
-        let known: Vec<Point> = points.iter().copied().filter(|(_, swept)| self.value(swept).is_some()).collect();
-        let text = Text::from("For ").strong(&self.sweep.names[case]).plain(", ");
-        let reason = points.iter().find_map(|(_, swept)| swept.result.ineligible.as_ref());
-        let gap = reason.map_or_else(
-            || {
-                if self.sweep.figure == "days" {
-                    "too few trials finish".into()
-                } else {
-                    format!("there is no {}", self.noun)
-                }
-            },
-            |reason| format!("the character {reason}"),
-        );
-        let Some([least, most]) = self.extremes(known.iter().copied()) else { return text.plain(format!("{gap}.")) };
-        let (first, last) = (known[0], known[known.len() - 1]);
-        let exceeds = |a: Point, b: Point| a.1.figure.low > b.1.figure.high + 1e-9 * b.1.figure.high.abs();
-        let is_ordered =
-            matches!(&self.sweep.vary[..], [only] if only.values.iter().all(|value| value.number.is_some()));
-        let spans = |low: Point, high: Point| is_ordered && !exceeds(low, least) && !exceeds(most, high);
-        let from_to = |verb: &str, a, b| {
-            Text::from(format!("{verb} from ")).then(self.reading(a)).plain(" to ").then(self.reading(b))
+        let sweep = self.sweep;
+        let text = Text::from("For ").strong(&sweep.names[case]).plain(", ");
+        let results = || sweep.runs_of(case).map(|place| &sweep.cases[place].result);
+        let gap = match results().find_map(|result| result.ineligible.as_ref()) {
+            Some(reason) => format!("the character {reason}"),
+            None if results().any(|result| sweep.figure.cut_short(result).is_some()) => "too few trials finish".into(),
+            None => format!("there is no {}", self.noun),
         };
-        let movement = match () {
-            () if known.len() == 1 => Text::from("is ").then(self.reading(first)),
-            () if !exceeds(most, least) => {
-                Text::from("stays at ").strong(readings::phrase(&self.sweep.units, &first.1.figure))
+        let ends = |opening: &str, [a, b]: [usize; 2], link| {
+            Text::from(opening).then(self.reading(a)).plain(link).then(self.reading(b))
+        };
+        let movement = match sweep.trend(case) {
+            None => return text.plain(format!("{gap}.")),
+            Some(Trend::Single(only)) => Text::from("is ").then(self.reading(only)),
+            Some(Trend::Flat(first)) if self.figure(first).margin() == 0.0 => {
+                Text::from("stays at ").then(self.amount(first))
             }
-            () if spans(first, last) => from_to("rises", first, last),
-            () if spans(last, first) => from_to("falls", first, last),
-            () => Text::from("is lowest, ").then(self.reading(least)).plain(", and highest, ").then(self.reading(most)),
+            Some(Trend::Flat(first)) => {
+                Text::from("shows no change beyond the margins. It is ").then(self.reading(first))
+            }
+            Some(Trend::Rises(both)) => ends("rises from ", both, " to "),
+            Some(Trend::Falls(both)) => ends("falls from ", both, " to "),
+            Some(Trend::Uneven(both)) => ends("is lowest, ", both, ", and highest, "),
         };
         let mut text = text.plain(format!("the {} ", self.noun)).then(movement).plain(".");
-        let is_gain = |point: &Point| point.1.figure.value > 0.0;
-        let turns: Vec<&[Point]> = known.windows(2).filter(|pair| is_gain(&pair[0]) != is_gain(&pair[1])).collect();
-        if let ([[before, after]], true, Some(Unit::Gp | Unit::GpPerWeek)) =
-            (&turns[..], is_ordered && least.1.figure.high < 0.0, self.unit)
-        {
-            let [from, to] = [before, after].map(|point| &self.sweep.values_at(point.0)[0].text);
-            let label = &self.sweep.vary[0].dial.label;
+        if let Some([from, to]) = sweep.breaks_even(case).map(|both| both.map(|it| &sweep.values_at(it)[0].text)) {
+            let label = &sweep.vary[0].parameter.label;
             text = text.plain(format!(" It breaks even when {label} is between {from} and {to}."));
         }
-        match points.len() - known.len() {
+        match results().count() - sweep.known(case).len() {
             0 => text,
             missing => text.plain(format!(" In {}, {gap}.", count_of(missing as u64, "other run"))),
         }
     }
 
     /// The longer side runs down the page.
-    fn add_grid(
-        &self,
-        document: &mut Document,
-        what: &str,
-        dial: &Varied,
-        (kind, series): (&str, &[(String, Vec<Point>)]),
-    ) {
+    fn add_grid(&self, document: &mut Document, what: &str, varied: &Varied, (kind, series): (&str, &[Series])) {
         let cell = |row: usize, column: usize| {
-            let swept = series[column].1[row].1;
-            readings::instead(&self.sweep.figure, &swept.result)
-                .unwrap_or_else(|| readings::cell(&self.sweep.units, &swept.figure))
+            let place = series[column].1[row];
+            self.instead(place).unwrap_or_else(|| readings::cell_with_margin(&self.sweep.units, self.figure(place)))
         };
-        let values = (capitalised(&dial.dial.label), dial.values.iter().map(|value| &value.text).collect::<Vec<_>>());
+        let values =
+            (capitalised(&varied.parameter.label), varied.values.iter().map(|value| &value.text).collect::<Vec<_>>());
         let names = (kind.to_owned(), series.iter().map(|(name, _)| name).collect::<Vec<_>>());
         let is_wordy = names.1.iter().map(|name| name.len()).sum::<usize>() > 80 && self.sweep.vary.len() == 1;
-        let is_turned = series.len() > dial.values.len().max(MOST_COLUMNS) || is_wordy;
+        let is_turned = series.len() > varied.values.len().max(MOST_COLUMNS) || is_wordy;
         let (down, across) = if is_turned { (names, values) } else { (values, names) };
         let shown = across.1.len().min(MOST_COLUMNS);
         let columns: Vec<usize> = (0..shown).map(|column| column * (across.1.len() - 1) / (shown - 1).max(1)).collect();
@@ -274,59 +256,58 @@ impl<'a> View<'a> {
         document.table(table);
     }
 
-    fn axis(&self, series: &[(String, Vec<Point>)]) -> Axis {
+    fn axis(&self, series: &[Series]) -> Axis {
         let axis = readings::axis(&self.sweep.figure, self.unit);
-        let ends = self.extremes(series.iter().flat_map(|(_, points)| points).copied());
-        let spans_much = ends.is_some_and(|[least, most]| {
-            least.1.figure.value > 0.0 && most.1.figure.value > 100.0 * least.1.figure.value
-        });
+        let ends = self.sweep.extremes(series.iter().flat_map(|(_, points)| points).copied());
+        let ends = ends.map(|ends| ends.map(|place| self.figure(place).value));
+        let spans_much = ends.is_some_and(|[least, most]| least > 0.0 && most > 100.0 * least);
         if spans_much { axis.log() } else { axis }
     }
 
-    fn lines(&self, dial: &Varied, series: &[(String, Vec<Point>)]) -> Plot {
-        let Some((x, by)) = dial_axis(&dial.dial.label, &dial.values) else {
+    fn lines(&self, varied: &Varied, series: &[Series]) -> Plot {
+        let Some((x, by)) = parameter_axis(&varied.parameter.label, &varied.values) else {
             let rows = series.iter().flat_map(|(name, points)| {
-                dial.values.iter().zip(points).map(move |(value, (_, swept))| {
-                    let row = match readings::instead(&self.sweep.figure, &swept.result) {
+                varied.values.iter().zip(points).map(move |(value, &place)| {
+                    let Reading { value: figure, low, high, .. } = *self.figure(place);
+                    let row = match self.instead(place) {
                         Some(why) => Estimate::missing(&value.text, why),
-                        None => {
-                            Estimate::new(&value.text, swept.figure.value).interval(swept.figure.low, swept.figure.high)
-                        }
+                        None => Estimate::new(&value.text, figure).interval(low, high),
                     };
                     if series.len() > 1 { row.group(name) } else { row }
                 })
             });
             return Plot::Estimates { x: self.axis(series), rows: rows.collect(), baselines: Vec::new() };
         };
-        let line = |(name, points): &(String, Vec<Point>)| {
-            let known = dial.values.iter().zip(points).filter(|(_, (_, swept))| self.value(swept).is_some());
-            curve(name, known.filter_map(|(value, (_, swept))| Some((value.number? * by, &swept.figure))).collect())
+        let line = |(name, points): &Series| {
+            let known = varied.values.iter().zip(points).filter(|(_, place)| self.sweep.value(**place).is_some());
+            curve(name, known.filter_map(|(value, &place)| Some((value.number? * by, self.figure(place)))).collect())
         };
         let curves = series.iter().map(line).filter(|curve| !curve.points.is_empty()).collect();
         Plot::Curves { x, y: self.axis(series), curves, baselines: Vec::new() }
     }
 
-    fn map(&self, first: &Varied, second: &Varied, series: &[(String, Vec<Point>)]) -> Plot {
-        if series.len() <= FEW_CURVES && dial_axis("", &first.values).is_some() {
-            let named = series.iter().map(|(value, points)| (format!("{} {value}", second.dial.label), points.clone()));
+    fn map(&self, first: &Varied, second: &Varied, series: &[Series]) -> Plot {
+        if series.len() <= FEW_CURVES && parameter_axis("", &first.values).is_some() {
+            let named =
+                series.iter().map(|(value, points)| (format!("{} {value}", second.parameter.label), points.clone()));
             return self.lines(first, &named.collect::<Vec<_>>());
         }
         let side = |varied: &Varied| Categories {
-            label: capitalised(&varied.dial.label),
+            label: capitalised(&varied.parameter.label),
             names: varied.values.iter().map(|value| value.text.clone()).collect(),
         };
-        let cells = series.iter().map(|(_, points)| points.iter().map(|(_, swept)| self.value(swept)).collect());
+        let cells = series.iter().map(|(_, points)| points.iter().map(|&place| self.sweep.value(place)).collect());
         Plot::HeatMap { x: side(first), y: side(second), value: self.axis(series), cells: cells.collect() }
     }
 
-    fn add_chart(&self, document: &mut Document, plot: Plot, points: impl Iterator<Item = Point<'a>>) {
-        let Some([least, most]) = self.extremes(points) else { return };
+    fn add_chart(&self, document: &mut Document, plot: Plot, points: impl Iterator<Item = usize>) {
+        let Some([least, most]) = self.sweep.extremes(points) else { return };
         let (noun, names) = (&self.noun, &self.sweep.names);
         let whose =
-            if names.len() > 1 { format!(" for {}", spoken(&names[most.0 % names.len()])) } else { String::new() };
-        let title = match most.1.figure.low > least.1.figure.high {
+            if names.len() > 1 { format!(" for {}", spoken(&names[most % names.len()])) } else { String::new() };
+        let title = match self.sweep.exceeds(most, least) {
             true => format!("The {noun}{whose} reaches {}", self.reading(most)),
-            false => format!("The {noun} stays at {}", readings::phrase(&self.sweep.units, &most.1.figure)),
+            false => format!("The {noun} stays at {}", self.amount(most)),
         };
         let alt = format!("The {noun} runs from {} to {}.", self.reading(least), self.reading(most));
         document.chart(Chart::new(title, alt, plot));

@@ -1,12 +1,12 @@
 //! The value that meets a target, and what else it changes.
 
 use super::rulings::RestsOn;
-use super::sweep::{curve, dial_axis};
+use super::sweep::{curve, parameter_axis};
 use super::{Method, Workings, glossary, plausible, readings};
 use crate::chart::{Baseline, Estimate, Plot};
 use crate::{Chart, Data, Document, Table, Text};
-use downtime_analysis::dial::Position;
-use downtime_analysis::measure::Reading;
+use downtime_analysis::measure::{Reading, Verdict};
+use downtime_analysis::parameter::Literal;
 use downtime_analysis::tune::{Effect, Tuning};
 
 pub fn brief(tuning: &Tuning) -> Document {
@@ -54,7 +54,7 @@ fn workings(tuning: &Tuning, cases: impl Iterator<Item = usize>) -> Workings<'_>
 
 fn rests_on(tuning: &Tuning) -> RestsOn<'_> {
     let result = &tuning.after.cases[tuning.tuned];
-    let others = result.rulings.iter().filter(|used| tuning.vary.name != format!("{}.{}", used.rulebook, used.name));
+    let others = result.rulings.iter().filter(|used| !tuning.vary.is_ruling(&used.rulebook, &used.name));
     RestsOn::new(others, &result.stand_ins)
 }
 
@@ -69,15 +69,22 @@ fn opening(tuning: &Tuning, title: &str) -> Document {
     let lead = match (tuning.met, is_unchanged) {
         (true, true) => Text::from("The target is met already, with ").code(&vary.name).plain(" at "),
         (true, false) => Text::from("Set ").code(&vary.name).plain(" to "),
-        (false, _) if never_moves => {
-            Text::new().code(&vary.name).plain(format!(" has no effect on the {noun}, so the target is missed at "))
+        (false, _) if tuning.verdict == Verdict::TooCloseToCall => {
+            Text::from("The trials cannot show that any value of ")
+                .code(&vary.name)
+                .plain(" meets the target. The likeliest is ")
         }
+        (false, _) if never_moves => Text::new()
+            .code(&vary.name)
+            .plain(format!(" had no effect on the {noun} at the values tried, so the target is missed at ")),
         (false, _) => {
             Text::from("No value of ").code(&vary.name).plain(" that was tried meets the target. The nearest is ")
         }
     };
     let mut lead = lead.strong(&nearest.text).plain(". For ").strong(name).plain(format!(", the {noun} is then "));
-    lead = lead.strong(readings::phrase(&after.units, &effect.after));
+    let phrase =
+        if tuning.verdict == Verdict::TooCloseToCall { readings::phrase_with_margin } else { readings::phrase };
+    lead = lead.strong(phrase(&after.units, &effect.after));
     if let Some(now) = vary.now.as_ref().filter(|_| !is_unchanged && effect.before.known().is_some()) {
         lead = lead.plain(format!(", against {} at {}", readings::phrase(&after.units, &effect.before), now.text));
     }
@@ -95,6 +102,9 @@ fn opening(tuning: &Tuning, title: &str) -> Document {
     }
     if let Some(why) = readings::instead(&tuning.figure, result) {
         notes = notes.plain(format!("That figure is cut short by the horizon, as {why}. "));
+    }
+    if tuning.verdict == Verdict::TooCloseToCall && tuning.figure.cut_short(result).is_none() {
+        notes = notes.plain("More trials may settle it. ");
     }
     if tuning.other_solutions {
         notes = notes.plain("The figure passes the target elsewhere too, and this is the smallest change. ");
@@ -129,7 +139,7 @@ fn search(tuning: &Tuning) -> Chart {
     let (noun, y) = (readings::noun(&tuning.figure), readings::axis(&tuning.figure, after.unit));
     let baselines = tuning.wanted.iter().map(|wanted| Baseline::new("Target", *wanted)).collect();
     let known = || tuning.tried.iter().filter(|(_, reading)| reading.known().is_some());
-    let plot = match dial_axis(label, known().map(|(value, _)| value)) {
+    let plot = match parameter_axis(label, known().map(|(value, _)| value)) {
         Some((x, by)) => {
             // The farthest values tried would squeeze the rest into a corner.
             let size = [Some(&tuning.nearest), tuning.vary.now.as_ref()]
@@ -149,7 +159,7 @@ fn search(tuning: &Tuning) -> Chart {
             }
         }
         None => {
-            let row = |(value, found): &(Position, Reading)| {
+            let row = |(value, found): &(Literal, Reading)| {
                 Estimate::new(&value.text, found.value).interval(found.low, found.high)
             };
             Plot::Estimates { x: y, rows: known().map(row).collect(), baselines }

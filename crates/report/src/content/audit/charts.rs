@@ -2,11 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::activities::{name, played, usual};
+use super::activities::{name, usual};
+use super::evidence::number_name;
 use crate::chart::{Axis, Curve, Estimate, Plot};
 use crate::content::phrases::capitalised;
 use crate::{Chart, Document};
 use downtime_analysis::audit::{Audit, Growth, Profile};
+use downtime_analysis::thresholds::Confidence;
 use downtime_engine::Figures;
 use downtime_engine::stats;
 
@@ -51,25 +53,28 @@ pub fn overview(document: &mut Document, audit: &Audit) {
 /// A chart for each thing that grows, leaving out the activities that it does not change.
 pub fn growth(document: &mut Document, audit: &Audit) {
     let curve = |profile: &Profile, growth: &Growth| {
-        let rungs =
-            growth.rungs.iter().filter_map(|(at, it)| Some((*at as f64, measured(played(it)?, profile.is_income)?)));
+        let rungs = growth
+            .rungs
+            .iter()
+            .filter_map(|(at, it)| Some((*at as f64, measured(it.completed()?, profile.is_income)?)));
         let rungs: Vec<(f64, stats::Estimate)> = rungs.collect();
-        let change = rungs.last()?.1.minus(&rungs.first()?.1);
+        let changes = Confidence::AmongMany.differ(rungs.first()?.1, rungs.last()?.1);
         let name = name(profile) + &growth.class.as_ref().map_or(String::new(), |class| format!(" ({class})"));
         let curve = Curve::new(name, rungs.iter().map(|(at, value)| (*at, value.mean)).collect());
         let band = rungs.iter().map(|(at, value)| (*at, value.low(), value.high())).collect();
-        (change.mean.abs() > 2.0 * change.margin() + 1e-9).then(|| curve.band(band))
+        changes.then(|| curve.band(band))
     };
-    let mut groups: IndexMap<(bool, &str), Vec<Curve>> = IndexMap::new();
+    let mut groups: IndexMap<(bool, String, bool), Vec<Curve>> = IndexMap::new();
     for (profile, growth) in audit.activities.iter().filter_map(|it| Some((it, it.growth.as_ref()?))) {
-        groups.entry((profile.is_income, &growth.by)).or_default().extend(curve(profile, growth));
+        let group = (profile.is_income, number_name(&profile.usual, &growth.by), growth.class.is_some());
+        groups.entry(group).or_default().extend(curve(profile, growth));
     }
     groups.retain(|_, curves| !curves.is_empty());
-    groups.sort_by_key(|(is_income, _), _| !is_income);
+    groups.sort_by_key(|(is_income, ..), _| !is_income);
     if !groups.is_empty() {
         document.section("As characters grow");
     }
-    for ((is_income, by), curves) in groups {
+    for ((is_income, by, has_class), curves) in groups {
         let ends = |curve: &Curve| (curve.points[0], curve.points[curve.points.len() - 1]);
         let change = |curve: &&Curve| (ends(curve).1.1 - ends(curve).0.1).abs();
         let told = |curve: &Curve| {
@@ -79,10 +84,10 @@ pub fn growth(document: &mut Document, audit: &Audit) {
         };
         let Some(title) = curves.iter().max_by(|a, b| change(a).total_cmp(&change(b))).map(told) else { continue };
         let alt = curves.iter().map(|curve| told(curve) + ".").collect::<Vec<_>>().join(" ");
-        let has_class =
-            audit.activities.iter().filter_map(|it| it.growth.as_ref()).any(|it| it.by == by && it.class.is_some());
+
         let note = if has_class { ", for the stock character who does best at it" } else { "" };
-        let plot = Plot::Curves { x: Axis::number(capitalised(by)), y: axis(is_income), curves, baselines: Vec::new() };
+        let plot =
+            Plot::Curves { x: Axis::number(capitalised(&by)), y: axis(is_income), curves, baselines: Vec::new() };
         document.chart(Chart::new(title, alt, plot).note(format!("Each activity has its default options{note}.")));
     }
 }

@@ -1,36 +1,45 @@
 //! The findings of an audit, each with its evidence.
 
+use indexmap::IndexSet;
+
 use super::activities::figures_table;
+use super::evidence::{command, who};
+use super::summary::summary;
 use crate::content::phrases::{capitalised, listed, place};
 use crate::content::plausible;
 use crate::{Document, Text, Tone};
-use downtime_analysis::audit::{Audit, Finding, Kind, Severity};
+use downtime_analysis::Tried;
+use downtime_analysis::audit::{Audit, FaultKind, Finding, Severity};
+use downtime_analysis::metric::Unit;
+use downtime_rules::language::Name;
 
-pub fn title(kind: Kind) -> &'static str {
+pub fn title(kind: FaultKind) -> &'static str {
     match kind {
-        Kind::RuleError => "A gap in the rules",
-        Kind::NeverFinishes => "Never finishes",
-        Kind::Unbounded => "No limit",
-        Kind::MoneyLoop => "A money loop",
-        Kind::Dominates => "An easy best choice",
-        Kind::LosesMoney => "Loses money",
-        Kind::Outlier => "Far from the baselines",
-        Kind::SignFlip => "The odds turn",
-        Kind::FailureRisk => "Often goes wrong",
+        FaultKind::RuleError => "A gap in the rules",
+        FaultKind::NeverFinishes => "Never finishes",
+        FaultKind::Unbounded => "No limit",
+        FaultKind::MoneyLoop => "A money loop",
+        FaultKind::Dominates => "An easy best choice",
+        FaultKind::LosesMoney => "Loses money",
+        FaultKind::Outlier => "Far from the baselines",
+        FaultKind::SignFlip => "The odds turn",
+        FaultKind::FailureRisk => "Often goes wrong",
     }
 }
 
-fn remedy(kind: Kind) -> &'static str {
+fn remedy(kind: FaultKind) -> &'static str {
     match kind {
-        Kind::RuleError => "Give the rule an answer for this case, or rule the case out.",
-        Kind::NeverFinishes => "Lower or cap what is asked, or let a failed try make some progress.",
-        Kind::Unbounded => "Put a ceiling on the amount, or make larger amounts harder.",
-        Kind::MoneyLoop => "Narrow the gap between cost and sale price, or limit how often a buyer can be found.",
-        Kind::Dominates => "Lower its pay, or give it a cost or a danger that the other does not have.",
-        Kind::LosesMoney => "Lower the cost or raise the reward, unless the loss is the point.",
-        Kind::Outlier => "Check that the difference is meant, since players will compare the two.",
-        Kind::SignFlip => "If it should never be a sure living, let the difficulty rise with the stake or the skill.",
-        Kind::FailureRisk => "Lower the odds, or give the player a way to guard against it.",
+        FaultKind::RuleError => "Give the rule an answer for this case, or rule the case out.",
+        FaultKind::NeverFinishes => "Lower or cap what is asked, or let a failed try make some progress.",
+        FaultKind::Unbounded => "Put a ceiling on the amount, or make larger amounts harder.",
+        FaultKind::MoneyLoop => "Narrow the gap between cost and sale price, or limit how often a buyer can be found.",
+        FaultKind::Dominates => "Lower its pay, or give it a cost or a danger that the other does not have.",
+        FaultKind::LosesMoney => "Lower the cost or raise the reward, unless the loss is the point.",
+        FaultKind::Outlier => "Check that the difference is meant, since players will compare the two.",
+        FaultKind::SignFlip => {
+            "If it should never be a sure living, let the difficulty rise with the stake or the skill."
+        }
+        FaultKind::FailureRisk => "Lower the odds, or give the player a way to guard against it.",
     }
 }
 
@@ -42,29 +51,39 @@ fn severity(severity: Severity) -> (Tone, &'static str) {
     }
 }
 
-fn activities(finding: &Finding) -> Vec<String> {
-    finding.activities.iter().map(|name| name.rsplit('.').next().unwrap_or(name).replace('_', " ")).collect()
+/// Its own, and then those of its echoes, each with its rulebook.
+pub fn activities(finding: &Finding) -> IndexSet<(&Name, &Name)> {
+    [finding].into_iter().chain(&finding.echoes).flat_map(Finding::activities).collect()
+}
+
+/// Its own runs, and the first of each echo.
+pub fn evidence(finding: &Finding) -> impl Iterator<Item = &Tried> {
+    finding.evidence.iter().chain(finding.echoes.iter().map(|echo| &echo.evidence[0])).filter(|run| run.outcome.is_ok())
+}
+
+/// The stand-in tables that it rests on.
+pub fn stand_ins(finding: &Finding) -> Vec<&String> {
+    finding.evidence[0].result().into_iter().flat_map(|result| &result.stand_ins).map(|it| &it.table).collect()
 }
 
 pub fn heading(finding: &Finding, rank: usize) -> String {
-    format!("{rank}. {}: {}", title(finding.kind), activities(finding).first().cloned().unwrap_or_default())
+    format!("{rank}. {}: {}", title(finding.fault.kind()), finding.activities()[0].1.words())
 }
 
-fn statement(finding: &Finding) -> Text {
-    let named = if finding.kind == Kind::Dominates {
-        2
-    } else {
-        finding.evidence.first().map_or(1, |it| it.result.steps.len())
-    };
-    let also: Vec<String> = activities(finding).into_iter().skip(named).collect();
-    let mut text = Text::from(capitalised(&finding.summary));
+fn statement(audit: &Audit, finding: &Finding) -> Text {
+    let also: Vec<String> =
+        activities(finding).iter().skip(finding.activities().len()).map(|(_, it)| it.words()).collect();
+    let mut text = Text::from(capitalised(&summary(&audit.units, finding)));
+    if finding.counts_goods() {
+        text = text.plain(" Goods count at their value.");
+    }
     if !also.is_empty() {
         text = text.plain(" The same rule does this to ").then(listed(also)).plain(".");
     }
     if !finding.robustness.tried.is_empty() {
         text = text.plain(" ").then(plausible::sentence(&finding.robustness));
     }
-    text.plain(if finding.stand_ins.is_empty() { "" } else { " It rests on a stand-in table." })
+    text.plain(if stand_ins(finding).is_empty() { "" } else { " It rests on a stand-in table." })
 }
 
 fn rule(finding: &Finding) -> Text {
@@ -75,7 +94,10 @@ pub fn brief(document: &mut Document, audit: &Audit) {
     for (finding, rank) in audit.findings.iter().zip(1..) {
         let (_, grade) = severity(finding.severity);
         document.section(format!("{} ({})", heading(finding, rank), grade.to_lowercase()));
-        document.paragraph(statement(finding)).paragraph(rule(finding)).code(&finding.command);
+        document
+            .paragraph(statement(audit, finding))
+            .paragraph(rule(finding))
+            .code(command(audit, &finding.evidence[0]));
     }
 }
 
@@ -87,16 +109,14 @@ pub fn full(document: &mut Document, audit: &Audit) {
     }
     for (finding, rank) in audit.findings.iter().zip(1..) {
         let (tone, grade) = severity(finding.severity);
-        document.subsection(heading(finding, rank)).callout(tone, grade, statement(finding));
-        let rows = finding.evidence.iter().map(|it| (format!("{}, for {}", capitalised(&it.what), it.who), it));
-        let by_the_week = !matches!(finding.kind, Kind::NeverFinishes | Kind::FailureRisk)
-            && (finding.kind != Kind::Outlier
-                || audit
-                    .activities
-                    .iter()
-                    .any(|it| it.is_income && activities(finding)[0] == it.name.replace('_', " ")));
-        document.table(figures_table(&audit.units, "Evidence", by_the_week, rows));
-        document.paragraph(Text::from("The rule is in ").then(rule(finding)).plain(". ").plain(remedy(finding.kind)));
-        document.paragraph("To see it for yourself:").code(&finding.command);
+        document.subsection(heading(finding, rank)).callout(tone, grade, statement(audit, finding));
+        let rows =
+            evidence(finding).map(|run| (format!("{}, for {}", capitalised(&run.variant.to_string()), who(run)), run));
+        let pay = Some(finding.fault.metric()).filter(|metric| metric.unit() == Unit::GpPerWeek);
+        document.table(figures_table(&audit.units, "Evidence", pay, rows));
+        document.paragraph(
+            Text::from("The rule is in ").then(rule(finding)).plain(". ").plain(remedy(finding.fault.kind())),
+        );
+        document.paragraph("To see it for yourself:").code(command(audit, &finding.evidence[0]));
     }
 }

@@ -1,7 +1,9 @@
 //! A comparison as a table of plain values.
 
+use super::versions::options;
 use crate::Data;
-use downtime_analysis::compare::{Bill, Comparison, Figure, Source, Versions, Way, Who};
+use downtime_analysis::compare::{Bill, Comparison, Source, Versions, Who};
+use downtime_analysis::variant::Action;
 use downtime_engine::stats::Estimate;
 
 /// One figure of one character in one system.
@@ -10,7 +12,7 @@ struct Row<'a> {
     /// A kind of living, or an outcome.
     purpose: &'a str,
     who: Who,
-    way: &'a Way,
+    way: &'a Action,
     figure: String,
     value: Estimate,
     source: &'a Source,
@@ -28,8 +30,8 @@ pub fn data(comparison: &Comparison) -> Data {
         .text("purpose", text(|row| row.purpose.to_owned()))
         .text("class", text(|row| row.who.class.clone()))
         .integers("level", rows.iter().map(|row| row.who.level.into()).collect())
-        .text("activity", text(|row| row.way.activity.clone()))
-        .text("options", text(|row| row.way.options_in_words()))
+        .text("activity", text(|row| row.way.activity.to_string()))
+        .text("options", text(|row| options(row.way)))
         .text("figure", text(|row| row.figure.clone()))
         .numbers("value", rows.iter().map(|row| row.value.mean).collect())
         .numbers("se", rows.iter().map(|row| row.value.se).collect())
@@ -97,11 +99,13 @@ fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
 fn moves(found: &Versions) -> Data {
     let moves = || found.moves.iter();
     // The names are those of the JSON result.
-    let figure = |figure: &Figure| serde_json::json!(figure);
-    let field = |key: &str| moves().map(|it| figure(&it.figure)[key].as_str().unwrap_or_default().to_owned()).collect();
+
+    let field = |key: &str| {
+        moves().map(|it| serde_json::json!(it.figure)[key].as_str().unwrap_or_default().to_owned()).collect()
+    };
     Data::new()
-        .text("activity", moves().map(|moved| moved.way.activity.clone()).collect())
-        .text("options", moves().map(|moved| moved.way.options_in_words()).collect())
+        .text("activity", moves().map(|moved| moved.way.activity.to_string()).collect())
+        .text("options", moves().map(|moved| options(&moved.way)).collect())
         .text("figure", field("figure"))
         .text("tally", field("tally"))
         .numbers("before", moves().map(|moved| moved.before.mean).collect())

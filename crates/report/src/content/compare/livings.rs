@@ -7,7 +7,7 @@ use super::verdicts::{living_words, ranked, rate};
 use crate::chart::{Axis, Curve, Estimate, Plot};
 use crate::content::phrases::{agreeing, capitalised, listed, range};
 use crate::{Chart, Document, Table, Text};
-use downtime_analysis::compare::{Comparison, Kind, Living};
+use downtime_analysis::compare::{Comparison, Living, LivingKind};
 use downtime_rules::quantity::display::{BLANK, number, number_within};
 
 const HEADING: &str = "A year of earning a living";
@@ -39,15 +39,16 @@ pub fn full(document: &mut Document, comparison: &Comparison) {
     }
 }
 
-fn kinds(comparison: &Comparison) -> Vec<Kind> {
-    Kind::ALL.into_iter().filter(|kind| comparison.livings.iter().any(|living| living.kind == *kind)).collect()
+fn kinds(comparison: &Comparison) -> Vec<LivingKind> {
+    LivingKind::ALL.into_iter().filter(|kind| comparison.livings.iter().any(|living| living.kind == *kind)).collect()
 }
 
 fn explanation(comparison: &Comparison) -> Text {
     let units = &comparison.units;
     let (coin, period) = (units.money_unit(1.0).plural(), units.per_period());
     let best =
-        " The best living searches every income's options, such as a stake or a DC, which the others leave alone."
+        " The best living searches each income's options, such as a stake or a DC, which the others leave alone. An \
+        amount with no upper limit stays at its default."
             .to_owned();
     let where_sought = match comparison.searched_levels[..] {
         [only] if comparison.levels.len() > 1 => format!(" It is sought at level {only}, unless levels are named."),
@@ -56,16 +57,19 @@ fn explanation(comparison: &Comparison) -> Text {
     let whose = agreeing(comparison.classes.len(), "for", "averaged over");
     Text::from(format!("In {coin} {period}, with goods at their value, {whose} the stock "))
         .then(listed(&comparison.classes))
-        .plain(". Each takes the work that pays them most. ")
-        .plain("An honest living leaves a well-suited character ahead in 19 weeks of 20, and a risky one does not.")
-        .plain(if kinds(comparison).contains(&Kind::Best) { best + &where_sought } else { String::new() })
+        .plain(". Each has unlimited credit, and takes the one activity that pays them most. ")
+        .plain(
+            "Unless its rulebook says which it is, a living is honest if it leaves a well-suited character \
+             ahead in 19 weeks of 20, and otherwise risky.",
+        )
+        .plain(if kinds(comparison).contains(&LivingKind::Best) { best + &where_sought } else { String::new() })
 }
 
-fn of_system<'a>(comparison: &'a Comparison, kind: Kind, system: &str) -> Vec<&'a Living> {
+fn of_system<'a>(comparison: &'a Comparison, kind: LivingKind, system: &str) -> Vec<&'a Living> {
     comparison.livings.iter().filter(|living| living.kind == kind && living.system == system).collect()
 }
 
-fn by_level(comparison: &Comparison, kinds: &[Kind]) -> Table {
+fn by_level(comparison: &Comparison, kinds: &[LivingKind]) -> Table {
     let table = Table::new().left("Living").left("System");
     let mut table =
         comparison.levels.iter().fold(table, |table, level| table.right(format!("Level {level}"))).left("How");
@@ -76,7 +80,7 @@ fn by_level(comparison: &Comparison, kinds: &[Kind]) -> Table {
             let livings = of_system(comparison, kind, &system.name);
             let cell = |level: &u32| match livings.iter().find(|living| living.level == *level) {
                 Some(Living { gold_per_week: rate, .. }) => number_within(in_units(rate.mean), in_units(rate.margin())),
-                None if kind == Kind::Best && !comparison.searched_levels.contains(level) => String::new(),
+                None if kind == LivingKind::Best && !comparison.searched_levels.contains(level) => String::new(),
                 None => BLANK.to_owned(),
             };
             let earnings = || livings.iter().flat_map(|living| &living.characters);
@@ -91,7 +95,7 @@ fn by_level(comparison: &Comparison, kinds: &[Kind]) -> Table {
     table
 }
 
-fn by_character(comparison: &Comparison, kind: Kind) -> Table {
+fn by_character(comparison: &Comparison, kind: LivingKind) -> Table {
     let units = &comparison.units;
     let table = Table::new().left("System").left("Class").left("How").right(format!("Gold {}", units.per_period()));
     let mut table = table.right("9 in 10 years").right("Days worked");
@@ -104,7 +108,7 @@ fn by_character(comparison: &Comparison, kind: Kind) -> Table {
             table.row([
                 if place == 0 { living.system.clone() } else { String::new() },
                 earning.class.clone(),
-                format!("{}{}", earning.way.to_string().replace('_', " ").replace('=', ": "), mark([&earning.source])),
+                format!("{}{}", earning.way, mark([&earning.source])),
                 units.money_with_margin(rate, margin),
                 year.unwrap_or_else(|| BLANK.to_owned()),
                 earning.days_worked.map_or(BLANK.to_owned(), |days| number(days.round())),
@@ -114,7 +118,7 @@ fn by_character(comparison: &Comparison, kind: Kind) -> Table {
     table
 }
 
-fn chart(comparison: &Comparison, kind: Kind) -> Chart {
+fn chart(comparison: &Comparison, kind: LivingKind) -> Chart {
     let livings = ranked(comparison, kind);
     let what = capitalised(living_words(kind));
     let starred = |livings: &[&Living]| livings.iter().flat_map(|it| &it.characters).any(|it| it.source.stand_in);

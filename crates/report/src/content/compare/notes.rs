@@ -27,8 +27,22 @@ pub fn brief(document: &mut Document, comparison: &Comparison) {
 }
 
 pub fn marks(document: &mut Document, comparison: &Comparison) {
-    let blank = Text::from(format!("A blank ({BLANK}) means that the system has no such rule."));
-    document.list([blank].into_iter().chain(stand_ins(comparison)).chain(grants(comparison)).chain(bars(comparison)));
+    let blank = Text::from(format!("A blank ({BLANK}) means that the system has no such rule for these characters."));
+    let instant = comparison.instant_incomes.iter().map(|(system, income)| {
+        Text::from("In ")
+            .strong(system)
+            .plain(", ")
+            .code(income)
+            .plain(" can take no time, and is then left out, as it has no pay for a week.")
+    });
+    document.list(
+        [blank]
+            .into_iter()
+            .chain(instant)
+            .chain(stand_ins(comparison))
+            .chain(grants(comparison))
+            .chain(bars(comparison)),
+    );
 }
 
 /// A rulebook's only stand-in is given with its reason.

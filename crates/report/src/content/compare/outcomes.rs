@@ -4,9 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::notes::STAND_IN;
 use super::routes::{self, grid};
-use super::verdicts::within_sentence;
+
 use crate::chart::{Axis, Curve, Estimate, Plot};
-use crate::content::phrases::{capitalised, listed};
+use crate::content::phrases::{capitalised, listed, uncapitalised};
 use crate::{Chart, Document, Text};
 use downtime_analysis::compare::{Bill, Comparison, Outcome, Route};
 use downtime_engine::stats::sort_by_figure;
@@ -180,7 +180,8 @@ fn costs(comparison: &Comparison, outcomes: &[&Outcome]) -> Option<Chart> {
         curves.chain([Curve::new("typical wealth", points(&|outcome| outcome.wealth)).colour("typical wealth")]);
     let curves = curves.filter(|curve| !curve.points.is_empty()).collect();
     let part = if part > 2.0 { format!("{part:.1} times") } else { format!("{} of", share(part)) };
-    let title = format!("At the most, {} costs {part} typical wealth, in {}", within_sentence(dearest), route.system);
+    let title =
+        format!("At the most, {} costs {part} typical wealth, in {}", uncapitalised(&dearest.label), route.system);
     let at = listed(outcomes.iter().map(|it| format!("{} at {}", Name::new(&it.outcome).words(), it.character.level)));
     let plot = Plot::Curves { x: Axis::number("Level"), y: Axis::money("Cost").log(), curves, baselines: Vec::new() };
     let alt = format!("The cost of the first copy in each system, beside typical wealth. {title}.");

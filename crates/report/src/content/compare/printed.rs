@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::content::phrases::capitalised;
 use downtime_analysis::compare::{Claim, Comparison, System};
+use downtime_analysis::conclusion::Conclusion;
 
 /// Two versions go by their files, so those are left alone, as are names that would come out alike.
 pub fn printed(typed: &Comparison) -> Comparison {
@@ -16,6 +17,7 @@ pub fn printed(typed: &Comparison) -> Comparison {
     let rename = |name: &mut String| *name = proper(name);
     comparison.systems.iter_mut().for_each(|system| rename(&mut system.name));
     comparison.stand_ins.iter_mut().for_each(|table| rename(&mut table.rulebook));
+    comparison.instant_incomes.iter_mut().for_each(|(system, _)| rename(system));
     let outcomes = comparison.outcomes.iter_mut().chain(&mut comparison.others);
     outcomes.flat_map(|outcome| &mut outcome.routes).for_each(|route| rename(&mut route.system));
     for living in &mut comparison.livings {
@@ -27,9 +29,9 @@ pub fn printed(typed: &Comparison) -> Comparison {
             Claim::PaysMost { systems, .. } => {
                 systems.iter_mut().for_each(rename);
                 for flip in &mut verdict.robustness.flips {
-                    let Some(leaders) = flip.becomes.strip_suffix(Claim::PAYS_MOST) else { continue };
-                    flip.becomes =
-                        leaders.split(" or ").map(proper).collect::<Vec<_>>().join(" or ") + Claim::PAYS_MOST;
+                    if let Conclusion::PaysMost(leaders) = &mut flip.becomes {
+                        leaders.iter_mut().for_each(rename);
+                    }
                 }
             }
             Claim::Pace { system, against, .. } => [system, against].into_iter().for_each(rename),

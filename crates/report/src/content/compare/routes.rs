@@ -11,9 +11,15 @@ use downtime_rules::quantity::display::{BLANK, number, number_within, share};
 pub fn shortfall(route: &Route) -> String {
     match &route.effort {
         None => "barred".to_owned(),
-        Some(effort) if effort.finished == 0.0 => "never".to_owned(),
+        Some(_) if is_impossible(route) => "never".to_owned(),
+        Some(effort) if effort.finished == 0.0 => "none finish".to_owned(),
         Some(effort) => format!("{} finish", share(effort.finished)),
     }
+}
+
+/// Whether it is proven that it cannot be finished.
+pub fn is_impossible(route: &Route) -> bool {
+    route.run.result().is_some_and(|result| result.never_finishes.is_some())
 }
 
 fn marks(route: &Route) -> String {

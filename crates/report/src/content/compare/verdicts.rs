@@ -1,9 +1,11 @@
 //! The opening sentences, and the verdicts under them.
 
+use super::routes::is_impossible;
 use crate::content::phrases::{agreeing, capitalised, names};
 use crate::content::plausible;
 use crate::{Document, Text};
-use downtime_analysis::compare::{ALIKE, Claim, Comparison, Kind, Living, Outcome, Verdict};
+use downtime_analysis::compare::{Claim, Comparison, Living, LivingKind, Outcome, Verdict};
+use downtime_analysis::conclusion::Conclusion;
 use downtime_engine::stats::sort_by_figure;
 use downtime_rules::quantity::display::{number_within, share};
 
@@ -31,22 +33,16 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
     }
 }
 
-pub fn living_words(kind: Kind) -> &'static str {
+pub fn living_words(kind: LivingKind) -> &'static str {
     match kind {
-        Kind::Honest => "an honest living",
-        Kind::Risky => "a risky living",
-        Kind::Best => "the best living",
+        LivingKind::Honest => "an honest living",
+        LivingKind::Risky => "a risky living",
+        LivingKind::Best => "the best living",
     }
 }
 
-/// "a rare magic item", from a label that opens a sentence.
-pub fn within_sentence(outcome: &Outcome) -> String {
-    let mut letters = outcome.label.chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
-}
-
 /// The livings of a kind at the verdicts' level, best paid first.
-pub fn ranked(comparison: &Comparison, kind: Kind) -> Vec<&Living> {
+pub fn ranked(comparison: &Comparison, kind: LivingKind) -> Vec<&Living> {
     let mut livings: Vec<&Living> = comparison.livings_at(kind, comparison.level).collect();
     sort_by_figure(&mut livings, |it| -it.gold_per_week.mean);
     livings
@@ -66,10 +62,13 @@ fn by_stand_in(stand_in: bool) -> &'static str {
 }
 
 fn spread(comparison: &Comparison) -> Option<Text> {
-    let livings = Kind::ALL.into_iter().map(|kind| ranked(comparison, kind)).find(|livings| livings.len() > 1)?;
+    let livings = LivingKind::ALL.into_iter().map(|kind| ranked(comparison, kind)).find(|livings| livings.len() > 1)?;
     let (most, least) = (livings[0], livings[livings.len() - 1]);
     let opening = Text::from(format!("At level {}, {} pays ", comparison.level, living_words(most.kind)));
-    Some(if rate(comparison, most) == rate(comparison, least) {
+    let are_tied = comparison.verdicts.iter().any(|verdict| {
+matches!(&verdict.claim, Claim::PaysMost { kind, systems } if *kind == most.kind && systems.len() == livings.len())
+});
+    Some(if are_tied {
         opening.strong(rate(comparison, most)).plain(" in every system that has one.")
     } else {
         opening.plain("from ").then(paid(comparison, least)).plain(" to ").then(paid(comparison, most)).plain(".")
@@ -81,7 +80,7 @@ fn claim(comparison: &Comparison, verdict: &Verdict) -> Option<Text> {
         Claim::PaysMost { kind, systems } => {
             let livings = ranked(comparison, *kind);
             let pays = match kind {
-                Kind::Best => format!("With the best options at level {}, ", comparison.level),
+                LivingKind::Best => format!("With the best options at level {}, ", comparison.level),
                 _ => format!("For {} at level {}, ", living_words(*kind), comparison.level),
             };
             let stand_in = livings[0].characters.iter().any(|earning| earning.source.stand_in);
@@ -93,15 +92,21 @@ fn claim(comparison: &Comparison, verdict: &Verdict) -> Option<Text> {
                 None => text.plain("."),
             })
         }
-        Claim::Pace { system, against, outcome, ratio } => {
+        Claim::Pace { system, against, outcome, ratio, pace: found } => {
             let outcome = comparison.outcomes.iter().find(|it| it.outcome == *outcome)?;
-            pace(comparison, outcome, [system, against], *ratio)
+            pace(comparison, outcome, [system, against], *ratio, found)
         }
         Claim::Moved => None,
     }
 }
 
-fn pace(comparison: &Comparison, outcome: &Outcome, [system, against]: [&str; 2], ratio: Option<f64>) -> Option<Text> {
+fn pace(
+    comparison: &Comparison,
+    outcome: &Outcome,
+    [system, against]: [&str; 2],
+    ratio: Option<f64>,
+    pace: &Conclusion,
+) -> Option<Text> {
     let own = outcome.route(system)?.effort.as_ref()?;
     let time =
         |name| outcome.route(name)?.first().map(|it| comparison.units.time_within(it.days.mean, it.days.margin()));
@@ -109,16 +114,17 @@ fn pace(comparison: &Comparison, outcome: &Outcome, [system, against]: [&str; 2]
     let subject = Text::from(format!("{} ", capitalised(&outcome.label)));
     let Some(ratio) = ratio else {
         let how = match own.finished {
-            0.0 => "is never finished".to_owned(),
+            _ if is_impossible(outcome.route(system)?) => "is never finished".to_owned(),
+            0.0 => format!("was not seen to finish within {}", comparison.units.time(own.horizon)),
             finished => format!("is finished in only {} of trials", share(finished)),
         };
         let text = subject.plain(format!("{how} in ")).strong(system);
         return Some(text.plain(format!("{stand_in}, and takes {theirs} in {against}.")));
     };
     let text = subject.plain("takes ").strong(time(system)?).plain(" in ").strong(system).plain(stand_in);
-    Some(text.plain(match ratio {
-        _ if ratio > ALIKE => format!(", {} times the {theirs} of {against}.", number_within(ratio, ratio / 20.0)),
-        _ if ratio * ALIKE < 1.0 => format!(", only {} of the {theirs} of {against}.", share(ratio)),
-        _ => format!(", close to the {theirs} of {against}, and none of its other times is far off either."),
+    Some(text.plain(match pace {
+        Conclusion::Slower => format!(", {} times the {theirs} of {against}.", number_within(ratio, ratio / 20.0)),
+        Conclusion::Quicker => format!(", only {} of the {theirs} of {against}.", share(ratio)),
+        _ => format!(", close to the {theirs} of {against}, and no other time that could be compared is far off."),
     }))
 }

@@ -5,11 +5,15 @@ use indexmap::IndexSet;
 use super::notes::{STAND_IN, stand_ins};
 use crate::chart::{Axis, BarSeries, Plot};
 use crate::content::phrases::{agreeing, capitalised, listed, names, place};
-use crate::content::plausible;
+use crate::content::{plausible, readings};
 use crate::{Chart, Document, Table, Text};
-use downtime_analysis::compare::{Change, Comparison, Edit, Figure, Move, Versions};
+use downtime_analysis::compare::{Change, Comparison, Edit, Movement, Versions};
+use downtime_analysis::measure::Reading;
+use downtime_analysis::metric::Metric;
+use downtime_analysis::metric::Unit;
+use downtime_analysis::variant::Action;
 use downtime_engine::stats::Estimate;
-use downtime_rules::quantity::display::{Units, count_of, number_within, share};
+use downtime_rules::quantity::display::{Units, count_of, number_within};
 
 const MOST_IN_BRIEF: usize = 24;
 const MOST_CHARTED: usize = 12;
@@ -19,16 +23,18 @@ const MOST_QUOTED: usize = 3;
 pub fn opening(document: &mut Document, comparison: &Comparison, found: &Versions) {
     let from = Text::from("From ").strong(&found.before).plain(" to ").strong(&found.after);
     let Some(first) = found.moves.first() else {
-        let why = if found.edits.is_empty() { "the rules are the same, and " } else { "the text differs, but " };
+        let why =
+            if found.edits.is_empty() { "no rule, table or ruling differs, and " } else { "the text differs, but " };
         let cases = count_of(found.cases as u64, "case");
         document.lead(from.plain(format!(", {why}nothing moved in the {cases} that both can run.")));
         return;
     };
-    let moved: IndexSet<&String> = found.moves.iter().map(|moved| &moved.way.activity).collect();
+    let moved: IndexSet<&str> = found.moves.iter().map(|moved| &*moved.way.activity).collect();
     let [before, after] = [first.before, first.after].map(|value| shown(&comparison.units, &first.figure, &value));
     let verb = if first.change.mean > 0.0 { "rises" } else { "falls" };
     let lead = from.plain(", ").then(names(&moved)).plain(agreeing(moved.len(), " moves. ", " move. "));
-    let lead = lead.plain(format!("For {}, {} {verb} from ", first.way, label(&comparison.units, &first.figure)));
+    let lead =
+        lead.plain(format!("For {}, {} {verb} from ", typed(&first.way), label(&comparison.units, &first.figure)));
     let lead = lead.strong(before).plain(" to ").strong(after).plain(".");
     let tried = comparison.verdicts.iter().filter(|verdict| !verdict.robustness.tried.is_empty());
     document.lead(tried.fold(lead, |lead, it| lead.plain(" ").then(plausible::sentence(&it.robustness))));
@@ -36,8 +42,10 @@ pub fn opening(document: &mut Document, comparison: &Comparison, found: &Version
 
 pub fn brief(document: &mut Document, comparison: &Comparison, found: &Versions) {
     changed(document, found);
-    let has_main = |it: &Move| found.moves.iter().any(|other| other.way.activity == it.way.activity && other.is_main());
-    let shown: Vec<&Move> = found.moves.iter().filter(|it| it.is_main() || !has_main(it)).take(MOST_IN_BRIEF).collect();
+    let has_main =
+        |it: &Movement| found.moves.iter().any(|other| other.way.activity == it.way.activity && other.is_main());
+    let shown: Vec<&Movement> =
+        found.moves.iter().filter(|it| it.is_main() || !has_main(it)).take(MOST_IN_BRIEF).collect();
     moved(document, comparison, found, &shown);
     if shown.len() < found.moves.len() {
         let more = count_of((found.moves.len() - shown.len()) as u64, "other figure");
@@ -75,7 +83,7 @@ fn edit(edit: &Edit) -> Text {
     subject.plain(" ").then(what).plain(format!(" ({}).", place(&edit.line)))
 }
 
-fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, moves: &[&Move]) {
+fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, moves: &[&Movement]) {
     if moves.is_empty() {
         return;
     }
@@ -84,7 +92,11 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
     for (place, moved) in moves.iter().enumerate() {
         let is_new = place == 0 || moves[place - 1].way != moved.way;
         table.row([
-            if is_new { format!("{}{}", moved.way, if moved.stand_in { STAND_IN } else { "" }) } else { String::new() },
+            if is_new {
+                format!("{}{}", typed(&moved.way), if moved.stand_in { STAND_IN } else { "" })
+            } else {
+                String::new()
+            },
             capitalised(&label(units, &moved.figure)),
             shown(units, &moved.figure, &moved.before),
             shown(units, &moved.figure, &moved.after),
@@ -107,36 +119,39 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
     }
 }
 
-fn label(units: &Units, figure: &Figure) -> String {
-    match figure {
-        Figure::Eligible => "the share allowed to try".to_owned(),
-        Figure::Finished => "the share that finish".to_owned(),
-        Figure::GoldPerWeek => format!("gold {}", units.per_period()),
-        Figure::Days => "time".to_owned(),
-        Figure::Cost => "cost".to_owned(),
-        Figure::Worth => "the worth of goods".to_owned(),
-        Figure::Failures => "the count of failures".to_owned(),
-        Figure::Count(tally) => format!("“{tally}”"),
+/// "dc=20, cheat=true".
+pub fn options(action: &Action) -> String {
+    action.options.iter().map(|(name, value)| format!("{name}={}", value.text)).collect::<Vec<_>>().join(", ")
+}
+
+fn typed(action: &Action) -> String {
+    if action.options.is_empty() {
+        action.activity.to_string()
+    } else {
+        format!("{} ({})", action.activity, options(action))
     }
 }
 
-fn shown(units: &Units, figure: &Figure, value: &Estimate) -> String {
-    let (mean, margin) = (value.mean + 0.0, value.margin());
+fn label(units: &Units, figure: &Metric) -> String {
     match figure {
-        Figure::Eligible | Figure::Finished => share(mean),
-        Figure::GoldPerWeek => units.money_within(units.each_period(mean), units.each_period(margin)),
-        Figure::Days => units.time_within(mean, margin),
-        Figure::Cost | Figure::Worth => units.money_within(mean, margin),
-        Figure::Failures | Figure::Count(_) => number_within(mean, margin),
+        Metric::PayWithGoods => format!("gold {}", units.per_period()),
+        Metric::Duration => "time".to_owned(),
+        Metric::Cost => "cost".to_owned(),
+        Metric::Count(tally) => format!("“{tally}”"),
+        _ => format!("the {}", readings::noun_for(figure)),
     }
+}
+
+fn shown(units: &Units, figure: &Metric, value: &Estimate) -> String {
+    readings::cell(units, &Reading::of(*value, Some(figure.unit())))
 }
 
 /// "+2 gp (+10%)". A change from nothing, or across zero, has no percentage.
-fn change(units: &Units, moved: &Move) -> String {
+fn change(units: &Units, moved: &Movement) -> String {
     let sign = if moved.change.mean > 0.0 { "+" } else { "−" };
     let size = Estimate { mean: moved.change.mean.abs(), ..moved.change };
     let amount = format!("{sign}{}", shown(units, &moved.figure, &size));
-    let is_share = matches!(moved.figure, Figure::Eligible | Figure::Finished);
+    let is_share = moved.figure.unit() == Unit::Share;
     if is_share || moved.before.low() <= 0.0 || moved.after.mean < 0.0 {
         return amount;
     }
@@ -148,23 +163,18 @@ fn change(units: &Units, moved: &Move) -> String {
 fn chart(units: &Units, found: &Versions) -> Option<Chart> {
     let first = found.moves.first()?;
     let what = capitalised(&label(units, &first.figure));
-    let x = match first.figure {
-        Figure::Eligible | Figure::Finished => Axis::share(&what),
-        Figure::GoldPerWeek => Axis::rate("Gold"),
-        Figure::Days => Axis::time(&what),
-        Figure::Cost | Figure::Worth => Axis::money(&what),
-        Figure::Failures | Figure::Count(_) => Axis::number(&what),
-    };
-    let moves: Vec<&Move> = found.moves.iter().filter(|it| it.figure == first.figure).take(MOST_CHARTED).collect();
-    let series = |name: &String, value: fn(&Move) -> f64| {
+    let name = if first.figure == Metric::PayWithGoods { "Gold" } else { &what };
+    let x = Axis::new(name, readings::measure(Some(first.figure.unit())));
+    let moves: Vec<&Movement> = found.moves.iter().filter(|it| it.figure == first.figure).take(MOST_CHARTED).collect();
+    let series = |name: &String, value: fn(&Movement) -> f64| {
         BarSeries::new(name, moves.iter().map(|moved| value(moved)).collect()).colour(name)
     };
     let series = vec![series(&found.before, |it| it.before.mean), series(&found.after, |it| it.after.mean)];
-    let goes = |it: &Move| {
+    let goes = |it: &Movement| {
         let [before, after] = [it.before, it.after].map(|value| shown(units, &it.figure, &value));
-        format!("{} goes from {before} to {after}", it.way)
+        format!("{} goes from {before} to {after}", typed(&it.way))
     };
     let alt = format!("{what}, before and after: {}.", listed(moves.iter().map(|moved| goes(moved))));
-    let categories = moves.iter().map(|moved| moved.way.to_string()).collect();
+    let categories = moves.iter().map(|moved| typed(&moved.way)).collect();
     Some(Chart::new(format!("{what} for {}", goes(first)), alt, Plot::Bars { x, categories, series, stacked: false }))
 }

@@ -1,6 +1,6 @@
-//! Round values along a dial, written as the designer would write them.
+//! Round values of a parameter, written as the designer would write them.
 
-use std::sync::Arc;
+use std::hash::{Hash, Hasher};
 
 use serde::Serialize;
 
@@ -12,9 +12,9 @@ use downtime_rules::quantity::{Amount, Dimension, Number};
 use downtime_rules::rulebook::{Library, Rulebook};
 use downtime_rules::scenario::Setting;
 
-/// One value of a dial.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Position {
+/// One value of a parameter. Two are equal if they mean the same, however they are written.
+#[derive(Clone, Debug, Serialize)]
+pub struct Literal {
     /// As a scenario would write it.
     pub text: String,
     /// In gp or days. `None` for a name or for dice.
@@ -23,7 +23,7 @@ pub struct Position {
     amount: Option<Amount>,
 }
 
-impl Position {
+impl Literal {
     pub fn named(text: impl Into<String>) -> Self {
         Self { text: text.into(), number: None, amount: None }
     }
@@ -48,6 +48,16 @@ impl Position {
         self.amount.as_ref()
     }
 
+    /// The name that it is, unless it is an amount, dice or a formula.
+    pub fn name(&self) -> Option<Name> {
+        let is_name = self.text.chars().all(|letter| letter.is_alphabetic() || "_ '’".contains(letter));
+        is_name.then(|| Name::new(&self.text))
+    }
+
+    fn meaning(&self) -> Result<&Amount, String> {
+        self.amount().ok_or_else(|| self.name().map_or_else(|| self.text.clone(), |name| name.to_string()))
+    }
+
     /// `source` names it in any error that it causes.
     pub fn setting(&self, source: &str, library: &Library) -> Setting {
         let span = Span::whole(source, &*self.text);
@@ -56,7 +66,21 @@ impl Position {
     }
 }
 
-/// How the values of a dial that holds an amount are counted and written.
+impl PartialEq for Literal {
+    fn eq(&self, other: &Self) -> bool {
+        self.meaning() == other.meaning()
+    }
+}
+
+impl Eq for Literal {}
+
+impl Hash for Literal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.meaning().hash(state);
+    }
+}
+
+/// How the values of a parameter that holds an amount are counted and written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scale {
     pub dimension: Dimension,
@@ -72,7 +96,7 @@ impl Scale {
     pub fn of<'a, 'b>(
         amounts: impl IntoIterator<Item = &'a Amount>,
         written: &str,
-        books: impl IntoIterator<Item = &'b Arc<Rulebook>>,
+        books: impl IntoIterator<Item = &'b Rulebook>,
     ) -> Self {
         let amounts: Vec<&Amount> = amounts.into_iter().collect();
         let mut dimensions = amounts.iter().map(|amount| amount.dimension);
@@ -98,7 +122,7 @@ impl Scale {
         self.unit.as_ref().map_or(Number::ONE, |(_, size)| size.clone())
     }
 
-    pub fn at(&self, number: Number) -> Position {
+    pub fn at(&self, number: Number) -> Literal {
         let amount = Amount { number, dimension: self.dimension };
         let count = amount.number.checked_div(&self.size()).filter(|count| !count.to_string().contains('/'));
         let text = match (&self.unit, count) {
@@ -109,11 +133,11 @@ impl Scale {
             _ if self.percent => format!("{}%", &amount.number * &Number::whole(100)),
             _ => amount.to_string(),
         };
-        Position::of(amount, text)
+        Literal::of(amount, text)
     }
 
     /// The nearest value with so many significant digits, or the nearest whole one on a whole scale.
-    pub fn rounded(&self, value: f64, digits: i32) -> Position {
+    pub fn rounded(&self, value: f64, digits: i32) -> Literal {
         let count = value / self.size().to_f64();
         let places = if self.whole || count == 0.0 { 0 } else { digits - 1 - count.abs().log10().floor() as i32 };
         let count = display::fixed(count, places).replace(',', "").replace('−', "-").parse().ok();
@@ -121,7 +145,7 @@ impl Scale {
     }
 
     /// The roundest value near the middle of two others, with no more than `digits` digits, if there is one between them.
-    pub fn between(&self, a: f64, b: f64, digits: i32) -> Option<Position> {
+    pub fn between(&self, a: f64, b: f64, digits: i32) -> Option<Literal> {
         let (middle, reach) = (a.midpoint(b), (a - b).abs() / 2.0);
         let within = |digits: i32, share: f64| {
             let found = self.rounded(middle, digits);

@@ -1,6 +1,6 @@
-//! The values that a dial is asked to take: a range, or a list.
+//! The values that a parameter is asked to take: a range, or a list.
 
-use super::{Dial, Position, Scale};
+use super::{Literal, Parameter, Scale};
 use downtime_engine::KnobChoices;
 use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Diagnostic, Span, parse_expression};
@@ -13,8 +13,8 @@ const MOST_STEPS: f64 = 30.0;
 
 #[derive(Clone, Debug)]
 pub enum Values {
-    Listed(Vec<Position>),
-    Range { low: Number, high: Number, step: Option<Number>, ends: [Position; 2] },
+    Listed(Vec<Literal>),
+    Range { low: Number, high: Number, step: Option<Number>, ends: [Literal; 2] },
 }
 
 /// The value of an expression with no dice, which may be in a rulebook's own unit.
@@ -43,7 +43,7 @@ impl Values {
         let unit =
             last.text().trim().trim_start_matches(|letter: char| letter.is_ascii_digit() || ",.-".contains(letter));
         let in_unit = |span: &Span| match span.text().trim() {
-            bare if bare.parse::<f64>().is_ok() => amount(&Span::whole("--vary", format!("{bare}{unit}"))),
+            bare if bare.parse::<f64>().is_ok() => amount(&Span::whole(super::TRIED, format!("{bare}{unit}"))),
             _ => amount(span),
         };
         let high = amount(&last)?;
@@ -56,7 +56,7 @@ impl Values {
         }
         let mut numbers = [low.number.clone(), high.number.clone()];
         numbers.sort();
-        let ends = [Position::of(low, first.text().trim()), Position::of(high, last.text().trim())];
+        let ends = [Literal::of(low, first.text().trim()), Literal::of(high, last.text().trim())];
         let [low, high] = numbers;
         Ok(Self::Range { low, high, step: stride.map(|stride| stride.number), ends })
     }
@@ -70,32 +70,37 @@ impl Values {
                 format!("list up to {MOST_VALUES} with a comma and a space between them, or give a range: `1..20`");
             return Err(Diagnostic::at(span, "this is not a list of values").help(help));
         }
-        Ok(Self::Listed(texts.into_iter().map(|text| Position::read(text, library)).collect()))
+        Ok(Self::Listed(texts.into_iter().map(|text| Literal::read(text, library)).collect()))
     }
 
-    /// The scale that these values give a dial, once their units have been checked against its own.
-    pub(super) fn scale(&self, dial: &Dial, span: &Span, library: &Library) -> Result<Option<Scale>, Diagnostic> {
+    /// The scale that these values give a parameter, once their units have been checked against its own.
+    pub(super) fn scale(
+        &self,
+        parameter: &Parameter,
+        span: &Span,
+        library: &Library,
+    ) -> Result<Option<Scale>, Diagnostic> {
         let (given, step) = match self {
             Self::Listed(values) => (&values[..], None),
             Self::Range { ends, step, .. } => (&ends[..], step.clone().map(Amount::plain)),
         };
-        let amounts = || given.iter().filter_map(Position::amount);
-        if let Some(now) = &dial.now
+        let amounts = || given.iter().filter_map(Literal::amount);
+        if let Some(now) = &parameter.now
             && let Some(usual) = now.amount().filter(|usual| *usual != &Amount::plain(Number::ZERO))
             && amounts().any(|amount| amount.dimension != usual.dimension && !amount.number.is_zero())
         {
-            return Err(Diagnostic::at(span, format!("`{}` has to be {}", dial.name, usual.dimension.noun()))
+            return Err(Diagnostic::at(span, format!("`{}` has to be {}", parameter.name, usual.dimension.noun()))
                 .help(format!("write each value like the present one, `{}`", now.text)));
         }
         let Some(last) = given.last().filter(|_| amounts().count() == given.len()) else { return Ok(None) };
-        let all = amounts().chain(&step).chain(dial.now.as_ref().and_then(Position::amount));
-        Ok(Some(Scale::of(all, &last.text, library.books())))
+        let all = amounts().chain(&step).chain(parameter.now.as_ref().and_then(Literal::amount));
+        Ok(Some(Scale::of(all, &last.text, library.books().map(|book| &**book))))
     }
 }
 
-impl Dial {
-    /// The values that were asked for, or else all that the dial is declared to take.
-    pub fn values(&self, library: &Library) -> Result<Vec<Position>, Diagnostic> {
+impl Parameter {
+    /// The values that were asked for, or else all that the parameter is declared to take.
+    pub fn values(&self, library: &Library) -> Result<Vec<Literal>, Diagnostic> {
         match (&self.asked, &self.choices, &self.scale) {
             (Some(Values::Listed(values)), ..) => Ok(values.clone()),
             (Some(Values::Range { low, high, step, ends }), _, Some(scale)) => {
@@ -103,7 +108,7 @@ impl Dial {
                 self.stepped(scale, low, high, &step)
             }
             (None, KnobChoices::Listed(texts), _) => {
-                Ok(texts.iter().map(|text| Position::read(text, library)).collect())
+                Ok(texts.iter().map(|text| Literal::read(text, library)).collect())
             }
             (None, KnobChoices::Range(Some(low), Some(high)), Some(scale)) => {
                 let (low, high) = (&low.number, &high.number);
@@ -118,7 +123,7 @@ impl Dial {
     }
 
     /// A step that was asked for counts from the low end. One that was not lands on round numbers.
-    fn stepped(&self, scale: &Scale, low: &Number, high: &Number, step: &Number) -> Result<Vec<Position>, Diagnostic> {
+    fn stepped(&self, scale: &Scale, low: &Number, high: &Number, step: &Number) -> Result<Vec<Literal>, Diagnostic> {
         if (high - low).to_f64() / step.to_f64() >= MOST_VALUES as f64 {
             let message = format!("this range has more than {MOST_VALUES} values");
             return Err(Diagnostic::at(&self.span, message).help("take a larger `step`"));
@@ -134,8 +139,8 @@ impl Dial {
 }
 
 /// 1, 2 or 5 times a power of ten of the smaller unit that the ends are written in, and a whole one if it can be.
-fn round_step(scale: &Scale, low: &Number, high: &Number, ends: &[Position; 2], library: &Library) -> Number {
-    let unit_of = |end: &Position| {
+fn round_step(scale: &Scale, low: &Number, high: &Number, ends: &[Literal; 2], library: &Library) -> Number {
+    let unit_of = |end: &Literal| {
         let word = end.text.rsplit(|letter: char| !letter.is_alphabetic()).next()?;
         library.books().find_map(|book| book.unit(word)).filter(|unit| unit.dimension == scale.dimension)
     };

@@ -1,11 +1,13 @@
-//! Finds what a name after `--vary` stands for.
+//! Finds the parameter that a name stands for.
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Dial, Kind, Position, Scale, amount_of};
-use downtime_engine::{Knob, KnobChoices, Value};
+use super::{Literal, Parameter, Scale, Slot, amount_of};
+use crate::sketch::{LEVEL, label};
+use crate::yardsticks::Yardsticks;
+use downtime_engine::KnobChoices;
 use downtime_rules::language::syntax::{Expr, PossessionKind};
 use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
 use downtime_rules::quantity::{Amount, Number};
@@ -13,9 +15,9 @@ use downtime_rules::rulebook::{Cell, Rulebook, Table};
 use downtime_rules::scenario::{Case, Scenario};
 
 const FORMS: &str = "name a character's number (`level`), an option, a ruling or a table's cell \
-                     (`table[row].column`); `downtime list` shows what a rulebook has";
+                     (`table[row].column`)";
 
-pub(super) fn dial(span: &Span, scenario: &Scenario) -> Result<Dial, Diagnostic> {
+pub(super) fn parameter(span: &Span, scenario: &Scenario) -> Result<Parameter, Diagnostic> {
     let finder = Finder { span, scenario, cases: scenario.cases() };
     let parts = parts(span.text());
     let names: Vec<Name> = parts.iter().map(|part| Name::new(part)).collect();
@@ -45,7 +47,7 @@ struct Finder<'a> {
     cases: Vec<Case>,
 }
 
-type Found = Result<Dial, Diagnostic>;
+type Found = Result<Parameter, Diagnostic>;
 
 impl Finder<'_> {
     fn books(&self) -> impl Iterator<Item = &Arc<Rulebook>> {
@@ -55,45 +57,38 @@ impl Finder<'_> {
         in_use.into_iter().filter_map(|name| library.get(name)).chain(library.books())
     }
 
-    fn new_dial(&self, name: String, label: String, kind: Kind, now: Option<(Option<Amount>, &str)>) -> Dial {
-        let scale = now.as_ref().and_then(|(amount, text)| Some(Scale::of([amount.as_ref()?], text, self.books())));
+    fn with_value(&self, name: String, label: String, slot: Slot, now: Option<(Option<Amount>, &str)>) -> Parameter {
+        let scale = now
+            .as_ref()
+            .and_then(|(amount, text)| Some(Scale::of([amount.as_ref()?], text, self.books().map(|book| &**book))));
         let now = now.map(|(amount, text)| match amount.zip(scale.as_ref()) {
             Some((amount, scale)) => scale.at(amount.number),
-            None => Position::named(text),
+            None => Literal::named(text),
         });
-        Dial { name, label, now, kind, scale, choices: KnobChoices::Any, asked: None, span: self.span.clone() }
+        Parameter { name, label, now, slot, scale, choices: KnobChoices::Any, asked: None, span: self.span.clone() }
     }
 
-    fn of_expr(&self, name: String, label: String, kind: Kind, now: Option<&Expr>) -> Dial {
+    fn of_expr(&self, name: String, label: String, slot: Slot, now: Option<&Expr>) -> Parameter {
         let now =
             now.map(|now| (amount_of(now, &self.scenario.library).ok(), now.span.text().trim_matches(['"', '\''])));
-        self.new_dial(name, label, kind, now)
+        self.with_value(name, label, slot, now)
     }
 
-    fn of_knob(&self, name: String, kind: Kind, knob: Knob, written: &str) -> Dial {
-        let amount = if let Some(Value::Amount(amount)) = &knob.value { Some(amount.clone()) } else { None };
-        let text = if amount.is_some() { written } else { &knob.text };
-        let mut dial = self.new_dial(name, knob.name.words(), kind, Some((amount.clone(), text)));
-        if let KnobChoices::Range(low, high) = &knob.choices {
-            dial.scale = Some(Scale::of([&amount, low, high].into_iter().flatten(), written, self.books()));
-        }
-        Dial { choices: knob.choices, ..dial }
-    }
-
-    /// A character's number wins, as it does for the flag of the same name.
+    /// A character's number wins over an option or a ruling of the same name.
     fn bare(&self, name: &Name) -> Found {
-        if let Some(dial) = self.character(name) {
-            return Ok(dial);
+        if let Some(parameter) = self.character(name) {
+            return Ok(parameter);
         }
-        let mut found: Vec<Dial> = self.books().filter_map(|book| self.ruling(book, name)).collect::<Result<_, _>>()?;
+        let mut found: Vec<Parameter> =
+            self.books().filter_map(|book| self.ruling(book, name)).collect::<Result<_, _>>()?;
         found.extend(self.option(name, None).transpose()?);
-        let names: IndexSet<String> = found.iter().map(|dial| format!("`{}`", dial.name)).collect();
+        let names: IndexSet<String> = found.iter().map(|parameter| format!("`{}`", parameter.name)).collect();
         match (found.into_iter().next(), &**name) {
-            (Some(dial), _) if names.len() == 1 => Ok(dial),
+            (Some(parameter), _) if names.len() == 1 => Ok(parameter),
             (Some(_), _) => Err(Diagnostic::at(self.span, format!("more than one thing is called `{name}`"))
                 .help(format!("write {}", Vec::from_iter(names).join(" or ")))),
             (None, "horizon") => {
-                Ok(self.of_expr(name.to_string(), name.words(), Kind::Horizon, self.scenario.horizon.as_ref()))
+                Ok(self.of_expr(name.to_string(), name.words(), Slot::Horizon, self.scenario.horizon.as_ref()))
             }
             (None, "lifestyle") => self.within(&Name::new("prices"), name),
             (None, _) => {
@@ -110,27 +105,31 @@ impl Finder<'_> {
         }
     }
 
-    fn character(&self, name: &Name) -> Option<Dial> {
+    fn character(&self, name: &Name) -> Option<Parameter> {
         let character = &self.cases.first()?.character;
         if &**name == "gold" {
-            let kind = Kind::Character(name.to_string());
-            return Some(self.of_expr(name.to_string(), "starting gold".into(), kind, character.gold.as_ref()));
+            let slot = Slot::Character(name.to_string());
+            return Some(self.of_expr(name.to_string(), "starting gold".into(), slot, character.gold.as_ref()));
         }
-        let found = self.books().find_map(|book| book.possessions.get(name).or_else(|| book.ability(name)))?;
+        let (book, found) =
+            self.books().find_map(|book| Some((book, book.possessions.get(name).or_else(|| book.ability(name))?)))?;
         let name = &found.name.name;
         let key = if found.kind == PossessionKind::Stock { format!("has.{name}") } else { name.to_string() };
-        let label = found.about.clone().filter(|_| found.kind == PossessionKind::Ability).unwrap_or(name.words());
+
         let zero = Expr::whole(0, self.span);
         let now = character.possessions.get(name).or(found.start.as_ref()).unwrap_or(&zero);
-        let dial = self.of_expr(key.clone(), label, Kind::Character(key), Some(now));
+        let parameter = self.of_expr(key.clone(), label(book, name), Slot::Character(key), Some(now));
         let amount = |whole| Some(Amount::plain(Number::whole(whole)));
         Some(match (found.kind, &**name) {
             (PossessionKind::Trait, _) => {
                 let choices = KnobChoices::Listed(vec!["false".into(), "true".into()]);
-                Dial { choices, scale: None, now: None, ..dial }
+                Parameter { choices, scale: None, now: None, ..parameter }
             }
-            (_, "level") => Dial { choices: KnobChoices::Range(amount(1), amount(20)), ..dial },
-            _ => dial,
+            (_, LEVEL) => {
+                let top = Yardsticks(&self.scenario.library).ceilings().level;
+                Parameter { choices: KnobChoices::Range(amount(1), amount(top)), ..parameter }
+            }
+            _ => parameter,
         })
     }
 
@@ -144,19 +143,19 @@ impl Finder<'_> {
             }),
             "has" => {
                 let (key, now) = (format!("has.{name}"), character.and_then(|found| found.possessions.get(name)));
-                Ok(self.of_expr(key.clone(), name.words(), Kind::Character(key), now.or(Some(&zero))))
+                Ok(self.of_expr(key.clone(), name.words(), Slot::Character(key), now.or(Some(&zero))))
             }
             "bonus" | "bonuses" => {
                 let (key, now) = (format!("bonuses.{name}"), character.and_then(|found| found.bonuses.get(name)));
                 let label = if &**name == "all" { "check bonus".into() } else { format!("{} bonus", name.words()) };
-                Ok(self.of_expr(key.clone(), label, Kind::Character(key), now.or(Some(&zero))))
+                Ok(self.of_expr(key.clone(), label, Slot::Character(key), now.or(Some(&zero))))
             }
             "price" | "prices" => {
                 let prices = &self.scenario.prices;
                 let now = if &**name == "lifestyle" { prices.lifestyle.as_ref() } else { prices.tallies.get(name) };
                 let free = parse_expression(&Span::whole("", "0 gp"))?;
-                let (label, kind) = (format!("{} cost", name.words()), Kind::Price(name.clone()));
-                Ok(self.of_expr(format!("prices.{name}"), label, kind, now.or(Some(&free))))
+                let (label, slot) = (format!("{} cost", name.words()), Slot::Price(name.clone()));
+                Ok(self.of_expr(format!("prices.{name}"), label, slot, now.or(Some(&free))))
             }
             _ if self.books().any(|book| book.tables.contains_key(owner)) => {
                 Err(Diagnostic::at(self.span, "a cell needs both a row and a column")
@@ -171,15 +170,7 @@ impl Finder<'_> {
     }
 
     fn ruling(&self, book: &Arc<Rulebook>, name: &Name) -> Option<Found> {
-        let (ruling, case) = (book.rulings.get(name)?, self.cases.first()?);
-        let holders =
-            book.lineage().filter(|holder| holder.rulings.get(name).is_some_and(|held| Arc::ptr_eq(held, ruling)));
-        let rulebook = holders.last()?.name.clone();
-        let (full, kind) = (format!("{rulebook}.{name}"), Kind::Ruling { rulebook, name: name.clone() });
-        Some(
-            downtime_engine::ruling(case, book, ruling)
-                .map(|knob| self.of_knob(full, kind, knob, ruling.default.span.text())),
-        )
+        Some(Parameter::ruling(self.cases.first()?, book, book.rulings.get(name)?))
     }
 
     fn option(&self, name: &Name, book: Option<&Arc<Rulebook>>) -> Option<Found> {
@@ -187,11 +178,7 @@ impl Finder<'_> {
         steps.filter(|(_, step)| book.is_none_or(|book| book.name == step.rulebook)).find_map(|(case, step)| {
             let activity = case.library.get(&step.rulebook)?.activities.get(&step.activity)?;
             let place = activity.options.iter().position(|option| option.name.name == *name)?;
-            let written = activity.options[place].default.span.text();
-            let dial = |mut knobs: Vec<Knob>| {
-                self.of_knob(format!("with.{name}"), Kind::Option(name.clone()), knobs.swap_remove(place), written)
-            };
-            Some(downtime_engine::options(case, step).map(dial))
+            Some(Parameter::options(case, step).map(|mut options| options.swap_remove(place).1))
         })
     }
 
@@ -213,10 +200,10 @@ impl Finder<'_> {
         }
         let full = format!("{}.{name}[{row}].{column}", table.origin);
         let label = format!("{} for {row} in {}", table.columns[across].header.text, table.title);
-        let (cell, kind) =
-            (&table.rows[place][across], Kind::Cell { table: table.clone(), row: place, column: across });
+        let (cell, slot) =
+            (&table.rows[place][across], Slot::Cell { table: table.clone(), row: place, column: across });
         let amount = cell.value.as_ref().ok().and_then(|value| amount_of(value, &self.scenario.library).ok());
-        Ok(self.new_dial(full, label, kind, Some((amount, &cell.text))))
+        Ok(self.with_value(full, label, slot, Some((amount, &cell.text))))
     }
 
     fn table<'b>(&self, books: &[&'b Arc<Rulebook>], name: &Name) -> Result<&'b Arc<Table>, Diagnostic> {

@@ -1,0 +1,175 @@
+//! The stock characters that every system is given, and how they are set to work.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Entrant;
+use crate::run::Settings;
+use crate::runner::{Runner, Tried};
+use crate::sketch::{Attribute, LEVEL, Sketch};
+use crate::variant::{Action, Variant};
+use crate::yardsticks::Yardsticks;
+use downtime_engine::{Method, Watch};
+use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
+use downtime_rules::rulebook::Library;
+use downtime_rules::scenario::{Character, NoFiles, Pair, class_names};
+
+const WEEKS_IN_A_YEAR: u32 = 52;
+
+pub(super) struct Party<'a> {
+    pub entrants: &'a [Entrant],
+    pub runner: Runner<'a>,
+    pub yardsticks: Yardsticks<'a>,
+    pub classes: Vec<String>,
+    pub levels: Vec<u32>,
+    /// Whether the designer chose them.
+    pub chose_classes: bool,
+    pub chose_levels: bool,
+    /// For each entrant, a case with the designer's changes to every character, and nothing to do.
+    starts: Vec<Variant>,
+}
+
+/// A stock character.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Who {
+    pub class: String,
+    pub level: u32,
+}
+
+/// Where a figure comes from.
+#[derive(Clone, Debug, Serialize)]
+pub struct Source {
+    pub method: Method,
+    pub trials: Option<u64>,
+    /// Whether it rests on a stand-in table.
+    pub stand_in: bool,
+    /// What the character was given in order to qualify.
+    pub granted: Vec<String>,
+}
+
+impl fmt::Display for Who {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "level {} {}", self.level, self.class)
+    }
+}
+
+impl Source {
+    /// `run` is what came of playing `asked`.
+    pub(super) fn new(asked: &Variant, run: &Tried) -> Option<Self> {
+        let gifts = run.variant.who.0.iter().filter(|it| !asked.who.0.contains(it)).filter_map(|gift| match gift {
+            Attribute::Skill(name) | Attribute::Trait(name) => Some(name.words()),
+            _ => None,
+        });
+        let givens =
+            run.variant.steps[0].options.iter().filter(|(name, _)| !asked.steps[0].options.contains_key(*name));
+        let granted = gifts.chain(givens.map(|(name, value)| format!("{} {}", name.words(), value.text))).collect();
+        let figures = run.figures()?;
+        Some(Self { method: figures.method, trials: figures.trials, stand_in: run.rests_on_stand_in(), granted })
+    }
+}
+
+impl<'a> Party<'a> {
+    /// The designer's changes to a character apply wherever a rulebook knows the name.
+    pub fn new(
+        entrants: &'a [Entrant],
+        character: &[Pair],
+        settings: &Settings,
+        watch: &'a Watch,
+    ) -> Result<Self, Diagnostics> {
+        let first = entrants.first().ok_or_else(|| Diagnostic::new("there are no rulebooks to compare"))?;
+        let yardsticks = Yardsticks(&first.library);
+        let is = |pair: &Pair, key: &str| pair.owner.is_none() && &*Name::new(pair.key.text()) == key;
+        let [classes, levels] = ["class", LEVEL].map(|key| character.iter().rfind(|pair| is(pair, key)));
+        let changes = || character.iter().filter(|pair| !is(pair, "class") && !is(pair, LEVEL));
+        let read = |entrant: &Entrant, pairs: &[Pair]| Character::from_pairs("", pairs, &entrant.library, &NoFiles);
+        let suits = |entrant: &Entrant, pair: &Pair| read(entrant, std::slice::from_ref(pair)).map(drop);
+        for pair in changes() {
+            if is(pair, "foundry") {
+                let problem = Diagnostic::at(&pair.key, "a comparison uses stock characters, and not an export");
+                return Err(problem.help("choose them by class and level").into());
+            }
+            if entrants.iter().all(|entrant| suits(entrant, pair).is_err()) {
+                suits(first, pair)?;
+            }
+        }
+        let start = |entrant: &Entrant| {
+            let own: Vec<Pair> = changes().filter(|pair| suits(entrant, pair).is_ok()).cloned().collect();
+            read(entrant, &own).map(|(character, _)| entrant.start(character))
+        };
+        let top = yardsticks.ceilings().level;
+        Ok(Self {
+            entrants,
+            runner: Runner::new(Settings { days_worked: true, timeline: false, ..*settings }, watch),
+            yardsticks,
+            classes: classes.map_or_else(
+                || Ok(yardsticks.classes()),
+                |pair| listed(pair, |at, text| class(at, text, &first.library)),
+            )?,
+            levels: levels
+                .map_or_else(|| Ok(yardsticks.levels()), |pair| listed(pair, |at, text| level(at, text, top)))?,
+            chose_classes: classes.is_some(),
+            chose_levels: levels.is_some(),
+            starts: entrants.iter().map(start).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// The level that verdicts are given at: the middle one, or the lower of two.
+    pub fn usual_level(&self) -> u32 {
+        self.levels[(self.levels.len() - 1) / 2]
+    }
+
+    /// A search costs more than all the rest, so it is made at several levels only if the designer names them.
+    pub fn searched_levels(&self) -> Vec<u32> {
+        if self.chose_levels { self.levels.clone() } else { vec![self.usual_level()] }
+    }
+
+    /// Each class at each level, lowest level first.
+    pub fn members(&self) -> Vec<Who> {
+        let at = |&level: &u32| self.classes.iter().map(move |class| Who { class: class.clone(), level });
+        self.levels.iter().flat_map(at).collect()
+    }
+
+    /// A character with nothing to do. Its names leave the rulebook out, so that two versions meet the same dice.
+    pub fn start(&self, entrant: &Entrant, who: &Who) -> Variant {
+        let place = self.entrants.iter().position(|it| it.name == entrant.name).unwrap_or_default();
+        self.starts[place].by(&Sketch::stock(&who.class, who.level))
+    }
+
+    /// One attempt, at the entrant's activity of that name.
+    pub fn once(&self, entrant: &Entrant, who: &Who, action: &Action) -> Variant {
+        self.start(entrant, who).doing([Action { rulebook: entrant.book.name.clone(), ..action.once() }])
+    }
+
+    /// A year of attempts.
+    pub fn year(&self, entrant: &Entrant, who: &Who, action: &Action) -> Variant {
+        let action = Action { rulebook: entrant.book.name.clone(), times: None, ..action.clone() };
+        self.start(entrant, who).doing([action]).lasting(Some(WEEKS_IN_A_YEAR))
+    }
+
+    /// Runs it with any training or trait that it requires. What takes no time cannot fill a year, and is run once.
+    pub fn play(&self, variant: &Variant) -> Result<Tried, Diagnostic> {
+        self.runner.qualified(variant, false).checked().or_else(|problem| {
+            let once = variant.times(1).rebased(|case| case.strategy.until = None);
+            Some(self.runner.qualified(&once, false)).filter(Tried::takes_no_time).ok_or(problem)
+        })
+    }
+}
+
+/// The values between the commas, each once.
+fn listed<T: Ord>(pair: &Pair, read: impl Fn(&Span, &str) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
+    let values = pair.value.text().split(',').map(|text| read(&pair.value, text.trim()));
+    Ok(Vec::from_iter(values.collect::<Result<BTreeSet<T>, _>>()?))
+}
+
+fn class(span: &Span, text: &str, library: &Library) -> Result<String, Diagnostic> {
+    let (name, known) = (Name::new(text), class_names(library));
+    if known.contains(&&*name) { Ok(name.to_string()) } else { Err(Diagnostic::unknown(span, "class", &name, known)) }
+}
+
+fn level(span: &Span, text: &str, top: i64) -> Result<u32, Diagnostic> {
+    text.parse().ok().filter(|level: &u32| (1..=top).contains(&i64::from(*level))).ok_or_else(|| {
+        Diagnostic::at(span, format!("`{text}` is not a level from 1 to {top}")).help("write them like `1,5,11`")
+    })
+}

@@ -1,0 +1,163 @@
+//! The figures that an expression can name, such as `gold.p5`, `jailed.any` or `gold per week`.
+
+use serde::{Serialize, Serializer};
+
+use crate::metric::Metric;
+use crate::run::CaseResult;
+use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
+use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::quantity::{Amount, Dimension};
+use downtime_rules::rulebook::Library;
+
+const FIGURES: [(&str, Metric); 9] = [
+    ("gold", Metric::Gold),
+    ("days", Metric::Days),
+    ("gold_per_week", Metric::Pay),
+    ("finished", Metric::Finished),
+    ("loss", Metric::Loss),
+    ("failures", Metric::Failures),
+    ("any_failure", Metric::AnyFailure),
+    ("time_to_finish", Metric::TimeToFinish),
+    ("net_worth", Metric::NetWorth),
+];
+const STATISTICS: [&str; 7] = ["mean", "median", "min", "max", "p5", "p50", "p95"];
+
+/// Which of a metric's values over the trials is meant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Summary {
+    Mean,
+    Least,
+    Most,
+    /// The share of trials that fall below it.
+    Quantile(f64),
+}
+
+/// An expression that is shown as a figure. JSON has its text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shown {
+    pub text: String,
+    /// Where the expression is simply the mean of one.
+    pub metric: Option<Metric>,
+}
+
+impl Shown {
+    pub fn new(expr: &Expr, library: &Library) -> Self {
+        let named = figure(expr, library).and_then(Result::ok).filter(|(_, summary)| *summary == Summary::Mean);
+        Self { text: expr.span.text().to_owned(), metric: named.map(|(metric, _)| metric) }
+    }
+
+    /// One of the figures that every case has.
+    pub fn of(metric: Metric) -> Self {
+        let name = FIGURES.into_iter().find(|(_, known)| *known == metric).map_or("", |(name, _)| name);
+        Self { text: name.to_owned(), metric: Some(metric) }
+    }
+
+    /// The share of trials that finish, if the horizon cuts this figure short.
+    pub fn cut_short(&self, result: &CaseResult) -> Option<f64> {
+        result.falls_short().filter(|_| self.metric == Some(Metric::Days))
+    }
+}
+
+impl Serialize for Shown {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&self.text)
+    }
+}
+
+/// `gold.p5` as its two words. A unit is not a figure.
+fn path<'a>(expr: &'a Expr, library: &Library) -> Option<Vec<&'a str>> {
+    match &expr.kind {
+        ExprKind::Word(name) if unit(name, library).is_none() => Some(vec![&**name]),
+        ExprKind::Field(owner, word) => Some([path(owner, library)?, vec![&*word.name]].concat()),
+        _ => None,
+    }
+}
+
+fn unit(name: &str, library: &Library) -> Option<Amount> {
+    library.books().find_map(|book| book.unit(name)).filter(|_| !matches!(name, "gold" | "days"))
+}
+
+/// The two sides of `failures per week`, with the period in days.
+pub(super) fn per_period<'a>(expr: &'a Expr, library: &Library) -> Option<(&'a Expr, f64)> {
+    let ExprKind::Binary(Operator::Divide, total, period) = &expr.kind else { return None };
+    let ExprKind::Word(period) = &period.kind else { return None };
+    let period = unit(period, library).filter(|unit| unit.dimension == Dimension::TIME)?;
+    (!figures_in(total, library).is_empty()).then(|| (&**total, period.number.to_f64()))
+}
+
+/// The figure that an expression names, if that is all it does. Any unknown name is taken for a tally.
+pub(super) fn figure(expr: &Expr, library: &Library) -> Option<Result<(Metric, Summary), Diagnostic>> {
+    if per_period(expr, library).is_some_and(|(total, days)| days == 7.0 && path(total, library) == Some(vec!["gold"]))
+    {
+        return Some(Ok((Metric::Pay, Summary::Mean)));
+    }
+    let words = path(expr, library)?;
+    let known = FIGURES.into_iter().find(|(name, _)| *name == words[0]).map(|(_, metric)| metric);
+    let tally = if words[0] == "tallies" && words.len() > 1 { &words[1..] } else { &words[..] };
+    let (metric, rest) = match (known, tally) {
+        (Some(Metric::Failures), [_, "any"]) => (Metric::AnyFailure, &[][..]),
+        (Some(metric), _) => (metric, &words[1..]),
+        (None, [name, "any", rest @ ..]) => (Metric::Any((*name).to_owned()), rest),
+        (None, [name, "day", rest @ ..]) => (Metric::FirstDay((*name).to_owned()), rest),
+        (None, _) => (Metric::Count(tally[0].to_owned()), &tally[1..]),
+    };
+    Some(summary(&metric, words[0], rest, &expr.span).map(|summary| (metric, summary)))
+}
+
+fn summary(metric: &Metric, name: &str, words: &[&str], span: &Span) -> Result<Summary, Diagnostic> {
+    let is_share = matches!(metric, Metric::Finished | Metric::Loss | Metric::AnyFailure | Metric::Any(_));
+    let percentile = |word: &str| word.strip_prefix('p')?.parse().ok().filter(|n: &u8| (1..100).contains(n));
+    match words {
+        [] | ["mean"] => Ok(Summary::Mean),
+        ["p"] if is_share => Ok(Summary::Mean),
+        _ if is_share || *metric == Metric::Pay => {
+            let problem = Diagnostic::at(span, format!("`{name}` is one number for all of the trials"));
+            Err(problem.help(format!("leave out `.{}`", words.join("."))))
+        }
+        ["min"] => Ok(Summary::Least),
+        ["max"] => Ok(Summary::Most),
+        ["median"] => Ok(Summary::Quantile(0.5)),
+        [word] if let Some(percent) = percentile(word) => Ok(Summary::Quantile(f64::from(percent) / 100.0)),
+        _ => Err(Diagnostic::unknown(span, "statistic", &Name::new(&words.join("_")), STATISTICS)),
+    }
+}
+
+/// Each figure that an expression names.
+pub fn figures_in<'a>(expr: &'a Expr, library: &Library) -> Vec<&'a Expr> {
+    if path(expr, library).is_some() || per_period(expr, library).is_some() {
+        return vec![expr];
+    }
+    expr.parts().into_iter().flat_map(|part| figures_in(part, library)).collect()
+}
+
+/// Refuses a name that is not a tally, since it would read as 0. A tally is one that a rulebook declares, or one that
+/// the rules of some result can count: it can take its name from a table's cell, or be one of a family.
+pub fn check_tallies<'a>(
+    expr: &Expr,
+    library: &Library,
+    results: impl IntoIterator<Item = &'a CaseResult>,
+) -> Result<(), Diagnostic> {
+    let counted = results.into_iter().flat_map(|result| &result.figures).flat_map(|figures| figures.tallies.keys());
+    let declared = library.books().flat_map(|book| book.tallies.keys()).map(|name| &**name);
+    let tallies: Vec<&str> = declared.chain(counted.map(|name| &**name)).collect();
+    let mut parts = vec![expr];
+    while let Some(part) = parts.pop() {
+        match figure(part, library).transpose()? {
+            Some((Metric::Count(name) | Metric::Any(name) | Metric::FirstDay(name), _))
+                if !tallies.contains(&&*name) =>
+            {
+                let figures = FIGURES.map(|(name, _)| name);
+                let problem = Diagnostic::at(&part.span, format!("there is no figure or tally called `{name}`"));
+                return Err(problem.help(match Name::new(&name).nearest(figures.iter().chain(&tallies)) {
+                    Some(nearest) => format!("did you mean `{nearest}`?"),
+                    None => {
+                        format!("name something that a rule counts with `tally`, or one of: {}", figures.join(", "))
+                    }
+                }));
+            }
+            Some(_) => {}
+            None => parts.extend(part.parts()),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! The figures that analyses rank, compare and judge by, and the one place where each is read from a result.
+
+use serde::Serialize;
+
+use super::run::CaseResult;
+use super::thresholds::exactly;
+use downtime_engine::stats::{Estimate, Measure, Share, z95};
+use downtime_rules::quantity::Dimension;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "figure", content = "tally", rename_all = "snake_case")]
+pub enum Metric {
+    /// Whether the character may do it, as 1 or 0.
+    Eligible,
+    Finished,
+    /// Gold a week.
+    Pay,
+    /// The same, counting goods at their worth.
+    #[serde(rename = "gold_per_week")]
+    PayWithGoods,
+    Gold,
+    NetWorth,
+    /// The fall in the purse.
+    Cost,
+    /// The value of the goods made.
+    Worth,
+    /// Until a trial ends, finished or not.
+    Days,
+    /// The same, for a project that finishes reliably enough to have an honest average.
+    #[serde(rename = "days")]
+    Duration,
+    /// Among the trials that finish.
+    TimeToFinish,
+    Loss,
+    Failures,
+    AnyFailure,
+    /// A tally, by its name or its label.
+    Count(String),
+    /// The share of trials with a tally.
+    Any(String),
+    /// The day that a milestone is first reached, among the trials that reach it.
+    FirstDay(String),
+}
+
+/// What a figure is counted in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    Gp,
+    GpPerWeek,
+    Days,
+    Share,
+    Number,
+    #[serde(serialize_with = "as_noun", untagged)]
+    Mixed(Dimension),
+}
+
+/// A metric as a result holds it.
+pub(crate) enum Statistic<'a> {
+    /// A value that each trial has, and the share of the trials that have it.
+    PerTrial(&'a Measure, f64),
+    Mean(Estimate),
+    Share(Share),
+}
+
+impl Metric {
+    /// `None` if the case has no such figure. A tally that its rules cannot count is 0.
+    pub(crate) fn statistic<'a>(&self, result: &'a CaseResult) -> Option<Statistic<'a>> {
+        let Some(figures) = &result.figures else {
+            return (*self == Self::Eligible).then_some(Statistic::Mean(exactly(0.0)));
+        };
+        let every = |measure| Statistic::PerTrial(measure, 1.0);
+        let tally =
+            |key: &String| figures.tallies.get(key).or_else(|| figures.tallies.values().find(|it| it.label == *key));
+        let (gold, worth) = (figures.gold.estimate(), figures.net_worth.as_ref());
+        Some(match self {
+            Self::Eligible => Statistic::Mean(exactly(1.0)),
+            Self::Finished => Statistic::Share(figures.finished),
+            Self::Pay => Statistic::Mean(figures.gold_per_week?),
+            Self::PayWithGoods => Statistic::Mean(figures.net_worth_per_week?),
+            Self::Gold => every(&figures.gold),
+            Self::NetWorth => every(worth.unwrap_or(&figures.gold)),
+            Self::Cost => Statistic::Mean(exactly(0.0).minus(&gold)),
+            Self::Worth => Statistic::Mean(worth.map_or(exactly(0.0), |worth| worth.estimate().minus(&gold))),
+            Self::Duration if result.falls_short().is_some() => return None,
+            Self::Days | Self::Duration => every(&figures.days),
+            Self::TimeToFinish => Statistic::PerTrial(figures.time_to_finish.as_ref()?, figures.finished.p),
+            Self::Loss => Statistic::Share(figures.loss?),
+            Self::Failures => every(&figures.failures),
+            Self::AnyFailure => Statistic::Share(figures.any_failure),
+            Self::Count(key) => tally(key).map_or(Statistic::Mean(exactly(0.0)), |it| every(&it.count)),
+            Self::Any(key) => {
+                Statistic::Share(tally(key).map_or(Share::new(0.0, None), |it| Share::new(it.any, figures.trials)))
+            }
+            Self::FirstDay(key) => Statistic::PerTrial(tally(key)?.day.as_ref()?, tally(key)?.any),
+        })
+    }
+
+    pub fn of(&self, result: &CaseResult) -> Option<Estimate> {
+        Some(match self.statistic(result)? {
+            Statistic::PerTrial(measure, _) => measure.estimate(),
+            Statistic::Mean(estimate) => estimate,
+            Statistic::Share(share) => Estimate { mean: share.p, se: share.margin() / z95() },
+        })
+    }
+
+    pub fn share(&self, result: &CaseResult) -> Option<Share> {
+        if let Statistic::Share(share) = self.statistic(result)? { Some(share) } else { None }
+    }
+
+    /// A tally of money is the exception, which only a result can show.
+    pub fn unit(&self) -> Unit {
+        match self {
+            Self::Eligible | Self::Finished | Self::Loss | Self::AnyFailure | Self::Any(_) => Unit::Share,
+            Self::Pay | Self::PayWithGoods => Unit::GpPerWeek,
+            Self::Gold | Self::NetWorth | Self::Cost | Self::Worth => Unit::Gp,
+            Self::Days | Self::Duration | Self::TimeToFinish | Self::FirstDay(_) => Unit::Days,
+            Self::Failures | Self::Count(_) => Unit::Number,
+        }
+    }
+}
+
+fn as_noun<S: serde::Serializer>(dimension: &Dimension, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(dimension.noun())
+}

@@ -1,0 +1,193 @@
+//! Runs variants of cases, each only once.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use indexmap::IndexMap;
+
+use super::metric::Metric;
+use super::run::{CaseResult, Settings, run_case};
+use super::thresholds::{Confidence, USUALLY, exactly};
+use super::variant::Variant;
+use downtime_engine::stats::Estimate;
+use downtime_engine::{Figures, Model, Purpose, Watch, parallel};
+use downtime_rules::language::Diagnostic;
+use downtime_rules::scenario::Case;
+
+const FEWEST_TRIALS: u64 = 20;
+/// A trial with more rolls and other events than this, and no tables to speed it, counts as several.
+const EVENTS_A_TRIAL: u64 = 600;
+/// A long trial whose attempt is still under way at the horizon counts as this many.
+const STUCK_TRIAL: u64 = 40;
+
+/// A variant that has been run.
+#[derive(Clone, Debug)]
+pub struct Tried {
+    pub variant: Variant,
+    pub outcome: Result<Arc<CaseResult>, Diagnostic>,
+}
+
+impl Tried {
+    pub(crate) fn of(case: &Case, result: &CaseResult) -> Self {
+        Self { variant: Variant::of(case.clone()), outcome: Ok(Arc::new(result.clone())) }
+    }
+
+    /// Itself, or the error that the rules ran into.
+    pub(crate) fn checked(self) -> Result<Self, Diagnostic> {
+        self.outcome.clone().map(|_| self)
+    }
+
+    pub fn result(&self) -> Option<&CaseResult> {
+        self.outcome.as_deref().ok()
+    }
+
+    pub fn figures(&self) -> Option<&Figures> {
+        self.result()?.figures.as_ref()
+    }
+
+    /// Why the character can never follow the strategy.
+    pub fn ineligible(&self) -> Option<&String> {
+        self.result()?.ineligible.as_ref()
+    }
+
+    pub fn rests_on_stand_in(&self) -> bool {
+        self.result().is_some_and(|result| !result.stand_ins.is_empty())
+    }
+
+    pub fn get(&self, metric: &Metric) -> Option<Estimate> {
+        metric.of(self.result()?)
+    }
+
+    /// 0 if it has no such figure.
+    pub fn mean(&self, metric: &Metric) -> f64 {
+        self.get(metric).map_or(0.0, |estimate| estimate.mean)
+    }
+
+    /// Its figures, if it never had to wait for something that it lacked.
+    pub fn busy(&self) -> Option<&Figures> {
+        self.figures().filter(|figures| figures.idle.iter().all(|idle| idle.days == 0.0))
+    }
+
+    /// Its figures, if it never had to wait, and usually reached its goal if it has one.
+    pub fn completed(&self) -> Option<&Figures> {
+        self.busy().filter(|figures| figures.finished.p >= USUALLY || self.result().is_some_and(|it| !it.has_goal))
+    }
+
+    /// Whether a step ever started.
+    pub(crate) fn started(&self, step: usize) -> bool {
+        self.figures().is_some_and(|figures| match figures.attempts.get(step) {
+            Some(attempts) => *attempts > 0.0,
+            None => {
+                let idle: f64 = figures.idle.iter().map(|idle| idle.days).sum();
+                idle == 0.0 || Confidence::Likely.above(exactly(figures.days.mean), exactly(idle))
+            }
+        })
+    }
+
+    pub(crate) fn takes_no_time(&self) -> bool {
+        self.busy().is_some_and(|figures| figures.days.max == 0.0)
+    }
+
+    /// With goods at their worth, if it can be kept up without waiting.
+    pub(crate) fn pay(&self) -> Option<Estimate> {
+        self.busy().and(self.get(&Metric::PayWithGoods))
+    }
+
+    /// The same in coin alone.
+    pub(crate) fn pay_in_coin(&self) -> Option<Estimate> {
+        self.busy().and(self.get(&Metric::Pay))
+    }
+
+    pub(crate) fn gains(&self) -> bool {
+        self.pay().is_some_and(|pay| Confidence::AmongMany.above(pay, exactly(0.0)))
+    }
+
+    pub(crate) fn loses(&self) -> bool {
+        self.pay().is_some_and(|pay| Confidence::AmongMany.above(exactly(0.0), pay))
+    }
+}
+
+type Memory = IndexMap<Variant, Result<Arc<CaseResult>, Diagnostic>>;
+
+pub(crate) struct Runner<'a> {
+    pub settings: Settings,
+    pub watch: &'a Watch,
+    is_thrifty: bool,
+    memory: Mutex<Memory>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(settings: Settings, watch: &'a Watch) -> Self {
+        Self { settings, watch, is_thrifty: false, memory: Mutex::default() }
+    }
+
+    /// One that gives a long or a slow variant fewer trials, and a goal that cannot be reached hardly any.
+    pub fn thrifty(settings: Settings, watch: &'a Watch) -> Self {
+        Self { is_thrifty: true, ..Self::new(settings, watch) }
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Everything that it has run.
+    pub fn tried(&self) -> Vec<Tried> {
+        self.memory().iter().map(|(it, outcome)| Tried { variant: it.clone(), outcome: outcome.clone() }).collect()
+    }
+
+    pub fn run(&self, variant: &Variant) -> Tried {
+        self.remember(self.work_out(variant, &self.settings))
+    }
+
+    /// They are remembered in order, however the threads finish.
+    pub fn run_all(&self, variants: &[Variant]) -> Vec<Tried> {
+        let all = parallel::each(variants, |variant| self.work_out(variant, &self.settings));
+        all.into_iter().map(|tried| self.remember(tried)).collect()
+    }
+
+    /// Runs a small change to an earlier run, and does not try to solve it if that one had to be sampled.
+    pub fn run_after(&self, earlier: &CaseResult, variant: &Variant) -> Tried {
+        self.remember(self.work_out(variant, &self.settings.after(earlier)))
+    }
+
+    /// Runs it with the character given whatever it requires, which with `may_grow` can be a higher level.
+    pub fn qualified(&self, variant: &Variant, may_grow: bool) -> Tried {
+        let as_is = self.run(variant);
+        let eligible = as_is.ineligible().and_then(|_| variant.made_eligible(may_grow));
+        eligible.map_or(as_is, |variant| self.run(&variant))
+    }
+
+    fn remember(&self, tried: Tried) -> Tried {
+        self.memory().insert(tried.variant.clone(), tried.outcome.clone());
+        tried
+    }
+
+    fn work_out(&self, variant: &Variant, settings: &Settings) -> Tried {
+        let known = self.memory().get(variant).cloned();
+        let outcome = known.unwrap_or_else(|| {
+            let case = variant.case()?;
+            let weight = if self.is_thrifty { weight(variant, &case)? } else { 1 };
+            let trials = (settings.trials / weight).max(FEWEST_TRIALS).min(settings.trials);
+            run_case(&case, &Settings { trials, ..*settings }, self.watch).map(Arc::new)
+        });
+        Tried { variant: variant.clone(), outcome }
+    }
+}
+
+/// How many ordinary trials one of these costs. It is counted and never timed, so that it is the same on any machine.
+fn weight(variant: &Variant, case: &Case) -> Result<u64, Diagnostic> {
+    let rolled = Model::compile(case, Purpose::Rolling, false)?;
+    let mut events = 0;
+    let followed = rolled.ineligible().is_none().then(|| rolled.follow(0, 0, |_| events += 1).ok());
+    let Some(trial) = followed.flatten() else { return Ok(1) };
+    let is_stuck = rolled.has_goal() && case.strategy.until.is_none() && !trial.finished;
+    let tabulated = (events > 4 * EVENTS_A_TRIAL).then(|| Model::compile(case, Purpose::Sampling { trials: 1 }, false));
+    let weight = match tabulated.transpose()? {
+        Some(model) if model.never_finishes().is_some() => u64::MAX,
+        Some(_) if is_stuck => STUCK_TRIAL,
+        Some(model) if !model.has_tables() => events / EVENTS_A_TRIAL,
+        Some(_) => events / EVENTS_A_TRIAL / 10,
+        None => 1,
+    };
+    let years = variant.weeks.map_or(1, |weeks| u64::from(weeks / 52));
+    Ok(weight.max(years).max(1))
+}

@@ -1,0 +1,83 @@
+//! The options that a strategy leaves open, and the strategies that come of choosing them.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::parameter::{Breadth, Literal, Parameter};
+use crate::variant::Variant;
+use downtime_rules::language::Name;
+
+/// Up to this many combinations of options are all tried. More are tried one option at a time.
+pub const MOST_COMBINATIONS: usize = 24;
+
+/// Steps that have an option of the same name choose it together.
+#[derive(Clone, Debug)]
+pub struct OpenOption {
+    pub name: Name,
+    /// As the first of those steps has it.
+    pub parameter: Parameter,
+    /// The place of each step that has it, with the values to try there. The first of them is its default.
+    steps: Vec<(usize, Vec<Literal>)>,
+}
+
+impl OpenOption {
+    /// The player's choices. Lists come before amounts, since a stake that is turned down to nothing would hide what the
+    /// others do.
+    pub fn all(variant: &Variant, breadth: Breadth) -> Vec<Self> {
+        Self::with_givens(variant, breadth).into_iter().filter(|option| !option.parameter.is_given()).collect()
+    }
+
+    /// The same, and the circumstances that are not the player's to choose.
+    pub fn with_givens(variant: &Variant, breadth: Breadth) -> Vec<Self> {
+        let Ok(case) = variant.case() else { return Vec::new() };
+        let mut options: IndexMap<(Name, bool), Self> = IndexMap::new();
+        for (place, step) in case.strategy.steps.iter().enumerate() {
+            // A share of the purse is slow to run, and makes sense only where it is put to work.
+            let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+            let is_income = activity.is_some_and(|activity| activity.is_income());
+            let can_stake = breadth == Breadth::Bold && case.character.gold.is_some() && is_income;
+            for (name, parameter) in Parameter::options(&case, step).unwrap_or_default() {
+                if !variant.steps[place].options.contains_key(&name) {
+                    let stake = parameter.share_of_purse().filter(|_| can_stake);
+                    let values = parameter.now.clone().into_iter().chain(parameter.candidates(&case, breadth));
+                    let key = (name.clone(), parameter.is_given());
+                    let option = options.entry(key).or_insert(Self { name, parameter, steps: Vec::new() });
+                    option.steps.push((place, values.chain(stake).collect()));
+                }
+            }
+        }
+        options.sort_by_key(|_, option| !option.parameter.is_listed());
+        options.into_values().collect()
+    }
+
+    /// Whether the variant gives every step the same value, if it sets one at all.
+    pub fn is_even(&self, variant: &Variant) -> bool {
+        let set = |place: &usize| variant.steps[*place].options.get(&self.name);
+        let Some(value) = self.steps.iter().find_map(|(place, _)| set(place)) else { return true };
+        self.steps.iter().all(|(place, values)| set(place).unwrap_or(&values[0]) == value)
+    }
+
+    /// The variant at each value, the defaults first.
+    pub fn variants(&self, variant: &Variant) -> Vec<Variant> {
+        let at = |value: &Literal| {
+            let mut variant = variant.clone();
+            for (place, values) in &self.steps {
+                let options = &mut variant.steps[*place].options;
+                if *value != values[0] && values.contains(value) {
+                    options.insert(self.name.clone(), value.clone());
+                } else {
+                    options.remove(&self.name);
+                }
+            }
+            variant
+        };
+        Vec::from_iter(self.steps.iter().flat_map(|(_, values)| values).map(at).collect::<IndexSet<_>>())
+    }
+}
+
+/// Every combination of the options, if there are few enough.
+pub fn combinations(start: &Variant, options: &[OpenOption]) -> Option<Vec<Variant>> {
+    options.iter().try_fold(vec![start.clone()], |variants, option| {
+        let more: Vec<Variant> = variants.iter().flat_map(|variant| option.variants(variant)).collect();
+        (more.len() <= MOST_COMBINATIONS).then_some(more)
+    })
+}

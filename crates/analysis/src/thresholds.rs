@@ -1,0 +1,84 @@
+//! Where the analyses draw their lines: what counts as different, as finished, and as too much.
+
+use downtime_engine::stats::{Estimate, z95};
+
+/// Figures that differ by less than this share differ only by rounding error.
+pub const ROUNDING: f64 = 1e-9;
+/// A project that finishes at least this often usually finishes.
+pub const USUALLY: f64 = 0.5;
+/// Two times within this factor of each other are about the same.
+pub const ALIKE: f64 = 1.25;
+/// An honest living leaves someone no better off in at most this share of weeks.
+pub const LEAN_WEEKS: f64 = 0.05;
+
+/// How many times as much an income must pay to leave no reason for another.
+pub const DOMINANCE: f64 = 2.5;
+/// How many times a wage a chain of activities must pay to be a money loop.
+pub const RICHES: f64 = 2.0;
+/// Pay keeps pace with an amount if ten times the amount multiplies it by this much.
+pub const KEEPS_PACE: f64 = 3.0;
+/// How many times more, or less, than every baseline makes an outlier.
+pub const FAR: f64 = 3.0;
+/// Smaller gaps do not matter at the table, however large their ratio.
+pub const FAR_IN_DAYS: f64 = 28.0;
+pub const FAR_IN_GP: f64 = 250.0;
+
+/// The chance of a failure that is too high for a capable character with the default options.
+pub const RISKY_FOR_THE_CAPABLE: f64 = 0.6;
+/// The chance that is too high for a master with any options.
+pub const RISKY_FOR_A_MASTER: f64 = 0.4;
+/// The same for a setback that can come several times in an attempt, and so adds up over any long one.
+pub const RISKY_IF_REPEATED: f64 = 0.75;
+/// Skill helps against a failure if it changes the chance by more than this.
+pub const SKILL_HELPS: f64 = 0.04;
+
+/// A tuned figure within this share of what is wanted is equal to it, as no designer wants a price to six digits.
+pub const NEAR_ENOUGH: f64 = 0.005;
+/// A sampled one is shown to be equal if its whole interval is within this share.
+pub const SHOWN_NEAR: f64 = 0.05;
+
+/// How sure a comparison of two independent estimates has to be.
+#[derive(Clone, Copy, Debug)]
+pub enum Confidence {
+    /// One standard error: enough for a search to move on, but not to report.
+    Likely,
+    /// 95%, for a single claim.
+    Shown,
+    /// Four standard errors, for a claim that is picked from hundreds of comparisons.
+    AmongMany,
+}
+
+impl Confidence {
+    pub fn above(self, a: Estimate, b: Estimate) -> bool {
+        let errors = match self {
+            Self::Likely => 1.0,
+            Self::Shown => z95(),
+            Self::AmongMany => 4.0,
+        };
+        let gap = a.minus(&b);
+        gap.mean > errors * gap.se + ROUNDING * a.mean.abs().max(b.mean.abs()).max(1.0)
+    }
+
+    pub fn differ(self, a: Estimate, b: Estimate) -> bool {
+        self.above(a, b) || self.above(b, a)
+    }
+}
+
+pub fn exactly(mean: f64) -> Estimate {
+    Estimate { mean, se: 0.0 }
+}
+
+/// Whether the trials cannot tell two independent estimates apart.
+pub fn tied(a: &Estimate, b: &Estimate) -> bool {
+    !Confidence::Shown.differ(*a, *b)
+}
+
+/// Whether the whole interval is above zero.
+pub fn is_gain(gold: &Estimate) -> bool {
+    Confidence::Shown.above(*gold, exactly(0.0))
+}
+
+/// Whether the whole interval is below zero.
+pub fn is_loss(gold: &Estimate) -> bool {
+    Confidence::Shown.above(exactly(0.0), *gold)
+}

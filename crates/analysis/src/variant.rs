@@ -1,0 +1,244 @@
+//! A case with edits, which is cheap to change, compare and remember.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::parameter::{Literal, set_ruling};
+use super::sketch::{Attribute, Sketch};
+use downtime_rules::language::syntax::Word;
+use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
+use downtime_rules::rulebook::Library;
+use downtime_rules::scenario::{Case, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    base: Base,
+    /// Added to the case's character.
+    pub who: Sketch,
+    /// In place of the case's, if there are any.
+    pub steps: Vec<Action>,
+    /// A horizon in place of the case's.
+    pub weeks: Option<u32>,
+    /// A rulebook, one of its rulings, and another value for it.
+    pub ruling: Option<(Name, Name, Literal)>,
+}
+
+/// The case that is edited. It is equal only to its own clones.
+#[derive(Clone, Debug)]
+struct Base(Arc<Case>);
+
+impl PartialEq for Base {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Base {}
+
+impl Hash for Base {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// One step of a strategy.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Action {
+    pub rulebook: Name,
+    pub activity: Name,
+    /// Those that are not left at their defaults.
+    pub options: BTreeMap<Name, Literal>,
+    /// A condition in the rule language.
+    pub when: Option<String>,
+    pub times: Option<u64>,
+    pub background: bool,
+    /// Whether it makes what the step before it uses up, and so comes first in the strategy's name.
+    pub supplies: bool,
+}
+
+impl Action {
+    pub fn new(rulebook: &Name, activity: &Name) -> Self {
+        let (rulebook, activity, options) = (rulebook.clone(), activity.clone(), BTreeMap::new());
+        Self { rulebook, activity, options, when: None, times: None, background: false, supplies: false }
+    }
+
+    /// A step that a scenario has.
+    pub fn of(step: &Step, library: &Library) -> Self {
+        let literal = |span: &Span| Literal::read(&span.text().replace(['"', '\''], ""), library);
+        Self {
+            options: step.options.iter().map(|(word, set)| (word.name.clone(), literal(&set.span))).collect(),
+            when: step.when.as_ref().map(|when| when.span.text().to_owned()),
+            times: step.times,
+            background: step.background,
+            ..Self::new(&step.rulebook, &step.activity)
+        }
+    }
+
+    pub fn once(&self) -> Self {
+        Self { times: Some(1), ..self.clone() }
+    }
+
+    pub fn with(&self, option: &Name, value: Literal) -> Self {
+        let mut action = self.clone();
+        action.options.insert(option.clone(), value);
+        action
+    }
+
+    pub fn is_same_activity(&self, other: &Self) -> bool {
+        (&self.rulebook, &self.activity) == (&other.rulebook, &other.activity)
+    }
+
+    /// The part of its name that gives its options: "dc 20, no cheat".
+    pub fn choices(&self) -> String {
+        let option = |(name, value): (&Name, &Literal)| match value.name().as_deref() {
+            Some("true") => name.words(),
+            Some("false") => format!("no {}", name.words()),
+            Some(choice) => format!("{}: {}", name.words(), choice.replace('_', " ")),
+            None => format!("{} {}", name.words(), value.text),
+        };
+        self.options.iter().map(option).collect::<Vec<_>>().join(", ")
+    }
+
+    fn step(&self, library: &Library) -> Result<Step, Diagnostic> {
+        let Self { rulebook, activity, times, background, .. } = self.clone();
+        let span = Span::whole("strategy", format!("{rulebook}.{activity}"));
+        let option = |(name, value): (&Name, &Literal)| {
+            (Word { name: name.clone(), span: span.clone() }, value.setting("option", library))
+        };
+        let options = self.options.iter().map(option).collect();
+        let when = self.when.as_ref().map(|when| parse_expression(&Span::whole("strategy", when))).transpose()?;
+        Ok(Step { rulebook, activity, options, when, times, background, span })
+    }
+}
+
+impl Variant {
+    /// The case as it is.
+    pub fn of(case: Case) -> Self {
+        Self { base: Base(Arc::new(case)), who: Sketch::default(), steps: Vec::new(), weeks: None, ruling: None }
+    }
+
+    /// The case before any edits.
+    pub fn base(&self) -> &Case {
+        &self.base.0
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.base().library
+    }
+
+    pub fn shares_base(&self, other: &Self) -> bool {
+        self.base == other.base
+    }
+
+    /// The same edits, to a changed case.
+    pub fn rebased(&self, change: impl FnOnce(&mut Case)) -> Self {
+        let mut case = self.base().clone();
+        change(&mut case);
+        Self { base: Base(Arc::new(case)), ..self.clone() }
+    }
+
+    pub fn by(&self, who: &Sketch) -> Self {
+        Self { who: who.clone(), ..self.clone() }
+    }
+
+    pub fn given(&self, attribute: Attribute) -> Self {
+        self.by(&self.who.with(attribute))
+    }
+
+    pub fn doing(&self, steps: impl IntoIterator<Item = Action>) -> Self {
+        Self { steps: steps.into_iter().collect(), ..self.clone() }
+    }
+
+    /// Each step after the first makes what the one before it uses up.
+    pub fn chaining(&self, steps: impl IntoIterator<Item = Action>) -> Self {
+        self.doing(steps.into_iter().enumerate().map(|(place, step)| Action { supplies: place > 0, ..step }))
+    }
+
+    /// With one more step, for when no other can start.
+    pub fn or_else(&self, last: Option<&Action>) -> Self {
+        self.doing(self.steps.iter().chain(last).cloned())
+    }
+
+    /// With this many attempts at each step.
+    pub fn times(&self, times: u64) -> Self {
+        self.doing(self.steps.iter().map(|step| Action { times: Some(times), ..step.clone() }))
+    }
+
+    pub fn lasting(&self, weeks: Option<u32>) -> Self {
+        Self { weeks, ..self.clone() }
+    }
+
+    /// Its activities, in order.
+    pub fn activities(&self) -> Vec<(&Name, &Name)> {
+        self.steps.iter().map(|step| (&step.rulebook, &step.activity)).collect()
+    }
+
+    /// How much there is to tell a player.
+    pub fn intricacy(&self) -> usize {
+        self.steps.iter().map(|step| 2 + step.options.len() + usize::from(step.when.is_some())).sum()
+    }
+
+    /// A strategy with no name takes its first activity's, which gives it the dice that `run` would.
+    pub fn case(&self) -> Result<Case, Diagnostic> {
+        let mut case = self.base().clone();
+        self.who.apply(&mut case.character, &case.library)?;
+        if let Some(first) = self.steps.first() {
+            case.strategy.steps = self.steps.iter().map(|step| step.step(&case.library)).collect::<Result<_, _>>()?;
+            if case.strategy.name.is_empty() {
+                case.strategy.name = first.activity.to_string();
+            }
+        }
+        if let Some(weeks) = self.weeks {
+            case.horizon = Some(parse_expression(&Span::whole("horizon", format!("{weeks} weeks")))?);
+        }
+        if let Some((rulebook, name, value)) = &self.ruling {
+            set_ruling(&mut case.changes, &case.library, rulebook, name, value.setting(name, &case.library));
+        }
+        Ok(case)
+    }
+}
+
+/// Its name: "crime (dc 20)".
+impl fmt::Display for Action {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.options.len() {
+            0 => write!(out, "{}", self.activity.words()),
+            _ => write!(out, "{} ({})", self.activity.words(), self.choices()),
+        }
+    }
+}
+
+/// Its strategy's name: "crime (dc 20) when gold >= 200 gp, or else work".
+impl fmt::Display for Variant {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mixes_books = self.steps.iter().any(|step| step.rulebook != self.steps[0].rulebook);
+        let rounds = self.steps.chunk_by(|_, next| next.supplies);
+        let mut link = "";
+        for (place, step) in rounds.flat_map(|round| round.iter().enumerate().rev()) {
+            write!(out, "{link}{step}")?;
+            if mixes_books {
+                write!(out, " in {}", step.rulebook)?;
+            }
+            if let Some(when) = &step.when {
+                write!(out, " when {when}")?;
+            }
+            link = match step {
+                _ if place > 0 || step.times.is_some() => ", then ",
+                Action { background: true, .. } => ", beside ",
+                _ => ", or else ",
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for Action {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let options: BTreeMap<&str, &str> = self.options.iter().map(|(name, it)| (&**name, &*it.text)).collect();
+        serde_json::json!({ "activity": &*self.activity, "options": options }).serialize(out)
+    }
+}

@@ -1,0 +1,90 @@
+//! A run that an audit quotes: who made it, and the command that makes it again.
+
+use std::collections::BTreeMap;
+
+use crate::content::phrases::listed;
+use downtime_analysis::Tried;
+use downtime_analysis::audit::Audit;
+use downtime_analysis::command::for_a_shell;
+use downtime_analysis::sketch::{Attribute, LEVEL, label};
+use downtime_rules::language::Name;
+use downtime_rules::rulebook::Library;
+
+/// What the run's rulebook calls one of a character's numbers.
+pub fn number_name(run: &Tried, name: &Name) -> String {
+    run.variant.library().get(&run.variant.steps[0].rulebook).map_or(name.words(), |book| label(book, name))
+}
+
+/// "a level 5 rogue with Intelligence 16 and training in arcana".
+pub fn who(run: &Tried) -> String {
+    let sketch = &run.variant.who;
+    let (mut details, mut skills) = (Vec::new(), Vec::new());
+    for attribute in &sketch.0 {
+        match attribute {
+            Attribute::Number(name, value) if &**name != LEVEL => {
+                details.push(format!("{} {value}", number_name(run, name)))
+            }
+            Attribute::Class(_) | Attribute::Number(..) => {}
+            Attribute::Skill(skill) if skills.is_empty() => skills.push(format!("training in {}", skill.words())),
+            Attribute::Skill(skill) => skills.push(skill.words()),
+            Attribute::Trait(name) => details.push(format!("the {} trait", name.words())),
+            Attribute::Bonus(bonus) => details.push(format!("+{bonus} on every check")),
+            Attribute::Purse(gp) => details.push(format!("a purse of {gp} gp")),
+        }
+    }
+    details.append(&mut skills);
+    let level = sketch.number(LEVEL).map_or(String::new(), |level| format!("level {level} "));
+    let who = format!("a {level}{}", sketch.class().map_or("character", |class| &**class));
+    match details[..] {
+        [] if sketch.0.is_empty() => "an ordinary character".to_owned(),
+        [] => who,
+        _ => format!("{who} with {}", listed(details)),
+    }
+}
+
+/// An audit's steps share a rulebook and their `times`, and agree on any option that they share.
+pub fn command(audit: &Audit, run: &Tried) -> String {
+    let (variant, case, first) = (&run.variant, run.variant.base(), &run.variant.steps[0]);
+    let mut words = vec!["downtime".to_owned(), "run".to_owned(), format!("{}.{}", first.rulebook, first.activity)];
+    let mut flag = |name: &str, value: String| words.extend([format!("--{name}"), for_a_shell(&value)]);
+    variant.steps[1..].iter().for_each(|step| flag("else", step.activity.to_string()));
+    for book in case.library.books() {
+        if Library::builtin_file(&book.name).is_none_or(|file| file.text() != book.span.text()) {
+            flag("rulebook", book.span.source.name.clone());
+        }
+    }
+    let options: BTreeMap<_, _> = variant.steps.iter().flat_map(|step| &step.options).collect();
+    for (name, value) in options {
+        flag("with", format!("{name}={}", value.name().map_or(value.text.clone(), |name| name.to_string())));
+    }
+    first.times.inspect(|times| flag("times", times.to_string()));
+    variant.weeks.inspect(|weeks| flag("horizon", format!("{weeks} weeks")));
+    for ((book, name), setting) in &case.changes.rulings {
+        flag("ruling", format!("{book}.{name}={}", setting.span.text()));
+    }
+    let lifestyle = case.prices.lifestyle.iter().map(|price| ("lifestyle", price));
+    for (name, price) in lifestyle.chain(case.prices.tallies.iter().map(|(name, price)| (&**name, price))) {
+        flag("price", format!("{name}={}", price.span.text()));
+    }
+    for attribute in &variant.who.0 {
+        match attribute {
+            Attribute::Class(class) => flag("class", class.to_string()),
+            Attribute::Number(name, value) if case.library.basics().possessions.contains_key(name) => {
+                flag(&name.replace('_', "-"), value.to_string())
+            }
+            Attribute::Number(name, value) => flag("set", format!("{name}={value}")),
+            Attribute::Skill(skill) => flag("proficient", skill.to_string()),
+            Attribute::Trait(name) => flag("traits", name.to_string()),
+            Attribute::Bonus(bonus) => flag("bonus", format!("all={bonus}")),
+            Attribute::Purse(gp) => flag("gold", format!("{gp} gp")),
+        }
+    }
+    match run.figures().map_or(Some(audit.settings.trials), |figures| figures.trials) {
+        Some(trials) => {
+            flag("trials", trials.to_string());
+            Some(audit.settings.seed).filter(|seed| *seed != 1).inspect(|seed| flag("seed", seed.to_string()));
+        }
+        None => words.push("--exact".to_owned()),
+    }
+    words.join(" ")
+}

@@ -1,0 +1,143 @@
+//! Each fault in a sentence or two, which claim no more than its evidence shows.
+
+use super::evidence::{number_name, who};
+use crate::content::phrases::uncapitalised;
+use downtime_analysis::Tried;
+use downtime_analysis::audit::{Fault, Finding};
+use downtime_analysis::metric::Metric;
+use downtime_rules::language::Name;
+use downtime_rules::quantity::display::{Units, number, share};
+
+pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> String {
+    let (run, other) = (&evidence[0], &evidence[evidence.len() - 1]);
+    let (what, whom, metric) = (&run.variant, who(run), fault.metric());
+    let (ours, theirs) = (run.mean(&metric), other.mean(&metric));
+    let weekly = |pay: f64| units.money(units.each_period(pay));
+    let pay = |run: &Tried| run.get(&metric).map_or(String::new(), |pay| units.rate_within(pay.mean, pay.margin()));
+    let comma = if what.steps.len() > 1 { "," } else { "" };
+    match fault {
+        Fault::RuleError => {
+            format!("{what} cannot be played out: {}.", run.outcome.as_ref().err().map_or("", |it| &it.message))
+        }
+        Fault::NeverStarts => {
+            let reason = run.ineligible().map_or("", String::as_str);
+            format!("{what} could not be started by any character that was tried: {reason}.")
+        }
+        Fault::NeverFinishes { outcome, cure } => {
+            let purpose = outcome.as_ref().map_or(String::new(), |label| format!(", for {},", uncapitalised(label)));
+            format!("{what}{purpose} {} for {whom}. {}", how_stuck(units, run), outlook(run, evidence.get(1), cure))
+        }
+        Fault::Unbounded { option } => format!(
+            "The return on {} grows with {}, and no limit was found. For {}, it goes from {} to {} when that is 100 \
+             times as large.",
+            what.steps[0].activity.words(),
+            option.as_ref().map_or("the purse".to_owned(), |option| format!("its {}", option.words())),
+            who(other),
+            weekly(theirs),
+            units.rate(ours),
+        ),
+        Fault::InstantGold { repeats } => format!(
+            "{what}{comma} makes {} in no time at all, and went on paying when it was done {repeats} times in a row.",
+            units.money(ours),
+        ),
+        Fault::MoneyLoop => {
+            let wage = &evidence[1];
+            let place = if wage.variant.shares_base(what) { String::new() } else { format!(" in {}", rulebook(wage)) };
+            let cunning =
+                evidence.get(2).map(|best| format!(" With {}, it makes {}.", best.variant.steps[0], pay(best)));
+            format!(
+                "{what}{comma} makes {} for {whom}, where {}{place} pays {}.{}",
+                pay(run),
+                wage.variant,
+                units.rate(wage.mean(&Metric::PayWithGoods)),
+                cunning.unwrap_or_default(),
+            )
+        }
+        Fault::Dominates { has_costs } => format!(
+            "{what} pays {} times what {} does, {}: {} against {} for {whom}.",
+            number((ours / theirs * 10.0).round() / 10.0),
+            other.variant,
+            match run.figures().is_some_and(|figures| figures.gold.min >= 0.0) {
+                true if !has_costs => "with no stake",
+                true => "and was not seen to lose gold once its costs were met",
+                false => "and was not seen to lose more at its worst",
+            },
+            weekly(ours),
+            units.rate(theirs),
+        ),
+        Fault::AlwaysLoses => format!(
+            "{what} is meant as an income, but loses {} for {whom}, and no character or option that was tried makes it pay.",
+            units.rate(-ours),
+        ),
+        Fault::Trap { losses } => {
+            let [least, most] = losses.map(weekly);
+            let span =
+                (least != most).then(|| format!(" Over its other options, the loss runs from {least} to {most}."));
+            format!(
+                "{what} loses {} for {whom}, where the default earns {}. It was not the better choice for any \
+                 character that was tried.{}",
+                units.rate(-ours),
+                units.rate(theirs),
+                span.unwrap_or_default(),
+            )
+        }
+        Fault::FarProject { outcome, .. } => {
+            let (verb, [ours, theirs]) = match metric {
+                Metric::Days => ("takes", [ours, theirs].map(|days| units.time(days))),
+                _ => ("costs", [ours, theirs].map(|gold| units.money(gold))),
+            };
+            let (activity, outcome) = (what.steps[0].activity.words(), uncapitalised(outcome));
+            format!(
+                "By {activity}, {outcome} {verb} {ours} on average for {whom}, against {theirs} in {}.",
+                rulebook(other)
+            )
+        }
+        Fault::FarIncome => format!(
+            "{what} pays an ordinary character {}. That is {} times the most that the baselines were found to pay one, \
+             which is {} from {} in {}.",
+            units.rate(ours),
+            number((ours / theirs).round()),
+            units.rate(theirs),
+            other.variant,
+            rulebook(other),
+        ),
+        Fault::SignFlip { number, at, ends } => {
+            let value =
+                |at: i64| number.as_ref().map_or(format!("+{at}"), |it| format!("{} {at}", number_name(run, it)));
+            let [low, high] = ends.map(|(at, pay)| {
+                format!("{} {} at {}", if pay < 0.0 { "loses" } else { "earns" }, units.rate(pay.abs()), value(at))
+            });
+            let into = if ours > 0.0 { "profitable" } else { "into a loss" };
+            format!("{what} turns {into} at {}. It {low}, and {high}.", value(*at))
+        }
+        Fault::FailureRisk { tally, skill_helps } => {
+            let label = run.figures().and_then(|figures| figures.tallies.get(tally)).map_or(tally, |it| &it.label);
+            let skill =
+                if *skill_helps { format!("even for {whom}") } else { "and skill makes little difference".into() };
+            format!("{what} has the failure \"{label}\" {} of the time, {skill}.", share(ours))
+        }
+    }
+}
+
+fn rulebook(run: &Tried) -> &Name {
+    &run.variant.steps[0].rulebook
+}
+
+fn how_stuck(units: &Units, run: &Tried) -> String {
+    let horizon = units.time(run.result().map_or(0.0, |result| result.horizon));
+    match run.result().and_then(|result| result.never_finishes.as_ref()) {
+        Some(_) => "never finishes".to_owned(),
+        None if run.mean(&Metric::Finished) == 0.0 => format!("was not seen to finish in {horizon}"),
+        None => format!("does not usually finish within {horizon}"),
+    }
+}
+
+/// Who could finish it.
+fn outlook(stuck: &Tried, better: Option<&Tried>, cure: &Option<(Name, i64)>) -> String {
+    match (cure, better) {
+        (Some((name, least)), _) => format!("It is usually out of reach below {} {least}.", number_name(stuck, name)),
+        (None, Some(master)) if master.completed().is_some() => format!("It is usually finished by {}.", who(master)),
+        (None, Some(master)) => format!("Nor does it for {}.", who(master)),
+        (None, None) => "No better score or training was found to try.".to_owned(),
+    }
+}

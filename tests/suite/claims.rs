@@ -1,0 +1,224 @@
+//! An analysis claims only what it showed, says what it did not try, and agrees with the others.
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+const WORK: &str = "activity work for income\n  spend 1 week\n  earn 10 gp\n";
+/// 100 gp every 30 days, with the horizon falling in the middle of a voyage.
+const VOYAGE: &str =
+    "ruling cargo = 1000 gp\nactivity voyage for income\n  spend 30 days costing 900 gp\n  earn cargo\n";
+
+fn with_rules(rules: &str) -> Folder {
+    Folder::new().with("r.md", format!("```downtime\n{rules}\n```\n"))
+}
+
+/// The JSON of a command, whatever its status.
+fn answer(folder: &Folder, arguments: &[&str]) -> Value {
+    let output = folder.run(&[arguments, &["--json"]].concat());
+    serde_json::from_str(&output.stdout).unwrap_or_else(|_| panic!("{}", output.stderr))
+}
+
+/// What a command printed, as one line.
+fn said(folder: &Folder, arguments: &[&str]) -> String {
+    folder.run(arguments).stdout.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn kinds(audit: &Value) -> Vec<&str> {
+    audit["findings"].as_array().unwrap().iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_near(found: &Value, truth: f64, within: f64) {
+    assert!((found.as_f64().unwrap() - truth).abs() <= within, "{found} is not {truth}");
+}
+
+fn verdict(rules: &str, expect: &str, flags: &[&str]) -> Value {
+    let scenario = format!("[strategies.s]\nsteps = [\"r.a\"]\n[[targets]]\nexpect = \"{expect}\"\n");
+    answer(&with_rules(rules).with("s.toml", scenario), &[&["run", "s.toml"], flags].concat())["targets"][0]["verdict"]
+        .clone()
+}
+
+#[test]
+fn every_command_gives_one_case_the_same_pay() {
+    let folder = with_rules(VOYAGE);
+    let ask = |arguments: &[&str]| answer(&folder, arguments);
+    let best = ask(&["best", "r.md"]);
+    let plain = best["searches"][0]["candidates"].as_array().unwrap().iter().find(|it| it["name"] == "voyage");
+    let compared = ask(&["compare", "r.md", "--class", "rogue", "--level", "1"]);
+    let livings = compared["livings"].as_array().unwrap().iter().filter(|living| living["system"] == "r");
+    let pays = [
+        &ask(&["run", "r.md"])["cases"][0]["gold_per_week"]["mean"],
+        &ask(&["sweep", "r.voyage", "--vary", "cargo=1000 gp, 2000 gp"])["cases"][0]["figure"]["value"],
+        &ask(&["tune", "r.voyage", "--vary", "cargo", "--target", "gold_per_week = 70 gp"])["cases"][0]["before"]["value"],
+        &plain.unwrap()["gold_per_week"]["mean"],
+        &ask(&["audit", "r.md"])["activities"][0]["usual"]["result"]["gold_per_week"]["mean"],
+    ];
+    let all: Vec<&Value> = pays.into_iter().chain(livings.map(|living| &living["gold_per_week"]["mean"])).collect();
+    assert_eq!(all.len(), 7);
+    all.into_iter().for_each(|pay| assert_near(pay, 70.0 / 3.0, 1e-6));
+}
+
+#[test]
+fn an_audit_names_the_activities_that_it_could_not_run() {
+    let folder = with_rules(&format!("{WORK}stock dust\nactivity enchant\n  use 3 of dust\n  spend 1 week\n"));
+    let said = said(&folder, &["audit", "r.md"]);
+    assert!(said.starts_with("The audit found nothing broken in the 1 activity of r that it could run."), "{said}");
+    assert!(said.contains("Enchant never started, so it was not tested"), "{said}");
+}
+
+#[test]
+fn an_audit_and_a_search_say_when_they_left_chains_out() {
+    let step = |name: &str, rules: &str| {
+        [1, 2, 3].map(|n| format!("activity {name}{n}\n  {rules}\n  spend {n} days\n")).concat()
+    };
+    let steps = [step("mine", "gain ore"), step("smelt", "use ore; gain bar"), step("forge", "use bar; gain blade")];
+    let folder = with_rules(&format!(
+        "stock ore\nstock bar\nstock blade\n{}{}",
+        steps.concat(),
+        step("sell", "use blade; earn 1 gp")
+    ));
+    assert_eq!(answer(&folder, &["audit", "r.md"])["omissions"][0]["omitted"], "chains");
+    assert_eq!(
+        answer(&folder, &["best", "r.md", "--horizon", "4 weeks"])["searches"][0]["searched"]["chains_left_out"],
+        true
+    );
+}
+
+#[test]
+fn the_coin_that_a_rulebook_reports_in_changes_no_finding() {
+    for coin in ["", "report money in sp\n"] {
+        let folder = with_rules(&format!("{coin}activity dig for income\n  spend 1 week\n  earn 5000 gp"));
+        assert_eq!(kinds(&answer(&folder, &["audit", "r.md"])), ["outlier"]);
+    }
+}
+
+#[test]
+fn an_income_with_a_ceiling_is_not_called_unbounded() {
+    for (interest, is_unbounded) in [("loan / 10", true), ("min(loan, 50_000 gp) / 10", false)] {
+        let rules = format!("activity lend for income\n  option loan = 10 gp\n  spend 1 week\n  earn {interest}");
+        assert_eq!(kinds(&answer(&with_rules(&rules), &["audit", "r.md"])).contains(&"unbounded"), is_unbounded);
+    }
+}
+
+#[test]
+fn a_prize_that_is_paid_once_is_not_a_money_loop() {
+    for (condition, is_a_loop) in [("claimed >= 0", true), ("claimed == 0", false)] {
+        let rules = format!("stock claimed\nactivity claim\n  if {condition}: earn 50 gp\n  gain claimed");
+        assert_eq!(kinds(&answer(&with_rules(&rules), &["audit", "r.md"])).contains(&"money_loop"), is_a_loop);
+    }
+}
+
+#[test]
+fn an_outlay_is_not_called_no_stake() {
+    let folder =
+        with_rules(&format!("{WORK}activity trade for income\n  spend 1 week costing 2000 gp\n  earn 2040 gp"));
+    let said = said(&folder, &["audit", "r.md"]);
+    assert!(said.contains("Trade pays 4 times what work does") && !said.contains("no stake"), "{said}");
+}
+
+#[test]
+fn a_search_is_not_beaten_by_the_scenarios_own_strategies_and_says_that_it_assumes_credit() {
+    let rules = "activity hawk for income\n  option criers = 0 from 0 to 100\n  spend 1 week costing criers * 1 gp\n  \
+                 earn min(criers, 37) * 2 gp";
+    let folder =
+        with_rules(rules).with("s.toml", "[strategies.s]\nsteps = [{ do = \"r.hawk\", with = { criers = 37 } }]\n");
+    assert_near(
+        &answer(&folder, &["best", "s.toml"])["searches"][0]["ranking"][0]["gold_per_week"]["mean"],
+        37.0,
+        1e-6,
+    );
+    assert!(said(&folder, &["best", "s.toml"]).contains("unlimited credit"));
+    assert!(!said(&folder, &["best", "s.toml", "--gold", "50 gp"]).contains("unlimited credit"));
+}
+
+#[test]
+fn a_search_does_not_start_work_that_the_horizon_would_waste() {
+    let found = answer(&with_rules(&format!("{WORK}{VOYAGE}")), &["best", "r.md"]);
+    assert_near(&found["searches"][0]["ranking"][0]["gold"]["mean"], 1200.0, 1e-6);
+}
+
+#[test]
+fn a_comparison_searches_by_the_pay_that_it_reports() {
+    let rules = "stock ore worth 100 gp\nactivity mine for income\n  option seam = coin from coin, deep\n  spend 1 week\n  \
+                 if seam == deep: gain ore\n  else: earn 10 gp";
+    let found = answer(&with_rules(rules), &["compare", "r.md", "--class", "rogue", "--level", "1"]);
+    let best = found["livings"].as_array().unwrap().iter().find(|it| it["system"] == "r" && it["kind"] == "best");
+    assert_near(&best.unwrap()["gold_per_week"]["mean"], 100.0, 1e-6);
+}
+
+#[test]
+fn a_comparison_sets_aside_an_income_that_takes_no_time() {
+    let folder = with_rules(&format!("{WORK}activity beg for income\n  earn 1 gp"));
+    let found = answer(&folder, &["compare", "r.md", "--class", "rogue", "--level", "1"]);
+    assert_eq!(found["instant_incomes"], json!([["r", "beg"]]));
+    assert_near(&found["livings"][0]["gold_per_week"]["mean"], 10.0, 1e-6);
+}
+
+#[test]
+fn a_house_rule_that_changes_nothing_has_no_edits() {
+    let shared = "option pace = 1 from 1 to 2\nactivity work for income\n  spend 1 week\n  earn pace * 1 gp";
+    let folder = with_rules(shared).with("same.md", "```downtime\nextends r\n```\n");
+    assert_eq!(answer(&folder, &["compare", "same.md", "--level", "1"])["versions"]["edits"], json!([]));
+}
+
+#[test]
+fn a_name_that_nothing_counts_is_refused_and_a_tally_named_by_a_cell_is_read() {
+    let rules = "##### Catches\n| d2 | Fish | XP |\n|---|---|---|\n| 1 | Pike | 1 |\n| 2 | Eel | 2 |\n\n\
+                 ```downtime\nactivity a for income\n  spend 1 week\n  tally catches[d2].fish\n```\n";
+    let folder = Folder::new().with("r.md", rules);
+    let sweep = |figure| folder.run(&["sweep", "r.a", "--vary", "level=1, 2", "--show", figure, "--exact", "--json"]);
+    for name in ["xp", "fish", "complication_typo", "gold / xp", "xp per week"] {
+        assert!(sweep(name).refusal().contains("there is no figure or tally called"), "{name}");
+    }
+    assert!(folder.run(&["tune", "r.a", "--vary", "level", "--target", "xp <= 100"]).refusal().contains("called `xp`"));
+    assert_near(&sweep("pike").json()["cases"][0]["figure"]["value"], 26.0, 1e-6);
+    assert_near(&sweep("pike per week").json()["cases"][0]["figure"]["value"], 0.5, 1e-6);
+}
+
+#[test]
+fn gold_for_a_period_is_the_pay() {
+    let folder = with_rules("ruling wage = 10 gp\nactivity a for income\n  spend 1 week\n  earn wage");
+    for target in ["gold per week = 14 gp", "gold per day = 2 gp", "gold / week = 2 gp per day"] {
+        assert_near(&answer(&folder, &["tune", "r.a", "--vary", "wage", "--target", target])["value"], 14.0, 1e-6);
+    }
+}
+
+#[test]
+fn a_target_is_not_met_by_what_the_trials_could_not_show() {
+    let wide = "activity a\n  spend 1 week\n  earn 3d6 gp";
+    assert_ne!(verdict(wide, "gold.min >= 200 gp", &[]), "met");
+    assert_eq!(verdict(wide, "gold.min >= 156 gp", &["--exact"]), "met");
+    let slow = "activity a\n  until d20 == 20: spend 1 week";
+    assert_eq!(verdict(slow, "days <= 12 weeks", &["--times", "1", "--horizon", "10 weeks"]), "too_close_to_call");
+}
+
+#[test]
+fn tuning_does_not_call_noise_a_success() {
+    let rules =
+        "ruling wage = 1 gp\nactivity a for income\n  spend 1 week\n  earn wage + (d1000 * d1000 - 250_500) * 1 cp";
+    let found = answer(
+        &with_rules(rules),
+        &["tune", "r.a", "--vary", "wage", "--target", "gold_per_week = 5 gp", "--trials", "200"],
+    );
+    assert_eq!((&found["verdict"], &found["value"]), (&json!("too_close_to_call"), &Value::Null));
+}
+
+#[test]
+fn tuning_gives_the_nearest_of_many_values_that_meet_the_target() {
+    let rules = "ruling dc = 10\nruling toll = 1 gp\nactivity a for income\n  spend 1 week\n  \
+                 if d20 >= dc: earn max(0 gp, 37 gp - toll)";
+    for (vary, target, nearest) in
+        [("dc=5..25", "gold = 0 gp", 21.0), ("dc", "gold <= 0 gp", 21.0), ("toll", "gold = 0 gp", 37.0)]
+    {
+        let found = answer(&with_rules(rules), &["tune", "r.a", "--vary", vary, "--target", target]);
+        assert_near(&found["value"], nearest, 1e-6);
+    }
+}
+
+#[test]
+fn a_sampled_sweep_prints_its_margins() {
+    let folder = with_rules("activity a for income\n  spend 1 week\n  earn d1000 * d1000 * level * 1 cp");
+    let said = said(&folder, &["sweep", "r.a", "--vary", "level=1, 2", "--trials", "200"]);
+    assert_eq!(said.matches('±').count(), 4, "{said}");
+}
