@@ -362,3 +362,11 @@ fn a_pasted_brew_with_no_usable_table_gets_a_reason_and_no_figure() {
         "has no Markdown tables",
     );
 }
+
+#[test]
+fn a_report_on_the_page_gives_its_advice_without_flags() {
+    let job =
+        json!({ "job": "ask", "request": { "ask": "trace", "of": "dig.toml", "lines": 3 }, "format": "fragment" });
+    let (status, html) = Served::new(&[]).post("work", job);
+    assert!(status == 200 && html.contains("The trial goes on") && !html.contains("<code>--"), "{html}");
+}

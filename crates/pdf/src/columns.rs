@@ -2,7 +2,7 @@
 
 use downtime_engine::stats::sort_by_figure;
 use downtime_report::chart::Lettering;
-use downtime_report::{Align, Span, Table};
+use downtime_report::{Align, Inline, Table};
 
 /// The space at the two sides of a cell, in points, as the template sets it.
 const INSET: f64 = 9.0;
@@ -16,7 +16,8 @@ pub fn fit(table: &Table, room: f64) -> (f64, Vec<f64>) {
     let (plain, bold) = (Lettering { size, ..Lettering::LABEL }, Lettering { size, ..Lettering::HEADING });
     let needs = table.columns.iter().enumerate().map(|(index, column)| {
         let cells: Vec<String> = table.rows.iter().map(|row| row[index].to_string()).collect();
-        let has_markup = table.rows.iter().flat_map(|row| &row[index].0).any(|span| !matches!(span, Span::Plain(_)));
+        let has_markup =
+            table.rows.iter().flat_map(|row| &row[index].0).any(|inline| !matches!(inline, Inline::Plain(_)));
         let style = if has_markup { bold } else { plain };
         let whole = style.widest(&cells);
         // A figure stays on one line.

@@ -171,7 +171,11 @@ mod tests {
         let mut table = Table::new().left(name).right("Gold");
         table.row([Text::from(name), Text::new().code(name)]);
         let mut document = Document { author: Some(name.into()), notes: Some(name.into()), ..Document::new(name) };
-        document.section(name).lead(Text::new().strong(name)).list([name]).table(table);
+        document
+            .section(name)
+            .lead(Text::new().strong(name).flag("--exact", "an exact answer"))
+            .list([name])
+            .table(table);
         let plot =
             Plot::Estimates { x: Axis::money(name), rows: vec![Estimate::new(name, 5.0)], baselines: Vec::new() };
         document.callout(Tone::Bad, name, name).code(name).chart(Chart::new(name, name, plot));

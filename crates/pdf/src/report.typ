@@ -39,8 +39,10 @@
 
 #let note(paragraph) = par(text(style: "italic", fill: muted, paragraph))
 
-#let words(spans) = for span in spans {
-  if "plain" in span { span.plain } else if "strong" in span { strong(span.strong) } else { mono(span.code) }
+#let words(text) = for inline in text {
+  if "plain" in inline { inline.plain } else if "strong" in inline { strong(inline.strong) } else {
+    mono(if "code" in inline { inline.code } else { inline.flag.flag })
+  }
 }
 
 #let grid-of(data) = {

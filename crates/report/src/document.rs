@@ -131,6 +131,21 @@ impl Document {
         self.blocks.split_off(self.blocks.iter().rposition(opens).unwrap_or(self.blocks.len()))
     }
 
+    /// The document for the workbench's page, whose advice names no flag.
+    pub fn without_flags(mut self) -> Self {
+        let texts = self.blocks.iter_mut().flat_map(|block| match block {
+            Block::Lead(text) | Block::Paragraph(text) | Block::Callout { text, .. } => std::slice::from_mut(text),
+            Block::List(items) => items,
+            _ => &mut [],
+        });
+        for inline in texts.flat_map(|text| &mut text.0) {
+            if let Inline::Flag { instead, .. } = *inline {
+                *inline = Inline::Plain(instead.to_owned());
+            }
+        }
+        self
+    }
+
     pub fn charts(&self) -> impl Iterator<Item = &Chart> {
         self.blocks.iter().filter_map(|block| match block {
             Block::Chart(chart) => Some(&**chart),
@@ -146,19 +161,24 @@ impl Document {
 
 /// A run of words: `Text::from("It pays ").strong("14 gp").plain(" a week.")`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Text(pub Vec<Span>);
+pub struct Text(pub Vec<Inline>);
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Span {
+pub enum Inline {
     Plain(String),
     Strong(String),
     Code(String),
+    /// A flag of the command line, set as code, with what to say instead to a reader who has no command line.
+    Flag {
+        flag: String,
+        instead: &'static str,
+    },
 }
 
-impl Span {
+impl Inline {
     pub fn words(&self) -> &str {
-        let (Self::Plain(words) | Self::Strong(words) | Self::Code(words)) = self;
+        let (Self::Plain(words) | Self::Strong(words) | Self::Code(words) | Self::Flag { flag: words, .. }) = self;
         words
     }
 }
@@ -169,15 +189,19 @@ impl Text {
     }
 
     pub fn plain(self, words: impl Into<String>) -> Self {
-        self.with(Span::Plain(words.into()))
+        self.with(Inline::Plain(words.into()))
     }
 
     pub fn strong(self, words: impl Into<String>) -> Self {
-        self.with(Span::Strong(words.into()))
+        self.with(Inline::Strong(words.into()))
     }
 
     pub fn code(self, words: impl Into<String>) -> Self {
-        self.with(Span::Code(words.into()))
+        self.with(Inline::Code(words.into()))
+    }
+
+    pub fn flag(self, flag: &str, instead: &'static str) -> Self {
+        self.with(Inline::Flag { flag: flag.to_owned(), instead })
     }
 
     pub fn then(mut self, more: impl Into<Text>) -> Self {
@@ -185,9 +209,9 @@ impl Text {
         self
     }
 
-    fn with(mut self, span: Span) -> Self {
-        if !span.words().is_empty() {
-            self.0.push(span);
+    fn with(mut self, inline: Inline) -> Self {
+        if !inline.words().is_empty() {
+            self.0.push(inline);
         }
         self
     }
@@ -213,7 +237,7 @@ impl From<&String> for Text {
 
 impl std::fmt::Display for Text {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().try_for_each(|span| f.write_str(span.words()))
+        self.0.iter().try_for_each(|inline| f.write_str(inline.words()))
     }
 }
 

@@ -10,5 +10,5 @@ pub mod write;
 
 pub use chart::Chart;
 pub use data::{Data, Values};
-pub use document::{Align, Block, Column, Document, Span, Table, Text, Tone, one_line};
+pub use document::{Align, Block, Column, Document, Inline, Table, Text, Tone, one_line};
 pub use write::terminal;

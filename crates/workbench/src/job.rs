@@ -117,6 +117,7 @@ fn findings(
 }
 
 fn report(document: Document, format: Format) -> Result<Reply, Diagnostics> {
+    let document = document.without_flags();
     Ok(match format {
         Format::Fragment => Reply::Text(html::fragment(&document)),
         Format::Html => Reply::Html(html::page(&document)),

@@ -44,7 +44,9 @@ pub fn document(trace: &Trace) -> Document {
     if trace.left_out > 0 {
         let more = count_of(trace.left_out as u64, "more line");
         document.paragraph(
-            Text::from(format!("The trial goes on for {more}. Raise ")).code("--lines").plain(" to see more."),
+            Text::from(format!("The trial goes on for {more}. Raise "))
+                .flag("--lines", "“Lines”")
+                .plain(" to see more."),
         );
     }
     document

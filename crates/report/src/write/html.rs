@@ -3,7 +3,7 @@
 use super::contents_position;
 use crate::chart::{NARROW, Painter, WIDE};
 use crate::document::one_line;
-use crate::{Align, Block, Document, Span, Table, Text, Tone};
+use crate::{Align, Block, Document, Inline, Table, Text, Tone};
 use downtime_engine::parallel;
 
 /// Styles for [`fragment`]. Every rule is confined to the `report` class, so it can join another page.
@@ -120,12 +120,12 @@ fn grid(table: &Table) -> String {
 }
 
 fn words(text: &Text) -> String {
-    let span = |span: &Span| match span {
-        Span::Plain(words) => escape(words),
-        Span::Strong(words) => format!("<strong>{}</strong>", escape(words)),
-        Span::Code(words) => format!("<code>{}</code>", escape(words)),
+    let inline = |inline: &Inline| match inline {
+        Inline::Plain(words) => escape(words),
+        Inline::Strong(words) => format!("<strong>{}</strong>", escape(words)),
+        Inline::Code(words) | Inline::Flag { flag: words, .. } => format!("<code>{}</code>", escape(words)),
     };
-    text.0.iter().map(span).collect()
+    text.0.iter().map(inline).collect()
 }
 
 fn escape(text: &str) -> String {

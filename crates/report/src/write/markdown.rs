@@ -2,7 +2,7 @@
 
 use super::{chart_names, data_address, pictures};
 use crate::document::one_line;
-use crate::{Align, Block, Document, Span, Table, Text};
+use crate::{Align, Block, Document, Inline, Table, Text};
 
 /// How a dialect keeps text from becoming markup.
 pub struct Dialect {
@@ -85,8 +85,8 @@ impl Dialect {
     }
 
     fn words(&self, text: &Text, in_table: bool) -> String {
-        let span = |span: &Span| match span {
-            Span::Strong(words) if !words.trim().is_empty() => {
+        let inline = |inline: &Inline| match inline {
+            Inline::Strong(words) if !words.trim().is_empty() => {
                 let space = |there: bool| if there { " " } else { "" };
                 format!(
                     "{}**{}**{}",
@@ -95,10 +95,10 @@ impl Dialect {
                     space(words.ends_with(' '))
                 )
             }
-            Span::Plain(words) | Span::Strong(words) => self.escape(words),
-            Span::Code(words) => (self.code)(&one_line(words), in_table),
+            Inline::Plain(words) | Inline::Strong(words) => self.escape(words),
+            Inline::Code(words) | Inline::Flag { flag: words, .. } => (self.code)(&one_line(words), in_table),
         };
-        text.0.iter().map(span).collect()
+        text.0.iter().map(inline).collect()
     }
 
     pub fn escape(&self, text: &str) -> String {

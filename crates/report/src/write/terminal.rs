@@ -5,7 +5,7 @@ use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
 use crate::document::one_line;
-use crate::{Align, Block, Document, Span, Table, Text, Tone};
+use crate::{Align, Block, Document, Inline, Table, Text, Tone};
 
 /// Prose is hard to read in longer lines than this, however wide the window.
 const WIDEST_PROSE: usize = 100;
@@ -53,12 +53,12 @@ fn styled(style: &str, text: &str) -> String {
 }
 
 fn words(text: &Text) -> String {
-    let span = |span: &Span| match span {
-        Span::Plain(words) => one_line(words),
-        Span::Strong(words) => styled(BOLD, words),
-        Span::Code(words) => format!("`{}`", one_line(words)),
+    let inline = |inline: &Inline| match inline {
+        Inline::Plain(words) => one_line(words),
+        Inline::Strong(words) => styled(BOLD, words),
+        Inline::Code(words) | Inline::Flag { flag: words, .. } => format!("`{}`", one_line(words)),
     };
-    text.0.iter().map(span).collect()
+    text.0.iter().map(inline).collect()
 }
 
 fn grid(table: &Table, width: usize) -> String {

@@ -150,7 +150,8 @@ export const ASKS = {
     inputs: (chosen) => [
       ...caseInputs(chosen, names("strategies")[0]),
       { name: "trial", value: "1", stops: Array.from({ length: 30 }, (_, place) => String(place + 1)) },
+      { name: "lines", value: "", blank: "200" },
     ],
-    fields: ({ character, strategy, trial }) => ({ character, strategy, seed: trial }),
+    fields: ({ character, strategy, trial, lines }) => ({ character, strategy, seed: trial, lines }),
   },
 };
