@@ -128,3 +128,11 @@ fn check_finds_the_unknown_names_and_files_of_each_analysis() {
                     [[analyses]]\nask = 'tune'\nvary = 'upkeep'\ntarget = 'gold > 1 gp'";
     assert_eq!(faulty_lines(scenario), [5, 8, 11]);
 }
+
+#[test]
+fn advice_names_a_flag_on_the_command_line_and_a_key_in_a_scenario() {
+    let typed = folder("").run(&["sweep", "book/plan.toml", "--vary=str", "--vary=dex", "--vary=con"]).refusal();
+    let written = folder("[[analyses]]\nask = 'sweep'\nvary = ['str', 'dex', 'con']\n").run(&["run", "book/plan.toml"]);
+    assert!(typed.contains("give `--vary` once or twice"), "{typed}");
+    assert!(written.refusal().contains("give `vary` once or twice"));
+}

@@ -3,7 +3,7 @@
 use super::run::Precision;
 use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, Model, Watch};
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Diagnostic, Field};
 
 const PILOT_TRIALS: u64 = 20_000;
 const LARGEST_PILOT: u64 = 2_000_000;
@@ -51,11 +51,13 @@ pub fn sample_until_precise(
         let needed = (1.15 * trials as f64 * excess * excess).max(PILOT_TRIALS as f64);
         if matches!(precision, Precision::Relative(_)) && excess > 1.0 && measure.mean.abs() < 3.0 * measure.se {
             return Err(Diagnostic::new("the mean is too near 0 to be known to a share of itself")
-                .help("give an amount instead, as in `--precision \"0.5 gp\"`"));
+                .help("give an amount instead, as in `precision = \"0.5 gp\"`")
+                .naming(&[Field::Precision]));
         }
         if needed.is_nan() || needed > MOST_TRIALS {
             return Err(Diagnostic::new(format!("this precision would take about {needed:.0e} trials"))
-                .help("ask for less, or try `--exact`"));
+                .help("ask for less, or try `exact`")
+                .naming(&[Field::Exact]));
         }
         trials = (needed as u64).next_multiple_of(1000);
         figures = model.estimate(trials, seed, "", watch)?;

@@ -5,7 +5,7 @@
 
 use crate::graph::Limits;
 use crate::record::{Source, Stream};
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Diagnostic, Field};
 use downtime_rules::quantity::display::count;
 
 /// The steps in an average trial.
@@ -48,7 +48,8 @@ impl Cost {
             count(steps),
             count(trials)
         );
-        Some(Diagnostic::new(message).help(format!("ask for fewer, as in `--trials {few}`, or shorten the horizon")))
+        let help = format!("ask for fewer, as in `trials = {few}`, or shorten the horizon");
+        Some(Diagnostic::new(message).help(help).naming(&[Field::Trials]))
     }
 }
 

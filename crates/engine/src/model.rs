@@ -11,7 +11,7 @@ use super::rolling::{Follower, Happening, Roller, Rolling, as_f64};
 use super::sample::Sampler;
 use super::solve::{Unsolved, solve};
 use super::{RulingUsed, StandInUsed, Watch};
-use downtime_rules::language::{Cause, Diagnostic, Name, Span};
+use downtime_rules::language::{Cause, Diagnostic, Field, Name, Span};
 use downtime_rules::scenario::Case;
 
 /// What a case is being compiled for, which decides how much work its tables are worth.
@@ -285,7 +285,8 @@ impl Model {
             Err(Unsolved::Fault(problem)) => Err(problem),
             Err(Unsolved::TooLarge(TooLarge { why, at })) => {
                 Err(Diagnostic::at(&at, format!("this case is too large to solve exactly: {why}"))
-                    .help("leave out `--exact` to sample it, or shorten the horizon"))
+                    .help("leave out `exact` to sample it, or shorten the horizon")
+                    .naming(&[Field::Exact]))
             }
         }
     }

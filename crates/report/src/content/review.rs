@@ -61,7 +61,7 @@ fn target(run: &Run, target: &TargetResult) -> Text {
     if target.verdict == Verdict::TooCloseToCall && deciding.iter().any(is_cut_short) {
         text = text.plain(" A longer horizon may settle it.");
     } else if target.verdict == Verdict::TooCloseToCall {
-        text = text.plain(" More trials, or ").code("--exact").plain(", may settle it.");
+        text = text.plain(" More trials, or ").flag("--exact", "an exact solution").plain(", may settle it.");
     }
     match target.plausible.as_ref().filter(|robustness| !robustness.tried.is_empty()) {
         Some(robustness) => text.plain(" ").then(plausible::sentence(robustness)),

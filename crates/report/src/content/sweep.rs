@@ -249,7 +249,7 @@ impl<'a> View<'a> {
         }
         if shown < across.1.len() {
             let text = format!("{what}. The table shows {shown} of {} columns, and ", across.1.len());
-            document.paragraph(Text::from(text).code("--data").plain(" has them all."));
+            document.paragraph(Text::from(text).flag("--data", "the download of the figures").plain(" has them all."));
         } else if series.len() > 1 {
             document.paragraph(format!("{what}:"));
         }

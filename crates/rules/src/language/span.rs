@@ -8,7 +8,7 @@ use std::sync::Arc;
 /// The text of a file, or of a value typed on the command line.
 #[derive(Debug)]
 pub struct Source {
-    /// What messages call it: a path, or a flag such as `--with`.
+    /// What messages call it: a path, or where in a request it was given.
     pub name: String,
     pub text: String,
 }
@@ -46,6 +46,11 @@ impl Span {
 
     pub fn text(&self) -> &str {
         &self.source.text[self.range()]
+    }
+
+    /// Whether it was written in a scenario, as against a rulebook or a request.
+    pub fn is_in_toml(&self) -> bool {
+        self.source.name.to_lowercase().ends_with(".toml")
     }
 
     /// Counted from 1.

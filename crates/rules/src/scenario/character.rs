@@ -10,7 +10,7 @@ use super::node::{Data, Entry, Node, Problems};
 use super::overrides::Pair;
 use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
-use crate::language::{Diagnostic, Diagnostics, Name};
+use crate::language::{Diagnostic, Diagnostics, Field, Name};
 use crate::rulebook::Library;
 
 /// Its other keys are the numbers, abilities and traits that the rulebooks declare.
@@ -182,9 +182,11 @@ impl Reader<'_> {
             Diagnostic::at(&entry.key.span, format!("`{name}` is {what}, not a key of a character")).help(cure)
         };
         match self.names.possession(name) {
-            Some(found) if found.kind == PossessionKind::Stock => {
-                Err(misplaced("a stock", format!("write `has = {{ {name} = … }}`, or use the flag `--has`")))
-            }
+            Some(found) if found.kind == PossessionKind::Stock => Err(if entry.key.span.is_in_toml() {
+                misplaced("a stock", format!("write `has = {{ {name} = … }}`"))
+            } else {
+                misplaced("a stock", "give it with `has`".to_owned()).naming(&[Field::Has])
+            }),
             Some(found) => self.set(found.name.name.clone(), found, &entry.node),
             None if self.names.skill(&entry.key).is_ok() => Err(misplaced(
                 "a skill",

@@ -84,7 +84,7 @@ impl Scenario {
             None => book.activities.values().collect(),
         };
         if chosen.is_empty() {
-            let help = "add one in a `downtime` block; `downtime new --from FILE` writes a starter";
+            let help = "add one in a `downtime` block; `downtime new` can write a starter from your document";
             return Err(Diagnostic::at(rulebook, format!("`{}` has no activities", book.name)).help(help).into());
         }
         let table = |entries| Node::new(Data::Table(entries), rulebook);

@@ -11,7 +11,7 @@ use super::node::{Problems, word};
 use super::overrides::Overrides;
 use super::vocabulary::is_builtin;
 use crate::language::syntax::Word;
-use crate::language::{Diagnostic, Diagnostics, Name, Span};
+use crate::language::{Diagnostic, Diagnostics, Field, Name, Span};
 use crate::rulebook::{Library, Rulebook};
 
 const MOST_RULEBOOKS: usize = 100;
@@ -90,8 +90,9 @@ impl<'a> Finder<'a> {
         }
         if !wants_file && is_new && !self.wanted.contains_key(&name) && self.files.holds_rules(&path) {
             let message = format!("this is the built-in `{name}`, and not the file `{}`", path.display());
-            let help = "to use the file, list it under `rulebooks` or give it with `--rulebook`";
-            problems.add(Diagnostic::at(book, message).help(help).warning());
+            let cure = if book.is_in_toml() { "list it under `rulebooks`" } else { "give it with `rulebook`" };
+            let problem = Diagnostic::at(book, message).help(format!("to use the file, {cure}"));
+            problems.add(problem.naming(&[Field::Rulebook]).warning());
         }
         self.wanted.entry(name.clone()).or_insert_with(|| book.clone());
         name
