@@ -7,7 +7,7 @@ use super::frame::{self, Frame};
 use super::legend::{self, Swatch, curve_dash};
 use super::palette::Look;
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Curve, Lettering, MOST_CURVES, Measure, Painter};
+use super::{Axis, Baseline, Curve, Lettering, MOST_CURVES, Painter, Quantity};
 
 /// A curve with no more points than this was worked out at each of them, and shows them.
 const FEW_POINTS: usize = 21;
@@ -25,7 +25,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
         let shares = |values: fn(&Curve) -> Vec<f64>| {
             frame::can_share(&curves.iter().filter_map(|curve| extremes(values(curve))).collect::<Vec<_>>(), 0.1)
         };
-        let shared = (shares(x_values), y.log || y.measure == Measure::Share || shares(y_values));
+        let shared = (shares(x_values), y.log || y.quantity == Quantity::Share || shares(y_values));
         let names: Vec<&str> = curves.iter().map(|curve| curve.name.as_str()).collect();
         for (curve, cell) in curves.iter().zip(frame::panels(canvas, &names)) {
             let among = |shared: bool| if shared { curves } else { std::slice::from_ref(curve) };

@@ -43,20 +43,20 @@ pub enum Plot {
     /// Baselines are values of `y`.
     Scatter { x: Axis, y: Axis, points: Vec<Point>, baselines: Vec<Baseline> },
     /// How far each ruling moves a result from `base`, drawn widest first.
-    Tornado { x: Axis, base: f64, swings: Vec<Swing> },
+    Tornado { x: Axis, base: f64, swings: Vec<TornadoRow> },
 }
 
 /// The drawing adds the unit to the label.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Axis {
     pub label: String,
-    pub measure: Measure,
+    pub quantity: Quantity,
     /// Logarithmic if the values span orders of magnitude and none is negative.
     pub log: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Measure {
+pub enum Quantity {
     Money,
     Rate,
     Time,
@@ -65,28 +65,28 @@ pub enum Measure {
 }
 
 impl Axis {
-    pub fn new(label: impl Into<String>, measure: Measure) -> Self {
-        Self { label: label.into(), measure, log: false }
+    pub fn new(label: impl Into<String>, quantity: Quantity) -> Self {
+        Self { label: label.into(), quantity, log: false }
     }
 
     pub fn money(label: impl Into<String>) -> Self {
-        Self::new(label, Measure::Money)
+        Self::new(label, Quantity::Money)
     }
 
     pub fn rate(label: impl Into<String>) -> Self {
-        Self::new(label, Measure::Rate)
+        Self::new(label, Quantity::Rate)
     }
 
     pub fn time(label: impl Into<String>) -> Self {
-        Self::new(label, Measure::Time)
+        Self::new(label, Quantity::Time)
     }
 
     pub fn share(label: impl Into<String>) -> Self {
-        Self::new(label, Measure::Share)
+        Self::new(label, Quantity::Share)
     }
 
     pub fn number(label: impl Into<String>) -> Self {
-        Self::new(label, Measure::Number)
+        Self::new(label, Quantity::Number)
     }
 
     pub fn log(self) -> Self {
@@ -224,7 +224,7 @@ impl Point {
 
 /// The result at the two ends of a ruling's plausible values, each with the setting that gives it ("2 cp").
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Swing {
+pub struct TornadoRow {
     pub name: String,
     pub low: (String, f64),
     pub high: (String, f64),

@@ -3,7 +3,7 @@
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
-use super::{Axis, Measure};
+use super::{Axis, Quantity};
 use downtime_rules::quantity::display::{self, NamedUnit, Units};
 
 /// The least ratio of largest to smallest at which a logarithmic axis is easier to read.
@@ -20,12 +20,12 @@ pub fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
 impl Axis {
     /// A value on this axis with its unit, rounded to its margin.
     pub fn show(&self, units: &Units, value: f64, margin: f64) -> String {
-        match self.measure {
-            Measure::Money => units.money_within(value, margin),
-            Measure::Rate => units.money_within(units.each_period(value), units.each_period(margin)),
-            Measure::Time => units.time_within(value, margin),
-            Measure::Share => display::share_within(value, margin),
-            Measure::Number => display::number_within(value, margin),
+        match self.quantity {
+            Quantity::Money => units.money_within(value, margin),
+            Quantity::Rate => units.money_within(units.each_period(value), units.each_period(margin)),
+            Quantity::Time => units.time_within(value, margin),
+            Quantity::Share => display::share_within(value, margin),
+            Quantity::Number => display::number_within(value, margin),
         }
     }
 }
@@ -52,18 +52,18 @@ impl<'a> Scale<'a> {
         if high - low <= size * 1e-9 + 1e-12 {
             (low, high) = if size < 1e-12 { (0.0, 1.0) } else { (low.min(0.0) * 2.0, high.max(0.0) * 2.0) };
         }
-        let unit = match axis.measure {
-            Measure::Money => units.money_unit(size),
-            Measure::Rate => {
+        let unit = match axis.quantity {
+            Quantity::Money => units.money_unit(size),
+            Quantity::Rate => {
                 let coin = units.money_unit(units.each_period(size));
                 NamedUnit { size: coin.size / units.each_period(1.0), ..coin }
             }
-            Measure::Time => units.time_unit(if size <= 21.0 { 1.0 } else { size }),
-            Measure::Share => NamedUnit::new("", 0.01),
-            Measure::Number => NamedUnit::new("", 1.0),
+            Quantity::Time => units.time_unit(if size <= 21.0 { 1.0 } else { size }),
+            Quantity::Share => NamedUnit::new("", 0.01),
+            Quantity::Number => NamedUnit::new("", 1.0),
         };
         let log = axis.log && low > 0.0 && high / low >= LOG_RATIO;
-        let whole = axis.measure == Measure::Number && values.iter().all(|value| value.fract() == 0.0);
+        let whole = axis.quantity == Quantity::Number && values.iter().all(|value| value.fract() == 0.0);
         Self { axis, units, unit, low, high, log, whole }
     }
 
@@ -88,7 +88,8 @@ impl<'a> Scale<'a> {
             return Self { low: self.low / factor, high: self.high * factor, ..self };
         }
         let pad = (self.high - self.low) * share;
-        let ceiling = if self.axis.measure == Measure::Share && self.high <= 1.0 + 1e-9 { 1.0 } else { f64::INFINITY };
+        let ceiling =
+            if self.axis.quantity == Quantity::Share && self.high <= 1.0 + 1e-9 { 1.0 } else { f64::INFINITY };
         let low = if self.low >= 0.0 { (self.low - pad).max(0.0) } else { self.low - pad };
         let high = if self.high <= 0.0 { (self.high + pad).min(0.0) } else { (self.high + pad).min(ceiling) };
         Self { low, high, ..self }
@@ -96,7 +97,7 @@ impl<'a> Scale<'a> {
 
     /// Reaches further at each end. Plain numbers that are `counts` get no ticks between whole ones.
     pub fn widened(self, reach: f64, counts: bool) -> Self {
-        let whole = counts && self.axis.measure == Measure::Number;
+        let whole = counts && self.axis.quantity == Quantity::Number;
         Self { low: self.low - reach, high: self.high + reach, whole, ..self }
     }
 
@@ -125,7 +126,7 @@ impl<'a> Scale<'a> {
     pub fn bare_title(&self) -> String {
         let (label, per) = (&self.axis.label, self.units.per_period());
         let says_so = label.contains(&self.units.period().name);
-        if self.axis.measure == Measure::Rate && !says_so { format!("{label} {per}") } else { label.clone() }
+        if self.axis.quantity == Quantity::Rate && !says_so { format!("{label} {per}") } else { label.clone() }
     }
 
     /// The most ticks that fit along `length` pixels, given the room that each label `needs`.
@@ -174,9 +175,9 @@ impl<'a> Scale<'a> {
             _ => (1.0, ""),
         };
         let digits = display::fixed(tick / divisor, (1 - (step / divisor).log10().floor() as i32).max(0));
-        match self.axis.measure {
-            Measure::Share => format!("{digits}%"),
-            Measure::Number => format!("{digits}{suffix}"),
+        match self.axis.quantity {
+            Quantity::Share => format!("{digits}%"),
+            Quantity::Number => format!("{digits}{suffix}"),
             _ if with_unit && digits != "0" => {
                 format!(
                     "{digits}{suffix} {}",
@@ -189,20 +190,20 @@ impl<'a> Scale<'a> {
 
     /// Runs of ticks at powers of ten, densest first. Each carries its unit, since one unit cannot suit them all.
     fn log_ticks(&self) -> Vec<Vec<(f64, String)>> {
-        let unit = match self.axis.measure {
-            Measure::Time => self.units.period(),
-            Measure::Money | Measure::Rate | Measure::Share | Measure::Number => self.unit.clone(),
+        let unit = match self.axis.quantity {
+            Quantity::Time => self.units.period(),
+            Quantity::Money | Quantity::Rate | Quantity::Share | Quantity::Number => self.unit.clone(),
         };
         let power = |value: f64| (value / unit.size).log10().floor() as i32;
         let run = |(multiples, stride): (&[f64], usize)| {
             let powers = (power(self.low)..=power(self.high)).filter(|power| power.rem_euclid(stride as i32) == 0);
             let counts = powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * 10f64.powi(power)));
-            let ticks = counts.map(|count| match self.axis.measure {
+            let ticks = counts.map(|count| match self.axis.quantity {
                 // A tenth of a week means nothing to anyone, so shorter times are counted in days.
-                Measure::Time if count < 1.0 && self.units.time.is_none() => {
+                Quantity::Time if count < 1.0 && self.units.time.is_none() => {
                     (count * 10.0, self.units.time(count * 10.0))
                 }
-                Measure::Time => (count * unit.size, unit.show(count * unit.size, 0.0)),
+                Quantity::Time => (count * unit.size, unit.show(count * unit.size, 0.0)),
                 _ => (count * unit.size, self.axis.show(self.units, count * unit.size, 0.0)),
             });
             ticks.filter(|(value, _)| (self.low * 0.999..=self.high * 1.001).contains(value)).collect()

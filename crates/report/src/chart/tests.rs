@@ -61,7 +61,7 @@ pub fn gallery(names: &[String], size: f64, spread: f64) -> Vec<Chart> {
         highlight: case == 0,
         ..Point::new(name, (case as f64 * 0.37) % 1.0, value(case, 0))
     };
-    let swing = |(case, name): (usize, &String)| Swing {
+    let swing = |(case, name): (usize, &String)| TornadoRow {
         name: name.clone(),
         low: ("1 cp".into(), value(case, 1)),
         high: ("5 sp".into(), value(case, 2)),

@@ -5,12 +5,12 @@ use super::legend::{self, Swatch};
 use super::palette::SERIES;
 use super::rows::{Row, Rows, bar};
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Painter, Swing};
+use super::{Axis, Baseline, Painter, TornadoRow};
 use downtime_engine::stats::sort_by_figure;
 
-pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, base: f64, swings: &[Swing]) {
-    let width = |swing: &Swing| extremes([swing.low.1, swing.high.1, base]).map_or(0.0, |(low, high)| high - low);
-    let mut swings: Vec<&Swing> = swings.iter().collect();
+pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, base: f64, swings: &[TornadoRow]) {
+    let width = |swing: &TornadoRow| extremes([swing.low.1, swing.high.1, base]).map_or(0.0, |(low, high)| high - low);
+    let mut swings: Vec<&TornadoRow> = swings.iter().collect();
     sort_by_figure(&mut swings, |it| -width(it));
 
     let baselines = [Baseline::new("As ruled", base)];
@@ -24,7 +24,8 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, base: f64, swings:
 
     let names: Vec<String> =
         swings.iter().map(|swing| format!("{}: {} or {}", swing.name, swing.low.0, swing.high.0)).collect();
-    let reading = |swing: &Swing| [swing.low.1, swing.high.1].map(|value| x.show(painter.units, value, 0.0)).to_vec();
+    let reading =
+        |swing: &TornadoRow| [swing.low.1, swing.high.1].map(|value| x.show(painter.units, value, 0.0)).to_vec();
     let rows: Vec<Row> =
         swings.iter().zip(&names).map(|(swing, name)| Row { name, group: None, readings: reading(swing) }).collect();
     let values = swings.iter().flat_map(|swing| [swing.low.1, swing.high.1]).chain([base]);

@@ -55,8 +55,11 @@ pub fn tornado(what: &str, x: Axis, units: &Units, base: f64, swings: &[Swing]) 
     };
     let shown = || swings.iter().take(MOST_SWINGS);
     let alt = format!("Rulings by how far they move {what}, widest first: {}.", listed(shown().map(name)));
-    let swings =
-        shown().map(|swing| chart::Swing { name: name(swing), low: swing.least.clone(), high: swing.most.clone() });
+    let swings = shown().map(|swing| chart::TornadoRow {
+        name: name(swing),
+        low: swing.least.clone(),
+        high: swing.most.clone(),
+    });
     let note = "Each ruling is changed alone, to the plausible values that give the least and the most.";
     Some(Chart::new(title, alt, Plot::Tornado { x, base, swings: swings.collect() }).note(note))
 }

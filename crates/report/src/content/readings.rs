@@ -1,7 +1,7 @@
 //! Words for a figure that the designer named, such as `days.p95`.
 
 use super::phrases::capitalised;
-use crate::chart::{Axis, Measure};
+use crate::chart::{Axis, Quantity};
 use downtime_analysis::measure::{Reading, Shown};
 use downtime_analysis::metric::{Metric, Unit};
 use downtime_analysis::run::CaseResult;
@@ -39,13 +39,13 @@ pub fn axis(figure: &Shown, unit: Option<Unit>) -> Axis {
     Axis::new(capitalised(name(figure).unwrap_or(&figure.text)), measure(unit))
 }
 
-pub fn measure(unit: Option<Unit>) -> Measure {
+pub fn measure(unit: Option<Unit>) -> Quantity {
     match unit {
-        Some(Unit::Gp) => Measure::Money,
-        Some(Unit::GpPerWeek) => Measure::Rate,
-        Some(Unit::Days) => Measure::Time,
-        Some(Unit::Share) => Measure::Share,
-        _ => Measure::Number,
+        Some(Unit::Gp) => Quantity::Money,
+        Some(Unit::GpPerWeek) => Quantity::Rate,
+        Some(Unit::Days) => Quantity::Time,
+        Some(Unit::Share) => Quantity::Share,
+        _ => Quantity::Number,
     }
 }
 
