@@ -6,10 +6,9 @@ use super::flags::{in_flags, typed};
 use super::watch::{Inputs, repeat};
 use super::{Ending, Status, console};
 use downtime_analysis::check::{Checked, check};
-use downtime_analysis::request::check_sections;
 use downtime_report::content;
 use downtime_rules::language::{Diagnostic, Diagnostics};
-use downtime_rules::scenario::{Overrides, Scenario};
+use downtime_rules::scenario::Overrides;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,9 +46,7 @@ impl Check {
         let rulebooks = self.rulebook.iter().map(|path| typed("--rulebook", path)).collect();
         let overrides = Overrides { rulebooks, ..Overrides::default() };
         let each = self.what.iter().map(|what| {
-            let what = typed("downtime check", what);
-            let analyses = |scenario: &Scenario, is_sound| check_sections(&what, scenario, is_sound, inputs);
-            let checked = check(&what, &overrides, inputs, self.tables, &analyses)?;
+            let checked = check(&typed("downtime check", what), &overrides, inputs, self.tables)?;
             Ok(Checked { problems: Diagnostics(checked.problems.0.into_iter().map(in_flags).collect()), ..checked })
         });
         let files: Vec<Checked> = each.collect::<Result<_, Diagnostics>>()?;

@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 
 use self::trying::faults;
 use super::variant::Variant;
+use crate::request::check_sections;
 use downtime_rules::language::{Diagnostic, Diagnostics, Severity, Span};
 use downtime_rules::rulebook::{Cell, Library, Rulebook, Table};
 use downtime_rules::scenario::{Case, Files, Overrides, Scenario, is_markdown, open_rulebook};
@@ -50,15 +51,7 @@ pub struct CellReading {
 }
 
 /// Checks a rulebook or a scenario. It is an `Err` only if there is no such thing, or its file cannot be read.
-/// `analyses` checks what a scenario asks of other commands, which only the caller knows. It is told whether the
-/// rest of the scenario is sound.
-pub fn check(
-    what: &Span,
-    overrides: &Overrides,
-    files: &dyn Files,
-    with_tables: bool,
-    analyses: &dyn Fn(&Scenario, bool) -> Result<(), Diagnostics>,
-) -> Result<Checked, Diagnostics> {
+pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables: bool) -> Result<Checked, Diagnostics> {
     let (mut activities, mut cases) = (None, None);
     let opened = if is_rulebook(what.text(), files) {
         open_rulebook(what, overrides, files).map(|(library, book)| {
@@ -81,7 +74,7 @@ pub fn check(
             add(&mut found, faults(&scenario, |case| case));
             // Each analysis reads the scenario again, and would repeat its errors.
             let is_sound = !found.has_errors();
-            add(&mut found, analyses(&scenario, is_sound).err().unwrap_or_default().0);
+            add(&mut found, check_sections(what, &scenario, is_sound, files).err().unwrap_or_default().0);
             found.0.sort_by_cached_key(|problem| problem.span.as_ref().map_or(usize::MAX, Span::line));
             let books = scenario.library.books().filter(|book| book.parent.is_some());
             (found, books.flat_map(|book| own_tables(book)).collect())

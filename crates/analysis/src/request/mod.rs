@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 pub use answer::{Answer, Answered, Byline, Depth, RunAnswer, SectionAnswer};
 pub use ask::{Ask, CHARACTER, declared_numbers};
 pub use prepare::Prepared;
-pub use sections::check_sections;
+pub(crate) use sections::check_sections;
 
 use crate::command::for_a_shell;
 use downtime_rules::language::syntax::Word;

@@ -96,8 +96,7 @@ fn try_out(place: &Path, starter: &Starter, known: &Diagnostics, others: &dyn Fi
     };
     let first =
         |problems: Diagnostics| problems.0.into_iter().next().unwrap_or_else(|| Diagnostic::new("it does not load"));
-    let checked =
-        check(&Span::whole("", &shown), &Overrides::default(), &files, false, &|_, _| Ok(())).map_err(first)?;
+    let checked = check(&Span::whole("", &shown), &Overrides::default(), &files, false).map_err(first)?;
     let is_new = |problem: &Diagnostic| known.0.iter().all(|old| old.message != problem.message);
     let new = checked.problems.0.into_iter().filter(is_new);
     if let Some(problem) = new.min_by_key(|problem| problem.severity == Severity::Warning) {
