@@ -72,3 +72,12 @@ scene("a dropped Foundry character joins the scenario", async ({ page, press, sa
   const vex = page.locator("details", { hasText: "Vex" });
   assert.equal(await vex.getByLabel("Dexterity, typed").inputValue(), "17");
 });
+
+scene("a pasted rulebook with a typo gets its answer once that is put right", async ({ page, press, says }) => {
+  await press(/Test my own rules/);
+  await page.getByLabel("Paste your brew").fill(RICHER.replace("else wage", "else wgae"));
+  await press("Start");
+  await page.getByRole("alert").filter({ hasText: "Did you mean wage?" }).waitFor();
+  await retype(page, "my_rules.md", RICHER);
+  await says("12 gp a week");
+});

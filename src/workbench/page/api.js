@@ -29,6 +29,9 @@ export async function keepToken() {
     localStorage.setItem(tokenKey, token);
 }
 
+/** @param {() => unknown} listener Told when another tab has been opened at a restarted server's address. */
+export const onNewToken = (listener) => addEventListener("storage", ({ key }) => key === tokenKey && listener());
+
 /**
  * From now on this tab takes a restarted server's token only if that server has the same folder.
  * @param {string} folder

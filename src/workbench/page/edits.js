@@ -13,6 +13,8 @@ import { keyOf } from "./storage.js";
 
 /** Oldest first. These outlast a reload or a stopped server, but belong to one tab so that each is made once. @type {Edit[]} */
 let waiting = [];
+/** Whether some are waiting for a server that does not answer. */
+export let isHeldUp = false;
 let sending = Promise.resolve();
 /** Each scenario's text around each of its edits. @type {Map<string, { before: string, after: string }[] | undefined>} */
 const histories = byFile();
@@ -54,8 +56,10 @@ async function sendAll() {
     const batch = waiting.slice(0, next < 0 ? undefined : next);
     try {
       await send(batch);
+      isHeldUp = false;
     } catch (error) {
-      if (error instanceof Unreachable) return reportFailure(error);
+      isHeldUp = error instanceof Unreachable;
+      if (isHeldUp) return reportFailure(error);
       complain(error);
     }
     setWaiting(waiting.slice(batch.length));
@@ -92,7 +96,7 @@ export function onlyFormEditsSince(earlier) {
 
 /** Not once the text has been changed some other way, since that change would go too. */
 export function canUndo() {
-  if (hasWaiting()) return !project.offline;
+  if (hasWaiting()) return !isHeldUp;
   const last = histories.get(project.scenario)?.at(-1);
   return last !== undefined && last.after === project.text;
 }

@@ -1,7 +1,7 @@
 // The bar at the top: the open scenario's name, whether all of it is saved, Undo and Save.
 
 import { fill, part } from "./dom.js";
-import { canUndo, hasWaiting, undo } from "./edits.js";
+import { canUndo, hasWaiting, isHeldUp, undo } from "./edits.js";
 import { on } from "./events.js";
 import * as files from "./files.js";
 import { finishTyping } from "./form/controls.js";
@@ -33,6 +33,6 @@ export function startFileBar() {
   });
   addEventListener("beforeunload", (event) => {
     finishTyping();
-    if (storage.isFull() || (project.offline && hasWaiting())) event.preventDefault();
+    if (storage.isFull() || isHeldUp) event.preventDefault();
   });
 }

@@ -1,6 +1,6 @@
 // Notices what happens outside the page: a file saved by another program, or a server that has come back.
 
-import { post } from "./api.js";
+import { onNewToken, post } from "./api.js";
 import { flush } from "./edits.js";
 import * as files from "./files.js";
 import { hasErrors, project, refresh } from "./project.js";
@@ -27,6 +27,7 @@ async function keepLooking() {
 
 export function startWatching() {
   files.followOtherTabs();
+  onNewToken(tryLooking);
   setTimeout(keepLooking, EVERY_MS);
   addEventListener("focus", () => {
     tryLooking();

@@ -60,7 +60,10 @@ function showProblems() {
   const all = [...faults, ...project.problems.filter((problem) => !known.has(JSON.stringify(problem)))];
   fill(part("problems"), ...problemCards(all, (place) => visit(place).catch(complain)));
   const error = all.find(({ warning }) => !warning);
-  fill(part("peek-verdict"), error ? `Problem: ${error.message}` : part("report").querySelector(".lead")?.textContent);
+  fill(
+    part("peek-verdict"),
+    error ? `Problem: ${error.message.replaceAll("`", "")}` : part("report").querySelector(".lead")?.textContent,
+  );
   markProblems(all);
 }
 

@@ -2,7 +2,7 @@
 
 import { ask } from "../dialog.js";
 import { fill, make } from "../dom.js";
-import { words } from "../names.js";
+import { split, words } from "../names.js";
 
 /** @import { Activity, Rulebook } from "../types.js" */
 
@@ -12,6 +12,16 @@ import { words } from "../names.js";
  */
 export function stepOf({ rulebook, name, purposes }) {
   return { do: `${rulebook}.${name}`, times: purposes.includes("income") ? null : 1 };
+}
+
+/**
+ * The one of these rulebooks that a file holds.
+ * @param {string} file
+ * @param {Rulebook[]} rulebooks
+ */
+export function rulebookIn(file, rulebooks) {
+  const bare = (/** @type {string} */ name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return rulebooks.find(({ name }) => bare(name) === bare(split(file).stem));
 }
 
 /**

@@ -3,7 +3,7 @@
 import { button, make } from "../dom.js";
 import { words } from "../names.js";
 import { project } from "../project.js";
-import { askForActivity, stepOf } from "./activities.js";
+import { askForActivity, rulebookIn, stepOf } from "./activities.js";
 import { END, change, freeName, isNameTaken } from "./changes.js";
 import { folds, group } from "./controls.js";
 import { bound, optional, remover } from "./keys.js";
@@ -12,11 +12,12 @@ import { bound, optional, remover } from "./keys.js";
 
 /**
  * @param {string} title
- * @param {Strategy | undefined} like The menu starts on this one's rulebook.
+ * @param {Strategy | undefined} like The menu starts on this one's rulebook, or else on the scenario's own.
  * @param {(activity: Activity) => unknown} take
  */
 function choose(title, like, take) {
-  const first = like?.steps[0]?.action.split(".")[0];
+  const own = project.files.slice(1).flatMap((file) => rulebookIn(file, project.neighbours) ?? []);
+  const first = like?.steps[0]?.action.split(".")[0] ?? own[0]?.name;
   return askForActivity(title, [...project.neighbours, ...project.library.rulebooks], first, take);
 }
 

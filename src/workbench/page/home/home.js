@@ -6,7 +6,7 @@ import { on } from "../events.js";
 import * as files from "../files.js";
 import { activityPicker } from "../form/activities.js";
 import { go, isHome } from "../route.js";
-import { openActivities, openExample, openRulebook } from "./opening.js";
+import { completeScenario, openActivities, openExample, openRulebook } from "./opening.js";
 import { askForOwnRules } from "./own-rules.js";
 
 /** @import { Welcome } from "../types.js" */
@@ -66,6 +66,8 @@ export function startHome(welcome) {
   fill(part("folder"), `What you save goes in ${welcome.folder}. ${drop}`);
   showOwnFiles();
   for (const name of /** @type {const} */ (["edited", "moved", "saved"])) on(name, () => isHome() && showOwnFiles());
+
+  on("described", completeScenario);
 
   const others = welcome.examples.filter(({ name }) => !QUESTIONS.some(({ example }) => example === name));
   const link = (/** @type {Welcome["examples"][0]} */ { name, title }) =>

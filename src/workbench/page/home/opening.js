@@ -1,12 +1,18 @@
 // The ways to start work, each of which ends with a scenario open.
 
 import { call } from "../api.js";
+import { edit } from "../edits.js";
+import { byFile } from "../events.js";
 import * as files from "../files.js";
-import { stepOf } from "../form/activities.js";
+import { rulebookIn, stepOf } from "../form/activities.js";
 import { mentions, split, unused, words } from "../names.js";
+import { project } from "../project.js";
 import { go } from "../route.js";
 
 /** @import { Activity, Change, Description } from "../types.js" */
+
+/** @type {Map<string, boolean | undefined>} */
+const completed = byFile();
 
 /**
  * Whether an unsaved file at this path began as this very text, whatever has been done to it since.
@@ -34,6 +40,9 @@ export async function openExample(name) {
   go({ scenario }, true);
 }
 
+/** @param {Activity} activity */
+const strategyFor = (activity) => ({ path: ["strategies", words(activity.name), "steps"], value: [stepOf(activity)] });
+
 /**
  * A new scenario, with a strategy for each activity.
  * @param {string} stem
@@ -42,11 +51,7 @@ export async function openExample(name) {
  * @param {string} [file] A rulebook to show beside the answer.
  */
 export async function openActivities(stem, activities, more, file) {
-  const changes = [
-    { path: ["title"], value: words(split(stem).stem) },
-    ...more,
-    ...activities.map((each) => ({ path: ["strategies", words(each.name), "steps"], value: [stepOf(each)] })),
-  ];
+  const changes = [{ path: ["title"], value: words(split(stem).stem) }, ...more, ...activities.map(strategyFor)];
   const { text } = await call("edit", { text: "", changes });
   const canUse = (/** @type {string} */ path) =>
     !files.isTaken(path) || (isCopy(path, text) && files.get(path)?.text === text);
@@ -69,9 +74,18 @@ export async function openRulebook(file) {
   const { text } = await call("edit", { text: "", changes: [listing] });
   /** @type {Description} */
   const { neighbours } = await call("work", { job: "form", scenario, drafts: { ...files.drafts(), [scenario]: text } });
-  const bare = (/** @type {string} */ name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const book = neighbours.find(({ name }) => bare(name) === bare(stem));
-  return openActivities(folder + stem, book?.activities ?? [], [listing], file);
+  return openActivities(folder + stem, rulebookIn(file, neighbours)?.activities ?? [], [listing], file);
+}
+
+/** A scenario that was made for a rulebook with errors has no strategies. It gets them once the errors are gone. */
+export function completeScenario() {
+  const draft = files.get(project.scenario);
+  if (!draft || draft.version !== null || files.isUnsavedWork(draft) || draft.text.includes("[strategies")) return;
+  const activities = project.files.slice(1).flatMap((file) => rulebookIn(file, project.neighbours)?.activities ?? []);
+  // Undo brings back the empty scenario, and should not set this off again.
+  if (activities.length === 0 || completed.get(project.scenario)) return;
+  completed.set(project.scenario, true);
+  edit(activities.map(strategyFor));
 }
 
 /**
