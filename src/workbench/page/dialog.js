@@ -13,7 +13,7 @@ import { problemCards } from "./problems.js";
  * @param {[label: string, act: () => unknown][]} actions
  * @returns {Promise<boolean>} Whether an action was carried out.
  */
-export function ask(title, contents, actions) {
+export function showDialog(title, contents, actions) {
   const faults = make("div", { role: "alert" });
   const dialog = make("dialog", { ariaLabel: title });
   let busy = false;
@@ -54,5 +54,5 @@ export function ask(title, contents, actions) {
 
 /** @param {unknown} error */
 export function complain(error) {
-  return ask("That did not work", problemCards(problemsOf(error)), []);
+  return showDialog("That did not work", problemCards(problemsOf(error)), []);
 }

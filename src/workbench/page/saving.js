@@ -1,7 +1,7 @@
 // Saving the open scenario and its files, without ever losing a change made elsewhere.
 
 import { Refusal, call, problemsOf } from "./api.js";
-import { ask, complain } from "./dialog.js";
+import { complain, showDialog } from "./dialog.js";
 import { make } from "./dom.js";
 import { flush } from "./edits.js";
 import * as files from "./files.js";
@@ -52,13 +52,13 @@ function resolveClash(path, disk) {
     files.markSaved(name, await saveNew(name, files.get(path)?.text ?? ""));
   if (!disk) {
     const note = make("p", {}, "It has been moved or deleted since you opened it.");
-    return ask(`${path} is no longer on disk`, [note], [["Save it again", () => saveMineAs(path)]]);
+    return showDialog(`${path} is no longer on disk`, [note], [["Save it again", () => saveMineAs(path)]]);
   }
   const { folder, stem, ending } = split(path);
   const copy = files.freeStem(`${folder}${stem}_copy`, [ending]) + ending;
   const useDisk = () => files.adopt(path, disk);
   const note = `Nothing has been overwritten. You can keep your text as ${copy}, and go on from the disk's.`;
-  return ask(
+  return showDialog(
     `${path} has changed on disk`,
     [make("p", {}, note)],
     [
@@ -81,7 +81,7 @@ function askForName(old) {
     files.adopt(path, saved);
     files.remove(old, path);
   };
-  return ask("Save the scenario", [make("label", {}, "File name", name), note], [["Save", save]]);
+  return showDialog("Save the scenario", [make("label", {}, "File name", name), note], [["Save", save]]);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { written } from "../form/keys.js";
 import { split } from "../names.js";
 import { project } from "../project.js";
-import { dialInputs, dials, varied } from "./dials.js";
+import { parameterInputs, parameters, varied } from "./parameters.js";
 
 /** @import { Control, Fields, Step } from "../types.js" */
 
@@ -65,9 +65,9 @@ function rulebooks() {
  * @param {Values} chosen
  */
 function affected(chosen) {
-  const dial = dials().find(({ name }) => name === chosen.vary) ?? dials()[0];
+  const parameter = parameters().find(({ name }) => name === chosen.vary) ?? parameters()[0];
   const bears = (/** @type {Step} */ { action, options }) =>
-    action.startsWith(`${dial?.book}.`) || options.some(({ name }) => name === dial?.name);
+    action.startsWith(`${parameter?.book}.`) || options.some(({ name }) => name === parameter?.name);
   const all = project.form?.strategies ?? [];
   return (all.find(({ steps }) => steps.some(bears)) ?? all[0])?.name ?? "";
 }
@@ -79,7 +79,7 @@ function tuneInputs(chosen) {
   const ends =
     written(["strategies", name, "until"]) ?? written(["strategies", name, "steps", steps.length - 1, "times"]);
   return [
-    ...dialInputs(FIRST, chosen, { blank: "Any value" }),
+    ...parameterInputs(FIRST, chosen, { blank: "Any value" }),
     ...caseInputs(chosen, usual),
     { name: "so_that", value: ends ? "days <= 4 weeks" : "gold_per_week = 14 gp", blank: "Such as loss < 5%" },
   ];
@@ -106,8 +106,8 @@ export const ASKS = {
     label: "Sweep",
     about: "How does the answer move with a level, a DC or a price?",
     inputs: (chosen) => [
-      ...dialInputs(FIRST, chosen),
-      ...dialInputs(SECOND, chosen, { optional: true }),
+      ...parameterInputs(FIRST, chosen),
+      ...parameterInputs(SECOND, chosen, { optional: true }),
       menu("show", FIGURES, { blank: "Pay or time" }),
       ...caseInputs(chosen, names("strategies").length > FEW_STRATEGIES ? affected(chosen) : "", true),
     ],

@@ -1,7 +1,7 @@
 // The text pane: the scenario, the user's own rulebooks and, to read, the built-in ones.
 
 import { call } from "../api.js";
-import { ask } from "../dialog.js";
+import { showDialog } from "../dialog.js";
 import { fill, make, part } from "../dom.js";
 import { on } from "../events.js";
 import * as files from "../files.js";
@@ -91,7 +91,7 @@ export async function visit(place) {
 function discard() {
   const path = wanted();
   const revert = () => files.write(path, files.get(path)?.base ?? "", project.scenario);
-  return ask(`Discard your changes to ${path}?`, [], [["Discard", revert]]);
+  return showDialog(`Discard your changes to ${path}?`, [], [["Discard", revert]]);
 }
 
 export function startTextPane() {

@@ -1,6 +1,6 @@
 // Choosing an activity from any rulebook.
 
-import { ask } from "../dialog.js";
+import { showDialog } from "../dialog.js";
 import { fill, make } from "../dom.js";
 import { split, words } from "../names.js";
 
@@ -61,5 +61,5 @@ export function activityPicker(rulebooks, first) {
  */
 export function askForActivity(title, rulebooks, first, take) {
   const { chosen, fields, about } = activityPicker(rulebooks, first);
-  return ask(title, [...fields, about], [["Add", () => take(chosen())]]);
+  return showDialog(title, [...fields, about], [["Add", () => take(chosen())]]);
 }

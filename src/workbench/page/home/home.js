@@ -1,6 +1,6 @@
 // The opening page: questions to click, and the folder's own files.
 
-import { ask, complain } from "../dialog.js";
+import { complain, showDialog } from "../dialog.js";
 import { button, fill, make, part } from "../dom.js";
 import { on } from "../events.js";
 import * as files from "../files.js";
@@ -29,7 +29,7 @@ const guarded = (act) => () => Promise.resolve().then(act).catch(complain);
 /** @param {string} path */
 function ownFile(path) {
   const open = () => (/\.toml$/i.test(path) ? go({ scenario: path }, true) : openRulebook(path));
-  const discard = () => ask(`Discard your changes to ${path}?`, [], [["Discard", () => files.remove(path)]]);
+  const discard = () => showDialog(`Discard your changes to ${path}?`, [], [["Discard", () => files.remove(path)]]);
   const marks = [
     make("span", { className: "badge" }, "Not saved"),
     button("Discard", discard, { className: "link quiet", ariaLabel: `Discard your changes to ${path}` }),

@@ -1,7 +1,7 @@
 // Starting a rulebook: from a pasted brew, a template or a built-in rulebook.
 
 import { Refusal } from "../api.js";
-import { ask } from "../dialog.js";
+import { showDialog } from "../dialog.js";
 import { make } from "../dom.js";
 import * as files from "../files.js";
 import { project } from "../project.js";
@@ -60,5 +60,5 @@ export function askForOwnRules({ name = "my_rules", brew, extending } = {}) {
     make("label", {}, "Or start from", start),
     make("label", {}, "Name", named),
   ];
-  return ask("Test my own rules", fields, [["Start", begin]]);
+  return showDialog("Test my own rules", fields, [["Start", begin]]);
 }

@@ -8,7 +8,7 @@ import { project } from "../project.js";
 const CELL = "a_table's_cell";
 
 /** @returns {(Control & { book?: string })[]} */
-export function dials() {
+export function parameters() {
   const { rulings = {}, strategies = [], characters = [] } = project.form ?? {};
   const options = strategies.flatMap(({ steps }) => steps).flatMap((step) => step.options);
   const others = [...options, ...(characters[0]?.numbers ?? [])];
@@ -30,11 +30,11 @@ export function dials() {
  * @param {{ optional?: boolean, blank?: string }} [how] With `blank`, the values are left to the analysis.
  * @returns {Control[]}
  */
-export function dialInputs([thing, cell, values], chosen, { optional = false, blank } = {}) {
-  const all = dials();
+export function parameterInputs([thing, cell, values], chosen, { optional = false, blank } = {}) {
+  const all = parameters();
   const choices = [...(optional ? [""] : []), ...all.map(({ name }) => name), CELL];
   const name = choices.find((choice) => choice === chosen[thing]) ?? choices[0] ?? "";
-  const { stops = [], choices: listed = [] } = all.find((dial) => dial.name === name) ?? {};
+  const { stops = [], choices: listed = [] } = all.find((parameter) => parameter.name === name) ?? {};
   const usual = stops.length > 0 ? `${stops[0]} to ${stops.at(-1)}` : listed.join(", ");
   return [
     { name: thing, choices, value: name, blank: "Nothing else", resets: [cell, values] },
