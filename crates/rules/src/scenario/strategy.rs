@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::case::{Step, Strategy};
-use super::node::{Data, Entry, Node, Problems, split_at_dot, word};
+use super::node::{Entry, Node, Problems, split_at_dot, word};
 use super::overrides::{Overrides, Pair, or_own};
 use super::vocabulary::{Vocabulary, activities_like};
 use crate::language::syntax::{Activity, Word};
-use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::language::{Diagnostic, Span};
 use crate::rulebook::{Library, Rulebook};
 
 pub(super) const KEYS: [&str; 3] = ["steps", "until", "characters"];
@@ -15,17 +15,6 @@ pub(super) const STEP_KEYS: [&str; 5] = ["do", "with", "when", "times", "backgro
 const MOST_STEPS: usize = 100;
 const MOST_TIMES: u64 = 1_000_000_000;
 const EXAMPLE: &str = "`steps = [{ do = \"rulebook.activity\" }]`";
-
-impl Step {
-    /// A step that can be taken any number of times, from `rulebook.activity` and its options as text.
-    pub fn from_pairs(activity: &Span, options: &[Pair], library: &Library) -> Result<Self, Diagnostics> {
-        let with = Node::new(Data::Table(options.iter().map(Pair::entry).collect()), activity);
-        let entries = vec![Entry::implied("do", Node::typed(activity)), Entry::implied("with", with)];
-        let mut problems = Problems::default();
-        let step = read_step(&Node::new(Data::Table(entries), activity), &Overrides::default(), library, &mut problems);
-        problems.finish().and_then(|warnings| step.ok_or(warnings))
-    }
-}
 
 pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, problems: &mut Problems) -> Strategy {
     let table = &entry.node;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
-use downtime_rules::scenario::{Overrides, Pair, Scenario, Step};
+use downtime_rules::scenario::{Overrides, Scenario};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -212,15 +212,6 @@ fn a_rulebooks_own_numbers_and_stock_can_be_set() {
         "[characters.a]\nrank = 2\nhas = { rod = \"very_good\", pattern_thin = 1 }\n"
     );
     assert!(read_beside(&text.replace("thin", "thick"), "guild.md", guild).is_err());
-}
-
-#[test]
-fn a_step_can_be_built_from_text() {
-    let library = read(FULL).unwrap().library;
-    let step = |key| Step::from_pairs(&Span::whole("test", "mine.dig"), &[Pair::new("test", key, "thin")], &library);
-    let (option, setting) = step("Seam").unwrap().options.remove(0);
-    assert_eq!((&*option.name, setting.label.as_deref()), ("seam", Some("thin")));
-    assert_eq!(step("vein").unwrap_err().0[0].message, "there is no option called `vein`");
 }
 
 #[test]
