@@ -222,3 +222,26 @@ fn a_sampled_sweep_prints_its_margins() {
     let said = said(&folder, &["sweep", "r.a", "--vary", "level=1, 2", "--trials", "200"]);
     assert_eq!(said.matches('±').count(), 4, "{said}");
 }
+
+#[test]
+fn a_search_weighs_a_prize_that_its_trials_would_not_draw() {
+    let treasure = "activity dig for income\n  spend 1 week\n  earn 5 gp\n  if chance(0.001%): earn 2_000_000 gp";
+    let found = answer(&with_rules(&format!("{WORK}{treasure}")), &["best", "r.md", "--horizon", "4 weeks"]);
+    assert_near(&found["searches"][0]["ranking"][0]["gold_per_week"]["mean"], 25.0, 1e-6);
+}
+
+#[test]
+fn a_limit_on_risk_counts_what_no_trial_met_and_admits_what_is_proven_safe() {
+    let graft = "activity graft for income\n  spend 1 week\n  earn 20 gp\n  if chance(0.0005%): tally jailed\n";
+    let trade = "activity trade for income\n  spend 1 week costing 10 gp\n  earn 2d12 gp + 9 gp\n";
+    for (rules, limit, winner) in [
+        (graft, &["0%", "--risk-of", "jailed"][..], "work"),
+        (graft, &["0.01%", "--risk-of", "jailed"], "work"),
+        (graft, &["0.03%", "--risk-of", "jailed"], "graft"),
+        (trade, &["0%"], "trade"),
+    ] {
+        let found = answer(&with_rules(&format!("{WORK}{rules}")), &[&["best", "r.md", "--max-risk"], limit].concat());
+        let first = &found["searches"][0]["ranking"][0];
+        assert_eq!((&first["name"], &first["within_limit"]), (&json!(winner), &json!(true)), "{limit:?}");
+    }
+}

@@ -89,9 +89,7 @@ impl Metric {
             Self::Failures => every(&figures.failures),
             Self::AnyFailure => Statistic::Share(figures.any_failure),
             Self::Count(key) => tally(key).map_or(Statistic::Mean(exactly(0.0)), |it| every(&it.count)),
-            Self::Any(key) => {
-                Statistic::Share(tally(key).map_or(Share::new(0.0, None), |it| Share::new(it.any, figures.trials)))
-            }
+            Self::Any(name) => Statistic::Share(figures.share_with(name)),
             Self::FirstDay(key) => Statistic::PerTrial(tally(key)?.day.as_ref()?, tally(key)?.any),
         })
     }

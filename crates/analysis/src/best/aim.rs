@@ -2,7 +2,7 @@
 
 use crate::metric::Metric;
 use crate::runner::Tried;
-use crate::thresholds::{exactly, tied};
+use crate::thresholds::{ROUNDING, exactly, tied};
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::Name;
 
@@ -41,12 +41,17 @@ impl Aim {
 
     /// No risk at all always needs proof.
     pub fn allows(&self, tried: &Tried) -> bool {
-        const SOLVERS_ERROR: f64 = 1e-12;
-        let is_within = |risk: Share, most: f64| {
-            let chance = if self.is_strict || most == 0.0 { risk.high } else { risk.p };
-            chance <= most + SOLVERS_ERROR
+        let is_within = |risk: Share, most: f64| match most {
+            0.0 => risk.is_never(),
+            _ => (if self.is_strict { risk.high } else { risk.p }) <= most * (1.0 + ROUNDING),
         };
         self.risk(tried).is_some_and(|risk| self.most_risk.is_none_or(|most| is_within(risk, most)))
+    }
+
+    /// Whether the trials leave it open that the risk is within the limit.
+    pub fn is_in_doubt(&self, tried: &Tried) -> bool {
+        let risk = self.risk(tried).zip(self.most_risk);
+        risk.is_some_and(|(risk, most)| risk.low <= most && most < risk.high)
     }
 
     /// The merit within the limit on risk. Past it, less risk is better, which leads a search back inside.

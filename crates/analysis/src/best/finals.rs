@@ -37,7 +37,11 @@ pub(super) fn decide(
 
     let finalists: Vec<Variant> = shortlist(aim, &second, 2, 5).iter().map(|it| it.lasting(None)).collect();
     let runner = if settings.trials == usual_settings().trials { Runner::thrifty } else { Runner::new };
-    let last = runner(*settings, watch).run_all(&finalists);
+    let mut last = runner(*settings, watch).run_all(&finalists);
+    let solver = Runner::new(Settings { approach: Approach::Solve, ..*settings }, watch);
+    for tried in last.iter_mut().filter(|tried| aim.is_in_doubt(tried)) {
+        *tried = solver.run(&tried.variant).checked().unwrap_or(tried.clone());
+    }
     last.first().cloned().map(Tried::checked).transpose()?;
     let strict = Aim { is_strict: true, ..aim.clone() };
     let mut last = strict.ranked(last);
@@ -81,12 +85,15 @@ fn shortlist(aim: &Aim, ranked: &[Tried], first: usize, kinds: usize) -> Vec<Var
         let mut is_new_kind = || seen.len() < kinds && seen.insert(tried.variant.activities());
         (*place == 0 || is_rival(tried)) && (is_new_kind() || *place < first)
     });
-    // More trials may show the leaders to be too risky, or a rare prize to be worth more than it seemed.
+    // A closer look may show the leaders to be too risky, another to be safe, or a rare prize to be worth more.
     let strict = Aim { is_strict: true, ..aim.clone() };
     let safest = ranked.iter().find(|tried| strict.allows(tried));
     let hope = |tried: &&Tried| aim.score(tried).map_or(f64::MIN, |score| score.high());
     let hopeful = ranked.iter().rev().max_by(|a, b| hope(a).total_cmp(&hope(b)));
-    let chosen = leaders.map(|(_, tried)| tried).chain(safest).chain(hopeful);
+    let merit = |tried: &&Tried| aim.merit(tried).map_or(f64::MIN, |merit| merit.mean);
+    let unproven =
+        ranked.iter().rev().filter(|tried| aim.is_in_doubt(tried)).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    let chosen = leaders.map(|(_, tried)| tried).chain(safest).chain(hopeful).chain(unproven);
     Vec::from_iter(chosen.map(|tried| tried.variant.clone()).collect::<IndexSet<_>>())
 }
 

@@ -158,7 +158,7 @@ impl<'a> Gauge<'a> {
             Some(Statistic::PerTrial(measure, share)) => (measure, share),
         };
         let trials = figures.and_then(|figures| figures.trials).map(|trials| (trials as f64 * share).ceil() as u64);
-        let unseen = if self.is_judging && trials.is_some() { f64::INFINITY } else { 0.0 };
+        let unseen = if self.is_judging && trials.is_some() && !measure.is_certain { f64::INFINITY } else { 0.0 };
         let mut reading = match summary {
             Summary::Mean => Reading::of(measure.estimate(), unit),
             Summary::Least => Reading { low: measure.min - unseen, ..Reading::exactly(measure.min, unit) },

@@ -201,7 +201,7 @@ fn ranking(best: &Best, search: &Search) -> Table {
             None => "",
         };
         let gold = gold.map(|_| units.money_within(figures.gold.mean, figures.gold.estimate().margin()));
-        let risk = chance_cell(finalist.risk.p, figures.trials.filter(|_| finalist.risk.high > 0.0));
+        let risk = chance_cell(finalist.risk.p, figures.trials.filter(|_| !finalist.risk.is_never()));
         table.row([capitalised(&finalist.name) + mark, mean].into_iter().chain(gold).chain([spread, risk]));
     }
     table

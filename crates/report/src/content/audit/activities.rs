@@ -49,7 +49,7 @@ fn failures(is_one_attempt: bool, figures: &Figures) -> String {
         false => format!("{} {} a year", tally.label, number(tally.count.mean * 364.0 / figures.days.mean)),
     });
     told.reduce(|all, one| format!("{all}; {one}"))
-        .unwrap_or_else(|| if figures.any_failure.high == 0.0 { "none" } else { NONE_SEEN }.to_owned())
+        .unwrap_or_else(|| if figures.any_failure.is_never() { "none" } else { NONE_SEEN }.to_owned())
 }
 
 /// Why a run was not completed.
