@@ -47,10 +47,11 @@ fn every_command_gives_one_case_the_same_pay() {
     let plain = best["searches"][0]["candidates"].as_array().unwrap().iter().find(|it| it["name"] == "voyage");
     let compared = ask(&["compare", "r.md", "--class", "rogue", "--level", "1"]);
     let livings = compared["livings"].as_array().unwrap().iter().filter(|living| living["system"] == "r");
+    let tuned = ask(&["tune", "r.voyage", "--vary", "cargo", "--target", "gold_per_week = 70 gp"]);
     let pays = [
         &ask(&["run", "r.md"])["cases"][0]["gold_per_week"]["mean"],
         &ask(&["sweep", "r.voyage", "--vary", "cargo=1000 gp, 2000 gp"])["cases"][0]["figure"]["value"],
-        &ask(&["tune", "r.voyage", "--vary", "cargo", "--target", "gold_per_week = 70 gp"])["cases"][0]["before"]["value"],
+        &tuned["cases"][0]["before"]["value"],
         &plain.unwrap()["gold_per_week"]["mean"],
         &ask(&["audit", "r.md"])["activities"][0]["usual"]["result"]["gold_per_week"]["mean"],
     ];
@@ -140,8 +141,8 @@ fn a_search_does_not_start_work_that_the_horizon_would_waste() {
 
 #[test]
 fn a_comparison_searches_by_the_pay_that_it_reports() {
-    let rules = "stock ore worth 100 gp\nactivity mine for income\n  option seam = coin from coin, deep\n  spend 1 week\n  \
-                 if seam == deep: gain ore\n  else: earn 10 gp";
+    let rules = "stock ore worth 100 gp\nactivity mine for income\n  option seam = coin from coin, deep\n  \
+                 spend 1 week\n  if seam == deep: gain ore\n  else: earn 10 gp";
     let found = answer(&with_rules(rules), &["compare", "r.md", "--class", "rogue", "--level", "1"]);
     let best = found["livings"].as_array().unwrap().iter().find(|it| it["system"] == "r" && it["kind"] == "best");
     assert_near(&best.unwrap()["gold_per_week"]["mean"], 100.0, 1e-6);

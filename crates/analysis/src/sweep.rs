@@ -167,11 +167,11 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let asked = request.show.as_ref().map(measure::parse).transpose()?;
     let library = &scenario.library;
 
-    let turns = |point| vary.iter().map(|varied| &varied.parameter).zip(values_at(&vary, point)).collect::<Vec<_>>();
+    let values = |point| vary.iter().map(|varied| &varied.parameter).zip(values_at(&vary, point)).collect::<Vec<_>>();
     let at_point = |&point: &usize| -> Result<Vec<(Case, [u8; 32])>, Diagnostics> {
-        let cases = varied(scenario, &turns(point))?;
+        let cases = varied(scenario, &values(point))?;
         let marked = |&place: &usize| Ok((cases[place].clone(), fingerprint(&cases[place], settings.days_worked)?));
-        places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| when(problem, &turns(point)))
+        places.iter().map(marked).collect::<Result<_, _>>().map_err(|problem| at_values(problem, &values(point)))
     };
     // A range that goes too far does so at an end, and is best refused at once.
     parallel::try_each(&[0, points - 1], at_point)?;
@@ -184,7 +184,7 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let twins: Vec<usize> = planned.iter().enumerate().map(twin).collect();
     let run = |run: usize, settings: &Settings| -> Result<(Option<Reading>, CaseResult), Diagnostics> {
         let result = run_case(&planned[run].0, settings, watch);
-        let mut result = result.map_err(|problem| when(problem, &turns(run / places.len())))?;
+        let mut result = result.map_err(|problem| at_values(problem, &values(run / places.len())))?;
         let reading = asked.as_ref().map(|figure| Gauge::new(&result, library).read(figure)).transpose()?;
         result.figures.iter_mut().for_each(forget_distributions);
         Ok((reading, result))
@@ -202,7 +202,7 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let figure = asked.map_or_else(|| measure::parse(&usual_figure), Ok)?;
     let swept = |(run, twin): (usize, &usize)| {
         let (reading, result) = found[distinct.partition_point(|first| first < twin)].clone();
-        let at = turns(run / places.len())
+        let at = values(run / places.len())
             .into_iter()
             .map(|(parameter, value)| (parameter.name.clone(), value.plain()))
             .collect();
@@ -237,10 +237,11 @@ fn parameters(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Dia
     Ok(vary)
 }
 
-fn when(problem: Diagnostic, turns: &[(&Parameter, &Literal)]) -> Diagnostics {
-    let values: Vec<String> =
-        turns.iter().map(|(parameter, value)| format!("`{}` is {}", parameter.name, value.text)).collect();
-    Diagnostic { message: format!("when {}, {}", values.join(" and "), problem.message), ..problem }.into()
+fn at_values(problem: Diagnostic, values: &[(&Parameter, &Literal)]) -> Diagnostics {
+    let each: Vec<String> =
+        values.iter().map(|(parameter, value)| format!("`{}` is {}", parameter.name, value.text)).collect();
+    let problem = values.iter().fold(problem, |problem, (parameter, value)| parameter.blamed(problem, value));
+    Diagnostic { message: format!("when {}, {}", each.join(" and "), problem.message), ..problem }.into()
 }
 
 /// Thousands of them would fill the memory.

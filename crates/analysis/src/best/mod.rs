@@ -16,6 +16,7 @@ use super::run::RELIABLE;
 use super::run::{CaseResult, Settings, rules_hash, units};
 use super::runner::{Runner, Tried};
 use super::search::{Pursuit, chains};
+use super::thresholds::Confidence;
 use super::variant::{Action, Variant};
 use downtime_engine::Watch;
 use downtime_engine::stats::{Estimate, Share};
@@ -115,6 +116,16 @@ pub struct Searched {
     /// Strategies that the rules could not run, such as one whose gold grows past counting.
     pub failed: usize,
     pub first_failure: Option<String>,
+}
+
+impl Search {
+    /// A finalist that is shown to pay more in a week than the winner, though it ends with less gold.
+    pub fn better_paid(&self) -> Option<&Finalist> {
+        let pay = |finalist: &Finalist| Metric::Pay.of(&finalist.result);
+        let winners = pay(self.ranking.first()?)?;
+        let pays_more = |it: &&Finalist| pay(it).is_some_and(|pay| Confidence::Shown.above(pay, winners));
+        self.ranking.iter().filter(|it| it.within_limit && !it.tied).find(pays_more)
+    }
 }
 
 pub fn usual_settings() -> Settings {

@@ -118,6 +118,16 @@ impl Parameter {
         Self { name, label, now, slot, scale, choices: knob.choices, asked: None, span: knob.span }
     }
 
+    /// Moves a problem with a value that was made up for it to the place where it was asked for.
+    pub(crate) fn blamed(&self, problem: Diagnostic, value: &Literal) -> Diagnostic {
+        let is_made_up = |span: &Span| span.source.name == TRIED && span.source.text.ends_with(&value.text);
+        if problem.span.as_ref().is_some_and(is_made_up) {
+            Diagnostic { span: Some(self.span.clone()), ..problem }
+        } else {
+            problem
+        }
+    }
+
     /// Whether it is this ruling.
     pub fn is_ruling(&self, book: &str, ruling: &str) -> bool {
         matches!(&self.slot, Slot::Ruling { rulebook, name } if **rulebook == *book && **name == *ruling)
@@ -142,7 +152,8 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
             Slot::Ruling { .. } | Slot::Cell { .. } => {}
         }
     }
-    let mut scenario = scenario.vary(&overrides)?;
+    let blamed = |problem| values.iter().fold(problem, |problem, (parameter, value)| parameter.blamed(problem, value));
+    let mut scenario = scenario.vary(&overrides).map_err(|all| Diagnostics(all.0.into_iter().map(blamed).collect()))?;
     for (parameter, value) in values {
         let setting = value.setting(TRIED, &scenario.library);
         match &parameter.slot {
@@ -151,7 +162,13 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
             }
             &Slot::Cell { ref table, row, column } => {
                 let (origin, table) = (table.origin.clone(), table.name.clone());
-                scenario.changes.cells.push(CellChange { origin, table, row, column, value: setting.value? });
+                scenario.changes.cells.push(CellChange {
+                    origin,
+                    table,
+                    row,
+                    column,
+                    value: setting.value.map_err(blamed)?,
+                });
             }
             _ => {}
         }

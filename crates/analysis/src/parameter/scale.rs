@@ -144,7 +144,7 @@ impl Scale {
         self.at(&count.and_then(Number::from_f64).unwrap_or_default() * &self.size())
     }
 
-    /// The roundest value near the middle of two others, with no more than `digits` digits, if there is one between them.
+    /// The roundest value near the middle of two others, if there is one between them with at most `digits` digits.
     pub fn between(&self, a: f64, b: f64, digits: i32) -> Option<Literal> {
         let (middle, reach) = (a.midpoint(b), (a - b).abs() / 2.0);
         let within = |digits: i32, share: f64| {

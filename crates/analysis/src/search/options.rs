@@ -20,8 +20,8 @@ pub struct OpenOption {
 }
 
 impl OpenOption {
-    /// The player's choices. Lists come before amounts, since a stake that is turned down to nothing would hide what the
-    /// others do.
+    /// The player's choices. Lists come before amounts, since a stake that is turned down to nothing would hide what
+    /// the others do.
     pub fn all(variant: &Variant, breadth: Breadth) -> Vec<Self> {
         Self::with_givens(variant, breadth).into_iter().filter(|option| !option.parameter.is_given()).collect()
     }

@@ -3,8 +3,6 @@
 mod house_rule;
 mod solver;
 
-use std::sync::{Mutex, PoisonError};
-
 pub use house_rule::HouseRule;
 use serde::Serialize;
 use solver::{Point, Solver};
@@ -83,6 +81,19 @@ pub struct Effect {
     pub after: Reading,
 }
 
+impl Tuning {
+    /// Whether the value is the one that it had, and the figure cannot be told from what it was.
+    pub fn is_unchanged(&self) -> bool {
+        let Effect { before, after, .. } = &self.cases[self.tuned];
+        self.vary.now.as_ref() == Some(&self.nearest) && before.low <= after.high && after.low <= before.high
+    }
+
+    /// Whether every value that was tried gave the same figure.
+    pub fn had_no_effect(&self) -> bool {
+        self.tried.len() > 1 && self.tried.windows(2).all(|pair| pair[0].1 == pair[1].1)
+    }
+}
+
 /// A target, as something to search for.
 struct Wanted<'a> {
     expect: &'a Expr,
@@ -119,16 +130,24 @@ impl<'a> Wanted<'a> {
 
     fn point(&self, value: &Literal, result: &CaseResult) -> Result<Point, Diagnostic> {
         let (figure, value) = (self.read(result)?, value.clone());
+        let knows_tallies = check_tallies(self.expect, self.library, [result]).is_ok();
         let Some([gap, noise, size]) = self.miss(result)? else {
             let judged = Gauge::new(result, self.library).judge_widened(self.expect, CAUTION)?;
             let meets = judged.verdict == Verdict::Met;
             // The search closes in on where the target is surely met, which is just inside where it seems to be.
             let gap = if meets { judged.room.max(0.0) } else { -judged.room.abs().max(ROUNDING) };
-            return Ok(Point { value, figure, gap, meets, settled: meets && gap < NEAR_ENOUGH / 20.0 });
+            return Ok(Point { value, figure, gap, meets, knows_tallies, settled: meets && gap < NEAR_ENOUGH / 20.0 });
         };
         let near = NEAR_ENOUGH * size + ROUNDING;
         let meets = gap.abs() <= near.max(noise) && Shown::new(self.figure, self.library).cut_short(result).is_none();
-        Ok(Point { value, figure, gap, meets, settled: meets && gap.abs() <= (near / 10.0).max(noise / 3.0) })
+        Ok(Point {
+            value,
+            figure,
+            gap,
+            meets,
+            knows_tallies,
+            settled: meets && gap.abs() <= (near / 10.0).max(noise / 3.0),
+        })
     }
 
     /// What a fresh run shows of the value that the search found. Nearness to 0 is a share of the figure `before`.
@@ -157,14 +176,9 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
     let before = run::run(&usual, &lighter, watch)?;
     Gauge::new(&before.cases[0], library).judge(&expect)?;
 
-    // A tally may be counted at only some values, so a name that is not known yet is looked for in each run.
-    let unknown = Mutex::new(check_tallies(&expect, library, &before.cases).err());
     let point_of = |place: usize, value: &Literal, settings: &Settings| -> Result<Point, Diagnostics> {
-        let result = run_case(&varied(scenario, &[(&parameter, value)])?[place], settings, watch)?;
-        if check_tallies(&expect, library, [&result]).is_ok() {
-            unknown.lock().unwrap_or_else(PoisonError::into_inner).take();
-        }
-        Ok(target.point(value, &result)?)
+        let result = run_case(&varied(scenario, &[(&parameter, value)])?[place], settings, watch);
+        Ok(target.point(value, &result.map_err(|problem| parameter.blamed(problem, value))?)?)
     };
     let tuned = first_changed(&parameter, &places, &usual, &before.cases, &target, |place, value| {
         point_of(place, value, &lighter.after(&before.cases[place]))
@@ -176,7 +190,10 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
     let mut solver = Solver::new(&parameter, &point);
     let found = find(&mut solver, &parameter, &scenario.library)?;
     watch.advance(0)?;
-    unknown.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)?;
+    // A tally may be counted at only some values.
+    if !solver.tried.iter().any(|point| point.knows_tallies) {
+        check_tallies(&expect, library, &before.cases)?;
+    }
     let found = found
         .ok_or_else(|| solver.refusal.clone().unwrap_or_else(|| no_figure(&target, &before.cases[tuned]).into()))?;
 

@@ -26,6 +26,8 @@ pub struct Point {
     pub meets: bool,
     /// Whether no finer value is worth looking for.
     pub settled: bool,
+    /// Whether every tally that the target names can be counted here.
+    pub knows_tallies: bool,
 }
 
 impl Point {
@@ -66,7 +68,7 @@ impl<'a> Solver<'a> {
         self.tried.len() > before
     }
 
-    /// Tries the likely values first, and then far ones, closing in on the crossing that is nearest to the present value.
+    /// Tries the likely values first, and then far ones, closing in on the crossing nearest to the present value.
     pub fn along(&mut self, parameter: &Parameter, scale: &Scale) {
         let [coarse, fine, far @ ..] = &stages(parameter, scale, self.now)[..] else { return };
         self.try_each(coarse.clone());
@@ -114,7 +116,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Where a whole stretch of values meets the target, closes in on the end of it that is nearest to the present value.
+    /// Where a whole stretch of values meets the target, closes in on the end of it nearest to the present value.
     pub fn approach(&mut self, scale: &Scale) {
         for round in 0..MOST_REFINEMENTS {
             let Some(best) = self.best().filter(|best| best.settled).map(Point::at) else { return };

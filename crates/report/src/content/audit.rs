@@ -13,7 +13,7 @@ use self::findings::title;
 use self::summary::summary;
 use super::phrases::{agreeing, capitalised, listed, names, sentence};
 use super::rulings::RestsOn;
-use super::{Method, Workings, compare, glossary, plausible};
+use super::{Method, Workings, compare, plausible};
 use crate::{Document, Text};
 use downtime_analysis::Tried;
 use downtime_analysis::audit::{Audit, Finding, LONGEST_CHAIN, MOST_COMBINATIONS, Omission, Severity};
@@ -30,15 +30,6 @@ pub fn brief(audit: &Audit) -> Document {
 }
 
 pub fn full(audit: &Audit, method: &Method) -> Document {
-    let mut document = findings(audit);
-    glossary::section(&mut document);
-    let workings = Workings { seed: audit.settings.seed, rules_hash: &audit.rules_hash, trials: audit.trials.clone() };
-    method.section(&mut document, &workings);
-    document
-}
-
-/// The report without its glossary and method, to be part of a larger one.
-pub fn findings(audit: &Audit) -> Document {
     let mut document = Document::new(format!("Balance report: {}", audit.title)).with_units(audit.units.clone());
     document.lead(opening(audit, "this rulebook"));
     let verdict = |finding: &Finding| {
@@ -59,7 +50,8 @@ pub fn findings(audit: &Audit) -> Document {
     activities::each(&mut document, audit);
     rests_on(&mut document, audit);
     scope(&mut document, audit);
-    document
+    let (seed, trials) = (audit.settings.seed, audit.trials.clone());
+    method.close(document, &Workings { seed, rules_hash: &audit.rules_hash, trials })
 }
 
 fn profiled(audit: &Audit) -> impl Iterator<Item = &Tried> {
@@ -143,7 +135,8 @@ fn scope(document: &mut Document, audit: &Audit) {
     document.section("What was tried").paragraph(format!(
         "The audit ran {} cases. Each activity was tried with its options, by three made-up characters and by one who \
          grows. Each was given whatever the activity requires, and unlimited credit. Options were combined only where \
-         that makes at most {MOST_COMBINATIONS} cases. A chain had at most {LONGEST_CHAIN} activities, each supplied by one other.",
+         that makes at most {MOST_COMBINATIONS} cases. A chain had at most {LONGEST_CHAIN} activities, each \
+         supplied by one other.",
         count(audit.trials.len() as u64)
     ));
     let people = [

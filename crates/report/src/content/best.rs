@@ -1,8 +1,8 @@
 //! The best strategy that a search found.
 
-use super::phrases::{agreeing, capitalised, chance_cell, earning, listed, of_trials, range};
+use super::phrases::{agreeing, capitalised, chance_cell, earning, listed, of_trials, range, spoken};
 use super::rulings::RestsOn;
-use super::{Method, Workings, glossary, plausible};
+use super::{Method, Workings, plausible};
 use crate::chart::{Axis, Estimate, Plot, Point};
 use crate::{Chart, Data, Document, Table, Text, Tone};
 use downtime_analysis::best::{Best, Candidate, Finalist, Search};
@@ -19,18 +19,11 @@ pub fn brief(best: &Best) -> Document {
 }
 
 pub fn full(best: &Best, method: &Method) -> Document {
-    let mut document = findings(best);
-    glossary::section(&mut document);
-    let trials = finalists(best).filter_map(|it| Some(it.result.figures.as_ref()?.trials)).collect();
-    method.section(&mut document, &Workings { seed: best.seed, rules_hash: &best.rules_hash, trials });
-    document
-}
-
-/// The report without its glossary and method, to be part of a larger one.
-pub fn findings(best: &Best) -> Document {
     let mut document = answers(best, "What would a cunning player do?", true);
     rests_on(best).full(&mut document);
-    document
+    let finalists = best.searches.iter().flat_map(|search| &search.ranking);
+    let trials = finalists.filter_map(|it| Some(it.result.figures.as_ref()?.trials)).collect();
+    method.close(document, &Workings { seed: best.seed, rules_hash: &best.rules_hash, trials })
 }
 
 /// A row for each strategy of the first round.
@@ -46,10 +39,6 @@ pub fn data(best: &Best) -> Data {
         .numbers("days_mean", column(|it| Some(it.days.mean)))
         .numbers("days_se", column(|it| Some(it.days.se)))
         .numbers("risk", column(|it| Some(it.risk)))
-}
-
-fn finalists(best: &Best) -> impl Iterator<Item = &Finalist> {
-    best.searches.iter().flat_map(|search| &search.ranking)
 }
 
 fn rests_on(best: &Best) -> RestsOn<'_> {
@@ -75,7 +64,7 @@ fn answers(best: &Best, title: &str, with_charts: bool) -> Document {
         if several {
             document.section(&search.character);
         }
-        remarks(&mut document, search);
+        remarks(&mut document, best, search);
         document.table(ranking(best, search));
         if let Some(scenario) = &search.scenario {
             if with_charts {
@@ -142,7 +131,7 @@ fn verdict(best: &Best, search: &Search) -> Text {
         .plain(risk + ".")
 }
 
-fn remarks(document: &mut Document, search: &Search) {
+fn remarks(document: &mut Document, best: &Best, search: &Search) {
     let tied = search.ranking.iter().filter(|it| it.tied && it.within_limit).count();
     if tied > 0 {
         let others = count_of(tied as u64, "other");
@@ -151,8 +140,15 @@ fn remarks(document: &mut Document, search: &Search) {
     if let Some(robustness) = search.robustness.as_ref().filter(|it| !it.tried.is_empty()) {
         document.paragraph(Text::from("Its lead ").then(plausible::clause(robustness)).plain("."));
     }
+    if let Some(other) = search.better_paid().filter(|_| best.goal.is_none()) {
+        let text = Text::from("It ends with the most gold. The pay of ").strong(spoken(&other.name));
+        document.paragraph(text.plain(" is higher, but less of it is in hand by then."));
+    }
     if search.on_credit && !search.ranking.is_empty() {
-        document.paragraph("The character has no purse, so every cost is met on unlimited credit. Give them starting gold to find what they can afford.");
+        document.paragraph(
+            "The character has no purse, so every cost is met on unlimited credit. Give them starting gold to find \
+             what they can afford.",
+        );
     }
     if !search.unlimited.is_empty() {
         let options = listed(search.unlimited.iter().map(|name| Text::new().code(name)));

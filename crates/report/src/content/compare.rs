@@ -12,7 +12,7 @@ mod versions;
 pub use data::data;
 
 use super::rulings::RestsOn;
-use super::{Method, Workings, glossary};
+use super::{Method, Workings};
 use crate::{Block, Document, Table, Text};
 use downtime_analysis::compare::Comparison;
 
@@ -32,14 +32,6 @@ pub fn brief(comparison: &Comparison) -> Document {
 
 /// The report, under a title that the caller may replace.
 pub fn full(comparison: &Comparison, method: &Method) -> Document {
-    let mut document = findings(comparison);
-    glossary::section(&mut document);
-    method.section(&mut document, &workings(comparison));
-    document
-}
-
-/// The report without its glossary and method, to be part of a larger one.
-pub fn findings(comparison: &Comparison) -> Document {
     let comparison = &printed::printed(comparison);
     let title = match (&comparison.versions, &comparison.systems[..]) {
         (Some(found), _) => format!("What moved from {} to {}", found.before, found.after),
@@ -54,7 +46,7 @@ pub fn findings(comparison: &Comparison) -> Document {
     livings::full(&mut document, comparison);
     outcomes::full(&mut document, comparison);
     RestsOn::new(&comparison.rulings, &comparison.stand_ins).full(&mut document);
-    document
+    method.close(document, &workings(comparison))
 }
 
 /// Adds one section with the tables and charts of a line-up, as a rulebook's audit shows it beside the baselines.

@@ -52,9 +52,11 @@ const HEADING: &str = "Method";
 const COLUMNS: [&str; 3] = ["Trials of each case", "Seed", "Hash of the rules"];
 
 impl Method {
-    /// Adds the section that lets a reader check the report.
-    pub fn section(&self, document: &mut Document, workings: &Workings) {
-        self.section_with_parts(document, workings, Vec::new());
+    /// Ends a report with its glossary, and the section that lets a reader check it.
+    pub fn close(&self, mut document: Document, workings: &Workings) -> Document {
+        glossary::section(&mut document);
+        self.section_with_parts(&mut document, workings, Vec::new());
+        document
     }
 
     /// Takes the glossary and the method off a report that is to be part of another, and gives its row of the method.

@@ -2,7 +2,7 @@
 
 use super::phrases::{capitalised, listed, spoken};
 use super::rulings::RestsOn;
-use super::{Method, Workings, glossary, readings};
+use super::{Method, Workings, readings};
 use crate::chart::{Axis, Categories, Curve, Estimate, Plot};
 use crate::{Chart, Data, Document, Table, Text};
 use downtime_analysis::measure::Reading;
@@ -27,19 +27,11 @@ pub fn brief(sweep: &Sweep) -> Document {
 }
 
 pub fn full(sweep: &Sweep, method: &Method) -> Document {
-    let mut document = findings(sweep);
-    glossary::section(&mut document);
-    method.section(&mut document, &workings(sweep));
-    document
-}
-
-/// The report without its glossary and method, to be part of a larger one.
-pub fn findings(sweep: &Sweep) -> Document {
     let parameters = listed(sweep.vary.iter().map(|varied| &varied.parameter.label));
     let title = format!("How the {} moves with {parameters}", readings::noun(&sweep.figure));
     let mut document = View::new(sweep).document(&title, true);
     rests_on(sweep).full(&mut document);
-    document
+    method.close(document, &workings(sweep))
 }
 
 /// A row for each case and value: the parameters, the figure that is shown, and then all that `run` has.

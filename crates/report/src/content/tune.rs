@@ -2,7 +2,7 @@
 
 use super::rulings::RestsOn;
 use super::sweep::{curve, parameter_axis};
-use super::{Method, Workings, glossary, plausible, readings};
+use super::{Method, Workings, plausible, readings};
 use crate::chart::{Baseline, Estimate, Plot};
 use crate::{Chart, Data, Document, Table, Text};
 use downtime_analysis::measure::{Reading, Verdict};
@@ -17,14 +17,6 @@ pub fn brief(tuning: &Tuning) -> Document {
 }
 
 pub fn full(tuning: &Tuning, method: &Method) -> Document {
-    let mut document = findings(tuning);
-    glossary::section(&mut document);
-    method.section(&mut document, &workings(tuning, 0..tuning.cases.len()));
-    document
-}
-
-/// The report without its glossary and method, to be part of a larger one.
-pub fn findings(tuning: &Tuning) -> Document {
     let mut document = opening(tuning, &format!("Tuning {}", tuning.vary.label));
     document.chart(search(tuning));
     effects(&mut document, tuning);
@@ -35,7 +27,7 @@ pub fn findings(tuning: &Tuning) -> Document {
     if let Some(chart) = plausible::tornado(&what, axis, &tuning.after.units, after.value, &tuning.swings) {
         document.chart(chart);
     }
-    document
+    method.close(document, &workings(tuning, 0..tuning.cases.len()))
 }
 
 /// A row for each case at the new value, with the tuned figure before and after.
@@ -62,10 +54,7 @@ fn opening(tuning: &Tuning, title: &str) -> Document {
     let Tuning { vary, nearest, after, .. } = tuning;
     let (effect, result) = (&tuning.cases[tuning.tuned], &after.cases[tuning.tuned]);
     let (noun, name) = (readings::noun(&tuning.figure), result.name_among(&after.cases));
-    let is_unchanged = vary.now.as_ref().is_some_and(|now| now.text == nearest.text)
-        && effect.before.low <= effect.after.high
-        && effect.after.low <= effect.before.high;
-    let never_moves = tuning.tried.len() > 1 && tuning.tried.windows(2).all(|pair| pair[0].1 == pair[1].1);
+    let is_unchanged = tuning.is_unchanged();
     let lead = match (tuning.met, is_unchanged) {
         (true, true) => Text::from("The target is met already, with ").code(&vary.name).plain(" at "),
         (true, false) => Text::from("Set ").code(&vary.name).plain(" to "),
@@ -74,7 +63,7 @@ fn opening(tuning: &Tuning, title: &str) -> Document {
                 .code(&vary.name)
                 .plain(" meets the target. The likeliest is ")
         }
-        (false, _) if never_moves => Text::new()
+        (false, _) if tuning.had_no_effect() => Text::new()
             .code(&vary.name)
             .plain(format!(" had no effect on the {noun} at the values tried, so the target is missed at ")),
         (false, _) => {

@@ -55,9 +55,9 @@ fn failures(is_one_attempt: bool, figures: &Figures) -> String {
 /// Why a run was not completed.
 pub fn obstacle(run: &Tried) -> String {
     let idle = run.figures().and_then(|it| it.idle.iter().find(|idle| idle.days > 0.0));
-    let idle = idle.map(|idle| idle.reason.split_once(": ").map_or(&*idle.reason, |(_, why)| why));
+
     let refusal = run.outcome.as_ref().err().map(|problem| &problem.message).or(run.ineligible());
-    capitalised(refusal.map(String::as_str).or(idle).unwrap_or("does not finish"))
+    capitalised(refusal.or(idle.map(|idle| &idle.reason)).map_or("does not finish", String::as_str))
 }
 
 /// A row for each run, with weekly pay for a living, or with the time and the gold of one attempt for a project.
@@ -85,6 +85,9 @@ pub fn figures_table<'a>(
                 let spread = ends.map(|(low, high)| range(&units.money_unit(high.max(-low)), low, high));
                 let pay = units.money_within(units.each_period(rate.mean), units.each_period(rate.margin()));
                 [pay, spread.unwrap_or_else(|| BLANK.to_owned())]
+            }
+            None if pay.is_some() => {
+                ["takes no time".to_owned(), units.money_within(gold.mean, gold.estimate().margin())]
             }
             None => [
                 units.time_within(days.mean, days.estimate().margin()),

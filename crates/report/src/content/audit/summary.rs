@@ -66,7 +66,8 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
             units.rate(theirs),
         ),
         Fault::AlwaysLoses => format!(
-            "{what} is meant as an income, but loses {} for {whom}, and no character or option that was tried makes it pay.",
+            "{what} is meant as an income, but loses {} for {whom}, and no character or option that was tried \
+             makes it pay.",
             units.rate(-ours),
         ),
         Fault::Trap { losses } => {
