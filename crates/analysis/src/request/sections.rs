@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::prepare::Asker;
 use super::{Ask, Byline, Depth, Prepared, Request, SectionAnswer};
 use downtime_engine::Watch;
-use downtime_rules::language::{Cause, Diagnostic, Diagnostics, Field, Name, Span};
+use downtime_rules::language::{Cause, Diagnostic, Diagnostics, Field, Span};
 use downtime_rules::scenario::{Analysis, Files, Given, Scenario};
 
 /// A scenario can come from a stranger, so only the command that is typed says what to write and how to run.
@@ -129,15 +129,18 @@ impl Written {
 
     /// Gives a place in the scenario to each problem that has none in a file, and leaves its help in terms of keys.
     fn placed(&self, problems: Diagnostics) -> Diagnostics {
+        let Analysis { ask, flags, .. } = &self.analysis;
+        // A value that is written nowhere was most likely tried for what is varied.
+        let varied = flags.iter().map(|(key, _)| key).find(|key| *key.name == Field::Vary.key());
         let place = |span: Span| {
+            if Arc::ptr_eq(&span.source, &ask.span.source) || Path::new(&span.source.name).extension().is_some() {
+                return Some(span);
+            }
             let respelt = self.respelt.iter().find(|(text, _)| Arc::ptr_eq(&text.source, &span.source));
-            // A value that an analysis has worked out from a field is named after that field.
-            let key = self.analysis.flags.iter().find(|(key, _)| key.name == Name::new(&span.source.name));
-            let in_scenario = respelt.map(|(_, place)| place).or(key.map(|(key, _)| &key.span));
-            in_scenario.cloned().or((!span.source.name.is_empty()).then_some(span))
+            respelt.map(|(_, place)| place).or(varied.map(|key| &key.span)).cloned()
         };
         let placed = |problem: Diagnostic| {
-            Diagnostic { span: problem.span.and_then(place), fields: &[], ..problem }.or_at(&self.analysis.ask.span)
+            Diagnostic { span: problem.span.and_then(place), fields: &[], ..problem }.or_at(&ask.span)
         };
         Diagnostics(problems.0.into_iter().map(placed).collect())
     }
