@@ -155,7 +155,7 @@ fn a_goal_that_is_a_slip_is_refused_with_its_cure_by_every_command() {
         ("1000 gp", "`gold >= 1000 gp`"),
         ("2 * 3 weeks", "`elapsed >= 2 * 3 weeks`"),
         ("gold", "`gold >= 1000 gp`"),
-        ("gold >= 500", "the same kind of unit"),
+        ("gold >= 500", "`500 gp`"),
         ("money >= 500 gp", "`gold`"),
         ("d20", "`d20 >= 15`"),
     ] {

@@ -17,7 +17,8 @@ struct Search<'s> {
 }
 
 impl Lowerer<'_> {
-    pub fn with_edge(&mut self, roll: Expr, edge: &tree::Expr, span: &Span) -> Lowering<Expr> {
+    pub fn with_edge(&mut self, roll: &tree::Expr, edge: &tree::Expr, span: &Span) -> Lowering<Expr> {
+        let roll = self.expr(roll)?;
         self.exert(4 * roll.size(), span)?;
         let edge = self.expr(edge)?;
         if !roll.rolls() && !matches!(roll, Expr::Fail(_)) {
@@ -39,7 +40,8 @@ impl Lowerer<'_> {
                 Expr::fail(Diagnostic::unknown(span, "way to roll", &name, Standard::EDGES))
             }
             key => {
-                let values = Standard::EDGES.iter().map(|name| (Name::new(name), rolled_with(name))).collect();
+                let names = Standard::EDGES.iter().chain(&["none"]);
+                let values = names.map(|name| (Name::new(name), rolled_with(name))).collect();
                 Expr::Pick { key: Box::new(key), values: Arc::new(values), noun: "way to roll", span: span.clone() }
             }
         })

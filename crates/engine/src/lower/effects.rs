@@ -176,6 +176,10 @@ impl Lowerer<'_> {
             return Err(Diagnostic::at(span, format!("`{name}` is one of the character's own numbers"))
                 .help("give the variable another name, or use `+=` or `-=` to change the character"));
         }
+        if adding && possession.declared.kind == PossessionKind::Trait {
+            return Err(Diagnostic::at(span, format!("`{name}` is a trait, so it has no amount to change"))
+                .help(format!("write `{name} = true` or `{name} = false`")));
+        }
         let var = self.changed_possession(id, name, span)?;
         if let Some(rehearsal) = &mut self.rehearsal {
             rehearsal.unknown.insert(var);

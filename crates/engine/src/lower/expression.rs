@@ -1,7 +1,7 @@
 //! Lowers expressions, working out whatever is already known.
 
 use super::{Lowerer, Lowering};
-use crate::program::{CLOCK, Expr, GOLD, Operation, Value};
+use crate::program::{CLOCK, Edges, Expr, GOLD, Operation, Role, Value, Var};
 use downtime_rules::language::syntax::{Operator, Word};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::Amount;
@@ -39,8 +39,21 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Lowers values that are worked out from left to right, so that a procedure cannot change one before it.
     pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e tree::Expr>) -> Lowering<Vec<Expr>> {
-        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+        let exprs: Vec<&tree::Expr> = exprs.into_iter().collect();
+        let last_call = exprs.iter().rposition(|expr| self.frame.runs_once && expr.calls_procedure()).unwrap_or(0);
+        let mut values = Vec::new();
+        for (place, expr) in exprs.into_iter().enumerate() {
+            let value = self.expr(expr)?;
+            let is_lasting = |var: &Var| !matches!(self.code.variables[*var].role, Role::Local(_) | Role::Scratch);
+            values.push(if place < last_call && value.reads().iter().any(is_lasting) {
+                self.copy(value)
+            } else {
+                value
+            });
+        }
+        Ok(values)
     }
 
     /// Makes one roll of `value` available to `body`, however often it is read there.
@@ -120,7 +133,6 @@ impl Lowerer<'_> {
     }
 
     fn binary(&mut self, operator: Operator, left: &tree::Expr, right: &tree::Expr, span: &Span) -> Lowering<Expr> {
-        let left = self.expr(left)?;
         let operation = match operator {
             Operator::Add => Operation::Add,
             Operator::Subtract => Operation::Subtract,
@@ -139,12 +151,12 @@ impl Lowerer<'_> {
             Operator::Where => return self.each_item(Operation::Filter, left, right, span),
             Operator::RankedBy => return self.each_item(Operation::Rank, left, right, span),
         };
-        Ok(Expr::apply(operation, [left, self.expr(right)?], span))
+        Ok(Expr::apply(operation, self.exprs([left, right])?, span))
     }
 
     /// `or` when `settled_by` is true, and `and` when it is false.
-    fn either(&mut self, settled_by: bool, left: Expr, right: &tree::Expr, span: &Span) -> Lowering<Expr> {
-        let settled = Expr::Const(Value::Flag(settled_by));
+    fn either(&mut self, settled_by: bool, left: &tree::Expr, right: &tree::Expr, span: &Span) -> Lowering<Expr> {
+        let (left, settled) = (self.expr(left)?, Expr::Const(Value::Flag(settled_by)));
         match left.constant().map(Value::holds) {
             Some(Ok(holds)) if holds == settled_by => Ok(settled),
             Some(Ok(_)) => Ok(Expr::apply(Operation::Or, [FALSE, self.expr(right)?], span)),
@@ -153,15 +165,16 @@ impl Lowerer<'_> {
                 let both = Expr::apply(operation, [left.clone(), this.pure(right)?], span);
                 // A list of conditions is never settled by its left side alone.
                 let as_flag = Expr::apply(Operation::Or, [FALSE, left], span);
-                let is_settled =
-                    Expr::apply(Operation::In, [as_flag, Expr::apply(Operation::List, [settled.clone()], span)], span);
+                let whole = [as_flag, settled.clone()].map(|side| Expr::apply(Operation::List, [side], span));
+                let is_settled = Expr::apply(Operation::EQUAL, whole, span);
                 Ok(Expr::choose(is_settled, settled, both))
             }),
         }
     }
 
     /// `where` and `ranked by`.
-    fn each_item(&mut self, operation: Operation, list: Expr, test: &tree::Expr, span: &Span) -> Lowering<Expr> {
+    fn each_item(&mut self, operation: Operation, list: &tree::Expr, test: &tree::Expr, span: &Span) -> Lowering<Expr> {
+        let list = self.expr(list)?;
         let (list, length) = match list {
             Expr::Const(Value::Table(sheet)) => {
                 let rows = (0..sheet.cells.len()).map(|row| Value::Row(sheet.clone(), row));
@@ -216,9 +229,14 @@ impl Lowerer<'_> {
 
     fn cell(&mut self, row: Expr, column: Expr, span: &Span) -> Expr {
         match (&row, column.constant()) {
-            (Expr::Const(Value::Row(sheet, row)), Some(which)) => sheet
-                .column(which)
-                .map_or_else(|problem| Expr::fail(problem.or_at(span)), |found| sheet.cells[*row][found].clone()),
+            (Expr::Const(Value::Row(sheet, row)), Some(which)) => {
+                match sheet.column(which).map(|found| sheet.cells[*row][found].clone()) {
+                    // A cell is one roll, however many dice it adds up.
+                    Ok(sum @ Expr::Apply(..)) if sum.rolls() => Expr::Edged(sum.into(), Edges::default(), span.clone()),
+                    Ok(value) => value,
+                    Err(problem) => Expr::fail(problem.or_at(span)),
+                }
+            }
             (Expr::Fail(_), _) => row,
             _ => {
                 let rolls = self.cells_under(&row, &column).roll;
@@ -228,8 +246,7 @@ impl Lowerer<'_> {
     }
 
     fn index(&mut self, base: &tree::Expr, keys: &[tree::Expr], span: &Span) -> Lowering<Expr> {
-        let mut parts = vec![self.expr(base)?];
-        parts.extend(self.exprs(keys)?);
+        let parts = self.exprs(std::iter::once(base).chain(keys))?;
         if let [row, column] = &parts[..]
             && self.is_row(row)
         {

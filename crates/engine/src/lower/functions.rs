@@ -10,7 +10,8 @@ use downtime_rules::rulebook::tree::{self, Arguments, Id, Routine};
 
 impl Lowerer<'_> {
     fn arguments(&mut self, given: &Arguments) -> Lowering<Vec<Option<Expr>>> {
-        given.iter().map(|value| value.as_ref().map(|value| self.expr(value)).transpose()).collect()
+        let mut values = self.exprs(given.iter().flatten())?.into_iter();
+        Ok(given.iter().map(|value| value.as_ref().and_then(|_| values.next())).collect())
     }
 
     fn argument(&mut self, given: Option<Expr>, default: &Option<tree::Expr>) -> Lowering<Expr> {

@@ -41,6 +41,7 @@ fn cell<'a>(place: &'a [Value], span: &Span) -> Result<&'a Expr, Diagnostic> {
 fn pick<'a>(key: &Value, values: &'a IndexMap<Name, Expr>, noun: &str, span: &Span) -> Result<&'a Expr, Diagnostic> {
     match key {
         Value::Label(name) => values.get(name).ok_or_else(|| Diagnostic::unknown(span, noun, name, values.keys())),
+        Value::Nothing if let Some(value) = values.get("none") => Ok(value),
         other => Err(other.is_not(&format!("the name of some {noun}")).or_at(span)),
     }
 }

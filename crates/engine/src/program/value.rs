@@ -109,7 +109,7 @@ impl Value {
     pub fn finds(&self, key: &Key) -> bool {
         match self {
             Self::Amount(amount) => key.holds(amount),
-            Self::Label(name) => key.name.as_ref() == Some(name),
+            Self::Label(name) => key.is_called(name),
             Self::Flag(flag) => key.name.as_deref().and_then(yes_or_no) == Some(*flag),
             Self::Nothing => key.name.as_deref() == Some("none"),
             _ => false,

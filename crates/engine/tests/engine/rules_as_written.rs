@@ -12,6 +12,12 @@ const TABLES: &str = "
 |----|------------|--------|-----|-------|
 | 1  | Stealth    | 100 gp | d4  | Trout |
 | 2  | Acrobatics | 900 gp | d6  | Pike  |
+
+# Trials
+| Ability   | Strength | Dice    | Edge      |
+|-----------|----------|---------|-----------|
+| Strength  | 1 gp     | d2 + d2 | Advantage |
+| Dexterity | 2 gp     | d2      | —         |
 ";
 
 /// A rulebook whose one activity has these lines, which are separated by ` / `.
@@ -83,6 +89,8 @@ fn advantage_reaches_the_roll_that_gives_the_value() {
         ("jobs[d2].tip with advantage", (50.0 / 16.0 + 161.0 / 36.0) / 2.0),
         ("(jobs[d2].price with advantage) * 1 per gp", 700.0),
         ("[d4, d6][d2] with advantage", (50.0 / 16.0 + 161.0 / 36.0) / 2.0),
+        ("trials[str].dice with advantage", 3.375),
+        ("d20 with trials[[str, dex][d2]].edge", 12.1625),
         ("d66 with advantage", 62706.0 / 1296.0),
         ("count(chance(50%) with advantage)", 0.75),
         ("count(chance(50%) with disadvantage)", 0.25),
@@ -97,6 +105,29 @@ fn edges_do_not_add_up_and_opposite_ones_cancel() {
     assert_earns(keen, "earn (keen with disadvantage) gp", 10.5);
     assert_earns(keen, "earn (keen with advantage) gp", 13.825);
     assert_earns(keen, "edge = if d2 == 1 then normal else disadvantage / earn (keen with edge) gp", 12.1625);
+}
+
+#[test]
+fn a_table_knows_an_ability_by_either_of_its_names() {
+    assert_earns("", "if strength in trials: earn trials[dexterity][str]", 2.0);
+}
+
+#[test]
+fn a_value_is_read_before_a_procedure_to_its_right_runs() {
+    let raise = "stock fame\nprocedure raise()\n  fame += 1\n  return 10";
+    assert_earns(raise, "earn (fame + raise() + max(fame, 0 * raise())) gp", 11.0);
+}
+
+#[test]
+fn tests_of_each_die_can_be_joined() {
+    assert_earns("", "hand = pool(2d6) / earn count(hand >= 2 and hand <= 4) gp", 1.0);
+}
+
+#[test]
+fn values_that_can_never_be_equal_are_not_compared() {
+    assert_refused("", "won = d2 == 1 / if won == 1: earn 1 gp", "yes or no cannot be compared");
+    assert_refused("", "if 100 in jobs.price: earn 1 gp", "cannot be compared with money");
+    assert_refused("", "gain lucky", "`lucky = true`");
 }
 
 #[test]

@@ -42,11 +42,17 @@ pub struct Cell {
 #[derive(Clone, Debug, Default)]
 pub struct Key {
     pub name: Option<Name>,
+    /// The short name, if the name is an ability's long one.
+    pub ability: Option<Name>,
     pub ranges: Vec<(Bound<Number>, Bound<Number>)>,
     pub dimension: Dimension,
 }
 
 impl Key {
+    pub fn is_called(&self, name: &Name) -> bool {
+        self.name.as_ref() == Some(name) || self.ability.as_ref() == Some(name)
+    }
+
     pub fn holds(&self, amount: &Amount) -> bool {
         (amount.dimension == self.dimension || amount.number.is_zero())
             && self.ranges.iter().any(|range| range.contains(&amount.number))

@@ -250,6 +250,10 @@ impl Expr {
         }
     }
 
+    pub fn calls_procedure(&self) -> bool {
+        matches!(self.kind, ExprKind::Procedure(..)) || self.parts().into_iter().any(Self::calls_procedure)
+    }
+
     /// The variable, or the family of variables, that this is.
     pub fn variable(&self) -> Option<&Name> {
         match &self.kind {

@@ -49,7 +49,7 @@ pub fn read(pieces: &[Piece], context: &Context) -> Option<Key> {
         range => range,
     };
     let ranges = ranges.into_iter().map(ordered).collect();
-    agreed.then_some(Key { name: None, ranges, dimension: shared.dimension })
+    agreed.then_some(Key { ranges, dimension: shared.dimension, ..Key::default() })
 }
 
 impl Reader<'_> {

@@ -231,7 +231,7 @@ impl<'a> Keys<'_, 'a> {
         };
         for (key, span) in self.sought.clone() {
             match (&key.kind, &key.reach, &*all) {
-                (Kind::Name(Some(label)), ..) if !self.cells().any(|cell| cell.key.name.as_ref() == Some(label)) => {
+                (Kind::Name(Some(label)), ..) if !self.cells().any(|cell| cell.key.is_called(label)) => {
                     let known = self.cells().filter_map(|cell| cell.key.name.as_ref());
                     self.problems.push(Diagnostic::unknown(span, &format!("row of `{name}`"), label, known));
                 }

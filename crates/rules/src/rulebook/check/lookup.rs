@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
         if let Kind::Name(Some(name)) = key
             && (table.column(name).is_some() || !self.frame.guarded)
         {
-            let headed = table.columns.iter().position(|column| column.header.key.name.as_ref() == Some(name));
+            let headed = table.columns.iter().position(|column| column.header.key.is_called(name));
             return match headed {
                 Some(column) => self.column(table, column),
                 None => self.named_column(&[table], name, span),

@@ -45,6 +45,9 @@ impl<'a> Checker<'a> {
             }
             Operator::In => {
                 self.whole_table(&operands[1].0.kind);
+                if let Kind::List(item) = &operands[1].0.kind {
+                    self.comparable(&operands[0].0.kind, item, span);
+                }
                 Kind::Flag.into()
             }
             Operator::Equal | Operator::NotEqual => {
@@ -84,6 +87,9 @@ impl<'a> Checker<'a> {
             (Kind::Name(_), Kind::Number(_) | Kind::Table(_)) | (Kind::Number(_) | Kind::Table(_), Kind::Name(_)) => {
                 "put a name in quotes if something else is spelt the same, and a variable in a `match` arm in brackets"
             }
+            (Kind::Flag, Kind::Number(_)) | (Kind::Number(_), Kind::Flag) => {
+                "compare a condition with `true` or `false`, or make it a number with `count(…)`"
+            }
             _ => return,
         };
         self.mistake(span, format!("{} cannot be compared with {}", left.noun(), right.noun()), help);
@@ -99,7 +105,16 @@ impl<'a> Checker<'a> {
         if let (Some(left), Some(right)) = (dimension(left), dimension(right))
             && left != right
         {
-            let help = "give both sides the same kind of unit. A unit covers only the value before it: `(d6 + 1) gp`";
+            let help = match (left, right) {
+                (Dimension::MONEY, Dimension::PLAIN) if self.in_scenario => {
+                    format!("give it a unit, like `{} gp`", second.text())
+                }
+                (Dimension::TIME, Dimension::PLAIN) if self.in_scenario => {
+                    format!("give it a unit, like `{} days`", second.text())
+                }
+                _ => "give both sides the same kind of unit. A unit covers only the value before it: `(d6 + 1) gp`"
+                    .into(),
+            };
             self.mistake(span, format!("{} cannot be {verb} {}", right.noun(), left.noun()), help);
             return Kind::Unknown;
         }
