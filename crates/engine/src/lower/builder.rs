@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::program::{Expr, Instruction, Op, Role, Value, Var, Variable};
+use crate::program::{Ending, Expr, Instruction, Op, Role, Value, Var, Variable};
 use downtime_rules::language::Span;
 use downtime_rules::quantity::{Amount, Number};
 
@@ -14,6 +14,7 @@ type Known = FxHashMap<Var, Value>;
 pub struct Builder {
     pub instructions: Vec<Instruction>,
     pub variables: Vec<Variable>,
+    pub endings: Vec<Ending>,
     /// The rule that the next instructions come from.
     pub span: Span,
     /// `None` where control cannot reach.
@@ -27,7 +28,14 @@ impl Builder {
         let start = |role, amount| Variable { role, start: Value::Amount(amount) };
         let variables =
             vec![start(Role::Clock, Amount::days(Number::ZERO)), start(Role::Gold, Amount::gp(Number::ZERO))];
-        Self { instructions: Vec::new(), variables, span, known: Some(Known::default()), labels: Vec::new() }
+        Self {
+            instructions: Vec::new(),
+            variables,
+            endings: Vec::new(),
+            span,
+            known: Some(Known::default()),
+            labels: Vec::new(),
+        }
     }
 
     pub fn variable(&mut self, role: Role, start: Value) -> Var {

@@ -1,5 +1,7 @@
 //! Lowers statements that choose, loop and assign.
 
+use std::rc::Rc;
+
 use super::builder::Label;
 use super::{Lowerer, Lowering};
 use crate::program::{Chancy, Demand, Expr, Op, Operation, Rounding, Value, Var};
@@ -92,10 +94,11 @@ impl Lowerer<'_> {
             StatementKind::Do { activity, options, .. } => self.nested_attempt(*activity, options)?,
             StatementKind::Call(call) => drop(self.expr(call)?),
             StatementKind::Scale { changes, body } => {
-                let outer = self.scales.len();
-                self.scales.extend(changes.iter().map(|(what, to)| (*what, to.clone(), self.frame.clone())));
+                let outer = self.frame.clone();
+                Rc::make_mut(&mut self.frame.scales)
+                    .extend(changes.iter().map(|(what, to)| (*what, to.clone(), outer.clone())));
                 self.block(body)?;
-                self.scales.truncate(outer);
+                self.frame.scales = outer.scales;
             }
         }
         Ok(())
@@ -247,13 +250,7 @@ impl Lowerer<'_> {
                 StatementKind::For { item, .. } => _ = self.slot(item),
                 _ => {}
             }
-            let Some(name) = statement.sets() else { continue };
-            let is_family = matches!(&statement.kind, StatementKind::Assign { target, .. } if matches!(target.kind, ExprKind::Member(..)));
-            match is_family {
-                true => (self.frame.slots.iter().filter(|(slot, _)| slot.starts_with(&**name)))
-                    .for_each(|(_, &var)| self.code.know(var, None)),
-                false => self.frame.slots.get(name).into_iter().for_each(|&var| self.code.know(var, None)),
-            }
+            self.forget(statement);
         }
         self.time_may_have_passed();
 
@@ -269,6 +266,20 @@ impl Lowerer<'_> {
         self.code.jump(head);
         self.code.place(out);
         Ok(())
+    }
+
+    /// Forgets the value of whatever variable a statement sets.
+    fn forget(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Assign { target: tree::Expr { kind: ExprKind::Member(_, family, _), .. }, .. } => {
+                let members = self.frame.slots.iter().filter(|(slot, _)| slot.starts_with(&**family));
+                members.for_each(|(_, &var)| self.code.know(var, None));
+            }
+            _ if let Some(&var) = statement.sets().and_then(|name| self.frame.slots.get(name)) => {
+                self.code.know(var, None)
+            }
+            _ => {}
+        }
     }
 
     /// `begin` starts each pass, and is given its number.

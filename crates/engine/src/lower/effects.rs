@@ -19,8 +19,8 @@ impl Lowerer<'_> {
 
     /// Passes an amount through each `scale` statement in force, innermost first.
     pub fn scaled(&mut self, what: Scaled, demand: Demand, mut amount: Expr) -> Lowering<Expr> {
-        for (_, to, frame) in self.scales.clone().into_iter().rev().filter(|(scaled, ..)| *scaled == what) {
-            amount = self.holding(amount, |this, it| this.within(frame, |this| this.with_it(it, &to)))?;
+        for (_, to, frame) in self.frame.scales.clone().iter().rev().filter(|(scaled, ..)| *scaled == what) {
+            amount = self.holding(amount, |this, it| this.within(frame.clone(), |this| this.with_it(it, to)))?;
             amount = Expr::apply(Operation::Demand(demand), [amount], &to.span);
         }
         Ok(amount)

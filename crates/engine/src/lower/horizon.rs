@@ -68,8 +68,8 @@ impl Lowerer<'_> {
     }
 
     fn end(&mut self, ending: Ending) {
-        self.code.emit(Op::End(self.endings.len()));
-        self.endings.push(ending);
+        self.code.emit(Op::End(self.code.endings.len()));
+        self.code.endings.push(ending);
     }
 
     /// The character is between attempts, and it is too late to start another.

@@ -32,10 +32,10 @@ use self::holdings::Holdings;
 use self::scope::Frame;
 use self::strategy::StrategyState;
 use super::figures::{RulingUsed, StandInUsed};
-use super::program::{Ending, Program, Value};
-use downtime_rules::language::syntax::{self, Scaled};
+use super::program::{Program, Value};
+use downtime_rules::language::syntax;
 use downtime_rules::language::{Cause, Diagnostic, Name, Span};
-use downtime_rules::rulebook::{Library, Rulebook, Wanted, tree};
+use downtime_rules::rulebook::{Library, Rulebook, Wanted};
 use downtime_rules::scenario::{Case, Changes, Character, Prices, Step};
 
 type Lowering<T = ()> = Result<T, Diagnostic>;
@@ -107,12 +107,9 @@ struct Lowerer<'a> {
     rehearsal: Option<Rehearsal>,
     /// Which of the background steps is being lowered.
     background: Option<usize>,
-    /// The `scale` statements in force, outermost first, each with its own scope.
-    scales: Vec<(Scaled, tree::Expr, Frame)>,
     kept: Kept,
     holdings: Holdings,
     sources: Sources,
-    endings: Vec<Ending>,
     /// The loops around the rule being lowered, through every call.
     loops: Vec<Span>,
     depth: usize,
@@ -156,11 +153,9 @@ impl<'a> Lowerer<'a> {
             attempt: None,
             rehearsal: None,
             background: None,
-            scales: Vec::new(),
             kept: Kept::default(),
             holdings: Holdings::default(),
             sources: Sources::default(),
-            endings: Vec::new(),
             loops: Vec::new(),
             depth: 0,
             effort: 0,

@@ -9,7 +9,8 @@ use super::builder::Label;
 use super::{Lowerer, Lowering};
 use crate::figures::{Line, StandInUsed};
 use crate::program::{Expr, Role, Sheet, Value, Var};
-use downtime_rules::language::{Name, Span, syntax};
+use downtime_rules::language::syntax::{self, Scaled};
+use downtime_rules::language::{Name, Span};
 use downtime_rules::rulebook::Rulebook;
 use downtime_rules::rulebook::tree::{self, ExprKind, Id};
 
@@ -19,6 +20,8 @@ pub struct Frame {
     pub book: Arc<Rulebook>,
     /// The options of the attempt under way.
     pub options: Rc<IndexMap<Name, Expr>>,
+    /// The `scale` statements in force, outermost first, each with the frame that it stands in.
+    pub scales: Rc<Vec<(Scaled, tree::Expr, Frame)>>,
     /// Whether the purse, the clock and the character read as they are when a trial starts.
     pub at_start: bool,
     /// Whether what is being lowered runs exactly once where it stands, and so can call a procedure.
@@ -34,13 +37,13 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(book: &Arc<Rulebook>) -> Self {
-        let (options, bound, slots, breaks) = Default::default();
-        Self { book: book.clone(), options, at_start: true, runs_once: false, bound, slots, breaks, exit: None }
+        let (options, scales, bound, slots, breaks) = Default::default();
+        Self { book: book.clone(), options, scales, at_start: true, runs_once: false, bound, slots, breaks, exit: None }
     }
 
     /// The frame of a declaration that this one calls, which sees none of its variables.
     pub fn callee(&self, book: &Arc<Rulebook>) -> Self {
-        Self { options: self.options.clone(), at_start: self.at_start, ..Self::new(book) }
+        Self { options: self.options.clone(), scales: self.scales.clone(), at_start: self.at_start, ..Self::new(book) }
     }
 }
 

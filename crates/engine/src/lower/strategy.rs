@@ -153,7 +153,7 @@ impl Lowerer<'_> {
         let mut program = Program {
             code: std::mem::take(&mut self.code.instructions),
             variables: std::mem::take(&mut self.code.variables),
-            endings: std::mem::take(&mut self.endings),
+            endings: std::mem::take(&mut self.code.endings),
             goal: goal_span,
             horizon: self.plan.horizon.to_f64(),
             lifestyle: self.plan.lifestyle.to_f64(),
@@ -184,7 +184,6 @@ impl Lowerer<'_> {
         self.code.span = step.span.clone();
         self.plan.step = step.activity.words();
         (self.plan.doubt, self.plan.may_have_left) = (0, false);
-        self.scales.clear();
         self.loops.clear();
         self.frame.book = self.library.book(self.step_activity(step)?).clone();
         self.code.jump_unless(self.has_turns(step, used), next);

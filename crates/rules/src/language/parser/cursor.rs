@@ -1,7 +1,7 @@
 //! A place in one line, and the lines indented under it.
 
 use super::line::Line;
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 use super::{MOST_MISTAKES, MOST_OPERATORS, Parsed};
 use crate::language::syntax::{Expr, ExprKind, Word};
 use crate::language::{Diagnostic, Span};
@@ -61,7 +61,7 @@ impl<'a> Cursor<'a> {
         self.tokens.get(self.at + ahead)
     }
 
-    pub fn kind(&self, ahead: usize) -> Option<&'a Kind> {
+    pub fn kind(&self, ahead: usize) -> Option<&'a TokenKind> {
         self.peek(ahead).map(|token| &token.kind)
     }
 
@@ -95,7 +95,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn word(&mut self, example: &str) -> Parsed<Word> {
-        let Some(Token { kind: Kind::Word(name), span, .. }) = self.peek(0) else {
+        let Some(Token { kind: TokenKind::Word(name), span, .. }) = self.peek(0) else {
             return Err(self.expected("a name", example));
         };
         self.at += 1;
@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
     /// Quoted words, which can go on in further quotes on the next line.
     pub fn text(&mut self) -> Option<String> {
         let mut pieces = Vec::new();
-        while let Some(Kind::Text(piece)) = self.kind(0) {
+        while let Some(TokenKind::Text(piece)) = self.kind(0) {
             pieces.push(piece.trim());
             self.at += 1;
         }
@@ -162,7 +162,9 @@ impl<'a> Cursor<'a> {
         let before = self.at.checked_sub(1).map(|at| &self.tokens[at]);
         let earlier = |back: usize| self.at.checked_sub(back).map(|at| &self.tokens[at]);
         if self.at_end() && matches!(earlier(3)?.spelling(), "tally" | "gain" | "use") {
-            let (Kind::Word(first), Kind::Word(second)) = (&earlier(2)?.kind, &before?.kind) else { return None };
+            let (TokenKind::Word(first), TokenKind::Word(second)) = (&earlier(2)?.kind, &before?.kind) else {
+                return None;
+            };
             return Some(format!("if this is one name, write `{first}_{second}`"));
         }
         let cure = match (before.map(|token| &token.kind), self.kind(0)?, self.spelling(0)) {
@@ -171,18 +173,20 @@ impl<'a> Cursor<'a> {
             (_, _, "else") => "start `else` on a line of its own, lined up with its `if`",
             (_, _, "of") => "to take a share of a value, multiply: `50% * loot`",
             (_, _, "x" | "times") => "to multiply, write `*`",
-            (Some(Kind::Number(_)), _, ",") if matches!(self.kind(1), Some(Kind::Number(_))) => {
+            (Some(TokenKind::Number(_)), _, ",") if matches!(self.kind(1), Some(TokenKind::Number(_))) => {
                 "write a decimal with a point, like `1.5`, and thousands like `1500` or `1_500`"
             }
-            (Some(Kind::Number(_)), Kind::Number(_), _) => "write a number without spaces, like `1500` or `1_500`",
-            (Some(Kind::Word(_)), Kind::Number(_), _) if self.at > 1 => match earlier(2)?.spelling() {
+            (Some(TokenKind::Number(_)), TokenKind::Number(_), _) => {
+                "write a number without spaces, like `1500` or `1_500`"
+            }
+            (Some(TokenKind::Word(_)), TokenKind::Number(_), _) if self.at > 1 => match earlier(2)?.spelling() {
                 "<" | "<=" | ">" | ">=" | "==" | "is" | "=" => {
                     return Some(format!("write the number alone, without `{}`", before?.span.text()));
                 }
                 _ => "to add two amounts, write `1 gp + 5 sp`",
             },
-            (Some(Kind::Word(on)), Kind::Word(table), _) if &**on == "on" => return Some(roll_on(table)),
-            (Some(Kind::Word(first)), Kind::Word(second), _) if self.at > 1 || self.tokens.len() == 2 => {
+            (Some(TokenKind::Word(on)), TokenKind::Word(table), _) if &**on == "on" => return Some(roll_on(table)),
+            (Some(TokenKind::Word(first)), TokenKind::Word(second), _) if self.at > 1 || self.tokens.len() == 2 => {
                 return Some(format!("if this is one name, write `{first}_{second}`; if not, an operator is missing"));
             }
             _ => return None,

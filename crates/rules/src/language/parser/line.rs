@@ -1,6 +1,6 @@
 //! Joins the lines of a block that carry on from one another.
 
-use super::token::{self, Kind, Token};
+use super::token::{self, Token, TokenKind};
 use crate::language::{Diagnostic, Span};
 
 /// One statement or declaration, which may have been written over several lines.
@@ -94,7 +94,7 @@ impl Line {
             "if" | "while" | "until" => false,
             _ => {
                 chooses(begin)
-                    || matches!(start.kind, Kind::Text(_))
+                    || matches!(start.kind, TokenKind::Text(_))
                     || matches!(begin, "ranked" | "=")
                     || JOINING_SYMBOLS.contains(&begin)
                     || JOINING_WORDS.contains(&begin)

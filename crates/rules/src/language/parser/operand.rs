@@ -3,7 +3,7 @@
 use super::Parsed;
 use super::cursor::Cursor;
 use super::statement::STATEMENTS;
-use super::token::{self, Kind};
+use super::token::{self, TokenKind};
 use crate::language::syntax::{Call, Expr, ExprKind, Operator, Word};
 use crate::language::{Diagnostic, Name};
 use crate::quantity::{Amount, Dimension, Number};
@@ -37,8 +37,8 @@ impl Cursor<'_> {
     /// Whether that token begins a value, and cannot be carrying on the one before it.
     pub fn starts_value(&self, ahead: usize) -> bool {
         match self.kind(ahead) {
-            Some(Kind::Word(word)) => !RESERVED.contains(&&**word) && !CONNECTING.contains(&&**word),
-            Some(Kind::Number(_) | Kind::Symbol("(")) => true,
+            Some(TokenKind::Word(word)) => !RESERVED.contains(&&**word) && !CONNECTING.contains(&&**word),
+            Some(TokenKind::Number(_) | TokenKind::Symbol("(")) => true,
             _ => false,
         }
     }
@@ -51,7 +51,7 @@ impl Cursor<'_> {
         } else if let Some(fraction) = self.fraction() {
             fraction
         } else {
-            let countable = matches!(self.kind(0), Some(Kind::Number(_) | Kind::Symbol("(")));
+            let countable = matches!(self.kind(0), Some(TokenKind::Number(_) | TokenKind::Symbol("(")));
             let value = self.lookup()?;
             if countable && self.at_die() { self.dice(start, value)? } else { value }
         };
@@ -71,7 +71,7 @@ impl Cursor<'_> {
             });
             return self.node(start, kind);
         }
-        if !matches!(self.kind(0), Some(Kind::Word(_)))
+        if !matches!(self.kind(0), Some(TokenKind::Word(_)))
             || !self.starts_value(0)
             || STATEMENTS.contains(&self.spelling(0))
         {
@@ -138,21 +138,21 @@ impl Cursor<'_> {
         let next = self.kind(0);
         self.at += 1;
         let kind = match next {
-            Some(Kind::Number(number)) => ExprKind::Amount(Amount::plain(self.grouped(start, number)?)),
-            Some(Kind::Text(text)) => ExprKind::Label(Name::new(text)),
-            Some(Kind::Word(word)) if !RESERVED.contains(&&**word) => match &**word {
+            Some(TokenKind::Number(number)) => ExprKind::Amount(Amount::plain(self.grouped(start, number)?)),
+            Some(TokenKind::Text(text)) => ExprKind::Label(Name::new(text)),
+            Some(TokenKind::Word(word)) if !RESERVED.contains(&&**word) => match &**word {
                 "true" | "false" => ExprKind::Flag(&**word == "true"),
                 "none" => ExprKind::Nothing,
                 _ => ExprKind::Word(word.clone()),
             },
-            Some(Kind::Symbol("(")) => {
+            Some(TokenKind::Symbol("(")) => {
                 let was_in_list = std::mem::replace(&mut self.in_list, false);
                 let inner = self.expression()?;
                 self.in_list = was_in_list;
                 self.expect(")", "(level + 1) * 2")?;
                 inner.kind
             }
-            Some(Kind::Symbol("[")) => {
+            Some(TokenKind::Symbol("[")) => {
                 let items = if self.spelling(0) == "]" { Vec::new() } else { self.list(Self::expression)? };
                 self.expect("]", "[stealth, deception]")?;
                 return self.node(start, ExprKind::List(items));
@@ -177,7 +177,8 @@ impl Cursor<'_> {
         let mut digits = lead.text().to_owned();
         let mut certain = !self.in_list;
         while self.spelling(0) == "," && self.touches(0) && self.touches(1) && !digits.contains('.') {
-            let group = self.peek(1).filter(|next| matches!(next.kind, Kind::Number(_))).map(|next| next.span.text());
+            let group =
+                self.peek(1).filter(|next| matches!(next.kind, TokenKind::Number(_))).map(|next| next.span.text());
             let Some(group) = group.filter(|group| group.find('.').unwrap_or(group.len()) == 3) else { break };
             certain |= group.starts_with('0') && self.at == start + 1;
             digits += group;

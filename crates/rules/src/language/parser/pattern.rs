@@ -2,7 +2,7 @@
 
 use super::Parsed;
 use super::cursor::Cursor;
-use super::token::Kind;
+use super::token::TokenKind;
 use crate::language::syntax::{Choices, Expr, ExprKind, Pattern};
 use crate::language::{Diagnostic, Name, OR_LESS, OR_MORE};
 use crate::quantity::{Amount, Dimension};
@@ -51,7 +51,7 @@ impl Cursor<'_> {
     /// In a `match` arm or a list of choices, a bare word is a name, and `5-9` and `21+` are ranges as in a table.
     pub fn listed_pattern(&mut self) -> Parsed<Pattern> {
         let start = self.at;
-        let is_number = |ahead| matches!(self.kind(ahead), Some(Kind::Number(_)));
+        let is_number = |ahead| matches!(self.kind(ahead), Some(TokenKind::Number(_)));
         if is_number(0) && self.spelling(1) == "-" && is_number(2) {
             let first = self.atom()?;
             self.at += 1;

@@ -2,7 +2,7 @@
 
 use super::Parsed;
 use super::cursor::Cursor;
-use super::token::Kind;
+use super::token::TokenKind;
 use crate::language::Diagnostic;
 use crate::language::syntax::{Expr, ExprKind};
 use crate::quantity::{Amount, Number};
@@ -11,7 +11,9 @@ impl Cursor<'_> {
     /// Refuses `1-3`, which has just been read as a subtraction. With spaces it is refused only if it stands `alone`.
     pub fn not_a_range(&self, start: usize, dash: usize, ends: [&Expr; 2], alone: bool) -> Parsed<()> {
         let [ExprKind::Amount(low), ExprKind::Amount(high)] = ends.map(|end| &end.kind) else { return Ok(()) };
-        let (Kind::Number(first), Kind::Number(last)) = (&self.tokens[start].kind, &self.tokens[dash + 1].kind) else {
+        let (TokenKind::Number(first), TokenKind::Number(last)) =
+            (&self.tokens[start].kind, &self.tokens[dash + 1].kind)
+        else {
             return Ok(());
         };
         let [from, to] = ends.map(|end| end.span.text());
@@ -35,7 +37,7 @@ impl Cursor<'_> {
 
     /// Takes the `1/2` of `1/2 gp`, which would otherwise be 1 divided by 2 gp. In a longer product it still is.
     pub fn fraction(&mut self) -> Option<Expr> {
-        let (Kind::Number(top), Kind::Number(bottom)) = (self.kind(0)?, self.kind(2)?) else { return None };
+        let (TokenKind::Number(top), TokenKind::Number(bottom)) = (self.kind(0)?, self.kind(2)?) else { return None };
         let before = self.at.checked_sub(1).map_or("", |at| self.tokens[at].spelling());
         let tight = self.spelling(1) == "/" && self.touches(1) && self.touches(2);
         if !tight || matches!(before, "*" | "/" | "per" | "mod") || Amount::unit(self.spelling(3)).is_none() {

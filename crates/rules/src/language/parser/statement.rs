@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, each_line, roll_on};
 use super::declaration::DECLARATIONS;
-use super::token::Kind;
+use super::token::TokenKind;
 use super::{DEEPEST_BLOCKS, Parsed};
 use crate::language::syntax::{Block, Call, Expr, ExprKind, Operator, Pattern, Scaled, Statement, StatementKind};
 use crate::language::{Diagnostic, Name, Span};
@@ -280,7 +280,7 @@ impl Cursor<'_> {
 
     fn procedure_call(&mut self) -> Parsed<StatementKind> {
         let (word, at) = (self.spelling(0), self.here());
-        let named = matches!(self.kind(0), Some(Kind::Word(_)));
+        let named = matches!(self.kind(0), Some(TokenKind::Word(_)));
         if named && (self.peek(1).is_none() || matches!(self.spelling(1), "(" | "." | ";")) {
             return Ok(StatementKind::Call(self.call("risk_trouble(10%)")?));
         }

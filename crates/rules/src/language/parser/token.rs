@@ -8,14 +8,14 @@ use crate::quantity::{Amount, Number};
 
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
     /// Whether a space comes before it.
     pub spaced: bool,
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum TokenKind {
     Word(Name),
     Number(Number),
     Text(String),
@@ -53,9 +53,9 @@ impl Token {
     /// A word or a symbol in its one spelling, and nothing for other tokens.
     pub fn spelling(&self) -> &str {
         match &self.kind {
-            Kind::Word(name) => name,
-            Kind::Symbol(symbol) => symbol,
-            Kind::Number(_) | Kind::Text(_) => "",
+            TokenKind::Word(name) => name,
+            TokenKind::Symbol(symbol) => symbol,
+            TokenKind::Number(_) | TokenKind::Text(_) => "",
         }
     }
 }
@@ -84,17 +84,18 @@ pub fn scan(line: &Span, tokens: &mut Vec<Token>) -> Parsed<()> {
         }
         let touching = tokens.last().filter(|_| !spaced);
         let follows = |spellings: &[&str]| touching.is_some_and(|token| spellings.contains(&token.spelling()));
-        let follows_value = follows(&[")", "]"]) || touching.is_some_and(|last| !matches!(last.kind, Kind::Symbol(_)));
+        let follows_value =
+            follows(&[")", "]"]) || touching.is_some_and(|last| !matches!(last.kind, TokenKind::Symbol(_)));
         let decimal = first == '.' && !follows_value && rest[1..].starts_with(|next: char| next.is_ascii_digit());
         if let Some((mark, cure)) = FOREIGN.iter().find(|(mark, _)| rest.starts_with(mark)) {
             return Err(meaningless(&here(mark.len()), mark, cure));
         }
         let (kind, length) = if decimal || (first.is_ascii_digit() && !follows(&["."])) || fraction(first).is_some() {
             let (number, length) = quantity(&here(rest.len()))?;
-            (Kind::Number(number), length)
+            (TokenKind::Number(number), length)
         } else if first.is_alphanumeric() {
             let length = word_length(rest, follows_value);
-            (Kind::Word(Name::new(&rest[..length])), length)
+            (TokenKind::Word(Name::new(&rest[..length])), length)
         } else if let Some(quotes) = [DOUBLE_QUOTES, SINGLE_QUOTES].into_iter().find(|set| set.contains(&first)) {
             // Straight quotes can hold curly ones.
             let inside = &rest[first.len_utf8()..];
@@ -104,12 +105,12 @@ pub fn scan(line: &Span, tokens: &mut Vec<Token>) -> Parsed<()> {
                     .help("end it with `\"` on the same line")
             })?;
             let closer = inside[end..].chars().next().map_or(0, char::len_utf8);
-            (Kind::Text(inside[..end].into()), first.len_utf8() + end + closer)
+            (TokenKind::Text(inside[..end].into()), first.len_utf8() + end + closer)
         } else {
             let mut spellings = LOOKALIKES.into_iter().chain(SYMBOLS.map(|symbol| (symbol, symbol)));
             let found = spellings.find(|(written, _)| rest.starts_with(written));
             let (written, symbol) = found.ok_or_else(|| stray(&here(first.len_utf8()), first))?;
-            (Kind::Symbol(symbol), written.len())
+            (TokenKind::Symbol(symbol), written.len())
         };
         tokens.push(Token { kind, span: here(length), spaced });
         at = start + length;

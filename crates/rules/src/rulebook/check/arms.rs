@@ -1,7 +1,7 @@
 //! Arms of a `match` that overlap or can never run.
 
 use super::Checker;
-use super::shape::Shape;
+use super::inferred::Inferred;
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Dimension, Number};
 use crate::rulebook::tree::{Block, Expr, ExprKind, Pattern};
@@ -62,7 +62,7 @@ fn in_order(low: Option<&Number>, high: Option<&Number>) -> bool {
 
 impl Checker<'_> {
     /// A narrow arm before a wider one is a ladder, and is left alone.
-    pub(super) fn arms(&mut self, matched: &Shape, arms: &[(Vec<Pattern>, Block)], span: &Span) {
+    pub(super) fn arms(&mut self, matched: &Inferred, arms: &[(Vec<Pattern>, Block)], span: &Span) {
         if !self.is_as_written(span) {
             return;
         }

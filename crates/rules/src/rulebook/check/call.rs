@@ -1,6 +1,6 @@
 //! Calls of formulas, procedures and other activities.
 
-use super::shape::Shape;
+use super::inferred::Inferred;
 use super::{Checker, Frame, Place, place};
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Span};
@@ -15,7 +15,7 @@ const MOST_WORK: usize = 2_000_000;
 
 impl<'a> Checker<'a> {
     /// From then on, calls are not followed and nothing is known of variables. Names are still checked.
-    pub(super) fn is_tired(&self) -> bool {
+    pub(super) fn is_over_budget(&self) -> bool {
         self.work > MOST_WORK
     }
 
@@ -25,8 +25,8 @@ impl<'a> Checker<'a> {
         id: Id,
         declared: &'a Word,
         call: &'a Span,
-        read: impl FnOnce(&mut Self) -> Shape<'a>,
-    ) -> Shape<'a> {
+        read: impl FnOnce(&mut Self) -> Inferred<'a>,
+    ) -> Inferred<'a> {
         self.reached.insert(place(&declared.span));
         if self.calls.contains(&&declared.span) {
             let problem = Diagnostic::at(call, format!("`{}` depends on itself", declared.name));
@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
                 Diagnostic::at(self.calls.first().unwrap_or(&call), message)
                     .help("merge some of the formulas or procedures"),
             );
-        } else if !self.is_tired() {
+        } else if !self.is_over_budget() {
             let own = place(call).0 == self.frame.caller.map_or(place(call).0, |outer| place(outer).0);
             let caller = if own { Some(call) } else { self.frame.caller };
             let inner = Frame {
@@ -48,16 +48,16 @@ impl<'a> Checker<'a> {
             };
             let outer = std::mem::replace(&mut self.frame, inner);
             self.calls.push(&declared.span);
-            let shape = read(self);
+            let inferred = read(self);
             self.calls.pop();
             self.frame = outer;
-            return shape;
+            return inferred;
         }
-        self.effects.anything();
-        Shape::default()
+        self.counts.anything();
+        Inferred::default()
     }
 
-    pub(super) fn formula(&mut self, id: Id, given: &'a Arguments, span: &'a Span) -> Shape<'a> {
+    pub(super) fn formula(&mut self, id: Id, given: &'a Arguments, span: &'a Span) -> Inferred<'a> {
         let (formula, given) = (self.library.formula(id), self.arguments(given));
         self.follow(id, &formula.name, span, |checker| {
             checker.bind(&formula.parameters, given);
@@ -65,45 +65,45 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub(super) fn procedure(&mut self, id: Id, given: &'a Arguments, span: &'a Span) -> Shape<'a> {
+    pub(super) fn procedure(&mut self, id: Id, given: &'a Arguments, span: &'a Span) -> Inferred<'a> {
         let (procedure, given) = (self.library.procedure(id), self.arguments(given));
-        let shape = self.follow(id, &procedure.name, span, |checker| {
+        let inferred = self.follow(id, &procedure.name, span, |checker| {
             checker.bind(&procedure.parameters, given);
             checker.procedure_body(procedure)
         });
         // It may have stopped the attempt.
         self.guard();
-        shape
+        inferred
     }
 
-    fn arguments(&mut self, given: &'a Arguments) -> Vec<Option<Shape<'a>>> {
+    fn arguments(&mut self, given: &'a Arguments) -> Vec<Option<Inferred<'a>>> {
         given.iter().map(|value| value.as_ref().map(|value| self.value(value))).collect()
     }
 
-    fn bind(&mut self, parameters: &'a [(Word, Option<Expr>)], given: Vec<Option<Shape<'a>>>) {
+    fn bind(&mut self, parameters: &'a [(Word, Option<Expr>)], given: Vec<Option<Inferred<'a>>>) {
         for ((word, default), given) in parameters.iter().zip(given) {
-            let shape = given.or_else(|| default.as_ref().map(|default| self.value(default))).unwrap_or_default();
-            self.frame.locals.insert(&word.name, shape);
+            let inferred = given.or_else(|| default.as_ref().map(|default| self.value(default))).unwrap_or_default();
+            self.frame.locals.insert(&word.name, inferred);
         }
     }
 
-    pub(super) fn procedure_body(&mut self, procedure: &'a Routine<Body>) -> Shape<'a> {
+    pub(super) fn procedure_body(&mut self, procedure: &'a Routine<Body>) -> Inferred<'a> {
         // Leaving the procedure does not leave a loop around its call.
-        let breaks = self.effects.breaks;
+        let breaks = self.counts.breaks;
         self.block(&procedure.body.statements);
         // A line that could not be read might end the attempt.
-        self.effects.stops += usize::from(self.has_unparsed(&procedure.name.span));
-        self.effects.breaks = breaks;
+        self.counts.stops += usize::from(self.has_unparsed(&procedure.name.span));
+        self.counts.breaks = breaks;
         let mut returned = self.frame.returns.take().unwrap_or_default();
         if self.frame.guarded {
-            returned.reach.doubt();
+            returned.possible.doubt();
         }
         returned
     }
 
     /// A `do` statement.
     pub(super) fn attempt(&mut self, activity: Id, at: &'a Span, options: &'a Arguments) {
-        self.effects.anything();
+        self.counts.anything();
         self.arguments(options);
         // Another rulebook's activity is bound in that rulebook, so only a call within one can come round again.
         let book = self.library.book(activity);

@@ -1,9 +1,9 @@
 //! Conditions and comparisons that come out the same way whatever happens.
 
 use super::Checker;
-use super::reach::{Numbers, Reach};
+use super::inferred::{Inferred, Type};
+use super::possible::{Numbers, Possible};
 use super::scenario::not_a_goal;
-use super::shape::{Kind, Shape};
 use crate::language::syntax::Operator;
 use crate::language::{Diagnostic, Name, OR_LESS, OR_MORE, Span};
 use crate::quantity::{Dimension, Number};
@@ -12,13 +12,13 @@ use crate::rulebook::tree::{Expr, ExprKind};
 impl<'a> Checker<'a> {
     /// A value that is taken as a yes or a no.
     pub(super) fn condition(&mut self, value: &'a Expr) {
-        let shape = self.value(value);
-        self.judge(value, &shape);
+        let inferred = self.value(value);
+        self.judge(value, &inferred);
     }
 
-    fn judge(&mut self, value: &Expr, shape: &Shape<'a>) {
+    fn judge(&mut self, value: &Expr, inferred: &Inferred<'a>) {
         let (span, text) = (&value.span, value.span.text());
-        if let Some(name) = mere_name(shape) {
+        if let Some(name) = mere_name(inferred) {
             let help = self.name_as_condition(name);
             return self.mistake(span, format!("`{name}` is a name, not a yes or no"), help);
         }
@@ -26,23 +26,23 @@ impl<'a> Checker<'a> {
             return;
         }
         if self.in_scenario
-            && let Some(help) = not_a_goal(value, shape)
+            && let Some(help) = not_a_goal(value, inferred)
         {
-            let message = format!("`{text}` is {}, not a yes or no", shape.kind.noun());
+            let message = format!("`{text}` is {}, not a yes or no", inferred.kind.noun());
             return self.report(Diagnostic::at(span, message).help(help));
         }
         let as_chance = format!("write `chance({text})` for something that happens that often");
         let as_roll = format!("compare it with something, like `{text} >= 15`");
         let always =
             |help| Diagnostic::at(span, format!("`{text}` is a number, so it always counts as true")).help(help);
-        let problem = match &shape.reach {
-            Reach::Modified { capped: false } | Reach::Narrowed => {
+        let problem = match &inferred.possible {
+            Possible::Modified { capped: false } | Possible::Narrowed => {
                 Diagnostic::at(span, format!("`{text}` is the total of a roll, not a yes or no")).help(as_roll)
             }
-            Reach::Among(numbers) => {
+            Possible::Among(numbers) => {
                 let never_zero = numbers.complete && !numbers.list.iter().any(Number::is_zero);
                 let rolled = numbers.list.len() > 1 && (numbers.sure || numbers.held);
-                match (are_chances(shape), never_zero) {
+                match (are_chances(inferred), never_zero) {
                     (true, true) => always(as_chance),
                     (true, false) => Diagnostic::at(span, format!("`{text}` counts as true whenever it is not 0"))
                         .help(format!("{as_chance}, or else `{text} > 0`"))
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
             (.., Some((subject, one))) if is_literal(right) || mere_name(&second).is_some() => {
                 format!("give each side its own comparison, or write `{subject} in [{one}, {b}]`")
             }
-            (Kind::Number(Dimension::TIME), Kind::Number(Dimension::MONEY), _)
+            (Type::Number(Dimension::TIME), Type::Number(Dimension::MONEY), _)
                 if is_literal(left) || is_literal(right) =>
             {
                 format!("write `{a} costing {b}`")
@@ -95,16 +95,16 @@ impl<'a> Checker<'a> {
     }
 
     /// A roll that is compared with a percentage, or with a number that it never comes to.
-    pub(super) fn compared(&mut self, operator: Operator, sides: [(&Expr, &Shape<'a>); 2], span: &Span) {
-        for [(_, roll), (share, shape)] in [sides, [sides[1], sides[0]]] {
-            if is_whole_roll(&roll.reach) && (are_chances(shape) || is_percentage(share)) {
+    pub(super) fn compared(&mut self, operator: Operator, sides: [(&Expr, &Inferred<'a>); 2], span: &Span) {
+        for [(_, roll), (share, inferred)] in [sides, [sides[1], sides[0]]] {
+            if is_whole_roll(&roll.possible) && (are_chances(inferred) || is_percentage(share)) {
                 let help =
                     format!("write `chance({})`, or compare with a whole number: `d100 <= 10`", share.span.text());
                 return self.mistake(span, "this compares a roll with a percentage, and 100% is only 1".into(), help);
             }
         }
-        let [(roll, shape), (Expr { kind: ExprKind::Amount(limit), .. }, _)] = sides else { return };
-        let Some(Numbers { list, .. }) = self.every_roll(shape, span) else { return };
+        let [(roll, inferred), (Expr { kind: ExprKind::Amount(limit), .. }, _)] = sides else { return };
+        let Some(Numbers { list, .. }) = self.every_roll(inferred, span) else { return };
         let passes = |number: &Number| match operator {
             Operator::Equal => *number == limit.number,
             Operator::Less => *number < limit.number,
@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
             _ => true,
         };
         if limit.dimension == Dimension::PLAIN
-            && matches!(shape.kind, Kind::Number(Dimension::PLAIN))
+            && matches!(inferred.kind, Type::Number(Dimension::PLAIN))
             && !list.iter().any(passes)
         {
             let (roll, least, most) = (roll.span.text(), &list[0], &list[list.len() - 1]);
@@ -126,9 +126,9 @@ impl<'a> Checker<'a> {
     }
 
     /// All that a roll can come to, where no scenario, caller or house rule has a say in it.
-    pub(super) fn every_roll<'s>(&self, shape: &'s Shape, span: &Span) -> Option<&'s Numbers> {
+    pub(super) fn every_roll<'s>(&self, inferred: &'s Inferred, span: &Span) -> Option<&'s Numbers> {
         let known = |numbers: &&Numbers| numbers.sure && numbers.complete && numbers.list.len() > 1;
-        shape.reach.numbers().filter(known).filter(|_| self.is_as_written(span))
+        inferred.possible.numbers().filter(known).filter(|_| self.is_as_written(span))
     }
 }
 
@@ -139,8 +139,8 @@ fn open_end(value: &Expr) -> Option<&'static str> {
 }
 
 /// A name that is neither a yes nor a no.
-fn mere_name<'s>(shape: &'s Shape) -> Option<&'s Name> {
-    let Kind::Name(Some(name)) = &shape.kind else { return None };
+fn mere_name<'s>(inferred: &'s Inferred) -> Option<&'s Name> {
+    let Type::Name(Some(name)) = &inferred.kind else { return None };
     crate::language::yes_or_no(name).is_none().then_some(name)
 }
 
@@ -157,18 +157,18 @@ fn is_percentage(value: &Expr) -> bool {
     }
 }
 
-fn are_chances(shape: &Shape) -> bool {
+fn are_chances(inferred: &Inferred) -> bool {
     let within = |numbers: &Numbers| {
         numbers.list.iter().all(|number| (Number::ZERO..=Number::ONE).contains(number))
             && numbers.list.iter().any(|number| number.to_whole().is_none())
     };
-    matches!(shape.kind, Kind::Number(Dimension::PLAIN)) && shape.reach.numbers().is_some_and(within)
+    matches!(inferred.kind, Type::Number(Dimension::PLAIN)) && inferred.possible.numbers().is_some_and(within)
 }
 
-fn is_whole_roll(reach: &Reach) -> bool {
-    match reach {
-        Reach::Among(numbers) => numbers.list.len() > 3 && numbers.list.iter().all(|one| one.to_whole() >= Some(1)),
-        other => matches!(other, Reach::Modified { capped: false } | Reach::Narrowed),
+fn is_whole_roll(possible: &Possible) -> bool {
+    match possible {
+        Possible::Among(numbers) => numbers.list.len() > 3 && numbers.list.iter().all(|one| one.to_whole() >= Some(1)),
+        other => matches!(other, Possible::Modified { capped: false } | Possible::Narrowed),
     }
 }
 

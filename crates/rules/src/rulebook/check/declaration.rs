@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::reach::Reach;
-use super::shape::{Kind, Shape};
+use super::inferred::{Inferred, Type};
+use super::possible::Possible;
 use super::{Checker, Frame, place};
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Name, Span};
@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
         self.distinct(parameters.iter().map(|(word, _)| word));
         for (word, default) in parameters {
             self.list(default.iter());
-            self.frame.locals.insert(&word.name, Shape::default());
+            self.frame.locals.insert(&word.name, Inferred::default());
         }
     }
 
@@ -83,42 +83,42 @@ impl<'a> Checker<'a> {
         let own = || activity.options.iter().filter(|option| !option.shared);
         self.distinct(own().map(|option| &option.name));
         for option in own() {
-            let shape = self.adjustable(option);
-            self.frame.locals.insert(&option.name.name, shape);
+            let inferred = self.adjustable(option);
+            self.frame.locals.insert(&option.name.name, inferred);
         }
         activity.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
         self.block(&activity.body.statements);
     }
 
-    pub(super) fn adjustable(&mut self, declared: &'a Adjustable) -> Shape<'a> {
+    pub(super) fn adjustable(&mut self, declared: &'a Adjustable) -> Inferred<'a> {
         self.chosen(&declared.default, declared.choices.as_ref())
     }
 
     /// A value that a scenario can change to any of the choices.
-    fn chosen(&mut self, default: &'a Expr, choices: Option<&'a Choices>) -> Shape<'a> {
-        let mut shape = self.value(default);
-        let (rolls, guarded) = (self.effects.rolls, self.frame.guarded);
+    fn chosen(&mut self, default: &'a Expr, choices: Option<&'a Choices>) -> Inferred<'a> {
+        let mut inferred = self.value(default);
+        let (rolls, guarded) = (self.counts.rolls, self.frame.guarded);
         for choice in choices.iter().flat_map(|choices| choices.values()) {
             let mut kind = self.value(choice).kind;
             match (choices, &kind) {
-                (Some(Choices::Among(_)), Kind::Table(_)) => {
+                (Some(Choices::Among(_)), Type::Table(_)) => {
                     self.whole_table(&kind);
-                    kind = Kind::Unknown;
+                    kind = Type::Unknown;
                 }
-                (Some(Choices::Among(_)), Kind::Name(Some(name))) => {
+                (Some(Choices::Among(_)), Type::Name(Some(name))) => {
                     self.unknown(&choice.span, "table or list", name, self.frame.book.tables.keys());
                 }
                 (Some(Choices::Among(_)), _) => kind = kind.item(),
-                (_, Kind::Number(_)) if matches!(shape.kind, Kind::Number(_)) => {
-                    self.comparable(&shape.kind, &kind, &choice.span);
+                (_, Type::Number(_)) if matches!(inferred.kind, Type::Number(_)) => {
+                    self.comparable(&inferred.kind, &kind, &choice.span);
                 }
                 _ => {}
             }
-            shape.kind = shape.kind.either(&kind);
+            inferred.kind = inferred.kind.either(&kind);
         }
-        (self.effects.rolls, self.frame.guarded) = (rolls, guarded);
-        let reach = if shape.reach.numbers().is_some() { shape.reach } else { Reach::Unknown };
-        Shape { reach, ..shape }.changeable()
+        (self.counts.rolls, self.frame.guarded) = (rolls, guarded);
+        let possible = if inferred.possible.numbers().is_some() { inferred.possible } else { Possible::Unknown };
+        Inferred { possible, ..inferred }.changeable()
     }
 
     /// A house rule that misspells what it means to replace would silently change nothing.

@@ -1,7 +1,7 @@
 //! Cures that depend on what a rulebook declares.
 
 use super::Checker;
-use super::shape::{Kind, Shape};
+use super::inferred::{Inferred, Type};
 use crate::language::syntax::{Expr, ExprKind, Formula, Operator};
 use crate::language::{Diagnostic, Name, Standard};
 use crate::quantity::Dimension;
@@ -32,8 +32,9 @@ impl Checker<'_> {
 
     /// How to read the column with this name: from a row at hand, or else from its table.
     fn column_for(&self, name: &Name) -> Option<String> {
-        let holds = |shape: &Shape| matches!(&shape.kind, Kind::Row(tables) if tables[0].column(name).is_some());
-        let row = self.frame.locals.iter().rfind(|(_, shape)| holds(shape)).map(|(row, _)| (*row).to_owned());
+        let holds =
+            |inferred: &Inferred| matches!(&inferred.kind, Type::Row(tables) if tables[0].column(name).is_some());
+        let row = self.frame.locals.iter().rfind(|(_, inferred)| holds(inferred)).map(|(row, _)| (*row).to_owned());
         let mut tables = self.frame.book.tables.values().filter(|table| table.origin == self.frame.book.name);
         let row = row.or_else(|| Some(format!("{}[…]", tables.find(|table| table.column(name).is_some())?.name)))?;
         Some(format!("to read that column, write `{row}.{name}`"))
@@ -83,13 +84,13 @@ impl Checker<'_> {
     }
 
     /// `check(athletics, 15)` and `check(athletics, advantage)` both end up asking for an ability's score.
-    pub(super) fn not_an_ability(&mut self, given: &Kind) {
+    pub(super) fn not_an_ability(&mut self, given: &Type) {
         let Some(call) = self.frame.caller.filter(|_| !self.frame.excused) else { return };
         let Some((rest, last)) = call.text().strip_suffix(')').and_then(|text| text.rsplit_once(',')) else { return };
         let last = last.trim();
         let (noun, help) = match given {
-            Kind::Number(Dimension::PLAIN) => ("a number", format!("to beat that number, write `{rest}) >= {last}`")),
-            Kind::Name(Some(name)) if Standard::EDGES.contains(&&**name) => {
+            Type::Number(Dimension::PLAIN) => ("a number", format!("to beat that number, write `{rest}) >= {last}`")),
+            Type::Name(Some(name)) if Standard::EDGES.contains(&&**name) => {
                 ("a way to roll", format!("write `{rest}) with {last}`"))
             }
             _ => return,

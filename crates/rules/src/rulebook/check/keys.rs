@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::MOST_PROBLEMS;
-use super::lookup::Reading;
-use super::reach::Reach;
-use super::shape::{Kind, Shape};
+use super::inferred::{Inferred, Type};
+use super::lookup::TableUse;
+use super::possible::Possible;
 use crate::language::{Diagnostic, Span};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Cell, Table};
@@ -17,7 +17,7 @@ use crate::rulebook::{Cell, Table};
 struct Keys<'r, 'a> {
     table: &'a Table,
     column: usize,
-    sought: Vec<(&'r Shape<'a>, &'a Span)>,
+    sought: Vec<(&'r Inferred<'a>, &'a Span)>,
     problems: &'r mut Vec<Diagnostic>,
 }
 
@@ -31,9 +31,9 @@ enum Edge<'a> {
 
 type Stretch<'a> = (Edge<'a>, Edge<'a>, &'a Cell);
 
-pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
-    let (table, mut problems) = (reading.table, odd_rows(reading));
-    let uses = || reading.lookups.values().flat_map(|lookup| lookup.keys.iter().map(|keys| (keys, lookup.span)));
+pub fn judge(table_use: &TableUse) -> Vec<Diagnostic> {
+    let (table, mut problems) = (table_use.table, odd_rows(table_use));
+    let uses = || table_use.lookups.values().flat_map(|lookup| lookup.keys.iter().map(|keys| (keys, lookup.span)));
     // Rows must differ within the fewest keys that any rule gives.
     let Some(width) = uses().map(|(keys, _)| keys.len()).min() else { return problems };
     for column in 0..width {
@@ -57,7 +57,7 @@ pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
         }
         // Keys of the wrong kind would leave every row unreached.
         let comparable = readable && keys.problems.len() == before && keys.seeks_own_unit();
-        if comparable && !reading.whole && uses().nth(200).is_none() {
+        if comparable && !table_use.whole && uses().nth(200).is_none() {
             keys.unreached();
         }
     }
@@ -66,17 +66,17 @@ pub fn judge(reading: &Reading) -> Vec<Diagnostic> {
 }
 
 /// A total that would be counted with the rows above it, and a row whose cells may have slipped to the left.
-fn odd_rows(reading: &Reading) -> Vec<Diagnostic> {
-    let rows = &reading.table.rows;
+fn odd_rows(table_use: &TableUse) -> Vec<Diagnostic> {
+    let rows = &table_use.table.rows;
     let is_total = |cell: &&Cell| matches!(cell.key.name.as_deref(), Some("total" | "totals" | "grand_total"));
-    let total = rows.last().and_then(|row| row.first()).filter(is_total).filter(|_| reading.whole).map(|cell| {
+    let total = rows.last().and_then(|row| row.first()).filter(is_total).filter(|_| table_use.whole).map(|cell| {
         Diagnostic::at(&cell.span, "this row is a total, but a rule goes through every row and would count it too")
             .help("move it out of the table")
     });
     let is_missing = |cell: &&Cell| cell.text.is_empty() && cell.value.is_err() && !cell.span.text().is_empty();
     let unread = |row: &'_ Vec<Cell>| {
         let first = row.iter().position(|cell| is_missing(&cell))?;
-        row[first].value.clone().err().filter(|_| (first..row.len()).all(|column| !reading.reads(column)))
+        row[first].value.clone().err().filter(|_| (first..row.len()).all(|column| !table_use.reads(column)))
     };
     total.into_iter().chain(rows.iter().find_map(unread).map(Diagnostic::warning)).collect()
 }
@@ -122,12 +122,12 @@ impl<'a> Keys<'_, 'a> {
     }
 
     fn seeks_numbers(&self) -> bool {
-        self.sought.iter().any(|(key, _)| matches!(key.kind, Kind::Number(_)) || key.reach != Reach::Unknown)
+        self.sought.iter().any(|(key, _)| matches!(key.kind, Type::Number(_)) || key.possible != Possible::Unknown)
     }
 
     fn seeks_own_unit(&self) -> bool {
         let own = self.dimension();
-        self.sought.iter().all(|(key, _)| !matches!(key.kind, Kind::Number(given) if given != own))
+        self.sought.iter().all(|(key, _)| !matches!(key.kind, Type::Number(given) if given != own))
     }
 
     fn dimension(&self) -> Dimension {
@@ -201,14 +201,14 @@ impl<'a> Keys<'_, 'a> {
     fn gap(&mut self, (first, last): (Number, Number), cell: &Cell, ranged: bool) {
         let within = |number: &Number| (&first..=&last).contains(&number);
         // `Some(true)` if a key surely lands in it, and `Some(false)` if one might.
-        let lands = self.sought.iter().filter_map(|(key, _)| match &key.reach {
-            Reach::Modified { .. } => Some(true),
-            Reach::Among(numbers) if numbers.list.iter().any(within) => {
+        let lands = self.sought.iter().filter_map(|(key, _)| match &key.possible {
+            Possible::Modified { .. } => Some(true),
+            Possible::Among(numbers) if numbers.list.iter().any(within) => {
                 let rolled = numbers.sure && numbers.list.len() > 1;
                 (rolled || ranged).then_some(rolled)
             }
-            Reach::Among(numbers) if numbers.complete => None,
-            _ => (ranged && !matches!(key.kind, Kind::Name(_))).then_some(false),
+            Possible::Among(numbers) if numbers.complete => None,
+            _ => (ranged && !matches!(key.kind, Type::Name(_))).then_some(false),
         });
         if let Some(certain) = lands.max() {
             let amount = |number: &Number| Amount { number: number.clone(), dimension: self.dimension() };
@@ -230,27 +230,27 @@ impl<'a> Keys<'_, 'a> {
             all[..all.partition_point(|(low, ..)| *low <= point)].last().is_some_and(|(_, high, _)| point <= *high)
         };
         for (key, span) in self.sought.clone() {
-            match (&key.kind, &key.reach, &*all) {
-                (Kind::Name(Some(label)), ..) if !self.cells().any(|cell| cell.key.is_called(label)) => {
+            match (&key.kind, &key.possible, &*all) {
+                (Type::Name(Some(label)), ..) if !self.cells().any(|cell| cell.key.is_called(label)) => {
                     let known = self.cells().filter_map(|cell| cell.key.name.as_ref());
                     self.problems.push(Diagnostic::unknown(span, &format!("row of `{name}`"), label, known));
                 }
-                (Kind::Number(_), _, []) => {
+                (Type::Number(_), _, []) => {
                     let message = format!("this looks up a number, but the rows of `{name}` have none");
                     self.report(span, message, "put the numbers or ranges in the table's first column", true);
                 }
-                (Kind::Number(given), ..) if *given != dimension => {
+                (Type::Number(given), ..) if *given != dimension => {
                     let message = format!("this looks up {}, but `{name}` goes by {}", given.noun(), dimension.noun());
                     self.report(span, message, "give the key the same unit as the table's column", true);
                 }
-                (_, Reach::Among(numbers), [_, ..]) if numbers.sure => {
+                (_, Possible::Among(numbers), [_, ..]) if numbers.sure => {
                     if let Some(number) = numbers.list.iter().find(|number| !holds(number)) {
                         let amount = Amount { number: number.clone(), dimension };
                         let message = format!("this can look up {amount}, and `{name}` has no row for it");
                         self.report(span, message, "add a row, or widen the first or the last, like `21+`", true);
                     }
                 }
-                (_, Reach::Modified { capped: false }, [(low, _, first), ..]) => {
+                (_, Possible::Modified { capped: false }, [(low, _, first), ..]) => {
                     let (_, high, last) = all[all.len() - 1];
                     if let Edge::At(number, _) = low {
                         let message =
@@ -269,8 +269,9 @@ impl<'a> Keys<'_, 'a> {
 
     /// Warns of rows that none of the rolls made on the table can reach.
     fn unreached(&mut self) {
-        let lists = self.sought.iter().map(|(key, _)| key.reach.numbers().filter(|numbers| numbers.complete));
-        let rolled = self.sought.iter().any(|(key, _)| key.reach.numbers().is_some_and(|n| n.sure && n.list.len() > 1));
+        let lists = self.sought.iter().map(|(key, _)| key.possible.numbers().filter(|numbers| numbers.complete));
+        let rolled =
+            self.sought.iter().any(|(key, _)| key.possible.numbers().is_some_and(|n| n.sure && n.list.len() > 1));
         let lists = lists.collect::<Option<Vec<_>>>().filter(|_| rolled);
         let mut numbers: Vec<&Number> = lists.iter().flatten().flat_map(|numbers| &*numbers.list).collect();
         numbers.sort_unstable();

@@ -1,14 +1,14 @@
 //! Loops, and whether they can end.
 
-use super::reach::Reach;
-use super::shape::Shape;
+use super::inferred::Inferred;
+use super::possible::Possible;
 use super::{Checker, place};
 use crate::language::{Diagnostic, Severity, Span};
 use crate::rulebook::tree::{Block, Expr, ExprKind, StatementKind, statements_in};
 
 /// How often each thing has been seen to happen. A stretch of rules does it if the count goes up.
 #[derive(Clone, Copy, Default)]
-pub struct Effects {
+pub struct Counts {
     pub rolls: usize,
     /// Of the purse, the clock, a stock, a tally or the character.
     pub reads: usize,
@@ -22,7 +22,7 @@ pub struct Effects {
     pub breaks: usize,
 }
 
-impl Effects {
+impl Counts {
     /// For rules that are not followed.
     pub fn anything(&mut self) {
         for count in [&mut self.rolls, &mut self.reads, &mut self.clock, &mut self.changes, &mut self.time] {
@@ -34,23 +34,23 @@ impl Effects {
 impl<'a> Checker<'a> {
     /// A body that runs any number of times. `test` is its condition and its line, if it is a `while`.
     pub(super) fn looped(&mut self, body: &'a Block, test: Option<(&'a Expr, &'a Span)>) {
-        if !self.is_tired() || self.frame.loops == 0 {
+        if !self.is_over_budget() || self.frame.loops == 0 {
             self.unsettle(body);
         }
-        let start = self.effects;
+        let start = self.counts;
         self.frame.loops += 1;
         test.into_iter().for_each(|(condition, _)| self.condition(condition));
-        let tested = self.effects;
+        let tested = self.counts;
         self.guard();
         self.block(body);
         self.frame.loops -= 1;
-        if self.is_tired() {
-            return self.effects.anything();
+        if self.is_over_budget() {
+            return self.counts.anything();
         }
         self.unsettle(body);
-        let end = self.effects;
+        let end = self.counts;
         if !statements_in(body).any(|line| matches!(line.kind, StatementKind::Return(_))) {
-            self.effects.breaks = start.breaks;
+            self.counts.breaks = start.breaks;
         }
         let Some((condition, span)) = test else { return };
         let (endless, timed) = (matches!(condition.kind, ExprKind::Flag(true)), end.time > start.time);
@@ -87,10 +87,10 @@ impl<'a> Checker<'a> {
             self.work += 1;
             let StatementKind::Assign { target, operator, .. } = &statement.kind else { continue };
             let ExprKind::Variable(name, _) = &target.kind else { continue };
-            let shape = self.frame.locals.entry(name).or_default();
-            *shape = match operator {
-                Some(_) => Shape { reach: Reach::Unknown, ..std::mem::take(shape).changeable() },
-                None => Shape::default(),
+            let inferred = self.frame.locals.entry(name).or_default();
+            *inferred = match operator {
+                Some(_) => Inferred { possible: Possible::Unknown, ..std::mem::take(inferred).changeable() },
+                None => Inferred::default(),
             };
         }
     }

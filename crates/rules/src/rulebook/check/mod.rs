@@ -8,14 +8,14 @@ mod call;
 mod condition;
 mod declaration;
 mod hints;
+mod inferred;
 mod keys;
 mod lookup;
 mod loops;
 mod operator;
+mod possible;
 mod purpose;
-mod reach;
 mod scenario;
-mod shape;
 mod statement;
 mod value;
 
@@ -24,8 +24,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Library, Rulebook};
 use crate::language::{Diagnostic, Name, Span};
+use inferred::Inferred;
 pub use scenario::Wanted;
-use shape::Shape;
 
 /// More than anyone would read, and few enough that a file of nonsense is refused quickly.
 pub const MOST_PROBLEMS: usize = 50;
@@ -45,8 +45,8 @@ struct Checker<'a> {
     depth: usize,
     /// Counts up towards the point at which calls are no longer followed.
     work: usize,
-    effects: loops::Effects,
-    tables: IndexMap<Place, lookup::Reading<'a>>,
+    counts: loops::Counts,
+    tables: IndexMap<Place, lookup::TableUse<'a>>,
     /// The declarations that a rule has read.
     reached: FxHashSet<Place>,
     activity: Option<Place>,
@@ -64,7 +64,7 @@ fn place(span: &Span) -> Place {
 /// The activity, procedure or formula that is being gone through.
 struct Frame<'a> {
     book: &'a Rulebook,
-    locals: IndexMap<&'a str, Shape<'a>>,
+    locals: IndexMap<&'a str, Inferred<'a>>,
     /// A condition has come before, so not every value can get this far.
     guarded: bool,
     /// The call that brought it here, unless it is being checked for itself.
@@ -73,7 +73,7 @@ struct Frame<'a> {
     excused: bool,
     loops: usize,
     /// What a procedure returns, so far.
-    returns: Option<Shape<'a>>,
+    returns: Option<Inferred<'a>>,
 }
 
 impl<'a> Frame<'a> {
@@ -93,8 +93,8 @@ pub fn check<'a>(
     let books: Vec<&Rulebook> = books.collect();
     books.iter().for_each(|book| checker.rulebook(book));
     checker.circular_attempts();
-    for reading in std::mem::take(&mut checker.tables).values() {
-        keys::judge(reading).into_iter().for_each(|problem| checker.report(problem));
+    for table_use in std::mem::take(&mut checker.tables).values() {
+        keys::judge(table_use).into_iter().for_each(|problem| checker.report(problem));
     }
     if checker.unread.is_empty() {
         books.iter().for_each(|book| checker.unused(book));
@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
             calls: Vec::new(),
             depth: 0,
             work: 0,
-            effects: loops::Effects::default(),
+            counts: loops::Counts::default(),
             tables: IndexMap::new(),
             reached: FxHashSet::default(),
             activity: None,
@@ -161,13 +161,13 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown<S: AsRef<str>>(&mut self, span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) {
-        if self.is_news(span, name) {
+        if self.is_unreported(span, name) {
             self.report(Diagnostic::unknown(span, what, name, known));
         }
     }
 
     /// Whether an unknown name is still to be reported.
-    fn is_news(&self, span: &Span, name: &Name) -> bool {
+    fn is_unreported(&self, span: &Span, name: &Name) -> bool {
         let reported = self.problems.iter().any(|problem| problem.span.as_ref() == Some(span));
         !self.is_full() && !reported && !self.unread.contains(name) && !self.library.unloadable.contains(name)
     }
@@ -182,8 +182,8 @@ impl<'a> Checker<'a> {
         self.frame.guarded = true;
         self.frame.excused |= self.frame.caller.is_some();
         self.work += self.frame.locals.len();
-        if !self.is_tired() {
-            self.frame.locals.values_mut().for_each(|shape| shape.reach.doubt());
+        if !self.is_over_budget() {
+            self.frame.locals.values_mut().for_each(|inferred| inferred.possible.doubt());
         }
     }
 }

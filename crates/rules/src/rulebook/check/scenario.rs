@@ -1,7 +1,7 @@
 //! Checks one value that was written outside any rulebook: in a scenario, a flag or a form.
 
 use super::Checker;
-use super::shape::{Kind, Shape};
+use super::inferred::{Inferred, Type};
 use crate::language::{Diagnostic, Diagnostics, Severity, syntax};
 use crate::quantity::Dimension;
 use crate::rulebook::tree::{Expr, ExprKind};
@@ -32,26 +32,26 @@ impl Library {
 
 impl<'a> Checker<'a> {
     fn amount(&mut self, value: &'a Expr, wanted: Dimension) {
-        let shape = self.value(value);
-        match shape.kind {
-            Kind::Number(found) if found != wanted => {
+        let inferred = self.value(value);
+        match inferred.kind {
+            Type::Number(found) if found != wanted => {
                 self.report(Diagnostic::wrong_unit(value.span.text(), found, wanted).or_at(&value.span));
             }
-            _ => drop(self.need(&shape, &value.span, Some(wanted))),
+            _ => drop(self.need(&inferred, &value.span, Some(wanted))),
         }
     }
 }
 
 /// The cure for a goal that only names an amount. A stock or a tally is a goal, since it asks whether there is any.
-pub fn not_a_goal(value: &Expr, shape: &Shape) -> Option<String> {
+pub fn not_a_goal(value: &Expr, inferred: &Inferred) -> Option<String> {
     let text = value.span.text();
-    Some(match (&value.kind, &shape.kind) {
+    Some(match (&value.kind, &inferred.kind) {
         (ExprKind::Possession(_), _) => return None,
         (ExprKind::Gold, _) => "compare it with an amount, like `gold >= 1000 gp`".into(),
         (ExprKind::Elapsed, _) => "compare it with a time, like `elapsed >= 4 weeks`".into(),
-        (_, Kind::Number(Dimension::MONEY)) => format!("say what has to reach it, like `gold >= {text}`"),
-        (_, Kind::Number(Dimension::TIME)) => format!("say what has to reach it, like `elapsed >= {text}`"),
-        (_, Kind::List(_) | Kind::Table(_) | Kind::Row(_)) => "compare one value from it with something".into(),
+        (_, Type::Number(Dimension::MONEY)) => format!("say what has to reach it, like `gold >= {text}`"),
+        (_, Type::Number(Dimension::TIME)) => format!("say what has to reach it, like `elapsed >= {text}`"),
+        (_, Type::List(_) | Type::Table(_) | Type::Row(_)) => "compare one value from it with something".into(),
         _ => return None,
     })
 }

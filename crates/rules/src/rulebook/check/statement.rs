@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::shape::{Kind, Shape};
+use super::inferred::{Inferred, Type};
 use super::{Checker, place};
 use crate::language::syntax::{Operator, Scaled};
 use crate::language::{Diagnostic, Span};
@@ -24,13 +24,13 @@ impl<'a> Checker<'a> {
         match &statement.kind {
             StatementKind::Assign { target, operator, value } => self.assign(target, *operator, value, span),
             StatementKind::Spend { time, cost, every, .. } => {
-                self.effects.time += usize::from(!self.time(time).is_zero());
+                self.counts.time += usize::from(!self.time(time).is_zero());
                 cost.iter().for_each(|cost| self.money(cost));
                 if let Some((period, body)) = every {
                     self.time(period);
                     self.looped(body, None);
                     // A `break` here leaves the loop around the stretch.
-                    self.effects.breaks +=
+                    self.counts.breaks +=
                         statements_in(body).filter(|line| matches!(line.kind, StatementKind::Break)).count();
                 }
             }
@@ -41,15 +41,15 @@ impl<'a> Checker<'a> {
             }
             StatementKind::Gain { amount, what } => self.counted(amount.as_ref(), what, Some("earn")),
             StatementKind::Use { amount, what } => {
-                self.effects.stops += 1;
+                self.counts.stops += 1;
                 self.counted(amount.as_ref(), what, Some("pay"));
             }
             StatementKind::Learn { what, .. } => {
-                self.effects.changes += 1;
+                self.counts.changes += 1;
                 self.value(what);
             }
             StatementKind::Requires { condition, reason } => {
-                self.effects.stops += 1;
+                self.counts.stops += 1;
                 self.condition(condition);
                 self.guard();
                 self.list(reason.iter().flat_map(|(_, quoted)| quoted));
@@ -81,13 +81,13 @@ impl<'a> Checker<'a> {
                 self.frame.locals.insert(item, kind.item().into());
                 self.looped(body, None);
             }
-            StatementKind::Break => self.effects.breaks += 1,
-            StatementKind::Stop => self.effects.stops += 1,
+            StatementKind::Break => self.counts.breaks += 1,
+            StatementKind::Stop => self.counts.stops += 1,
             StatementKind::Return(value) => {
-                let shape = value.as_ref().map(|value| self.value(value)).unwrap_or_default();
-                self.effects.breaks += 1;
+                let inferred = value.as_ref().map(|value| self.value(value)).unwrap_or_default();
+                self.counts.breaks += 1;
                 self.frame.returns =
-                    Some(self.frame.returns.as_ref().map_or(shape.clone(), |earlier| earlier.either(&shape)));
+                    Some(self.frame.returns.as_ref().map_or(inferred.clone(), |earlier| earlier.either(&inferred)));
             }
             StatementKind::Do { activity, at, options } => self.attempt(*activity, at, options),
             StatementKind::Call(call) => drop(self.value(call)),
@@ -99,26 +99,26 @@ impl<'a> Checker<'a> {
     }
 
     fn money(&mut self, amount: &'a Expr) {
-        self.effects.changes += 1;
+        self.counts.changes += 1;
         self.number(amount, Dimension::MONEY);
     }
 
-    fn time(&mut self, time: &'a Expr) -> Shape<'a> {
-        let shape = self.number(time, Dimension::TIME);
-        if shape.reach.numbers().is_some_and(|numbers| numbers.sure && numbers.list[0] < Number::ZERO) {
+    fn time(&mut self, time: &'a Expr) -> Inferred<'a> {
+        let inferred = self.number(time, Dimension::TIME);
+        if inferred.possible.numbers().is_some_and(|numbers| numbers.sure && numbers.list[0] < Number::ZERO) {
             self.mistake(&time.span, "this time can be less than none".into(), "keep it at 0 or more, with `max`");
         }
-        shape
+        inferred
     }
 
     /// `for_money` is the statement that does the same to the purse.
     fn counted(&mut self, amount: Option<&'a Expr>, what: &'a Expr, for_money: Option<&str>) {
-        self.effects.changes += 1;
+        self.counts.changes += 1;
         amount.into_iter().for_each(|amount| drop(self.number(amount, None)));
-        if let kind @ (Kind::Number(_) | Kind::Row(_)) = self.value(what).kind {
+        if let kind @ (Type::Number(_) | Type::Row(_)) = self.value(what).kind {
             let message = format!("this is {}, but the name of what is counted is needed", kind.noun());
             let help = match (kind, for_money) {
-                (Kind::Number(Dimension::MONEY), Some(verb)) => format!("write `{verb} {}`", what.span.text()),
+                (Type::Number(Dimension::MONEY), Some(verb)) => format!("write `{verb} {}`", what.span.text()),
                 _ => "write it like `tally 2 of answer`, and not with a variable's name".into(),
             };
             self.mistake(&what.span, message, help);
@@ -131,24 +131,24 @@ impl<'a> Checker<'a> {
             Scaled::Spend | Scaled::Wait => Some(Dimension::TIME),
             Scaled::Gain => None,
         };
-        self.with_it(dimension.map_or(Kind::Unknown, Kind::Number).into(), |checker| checker.number(value, dimension));
+        self.with_it(dimension.map_or(Type::Unknown, Type::Number).into(), |checker| checker.number(value, dimension));
     }
 
     fn assign(&mut self, target: &'a Expr, operator: Option<Operator>, value: &'a Expr, span: &Span) {
-        let mut shape = self.value(value);
-        self.effects.changes += usize::from(target.variable().is_none());
+        let mut inferred = self.value(value);
+        self.counts.changes += usize::from(target.variable().is_none());
         let old = match &target.kind {
             ExprKind::Variable(name, _) => self.frame.locals.get(&**name).cloned().unwrap_or_default(),
             _ => self.value(target),
         };
         if let Some(operator) = operator {
-            shape = self.arithmetic(operator, [(old, &target.span), (shape, &value.span)], span);
+            inferred = self.arithmetic(operator, [(old, &target.span), (inferred, &value.span)], span);
         }
         match &target.kind {
-            ExprKind::Variable(name, _) => drop(self.frame.locals.insert(name, shape)),
+            ExprKind::Variable(name, _) => drop(self.frame.locals.insert(name, inferred)),
             // The lines after it are not blamed for reading it.
             ExprKind::Mistake(mistake) if let Some(name) = &mistake.missing => {
-                drop(self.frame.locals.insert(name, shape))
+                drop(self.frame.locals.insert(name, inferred))
             }
             _ => {}
         }
@@ -157,16 +157,16 @@ impl<'a> Checker<'a> {
     /// Afterwards, a variable has what any of the branches left in it.
     fn branches(&mut self, bodies: impl Iterator<Item = &'a Block>) {
         self.guard();
-        if self.is_tired() {
+        if self.is_over_budget() {
             return bodies.for_each(|body| self.block(body));
         }
         let before = self.frame.locals.clone();
-        let mut after: IndexMap<&str, Shape> = IndexMap::new();
+        let mut after: IndexMap<&str, Inferred> = IndexMap::new();
         for body in bodies {
             self.block(body);
-            self.work += before.values().map(|shape| shape.reach.len()).sum::<usize>();
-            for (name, shape) in std::mem::replace(&mut self.frame.locals, before.clone()) {
-                after.entry(name).and_modify(|known| *known = known.either(&shape)).or_insert(shape);
+            self.work += before.values().map(|inferred| inferred.possible.len()).sum::<usize>();
+            for (name, inferred) in std::mem::replace(&mut self.frame.locals, before.clone()) {
+                after.entry(name).and_modify(|known| *known = known.either(&inferred)).or_insert(inferred);
             }
         }
         self.frame.locals.extend(after);

@@ -11,7 +11,7 @@ const MOST_NUMBERS: usize = 1000;
 const MOST_PAIRS: usize = 10_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Reach {
+pub enum Possible {
     #[default]
     Unknown,
     Among(Numbers),
@@ -37,7 +37,7 @@ pub struct Numbers {
     pub held: bool,
 }
 
-impl Reach {
+impl Possible {
     pub fn among(numbers: impl IntoIterator<Item = Number>, sure: bool) -> Self {
         let mut list: Vec<Number> = numbers.into_iter().collect();
         list.sort_unstable();
@@ -58,7 +58,8 @@ impl Reach {
     }
 
     pub fn of_dice(dice: &Dice, count: &Self, sides: Option<&Self>, kept: Option<&Self>) -> Option<Self> {
-        let whole = |reach: &Self| reach.fixed()?.to_whole().filter(|size| (1..=MOST_NUMBERS as i64).contains(size));
+        let whole =
+            |possible: &Self| possible.fixed()?.to_whole().filter(|size| (1..=MOST_NUMBERS as i64).contains(size));
         let count = whole(count)?;
         let count = match dice.keep {
             None => count,
@@ -139,8 +140,8 @@ impl Reach {
 }
 
 impl Numbers {
-    fn merged(&self, other: &Self, mut result: Reach) -> Reach {
-        if let Reach::Among(numbers) = &mut result {
+    fn merged(&self, other: &Self, mut result: Possible) -> Possible {
+        if let Possible::Among(numbers) = &mut result {
             (numbers.complete, numbers.held) = (self.complete && other.complete, self.held || other.held);
         }
         result

@@ -1,19 +1,19 @@
 //! What can be told about a value before it is worked out.
 
 use super::Checker;
-use super::reach::Reach;
+use super::possible::Possible;
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::Table;
 
 #[derive(Clone, Debug, Default)]
-pub struct Shape<'a> {
-    pub kind: Kind<'a>,
-    pub reach: Reach,
+pub struct Inferred<'a> {
+    pub kind: Type<'a>,
+    pub possible: Possible,
 }
 
 #[derive(Clone, Debug, Default)]
-pub enum Kind<'a> {
+pub enum Type<'a> {
     #[default]
     Unknown,
     /// `none` or a plain 0, which go with anything.
@@ -30,46 +30,46 @@ pub enum Kind<'a> {
     Mixed(Vec<(Self, &'a Span)>),
 }
 
-impl<'a> From<Kind<'a>> for Shape<'a> {
-    fn from(kind: Kind<'a>) -> Self {
-        Self { kind, reach: Reach::Unknown }
+impl<'a> From<Type<'a>> for Inferred<'a> {
+    fn from(kind: Type<'a>) -> Self {
+        Self { kind, possible: Possible::Unknown }
     }
 }
 
-impl Shape<'_> {
+impl Inferred<'_> {
     pub fn of(amount: &Amount) -> Self {
         let blank = amount.dimension == Dimension::PLAIN && amount.number.is_zero();
-        let kind = if blank { Kind::Blank } else { Kind::Number(amount.dimension) };
-        Self { kind, reach: Reach::among([amount.number.clone()], true) }
+        let kind = if blank { Type::Blank } else { Type::Number(amount.dimension) };
+        Self { kind, possible: Possible::among([amount.number.clone()], true) }
     }
 
-    pub fn plain(reach: Reach) -> Self {
-        Self { kind: Kind::Number(Dimension::PLAIN), reach }
+    pub fn plain(possible: Possible) -> Self {
+        Self { kind: Type::Number(Dimension::PLAIN), possible }
     }
 
     pub fn either(&self, other: &Self) -> Self {
-        Self { kind: self.kind.either(&other.kind), reach: self.reach.either(&other.reach) }
+        Self { kind: self.kind.either(&other.kind), possible: self.possible.either(&other.possible) }
     }
 
     /// Only a starting point, which a scenario or a later pass of a loop can change.
     pub fn changeable(mut self) -> Self {
         self.kind = match self.kind {
-            Kind::Blank | Kind::List(_) => Kind::Unknown,
-            Kind::Name(_) => Kind::Name(None),
+            Type::Blank | Type::List(_) => Type::Unknown,
+            Type::Name(_) => Type::Name(None),
             other => other,
         };
-        if let Reach::Among(numbers) = &mut self.reach {
+        if let Possible::Among(numbers) = &mut self.possible {
             numbers.complete = false;
         }
         self
     }
 
     pub fn is_zero(&self) -> bool {
-        self.reach.fixed().is_some_and(Number::is_zero)
+        self.possible.fixed().is_some_and(Number::is_zero)
     }
 }
 
-impl Kind<'_> {
+impl Type<'_> {
     pub fn either(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Blank, Self::Name(_)) | (Self::Name(_), Self::Blank) => Self::Name(None),
@@ -141,9 +141,9 @@ impl Kind<'_> {
 
 impl<'a> Checker<'a> {
     /// Reports a value that is not a number, or not of the `wanted` dimension. Gives whether it will do.
-    pub(super) fn need(&mut self, shape: &Shape<'a>, span: &Span, wanted: Option<Dimension>) -> bool {
+    pub(super) fn need(&mut self, inferred: &Inferred<'a>, span: &Span, wanted: Option<Dimension>) -> bool {
         let noun = wanted.map_or("a number", Dimension::noun);
-        if let Kind::Mixed(cells) = &shape.kind {
+        if let Type::Mixed(cells) = &inferred.kind {
             for (kind, cell) in cells.iter().filter(|(kind, _)| kind.is_not(wanted)) {
                 let message =
                     format!("this cell is {}, but the rule on line {} needs {noun}", kind.noun(), span.line());
@@ -151,11 +151,11 @@ impl<'a> Checker<'a> {
                 self.report(Diagnostic::at(cell, message).help(help).warning());
             }
         }
-        let wrong = shape.kind.is_not(wanted);
+        let wrong = inferred.kind.is_not(wanted);
         if wrong && !self.is_full() && !self.frame.excused {
-            let own = if let Kind::Name(Some(name)) = &shape.kind { self.name_as_number(name) } else { None };
-            let help = own.unwrap_or_else(|| shape.kind.cure(wanted).into());
-            self.mistake(span, format!("this is {}, but {noun} is needed", shape.kind.noun()), help);
+            let own = if let Type::Name(Some(name)) = &inferred.kind { self.name_as_number(name) } else { None };
+            let help = own.unwrap_or_else(|| inferred.kind.cure(wanted).into());
+            self.mistake(span, format!("this is {}, but {noun} is needed", inferred.kind.noun()), help);
         }
         !wrong
     }
