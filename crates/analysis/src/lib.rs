@@ -14,7 +14,6 @@ pub mod parameter;
 pub mod pick;
 pub mod plausible;
 mod precision;
-pub mod reach;
 pub mod request;
 pub mod review;
 pub mod run;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::reach::Reach;
 use downtime_engine::Line;
 use downtime_rules::language::syntax::{
     Activity, Choices, Expr, ExprKind, OptionDeclaration, PossessionKind, Ruling, StatementKind, TallyKind,
@@ -200,6 +199,6 @@ pub fn rulings_read<'a>(
     book: &'a Rulebook,
     activity: &'a Activity,
 ) -> Vec<(&'a Rulebook, &'a Arc<Ruling>)> {
-    let reach = Reach::of(library, book, activity);
-    reach.words().filter_map(|(book, name)| Some((book, book.rulings.get(name)?))).collect()
+    let rulings = library.effects(book, activity).rulings.into_iter();
+    rulings.map(|id| (&**library.book(id), &library.book(id).rulings[&library.ruling(id).name.name])).collect()
 }

@@ -9,7 +9,7 @@ use crate::sketch::Sketch;
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{FAR, FAR_IN_DAYS, FAR_IN_GP};
 use crate::variant::Variant;
-use downtime_rules::language::syntax::StatementKind;
+use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::Character;
 
 /// The outcomes that this activity is the rulebook's way to.
@@ -38,7 +38,7 @@ pub(super) fn project(survey: &Survey, comparison: &Comparison) -> Option<Findin
     let unnamed = |route: &Route| route.run.variant.rebased(|case| case.character.name = Character::UNNAMED.into());
     let evidence = survey.runner.run_all(&routes.map(unnamed));
     let size = (evidence[0].get(&metric)?.mean / evidence[1].get(&metric)?.mean).ln().abs();
-    let line = survey.pursuit.line(|kind| matches!(kind, StatementKind::Spend { .. }));
+    let line = survey.pursuit.line(&Deed::PassTime);
     let fault = Fault::FarProject { outcome: outcome.label.clone(), metric };
     Some(Finding::new(fault, Severity::Notable, line, evidence, size))
 }

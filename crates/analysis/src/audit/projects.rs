@@ -14,7 +14,9 @@ use crate::sketch::{Attribute, whole};
 use crate::thresholds::{RISKY_FOR_A_MASTER, RISKY_FOR_THE_CAPABLE, RISKY_IF_REPEATED, SKILL_HELPS};
 use crate::variant::Variant;
 use downtime_engine::{Line, TallyFigures, parallel};
-use downtime_rules::language::syntax::{ExprKind, StatementKind, TallyKind};
+use downtime_rules::language::Name;
+use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::rulebook::Deed;
 
 fn is_in_a_rulebook(survey: &Survey, line: &Line) -> bool {
     survey.usual().library().books().any(|book| book.span.source.name == line.file)
@@ -42,7 +44,7 @@ pub(super) fn never_finishes(survey: &Survey, routes: &[(&Outcome, &Route)], all
     let mut lines = IndexSet::new();
     let stuck = runs.iter().filter(|run| run.busy().is_some() && run.completed().is_none()).filter_map(|run| {
         let line = run.result()?.never_finishes.clone().filter(|line| is_in_a_rulebook(survey, line));
-        let line = line.unwrap_or_else(|| survey.pursuit.line(|kind| matches!(kind, StatementKind::While { .. })));
+        let line = line.unwrap_or_else(|| survey.pursuit.line(&Deed::Loop));
         let outcome = routes.iter().find(|(_, route)| route.way.options == run.variant.steps[0].options);
         lines.insert(line.clone()).then(|| blocked(survey, run, outcome.map(|(it, _)| it.label.clone()), line))?
     });
@@ -73,8 +75,7 @@ fn never_starts(survey: &Survey, runs: &[Tried], all: &[Pursuit]) -> Option<Find
     let pursuit = survey.pursuit;
     let has_excuse = pursuit.follows_from(all) || pursuit.activity.options.iter().any(|option| option.given);
     let is_barred = survey.ordinary.ineligible().is_some() && runs.iter().all(|run| run.figures().is_none());
-    let (line, evidence) =
-        (pursuit.line(|kind| matches!(kind, StatementKind::Requires { .. })), survey.ordinary.clone());
+    let (line, evidence) = (pursuit.line(&Deed::Require), survey.ordinary.clone());
     (is_barred && !has_excuse).then(|| Finding::new(Fault::NeverStarts, Severity::Notable, line, vec![evidence], 0.0))
 }
 
@@ -109,9 +110,7 @@ pub(super) fn failure_risk(survey: &Survey) -> Option<Finding> {
     // The finding quotes the chance, so it is worth solving.
     let solver = Runner::new(Settings { approach: Approach::Solve, ..survey.runner.settings }, survey.runner.watch);
     let run = solver.run(&run.variant).checked().unwrap_or(run);
-    let line = survey.pursuit.line(|kind| {
-        matches!(kind, StatementKind::Tally { what, .. } if matches!(&what.kind, ExprKind::Word(it) if **it == *tally))
-    });
+    let line = survey.pursuit.line(&Deed::Tally(Name::new(&tally)));
     let severity = if run.variant.steps == usual.steps || !skill_helps { Severity::Notable } else { Severity::Minor };
     let size = chance(&run)?;
     Some(Finding::new(Fault::FailureRisk { tally, skill_helps }, severity, line, vec![run], size))

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use crate::reach::Reach;
 use crate::sketch::{LEVEL, whole};
 use crate::variant::Action;
 use crate::yardsticks::Yardsticks;
 use downtime_engine::Line;
 use downtime_rules::language::Name;
-use downtime_rules::language::syntax::{Activity, Choices, Expr, ExprKind, Operator, PossessionKind, StatementKind};
-use downtime_rules::rulebook::{Library, Rulebook};
+use downtime_rules::language::syntax::{Activity, Choices, PossessionKind};
+use downtime_rules::rulebook::{Deed, Effects, Input, Library, Rulebook};
 
 const MOST_CHAINS: usize = 24;
 pub const LONGEST_CHAIN: usize = 4;
@@ -23,13 +22,9 @@ pub struct Pursuit<'a> {
     library: &'a Library,
     pub book: &'a Rulebook,
     pub activity: &'a Activity,
-    reach: Reach<'a>,
+    effects: Effects,
     /// How it is done unless a search says otherwise.
     pub usual: Action,
-    /// The stock that it adds to or sets.
-    gives: IndexSet<&'a Name>,
-    /// The stock that it uses up or sets.
-    takes: IndexSet<&'a Name>,
 }
 
 /// The parts of a character that an activity may read.
@@ -50,30 +45,8 @@ impl<'a> Pursuit<'a> {
     }
 
     pub fn new(library: &'a Library, book: &'a Rulebook, activity: &'a Activity) -> Self {
-        let reach = Reach::of(library, book, activity);
-        let is_stock = |name: &&Name| {
-            library.books().any(|book| book.possessions.get(*name).is_some_and(|it| it.kind == PossessionKind::Stock))
-        };
-        let named = |what: &'a Expr| -> Vec<&'a Name> {
-            let family = if let ExprKind::Index(family, _) = &what.kind { family } else { what };
-            match &family.kind {
-                ExprKind::Word(name) | ExprKind::Label(name) if is_stock(&name) => vec![name],
-                _ => reach.names().into_iter().filter(is_stock).collect(),
-            }
-        };
-        let (mut gives, mut takes) = (IndexSet::new(), IndexSet::new());
-        for statement in &reach.statements {
-            match &statement.kind {
-                StatementKind::Gain { what, .. } => gives.extend(named(what)),
-                StatementKind::Use { what, .. } => takes.extend(named(what)),
-                StatementKind::Assign { target, operator, .. } if is_stock(&&target.name) => {
-                    gives.extend((*operator != Some(Operator::Subtract)).then_some(&target.name));
-                    takes.extend((*operator != Some(Operator::Add)).then_some(&target.name));
-                }
-                _ => {}
-            }
-        }
-        Self { library, book, activity, usual: Action::new(&book.name, &activity.name.name), reach, gives, takes }
+        let usual = Action::new(&book.name, &activity.name.name);
+        Self { library, book, activity, usual, effects: library.effects(book, activity) }
     }
 
     pub fn name(&self) -> &'a Name {
@@ -85,52 +58,45 @@ impl<'a> Pursuit<'a> {
     }
 
     pub fn earns(&self) -> bool {
-        self.has(|kind| matches!(kind, StatementKind::Earn(_)))
+        self.effects.does(&Deed::Earn)
     }
 
     /// Whether its rules ever take gold or goods.
     pub fn has_costs(&self) -> bool {
-        self.has(|kind| {
-            matches!(
-                kind,
-                StatementKind::Pay(_) | StatementKind::Use { .. } | StatementKind::Spend { cost: Some(_), .. }
-            )
-        })
+        self.effects.does(&Deed::Pay)
     }
 
     /// Whether it makes or uses several things at once.
     pub fn has_batches(&self) -> bool {
-        self.has(|kind| {
-            matches!(kind, StatementKind::Gain { amount: Some(_), .. } | StatementKind::Use { amount: Some(_), .. })
-        })
+        self.effects.does(&Deed::Batch)
     }
 
     /// Whether a flat bonus on every check changes it.
     pub fn makes_checks(&self) -> bool {
-        self.reach.reads("flat_bonus")
+        self.effects.reads(&Input::FlatBonus)
     }
 
     pub fn reads_purse(&self) -> bool {
-        self.reach.reads("gold")
+        self.effects.reads(&Input::Purse)
     }
 
     /// Whether it reads a tally, or something that another activity gives.
     pub fn follows_from(&self, all: &[Self]) -> bool {
-        let is_given = |name| all.iter().any(|other| other.usual != self.usual && other.gives.contains(name));
-        self.reach.words().any(|(_, name)| is_given(name) || self.book.tallies.contains_key(name))
+        let mut given = all.iter().filter(|other| other.usual != self.usual).flat_map(|other| &other.effects.gives);
+        self.effects.reads(&Input::Tally) || given.any(|stock| self.reads(stock) || self.effects.takes.contains(stock))
     }
 
-    fn has(&self, wanted: impl Fn(&StatementKind) -> bool) -> bool {
-        self.reach.first(wanted).is_some()
+    fn reads(&self, stock: &Name) -> bool {
+        self.effects.reads(&Input::Possession(stock.clone()))
     }
 
-    /// The first such statement, or else the activity's own line.
-    pub fn line(&self, wanted: impl Fn(&StatementKind) -> bool) -> Line {
-        Line::from(self.reach.first(wanted).map_or(&self.activity.name.span, |found| &found.span))
+    /// The first statement that does this, or else the activity's own line.
+    pub fn line(&self, deed: &Deed) -> Line {
+        Line::from(self.effects.first(deed).unwrap_or(&self.activity.name.span))
     }
 
     pub fn earning_line(&self) -> Line {
-        self.line(|kind| matches!(kind, StatementKind::Earn(_)))
+        self.line(&Deed::Earn)
     }
 
     /// Whether a number is the basics' own, and so one that stock characters have.
@@ -140,13 +106,12 @@ impl<'a> Pursuit<'a> {
     }
 
     pub fn needs(&self) -> Needs {
-        let (book, names, ceilings) = (self.book, self.reach.names(), Yardsticks(self.library).ceilings());
-        let skills: Vec<Name> = names.iter().copied().filter(|name| book.skills.contains_key(*name)).cloned().collect();
-        let lists = names.iter().filter_map(|name| book.skill_lists.get(*name));
-        let listed_skills: Vec<Name> = lists.flatten().cloned().collect();
+        let (book, names, ceilings) = (self.book, &self.effects.names, Yardsticks(self.library).ceilings());
+        let skills: Vec<Name> = names.iter().filter(|name| book.skills.contains_key(*name)).cloned().collect();
+        let listed_skills: Vec<Name> = self.effects.listed_skills.iter().cloned().collect();
         let used = if skills.is_empty() { &listed_skills[..listed_skills.len().min(1)] } else { &skills[..] };
         let behind_skills = used.iter().filter_map(|skill| book.skills.get(skill)?.as_ref());
-        let held = (names.iter().copied().chain(behind_skills))
+        let held = (names.iter().chain(behind_skills))
             .filter_map(|name| book.possessions.get(name).or_else(|| book.ability(name)));
         let (mut traits, mut numbers) = (IndexSet::new(), IndexSet::new());
         for found in held {
@@ -173,45 +138,42 @@ impl<'a> Pursuit<'a> {
     }
 
     fn teaches(&self) -> bool {
-        self.has(|kind| matches!(kind, StatementKind::Learn { .. }))
+        self.effects.does(&Deed::Learn)
     }
 
     /// Whether none of its time is work, so that it can run beside another activity.
     pub fn runs_itself(&self) -> bool {
-        !self.has(|kind| matches!(kind, StatementKind::Spend { worked: true, .. }))
-            && self.has(|kind| matches!(kind, StatementKind::Spend { .. }))
+        !self.effects.does(&Deed::Work) && self.effects.does(&Deed::PassTime)
     }
 
     /// The shortest run that shows its weekly rate: one attempt, unless an attempt can change the next.
     pub fn steady(&self) -> Action {
-        let lasting = |kind: &StatementKind| match kind {
-            StatementKind::Assign { target, .. } => self.book.possessions.contains_key(&target.name),
-            kind => matches!(kind, StatementKind::Gain { .. }),
-        };
-        let remembers = self.has(lasting) || self.teaches() || self.reads_purse() || self.reach.reads("elapsed");
+        let remembers =
+            self.effects.does(&Deed::Keep) || self.teaches() || self.reads_purse() || self.effects.reads(&Input::Clock);
         if remembers && self.is_income() { self.usual.clone() } else { self.usual.once() }
     }
 
     /// Whether it gives something that `other` reads and does not use up, such as a tool or a shop.
     pub fn equips(&self, other: &Self) -> bool {
-        let only_reads =
-            |stock: &Name| other.reach.reads(stock) && !other.takes.contains(stock) && !other.gives.contains(stock);
-        self.gives.iter().any(|stock| only_reads(stock))
+        let only_reads = |stock: &Name| {
+            other.reads(stock) && !other.effects.takes.contains(stock) && !other.effects.gives.contains(stock)
+        };
+        self.effects.gives.iter().any(only_reads)
     }
 
     pub fn teaches_for(&self, other: &Self) -> bool {
-        self.usual != other.usual && self.teaches() && other.reach.reads("training")
+        self.usual != other.usual && self.teaches() && other.effects.reads(&Input::Training)
     }
 
     /// What it adds to and never takes from.
-    pub fn gathers(&self) -> impl Iterator<Item = &'a Name> {
-        self.gives.difference(&self.takes).copied()
+    pub fn gathers(&self) -> impl Iterator<Item = &Name> {
+        self.effects.gives.difference(&self.effects.takes)
     }
 
     /// A stock that both of them raise and lower is only a record that they share, such as a clock.
     fn supplies(&self, other: &Self) -> bool {
-        let is_record = |stock: &Name| self.takes.contains(stock) && other.gives.contains(stock);
-        self.gives.intersection(&other.takes).any(|stock| !is_record(stock))
+        let is_record = |stock: &Name| self.effects.takes.contains(stock) && other.effects.gives.contains(stock);
+        self.effects.gives.intersection(&other.effects.takes).any(|stock| !is_record(stock))
     }
 }
 

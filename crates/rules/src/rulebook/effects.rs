@@ -11,6 +11,8 @@ use crate::language::{Function, Name, Span};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Deed {
     Earn,
+    /// Gives up gold or stock.
+    Pay,
     /// `spend` or `wait`.
     PassTime,
     /// `spend`.
@@ -35,6 +37,7 @@ pub enum Input {
     Clock,
     Training,
     FlatBonus,
+    Tally,
     Possession(Name),
 }
 
@@ -74,6 +77,7 @@ enum Declaration {
     Activity(Id),
     Procedure(Id),
     Formula(Id),
+    Ruling(Id),
     Table(Id),
 }
 
@@ -139,6 +143,10 @@ impl Summary<'_> {
                 self.value(&library.formula(id).body);
                 self.values(library.formula(id).parameters.iter().flat_map(|(_, default)| default));
             }
+            Declaration::Ruling(id) => {
+                self.effects.rulings.insert(id);
+                self.value(&library.ruling(id).default);
+            }
             Declaration::Table(id) => {
                 self.in_cells.extend(library.table(id).rows.iter().flatten().filter_map(|cell| cell.key.name.clone()));
             }
@@ -167,11 +175,13 @@ impl Summary<'_> {
             StatementKind::Spend { time, cost, worked, every } => {
                 deeds.push(Deed::PassTime);
                 deeds.extend(worked.then_some(Deed::Work));
+                deeds.extend(cost.as_ref().map(|_| Deed::Pay));
                 std::iter::once(time).chain(cost).chain(every.iter().map(|(period, _)| period)).collect()
             }
             StatementKind::Gain { amount, what } | StatementKind::Use { amount, what } => {
                 let gains = matches!(kind, StatementKind::Gain { .. });
-                deeds.extend(gains.then_some(Deed::Keep).into_iter().chain(amount.as_ref().map(|_| Deed::Batch)));
+                deeds.push(if gains { Deed::Keep } else { Deed::Pay });
+                deeds.extend(amount.as_ref().map(|_| Deed::Batch));
                 match &what.kind {
                     ExprKind::Label(name) | ExprKind::Member(_, name, _) => self.moves(name, gains, !gains),
                     _ if gains => self.gives_any = true,
@@ -184,10 +194,14 @@ impl Summary<'_> {
                     ExprKind::Label(name) | ExprKind::Member(_, name, _) => Deed::Tally(name.clone()),
                     _ => Deed::TallyAny,
                 });
-                amount.iter().chain([what]).collect()
+                // Counting one of a family does not read it.
+                amount
+                    .iter()
+                    .chain(if let ExprKind::Member(_, _, key) = &what.kind { [&**key] } else { [what] })
+                    .collect()
             }
-            StatementKind::Earn(value) => {
-                deeds.push(Deed::Earn);
+            StatementKind::Earn(value) | StatementKind::Pay(value) => {
+                deeds.push(if matches!(kind, StatementKind::Earn(_)) { Deed::Earn } else { Deed::Pay });
                 vec![value]
             }
             StatementKind::Learn { what, .. } => {
@@ -202,8 +216,7 @@ impl Summary<'_> {
                 deeds.push(Deed::Loop);
                 vec![condition]
             }
-            StatementKind::Pay(value)
-            | StatementKind::Call(value)
+            StatementKind::Call(value)
             | StatementKind::Reroll { kept: value, .. }
             | StatementKind::If { condition: value, .. }
             | StatementKind::Repeat { times: value, .. } => vec![value],
@@ -255,7 +268,8 @@ impl Summary<'_> {
         match &value.kind {
             ExprKind::Label(name) => _ = effects.names.insert(name.clone()),
             ExprKind::SkillList(skills) => effects.listed_skills.extend(skills.iter().cloned()),
-            ExprKind::Ruling(id) => _ = effects.rulings.insert(*id),
+            ExprKind::Ruling(id) => _ = reached.insert(Declaration::Ruling(*id)),
+            ExprKind::Tally(_) | ExprKind::Member(Family::Tallies, ..) => _ = effects.inputs.insert(Input::Tally),
             ExprKind::Gold => _ = effects.inputs.insert(Input::Purse),
             ExprKind::Elapsed => _ = effects.inputs.insert(Input::Clock),
             ExprKind::Function(Function::Training, _) => _ = effects.inputs.insert(Input::Training),

@@ -2,7 +2,7 @@
 
 use downtime_rules::language::syntax::{Expr, ExprKind, Pattern, StatementKind};
 use downtime_rules::language::{Name, Span, parse_expression};
-use downtime_rules::rulebook::{Library, Rulebook};
+use downtime_rules::rulebook::{Deed, Input, Library, Rulebook};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -150,4 +150,19 @@ proptest! {
     ) {
         assert_loads_or_explains(format!("# T\n|a|b|\n|-|-|\n|{rows}\n\n~~~downtime\ndefine x = t[d6].b\n~~~"));
     }
+}
+
+#[test]
+fn an_activitys_effects_include_those_of_all_that_it_calls() {
+    let rules = "stock ore\nstock bar\nruling base = 1 gp\nruling fee = 2 * base\nprocedure smelt(level)\n  use level of ore\n  \
+                 gain bar\nactivity hire: pay fee\nactivity forge\n  smelt(2)\n  do hire";
+    let library = load(&[("a.md", rules)]);
+    let book = library.get("a").unwrap();
+    let effects = library.effects(book, &book.activities["forge"]);
+    assert_eq!(format!("{:?} {:?}", effects.takes, effects.gives), "{ore} {bar}");
+    let rulings: Vec<&str> = effects.rulings.iter().map(|id| &*library.ruling(*id).name.name).collect();
+    assert_eq!(rulings, ["fee", "base"]);
+    assert_eq!(effects.first(&Deed::Batch).unwrap().text(), "use level of ore");
+    // The parameter is not the character's level.
+    assert!(!effects.reads(&Input::Possession(Name::new("level"))) && !effects.does(&Deed::Earn));
 }
