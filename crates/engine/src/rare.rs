@@ -47,6 +47,8 @@ impl Model {
             Err(_) => None,
         };
         let Some(truth) = truth else { return sample };
+        // An attempt that no trial began may still be the one that pays.
+        sample.cuts = if sample.cuts.is_empty() { truth.cuts } else { sample.cuts };
         let mut is_misleading = false;
         for ((column, found), truth) in self.columns.iter().zip(&mut sample.found).zip(&truth.found) {
             let (Some(found), Some(truth)) = (found, truth) else { continue };
@@ -77,7 +79,7 @@ impl Model {
         for ((column, found), scouted) in self.columns.iter().zip(&mut sample.found).zip(scouted) {
             let Some(found) = found.as_mut() else { continue };
             let measure = &found.measure;
-            match self.largest_unseen_step(column, trials).filter(|_| has_dice) {
+            match self.largest_unseen_step(column, measure.max, trials).filter(|_| has_dice) {
                 None if measure.min == measure.max => found.bounds = Some((measure.min, measure.max)),
                 _ if column.is_partial() || column.quantity == Quantity::Finished => {}
                 step => {
@@ -94,7 +96,8 @@ impl Model {
     }
 
     /// How far one step that no trial took could move a column's mean. `None` if no step moves it at all.
-    fn largest_unseen_step(&self, column: &Column, trials: u64) -> Option<f64> {
+    /// `most` is the column's largest value in the sample.
+    fn largest_unseen_step(&self, column: &Column, most: f64, trials: u64) -> Option<f64> {
         let (program, unseen) = (&self.lowered.program, unseen_chance(trials));
         let is_time = matches!(column.quantity, Quantity::Days | Quantity::Finished | Quantity::TimeToFinish);
         if is_time && !self.has_goal() && self.is_cut_at_horizon() {
@@ -109,7 +112,8 @@ impl Model {
         let lanes = if is_time { vec![0] } else { graph.lanes_of(&column.vars) };
         let moves = graph.edges().filter_map(|edge| {
             let step: f64 = lanes.iter().map(|&lane| edge.adds[lane] as f64 / graph.lanes[lane].scale as f64).sum();
-            (step != 0.0).then(|| step.abs() * unseen.min(edge.chance * MOST_DRAWS))
+            // A stretch of time that fits within the trials is taken to be one of theirs.
+            (if is_time { step > most } else { step != 0.0 }).then(|| step.abs() * unseen.min(edge.chance * MOST_DRAWS))
         });
         moves.reduce(f64::max).or((is_time || column.is_carried).then_some(0.0))
     }

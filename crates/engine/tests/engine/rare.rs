@@ -47,6 +47,8 @@ fn so_is_rare_stock_rare_time_and_a_long_run_of_luck() {
 #[test]
 fn a_prize_that_falls_only_after_the_horizon_counts_towards_pay() {
     assert_near(from_tables(LOTTERY, "3 days").gold_per_week.unwrap().mean, 9.0);
+    let claim = "spend 1 week\n  if chance(0.0001%): wait 1 week; earn 10_000_000 gp";
+    assert_near(from_tables(claim, "1 week").gold_per_week.unwrap().mean, 10.0 / 1.000001);
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn check(folder: &str, method: Method) -> usize {
 #[test]
 fn the_reference_cases_are_solved_and_sampled_to_their_known_values() {
     for method in [Method::Exact, Method::Sampled] {
-        assert_eq!(check("../../tests/cases/reference", method), 44);
+        assert_eq!(check("tests/engine/reference", method), 44);
     }
 }
 
@@ -84,7 +84,7 @@ fn the_workloads_are_solved_and_sampled_to_their_known_values() {
 #[test]
 fn the_worked_cases_are_solved_and_sampled_to_their_known_values() {
     for method in [Method::Exact, Method::Sampled] {
-        assert!(check("../../tests/cases/worked", method) > 100);
+        assert!(check("tests/engine/worked", method) > 100);
     }
 }
 
@@ -94,7 +94,7 @@ fn every_built_in_activity_has_a_case_with_known_values() {
         let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         files.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect::<String>()
     };
-    let scenarios = read("../../tests/cases/reference") + &read("../../tests/cases/worked");
+    let scenarios = read("tests/engine/reference") + &read("tests/engine/worked");
     let untested: Vec<String> =
         crate::agreement::activities().into_iter().filter(|name| !scenarios.contains(&format!("\"{name}\""))).collect();
     assert_eq!(untested, [""; 0]);

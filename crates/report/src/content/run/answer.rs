@@ -42,7 +42,14 @@ pub fn one_earner(units: &Units, case: &Case) -> Text {
         }
         total => format!(", or {} in all", units.money_within(total.mean.abs(), total.margin())),
     };
-    let pay = opening.then(earning(units, &case.rate(), 1)).plain(format!("{}{total}.", on_average(gold)));
+    let rate = case.rate();
+    let is_unsettled = case.is_widened() && !is_gain(&rate) && !is_loss(&rate);
+    let pay = if is_unsettled {
+        let [low, high] = [rate.low(), rate.high()].map(|end| units.rate_within(end, rate.margin() / 10.0));
+        opening.plain(format!("may average anything from {low} to {high}, as it hangs on rare outcomes."))
+    } else {
+        opening.then(earning(units, &rate, 1)).plain(format!("{}{total}.", on_average(gold)))
+    };
     pay.plain(luck(units, case)).then(stock(units, case))
 }
 
