@@ -232,8 +232,9 @@ impl Model {
     /// Samples from the tables, or die by die where the case has none. `purpose` is empty for the run that is reported.
     /// The errors are those of the trials alone: [`Model::estimate`] also allows for what they missed.
     pub fn sample(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Figures, Diagnostic> {
-        let again =
-            |model: &Self, name: &str| Ok(model.sample_once(trials, seed, &format!("{purpose} {name}"), watch)?.0);
+        let again = |model: &Self, name: &str| {
+            Ok(model.sample_once(self.trials_for_pay(trials), seed, &format!("{purpose} {name}"), watch)?.0)
+        };
         self.with_pay(self.sample_once(trials, seed, purpose, watch)?.0, &again, watch)
     }
 

@@ -40,10 +40,15 @@ impl Model {
     pub(crate) fn with_solved_pay(&self, solved: Measured) -> Result<Figures, Diagnostic> {
         let watch = Watch::default();
         let again = |model: &Self, name: &str| {
-            let sampled = |_| Ok(model.sample_once(TRIALS_BESIDE_A_SOLUTION, 1, name, &watch)?.0);
+            let sampled = |_| Ok(model.sample_once(self.trials_for_pay(TRIALS_BESIDE_A_SOLUTION), 1, name, &watch)?.0);
             model.solve_within(SolverBudget::FULL).or_else(sampled)
         };
         self.with_pay(solved, &again, &watch)
+    }
+
+    /// The trials for each run with overtime. The character and each background step need a run, and share them out.
+    pub(crate) fn trials_for_pay(&self, trials: u64) -> u64 {
+        (trials / (1 + self.backgrounds() as u64)).max(trials.min(100))
     }
 
     fn play_out(&self, figures: &mut Figures, cuts: &[Span], run: Runner) -> Result<(), Diagnostic> {

@@ -21,19 +21,19 @@ const MOST_DRAWS: f64 = 10_000.0;
 impl Model {
     /// The figures of [`Model::sample`], made to allow for outcomes too rare for the trials. They may then be exact.
     pub fn estimate(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Figures, Diagnostic> {
-        let run = |model: &Self, purpose: &str| {
+        let run = |model: &Self, trials: u64, purpose: &str| {
             let (sample, budget) = model.sample_once(trials, seed, purpose, watch)?;
             Ok::<_, Diagnostic>((model.allow_for_rare_outcomes(sample, trials, budget), budget))
         };
-        let (at_horizon, budget) = run(self, purpose)?;
-        let again = |model: &Self, name: &str| {
-            let solved = budget.for_solving_instead().and_then(|budget| model.solve_within(budget).ok());
-            let solved = solved.filter(Measured::has_gold_distribution);
-            solved.map_or_else(|| Ok(run(model, &format!("{purpose} {name}"))?.0), Ok)
-        };
+        let (at_horizon, budget) = run(self, trials, purpose)?;
         if at_horizon.trials.is_none() {
             return self.with_solved_pay(at_horizon);
         }
+        let again = |model: &Self, name: &str| {
+            let solved = budget.for_solving_instead().and_then(|budget| model.solve_within(budget).ok());
+            let solved = solved.filter(Measured::has_gold_distribution);
+            solved.map_or_else(|| Ok(run(model, self.trials_for_pay(trials), &format!("{purpose} {name}"))?.0), Ok)
+        };
         self.with_pay(at_horizon, &again, watch)
     }
 

@@ -72,7 +72,13 @@ pub fn explore(program: &Program, liveness: &Liveness, layout: &Layout, budget: 
             Place::Test { lane, threshold, strict, next, .. } => {
                 let surely_above =
                     here[*lane].as_ref().is_some_and(|floor| floor > threshold || (floor == threshold && !strict));
-                arrivals.extend(next[usize::from(surely_above)..].iter().map(|&next| (next, here.clone())));
+                arrivals.extend((!surely_above).then(|| (next[0], here.clone())));
+                // What is done only at the horizon must not seem to happen early, and lead on to states of its own.
+                let mut above = here.clone();
+                if *lane == 0 && !surely_above {
+                    above[0] = Some(threshold.clone());
+                }
+                arrivals.push((next[1], above));
             }
             Place::End(_) | Place::Fault(_) => {}
         }

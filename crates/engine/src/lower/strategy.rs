@@ -95,7 +95,7 @@ impl Lowerer<'_> {
         let (top, after_attempt, dispatch) = (self.code.here(), self.code.label(), self.code.label());
         let mut outcome = self.background_steps(case, &used, completed);
         let has_background = self.plan.scheduler.is_some();
-        if has_background {
+        if has_background && has_goal {
             self.code.jump_if(Expr::Var(completed), after_attempt);
         }
         self.code.place(dispatch);

@@ -1,6 +1,8 @@
 //! Waiting and background steps keep exact time.
 
-use crate::cases::{assert_near, by_each_method, over};
+use downtime_engine::Purpose;
+
+use crate::cases::{assert_near, block, by_each_method, case, compile, over, solve};
 
 #[track_caller]
 fn assert_gold(rules: &str, scenario: &str, gold: f64) {
@@ -73,4 +75,15 @@ fn one_background_step_cannot_use_what_another_has_yet_to_make() {
                  activity rest\n  spend 4 weeks";
     let steps = "{ do = 'mine.breed', background = true }, { do = 'mine.sell', background = true }, 'mine.rest'";
     assert_gold(rules, &over("4 weeks", steps), 10.0);
+}
+
+#[test]
+fn several_businesses_beside_a_job_still_fit_the_tables() {
+    let rules = "activity inn\n  spend 30 days costing 20 gp\n  earn 4d20 gp\nactivity stall\n  spend 10 days\n  earn d100 gp\n\
+                 activity barge\n  spend d3 weeks\n  earn d8 gp\nactivity job\n  spend 1 week\n  earn 2d6 gp";
+    let beside =
+        ["inn", "stall", "barge"].map(|name| format!("{{ do = 'mine.{name}', background = true }}, ")).concat();
+    let case = case(&block(rules), &over("52 weeks", &format!("{beside}'mine.job'"))).unwrap();
+    assert!(compile(&case, Purpose::Sampling { trials: 1000 }).unwrap().has_tables());
+    assert_near(solve(&case).unwrap().gold_per_week.unwrap().mean, 7.0 * (22.0 / 30.0 + 5.05 + 4.5 / 14.0 + 1.0));
 }
