@@ -154,3 +154,20 @@ fn watching_survives_a_mistake_and_a_missing_file_and_runs_again_on_a_save() {
     assert!(first.starts_with("error") && missing.contains("mine"), "{first}{missing}");
     assert_eq!(second, "Wrote a.csv");
 }
+
+#[test]
+fn a_lottery_is_not_called_a_sure_loss() {
+    let lottery = |draw: &str| {
+        let rules = format!(
+            "```downtime\nactivity ticket for income\n  spend 1 week costing 1 gp\n  if {draw}: earn 10_000_000 gp\n```"
+        );
+        let arguments = ["run", "rules.md", "--horizon", "1 week", "--trials", "5000", "--ledger"];
+        Folder::new().with("rules.md", rules).run(&arguments).success().split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let solved = lottery("d1000 == 1 and d1000 == 1");
+    for said in ["earns 9 gp a week", "solved exactly instead", "the average trial nets 9 gp"] {
+        assert!(solved.contains(said), "{solved}");
+    }
+    let sampled = lottery("d1000000 == 1");
+    assert!(sampled.contains("as it hangs on rare outcomes") && !sampled.contains("Every trial"), "{sampled}");
+}

@@ -37,7 +37,7 @@ pub fn sample_until_precise(
         let (measure, excess) = worst(figures, precision);
         let near_zero =
             matches!(precision, Precision::Relative(_)) && excess > 1.0 && measure.mean.abs() < 10.0 * measure.se;
-        near_zero || measure.variance_in_rare_trials(trials).is_some()
+        near_zero || measure.is_widened(trials)
     };
     while figures.trials.is_some() && trials < LARGEST_PILOT && is_unsure(&figures, trials) {
         trials *= 10;

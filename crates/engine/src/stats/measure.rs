@@ -41,6 +41,11 @@ impl Measure {
         Estimate { mean: self.mean, se: self.se }
     }
 
+    /// Whether its error holds an allowance for outcomes that these trials may have missed.
+    pub fn is_widened(&self, trials: u64) -> bool {
+        self.se > 1.1 * self.sd / (trials as f64).sqrt()
+    }
+
     /// The share of the variance that comes from the few most extreme trials, where it is enough to make the interval
     /// unreliable.
     pub fn variance_in_rare_trials(&self, trials: u64) -> Option<f64> {

@@ -53,7 +53,9 @@ fn misfits(sample: &Figures, other: &Figures) -> Vec<String> {
             }
         };
         let Some((_, theirs)) = others.iter().find(|(other, _)| *other == name) else {
-            misfits.extend(other.trials.is_none().then(|| format!("{name} cannot happen")));
+            // A sample also lists the tallies that it could not rule out.
+            let happened = sample.tallies.get(&name).is_none_or(|tally| tally.any > 0.0);
+            misfits.extend((happened && other.trials.is_none()).then(|| format!("{name} cannot happen")));
             continue;
         };
         let (ours_count, theirs_count) = (count(ours, Some(trials)), count(theirs, other.trials));

@@ -156,6 +156,15 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
                 count_of(ledger.trials, "trial")
             )),
     );
+    if let Some(gold) = run.cases[*case].figures.as_ref().map(|figures| figures.gold.estimate()) {
+        let gap = gold.minus(&ledger.total);
+        if gap.mean.abs() > 2.0 * gap.margin() + 1e-6 * gold.mean.abs().max(1.0) {
+            document.paragraph(format!(
+                "Those trials are too few to weigh the rare outcomes. Counting them, the average trial nets {}.",
+                units.money_within(gold.mean, gold.margin())
+            ));
+        }
+    }
     let mut table = Table::new().left("Rule").left("Where").right("Times").right("Gold");
     for RuleEntry { rule, gold, times } in ledger.rules.iter().take(MOST_ENTRIES) {
         let written = rule.as_ref().map_or("The cost of living".into(), |line| Text::new().code(&line.text));

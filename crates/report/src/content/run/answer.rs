@@ -43,7 +43,8 @@ pub fn one_earner(units: &Units, case: &Case) -> Text {
         total => format!(", or {} in all", units.money_within(total.mean.abs(), total.margin())),
     };
     let rate = case.rate();
-    let is_unsettled = case.is_widened() && !is_gain(&rate) && !is_loss(&rate);
+    let is_unsettled =
+        case.figures.trials.is_some_and(|trials| gold.is_widened(trials)) && !is_gain(&rate) && !is_loss(&rate);
     let pay = if is_unsettled {
         let [low, high] = [rate.low(), rate.high()].map(|end| units.rate_within(end, rate.margin() / 10.0));
         opening.plain(format!("may average anything from {low} to {high}, as it hangs on rare outcomes."))

@@ -68,12 +68,6 @@ impl<'a> Case<'a> {
         self.figures.gold_per_week.unwrap_or(Estimate { mean: 0.0, se: 0.0 })
     }
 
-    /// Whether the error of its gold is mostly an allowance for outcomes that the trials may have missed.
-    pub fn is_widened(&self) -> bool {
-        let gold = &self.figures.gold;
-        self.figures.trials.is_some_and(|trials| gold.se > 1.1 * gold.sd / (trials as f64).sqrt())
-    }
-
     pub fn is_reliable(&self) -> bool {
         self.figures.finished.p >= RELIABLE
     }
