@@ -1,6 +1,6 @@
 //! Rolling, the tables and the solver are three ways to run one program, and have to agree.
 
-use downtime_engine::stats::{Measure, same_distribution_p_value};
+use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, Model, Purpose, Watch};
 use downtime_rules::scenario::{Case, builtin_library};
 use rand::{RngExt, SeedableRng};
@@ -8,6 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use crate::cases::{block, case};
+use crate::fit::same_distribution_p_value;
 
 /// Thousands of comparisons are made, so each has to be very unlikely to count.
 const LEAST_P_VALUE: f64 = 1e-7;
@@ -124,24 +125,19 @@ traits = ["spellcaster"]
 has = { common_item = 2, uncommon_item = 2, rare_item = 2, skilled_staff = 1, room_rents = "2 gp" }
 proficient = ["arcana", "stealth", "smiths_tools", "herbalism_kit""#;
 
+/// Tries some attempts at a built-in activity, with the craft known if the activity needs that.
+pub fn with_prodigy<T>(activity: &str, times: u32, try_it: impl Fn(&Case) -> Result<T, String>) -> Result<T, String> {
+    let strategy = format!("[strategies.only]\nsteps = [{{ do = '{activity}', times = {times} }}]");
+    let knowing = |more: &str| try_it(&case("", &format!("{PRODIGY}{more}]\n{strategy}"))?);
+    knowing("").or_else(|_| knowing(", 'arcane_crafting'"))
+}
+
 #[test]
 fn every_built_in_activity_runs_with_its_defaults_and_its_tables_fit_its_dice() {
-    let check = |activity: &String| {
-        let run = |more: &str| {
-            compare(
-                &case(
-                    "",
-                    &format!("{PRODIGY}{more}]\n[strategies.twice]\nsteps = [{{ do = '{activity}', times = 2 }}]"),
-                )?,
-                3000,
-                100_000,
-            )
-        };
-        match run("").or_else(|_| run(", 'arcane_crafting'")) {
-            Ok((true, misfits)) => misfits.into_iter().map(|misfit| format!("{activity}: {misfit}")).collect(),
-            Ok((false, _)) => vec![format!("{activity} has no tables, or cannot be solved")],
-            Err(problem) => vec![format!("{activity}: {problem}")],
-        }
+    let check = |activity: &String| match with_prodigy(activity, 2, |case| compare(case, 3000, 100_000)) {
+        Ok((true, misfits)) => misfits.into_iter().map(|misfit| format!("{activity}: {misfit}")).collect(),
+        Ok((false, _)) => vec![format!("{activity} has no tables, or cannot be solved")],
+        Err(problem) => vec![format!("{activity}: {problem}")],
     };
     let faults: Vec<String> = activities().par_iter().flat_map(check).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -2,8 +2,10 @@
 
 mod agreement;
 mod cases;
+mod fit;
 mod generated;
 mod meaning;
+mod oracle;
 mod pay;
 mod rare;
 mod reference;

@@ -1,8 +1,7 @@
 //! Whether two samples came from one distribution.
 
+use downtime_engine::stats::Distribution;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
-
-use super::Distribution;
 
 /// The p-value of Pearson's chi-squared test of homogeneity. Each sample comes with its number of trials.
 ///
@@ -39,14 +38,9 @@ pub fn same_distribution_p_value(samples: [(&Distribution, u64); 2]) -> f64 {
     ChiSquared::new(classes.len() as f64 - 1.0).map_or(1.0, |curve| curve.sf(statistic))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_loaded_coin_is_told_from_a_fair_one() {
-        let coin = |heads: f64| Distribution::new([(0.0, 1.0 - heads), (1.0, heads)]);
-        assert!(same_distribution_p_value([(&coin(0.5), 10_000), (&coin(0.505), 10_000)]) > 0.4);
-        assert!(same_distribution_p_value([(&coin(0.5), 10_000), (&coin(0.55), 10_000)]) < 1e-10);
-    }
+#[test]
+fn a_loaded_coin_is_told_from_a_fair_one() {
+    let coin = |heads: f64| Distribution::new([(0.0, 1.0 - heads), (1.0, heads)]);
+    assert!(same_distribution_p_value([(&coin(0.5), 10_000), (&coin(0.505), 10_000)]) > 0.4);
+    assert!(same_distribution_p_value([(&coin(0.5), 10_000), (&coin(0.55), 10_000)]) < 1e-10);
 }
