@@ -56,6 +56,8 @@ impl Found {
     /// A share `p` of trials whose values pass a test, which is exact if the test is the same at both bounds.
     fn share(&self, p: f64, trials: Option<u64>, passes: fn(f64) -> bool) -> Share {
         let is_proven = self.bounds.is_some_and(|(least, most)| passes(least) == passes(most));
+        // The solver drops chances this small, but they are not none.
+        let p = if trials.is_none() && !is_proven { p.clamp(1e-20, 1.0 - f64::EPSILON) } else { p };
         Share::new(p, trials.filter(|_| !is_proven))
     }
 }

@@ -100,7 +100,7 @@ pub struct TallyFigures {
 /// What finishing the attempt that is under way at the horizon would add to an average trial.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Unfinished {
-    /// Before the cost of living.
+    /// In coin and stock, before the cost of living.
     pub gold: Estimate,
     pub days: Estimate,
 }

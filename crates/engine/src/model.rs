@@ -88,10 +88,12 @@ impl Model {
         Ok(model)
     }
 
-    /// The loop or the background step that one trial is still in when its overtime runs out.
-    pub(crate) fn cut_in_one_trial(&self, overtime: Overtime) -> Option<Span> {
+    /// The loop or the background step that each of a few trials is still in when its overtime runs out.
+    pub(crate) fn cut_in_first_trials(&self, overtime: Overtime) -> Option<Span> {
         let program = lower(&self.case, Detail { overtime: Some(overtime), ..Detail::default() }).ok()?.program;
-        Roller::new(&program).trial(&mut self.stream(0, "probe").random(0), &mut ()).ok()?.cuts.clone()
+        let stream = self.stream(0, "probe");
+        let cut = |trial| Roller::new(&program).trial(&mut stream.random(trial), &mut ()).ok()?.cuts.clone();
+        cut(0).filter(|first| (1..3).all(|trial| cut(trial).as_ref() == Some(first)))
     }
 
     fn new(case: &Case, purpose: Purpose, detail: Detail) -> Result<Self, Diagnostic> {

@@ -10,9 +10,10 @@ use crate::model::{Measured, Model};
 use crate::watch::Watch;
 use downtime_rules::language::{Diagnostic, Span};
 
-/// How far past the horizon a loop may run, in days. Each is tried in turn, as a short one needs smaller tables. A loop
-/// that outlasts them all is taken never to end.
-const OVERTIMES: [i64; 3] = [2 * 364, 16 * 364, 128 * 364];
+/// How far past the horizon a loop may run, in years. Each is tried in turn, as a short one needs smaller tables.
+const OVERTIMES: [i64; 5] = [2, 16, A_LIFETIME, 1024, 8192];
+/// A loop is taken never to end if it usually outlasts this, or if trials have stopped leaving it by then.
+const A_LIFETIME: i64 = 128;
 
 /// Unfinished work is reported if it is worth this share of the gold.
 const NOTABLE_SHARE: f64 = 0.02;
@@ -52,14 +53,14 @@ impl Model {
     }
 
     fn play_out(&self, figures: &mut Figures, cuts: &[Span], run: Runner) -> Result<(), Diagnostic> {
-        let endless = self.endless_in_one_trial(None);
+        let endless = self.plainly_endless(None);
         if self.backgrounds() == 0 && cuts.iter().all(|cut| endless.contains(cut)) {
             return Ok(());
         }
         let own = self.run_overtime(None, endless, run)?;
         let mut rates = [own.gold_per_week, own.net_worth_per_week];
         for background in (0..self.backgrounds()).map(Some) {
-            let other = self.run_overtime(background, self.endless_in_one_trial(background), run)?;
+            let other = self.run_overtime(background, self.plainly_endless(background), run)?;
             for (rate, more) in rates.iter_mut().zip([other.gold_per_week, other.net_worth_per_week]) {
                 *rate = rate.zip(more).map(|(rate, more)| rate.plus(&more));
             }
@@ -68,16 +69,16 @@ impl Model {
         figures.loss = own.loss;
 
         let days = own.days.estimate().minus(&figures.days.estimate());
-        let gold = own.gold.estimate().minus(&figures.gold.estimate()).plus(&days.scaled(self.lifestyle()));
-        let least = (NOTABLE_SHARE * figures.gold.mean.abs()).max(2.0 * gold.margin()).max(1e-6);
+        let worth = |figures: &Figures| figures.net_worth.as_ref().unwrap_or(&figures.gold).estimate();
+        let gold = worth(&own).minus(&worth(figures)).plus(&days.scaled(self.lifestyle()));
+        let least = (NOTABLE_SHARE * worth(figures).mean.abs()).max(2.0 * gold.margin()).max(1e-6);
         figures.unfinished = (gold.mean.abs() > least).then_some(Unfinished { gold, days });
         Ok(())
     }
 
-    /// Most loops that never end show it in any one trial, which is far cheaper than a whole run of them.
-    fn endless_in_one_trial(&self, background: Option<usize>) -> Vec<Span> {
-        let overtime = Overtime { background, days: OVERTIMES[OVERTIMES.len() - 1], endless: Vec::new() };
-        Vec::from_iter(self.cut_in_one_trial(overtime))
+    /// Most loops that never end show it in any trial, which is far cheaper than a whole run of them.
+    fn plainly_endless(&self, background: Option<usize>) -> Vec<Span> {
+        Vec::from_iter(self.cut_in_first_trials(Overtime { background, years: A_LIFETIME, endless: Vec::new() }))
     }
 
     fn run_overtime(
@@ -87,14 +88,22 @@ impl Model {
         run: Runner,
     ) -> Result<Figures, Diagnostic> {
         loop {
-            let mut cuts = Vec::new();
-            for days in OVERTIMES {
-                let model = self.with_overtime(Overtime { background, days, endless: endless.clone() })?;
+            let (mut cuts, mut share_cut) = (Vec::new(), 1.0);
+            for years in OVERTIMES {
+                let overtime = Overtime { background, years, endless: endless.clone() };
+                let last_day = self.horizon() + overtime.days() as f64;
+                let model = self.with_overtime(overtime)?;
                 let measured = run(&model, &format!("pay {}", background.map_or(0, |place| place + 1)))?;
+                let figures = model.figures(&measured);
                 if measured.cuts.is_empty() {
-                    return Ok(model.figures(&measured));
+                    return Ok(figures);
                 }
                 cuts = measured.cuts;
+                let still_cut = figures.days.distribution.map_or(1.0, |days| days.share_where(|day| day >= last_day));
+                if years >= A_LIFETIME && still_cut > 0.9 * share_cut {
+                    break;
+                }
+                share_cut = still_cut;
             }
             endless.extend(cuts);
         }

@@ -1,6 +1,7 @@
-//! Looks for outcomes too rare for a sample, with a few trials in which a short run of rolls is loaded.
+//! Looks for outcomes too rare for a sample, with a few trials with loaded dice.
 //!
-//! This is importance sampling: each trial's likelihood ratio says how rare its outcome really is.
+//! This is importance sampling: each trial's likelihood ratio says how rare its outcome really is. Most
+//! trials load a short run of rolls, to find a jackpot. The others lean all of their rolls, to find what compounds.
 
 use std::rc::Rc;
 
@@ -35,17 +36,19 @@ pub fn scout(
 ) -> Vec<f64> {
     let mut allowances = vec![0.0f64; columns.len()];
     let mut dice = LoadedDice::default();
-    for _ in 0..MOST_SCOUTS {
+    for trial in 0..MOST_SCOUTS {
         let Some(left) = steps.checked_sub(dice.steps).filter(|left| *left > 0) else { break };
         // The trial before shows about how many rolls there are to choose from.
         let first = random.random_range(0..dice.rolls.max(1));
         (dice.loaded, dice.rolls, dice.ratio) = (first..first + random.random_range(1..=LONGEST_RUN), 0, 1.0);
+        dice.leaning = (trial % 4 == 3).then(|| (random.random_range(0.2..1.0), FxHashMap::default()));
         let mut roller = Roller::within(program, left as usize);
         let ending = roller.trial(&mut random, &mut dice);
         dice.steps += roller.steps();
         let Ok(ending) = ending else { continue };
-        // The same luck could have come at any of the rolls.
-        let chance = unseen_chance(trials).min(dice.ratio * dice.rolls as f64);
+        // A short run of luck could have come at any of the rolls.
+        let places = if dice.leaning.is_some() { 1 } else { dice.rolls };
+        let chance = unseen_chance(trials).min(dice.ratio * places as f64);
         for ((column, found), allowance) in columns.iter().zip(sample).zip(&mut allowances) {
             let (Some(Found { measure, .. }), value) = (found, roller.value(column, ending)) else { continue };
             *allowance = allowance.max(chance * (value - measure.max).max(measure.min - value));
@@ -61,6 +64,8 @@ struct LoadedDice {
     /// Which of a trial's rolls are loaded, and how many it has made.
     loaded: std::ops::Range<u64>,
     rolls: u64,
+    /// In place of that: how often any roll is turned to one end of its range, and by its address, whether to the top.
+    leaning: Option<(f64, FxHashMap<*const Expr, bool>)>,
     /// How likely the trial is with fair dice, over how likely with these.
     ratio: f64,
     steps: u64,
@@ -89,6 +94,22 @@ impl LoadedDice {
         outcomes
     }
 
+    fn lean(&mut self, expr: &Expr, variables: &[Value], random: &mut Xoshiro256PlusPlus) -> Option<Expr> {
+        let outcomes = self.odds(expr, variables)?;
+        let (strength, ends) = self.leaning.as_mut()?;
+        let end = if *ends.entry(expr).or_insert_with(|| random.random()) { outcomes.len() - 1 } else { 0 };
+        let mut left: f64 = random.random();
+        let leant = |place: usize| (1.0 - *strength) * outcomes[place].1 + if place == end { *strength } else { 0.0 };
+        let drawn = (0..outcomes.len()).find(|&place| {
+            left -= leant(place);
+            left < 0.0
+        });
+        let place = drawn.unwrap_or(end);
+        self.ratio *= outcomes[place].1 / leant(place);
+        self.steps += place as u64 / 16;
+        Some(Expr::Const(outcomes[place].0.clone()))
+    }
+
     /// Turns each handful of plain dice in an expression to all ones, or to all its highest face.
     fn turn_to_extremes(&mut self, expr: &mut Expr, random: &mut Xoshiro256PlusPlus) {
         match expr {
@@ -114,6 +135,9 @@ impl Observer<'_> for LoadedDice {
             return None;
         }
         self.rolls += 1;
+        if self.leaning.is_some() {
+            return self.lean(expr, variables, random);
+        }
         if !self.loaded.contains(&(self.rolls - 1)) {
             return None;
         }

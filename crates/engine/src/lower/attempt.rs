@@ -176,7 +176,28 @@ impl Lowerer<'_> {
 
     pub fn start_if_unknowable(&mut self, value: &Expr) {
         if self.is_unknowable(value) {
+            let known = self.code.label();
+            self.code.jump_unless(self.turns_out_unknowable(value), known);
             self.start_now();
+            self.code.place(known);
+        }
+    }
+
+    /// The condition that a value does depend on a roll. One that only may, such as a cell in a column that has dice
+    /// elsewhere, is known after all if it comes to an amount that is written out.
+    fn turns_out_unknowable(&self, value: &Expr) -> Expr {
+        let [no, yes] = [false, true].map(|flag| Expr::Const(Value::Flag(flag)));
+        let of = |part: &Expr| self.turns_out_unknowable(part);
+        match value {
+            _ if !self.is_unknowable(value) => no,
+            Expr::If(parts) if !self.is_unknowable(&parts[0]) => {
+                Expr::choose(parts[0].clone(), of(&parts[1]), of(&parts[2]))
+            }
+            Expr::Cell { place, .. } if !place.iter().any(|part| self.is_unknowable(part)) => {
+                self.apply(Operation::HoldsDice, place.to_vec())
+            }
+            Expr::Apply(_, parts, _) => parts.iter().rfold(no, |rest, part| Expr::choose(of(part), yes.clone(), rest)),
+            _ => yes,
         }
     }
 

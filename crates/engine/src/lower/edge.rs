@@ -25,7 +25,7 @@ impl Lowerer<'_> {
             return Err(Diagnostic::at(span, "there is no roll here to make twice")
                 .help("a variable holds a roll that was already made: put `with` where the dice are rolled"));
         }
-        let mut rolled_with = |name: &str| {
+        let rolled_with = |name: &str| {
             let (mut roll, edges) =
                 (roll.clone(), Edges { advantage: name == "advantage", disadvantage: name == "disadvantage" });
             if edges.rolls_twice() && !self.give(&mut roll, Search { edges, any_roll: false, span }) {
@@ -48,7 +48,7 @@ impl Lowerer<'_> {
     }
 
     /// Gives the edge to the first roll on each way through a value, and says whether there was one.
-    fn give(&mut self, value: &mut Expr, search: Search) -> bool {
+    fn give(&self, value: &mut Expr, search: Search) -> bool {
         match value {
             Expr::Edged(_, edges, _) => {
                 edges.advantage |= search.edges.advantage;
@@ -58,19 +58,14 @@ impl Lowerer<'_> {
             Expr::Roll(Chancy::Chance, parts, _) if parts[0].rolls() || !search.any_roll => {
                 search.any_roll && self.give_first(parts, search)
             }
-            // The row is rolled once, and the dice in its cell twice.
-            Expr::Cell { place, rolls: true, .. } if let Some(rolled) = place.iter().position(Expr::rolls) => {
-                let var = self.code.scratch();
-                let key = std::mem::replace(&mut place[rolled], Expr::Var(var));
-                self.give(value, search);
-                *value = Expr::Let(var, [key, value.clone()].into());
-                true
+            // The roll on a table comes before any dice in the cell that it finds.
+            Expr::Cell { place, rolls, .. } if !*rolls || place.iter().any(Expr::rolls) => {
+                search.any_roll && self.give_first(&mut **place, search)
             }
-            Expr::Roll(..) | Expr::Cell { rolls: true, .. } => {
+            Expr::Roll(..) | Expr::Cell { .. } => {
                 *value = Expr::Edged(value.clone().into(), search.edges, search.span.clone());
                 true
             }
-            Expr::Cell { place, .. } => search.any_roll && self.give_first(&mut **place, search),
             Expr::Apply(Operation::Index, parts, _) => {
                 let found = match &mut parts[0] {
                     Expr::Apply(Operation::List, items, _) => self.give_each(items.iter_mut(), search),
@@ -99,11 +94,11 @@ impl Lowerer<'_> {
         }
     }
 
-    fn give_first(&mut self, parts: &mut [Expr], search: Search) -> bool {
+    fn give_first(&self, parts: &mut [Expr], search: Search) -> bool {
         parts.iter_mut().any(|part| self.give(part, search))
     }
 
-    fn give_each<'e>(&mut self, ways: impl IntoIterator<Item = &'e mut Expr>, search: Search) -> bool {
+    fn give_each<'e>(&self, ways: impl IntoIterator<Item = &'e mut Expr>, search: Search) -> bool {
         ways.into_iter().filter_map(|way| self.give(way, search).then_some(())).count() > 0
     }
 

@@ -121,10 +121,7 @@ impl Lowerer<'_> {
             ExprKind::Column(base, field) => self.field(base, field, span)?,
             ExprKind::Index(base, keys) => self.index(base, keys, span)?,
             ExprKind::WithItem(parts, operator) => self.with_item(parts, *operator, span)?,
-            ExprKind::Function(function, values) => {
-                let values = self.exprs(values)?;
-                self.function(*function, values, span)?
-            }
+            ExprKind::Function(function, values) => self.function(*function, values, span)?,
             ExprKind::Formula(id, given) => self.formula(*id, given, span)?,
             ExprKind::Procedure(id, given) => self.procedure(*id, given, span)?,
             ExprKind::Unknown(name) => return Err(Diagnostic::unknown(span, "name", name, self.frame.book.words())),
@@ -239,8 +236,13 @@ impl Lowerer<'_> {
             }
             (Expr::Fail(_), _) => row,
             _ => {
-                let rolls = self.cells_under(&row, &column).roll;
-                Expr::Cell { rolls, place: Box::new([row, column]), span: span.clone() }
+                let cells = self.cells_under(&row, &column);
+                Expr::Cell {
+                    rolls: cells.roll,
+                    extent: cells.extent,
+                    place: Box::new([row, column]),
+                    span: span.clone(),
+                }
             }
         }
     }

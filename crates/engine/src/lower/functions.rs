@@ -81,7 +81,9 @@ impl Lowerer<'_> {
         Ok(value)
     }
 
-    pub fn function(&mut self, function: Function, mut values: Vec<Expr>, span: &Span) -> Lowering<Expr> {
+    pub fn function(&mut self, function: Function, given: &[tree::Expr], span: &Span) -> Lowering<Expr> {
+        // An average rolls nothing and changes nothing, so it cannot run a procedure.
+        let mut values = if function == Function::Average { vec![self.pure(&given[0])?] } else { self.exprs(given)? };
         let each = |operation: Operation, values: Vec<Expr>| {
             values.into_iter().map(move |value| Expr::apply(operation, [value], span))
         };

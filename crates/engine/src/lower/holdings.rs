@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
-use crate::program::{Expr, Operation, Sheet, Value, Var};
+use crate::program::{Expr, Extent, Operation, Sheet, Value, Var};
 use downtime_rules::language::Name;
 
 #[derive(Default)]
@@ -26,6 +26,7 @@ pub struct Holdings {
 #[derive(Default)]
 pub struct Cells {
     pub roll: bool,
+    pub extent: Extent,
     names: BTreeSet<Name>,
     /// How many tables have been taken in, so that each is gone through once.
     tables: usize,
@@ -86,6 +87,7 @@ impl Lowerer<'_> {
             };
             for cell in sheet.cells.iter().flat_map(|row| &row[columns.clone()]) {
                 cells.roll |= cell.rolls();
+                cells.extent = cells.extent.join(cell.extent(&mut Vec::new()));
                 self.gather_names(cell, &mut cells.names);
             }
             cells.tables += 1;

@@ -1,6 +1,7 @@
 //! Lowers the end of a trial: at the horizon, or for pay, once the attempt that is under way there is over.
 
 use super::Lowerer;
+use super::strategy::YEAR;
 use super::time::Passing;
 use crate::program::{CLOCK, Ending, Expr, GOLD, Op, Operation, Program, Role, Value, Variable};
 use downtime_rules::language::Span;
@@ -12,9 +13,15 @@ pub struct Overtime {
     /// Whose attempt is played to its end: one of the background steps, or else the character's.
     pub background: Option<usize>,
     /// How far past the horizon a loop or a background step may run.
-    pub days: i64,
+    pub years: i64,
     /// The loops and background steps that never end, and so are cut at the horizon after all.
     pub endless: Vec<Span>,
+}
+
+impl Overtime {
+    pub fn days(&self) -> i64 {
+        self.years * YEAR
+    }
 }
 
 impl Lowerer<'_> {
@@ -27,7 +34,7 @@ impl Lowerer<'_> {
         if overtime.endless.contains(rule) {
             return (self.plan.horizon.clone(), None);
         }
-        (&self.plan.horizon + &Number::whole(overtime.days), Some(rule.clone()))
+        (&self.plan.horizon + &Number::whole(overtime.days()), Some(rule.clone()))
     }
 
     /// Ends the trial if the clock is at or past its last day, as `comparison` has it.
@@ -51,6 +58,10 @@ impl Lowerer<'_> {
         let carried = self.rates(passing).into_iter().map(|(var, rate)| (var, rate.number.to_f64())).collect();
         let held_by = self.loops.last().filter(|_| cuts.is_some()).cloned();
         let ending = Ending { finished: false, carried, held_by, cuts };
+        if ending.cuts.is_some() && self.plan.detail.overtime.is_some() {
+            // Its clock stands, which shows how many trials ran out of overtime.
+            return self.end(Ending { finished: true, carried: Vec::new(), ..ending });
+        }
         if ending.cuts.is_none() && self.plan.detail.overtime.is_none() {
             for place in 0..self.plan.backgrounds.len() {
                 let (background, on) = (&self.plan.backgrounds[place], self.code.label());

@@ -14,7 +14,7 @@ use downtime_rules::language::syntax;
 use downtime_rules::quantity::{Amount, Number};
 use downtime_rules::scenario::{Case, Step};
 
-const YEAR: i64 = 364;
+pub const YEAR: i64 = 364;
 const LONGEST_HORIZON: i64 = 1000 * YEAR;
 /// The wait when there is nothing to wait for, in days.
 const FOR_EVER: Number = Number::whole(2 * LONGEST_HORIZON);
@@ -66,13 +66,17 @@ impl Lowerer<'_> {
         if let Some(gold) = &case.character.gold {
             self.code.variables[GOLD].start = Value::Amount(Amount::gp(self.fixed_amount(Demand::Money, gold)?));
         }
+        self.frame.at_start = false;
         if let Some(lifestyle) = &case.prices.lifestyle {
+            if !self.pure(&self.resolve(lifestyle))?.reads().is_empty() {
+                return Err(Diagnostic::at(&lifestyle.span, "the cost of living cannot change during a trial")
+                    .help("give a fixed amount, and charge the part that changes with `pay` in the activity"));
+            }
             self.plan.lifestyle = match self.fixed(&self.resolve(lifestyle))? {
                 Value::Amount(rate) if rate.dimension == downtime_rules::quantity::Dimension::RATE => rate.number,
                 _ => self.fixed_amount(Demand::Money, lifestyle)?,
             };
         }
-        self.frame.at_start = false;
         Ok(())
     }
 
@@ -86,7 +90,9 @@ impl Lowerer<'_> {
         let first_span = steps.first().map_or(self.code.span.clone(), |step| step.span.clone());
         let goal_span = case.strategy.until.as_ref().map_or(first_span.clone(), |until| until.span.clone());
         (self.plan.before_horizon, self.plan.reason) = (self.code.scratch(), self.code.scratch());
-        self.plan.reasons.insert("every step has used its turns".into());
+        let all_behind = steps.iter().all(|step| step.background);
+        let reason = if all_behind { "every step runs in the background" } else { "every step has used its turns" };
+        self.plan.reasons.insert(reason.into());
         let used: Vec<Var> = steps.iter().map(|_| self.code.scratch()).collect();
         let completed = self.code.scratch();
         self.plan.wait = self.code.scratch();
@@ -139,6 +145,9 @@ impl Lowerer<'_> {
                     .iter()
                     .zip(&used)
                     .for_each(|(step, &used)| self.code.jump_if(self.has_turns(step, used), unfinished));
+                for background in &self.plan.backgrounds {
+                    self.code.jump_if(Expr::Var(background.pause), unfinished);
+                }
                 self.code.jump(finished);
             }
             None => self.code.jump(unfinished),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::average::Average;
 use super::shortcut::Drawn;
-use super::{Chancy, Operation, Value, Var, Work};
+use super::{Chancy, Extent, Operation, Value, Var, Work};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Number};
 
@@ -26,10 +26,11 @@ pub enum Expr {
     Each(Var, Box<[Expr; 2]>),
     /// One whole roll, such as a d66, which is made twice if it has advantage or disadvantage.
     Edged(Box<Expr>, Edges, Span),
-    /// A row and a column. `rolls` says whether any cell that it could be holds dice.
+    /// A row and a column. `rolls` and `extent` are of all the cells that it could be.
     Cell {
         place: Box<[Expr; 2]>,
         rolls: bool,
+        extent: Extent,
         span: Span,
     },
     /// The value for whichever name the key turns out to be.
@@ -83,6 +84,10 @@ impl Edges {
         let operation = match (&rolls[0], self.advantage) {
             (Value::Flag(_), true) => Operation::Or,
             (Value::Flag(_), false) => Operation::And,
+            (Value::Pool(_), _) => {
+                return Err(Diagnostic::new("advantage cannot tell which of two pools of dice is the better")
+                    .help("roll it twice and compare, as in `max(highest(pool(3d6)), highest(pool(3d6)))`"));
+            }
             (_, true) => Operation::Max,
             (_, false) => Operation::Min,
         };
@@ -175,7 +180,7 @@ impl Expr {
         }
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Self> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
         let parts: &[Self] = match self {
             Self::Const(_) | Self::Var(_) | Self::Drawn(_) | Self::Fail(_) => &[],
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
@@ -200,7 +205,7 @@ impl Expr {
     }
 
     /// Calls `visit` on this expression and on everything in it.
-    fn walk(&self, visit: &mut impl FnMut(&Self)) {
+    pub(super) fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         self.parts().for_each(|part| part.walk(visit));
     }

@@ -37,6 +37,8 @@ pub enum Operation {
     /// A list, a place in it, and the item to put there. A pool is sorted again.
     SetItem,
     Position,
+    /// Whether the cell in a row and a column has dice in it.
+    HoldsDice,
     /// A list, and a list of whether to keep each item.
     Filter,
     /// A list, and a list of the numbers to sort it by, highest first.
@@ -350,6 +352,10 @@ impl Operation {
                     Err(other.is_not("a row of a table").help("look the row up first, as in `position(ranks[rank])`"))
                 }
             },
+            Self::HoldsDice => Ok(Value::Flag(match &values[0] {
+                Value::Row(sheet, row) => sheet.cells[*row][sheet.column(&values[1])?].rolls(),
+                _ => false,
+            })),
             Self::Filter => {
                 let mut kept = Vec::new();
                 for (place, item) in values[0].list()?.iter().enumerate() {

@@ -3,18 +3,21 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
+use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
 use super::{CLOCK, Expr, GOLD, Liveness, Op, Operation, Program, Role, Rounding, Value, Var, Variable};
 use downtime_rules::language::Span;
 use downtime_rules::quantity::{Amount, Dimension, Number};
 
+const MINUTES_A_DAY: i64 = 24 * 60;
+
 /// How a value changes while time passes and nothing else happens.
 #[derive(Clone, PartialEq)]
 enum Trend {
     /// By this much a day, up to its next turn.
     Linear(Amount),
-    /// By dice, or in some way that is not followed. A test of it is tried once a day.
+    /// By dice, or in some way that is not followed. A test of it is tried again and again.
     Unknown,
 }
 
@@ -34,6 +37,8 @@ struct Forecast<'a> {
     /// For each fixed day that is waited for, the variable that counts down to it. Reading the clock instead would
     /// need a separate outcome table for every day up to the horizon.
     countdowns: IndexMap<Number, Var>,
+    /// The time between tries of a test that rolls no dice.
+    tick: Number,
     span: Span,
 }
 
@@ -44,8 +49,8 @@ impl Program {
         let liveness = Liveness::of(self);
         let living = Amount { number: -lifestyle, dimension: Dimension::RATE };
         let trends = FxHashMap::from_iter([(CLOCK, Trend::Linear(Amount::plain(Number::ONE))), (GOLD, linear(living))]);
-        let mut forecast =
-            Forecast { variables: &mut self.variables, trends, countdowns: IndexMap::new(), span: self.goal.clone() };
+        let (tick, span) = (self.tick(), self.goal.clone());
+        let mut forecast = Forecast { variables: &mut self.variables, trends, countdowns: IndexMap::new(), tick, span };
         let mut ops = Vec::new();
         for start in starts.iter().filter(|start| liveness.as_ref().is_none_or(|live| live.is_live(wait, start.start)))
         {
@@ -76,6 +81,22 @@ impl Program {
             }
         }
         ops
+    }
+
+    /// The longest part of a day of which every time in the rules is a whole multiple, or else a minute.
+    fn tick(&self) -> Number {
+        let mut ticks_a_day = 1;
+        for expr in self.code.iter().filter_map(|it| it.op.expr()) {
+            expr.walk(&mut |part| {
+                let values = part.constant().map(|value| value.items().unwrap_or(std::slice::from_ref(value)));
+                let amounts = values.into_iter().flatten().filter_map(|value| value.amount().ok());
+                for (_, bottom) in amounts.filter(|it| it.dimension == Dimension::TIME).flat_map(|it| it.number.parts())
+                {
+                    ticks_a_day = bottom.min(MINUTES_A_DAY).lcm(&ticks_a_day).min(MINUTES_A_DAY);
+                }
+            });
+        }
+        Number::fraction(1, ticks_a_day)
     }
 }
 
@@ -111,7 +132,10 @@ impl Forecast<'_> {
                 let is_first = matches!(op, Op::Set(..)) && !self.trends.contains_key(var);
                 self.trends.insert(*var, if is_first { trend } else { Trend::Unknown });
             }
-            Op::Branch(..) if trend != STEADY => turns.push(Turn { wait: Expr::days(Number::ONE), to: None }),
+            Op::Branch(test, _) if trend != STEADY => {
+                let gap = if test.rolls() { Number::ONE } else { self.tick.clone() };
+                turns.push(Turn { wait: Expr::days(gap), to: None });
+            }
             _ => {}
         }
         turns
@@ -205,7 +229,7 @@ impl Forecast<'_> {
         // There is no first moment after another, so "after day 6" is day 7, and any other "after" is a minute later.
         let fixed = amount_of(a).or(amount_of(b));
         let is_whole_days = fixed.is_some_and(|at| at.dimension == Dimension::TIME && at.number.to_whole().is_some());
-        let after = if is_whole_days { Number::ONE } else { Number::fraction(1, 24 * 60) };
+        let after = if is_whole_days { Number::ONE } else { Number::fraction(1, MINUTES_A_DAY) };
         let day = fixed.filter(|_| matches!(a, Expr::Var(CLOCK)) || matches!(b, Expr::Var(CLOCK)));
         let gap = self.apply(Operation::Subtract, [b, a]);
         let until_equal = self.apply(Operation::Divide, [&gap, &Expr::Const(Value::Amount(slope))]);

@@ -27,6 +27,12 @@ fn an_attempt_of_many_years_is_played_to_its_end() {
 }
 
 #[test]
+fn an_attempt_that_now_and_then_lasts_for_centuries_is_played_to_its_end() {
+    let rules = "activity job\n  pay 300 gp\n  repeat\n    spend 1 year\n    if d20 == 1: break\n  earn 2380 gp";
+    assert_pays(rules, "'mine.job'", 2.0);
+}
+
+#[test]
 fn gold_and_days_stay_at_the_horizon_and_the_unfinished_work_is_told() {
     for figures in by_each_method(TRADE, &over("52 weeks", "'mine.job'")) {
         let unfinished = figures.unfinished.unwrap();
@@ -34,6 +40,14 @@ fn gold_and_days_stay_at_the_horizon_and_the_unfinished_work_is_told() {
         assert_eq!((unfinished.gold.mean, unfinished.days.mean), (1000.0, 26.0));
     }
     assert!(by_each_method(TRADE, &over("60 days", "'mine.job'")).iter().all(|it| it.unfinished.is_none()));
+}
+
+#[test]
+fn unfinished_goods_are_told_too() {
+    let rules = "stock grain worth 1000 gp\nactivity job\n  spend 30 days costing 900 gp\n  gain grain";
+    for figures in by_each_method(rules, &over("52 weeks", "'mine.job'")) {
+        assert_near(figures.unfinished.unwrap().gold.mean, 1000.0);
+    }
 }
 
 #[test]

@@ -68,6 +68,33 @@ fn without_tables_the_interval_allows_for_the_prize() {
 }
 
 #[test]
+fn so_it_does_for_a_prize_that_loaded_dice_cannot_find() {
+    for (rules, pay) in [
+        ("if count(pool(10d10) == 10) >= 9: earn 1_000_000_000 gp", 9.1),
+        ("prize = 1_000_000_000 gp\n  earn (if size(largest_set(pool(12d20))) >= 8 then prize else 0 gp)", 322.0),
+        ("earn 1_000_000 gp / d1000000", 14.39),
+    ] {
+        let found = without_tables(&format!("spend 1 week\n  {rules}"), "1 week").gold_per_week.unwrap();
+        assert!(found.low() < pay && pay < found.high(), "{rules}: {found:?}");
+    }
+}
+
+#[test]
+fn a_stake_that_compounds_allows_for_a_year_of_luck() {
+    let rules = "spend 1 week\n  if d2 == 1: earn gold * 0.9\n  else: pay gold * 0.8";
+    let scenario = over("52 weeks", "'mine.job'") + "[characters.a]\ngold = '100 gp'";
+    let found = estimated(rules, &scenario, Purpose::Rolling, 500).gold.estimate();
+    assert!(found.high() > 100.0 * (1.05f64.powi(52) - 1.0), "{found:?}");
+}
+
+#[test]
+fn a_loss_too_unlikely_to_follow_is_not_called_impossible() {
+    let rules = "activity job\n  spend 1 week\n  if d20 == 1: pay 1 gp\n  else: earn 100 gp";
+    let loss = crate::cases::solved(rules, &over("52 weeks", "'mine.job'")).loss.unwrap();
+    assert!(!loss.is_never() && loss.high < 1e-12, "{loss:?}");
+}
+
+#[test]
 fn a_case_too_large_to_solve_allows_for_the_prize() {
     let rules = "spend 1 day\n  earn (d1000 - 500.5) gp\n  if gold > 1_000_000 gp: tally rich\n  \
                  if chance(0.0000001%): earn 100_000_000_000 gp";

@@ -86,7 +86,7 @@ fn advantage_reaches_the_roll_that_gives_the_value() {
         ("doubled(d20) with advantage", 27.65),
         ("(bonus(jobs[d2].skill) + d20) with advantage", 13.825),
         ("count(beats(d2) with advantage)", 0.375),
-        ("jobs[d2].tip with advantage", (50.0 / 16.0 + 161.0 / 36.0) / 2.0),
+        ("jobs[d2].tip with advantage", 0.25 * 2.5 + 0.75 * 3.5),
         ("(jobs[d2].price with advantage) * 1 per gp", 700.0),
         ("[d4, d6][d2] with advantage", (50.0 / 16.0 + 161.0 / 36.0) / 2.0),
         ("trials[str].dice with advantage", 3.375),
@@ -105,6 +105,26 @@ fn edges_do_not_add_up_and_opposite_ones_cancel() {
     assert_earns(keen, "earn (keen with disadvantage) gp", 10.5);
     assert_earns(keen, "earn (keen with advantage) gp", 13.825);
     assert_earns(keen, "edge = if d2 == 1 then normal else disadvantage / earn (keen with edge) gp", 12.1625);
+}
+
+#[test]
+fn advantage_on_a_pool_and_the_average_of_a_procedure_are_refused() {
+    assert_refused("", "earn (highest(pool(2d6)) with advantage) gp", "which of two pools");
+    assert_refused(
+        "procedure paid()\n  earn 10 gp\n  return d6",
+        "earn average(paid()) gp",
+        "cannot be called from here",
+    );
+}
+
+#[test]
+fn a_fixed_cost_has_to_be_covered_though_other_rows_have_dice() {
+    let rules = format!(
+        "# Fees\n|Rank|Fee|\n|-|-|\n|0|1d2 gp|\n|1|30 gp|\n\n{}",
+        block("stock rank\nactivity job\n  spend 1 day costing fees[rank].fee\n  rank = 1")
+    );
+    let scenario = crate::cases::over("3 days", "'mine.job'") + "[characters.c]\ngold = '10 gp'";
+    assert_near(solve(&case(&rules, &scenario).unwrap()).unwrap().gold.mean, -1.5);
 }
 
 #[test]

@@ -23,6 +23,8 @@ fn waiting_ends_at_the_moment_that_the_step_can_start() {
         ("elapsed / 1 hour - 2 >= 4", 42.0),
         ("elapsed mod 1 day >= 16 hours", 16.0),
         ("round_down(elapsed / 6 hours) == 1", 6.0),
+        ("abs(elapsed - 36 hours) <= 1 hour", 3.0),
+        ("elapsed in [12 hours, 36 hours]", 2.0),
     ] {
         println!("when {when}");
         assert_gold(rules, &over("2 days", &format!("{{ do = 'mine.job', when = '{when}' }}")), hours);
@@ -67,6 +69,22 @@ fn a_background_step_sees_the_character_as_they_were_at_the_time() {
         println!("{shop}");
         assert_gold(&format!("{quest}\nactivity shop\n  {shop}"), &steps, gold);
     }
+}
+
+#[test]
+fn a_trial_lasts_until_a_background_steps_last_turn_is_over() {
+    let rules = "activity shop\n  spend 1 week\n  earn 10 gp\nactivity job\n  spend 1 day\n  earn 1 gp";
+    let shop = "{ do = 'mine.shop', background = true, times = 10 }";
+    assert_gold(rules, &over("52 weeks", shop), 100.0);
+    assert_gold(rules, &over("52 weeks", &format!("{shop}, {{ do = 'mine.job', times = 2 }}")), 102.0);
+}
+
+#[test]
+fn a_cost_of_living_that_would_change_is_refused() {
+    let scenario = over("3 weeks", "'mine.job'") + "[prices]\nlifestyle = 'level * 1 gp'";
+    let solved = |line: &str| solve(&case(&block(&format!("activity job\n  spend 1 week\n  {line}")), &scenario)?);
+    assert_near(solved("earn 0 gp").unwrap().gold.mean, -21.0);
+    assert!(solved("level += 1").unwrap_err().contains("the cost of living cannot change"));
 }
 
 #[test]
