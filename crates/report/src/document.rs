@@ -111,9 +111,7 @@ impl Document {
     /// Adds another document as a section under its title, with its headings one level deeper.
     pub fn include(&mut self, part: Document) -> &mut Self {
         self.section(part.title.clone());
-        for note in part.note_paragraphs() {
-            self.push(Block::Note(note));
-        }
+        self.blocks.extend(part.note_paragraphs().into_iter().map(Block::Note));
         self.blocks.extend(part.blocks.into_iter().map(|block| match block {
             Block::Heading { level, text } => Block::Heading { level: (level + 1).min(3), text },
             Block::Chart(mut chart) => {
@@ -217,20 +215,8 @@ impl Text {
     }
 }
 
-impl From<String> for Text {
-    fn from(words: String) -> Self {
-        Self::new().plain(words)
-    }
-}
-
-impl From<&str> for Text {
-    fn from(words: &str) -> Self {
-        Self::new().plain(words)
-    }
-}
-
-impl From<&String> for Text {
-    fn from(words: &String) -> Self {
+impl<Words: Into<String>> From<Words> for Text {
+    fn from(words: Words) -> Self {
         Self::new().plain(words)
     }
 }
@@ -267,17 +253,14 @@ impl Table {
     }
 
     /// Adds a column of words.
-    pub fn left(self, heading: impl Into<String>) -> Self {
-        self.column(heading.into(), Align::Left)
+    pub fn left(mut self, heading: impl Into<String>) -> Self {
+        self.columns.push(Column { heading: heading.into(), align: Align::Left });
+        self
     }
 
     /// Adds a column of numbers.
-    pub fn right(self, heading: impl Into<String>) -> Self {
-        self.column(heading.into(), Align::Right)
-    }
-
-    fn column(mut self, heading: String, align: Align) -> Self {
-        self.columns.push(Column { heading, align });
+    pub fn right(mut self, heading: impl Into<String>) -> Self {
+        self.columns.push(Column { heading: heading.into(), align: Align::Right });
         self
     }
 

@@ -6,60 +6,45 @@ use super::lettering::Lettering;
 use super::palette::SERIES;
 use super::rows::{Row, Rows, bar};
 use super::scale::Scale;
-use super::{Axis, BarSeries, Painter};
+use super::{Axis, BarSeries};
 use downtime_engine::stats::sort_by_figure;
 
-pub fn draw(
-    painter: &Painter,
-    canvas: &mut Canvas,
-    x: &Axis,
-    categories: &[String],
-    series: &[BarSeries],
-    stacked: bool,
-) {
+pub fn draw(canvas: &mut Canvas, x: &Axis, categories: &[String], series: &[BarSeries], stacked: bool) {
+    let units = canvas.units;
     let series = if stacked { with_smallest_merged(series, categories.len()) } else { series.to_vec() };
-    let looks = painter.palette.looks(series.iter().map(|series| &series.colour));
+    let looks = canvas.palette.looks(series.iter().map(|series| &series.colour));
     if series.len() > 1 {
         let entries = series.iter().zip(&looks).map(|(series, look)| (series.name.clone(), Swatch::Block(look.colour)));
-        legend::draw(canvas, &entries.collect::<Vec<_>>());
+        legend::draw(canvas, entries);
     }
 
     let values_in = |category: usize| series.iter().map(move |series| value(series, category));
     let spans: Vec<Vec<(f64, f64)>> =
         (0..categories.len()).map(|category| spans(values_in(category), stacked)).collect();
-    let scale =
-        Scale::new(x, painter.units, spans.iter().flatten().map(|span| span.1).chain([0.0])).linear().padded(0.02);
+    let scale = Scale::new(x, units, spans.iter().flatten().map(|span| span.1).chain([0.0])).linear().padded(0.02);
     let readings = |category: usize| {
-        let show = |value: f64| x.show(painter.units, value, 0.0);
+        let show = |value: f64| x.show(units, value, 0.0);
         if stacked {
             vec![show(values_in(category).filter(|value| value.is_finite()).sum())]
         } else {
             values_in(category).map(show).collect()
         }
     };
-    let rows: Vec<Row> = categories
-        .iter()
-        .enumerate()
-        .map(|(category, name)| Row { name, group: None, readings: readings(category) })
-        .collect();
+    let row =
+        |(category, name): (usize, &String)| Row { name: name.clone(), group: None, readings: readings(category) };
+    let rows: Vec<Row> = categories.iter().enumerate().map(row).collect();
     let pitch = Lettering::LABEL.line_height();
     let rows = Rows::draw(canvas, scale, &rows, if stacked { 24.0 } else { series.len() as f64 * pitch + 8.0 });
 
     for (lane, spans) in rows.lanes.iter().zip(&spans) {
-        for (index, (&(from, to), look)) in
-            spans.iter().zip(&looks).enumerate().filter(|(_, (span, _))| span.0 != span.1)
-        {
+        for (index, &(from, to)) in spans.iter().enumerate().filter(|(_, (from, to))| from != to) {
             let shift = if stacked { 0.0 } else { (index as f64 - (series.len() as f64 - 1.0) / 2.0) * pitch };
-            let whole = bar(lane, (rows.x_at(from), rows.x_at(to)), 13.0);
+            let whole = bar(lane.centre().1 + shift, (rows.x_at(from), rows.x_at(to)), 13.0);
             // A hairline between the parts of a stack keeps them apart in greyscale.
-            let right = (whole.right - 1.0).max(whole.left + 1.0);
-            canvas.fill(Rect { top: whole.top + shift, bottom: whole.bottom + shift, right, ..whole }, look.colour);
+            canvas.fill(Rect { right: (whole.right - 1.0).max(whole.left + 1.0), ..whole }, looks[index].colour);
         }
     }
-    if series.len() == 1 {
-        return;
-    }
-    if stacked && spans.iter().flatten().any(|span| span.1 < 0.0) {
+    if stacked && series.len() > 1 && spans.iter().flatten().any(|span| span.1 < 0.0) {
         canvas.y += 4.0;
         canvas.paragraph("The figure on the right is the sum of both sides.", Lettering::NOTE);
     }

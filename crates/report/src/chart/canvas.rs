@@ -3,9 +3,10 @@
 use plotters::style::{Color, RGBAColor, RGBColor};
 
 use super::lettering::Lettering;
-use super::palette::{Look, PAPER};
+use super::palette::{Look, PAPER, Palette};
 use super::{Picture, svg};
 use crate::document::one_line;
+use downtime_rules::quantity::display::Units;
 
 const MARGIN: f64 = 8.0;
 /// How much of a tall chart goes on one printed page.
@@ -79,8 +80,12 @@ impl Mark {
     }
 }
 
-pub struct Canvas {
-    width: f64,
+pub struct Canvas<'a> {
+    pub units: &'a Units,
+    pub palette: &'a Palette,
+    /// The sides of the space inside the margins.
+    pub left: f64,
+    pub right: f64,
     /// Where the next thing goes. Whatever is drawn moves it down.
     pub y: f64,
     marks: Vec<Mark>,
@@ -88,25 +93,18 @@ pub struct Canvas {
     page_breaks: Vec<f64>,
 }
 
-impl Canvas {
-    pub fn new(width: f64) -> Self {
-        Self { width, y: MARGIN, marks: Vec::new(), page_breaks: Vec::new() }
-    }
-
-    pub fn left(&self) -> f64 {
-        MARGIN
-    }
-
-    pub fn right(&self) -> f64 {
-        self.width - MARGIN
+impl<'a> Canvas<'a> {
+    pub fn new(width: f64, units: &'a Units, palette: &'a Palette) -> Self {
+        let (left, right) = (MARGIN, width - MARGIN);
+        Self { units, palette, left, right, y: MARGIN, marks: Vec::new(), page_breaks: Vec::new() }
     }
 
     pub fn room(&self) -> f64 {
-        self.right() - self.left()
+        self.right - self.left
     }
 
     pub fn is_narrow(&self) -> bool {
-        self.width < 500.0
+        self.room() < 500.0
     }
 
     /// Starts a new page at this height if the present one is full, and says whether it did.
@@ -164,7 +162,7 @@ impl Canvas {
 
     /// Text across the whole width.
     pub fn paragraph(&mut self, text: &str, style: Lettering) {
-        self.caption(text, (self.left(), self.right()), Anchor::Start, style);
+        self.caption(text, (self.left, self.right), Anchor::Start, style);
     }
 
     /// Text wrapped between two values of x.
@@ -184,20 +182,19 @@ impl Canvas {
     }
 
     pub fn bounds(&self) -> Rect {
-        Rect::between((0.0, self.width), (0.0, (self.y + MARGIN).ceil()))
+        Rect::between((0.0, self.right + MARGIN), (0.0, (self.y + MARGIN).ceil()))
     }
 
     pub fn finish(&self, alt: &str) -> Picture {
-        svg::picture(&self.marks, self.bounds(), alt)
+        svg::picture(self.marks.iter(), self.bounds(), alt)
     }
 
     /// The chart in one picture for each page.
     pub fn finish_in_pages(&self, alt: &str) -> Vec<Picture> {
         let cuts: Vec<f64> = [&[0.0], &self.page_breaks[..], &[self.bounds().bottom]].concat();
         let page = |cut: &[f64]| {
-            let marks: Vec<Mark> =
-                self.marks.iter().filter(|mark| (cut[0]..cut[1]).contains(&mark.y())).cloned().collect();
-            svg::picture(&marks, Rect { top: cut[0], bottom: cut[1], ..self.bounds() }, alt)
+            let marks = self.marks.iter().filter(|mark| (cut[0]..cut[1]).contains(&mark.y()));
+            svg::picture(marks, Rect { top: cut[0], bottom: cut[1], ..self.bounds() }, alt)
         };
         cuts.windows(2).map(page).collect()
     }

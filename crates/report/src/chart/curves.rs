@@ -7,21 +7,22 @@ use super::frame::{self, Frame};
 use super::legend::{self, Swatch, curve_dash};
 use super::palette::Look;
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Curve, Lettering, MOST_CURVES, Painter, Quantity};
+use super::{Axis, Baseline, Curve, Lettering, MOST_CURVES, Quantity};
 
 /// A curve with no more points than this was worked out at each of them, and shows them.
 const FEW_POINTS: usize = 21;
 
-pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curves: &[Curve], baselines: &[Baseline]) {
-    let across = |curves: &[Curve]| Scale::new(x, painter.units, curves.iter().flat_map(x_values));
+pub fn draw(canvas: &mut Canvas, x: &Axis, y: &Axis, curves: &[Curve], baselines: &[Baseline]) {
+    let units = canvas.units;
+    let across = |curves: &[Curve]| Scale::new(x, units, curves.iter().flat_map(x_values));
     let up = |curves: &[Curve]| {
         let values = curves.iter().flat_map(y_values).chain(baselines.iter().map(|line| line.value));
-        Scale::new(y, painter.units, values).with_zero_if_near().padded(0.04)
+        Scale::new(y, units, values).with_zero_if_near().padded(0.04)
     };
-    let keys = legend::baselines(painter, y, baselines);
+    let keys = legend::baselines(units, y, baselines);
     let crowded = curves.len() > MOST_CURVES || (curves.len() > 1 && curves.iter().any(|curve| curve.bands.len() > 1));
     if crowded {
-        legend::draw(canvas, &keys);
+        legend::draw(canvas, keys);
         let shares = |values: fn(&Curve) -> Vec<f64>| {
             frame::can_share(&curves.iter().filter_map(|curve| extremes(values(curve))).collect::<Vec<_>>(), 0.1)
         };
@@ -31,7 +32,7 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
             let among = |shared: bool| if shared { curves } else { std::slice::from_ref(curve) };
             let frame =
                 Frame::within(canvas, cell, across(among(shared.0)), up(among(shared.1)), (!shared.0, !shared.1));
-            let look = Look { pattern: 0, ..painter.palette.look(&curve.colour, 0) };
+            let look = Look { pattern: 0, ..canvas.palette.look(&curve.colour, 0) };
             bands(canvas, &frame, curve, look);
             frame.baselines(canvas, baselines);
             line(canvas, &frame, curve, look, false);
@@ -43,12 +44,10 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), curv
         canvas.y += 6.0;
     }
 
-    let looks = painter.palette.looks(curves.iter().map(|curve| &curve.colour));
+    let looks = canvas.palette.looks(curves.iter().map(|curve| &curve.colour));
     let dotted = curves.iter().all(|curve| !curve.stepped && curve.bands.len() < 2 && curve.points.len() <= FEW_POINTS);
     let named = curves.iter().zip(&looks).filter(|_| curves.len() > 1 || !baselines.is_empty());
-    let mut entries: Vec<_> = named.map(|(curve, look)| (curve.name.clone(), Swatch::Curve(*look, dotted))).collect();
-    entries.extend(keys);
-    legend::draw(canvas, &entries);
+    legend::draw(canvas, named.map(|(curve, look)| (curve.name.clone(), Swatch::Curve(*look, dotted))).chain(keys));
     let frame = Frame::whole(canvas, across(curves), up(curves));
     for (curve, look) in curves.iter().zip(&looks) {
         bands(canvas, &frame, curve, *look);

@@ -6,7 +6,7 @@ use super::legend::{self, Swatch, baseline_dash};
 use super::lettering::Lettering;
 use super::palette::{INK, PAPER, blend};
 use super::scale::{Scale, extremes};
-use super::{Axis, Histogram, Painter};
+use super::{Axis, Histogram};
 use downtime_engine::stats::sort_by_figure;
 use downtime_rules::quantity::display::share;
 
@@ -14,7 +14,8 @@ use downtime_rules::quantity::display::share;
 const TAIL: f64 = 0.002;
 const WIDEST_BAR: f64 = 30.0;
 
-pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Histogram]) {
+pub fn draw(canvas: &mut Canvas, x: &Axis, histograms: &[Histogram]) {
+    let units = canvas.units;
     let y = Axis::share("Share of trials");
     let trimmed: Vec<Trimmed> = histograms.iter().map(Trimmed::new).collect();
     let ranges: Vec<(f64, f64)> = trimmed.iter().map(|body| body.range).collect();
@@ -23,54 +24,50 @@ pub fn draw(painter: &Painter, canvas: &mut Canvas, x: &Axis, histograms: &[Hist
     let counts = trimmed.iter().flat_map(|body| &body.shares).all(|bar| bar.0.fract() == 0.0);
     let across = |(low, high): (f64, f64), bar: f64| {
         let reach = (bar / 2.0).min((high - low) * 0.25).max((high - low) * 0.03);
-        Scale::new(x, painter.units, [low, high]).linear().widened(reach, counts)
+        Scale::new(x, units, [low, high]).linear().widened(reach, counts)
     };
-    let up = |bars: &Bars| Scale::new(&y, painter.units, bars.shares.iter().map(|bar| bar.1).chain([0.0])).padded(0.06);
-    match histograms {
-        [Histogram { mean: Some(mean), .. }] => {
-            legend::draw(canvas, &[(format!("Average ({})", x.show(painter.units, *mean, 0.0)), Swatch::Baseline(0))]);
-        }
-        _ if histograms.iter().any(|histogram| histogram.mean.is_some()) => {
-            legend::draw(canvas, &[("Average".to_owned(), Swatch::Baseline(0))]);
-        }
-        _ => {}
-    }
+    let up = |bars: &Bars| Scale::new(&y, units, bars.shares.iter().map(|bar| bar.1).chain([0.0])).padded(0.06);
+    let average = match histograms {
+        [only] => only.mean.map(|mean| format!("Average ({})", x.show(units, mean, 0.0))),
+        _ => histograms.iter().find_map(|histogram| histogram.mean).map(|_| "Average".to_owned()),
+    };
+    legend::draw(canvas, average.map(|name| (name, Swatch::Baseline(0))));
 
     if let [body] = &trimmed[..] {
         let bars = body.bars(whole, canvas.room() / 9.0);
         let frame = Frame::whole(canvas, across(whole, bars.width), up(&bars));
-        paint(painter, canvas, &frame, &histograms[0], &bars);
+        paint(canvas, &frame, &histograms[0], &bars);
     } else {
         let names: Vec<&str> = histograms.iter().map(|histogram| histogram.name.as_str()).collect();
         for ((histogram, body), cell) in histograms.iter().zip(&trimmed).zip(frame::panels(canvas, &names)) {
             let range = if shared { whole } else { body.range };
             let bars = body.bars(range, cell.width() / 4.5);
             let frame = Frame::within(canvas, cell, across(range, 0.0), up(&bars), (!shared, false));
-            paint(painter, canvas, &frame, histogram, &bars);
+            paint(canvas, &frame, histogram, &bars);
         }
-        frame::grid_caption(canvas, (&across(whole, 0.0), &Scale::new(&y, painter.units, [])), (shared, true));
+        frame::grid_caption(canvas, (&across(whole, 0.0), &Scale::new(&y, units, [])), (shared, true));
     }
     let left_off = trimmed.iter().map(|body| body.left_off).fold(0.0, f64::max);
     if left_off > 0.0 {
         canvas.y += 4.0;
         let most = if trimmed.len() > 1 { "at most " } else { "" };
-        canvas
-            .paragraph(&format!("The most extreme trials ({most}{}) are left off.", share(left_off)), Lettering::NOTE);
+        let note = format!("The most extreme trials ({most}{}) are left off.", share(left_off));
+        canvas.paragraph(&note, Lettering::NOTE);
     }
 }
 
-fn paint(painter: &Painter, canvas: &mut Canvas, frame: &Frame, histogram: &Histogram, bars: &Bars) {
-    let colour = blend(painter.palette.look(&histogram.colour, 0).colour, PAPER, 0.3);
+fn paint(canvas: &mut Canvas, frame: &Frame, histogram: &Histogram, bars: &Bars) {
+    let colour = blend(canvas.palette.look(&histogram.colour, 0).colour, PAPER, 0.3);
     let pitch = bars.shares.iter().map(|(at, _)| frame.x_at(at + bars.width / 2.0) - frame.x_at(at - bars.width / 2.0));
     let widest = WIDEST_BAR.min(frame.plot.width() * 0.07);
     let half = if bars.width > 0.0 { (pitch.fold(0.0, f64::max) * 0.85).clamp(1.5, widest) } else { widest } / 2.0;
+    let floor = frame.plot.bottom;
     for &(at, share) in &bars.shares {
         let (x, top) = frame.at((at, share));
-        canvas
-            .fill(Rect::between((x - half, x + half), (top.min(frame.plot.bottom - 0.75), frame.plot.bottom)), colour);
+        canvas.fill(Rect::between((x - half, x + half), (top.min(floor - 0.75), floor)), colour);
     }
     if let Some(x) = histogram.mean.filter(|mean| mean.is_finite()).map(|mean| frame.x_at(mean)) {
-        canvas.line([(x, frame.plot.top - 4.0), (x, frame.plot.bottom)], INK, 1.25, baseline_dash(0));
+        canvas.line([(x, frame.plot.top - 4.0), (x, floor)], INK, 1.25, baseline_dash(0));
     }
 }
 

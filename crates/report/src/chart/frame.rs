@@ -23,7 +23,7 @@ impl<'a> Frame<'a> {
     pub fn whole(canvas: &mut Canvas, x: Scale<'a>, y: Scale<'a>) -> Self {
         canvas.paragraph(&y.title(), Lettering::NOTE);
         let height = if canvas.is_narrow() { 220.0 } else { 270.0 };
-        let cell = Rect::between((canvas.left(), canvas.right()), (canvas.y + 4.0, canvas.y + height));
+        let cell = Rect::between((canvas.left, canvas.right), (canvas.y + 4.0, canvas.y + height));
         let frame = Self::within(canvas, cell, x, y, (false, false));
         canvas.y = cell.bottom + 2.0;
         canvas.caption(&frame.x.title(), (frame.plot.left, frame.plot.right), Anchor::Middle, Lettering::NOTE);
@@ -129,7 +129,7 @@ pub fn panels(canvas: &mut Canvas, names: &[&str]) -> Vec<Rect> {
         let wrapped: Vec<_> = row.iter().map(|name| style.wrap(name, width, 3)).collect();
         let top = canvas.y + 6.0 + wrapped.iter().map(Vec::len).max().unwrap_or(0) as f64 * style.line_height();
         for (column, lines) in wrapped.iter().enumerate() {
-            let left = canvas.left() + column as f64 * (width + GAP);
+            let left = canvas.left + column as f64 * (width + GAP);
             canvas.lines(lines, (left, top - lines.len() as f64 * style.line_height()), Anchor::Start, style);
             cells.push(Rect::between((left, left + width), (top + 1.0, top + height)));
         }

@@ -7,42 +7,33 @@ use super::frame::{TICK_ROW, Ticks};
 use super::lettering::Lettering;
 use super::palette::{INK, PAPER, RULE, SERIES, STRIPE, blend, lightness};
 use super::scale::Scale;
-use super::{Axis, Categories, Painter};
+use super::{Axis, Categories};
 use downtime_rules::quantity::display::BLANK;
 
 const LOSS: RGBColor = RGBColor(0xb3, 0x58, 0x06);
 
-pub fn draw(
-    painter: &Painter,
-    canvas: &mut Canvas,
-    (x, y): (&Categories, &Categories),
-    value: &Axis,
-    cells: &[Vec<Option<f64>>],
-) {
-    let scale = Scale::new(value, painter.units, cells.iter().flatten().flatten().copied());
+pub fn draw(canvas: &mut Canvas, x: &Categories, y: &Categories, value: &Axis, cells: &[Vec<Option<f64>>]) {
+    let units = canvas.units;
+    let scale = Scale::new(value, units, cells.iter().flatten().flatten().copied());
     key(canvas, &scale);
     canvas.paragraph(&y.label, Lettering::NOTE);
     canvas.y += 4.0;
 
     let style = Lettering::TICK;
     let names: Vec<_> = y.names.iter().map(|name| style.wrap(name, canvas.room() * 0.3, 2)).collect();
-    let left = canvas.left() + style.widest(names.iter().flatten()) + 8.0;
-    let width = (canvas.right() - left) / x.names.len().max(1) as f64;
+    let left = canvas.left + style.widest(names.iter().flatten()) + 8.0;
+    let width = (canvas.right - left) / x.names.len().max(1) as f64;
     let tallest = names.iter().map(Vec::len).max().unwrap_or(1) as f64 * style.line_height();
     let height = (340.0 / names.len().max(1) as f64).clamp(tallest + 1.0, 36.0);
     let cell = |row: usize, column: usize| cells.get(row)?.get(column)?.filter(|value| value.is_finite());
-    let reading = |cell: Option<f64>| cell.map_or(BLANK.to_owned(), |cell| value.show(painter.units, cell, 0.0));
+    let reading = |cell: Option<f64>| cell.map_or(BLANK.to_owned(), |cell| value.show(units, cell, 0.0));
     let readable = style.widest(cells.iter().flatten().map(|cell| reading(*cell))) + 4.0 <= width;
 
     // The first row is at the bottom, so that both axes rise as they do on any other chart.
     for (row, name) in names.iter().enumerate().rev() {
         let top = canvas.y;
-        canvas.lines(
-            name,
-            (left - 6.0, top + (height - name.len() as f64 * style.line_height()) / 2.0),
-            Anchor::End,
-            style,
-        );
+        let name_top = top + (height - name.len() as f64 * style.line_height()) / 2.0;
+        canvas.lines(name, (left - 6.0, name_top), Anchor::End, style);
         for column in 0..x.names.len() {
             let (start, cell) = (left + column as f64 * width, cell(row, column));
             let rect = Rect::between((start, start + width - (width / 8.0).min(1.0)), (top, top + height - 1.0));
@@ -57,17 +48,13 @@ pub fn draw(
                 Some(cell) if cell < 0.0 && scale.fraction(0.0) < 1.0 && width >= 11.0 => "−".to_owned(),
                 _ => String::new(),
             };
-            canvas.label(
-                &text,
-                rect.centre(),
-                Anchor::Middle,
-                Lettering { colour: if lightness(fill) < 0.5 { PAPER } else { INK }, ..style },
-            );
+            let ink = if lightness(fill) < 0.5 { PAPER } else { INK };
+            canvas.label(&text, rect.centre(), Anchor::Middle, Lettering { colour: ink, ..style });
         }
         canvas.y += height;
     }
     column_names(canvas, &x.names, left, width);
-    canvas.caption(&x.label, (left, canvas.right()), Anchor::Middle, Lettering::NOTE);
+    canvas.caption(&x.label, (left, canvas.right), Anchor::Middle, Lettering::NOTE);
 }
 
 /// White at zero, or at the end nearest to it, and darker with distance from there.
@@ -82,13 +69,13 @@ fn colour(scale: &Scale, fraction: f64) -> RGBColor {
 fn key(canvas: &mut Canvas, scale: &Scale) {
     const STEPS: u32 = 48;
     canvas.paragraph(&scale.title(), Lettering::NOTE);
-    let (left, length, top) = (canvas.left(), canvas.room().min(330.0), canvas.y + 2.0);
+    let (left, length, top) = (canvas.left, canvas.room().min(330.0), canvas.y + 2.0);
     for step in 0..STEPS {
         let from = f64::from(step) / f64::from(STEPS);
         let rect = Rect::between((left + from * length, left + length), (top, top + 10.0));
         canvas.fill(rect, colour(scale, from + 0.5 / f64::from(STEPS)));
     }
-    Ticks::new(scale, (left, left + length), (left, canvas.right()), false).label(canvas, top + 20.0);
+    Ticks::new(scale, (left, left + length), (left, canvas.right), false).label(canvas, top + 20.0);
     canvas.y = top + 16.0 + TICK_ROW;
 }
 
@@ -99,12 +86,10 @@ fn column_names(canvas: &mut Canvas, names: &[String], left: f64, width: f64) {
         names.iter().all(|name| name.trim_start_matches(['-', '−', '+']).starts_with(|c: char| c.is_ascii_digit()));
     let longest_word = style.widest(names.iter().flat_map(|name| name.split(' ')));
     let upright = longest_word + 4.0 <= width || (numeric && style.widest(names) < 70.0);
-    let needs = if !upright {
-        style.line_height()
-    } else if numeric {
-        style.widest(names).min(70.0) + 8.0
-    } else {
-        width
+    let needs = match (upright, numeric) {
+        (false, _) => style.line_height(),
+        (true, true) => style.widest(names).min(70.0) + 8.0,
+        (true, false) => width,
     };
     let stride = (needs / width - 1e-9).ceil().max(1.0);
     let mut depth: f64 = 0.0;
@@ -113,7 +98,7 @@ fn column_names(canvas: &mut Canvas, names: &[String], left: f64, width: f64) {
         if upright {
             let lines = style.wrap(name, stride * width - 4.0, 3);
             let half = style.widest(&lines) / 2.0;
-            if at.0 + half <= canvas.right() + 4.0 && at.0 >= half {
+            if at.0 + half <= canvas.right + 4.0 && at.0 >= half {
                 canvas.lines(&lines, at, Anchor::Middle, style);
             }
             depth = depth.max(lines.len() as f64 * style.line_height());

@@ -5,7 +5,8 @@ use plotters::style::RGBColor;
 use super::canvas::{Anchor, Canvas, Dash, Rect};
 use super::lettering::Lettering;
 use super::palette::{INK, Look};
-use super::{Axis, Baseline, Painter};
+use super::{Axis, Baseline};
+use downtime_rules::quantity::display::Units;
 
 const SWATCH_WIDTH: f64 = 26.0;
 
@@ -27,9 +28,9 @@ pub fn baseline_dash(position: usize) -> Dash {
 }
 
 /// Entries for baselines, each with its value.
-pub fn baselines(painter: &Painter, axis: &Axis, baselines: &[Baseline]) -> Vec<(String, Swatch)> {
+pub fn baselines(units: &Units, axis: &Axis, baselines: &[Baseline]) -> Vec<(String, Swatch)> {
     let entry = |(position, line): (usize, &Baseline)| {
-        let value = axis.show(painter.units, line.value, 0.0);
+        let value = axis.show(units, line.value, 0.0);
         let name = if line.label.contains(&value) { line.label.clone() } else { format!("{} ({value})", line.label) };
         (name, Swatch::Baseline(position))
     };
@@ -37,20 +38,20 @@ pub fn baselines(painter: &Painter, axis: &Axis, baselines: &[Baseline]) -> Vec<
 }
 
 /// Lays the entries out in lines, like words.
-pub fn draw(canvas: &mut Canvas, entries: &[(String, Swatch)]) {
+pub fn draw(canvas: &mut Canvas, entries: impl IntoIterator<Item = (String, Swatch)>) {
     let style = Lettering::LABEL;
-    let (mut x, mut height) = (canvas.left(), 0.0);
+    let (mut x, mut height) = (canvas.left, 0.0);
     for (name, swatch) in entries {
         let indent = 6.0 + if matches!(swatch, Swatch::Block(_) | Swatch::Point(_)) { 12.0 } else { SWATCH_WIDTH };
-        let lines = style.wrap(name, canvas.room() - indent, 2);
+        let lines = style.wrap(&name, canvas.room() - indent, 2);
         let width = indent + style.widest(&lines);
-        if x > canvas.left() && x + width > canvas.right() {
+        if x > canvas.left && x + width > canvas.right {
             canvas.y += height + 2.0;
-            (x, height) = (canvas.left(), 0.0);
+            (x, height) = (canvas.left, 0.0);
         }
         let y = canvas.y + style.line_height() / 2.0;
         let stroke = [(x, y), (x + SWATCH_WIDTH, y)];
-        match *swatch {
+        match swatch {
             Swatch::Block(colour) => canvas.fill(Rect::around((x + 6.0, y), 6.0), colour),
             Swatch::Point(look) => canvas.marker((x + 6.0, y), 4.5, look),
             Swatch::Baseline(position) => canvas.line(stroke, INK, 1.25, baseline_dash(position)),
@@ -64,7 +65,7 @@ pub fn draw(canvas: &mut Canvas, entries: &[(String, Swatch)]) {
         height = f64::max(height, lines.len() as f64 * style.line_height());
         x += width + 16.0;
     }
-    if !entries.is_empty() {
+    if x > canvas.left {
         canvas.y += height + 10.0;
     }
 }

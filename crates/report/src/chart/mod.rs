@@ -65,8 +65,8 @@ impl<'a> Painter<'a> {
         self.lay_out(chart, WIDE).finish_in_pages(&chart.alt)
     }
 
-    fn lay_out(&self, chart: &Chart, width: f64) -> Canvas {
-        let mut canvas = Canvas::new(width);
+    fn lay_out(&'a self, chart: &'a Chart, width: f64) -> Canvas<'a> {
+        let mut canvas = Canvas::new(width, chart.units.as_ref().unwrap_or(self.units), &self.palette);
         canvas.paragraph(&chart.title, Lettering::TITLE);
         if let Some(note) = &chart.note {
             canvas.y += 2.0;
@@ -74,15 +74,14 @@ impl<'a> Painter<'a> {
         }
         canvas.y += 10.0;
         let on = &mut canvas;
-        let painter = &Painter { units: chart.units.as_ref().unwrap_or(self.units), palette: self.palette.clone() };
         match &chart.plot {
-            Plot::Distribution { x, histograms } => distribution::draw(painter, on, x, histograms),
-            Plot::Curves { x, y, curves, baselines } => curves::draw(painter, on, (x, y), curves, baselines),
-            Plot::Estimates { x, rows, baselines } => estimates::draw(painter, on, x, rows, baselines),
-            Plot::Bars { x, categories, series, stacked } => bars::draw(painter, on, x, categories, series, *stacked),
-            Plot::HeatMap { x, y, value, cells } => heat_map::draw(painter, on, (x, y), value, cells),
-            Plot::Scatter { x, y, points, baselines } => scatter::draw(painter, on, (x, y), points, baselines),
-            Plot::Tornado { x, base, swings } => tornado::draw(painter, on, x, *base, swings),
+            Plot::Distribution { x, histograms } => distribution::draw(on, x, histograms),
+            Plot::Curves { x, y, curves, baselines } => curves::draw(on, x, y, curves, baselines),
+            Plot::Estimates { x, rows, baselines } => estimates::draw(on, x, rows, baselines),
+            Plot::Bars { x, categories, series, stacked } => bars::draw(on, x, categories, series, *stacked),
+            Plot::HeatMap { x, y, value, cells } => heat_map::draw(on, x, y, value, cells),
+            Plot::Scatter { x, y, points, baselines } => scatter::draw(on, x, y, points, baselines),
+            Plot::Tornado { x, base, swings } => tornado::draw(on, x, *base, swings),
         }
         canvas
     }

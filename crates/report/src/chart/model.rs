@@ -171,16 +171,8 @@ impl Estimate {
         Self { interval: Some((low, high)), ..self }
     }
 
-    pub fn range(self, low: f64, high: f64) -> Self {
-        Self { range: Some((low, high)), ..self }
-    }
-
     pub fn group(self, group: impl Into<String>) -> Self {
         Self { group: Some(group.into()), ..self }
-    }
-
-    pub fn remark(self, remark: impl Into<String>) -> Self {
-        Self { remark: Some(remark.into()), ..self }
     }
 }
 
@@ -239,7 +231,7 @@ macro_rules! with_colour {
         }
     )*};
 }
-with_colour!(Histogram, Curve, Estimate, BarSeries, Point);
+with_colour!(Curve, Estimate, BarSeries, Point);
 
 impl Plot {
     pub fn kind(&self) -> &'static str {

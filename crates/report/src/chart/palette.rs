@@ -34,7 +34,6 @@ pub struct Look {
 }
 
 /// Gives each colour key its colour, in the order that a document first uses them. Keys match as names do.
-#[derive(Clone)]
 pub struct Palette {
     keys: IndexSet<Name>,
 }

@@ -1,7 +1,7 @@
 //! The layout that estimates, bars and tornadoes share: a named row for each thing, along one horizontal axis.
 
 use super::Baseline;
-use super::canvas::{Anchor, Canvas, Rect};
+use super::canvas::{Anchor, Canvas, Dash, Rect};
 use super::frame::{TICK_ROW, Ticks};
 use super::legend::baseline_dash;
 use super::lettering::Lettering;
@@ -11,9 +11,9 @@ use super::scale::Scale;
 /// Past this height the ticks are repeated at the top.
 const TALL: f64 = 340.0;
 
-pub struct Row<'a> {
-    pub name: &'a str,
-    pub group: Option<&'a str>,
+pub struct Row {
+    pub name: String,
+    pub group: Option<String>,
     /// Written to the right of the plot, one under another.
     pub readings: Vec<String>,
 }
@@ -31,11 +31,11 @@ impl<'a> Rows<'a> {
         let (style, narrow) = (Lettering::LABEL, canvas.is_narrow());
         let name_room = if narrow { canvas.room() - 4.0 } else { canvas.room() * 0.34 };
         let names: Vec<_> =
-            rows.iter().map(|row| style.wrap(row.name, name_room, if narrow { 2 } else { 3 })).collect();
+            rows.iter().map(|row| style.wrap(&row.name, name_room, if narrow { 2 } else { 3 })).collect();
         let gutter = if narrow { 8.0 } else { style.widest(names.iter().flatten()) + 18.0 };
         let reading_room = style.widest(rows.iter().flat_map(|row| &row.readings)).min(canvas.room() * 0.33);
-        let span = (canvas.left() + gutter, canvas.right() - reading_room - 16.0);
-        let ticks = Ticks::new(&scale, span, (canvas.left(), canvas.right()), false);
+        let span = (canvas.left + gutter, canvas.right - reading_room - 16.0);
+        let ticks = Ticks::new(&scale, span, (canvas.left, canvas.right), false);
         if rows.len() as f64 * (lane_height + if narrow { 16.0 } else { 0.0 }) > TALL {
             ticks.label(canvas, canvas.y + 7.0);
             canvas.y += 16.0;
@@ -47,7 +47,7 @@ impl<'a> Rows<'a> {
                 ticks.label(canvas, canvas.y + 9.0);
                 canvas.y += 18.0;
             }
-            if let Some(group) = row.group.filter(|_| index == 0 || rows[index - 1].group != row.group) {
+            if let Some(group) = row.group.as_ref().filter(|_| index == 0 || rows[index - 1].group != row.group) {
                 canvas.y += if index == 0 { 0.0 } else { 8.0 };
                 canvas.paragraph(group, Lettering::HEADING);
                 canvas.y += 2.0;
@@ -59,15 +59,15 @@ impl<'a> Rows<'a> {
             let top = canvas.y + above;
             let lane = Rect::between(span, (top, top + lane_height.max(beside.max(height_of(&readings)) + 4.0)));
             if index % 2 == 0 {
-                canvas.fill(Rect::between((canvas.left(), canvas.right()), (canvas.y, lane.bottom)), STRIPE);
+                canvas.fill(Rect::between((canvas.left, canvas.right), (canvas.y, lane.bottom)), STRIPE);
             }
             for x in ticks.positions() {
                 canvas.line([(x, lane.top), (x, lane.bottom)], GRID, 1.0, None);
             }
             let middle = lane.centre().1;
             let name_top = if narrow { canvas.y + 2.0 } else { middle - beside / 2.0 };
-            canvas.lines(name, (canvas.left() + 4.0, name_top), Anchor::Start, style);
-            canvas.lines(&readings, (canvas.right() - 4.0, middle - height_of(&readings) / 2.0), Anchor::End, style);
+            canvas.lines(name, (canvas.left + 4.0, name_top), Anchor::Start, style);
+            canvas.lines(&readings, (canvas.right - 4.0, middle - height_of(&readings) / 2.0), Anchor::End, style);
             canvas.y = lane.bottom;
             lanes.push(lane);
         }
@@ -75,7 +75,7 @@ impl<'a> Rows<'a> {
         canvas.line([(span.0, canvas.y), (span.1, canvas.y)], RULE, 1.0, None);
         ticks.label(canvas, canvas.y + 11.0);
         canvas.y += TICK_ROW;
-        let under = if narrow { (canvas.left(), canvas.right()) } else { span };
+        let under = if narrow { (canvas.left, canvas.right) } else { span };
         canvas.caption(&scale.title(), under, Anchor::Middle, Lettering::NOTE);
         let laid_out = Self { scale, span, lanes };
         let zero = laid_out.scale.fraction(0.0);
@@ -96,7 +96,7 @@ impl<'a> Rows<'a> {
     }
 
     /// A line down the lanes, broken wherever a name or a heading comes between them.
-    fn rule(&self, canvas: &mut Canvas, value: f64, dash: super::canvas::Dash) {
+    fn rule(&self, canvas: &mut Canvas, value: f64, dash: Dash) {
         let x = self.x_at(value);
         for run in self.lanes.chunk_by(|above, below| above.bottom == below.top) {
             let ends = [(x, run[0].top), (x, run[run.len() - 1].bottom)];
@@ -105,8 +105,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// A bar of some height through the middle of a lane.
-pub fn bar(lane: &Rect, x: (f64, f64), height: f64) -> Rect {
-    let middle = lane.centre().1;
-    Rect::between(x, (middle - height / 2.0, middle + height / 2.0))
+/// A bar whose middle is at `y`.
+pub fn bar(y: f64, x: (f64, f64), height: f64) -> Rect {
+    Rect::between(x, (y - height / 2.0, y + height / 2.0))
 }

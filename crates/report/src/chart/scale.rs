@@ -11,10 +11,8 @@ const LOG_RATIO: f64 = 30.0;
 
 /// The smallest and largest of the finite values.
 pub fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    let finite = values.into_iter().filter(|value| value.is_finite());
-    finite.fold(None, |so_far, value| {
-        Some(so_far.map_or((value, value), |(low, high): (f64, f64)| (low.min(value), high.max(value))))
-    })
+    let finite = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
+    finite.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
 }
 
 impl Axis {
@@ -150,7 +148,9 @@ impl<'a> Scale<'a> {
 
     /// Runs of round ticks, densest first.
     fn linear_ticks(&self, with_units: bool) -> Vec<Vec<(f64, String)>> {
-        let range = RangedCoordf64::from(self.low / self.unit.size..self.high / self.unit.size + self.slack());
+        // Keeps rounding error from dropping a tick that falls on the very end.
+        let slack = (self.high - self.low) / self.unit.size * 1e-9;
+        let range = RangedCoordf64::from(self.low / self.unit.size..self.high / self.unit.size + slack);
         let run = |most: usize| {
             let mut ticks = range.key_points(most);
             ticks.retain(|tick| !self.whole || (tick - tick.round()).abs() < 1e-9);
@@ -158,11 +158,6 @@ impl<'a> Scale<'a> {
             ticks.into_iter().map(|tick| (tick * self.unit.size, self.tick_label(tick, step, with_units))).collect()
         };
         [12, 8, 6, 4, 3, 2].map(run).into()
-    }
-
-    /// Keeps rounding error from dropping a tick that falls on the very end.
-    fn slack(&self) -> f64 {
-        (self.high - self.low) / self.unit.size * 1e-9
     }
 
     fn tick_label(&self, tick: f64, step: f64, with_unit: bool) -> String {
@@ -178,22 +173,15 @@ impl<'a> Scale<'a> {
         match self.axis.quantity {
             Quantity::Share => format!("{digits}%"),
             Quantity::Number => format!("{digits}{suffix}"),
-            _ if with_unit && digits != "0" => {
-                format!(
-                    "{digits}{suffix} {}",
-                    if tick.abs() == 1.0 { self.unit.name.clone() } else { self.unit.plural() }
-                )
-            }
+            _ if with_unit && tick.abs() == 1.0 => format!("{digits}{suffix} {}", self.unit.name),
+            _ if with_unit && digits != "0" => format!("{digits}{suffix} {}", self.unit.plural()),
             _ => format!("{digits}{suffix}"),
         }
     }
 
     /// Runs of ticks at powers of ten, densest first. Each carries its unit, since one unit cannot suit them all.
     fn log_ticks(&self) -> Vec<Vec<(f64, String)>> {
-        let unit = match self.axis.quantity {
-            Quantity::Time => self.units.period(),
-            Quantity::Money | Quantity::Rate | Quantity::Share | Quantity::Number => self.unit.clone(),
-        };
+        let unit = if self.axis.quantity == Quantity::Time { self.units.period() } else { self.unit.clone() };
         let power = |value: f64| (value / unit.size).log10().floor() as i32;
         let run = |(multiples, stride): (&[f64], usize)| {
             let powers = (power(self.low)..=power(self.high)).filter(|power| power.rem_euclid(stride as i32) == 0);

@@ -8,23 +8,24 @@ use super::legend::{self, Swatch};
 use super::lettering::Lettering;
 use super::palette::{INK, Look};
 use super::scale::Scale;
-use super::{Axis, Baseline, Painter, Point};
+use super::{Axis, Baseline, Point};
 
 /// More names than this hide the points.
 const MOST_NAMES: usize = 14;
 
-pub fn draw(painter: &Painter, canvas: &mut Canvas, (x, y): (&Axis, &Axis), points: &[Point], baselines: &[Baseline]) {
+pub fn draw(canvas: &mut Canvas, x: &Axis, y: &Axis, points: &[Point], baselines: &[Baseline]) {
+    let units = canvas.units;
     let mut points: Vec<&Point> = points.iter().filter(|point| (point.x + point.y).is_finite()).collect();
     points.sort_by_key(|point| !point.highlight);
     let keys: IndexSet<&Option<String>> = points.iter().map(|point| &point.colour).collect();
-    let looks = painter.palette.looks(keys.iter().copied());
+    let looks = canvas.palette.looks(keys.iter().copied());
     let named = keys.iter().zip(&looks).filter(|_| keys.len() > 1);
     let entries = named.filter_map(|(key, look)| Some(((*key).clone()?, Swatch::Point(*look))));
-    legend::draw(canvas, &entries.chain(legend::baselines(painter, y, baselines)).collect::<Vec<_>>());
+    legend::draw(canvas, entries.chain(legend::baselines(units, y, baselines)));
 
     let heights = points.iter().map(|point| point.y).chain(baselines.iter().map(|line| line.value));
-    let across = Scale::new(x, painter.units, points.iter().map(|point| point.x)).with_zero_if_near().padded(0.06);
-    let frame = Frame::whole(canvas, across, Scale::new(y, painter.units, heights).with_zero_if_near().padded(0.08));
+    let across = Scale::new(x, units, points.iter().map(|point| point.x)).with_zero_if_near().padded(0.06);
+    let frame = Frame::whole(canvas, across, Scale::new(y, units, heights).with_zero_if_near().padded(0.08));
     frame.baselines(canvas, baselines);
     let radius = |point: &Point| if point.highlight { 6.5 } else { 4.0 };
     for point in points.iter().rev() {

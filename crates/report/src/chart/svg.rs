@@ -1,5 +1,7 @@
 //! Has plotters write a chart's marks as SVG.
 
+use std::error::Error;
+
 use plotters::element::{Circle, DashedPathElement, PathElement, Polygon, Rectangle, Text};
 use plotters::prelude::{IntoDrawingArea, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -14,7 +16,7 @@ use crate::document::one_line;
 const ZOOM: f64 = 4.0;
 
 /// The marks as they appear within `view`.
-pub fn picture(marks: &[Mark], view: Rect, alt: &str) -> Picture {
+pub fn picture<'a>(marks: impl Iterator<Item = &'a Mark>, view: Rect, alt: &str) -> Picture {
     let (width, height) = (view.width(), view.bottom - view.top);
     let size = ((width * ZOOM) as u32, (height * ZOOM) as u32);
     let mut drawn = String::new();
@@ -31,7 +33,7 @@ pub fn picture(marks: &[Mark], view: Rect, alt: &str) -> Picture {
     Picture { svg, width, height }
 }
 
-fn plot(marks: &[Mark], top: f64, backend: SVGBackend) -> Result<(), Box<dyn std::error::Error>> {
+fn plot<'a>(marks: impl Iterator<Item = &'a Mark>, top: f64, backend: SVGBackend) -> Result<(), Box<dyn Error>> {
     let fine = |length: f64| (length * ZOOM).round() as i32;
     let point = |(x, y): Xy| (fine(x), fine(y - top));
     let path = |points: Vec<Xy>| {
@@ -41,7 +43,7 @@ fn plot(marks: &[Mark], top: f64, backend: SVGBackend) -> Result<(), Box<dyn std
     };
     let root = backend.into_drawing_area();
     root.fill(&PAPER)?;
-    for mark in marks.iter().cloned() {
+    for mark in marks.cloned() {
         match mark {
             Mark::Fill(rect, colour) => {
                 let corners = [point((rect.left, rect.top)), point((rect.right, rect.bottom))];

@@ -40,16 +40,17 @@ pub fn gallery(names: &[String], size: f64, spread: f64) -> Vec<Chart> {
     };
     let estimate = |(case, name): (usize, &String)| {
         let middle = value(case, 0);
-        Estimate::new(name, middle)
-            .interval(middle - spread / 9.0, middle + spread / 9.0)
-            .range(middle - spread, middle + spread)
+        let estimate = Estimate::new(name, middle).interval(middle - spread / 9.0, middle + spread / 9.0);
+        Estimate { range: Some((middle - spread, middle + spread)), ..estimate }
     };
     let wait = |(case, name): (usize, &String)| match case % 5 {
         4 => Estimate::missing(name, "never finishes").group(format!("Tier {}", case / 5)),
         tier => {
             let days = 3.0 * 9f64.powi(tier as i32);
             let slow = if tier == 3 { f64::INFINITY } else { days * 2.0 };
-            Estimate::new(name, days).range(days / 2.0, slow).group(format!("Tier {}", case / 5)).colour(&names[tier])
+            Estimate { range: Some((days / 2.0, slow)), ..Estimate::new(name, days) }
+                .group(format!("Tier {}", case / 5))
+                .colour(&names[tier])
         }
     };
     let series = |count: usize| {

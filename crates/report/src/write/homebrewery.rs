@@ -71,8 +71,8 @@ fn pieces(document: &Document) -> Vec<Piece> {
     for block in &document.blocks {
         match block {
             Block::Heading { level, text } => {
-                pieces
-                    .push(Piece { heading: true, ..Piece::column(BREW.heading(*level, text), lines(text, 20) * 30.0) });
+                let piece = Piece::column(BREW.heading(*level, text), lines(text, 20) * 30.0);
+                pieces.push(Piece { heading: true, ..piece });
             }
             Block::Lead(text) | Block::Paragraph(text) => pieces.push(prose(BREW.paragraph(text), &text.to_string())),
             Block::Note(note) => pieces.push(prose(BREW.paragraph(&note.into()), note)),
@@ -81,8 +81,8 @@ fn pieces(document: &Document) -> Vec<Piece> {
             }
             Block::Callout { title, text, .. } => {
                 let source = format!("{{{{note\n##### {}\n{}\n}}}}", BREW.escape(title), BREW.paragraph(text));
-                pieces
-                    .push(Piece::column(source, (lines(title, 30) + lines(&text.to_string(), 42)) * LINE + 2.0 * GAP));
+                let height = (lines(title, 30) + lines(&text.to_string(), 42)) * LINE;
+                pieces.push(Piece::column(source, height + 2.0 * GAP));
             }
             Block::Table(table) => pieces.extend(table_pieces(table)),
             Block::Code(code) => pieces.extend(code.lines().collect::<Vec<_>>().chunks(24).map(|part| {
@@ -119,19 +119,13 @@ fn table_pieces(table: &Table) -> Vec<Piece> {
             row.iter().zip(&widths).map(|(cell, width)| lines(&cell.to_string(), width * PAGE_CHARACTERS / total));
         cells.fold(1.0, f64::max) * LINE
     };
-    let (mut pieces, mut rows) = (Vec::new(), &table.rows[..]);
-    while !rows.is_empty() {
-        let running = rows.iter().scan(height(&headings), |so_far, row| {
-            *so_far += height(row);
-            Some(*so_far)
-        });
-        let (last, used) = running
-            .enumerate()
-            .take_while(|(index, used)| *index == 0 || *used < PAGE_HEIGHT / 2.0 - GAP)
-            .last()
-            .unwrap_or_default();
-        pieces.push(Piece::wide(BREW.table(table, &rows[..=last]), used));
-        rows = &rows[last + 1..];
+    let (mut pieces, mut start, mut used) = (Vec::new(), 0, height(&headings));
+    for (index, row) in table.rows.iter().enumerate() {
+        used += height(row);
+        if table.rows.get(index + 1).is_none_or(|next| used + height(next) >= PAGE_HEIGHT / 2.0 - GAP) {
+            pieces.push(Piece::wide(BREW.table(table, &table.rows[start..=index]), used));
+            (start, used) = (index + 1, height(&headings));
+        }
     }
     pieces
 }

@@ -1,9 +1,11 @@
 //! One HTML file that needs no other, and no script.
 
+use serde_json::json;
+
 use super::contents_position;
 use crate::chart::{NARROW, Painter, WIDE};
 use crate::document::one_line;
-use crate::{Align, Block, Document, Inline, Table, Text, Tone};
+use crate::{Align, Block, Document, Inline, Table, Text};
 use downtime_engine::parallel;
 
 /// Styles for [`fragment`]. Every rule is confined to the `report` class, so it can join another page.
@@ -60,13 +62,7 @@ fn block(block: &Block, position: usize, painter: &Painter) -> String {
         }
         Block::Table(table) => grid(table),
         Block::Callout { tone, title, text } => {
-            let tone = match tone {
-                Tone::Note => "note",
-                Tone::Good => "good",
-                Tone::Warning => "warning",
-                Tone::Bad => "bad",
-            };
-            format!("<aside class=\"{tone}\"><strong>{}</strong><p>{}</p></aside>", escape(title), words(text))
+            format!("<aside class={}><strong>{}</strong><p>{}</p></aside>", json!(tone), escape(title), words(text))
         }
         Block::Code(code) => {
             format!("<pre><code>{}</code></pre>", code.lines().map(escape).collect::<Vec<_>>().join("\n"))

@@ -88,12 +88,8 @@ impl Dialect {
         let inline = |inline: &Inline| match inline {
             Inline::Strong(words) if !words.trim().is_empty() => {
                 let space = |there: bool| if there { " " } else { "" };
-                format!(
-                    "{}**{}**{}",
-                    space(words.starts_with(' ')),
-                    self.escape(words.trim()),
-                    space(words.ends_with(' '))
-                )
+                let (before, after) = (space(words.starts_with(' ')), space(words.ends_with(' ')));
+                format!("{before}**{}**{after}", self.escape(words.trim()))
             }
             Inline::Plain(words) | Inline::Strong(words) => self.escape(words),
             Inline::Code(words) | Inline::Flag { flag: words, .. } => (self.code)(&one_line(words), in_table),
