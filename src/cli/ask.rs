@@ -7,8 +7,7 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use super::flags::{self, typed};
 use super::watch::{Inputs, repeat};
 use super::{Ending, Status, console, each_trial};
-use crate::output::{Batch, Outputs, Replace, Sealed};
-use downtime_analysis::command::for_a_shell;
+use crate::output::{Batch, Outputs, Replace, Sealed, cannot_write};
 use downtime_analysis::request::{Answered, Ask, Depth, Request};
 use downtime_analysis::tune::HouseRule;
 use downtime_report::content::{Method, answer};
@@ -67,20 +66,23 @@ impl Delivery {
         let mut written = Vec::new();
         if outputs.wants_document() {
             written =
-                outputs.add_document(&answer::report(&answer, &Method { command: typed_command() }), &mut batch)?;
+                outputs.add_document(&answer::report(&answer, &Method { command: request.command() }), &mut batch)?;
         }
-        match prepared.scenario().filter(|_| self.each_trial) {
-            Some(scenario) => each_trial::add(&scenario.cases(), &prepared.settings, outputs, &mut batch)?,
-            None => outputs.add_data(std::iter::once_with(|| Ok(answer::data(&answer))), &mut batch)?,
+        if let Some((path, format)) = outputs.data_file()? {
+            batch.stream(path, Replace::OurData, |file| match prepared.scenario().filter(|_| self.each_trial) {
+                Some(scenario) => each_trial::write(&scenario.cases(), &prepared.settings, (path, format), file),
+                None => format.write(file, answer::data(&answer)).map_err(|reason| cannot_write(path, reason)),
+            })?;
+            written.push(path.to_owned());
         }
         if let Some((path, rule)) = &house_rule {
-            batch.add(path, &Sealed::HouseRule.seal(rule.text.as_bytes()), Replace::Our(Sealed::HouseRule))?;
+            batch.add(path, rule.text.as_bytes(), Replace::Our(Sealed::HouseRule))?;
+            written.push(path.to_path_buf());
         }
         batch.commit()?;
 
-        written.iter().chain(&outputs.data).for_each(|path| console::wrote(path));
-        if let Some((path, rule)) = house_rule {
-            console::wrote(path);
+        written.iter().for_each(|path| console::wrote(path));
+        if let Some((_, rule)) = house_rule {
             console::note(&format!("To play by it, run `{}`.", rule.activity));
         } else if self.house_rule.is_some() {
             console::note("No house rule was written, as no value meets the target.");
@@ -93,21 +95,4 @@ impl Delivery {
         }
         Ok(if answer.has_missed_a_target() { Status::Failed } else { Status::Done })
     }
-}
-
-/// The command as it was typed, without the flags that leave the result the same, for a report to quote.
-fn typed_command() -> String {
-    const WITH_VALUE: [&str; 5] = ["--report", "--paper", "--charts", "--data", "--threads"];
-    const ALONE: [&str; 4] = ["--json", "--homebrewery", "--watch", "--each-trial"];
-    let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
-    let mut line = "downtime".to_owned();
-    while let Some(argument) = arguments.next() {
-        let flag = argument.split('=').next().unwrap_or_default();
-        if WITH_VALUE.contains(&&*argument) {
-            arguments.next();
-        } else if !WITH_VALUE.contains(&flag) && !ALONE.contains(&flag) {
-            line = format!("{line} {}", for_a_shell(&argument));
-        }
-    }
-    line
 }

@@ -6,12 +6,13 @@ use clap::{Args, ValueEnum};
 
 use super::flags::typed;
 use super::{Ending, Status, console};
-use crate::input::{Disk, read_file};
+use crate::input::Disk;
 use crate::output::{Batch, Replace};
 use downtime_analysis::command::for_a_shell;
 use downtime_analysis::starter::{self, NewRulebook, named_after};
 use downtime_report::content;
 use downtime_rules::language::Diagnostic;
+use downtime_rules::scenario::Files;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,7 +57,7 @@ impl New {
         let mut next = "Run it";
         let starter = match (&self.from, &self.extends) {
             (Some(document), _) => {
-                let (starter, survey) = new.copying(&read_file(document)?, &Disk)?;
+                let (starter, survey) = new.copying(&Disk.read(document)?, &Disk)?;
                 console::document(&content::starter::document(&survey))?;
                 if survey.left_blank.is_some() {
                     next = "Once that line is filled in, run it";

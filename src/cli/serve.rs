@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::{Ending, Status, console};
-use crate::workbench::{self, Server};
+use crate::workbench::{self, Folder, Server};
 use downtime_rules::language::Diagnostic;
 
 const EXAMPLES: &str = "\
@@ -37,15 +37,16 @@ pub struct Serve {
 
 impl Serve {
     pub fn execute(&self) -> Ending {
+        let folder = Folder::new(&self.folder)?;
         if self.worker {
             let replied =
-                workbench::work().map_err(|error| Diagnostic::new(format!("the job was not done: {error}")))?;
+                workbench::work(&folder).map_err(|error| Diagnostic::new(format!("the job was not done: {error}")))?;
             return Ok(if replied { Status::Done } else { Status::Failed });
         }
-        let server = Server::bind(&self.folder, self.port, Duration::from_secs(self.time_limit.into()))?;
-        console::print(&format!("The workbench is at {}\n", server.address()))?;
+        let mut server = Server::bind(folder, self.port, Duration::from_secs(self.time_limit.into()))?;
+        console::print(&format!("The workbench is at {}\n", server.token.address))?;
         console::note("If no page opens, copy the whole address into a browser. Press Ctrl-C to stop.");
-        if !self.no_open && server.open_browser().is_err() {
+        if !self.no_open && server.token.open_browser().is_err() {
             console::note("No browser could be opened.");
         }
         server.run()?;

@@ -1,7 +1,7 @@
 //! Reading a user's text file.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use downtime_rules::language::{Diagnostic, Name, Span};
@@ -16,7 +16,21 @@ pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> Result<Span, Diagnostic> {
-        read_file(path)
+        let (shown, mut bytes) = (path.display(), Vec::new());
+        let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+        read.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => missing(path),
+            _ => Diagnostic::new(format!("`{shown}` cannot be read: {error}")).help("name a file that you can open"),
+        })?;
+        if bytes.len() as u64 > LARGEST_FILE {
+            let message = format!("`{shown}` is larger than the limit of {} MB", LARGEST_FILE / 1_000_000);
+            return Err(Diagnostic::new(message).help("take out any embedded images, or split it into smaller files"));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let file = Span::whole(shown.to_string(), text);
+        let Some(at) = file.text().find(|c| c == '\0' || (malformed && c == '\u{fffd}')) else { return Ok(file) };
+        Err(Diagnostic::new(format!("`{shown}` is not UTF-8 text: line {} cannot be read", file.slice(at..at).line()))
+            .help("save it again as plain text, choosing UTF-8 as the encoding"))
     }
 
     fn exists(&self, path: &Path) -> bool {
@@ -25,38 +39,6 @@ impl Files for Disk {
 
     fn examples(&self) -> Examples {
         EXAMPLES
-    }
-}
-
-/// The whole file, named by its path.
-pub fn read_file(path: &Path) -> Result<Span, Diagnostic> {
-    let shown = path.display();
-    let too_large = || {
-        Diagnostic::new(format!("`{shown}` is larger than the limit of {} MB", LARGEST_FILE / 1_000_000))
-            .help("take out any embedded images, or split it into smaller files")
-    };
-    let failed = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => missing(path),
-        _ => Diagnostic::new(format!("`{shown}` cannot be read: {error}")).help("name a file that you can open"),
-    };
-    if fs::metadata(path).map_err(failed)?.len() > LARGEST_FILE {
-        return Err(too_large());
-    }
-    // A pipe has no size until it has been read.
-    let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)).map_err(failed)?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(too_large());
-    }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let file = Span::whole(shown.to_string(), text);
-    match file.text().find(['\u{fffd}', '\0']) {
-        Some(at) if malformed || file.text().contains('\0') => {
-            let line = file.slice(at..at).line();
-            Err(Diagnostic::new(format!("`{shown}` is not UTF-8 text: line {line} cannot be read"))
-                .help("save it again as plain text, choosing UTF-8 as the encoding"))
-        }
-        _ => Ok(file),
     }
 }
 

@@ -5,7 +5,7 @@ mod disk;
 use downtime_rules::scenario::Examples;
 use include_dir::{Dir, include_dir};
 
-pub use disk::{Disk, LARGEST_FILE, read_file};
+pub use disk::{Disk, LARGEST_FILE};
 
 static FOLDERS: [Dir; 2] =
     [include_dir!("$CARGO_MANIFEST_DIR/scenarios"), include_dir!("$CARGO_MANIFEST_DIR/examples")];

@@ -4,10 +4,8 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::{Sealed, unfinished};
-use downtime_data::DataFormat;
+use super::{Sealed, stamp, unfinished};
 use downtime_rules::language::Diagnostic;
 
 /// What a new file may take the place of. An empty file holds no work, so it counts as ours.
@@ -15,14 +13,14 @@ use downtime_rules::language::Diagnostic;
 pub enum Replace {
     Nothing,
     Anything,
-    /// A file of this kind that is just as downtime wrote it.
+    /// A file of this kind that is just as downtime wrote it. The new one is sealed in its turn.
     Our(Sealed),
-    OurData(DataFormat),
+    /// The same for a table of figures, which is stamped instead.
+    OurData,
 }
 
 /// Files that are written together. Dropping it before it is committed leaves the disk as it was.
 pub struct Batch<'a> {
-    number: usize,
     /// The files that the analysis read, which nothing may replace.
     inputs: &'a [PathBuf],
     staged: Vec<Staged>,
@@ -38,8 +36,7 @@ struct Staged {
 
 impl<'a> Batch<'a> {
     pub fn new(inputs: &'a [PathBuf]) -> Self {
-        static BATCHES: AtomicUsize = AtomicUsize::new(0);
-        Self { number: BATCHES.fetch_add(1, Relaxed), inputs, staged: Vec::new() }
+        Self { inputs, staged: Vec::new() }
     }
 
     /// Finds what would stop a file being written, and leaves nothing behind.
@@ -48,6 +45,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn add(&mut self, path: &Path, bytes: &[u8], replace: Replace) -> Result<(), Diagnostic> {
+        let bytes = if let Replace::Our(kind) = replace { &kind.seal(bytes) } else { bytes };
         self.stream(path, replace, |file| file.write_all(bytes).map_err(|error| failed(path, error)))
     }
 
@@ -61,10 +59,9 @@ impl<'a> Batch<'a> {
         if self.staged.iter().any(|other| other.target == target && other.replace != replace) {
             return Err(refused(path, "another of the outputs goes there", "Choose another name"));
         }
-        let (mut file, temporary) = self.create_beside(&target).map_err(|error| failed(path, error))?;
+        let (mut file, temporary) = create_beside(&target).map_err(|error| failed(path, error))?;
         write(&mut file)?;
-        let permitted = target.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()));
-        permitted.and_then(|()| file.sync_all()).map_err(|error| failed(path, error))?;
+        finish(&file, &target, replace).map_err(|error| failed(path, error))?;
         self.staged.push(Staged { path: path.to_owned(), target, temporary, replace });
         Ok(())
     }
@@ -76,22 +73,10 @@ impl<'a> Batch<'a> {
         for Staged { path, target, temporary, .. } in &self.staged {
             let is_new = !target.exists();
             fs::rename(temporary, target).map_err(|error| failed(path, error))?;
-            made.extend(is_new.then(|| (self.number, target.clone())));
+            made.extend(is_new.then(|| target.clone()));
         }
-        made.retain(|(batch, _)| *batch != self.number);
+        made.clear();
         Ok(())
-    }
-
-    fn create_beside(&self, target: &Path) -> io::Result<(File, PathBuf)> {
-        let (folder, mut made) = (target.parent().unwrap_or(target), unfinished::lock());
-        let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
-        made.extend(missing.into_iter().rev().map(|folder| (self.number, folder.to_owned())));
-        fs::create_dir_all(folder)?;
-        // Opened as any new file is, since a temporary file would be readable by its owner alone.
-        let (file, path) =
-            tempfile::Builder::new().prefix(".downtime-").make_in(folder, |name| File::create_new(name))?.keep()?;
-        made.push((self.number, path.clone()));
-        Ok((file, path))
     }
 
     /// Where a file would really go, if one can go there.
@@ -121,9 +106,27 @@ impl<'a> Batch<'a> {
 
 impl Drop for Batch<'_> {
     fn drop(&mut self) {
-        let mut made = unfinished::lock();
-        unfinished::remove(made.extract_if(.., |(batch, _)| *batch == self.number).collect());
+        unfinished::remove(&mut unfinished::lock());
     }
+}
+
+fn create_beside(target: &Path) -> io::Result<(File, PathBuf)> {
+    let (folder, mut made) = (target.parent().unwrap_or(target), unfinished::lock());
+    let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
+    made.extend(missing.into_iter().rev().map(Path::to_owned));
+    fs::create_dir_all(folder)?;
+    // Opened as any new file is, since a temporary file would be readable by its owner alone.
+    let (file, path) =
+        tempfile::Builder::new().prefix(".downtime-").make_in(folder, |name| File::create_new(name))?.keep()?;
+    made.push(path.clone());
+    Ok((file, path))
+}
+
+/// Readies a file to take its target's place. The stamp comes last, since a write that is still on its way would undo it.
+fn finish(file: &File, target: &Path, replace: Replace) -> io::Result<()> {
+    target.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+    file.sync_all()?;
+    if replace == Replace::OurData { stamp::stamp(file) } else { Ok(()) }
 }
 
 fn check_owner(path: &Path, target: &Path, replace: Replace) -> Result<(), Diagnostic> {
@@ -136,13 +139,13 @@ fn check_owner(path: &Path, target: &Path, replace: Replace) -> Result<(), Diagn
         Replace::Anything => true,
         _ if old.len() == 0 => true,
         Replace::Our(kind) => fs::read(target).is_ok_and(|old| kind.is_ours(&old)),
-        Replace::OurData(format) => File::open(target).is_ok_and(|old| format.is_ours(old)),
+        Replace::OurData => File::open(target).and_then(|old| stamp::is_stamped(&old)).unwrap_or(false),
     };
     let reason = "that would overwrite a file that downtime did not write, or that has been changed since";
     if is_ours { Ok(()) } else { Err(refused(path, reason, "Choose another name, or move that file")) }
 }
 
-pub(super) fn cannot_write(path: &Path, reason: impl Display) -> Diagnostic {
+pub fn cannot_write(path: &Path, reason: impl Display) -> Diagnostic {
     Diagnostic::new(format!("cannot write {}: {reason}", path.display()))
 }
 

@@ -3,8 +3,9 @@
 mod batch;
 mod outputs;
 mod seal;
+mod stamp;
 mod unfinished;
 
-pub use batch::{Batch, Replace};
+pub use batch::{Batch, Replace, cannot_write};
 pub use outputs::Outputs;
 pub use seal::Sealed;

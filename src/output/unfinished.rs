@@ -8,22 +8,20 @@ use std::{fs, thread};
 
 use signal_hook::{consts, flag, low_level};
 
-/// In the order that they were made, each with the number of the work that it belongs to.
-pub(super) type Made = Vec<(usize, PathBuf)>;
-
-static MADE: Mutex<Made> = Mutex::new(Vec::new());
+/// In the order that they were made. A process writes one batch of files at a time, so all belong to that batch.
+static MADE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// While this is held, an interrupt waits. So hold it from before making a file until that is listed.
-pub(super) fn lock() -> MutexGuard<'static, Made> {
+pub(super) fn lock() -> MutexGuard<'static, Vec<PathBuf>> {
     static WATCHING: Once = Once::new();
     WATCHING.call_once(tidy_on_interrupt);
     MADE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A folder that has gained other files is left.
-pub(super) fn remove(made: Made) {
-    for (_, path) in made.iter().rev() {
-        fs::remove_file(path).or_else(|_| fs::remove_dir(path)).ok();
+pub(super) fn remove(made: &mut Vec<PathBuf>) {
+    while let Some(path) = made.pop() {
+        fs::remove_file(&path).or_else(|_| fs::remove_dir(path)).ok();
     }
 }
 
@@ -37,8 +35,8 @@ fn tidy_on_interrupt() {
         while caught.load(SeqCst) == 0 {
             thread::sleep(Duration::from_millis(20));
         }
-        let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-        remove(std::mem::take(&mut made));
+        let mut made = lock();
+        remove(&mut made);
         low_level::emulate_default_handler(caught.load(SeqCst) as i32).ok();
     });
 }

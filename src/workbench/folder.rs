@@ -2,19 +2,18 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::input::{EXAMPLES, read_file};
+use crate::input::{Disk, EXAMPLES};
 use crate::output::{Batch, Replace};
 use downtime_rules::language::Diagnostic;
-use downtime_rules::scenario::Examples;
+use downtime_rules::scenario::{Examples, Files};
 use downtime_workbench::Storage;
 
 const DEEPEST_LISTED: usize = 3;
 const MOST_LOOKED_AT: usize = 5_000;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Folder {
     root: PathBuf,
 }
@@ -42,10 +41,12 @@ pub struct Opened {
     windows: bool,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Saved {
     Version(String),
-    /// Nothing was written, since the file is no longer as the page last saw it.
-    Changed(Option<Opened>),
+    /// Nothing was written, since the file is no longer as the page last saw it. This is what the disk has.
+    Disk(Option<Opened>),
 }
 
 impl FileType {
@@ -85,7 +86,7 @@ impl Folder {
     }
 
     /// The one spelling of a path inside the folder, and the kind of file that it names.
-    pub fn name(&self, path: &Path) -> Result<(String, FileType), Diagnostic> {
+    fn name(&self, path: &Path) -> Result<(String, FileType), Diagnostic> {
         let refuse = |fault: &str| {
             Diagnostic::new(format!("`{}` {fault}", path.display()))
                 .help("the workbench opens only the .md, .toml and .json files inside the folder that it serves")
@@ -119,7 +120,7 @@ impl Folder {
         if !whole.is_file() {
             return Ok(None);
         }
-        let file = read_file(&whole)?;
+        let file = Disk.read(&whole)?;
         let text = file.text();
         kind.admit(&name, text)?;
         Ok(Some(Opened { text: text.replace("\r\n", "\n"), version: version(text), windows: text.contains("\r\n") }))
@@ -131,7 +132,7 @@ impl Folder {
         kind.admit(&name, text)?;
         let old = self.open(path)?;
         if old.as_ref().map(|old| &*old.version) != seen {
-            return Ok(Saved::Changed(old));
+            return Ok(Saved::Disk(old));
         }
         let text = if old.is_some_and(|old| old.windows) { &text.replace('\n', "\r\n") } else { text };
         let mut batch = Batch::new(&[]);

@@ -4,6 +4,7 @@
 //! job is just ending a process.
 
 mod assets;
+mod calls;
 mod folder;
 mod guard;
 mod server;
@@ -11,5 +12,6 @@ mod token;
 mod worker;
 mod workers;
 
+pub use folder::Folder;
 pub use server::Server;
 pub use worker::work;

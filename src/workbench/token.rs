@@ -2,61 +2,42 @@
 //!
 //! The page sends it with each request. It is never a cookie, since a browser gives those to every port of a host.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use axum::extract::{Query, Request, State};
-use axum::http::StatusCode;
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 pub struct Token {
     secret: String,
+    /// The page's address, with the secret in it.
+    pub address: String,
     /// The file that sends a browser to the workbench, until one has arrived.
     redirect: Mutex<Option<NamedTempFile>>,
 }
 
 impl Token {
-    pub fn new() -> io::Result<Self> {
+    pub fn new(port: u16) -> io::Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-        Ok(Self { secret: format!("{:032x}", u128::from_le_bytes(bytes)), redirect: Mutex::default() })
-    }
-
-    pub fn address(&self, port: u16) -> String {
-        format!("http://127.0.0.1:{port}/?token={}", self.secret)
+        let secret = format!("{:032x}", u128::from_le_bytes(bytes));
+        Ok(Self { address: format!("http://127.0.0.1:{port}/?token={secret}"), secret, redirect: Mutex::default() })
     }
 
     /// Any account can read a process's arguments, so the browser is given a file that only this account can read.
-    pub fn open_browser(&self, port: u16) -> io::Result<()> {
+    pub fn open_browser(&mut self) -> io::Result<()> {
         let mut file = tempfile::Builder::new().prefix("downtime-").suffix(".html").tempfile()?;
-        let address = self.address(port);
-        writeln!(file, r#"<!doctype html><meta http-equiv="refresh" content="0; url={address}">"#)?;
-        writeln!(file, r#"<title>downtime</title><a href="{address}">Open the workbench</a>"#)?;
+        writeln!(file, r#"<!doctype html><meta http-equiv="refresh" content="0; url={}">"#, self.address)?;
+        writeln!(file, r#"<title>downtime</title><a href="{}">Open the workbench</a>"#, self.address)?;
         open::that_detached(file.path())?;
-        self.keep_redirect(Some(file));
+        self.redirect = Mutex::new(Some(file));
         Ok(())
     }
 
-    fn keep_redirect(&self, file: Option<NamedTempFile>) {
-        *self.redirect.lock().expect("nothing panics while it holds the lock") = file;
+    pub fn admits(&self, given: &str) -> bool {
+        // The time taken to compare two hashes says nothing of how much of a guess was right.
+        let is_right = Sha256::digest(given) == Sha256::digest(&self.secret);
+        self.redirect.lock().expect("nothing panics while it holds the lock").take_if(|_| is_right);
+        is_right
     }
-}
-
-/// Passes on only a request whose address has the token.
-pub async fn require(
-    State(token): State<Arc<Token>>,
-    Query(query): Query<HashMap<String, String>>,
-    request: Request,
-    next: Next,
-) -> Response {
-    // The time taken to compare two hashes says nothing of how much of a guess was right.
-    if query.get("token").map(Sha256::digest) != Some(Sha256::digest(&token.secret)) {
-        return (StatusCode::UNAUTHORIZED, "Use the whole address that `downtime serve` printed.").into_response();
-    }
-    token.keep_redirect(None);
-    next.run(request).await
 }

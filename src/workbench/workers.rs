@@ -1,20 +1,24 @@
 //! Starts a process for each job, and ends it when the page loses interest or time runs out.
 
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use super::worker::Order;
 use downtime_rules::language::Diagnostic;
-use downtime_workbench::Problem;
+use downtime_workbench::refusal;
 
 const MOST_AT_ONCE: usize = 4;
 
+/// The bytes of a reply, or the JSON of a refusal.
+type Answer = Result<Vec<u8>, Vec<u8>>;
+
 pub struct Workers {
     program: PathBuf,
+    folder: PathBuf,
     time_limit: Duration,
     turns: Semaphore,
 }
@@ -30,13 +34,14 @@ impl Drop for Running {
 }
 
 impl Workers {
-    pub fn new(time_limit: Duration) -> io::Result<Self> {
-        Ok(Self { program: std::env::current_exe()?, time_limit, turns: Semaphore::new(MOST_AT_ONCE) })
+    pub fn new(folder: &Path, time_limit: Duration) -> io::Result<Self> {
+        let program = std::env::current_exe()?;
+        Ok(Self { program, folder: folder.to_owned(), time_limit, turns: Semaphore::new(MOST_AT_ONCE) })
     }
 
-    pub async fn run(&self, order: &Order) -> Result<Vec<u8>, Vec<Problem>> {
+    pub async fn run(&self, job: &Value) -> Answer {
         let _turn = self.turns.acquire().await;
-        let failure = match tokio::time::timeout(self.time_limit, self.attempt(order)).await {
+        let failure = match tokio::time::timeout(self.time_limit, self.attempt(job)).await {
             Ok(Ok(reply)) => return reply,
             Ok(Err(error)) => Diagnostic::new(format!("the work ended without an answer: {error}"))
                 .help("run the same thing on the command line to see more"),
@@ -44,14 +49,13 @@ impl Workers {
                 "ask for fewer trials or a shorter horizon, or start the workbench again with a longer time limit",
             ),
         };
-        Err(Problem::all(failure))
+        Err(refusal(failure.into()))
     }
 
-    async fn attempt(&self, order: &Order) -> io::Result<Result<Vec<u8>, Vec<Problem>>> {
-        let line = serde_json::to_string(order)? + "\n";
-        let mut command = Command::new(&self.program);
-        command.args(["serve", "--worker"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut running = Running(command.spawn()?);
+    async fn attempt(&self, job: &Value) -> io::Result<Answer> {
+        let (line, mut command) = (format!("{job}\n"), Command::new(&self.program));
+        command.args(["serve", "--worker"]).arg(&self.folder);
+        let mut running = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
         let (mut input, mut output) =
             running.0.stdin.take().zip(running.0.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         // The input stays open until the worker has gone, since its closing tells a worker that the server has.
@@ -62,7 +66,8 @@ impl Workers {
         let reply = tokio::task::spawn_blocking(exchange).await??;
         match running.0.wait()? {
             status if status.success() => Ok(Ok(reply)),
-            status => serde_json::from_slice(&reply).map(Err).map_err(|_| io::Error::other(status.to_string())),
+            status if status.code() == Some(1) => Ok(Err(reply)),
+            status => Err(io::Error::other(status.to_string())),
         }
     }
 }

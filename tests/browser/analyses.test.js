@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { scene } from "./support.js";
+import { RULES, scene } from "./support.js";
 
 scene("the systems are compared with one click", async ({ page, press, says }) => {
   await press(/Compare the systems/);
@@ -35,6 +35,23 @@ for (const name of ["Audit", "Compare"]) {
     await says("30 gp");
   });
 }
+
+scene("a built-in rulebook's ruling that is changed in Set-up applies to Audit", async ({ page, press, tab, says }) => {
+  await press(/Does fishing pay/);
+  const price = page.getByLabel("Fish price, typed");
+  await price.fill("7 cp");
+  await price.press("Enter");
+  await tab("Audit");
+  await says("game_master.fish_price=7 cp");
+});
+
+scene("a refusal by the engine names the page's own input, and no flag", async ({ page, press, write }) => {
+  await write("jobs.md", RULES.replace("1 week", "12 hours").replace(/earn .*/, "earn 10000d1000000 cp"));
+  await press("jobs.toml");
+  const problems = page.locator("[data-state=failed] #problems");
+  await problems.filter({ hasText: "“Trials”" }).waitFor();
+  assert.doesNotMatch(await problems.textContent(), /--/);
+});
 
 scene("a pasted brew with no table of earnings gets a reason, and no figure", async ({ page, press }) => {
   await press(/my own rules/);

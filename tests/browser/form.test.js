@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { SCENARIO, retype, scene } from "./support.js";
+import { RULES, SCENARIO, retype, scene } from "./support.js";
 
 const step = (times) => `{ do = "jobs.sweep_floors", times = ${times} }`;
 const STEPS = `[strategies.sweeping]\nsteps = [${[1, 2, 3, 4].map(step).join(", ")}]\n`;
@@ -111,4 +111,13 @@ scene("a change in the form survives a reload that comes before it is applied", 
   await page.reload();
   release();
   await says("20 gp a week");
+});
+
+scene("the class menu offers a rulebook's own stock classes", async ({ page, press, says, write }) => {
+  const classes = "##### Stock classes\n| Class | str |\n|--|--|\n| Delver | 17 |\n";
+  await write("jobs.md", `${RULES.replace("else wage", "else score(str) * 1 gp")}\n${classes}`);
+  await press("jobs.toml");
+  await says("10 gp a week");
+  await page.getByLabel("Class").selectOption("Delver");
+  await says("17 gp a week");
 });

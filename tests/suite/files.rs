@@ -78,18 +78,10 @@ fn a_report_is_still_ours_with_other_line_ends() {
 }
 
 #[test]
-fn reports_from_before_the_seal_and_the_published_ones_are_replaced() {
-    let unsealed = |(name, flags)| -> String {
-        written(name, flags).split_inclusive('\n').filter(|line| !line.contains("Written by downtime")).collect()
-    };
-    let old_mark = "<!-- A report by downtime, which may replace it. -->\n";
-    let old_markdown = format!("# Pay\n\n## Method\n\nThis report was made with downtime 0.1.0.\n\n{old_mark}");
-    let published = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/reports/fishing.html")).unwrap();
-    for (kind, old) in [(0, unsealed(WRITTEN[0])), (0, published), (2, old_markdown), (5, unsealed(WRITTEN[5]))] {
-        let (name, flags) = WRITTEN[kind];
-        folder().with(name, old).run(&[&RUN[..], flags].concat()).success();
-    }
-    assert_survives("a.md", format!("# My notes\n\n{old_mark}"), WRITTEN[2].1);
+fn a_published_report_is_replaced() {
+    let (name, flags) = WRITTEN[0];
+    let published = fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/reports/fishing.html")).unwrap();
+    folder().with(name, published).run(&[&RUN[..], flags].concat()).success();
 }
 
 #[test]
@@ -114,18 +106,33 @@ fn the_data_of_each_command_replaces_that_of_another() {
 }
 
 #[test]
-fn a_csv_that_the_designer_has_added_to_survives() {
-    for flags in [&["--data", "a.csv"][..], &["--data", "a.csv", "--each-trial"]] {
-        let ours = written("a.csv", flags);
-        let (header, rows) = ours.split_once('\n').unwrap();
-        let with_column = |name| format!("{header},{name}\n{}", rows.replace('\n', ",1.5\n"));
-        let through_a_spreadsheet = ours.replace(".0,", ",");
-        for changed in
-            [with_column("notes"), with_column("my_mean"), format!("{ours}My notes\n"), through_a_spreadsheet]
-        {
-            assert_survives("a.csv", changed, flags);
-        }
+fn a_data_file_is_the_designers_once_one_byte_is_changed() {
+    for (name, flags) in [WRITTEN[7], WRITTEN[8], ("a.csv", &["--data", "a.csv", "--each-trial"])] {
+        let (folder, command) = (folder(), [&RUN[..], flags].concat());
+        folder.run(&command).success();
+        let (mut bytes, written_at) = (fs::read(folder.path(name)).unwrap(), folder.path(name).metadata().unwrap());
+        *bytes.iter_mut().rfind(|byte| byte.is_ascii_digit()).unwrap() ^= 1;
+        let folder = folder.with(name, &bytes);
+        assert!(folder.run(&command).refusal().contains("has been changed since"), "{name}");
+        // Some programs put the old time back after they save.
+        let file = fs::File::options().write(true).open(folder.path(name)).unwrap();
+        file.set_modified(written_at.modified().unwrap()).unwrap();
+        folder.run(&command).refusal();
+        assert!(fs::read(folder.path(name)).unwrap() == bytes, "{name}");
     }
+}
+
+#[test]
+fn a_designers_csv_with_our_columns_survives() {
+    let own = "day,purse,begins,what,file,line,rule\n1.5,20.0,true,my own note,,,\n";
+    assert_survives("a.csv", own, WRITTEN[7].1);
+}
+
+#[test]
+fn each_trial_of_a_case_that_cannot_start_is_a_table_with_no_rows() {
+    let folder = folder();
+    folder.run(&["run", "mine.shore_up", "--level=11", "--each-trial", "--data=a.csv"]).success();
+    assert_eq!(folder.read("a.csv"), "character,strategy,trial\n");
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn the_page_is_served_on_the_loopback_address_under_a_strict_policy() {
 #[test]
 fn a_foreign_host_or_origin_is_refused() {
     let served = Served::new(&[]);
-    let status = |headers: String| served.exchange(&served.posting("welcome"), &headers, "").0;
+    let status = |headers: String| served.exchange(&served.posting("welcome"), &(headers + JSON), "{}").0;
     let from = |origin: &str| format!("{}Origin: {origin}\r\n", served.host());
     assert_eq!(status(from(&format!("http://{}", served.address))), 200);
     assert_eq!(status(served.host().replace("127.0.0.1", "localhost")), 200);
@@ -184,8 +184,7 @@ fn nothing_outside_the_folder_is_read_or_written() {
     served.refuses("work", running(&imported, "json"), "is outside the folder");
     let mut writing = running(DIG, "json");
     writing["request"]["report"] = "../out.html".into();
-    let (status, reply) = served.post("work", writing);
-    assert!(status == 422 && reply.contains("takes no key called `report`"), "{status} {reply}");
+    served.refuses("work", writing, "takes no key called `report`");
     assert_eq!(served.folder.read("private.md"), MINE);
     assert_eq!(served.answer("open", json!({ "name": "inner/../mine.md" }))["text"], MINE);
 }
@@ -239,8 +238,8 @@ fn a_change_made_on_disk_meanwhile_is_never_overwritten() {
     let seen = served.answer("open", json!({ "name": "mine.md" }))["version"].clone();
     std::fs::write(served.folder.path("served/mine.md"), "# Theirs\n").unwrap();
     for version in [seen, Value::Null] {
-        let (status, reply) = served.post("save", json!({ "name": "mine.md", "text": "# Mine\n", "version": version }));
-        assert!(status == 409 && reply.contains("# Theirs"), "{status} {reply}");
+        let reply = served.answer("save", json!({ "name": "mine.md", "text": "# Mine\n", "version": version }));
+        assert_eq!(reply["disk"]["text"], "# Theirs\n");
     }
     assert_eq!(served.folder.read("served/mine.md"), "# Theirs\n");
 }

@@ -1,10 +1,9 @@
 //! Writes a table of plain values as CSV or Parquet, with polars.
 
-mod ours;
-
 use std::io::Write;
 
 use downtime_report::{Data, Values, one_line};
+use polars::io::{csv, parquet};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetCompression, ParquetWriter, PolarsResult, SerWriter};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,29 +12,47 @@ pub enum DataFormat {
     Parquet,
 }
 
+type Sink<'a> = &'a mut (dyn Write + Send);
+
+/// Writes one table a few rows at a time, so that it need not fit in memory.
+pub enum DataWriter<'a> {
+    Csv(csv::write::BatchedWriter<Sink<'a>>),
+    Parquet(Box<parquet::write::BatchedWriter<Sink<'a>>>),
+}
+
 impl DataFormat {
-    /// Writes batches that have the same columns as one table, holding only one at a time.
-    pub fn write(self, to: &mut (dyn Write + Send), batches: &mut dyn Iterator<Item = Data>) -> Result<(), String> {
-        let mut frames = batches.map(|batch| frame(batch, self));
-        let write = || -> PolarsResult<()> {
-            let first = frames.next().unwrap_or_else(|| Ok(DataFrame::empty()))?;
-            let schema = first.schema().clone();
-            let mut frames = std::iter::once(Ok(first)).chain(frames);
-            match self {
-                Self::Csv => {
-                    let mut writer = CsvWriter::new(to).batched(&schema)?;
-                    frames.try_for_each(|frame| writer.write_batch(&frame?))?;
-                    writer.finish()
-                }
-                Self::Parquet => {
-                    let mut writer =
-                        ParquetWriter::new(to).with_compression(ParquetCompression::Snappy).batched(&schema)?;
-                    frames.try_for_each(|frame| writer.write_batch(&frame?))?;
-                    writer.finish().map(drop)
-                }
+    pub fn write(self, to: Sink, data: Data) -> PolarsResult<()> {
+        let mut writer = self.writer(to, data.clone())?;
+        writer.add(data)?;
+        writer.finish()
+    }
+
+    /// A writer for rows with the same columns as `like`.
+    pub fn writer(self, to: Sink<'_>, like: Data) -> PolarsResult<DataWriter<'_>> {
+        let schema = frame(like, self)?.schema().clone();
+        Ok(match self {
+            Self::Csv => DataWriter::Csv(CsvWriter::new(to).batched(&schema)?),
+            Self::Parquet => {
+                let writer = ParquetWriter::new(to).with_compression(ParquetCompression::Snappy);
+                DataWriter::Parquet(Box::new(writer.batched(&schema)?))
             }
-        };
-        write().map_err(|error| error.to_string())
+        })
+    }
+}
+
+impl DataWriter<'_> {
+    pub fn add(&mut self, rows: Data) -> PolarsResult<()> {
+        match self {
+            Self::Csv(writer) => writer.write_batch(&frame(rows, DataFormat::Csv)?),
+            Self::Parquet(writer) => writer.write_batch(&frame(rows, DataFormat::Parquet)?),
+        }
+    }
+
+    pub fn finish(self) -> PolarsResult<()> {
+        match self {
+            Self::Csv(mut writer) => writer.finish(),
+            Self::Parquet(writer) => writer.finish().map(drop),
+        }
     }
 }
 
@@ -75,9 +92,11 @@ mod tests {
     }
 
     fn written(format: DataFormat) -> Vec<u8> {
-        let batches = [batch("=1+1", -2.5), batch("Éowyn, \"the bold\"", f64::NAN)];
         let mut bytes = Vec::new();
-        format.write(&mut bytes, &mut batches.into_iter()).unwrap();
+        let mut writer = format.writer(&mut bytes, batch("", 0.0)).unwrap();
+        writer.add(batch("=1+1", -2.5)).unwrap();
+        writer.add(batch("Éowyn, \"the bold\"", f64::NAN)).unwrap();
+        writer.finish().unwrap();
         bytes
     }
 
@@ -99,7 +118,7 @@ mod tests {
     fn a_column_whose_name_is_taken_gets_a_number() {
         let data = Data::new().integers("gold", vec![1]).flags("gold", vec![true]);
         let mut bytes = Vec::new();
-        DataFormat::Csv.write(&mut bytes, &mut std::iter::once(data)).unwrap();
+        DataFormat::Csv.write(&mut bytes, data).unwrap();
         assert_eq!(bytes, b"gold,gold_2\n1,true\n");
     }
 }

@@ -15,16 +15,22 @@ use typst_layout::PagedDocument;
 
 use super::columns;
 use downtime_report::chart::Painter;
-use downtime_report::one_line;
 use downtime_report::write::contents_position;
-use downtime_report::{Block, Document};
+use downtime_report::{Block, Document, one_line};
 
 const TEMPLATE: &str = include_str!("report.typ");
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Paper {
-    A4,
-    Letter,
+#[derive(Clone, Copy)]
+pub struct Paper {
+    /// As typst calls it.
+    name: &'static str,
+    /// In points.
+    text_width: f64,
+}
+
+impl Paper {
+    pub const A4: Self = Self { name: "a4", text_width: 470.0 };
+    pub const LETTER: Self = Self { name: "us-letter", text_width: 487.0 };
 }
 
 pub fn pdf(document: &Document, paper: Paper) -> Result<Vec<u8>, String> {
@@ -43,7 +49,6 @@ fn explain(errors: &[SourceDiagnostic]) -> String {
 fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
     let mut files = HashMap::new();
     let painter = Painter::new(document);
-    let text_width = if paper == Paper::A4 { 470.0 } else { 487.0 };
     let describe = |block: &Block| match block {
         Block::Code(code) => json!({ "kind": "code", "content": code.lines().collect::<Vec<_>>() }),
         Block::Chart(chart) => {
@@ -55,7 +60,7 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
             json!({ "kind": "chart", "content": parts.collect::<Vec<_>>() })
         }
         Block::Table(table) => {
-            let (size, widths) = columns::fit(table, text_width);
+            let (size, widths) = columns::fit(table, paper.text_width);
             json!({ "kind": "table", "content": { "columns": table.columns, "rows": table.rows, "size": size, "widths": widths } })
         }
         other => json!(other),
@@ -64,8 +69,8 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
         "title": document.title,
         "author": document.author,
         "notes": document.note_paragraphs(),
-        "paper": if paper == Paper::A4 { "a4" } else { "us-letter" },
-        "text_width": text_width,
+        "paper": paper.name,
+        "text_width": paper.text_width,
         "contents_at": contents_position(document),
         "blocks": document.blocks.iter().map(describe).collect::<Vec<_>>(),
     });
@@ -163,7 +168,7 @@ mod tests {
             };
             frame.items().map(item).collect()
         }
-        typeset(document, Paper::Letter).unwrap().pages().iter().map(|page| text(&page.frame)).collect()
+        typeset(document, Paper::LETTER).unwrap().pages().iter().map(|page| text(&page.frame)).collect()
     }
 
     /// A document with this name in eleven places, and in a chart.

@@ -1,67 +1,24 @@
-//! The controls for a scenario, built from what its rulebooks declare.
+//! The controls for a scenario, built from what its rulebooks declare. The page's `types.js` has their shapes.
 
 use std::cell::RefCell;
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::drafts::DraftedFiles;
-use super::problem::Problem;
+use super::problem::problems;
 use super::stops::stops;
 use downtime_analysis::list::{Listing, rulings_read};
+use downtime_analysis::run::Settings;
 use downtime_engine::{Knob, KnobChoices, Value};
 use downtime_rules::language::syntax::{Expr, Possession, PossessionKind};
-use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::quantity::{Amount, Dimension, Number};
 use downtime_rules::scenario::{
-    Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, is_markdown, open_rulebook,
+    Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, class_names, is_markdown, open_rulebook,
 };
-
-#[derive(Serialize)]
-pub struct Description {
-    /// `None` if the scenario has an error.
-    form: Option<Form>,
-    problems: Vec<Problem>,
-    /// The files that the scenario reads.
-    files: IndexSet<String>,
-    /// The rulebooks beside the scenario, which a step can name without listing them.
-    neighbours: Vec<Listing>,
-}
-
-#[derive(Serialize)]
-struct Form {
-    /// The scenario's own keys, apart from what classes and defaults add.
-    written: Option<toml::Table>,
-    trials: u64,
-    characters: Vec<CharacterForm>,
-    strategies: Vec<StrategyForm>,
-    /// By rulebook.
-    rulings: IndexMap<String, Vec<Control>>,
-    /// Every rulebook in use, built in or not.
-    rulebooks: Vec<String>,
-    skills: IndexSet<String>,
-    traits: IndexSet<String>,
-}
-
-#[derive(Serialize)]
-struct CharacterForm {
-    name: String,
-    numbers: Vec<Control>,
-    training: IndexMap<String, u8>,
-}
-
-#[derive(Serialize)]
-struct StrategyForm {
-    name: String,
-    steps: Vec<StepForm>,
-}
-
-#[derive(Serialize)]
-struct StepForm {
-    action: String,
-    options: Vec<Control>,
-}
 
 /// A menu if it has choices, a slider if it has stops, and otherwise a box to type in.
 #[derive(Serialize)]
@@ -73,90 +30,82 @@ struct Control {
     stops: Vec<String>,
 }
 
-pub fn describe(path: &str, drafted: &DraftedFiles) -> Description {
+/// A scenario that has an error has no form, but the files that it was found to read are still listed.
+pub fn describe(path: &Path, drafted: &DraftedFiles) -> Json {
     let files = RefCell::new(IndexSet::new());
     let noting =
         |path: &Path| drafted.read(path).inspect(|file| _ = files.borrow_mut().insert(file.source.name.clone()));
-    let opened = Scenario::open(Path::new(path), &Overrides::default(), &noting);
-    let made = opened.and_then(|scenario| Ok((form(&scenario, &drafted.read(Path::new(path))?)?, scenario.warnings)));
-    let (form, problems): (_, Diagnostics) = match made {
-        Ok((form, warnings)) => (Some(form), warnings),
-        Err(problems) => (None, problems),
-    };
-    Description { form, problems: Problem::all(problems), files: files.take(), neighbours: neighbours(path, drafted) }
+    let made = Scenario::open(path, &Overrides::default(), &noting)
+        .and_then(|scenario| Ok((form(&scenario, &drafted.read(path)?)?, scenario.warnings)));
+    let (form, found) = made.unwrap_or_else(|errors| (Json::Null, errors));
+    json!({ "form": form, "problems": problems(found), "files": files, "neighbours": neighbours(path, drafted) })
 }
 
-fn neighbours(scenario: &str, drafted: &DraftedFiles) -> Vec<Listing> {
+/// The rulebooks beside the scenario, which a step can name without listing them.
+fn neighbours(scenario: &Path, drafted: &DraftedFiles) -> Vec<Listing> {
     let paths: IndexSet<String> =
-        drafted.storage.beside(Path::new(scenario)).into_iter().chain(drafted.drafts.keys().cloned()).collect();
+        drafted.storage.beside(scenario).into_iter().chain(drafted.drafts.keys().cloned()).collect();
     let is_neighbour =
-        |path: &Path| path.parent() == Path::new(scenario).parent() && is_markdown(path) && drafted.holds_rules(path);
+        |path: &Path| path.parent() == scenario.parent() && is_markdown(path) && drafted.holds_rules(path);
     let books = paths.iter().filter(|path| is_neighbour(Path::new(path)));
     let opened = books.filter_map(|path| open_rulebook(&Span::whole("", path), &Overrides::default(), drafted).ok());
     opened.map(|(library, book)| Listing::of_rulebook(&library, &book)).collect()
 }
 
-fn form(scenario: &Scenario, text: &Span) -> Result<Form, Diagnostic> {
+fn form(scenario: &Scenario, text: &Span) -> Result<Json, Diagnostic> {
     let (library, cases) = (&scenario.library, scenario.cases());
     let declared: IndexMap<_, _> = library.books().flat_map(|book| &book.possessions).collect();
-    let of_kind = |kind| declared.values().map(|found| &***found).filter(move |found| found.kind == kind);
-    let character = |character: &Character| CharacterForm {
-        name: character.name.clone(),
-        numbers: (of_kind(PossessionKind::Number).chain(of_kind(PossessionKind::Ability)))
-            .map(|declared| number(scenario, character, declared))
-            .collect(),
-        training: character.training.iter().map(|(skill, level)| (skill.to_string(), *level)).collect(),
+    let of_kind = |kind| declared.values().filter(move |found| found.kind == kind);
+    let character = |character: &Character| {
+        let numbers = of_kind(PossessionKind::Number).chain(of_kind(PossessionKind::Ability));
+        let numbers: Vec<_> = numbers.map(|declared| number(scenario, character, declared)).collect();
+        let training: Json = character.training.iter().map(|(skill, level)| (skill.to_string(), *level)).collect();
+        json!({ "name": character.name, "numbers": numbers, "training": training })
     };
     let strategy = |strategy: &Strategy| {
         let case = cases.iter().find(|case| case.strategy.name == strategy.name);
         let steps = case.into_iter().flat_map(|case| strategy.steps.iter().map(move |each| step(case, each)));
-        Ok(StrategyForm { name: strategy.name.clone(), steps: steps.collect::<Result<_, Diagnostic>>()? })
+        Ok(json!({ "name": strategy.name, "steps": steps.collect::<Result<Json, Diagnostic>>()? }))
     };
-    Ok(Form {
-        written: text.text().parse().ok(),
-        trials: scenario.trials.unwrap_or(downtime_analysis::run::Settings::default().trials),
-        characters: scenario.characters.iter().map(character).collect(),
-        strategies: scenario.strategies.iter().map(strategy).collect::<Result<_, Diagnostic>>()?,
-        rulings: rulings(&cases)?,
-        rulebooks: library.books().map(|book| book.name.to_string()).collect(),
-        skills: library.books().flat_map(|book| book.skills.keys()).map(ToString::to_string).collect(),
-        traits: of_kind(PossessionKind::Trait).map(|found| found.name.name.to_string()).collect(),
-    })
+    Ok(json!({
+        "written": text.text().parse::<toml::Table>().ok(),
+        "trials": scenario.trials.unwrap_or(Settings::default().trials),
+        "characters": scenario.characters.iter().map(character).collect::<Json>(),
+        "strategies": scenario.strategies.iter().map(strategy).collect::<Result<Json, Diagnostic>>()?,
+        "rulings": rulings(&cases)?,
+        "rulebooks": Vec::from_iter(library.books().map(|book| &*book.name)),
+        "classes": class_names(library),
+        "skills": library.books().flat_map(|book| book.skills.keys()).map(|skill| &**skill).collect::<IndexSet<_>>(),
+        "traits": Vec::from_iter(of_kind(PossessionKind::Trait).map(|found| &*found.name.name)),
+    }))
 }
 
 fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> Control {
-    let amount =
-        |written: Option<&Expr>| match written.map(|written| downtime_engine::constant(&scenario.library, written)) {
-            None => Some(Amount::plain(Default::default())),
-            Some(Ok(Value::Amount(amount))) => Some(amount),
-            Some(_) => None,
-        };
+    let worked_out = |written: Option<&Expr>| match written {
+        Some(written) => amount(&downtime_engine::constant(&scenario.library, written).ok()).cloned(),
+        None => Some(Amount::plain(Number::ZERO)),
+    };
     let written = character.possessions.get(&declared.name.name).or(declared.start.as_ref());
-    let (value, usual) = (amount(written), amount(declared.start.as_ref()));
+    let (value, usual) = (worked_out(written), worked_out(declared.start.as_ref()));
+    let stops = value.as_ref().zip(usual).map(|(value, usual)| stops(value, &usual, None, None)).unwrap_or_default();
+    let as_written = || written.map_or("", |written| written.span.text()).to_owned();
     Control {
         name: declared.name.name.to_string(),
         about: declared.about.clone(),
-        value: (value.as_ref().map(Amount::to_string))
-            .or_else(|| written.map(|written| written.span.text().to_owned()))
-            .unwrap_or_default(),
+        value: value.map_or_else(as_written, |value| value.to_string()),
         choices: Vec::new(),
-        stops: value
-            .zip(usual)
-            .iter()
-            .flat_map(|(value, usual)| stops(value, usual, None, None))
-            .map(|stop| stop.to_string())
-            .collect(),
+        stops: stops.iter().map(Amount::to_string).collect(),
     }
 }
 
-fn step(case: &Case, step: &Step) -> Result<StepForm, Diagnostic> {
+fn step(case: &Case, step: &Step) -> Result<Json, Diagnostic> {
     let usual = downtime_engine::options(case, &Step { options: Vec::new(), ..step.clone() }).unwrap_or_default();
     let knobs = downtime_engine::options(case, step)?;
     let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
     let options = knobs.iter().zip(activity.iter().flat_map(|found| &found.options)).enumerate();
     let options =
         options.map(|(place, (knob, option))| control(knob, usual.get(place).unwrap_or(knob), &option.default));
-    Ok(StepForm { action: format!("{}.{}", step.rulebook, step.activity), options: options.collect() })
+    Ok(json!({ "action": format!("{}.{}", step.rulebook, step.activity), "options": Vec::from_iter(options) }))
 }
 
 /// The rulings that any step can read, with those of the most used rulebook first.
@@ -191,9 +140,9 @@ fn control(knob: &Knob, usual: &Knob, default: &Expr) -> Control {
         Dimension::PLAIN if default.span.text().ends_with('%') => format!("{}%", &amount.number * &Number::whole(100)),
         _ => amount.to_string(),
     };
-    let amount = |knob: &Knob| if let Some(Value::Amount(amount)) = &knob.value { Some(amount.clone()) } else { None };
+    let value = amount(&knob.value);
     let slider = |low, high| {
-        amount(knob).map(|value| stops(&value, &amount(usual).unwrap_or(value.clone()), low, high)).unwrap_or_default()
+        value.map(|value| stops(value, amount(&usual.value).unwrap_or(value), low, high)).unwrap_or_default()
     };
     let (choices, stops) = match (&knob.choices, &knob.value) {
         (_, Some(Value::List(_))) => Default::default(),
@@ -202,7 +151,11 @@ fn control(knob: &Knob, usual: &Knob, default: &Expr) -> Control {
         (KnobChoices::Range(low, high), _) => (Vec::new(), slider(low.as_ref(), high.as_ref())),
         (KnobChoices::Any, _) => (Vec::new(), slider(None, None)),
     };
-    let value = amount(knob).filter(|_| !stops.is_empty()).map_or_else(|| knob.text.clone(), |value| shown(&value));
+    let value = value.filter(|_| !stops.is_empty()).map_or_else(|| knob.text.clone(), shown);
     let stops = stops.iter().map(shown).collect();
     Control { name: knob.name.to_string(), about: knob.about.clone(), value, choices, stops }
+}
+
+fn amount(value: &Option<Value>) -> Option<&Amount> {
+    if let Some(Value::Amount(amount)) = value { Some(amount) } else { None }
 }

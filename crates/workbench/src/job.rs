@@ -2,31 +2,35 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::drafts::{DraftedFiles, Drafts, Storage};
 use crate::{form, live, set_up};
-use downtime_analysis::request::{Answer, Ask, Depth, Request};
+use downtime_analysis::request::{Depth, Request};
 use downtime_analysis::starter::{NewRulebook, Template};
 use downtime_engine::Watch;
-use downtime_report::content::{self, Method};
+use downtime_report::content::{Method, answer};
 use downtime_report::write::{homebrewery, html, markdown};
 use downtime_report::{Data, Document};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::scenario::NoFiles;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Deserialize)]
+struct Posted {
+    #[serde(flatten)]
+    job: Job,
+    #[serde(default)]
+    drafts: Drafts,
+}
+
+#[derive(Deserialize)]
 #[serde(tag = "job", rename_all = "snake_case")]
-pub enum Job {
+enum Job {
     /// The controls for a scenario.
     Form { scenario: String },
     /// The answer to a request. `scenario` is the one that is open in Set-up, if any is.
-    Ask {
-        request: Request,
-        format: Format,
-        #[serde(default)]
-        scenario: String,
-    },
+    Ask { request: Request, format: Format, scenario: Option<String> },
     /// The report on a scenario beside an earlier state of it, whose files are all among `before`.
     Pinned { scenario: String, before: Drafts, format: Format },
     /// The top of either report on a scenario, as a fragment, while the whole is awaited.
@@ -35,9 +39,9 @@ pub enum Job {
     Start { name: String, source: Source },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Format {
+enum Format {
     /// HTML to go inside the page.
     Fragment,
     Html,
@@ -49,9 +53,9 @@ pub enum Format {
     Json,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+enum Source {
     Template(Template),
     /// A built-in rulebook.
     Extends(String),
@@ -61,69 +65,44 @@ pub enum Source {
 
 /// A PDF and the tables of data are left for the host to encode, since that takes typst or polars.
 pub enum Reply {
-    /// JSON, or a fragment of the page.
     Text(String),
-    Html(String),
-    Markdown(String),
     Pdf(Document),
     Csv(Data),
     Parquet(Data),
 }
 
-impl Job {
-    pub fn reply(self, storage: &dyn Storage, drafts: &Drafts) -> Result<Reply, Diagnostics> {
-        let drafted = &DraftedFiles { storage, drafts };
-        match self {
-            Self::Form { scenario } => json(&form::describe(&scenario, drafted)),
-            Self::Ask { mut request, format, scenario } => {
-                set_up::apply(&scenario, &mut request, drafted)?;
-                let answer = |depth| answer(&request, depth, drafted);
-                match format {
-                    Format::Json => json(&downtime_report::content::answer::json(&answer(Depth::Summary)?)),
-                    Format::Csv => Ok(Reply::Csv(content::answer::data(&answer(Depth::Summary)?))),
-                    Format::Parquet => Ok(Reply::Parquet(content::answer::data(&answer(Depth::Summary)?))),
-                    _ => report(
-                        content::answer::report(&answer(Depth::Report)?, &Method { command: request.command() }),
-                        format,
-                    ),
-                }
+/// Does a job that the page has sent as JSON.
+pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
+    let Posted { job, drafts } = serde_json::from_str(job).map_err(|error| Diagnostic::new(error.to_string()))?;
+    let files = &DraftedFiles { storage, drafts: &drafts };
+    match job {
+        Job::Form { scenario } => Ok(Reply::Text(form::describe(Path::new(&scenario), files).to_string())),
+        Job::Ask { mut request, format, scenario } => {
+            set_up::apply(&scenario.unwrap_or_default(), &mut request, files)?;
+            let to = |depth| request.prepare(files)?.execute(depth, &Watch::default());
+            match format {
+                Format::Json => Ok(Reply::Text(format!("{:#}\n", answer::json(&to(Depth::Summary)?)))),
+                Format::Csv => Ok(Reply::Csv(answer::data(&to(Depth::Summary)?))),
+                Format::Parquet => Ok(Reply::Parquet(answer::data(&to(Depth::Summary)?))),
+                _ => report(answer::report(&to(Depth::Report)?, &Method { command: request.command() }), format),
             }
-            Self::Pinned { scenario, before, format } => {
-                report(findings(&scenario, Some(&before), drafted, Depth::Cases)?, format)
-            }
-            Self::Glance { scenario, before } => {
-                report(live::glance(findings(&scenario, before.as_ref(), drafted, Depth::Glance)?), Format::Fragment)
-            }
-            Self::Start { name, source } => start(&name, source),
         }
+        Job::Pinned { scenario, before, format } => {
+            report(live::findings(&scenario, Some(&before), files, Depth::Cases)?, format)
+        }
+        Job::Glance { scenario, before } => report(live::glance(&scenario, before.as_ref(), files)?, Format::Fragment),
+        Job::Start { name, source } => start(&name, source),
     }
-}
-
-fn answer(request: &Request, depth: Depth, drafted: &DraftedFiles) -> Result<Answer, Diagnostics> {
-    request.prepare(drafted)?.execute(depth, &Watch::default())
-}
-
-fn findings(
-    scenario: &str,
-    before: Option<&Drafts>,
-    now: &DraftedFiles,
-    depth: Depth,
-) -> Result<Document, Diagnostics> {
-    let request = Request::new(Ask::Run, vec![Span::whole("", scenario)]);
-    let under = |drafts| answer(&request, depth, &DraftedFiles { drafts, ..*now });
-    let (before, now) = rayon::join(|| before.map(under), || under(now.drafts));
-    let now = now?;
-    Ok(live::findings(before.transpose()?.as_ref(), &now)?)
 }
 
 fn report(document: Document, format: Format) -> Result<Reply, Diagnostics> {
     let document = document.without_flags();
     Ok(match format {
         Format::Fragment => Reply::Text(html::fragment(&document)),
-        Format::Html => Reply::Html(html::page(&document)),
+        Format::Html => Reply::Text(html::page(&document)),
         // A download cannot bring a folder of charts with it.
-        Format::Markdown => Reply::Markdown(markdown(&document, None)),
-        Format::Homebrewery => Reply::Markdown(homebrewery(&document)),
+        Format::Markdown => Reply::Text(markdown(&document, None)),
+        Format::Homebrewery => Reply::Text(homebrewery(&document)),
         Format::Pdf => Reply::Pdf(document),
         Format::Csv | Format::Parquet | Format::Json => {
             return Err(Diagnostic::new("a pinned report has no table of figures").help("unpin it first").into());
@@ -141,10 +120,5 @@ fn start(name: &str, source: Source) -> Result<Reply, Diagnostics> {
             new.copying(&Span::whole("pasted text", text.trim_start_matches('\u{feff}')), &NoFiles)?.0
         }
     };
-    json(&[(new.scenario_path(), starter.scenario), (new.path, starter.rulebook)])
-}
-
-fn json(value: &impl Serialize) -> Result<Reply, Diagnostics> {
-    let text = serde_json::to_string_pretty(value);
-    Ok(Reply::Text(text.map_err(|error| Diagnostic::new(format!("cannot write the result as JSON: {error}")))? + "\n"))
+    Ok(Reply::Text(json!([(new.scenario_path(), starter.scenario), (new.path, starter.rulebook)]).to_string()))
 }

@@ -11,6 +11,6 @@ mod problem;
 mod set_up;
 mod stops;
 
-pub use drafts::{Drafts, Storage};
-pub use job::{Format, Job, Reply};
-pub use problem::Problem;
+pub use drafts::Storage;
+pub use job::{Reply, reply};
+pub use problem::refusal;

@@ -1,30 +1,45 @@
 //! The two reports that only the page asks for: a quick look, and a scenario beside an earlier state of itself.
 
-use downtime_analysis::request::{Answer, Answered};
+use crate::drafts::{DraftedFiles, Drafts};
+use downtime_analysis::request::{Answered, Ask, Depth, Request};
 use downtime_analysis::run::{CaseResult, Run};
+use downtime_engine::Watch;
 use downtime_report::chart::{Estimate, Plot};
 use downtime_report::{Block, Document, content};
-use downtime_rules::language::Diagnostic;
+use downtime_rules::language::{Diagnostics, Span};
 
 const STATES: [&str; 2] = ["Before", "After"];
 
-/// Cuts a report down to its verdict, its table and one chart.
-pub fn glance(mut document: Document) -> Document {
-    let chart = document.charts().next().cloned();
+/// The verdict, the table and the first chart of the findings, from a few trials.
+pub fn glance(scenario: &str, before: Option<&Drafts>, now: &DraftedFiles) -> Result<Document, Diagnostics> {
+    let mut document = findings(scenario, before, now, Depth::Glance)?;
+    let chart = document.blocks.iter().find(|block| matches!(block, Block::Chart(_))).cloned();
     let is_body = |block: &Block| matches!(block, Block::Heading { .. } | Block::Chart(_));
     document.blocks.truncate(document.blocks.iter().position(is_body).unwrap_or(usize::MAX));
-    document.blocks.extend(chart.map(|chart| Block::Chart(Box::new(chart))));
-    document
+    document.blocks.extend(chart);
+    Ok(document)
 }
 
 /// What a scenario's cases show. With an earlier state, both are set out as one run, so that they share each chart.
-pub fn findings(before: Option<&Answer>, now: &Answer) -> Result<Document, Diagnostic> {
-    let Some(before) = before else {
-        return Ok(content::answer::under(&now.byline, content::run::findings(run_in(now)?)));
+pub fn findings(
+    scenario: &str,
+    before: Option<&Drafts>,
+    now: &DraftedFiles,
+    depth: Depth,
+) -> Result<Document, Diagnostics> {
+    let request = Request::new(Ask::Run, vec![Span::whole("", scenario)]);
+    let run_under = |drafts| -> Result<_, Diagnostics> {
+        let answer = request.prepare(&DraftedFiles { drafts, ..*now })?.execute(depth, &Watch::default())?;
+        let Answered::Run(answered) = answer.answered else { unreachable!("a run was asked for") };
+        Ok((answered.run, answer.byline))
     };
-    let mut document =
-        content::answer::under(&now.byline, content::run::findings(&together(run_in(before)?, run_in(now)?)));
-    for block in document.blocks.iter_mut() {
+    let (before, after) = rayon::join(|| before.map(run_under), || run_under(now.drafts));
+    let (after, byline) = after?;
+    let Some((before, _)) = before.transpose()? else {
+        return Ok(content::answer::under(&byline, content::run::findings(&after)));
+    };
+    let mut document = content::answer::under(&byline, content::run::findings(&together(&before, &after)));
+    for block in &mut document.blocks {
         if let Block::Chart(chart) = block
             && let Plot::Estimates { rows, .. } = &mut chart.plot
         {
@@ -32,13 +47,6 @@ pub fn findings(before: Option<&Answer>, now: &Answer) -> Result<Document, Diagn
         }
     }
     Ok(Document { title: "Before and after".into(), ..document })
-}
-
-fn run_in(answer: &Answer) -> Result<&Run, Diagnostic> {
-    match &answer.answered {
-        Answered::Run(answer) => Ok(&answer.run),
-        _ => Err(Diagnostic::new("only a scenario's result can be glanced at or pinned")),
-    }
 }
 
 /// A ranking would scatter the two states of each case, so this sets them side by side, in a colour each.

@@ -1,57 +1,34 @@
 //! A diagnostic as the page needs it: with a place that its editor can mark.
 
-use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use downtime_report::content::phrases::capitalised;
-use downtime_rules::language::{Diagnostic, Diagnostics, Field, Severity};
+use downtime_rules::language::{Diagnostic, Diagnostics, Field, Severity, Span};
 
 /// In characters.
 const LONGEST_QUOTE: usize = 300;
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Problem {
-    warning: bool,
-    message: String,
-    help: Option<String>,
-    place: Option<Place>,
+/// What the page is sent in place of a reply.
+pub fn refusal(found: Diagnostics) -> Vec<u8> {
+    json!({ "problems": problems(found) }).to_string().into()
 }
 
-/// The column and the length count UTF-16 units, as a browser does.
-#[derive(Debug, Serialize, Deserialize)]
-struct Place {
-    file: String,
-    line: usize,
-    column: usize,
-    length: usize,
-    /// The start of the line, to quote.
-    text: String,
+pub fn problems(found: Diagnostics) -> Vec<Value> {
+    let problem = |Diagnostic { severity, message, span, help, .. }| json!({ "warning": severity == Severity::Warning, "message": message, "help": help, "place": span.map(place) });
+    found.0.into_iter().map(|found| problem(found.reworded(as_input))).collect()
 }
 
-impl Problem {
-    pub fn all(found: impl Into<Diagnostics>) -> Vec<Self> {
-        found.into().0.into_iter().map(|problem| Self::new(problem.reworded(as_input))).collect()
-    }
-
-    fn new(Diagnostic { severity, message, span, help, .. }: Diagnostic) -> Self {
-        let units = |line: Option<&str>| line.unwrap_or_default().encode_utf16().count();
-        let place = span.map(|span| Place {
-            file: span.source.name.clone(),
-            line: span.line(),
-            column: units(span.source.text[..span.range().start].rsplit('\n').next()),
-            length: units(span.text().lines().next()),
-            text: span
-                .source
-                .text
-                .lines()
-                .nth(span.line() - 1)
-                .unwrap_or_default()
-                .trim()
-                .chars()
-                .take(LONGEST_QUOTE)
-                .collect(),
-        });
-        Self { warning: severity == Severity::Warning, message, help, place }
-    }
+/// The column and the length count UTF-16 units, as a browser does. The text is the start of the line, to quote.
+fn place(span: Span) -> Value {
+    let units = |line: Option<&str>| line.unwrap_or_default().encode_utf16().count();
+    let line = span.source.text.lines().nth(span.line() - 1).unwrap_or_default();
+    json!({
+        "file": span.source.name,
+        "line": span.line(),
+        "column": units(span.source.text[..span.range().start].rsplit('\n').next()),
+        "length": units(span.text().lines().next()),
+        "text": line.trim().chars().take(LONGEST_QUOTE).collect::<String>(),
+    })
 }
 
 /// A field as the page labels its input: “Max risk”.

@@ -22,11 +22,21 @@ export class Refusal extends Error {
 /** The server has stopped, or has been started again with another token. */
 export class Unreachable extends Refusal {}
 
+/**
+ * @param {string} route
+ * @param {string | null} token
+ * @param {object} body
+ * @param {AbortSignal} [signal]
+ */
+function send(route, token, body, signal) {
+  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  return fetch(`api/${route}?token=${encodeURIComponent(token ?? "")}`, { ...request, signal });
+}
+
 /** Keeps the address's token if the server knows it. That of an old bookmark must not displace a good one. */
 export async function keepToken() {
   const token = new URLSearchParams(location.search).get("token");
-  if (token && (await fetch(`api/token${location.search}`, { method: "POST" })).ok)
-    localStorage.setItem(tokenKey, token);
+  if (token && (await send("token", token, {})).ok) localStorage.setItem(tokenKey, token);
 }
 
 /** @param {() => unknown} listener Told when another tab has been opened at a restarted server's address. */
@@ -43,23 +53,16 @@ export function stayWith(folder) {
 }
 
 /**
- * A conflict is an answer like any other, so it does not throw.
  * @param {string} route
  * @param {object} body
  * @param {AbortSignal} [signal]
  */
 export async function post(route, body, signal) {
-  const request = {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-    signal,
-  };
-  const response = await fetch(`api/${route}?token=${localStorage.getItem(tokenKey)}`, request).catch((error) => {
+  const response = await send(route, localStorage.getItem(tokenKey), body, signal).catch((error) => {
     const help = "start `downtime serve` again, and open the address that it prints. Unsaved text is kept";
     throw signal?.aborted ? error : new Unreachable([{ message: "the workbench is not answering", help }]);
   });
-  if (response.ok || response.status === 409) return response;
+  if (response.ok) return response;
   if (response.status === 401) throw new Unreachable([NO_TOKEN]);
   if (response.status === 413) {
     throw new Refusal([{ message: "this is too large", help: "take out any embedded images, or split the file" }]);

@@ -40,12 +40,13 @@
 
 /**
  * @typedef {object} Form
- * @property {unknown} written
+ * @property {unknown} written The scenario's own keys, apart from what classes and defaults add.
  * @property {number} trials
  * @property {Character[]} characters
  * @property {Strategy[]} strategies
- * @property {Record<string, Control[]>} rulings
- * @property {string[]} rulebooks
+ * @property {Record<string, Control[]>} rulings By rulebook.
+ * @property {string[]} rulebooks Every one in use, built in or not.
+ * @property {string[]} classes
  * @property {string[]} skills
  * @property {string[]} traits
  */

@@ -81,7 +81,7 @@ function tuneInputs(chosen) {
   return [
     ...parameterInputs(FIRST, chosen, { blank: "Any value" }),
     ...caseInputs(chosen, usual),
-    { name: "so_that", value: ends ? "days <= 4 weeks" : "gold_per_week = 14 gp", blank: "Such as loss < 5%" },
+    { name: "target", value: ends ? "days <= 4 weeks" : "gold_per_week = 14 gp", blank: "Such as loss < 5%" },
   ];
 }
 
@@ -96,7 +96,7 @@ export const ASKS = {
       menu("against", ["", ...rulebooks().filter((other) => rulebook && other !== rulebook)], {
         blank: "The baselines",
       }),
-      menu("class", ["", ...project.library.classes], { blank: "A stock party" }),
+      menu("class", ["", ...(project.form ?? project.library).classes], { blank: "A stock party" }),
       // All the systems at every level would be a long wait for a first click.
       { name: "levels", value: rulebook ? "" : "5", blank: "Such as 3, 9" },
     ],
@@ -124,7 +124,7 @@ export const ASKS = {
     inputs: tuneInputs,
     fields: (values) => ({
       vary: varied(FIRST, values),
-      target: values.so_that,
+      target: values.target,
       character: values.character,
       strategy: values.strategy,
     }),
@@ -134,9 +134,9 @@ export const ASKS = {
     about: "What would a cunning player do?",
     inputs: () => [
       { name: "goal", value: "", blank: "Such as gold >= 500 gp" },
-      { name: "most_risk", value: "", blank: "Any, or such as 10%" },
+      { name: "max_risk", value: "", blank: "Any, or such as 10%" },
     ],
-    fields: ({ goal, most_risk }) => ({ until: goal, max_risk: most_risk }),
+    fields: ({ goal, max_risk }) => ({ until: goal, max_risk }),
   },
   audit: {
     label: "Audit",

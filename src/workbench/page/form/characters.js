@@ -3,7 +3,6 @@
 import { button, make } from "../dom.js";
 import { pickFile, takeFile } from "../imports.js";
 import { same } from "../names.js";
-import { project } from "../project.js";
 import { change, changeAll, freeName, hasChanged } from "./changes.js";
 import { chips } from "./chips.js";
 import { group } from "./controls.js";
@@ -59,7 +58,7 @@ function character(form, { name, numbers, training }) {
   const stock = {
     name: "class",
     value: String(written([...path, "class"]) ?? ""),
-    choices: ["", ...project.library.classes],
+    choices: ["", ...form.classes],
   };
   return group(
     path.join("/"),
