@@ -86,6 +86,9 @@ impl Lowerer<'_> {
             }
             None => Number::ONE,
         };
+        if let Some(works) = activity.works.as_ref().filter(|_| work_share > Number::ONE) {
+            return Err(Diagnostic::at(&works.span, "this is more work than a week holds").help("keep it to 7 days"));
+        }
         let end = self.code.label();
         let outer = self.attempt.replace(Attempt { work_share, end });
         let result = self.within(self.frame.clone(), |this| {

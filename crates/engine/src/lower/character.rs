@@ -18,6 +18,8 @@ use downtime_rules::rulebook::tree::Id;
 pub struct Kept {
     /// Those that some rule changes. Any other is a constant.
     pub changing: IndexSet<Role>,
+    /// The stocks whose worth changes during a trial.
+    pub revalued: IndexMap<Name, Id>,
     /// The scenario's words that may be tallies, and whether some rule counts each.
     asked: IndexMap<Name, bool>,
     lasting: IndexMap<Role, Var>,
@@ -27,11 +29,11 @@ pub struct Kept {
 impl Kept {
     /// How much is known that earlier rules may have been lowered without.
     pub fn learnt(&self) -> usize {
-        self.changing.len() + self.asked.values().filter(|is_counted| **is_counted).count()
+        self.changing.len() + self.revalued.len() + self.asked.values().filter(|is_counted| **is_counted).count()
     }
 
     pub fn for_next_pass(self) -> Self {
-        Self { changing: self.changing, asked: self.asked, ..Self::default() }
+        Self { changing: self.changing, revalued: self.revalued, asked: self.asked, ..Self::default() }
     }
 
     pub fn count(&self) -> usize {

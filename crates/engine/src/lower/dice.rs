@@ -22,7 +22,9 @@ impl Lowerer<'_> {
             return Ok(Expr::Edged(both.into(), Edges::default(), span.clone()));
         };
         let sides = self.expr(sides)?;
+        let is_rolled = sides.rolls();
         self.holding(sides, |this, sides| {
+            this.holdings.rolled_arguments.extend(sides.reads().into_iter().filter(|_| is_rolled));
             let mut parts = vec![count, sides.clone()];
             for faces in dice.reroll.iter().map(Some).chain(dice.explode.iter().map(Option::as_ref)) {
                 parts.extend(this.faces(faces, &sides)?);

@@ -7,12 +7,22 @@ use crate::program::{Chancy, Edges, Expr, Operation, Value};
 use downtime_rules::language::{Diagnostic, Name, Span, Standard};
 use downtime_rules::rulebook::tree;
 
+/// Which rolls can take an edge. Each is tried in turn, so that it goes to the d20 in `bonus[d4].size + d20`.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Reach {
+    /// Those that are made whichever way the value goes.
+    Certain,
+    /// Also those on some branches only.
+    Possible,
+    /// Also those that only choose among other things: a key, or a `chance`.
+    Choosing,
+}
+
 /// One search through a value for the roll that takes an edge.
 #[derive(Clone, Copy)]
 struct Search<'s> {
     edges: Edges,
-    /// Whether a roll will do that only chooses among other things: a key, or a `chance`.
-    any_roll: bool,
+    reach: Reach,
     span: &'s Span,
 }
 
@@ -28,8 +38,10 @@ impl Lowerer<'_> {
         let rolled_with = |name: &str| {
             let (mut roll, edges) =
                 (roll.clone(), Edges { advantage: name == "advantage", disadvantage: name == "disadvantage" });
-            if edges.rolls_twice() && !self.give(&mut roll, Search { edges, any_roll: false, span }) {
-                self.give(&mut roll, Search { edges, any_roll: true, span });
+            for reach in [Reach::Certain, Reach::Possible, Reach::Choosing] {
+                if !edges.rolls_twice() || self.give(&mut roll, Search { edges, reach, span }) {
+                    break;
+                }
             }
             roll
         };
@@ -49,18 +61,20 @@ impl Lowerer<'_> {
 
     /// Gives the edge to the first roll on each way through a value, and says whether there was one.
     fn give(&self, value: &mut Expr, search: Search) -> bool {
+        let may_choose = search.reach == Reach::Choosing;
         match value {
+            Expr::Roll(Chancy::Dice(_), parts, _) if parts[0].is_zero() => false,
             Expr::Edged(_, edges, _) => {
                 edges.advantage |= search.edges.advantage;
                 edges.disadvantage |= search.edges.disadvantage;
                 true
             }
-            Expr::Roll(Chancy::Chance, parts, _) if parts[0].rolls() || !search.any_roll => {
-                search.any_roll && self.give_first(parts, search)
+            Expr::Roll(Chancy::Chance, parts, _) if parts[0].rolls() || !may_choose => {
+                may_choose && self.give_first(parts, search)
             }
             // The roll on a table comes before any dice in the cell that it finds.
             Expr::Cell { place, rolls, .. } if !*rolls || place.iter().any(Expr::rolls) => {
-                search.any_roll && self.give_first(&mut **place, search)
+                may_choose && self.give_first(&mut **place, search)
             }
             Expr::Roll(..) | Expr::Cell { .. } => {
                 *value = Expr::Edged(value.clone().into(), search.edges, search.span.clone());
@@ -71,12 +85,10 @@ impl Lowerer<'_> {
                     Expr::Apply(Operation::List, items, _) => self.give_each(items.iter_mut(), search),
                     list => self.give(list, search),
                 };
-                found || (search.any_roll && self.give_first(&mut parts[1..], search))
+                found || (may_choose && self.give_first(&mut parts[1..], search))
             }
             // In `total >= 2d10`, the roll that was given for `total` comes first.
-            Expr::Apply(Operation::Compare(_), sides, _)
-                if !search.any_roll && self.reads_rolled_argument(&sides[0]) =>
-            {
+            Expr::Apply(Operation::Compare(_), sides, _) if !may_choose && self.reads_rolled_argument(&sides[0]) => {
                 self.give(&mut sides[0], search)
             }
             Expr::Apply(_, parts, _) => self.give_first(parts, search),
@@ -87,8 +99,7 @@ impl Lowerer<'_> {
             Expr::Let(_, parts) | Expr::Each(_, parts) => self.give_first(&mut **parts, search),
             Expr::If(parts) => self.give(&mut parts[0], search) || self.give_each(&mut parts[1..], search),
             Expr::Pick { key, values, .. } => {
-                self.give_each(Arc::make_mut(values).values_mut(), search)
-                    || (search.any_roll && self.give(key, search))
+                self.give_each(Arc::make_mut(values).values_mut(), search) || (may_choose && self.give(key, search))
             }
             Expr::Const(_) | Expr::Var(_) | Expr::Average(_) | Expr::Drawn(_) | Expr::Fail(_) => false,
         }
@@ -99,7 +110,9 @@ impl Lowerer<'_> {
     }
 
     fn give_each<'e>(&self, ways: impl IntoIterator<Item = &'e mut Expr>, search: Search) -> bool {
-        ways.into_iter().filter_map(|way| self.give(way, search).then_some(())).count() > 0
+        let ways = Vec::from_iter(ways);
+        (search.reach > Reach::Certain || ways.iter().all(|way| way.rolls()))
+            && ways.into_iter().filter_map(|way| self.give(way, search).then_some(())).count() > 0
     }
 
     fn reads_rolled_argument(&self, value: &Expr) -> bool {

@@ -1,7 +1,8 @@
 //! Lowers statements that change the purse, the tallies, the stock or the character.
 
+use super::scope::Frame;
 use super::{Lowerer, Lowering};
-use crate::program::{Demand, Expr, GOLD, Operation, Role, Value};
+use crate::program::{Demand, Expr, GOLD, Operation, Role, Value, Work};
 use downtime_rules::language::syntax::{PossessionKind, Scaled, TallyKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Number};
@@ -186,17 +187,13 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let mut value = value;
-        if let Some(worth) = &possession.worth {
+        if !self.worth_of(id, Expr::whole(0))?.reads().is_empty() {
+            self.kept.revalued.insert(name.clone(), id);
+        } else if possession.worth.is_some() {
             value = if value.constant().is_some() { value } else { self.copy(value) };
             let change =
                 if adding { value.clone() } else { self.apply(Operation::Subtract, [value.clone(), Expr::Var(var)]) };
-            let each = self.inside(id, |this| this.pure(worth))?;
-            let total = self.lasting(Role::Worth, Value::whole(0));
-            let gained = Expr::apply(
-                Operation::Demand(Demand::Money),
-                [self.apply(Operation::Multiply, [change, each])],
-                &worth.span,
-            );
+            let (total, gained) = (self.lasting(Role::Worth, Value::whole(0)), self.worth_of(id, change)?);
             self.code.add(total, gained);
         }
         if adding {
@@ -206,6 +203,29 @@ impl Lowerer<'_> {
         }
         self.code.know(var, None);
         Ok(())
+    }
+
+    /// What so much of a stock is worth. Dice count as their average, so that gaining and using one comes to nothing.
+    fn worth_of(&mut self, id: Id, amount: Expr) -> Lowering<Expr> {
+        let Some(worth) = &self.library.possession(id).worth else { return Ok(Expr::whole(0)) };
+        let each = self.inside(id, |this| this.pure(worth))?;
+        let each = if each.rolls() { Expr::average(each, &worth.span, &mut Work::default()) } else { each };
+        let total = self.apply(Operation::Multiply, [amount, each]);
+        Ok(Expr::apply(Operation::Demand(Demand::Money), [total], &worth.span))
+    }
+
+    /// As a trial ends, counts the stocks whose worth can change: what is held then, less what was held at first.
+    pub fn revalue_stock(&mut self) {
+        for (name, id) in self.kept.revalued.clone() {
+            let [now, at_first] = [false, true].map(|at_start| {
+                let value = self.within(Frame { at_start, ..self.frame.clone() }, |this| {
+                    this.possession(id, &name).and_then(|held| this.worth_of(id, held))
+                });
+                value.unwrap_or_else(Expr::fail)
+            });
+            let total = self.lasting(Role::Worth, Value::whole(0));
+            self.code.add(total, self.apply(Operation::Subtract, [now, at_first]));
+        }
     }
 
     pub fn learn(&mut self, skill: &tree::Expr, expertise: bool) -> Lowering {

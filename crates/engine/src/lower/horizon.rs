@@ -79,6 +79,7 @@ impl Lowerer<'_> {
     }
 
     fn end(&mut self, ending: Ending) {
+        self.revalue_stock();
         self.code.emit(Op::End(self.code.endings.len()));
         self.code.endings.push(ending);
     }

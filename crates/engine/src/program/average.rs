@@ -37,7 +37,7 @@ impl Average {
         Ok(mean)
     }
 
-    /// True counts as 1. The mean is rounded to nine decimals, so that equal means compare equal.
+    /// True counts as 1.
     fn work_out(&self, variables: &[Value], work: &mut Work) -> Result<Value, Diagnostic> {
         let too_large =
             || Diagnostic::new("there are too many outcomes here to average").help("average a smaller roll");
@@ -52,7 +52,19 @@ impl Average {
             mean += amount.number.to_f64() * chance;
             dimension = if amount.number.is_zero() { dimension } else { amount.dimension };
         }
-        let number = Number::from_f64((mean * 1e9).round() / 1e9).ok_or_else(too_large)?;
+        let number = simplest_fraction(mean).ok_or_else(too_large)?;
         Ok(Value::Amount(Amount { number, dimension }))
     }
+}
+
+/// The first convergent of a continued fraction that matches to twelve digits. That undoes the rounding in a sum of
+/// chances, so that three thirds make 1.
+fn simplest_fraction(value: f64) -> Option<Number> {
+    let (mut rest, mut tops, mut bottoms) = (value, [0.0, 1.0], [1.0, 0.0]);
+    while rest.is_finite() && (tops[1] / bottoms[1] - value).abs() > 1e-12 * value.abs().max(1.0) {
+        let whole = rest.floor();
+        [tops, bottoms] = [tops, bottoms].map(|[before, last]| [last, whole * last + before]);
+        rest = 1.0 / (rest - whole);
+    }
+    Number::from_f64(tops[1])?.checked_div(&Number::from_f64(bottoms[1])?)
 }

@@ -70,6 +70,8 @@ pub enum Demand {
     Period,
     /// Any amount that is not negative.
     Count,
+    /// Any amount above 0.
+    Step,
     /// A whole number that is not negative.
     Times,
 }
@@ -251,7 +253,7 @@ impl Demand {
         let wanted = match self {
             Self::Money | Self::Cost => Dimension::MONEY,
             Self::Time | Self::Period => Dimension::TIME,
-            Self::Count => dimension,
+            Self::Count | Self::Step => dimension,
             Self::Times => value.integer().map(|_| dimension)?,
         };
         if dimension != wanted && !(dimension == Dimension::PLAIN && number.is_zero()) {
@@ -261,8 +263,9 @@ impl Demand {
             return Err(Diagnostic::new(format!("this cost comes to `{value}`, so paying it would bring money in"))
                 .help("stop it at nothing with `max(…, 0 gp)`, or write `earn` for an amount that can go either way"));
         }
-        if (self != Self::Money && number < Number::ZERO) || (self == Self::Period && number.is_zero()) {
-            let least = if self == Self::Period { "more than 0" } else { "at least 0" };
+        let is_strict = matches!(self, Self::Period | Self::Step);
+        if (self != Self::Money && number < Number::ZERO) || (is_strict && number.is_zero()) {
+            let least = if is_strict { "more than 0" } else { "at least 0" };
             let problem = Diagnostic::new(format!("this comes to `{value}`, but it has to be {least}"));
             return Err(problem.help(format!("make it {least}, with `max` if need be")));
         }
@@ -315,6 +318,7 @@ impl Operation {
                 let value = number(0)?;
                 let one = Amount { number: Number::ONE, dimension: value.dimension };
                 let step = values.get(1).map_or(Ok(&one), Value::amount)?;
+                Demand::Step.check(&Value::Amount(step.clone()))?;
                 let steps = quotient(value, step)?;
                 let steps = match rounding {
                     Rounding::Down => steps.floor(),
@@ -381,7 +385,7 @@ impl Operation {
                 Ok(values[0].with_items(run.iter().map(|(face, _)| Value::whole(*face)).collect()))
             }
             Self::Sets => {
-                let least = values[1].integer()?;
+                let least = Demand::Step.check(&values[1])?.integer()?;
                 Ok(Value::whole(
                     face_counts(&values[0])?.iter().filter(|(_, count)| *count as i64 >= least).count() as i64
                 ))

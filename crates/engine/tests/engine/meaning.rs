@@ -44,7 +44,7 @@ fn dice_have_their_textbook_means() {
         ("sum(pool(2d6) where it > 2 and it < 6)", 4.0),
         ("count(size(largest_set(pool(3d6))) == 3)", 1.0 / 36.0),
         ("count(size(longest_straight(pool(5d6))) == 5)", 240.0 / 7776.0),
-        ("average(2d6 >= 7) * 12", 6.999999996),
+        ("average(2d6 >= 7) * 12", 7.0),
         ("round(7 / 2) + round_down(-1 / 2) + 7 mod 4 + power(2, -1)", 6.5),
     ] {
         let found = solved(&format!("activity job\n  spend 1 day\n  earn ({roll}) * 1 gp"), ONCE).gold.mean;

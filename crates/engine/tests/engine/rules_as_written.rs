@@ -91,6 +91,9 @@ fn advantage_reaches_the_roll_that_gives_the_value() {
         ("[d4, d6][d2] with advantage", (50.0 / 16.0 + 161.0 / 36.0) / 2.0),
         ("trials[str].dice with advantage", 3.375),
         ("d20 with trials[[str, dex][d2]].edge", 12.1625),
+        ("((if gold > 0 gp then d4 else 0) + d20) with advantage", 13.825),
+        ("((0)d4 + d20) with advantage", 13.825),
+        ("d(d2 * 2) with advantage", (1.75 + 3.125) / 2.0),
         ("d66 with advantage", 62706.0 / 1296.0),
         ("count(chance(50%) with advantage)", 0.75),
         ("count(chance(50%) with disadvantage)", 0.25),
@@ -125,6 +128,31 @@ fn a_fixed_cost_has_to_be_covered_though_other_rows_have_dice() {
     );
     let scenario = crate::cases::over("3 days", "'mine.job'") + "[characters.c]\ngold = '10 gp'";
     assert_near(solve(&case(&rules, &scenario).unwrap()).unwrap().gold.mean, -1.5);
+}
+
+#[test]
+fn an_average_is_the_fraction_itself() {
+    assert_earns("", "earn round_up(average(count(d6 >= 3)) * 6) gp", 4.0);
+    assert_earns("", "earn round_down(average(count(d6 >= 5)) * 3) gp", 1.0);
+    assert_earns("", "if average(d6 - 4) == -0.5 and average(d3 - 2) == 0: earn 1 gp", 1.0);
+}
+
+#[test]
+fn a_rounding_step_that_is_worked_out_has_to_be_above_nothing() {
+    assert_refused("stock step = -2", "step += 0 * d2 / earn round(5, step) gp", "more than 0");
+}
+
+#[test]
+fn stock_is_worth_what_is_held_at_the_last_price() {
+    let market = "stock price = 10 gp\nstock grain = 1 worth price\nstock gem worth 2d6 gp";
+    for (lines, worth) in [
+        ("pay price / gain grain / price = 100 gp / use 2 of grain / earn 2 * price", 180.0),
+        ("gain grain / price = 30 gp", 50.0),
+        ("gain 2 of gem / use gem", 7.0),
+    ] {
+        let found = solve(&case(&job(market, lines), ONCE).unwrap()).unwrap().net_worth.unwrap();
+        assert_eq!((found.min, found.max), (worth, worth), "{lines}");
+    }
 }
 
 #[test]
