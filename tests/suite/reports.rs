@@ -108,3 +108,22 @@ fn no_analysis_writes_its_report_over_the_rules() {
     }
     assert_eq!(folder.read("mine.md"), MINE);
 }
+
+#[test]
+fn the_command_in_a_report_makes_the_same_report() {
+    let folder = folder();
+    folder.run(&["run", "plan.toml", "--level=3", "--threads=1", "--seed", "7", "--report", "a.md"]).success();
+    let report = folder.read("a.md");
+    let command = report.lines().find_map(|line| line.strip_prefix("downtime ")).unwrap();
+    assert_eq!(command, "run plan.toml --seed 7 --level 3");
+    folder.run(&[command.split(' ').collect(), vec!["--report", "a.md"]].concat()).success();
+    assert!(folder.read("a.md") == report);
+}
+
+#[test]
+fn a_character_of_a_rulebooks_own_class_is_printed() {
+    let classes = "##### Stock classes\n| Class | str |\n|--|--|\n| Porter | 17 |\n";
+    let folder = Folder::new().with("guild.md", format!("{MINE}\n{classes}"));
+    let sheet = folder.run(&["character", "--rulebook", "guild.md", "--class", "porter"]).success();
+    assert!(sheet.contains("str = 17"), "{sheet}");
+}
