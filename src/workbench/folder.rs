@@ -20,16 +20,18 @@ pub struct Folder {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FileType {
+enum FileType {
     Rulebook,
     Scenario,
     Character,
 }
 
+/// A file that the page may use, whether or not it is there yet.
 #[derive(Debug, Serialize)]
 pub struct Listed {
-    pub path: String,
-    pub kind: FileType,
+    /// From the top of the folder, in its one spelling.
+    path: String,
+    kind: FileType,
 }
 
 /// A file's text with Unix line ends, and a hash by which a save can tell that it has changed since.
@@ -85,8 +87,7 @@ impl Folder {
         &self.root
     }
 
-    /// The one spelling of a path inside the folder, and the kind of file that it names.
-    fn name(&self, path: &Path) -> Result<(String, FileType), Diagnostic> {
+    fn judge(&self, path: &Path) -> Result<Listed, Diagnostic> {
         let refuse = |fault: &str| {
             Diagnostic::new(format!("`{}` {fault}", path.display()))
                 .help("the workbench opens only the .md, .toml and .json files inside the folder that it serves")
@@ -110,12 +111,13 @@ impl Folder {
             }
         }
         let kind = FileType::by_ending(Path::new(parts.last().unwrap_or(&"")));
-        Ok((parts.join("/"), kind.ok_or_else(|| refuse("is not a rulebook, a scenario or a character"))?))
+        let kind = kind.ok_or_else(|| refuse("is not a rulebook, a scenario or a character"))?;
+        Ok(Listed { path: parts.join("/"), kind })
     }
 
     /// `None` if there is no such file yet.
     pub fn open(&self, path: &Path) -> Result<Option<Opened>, Diagnostic> {
-        let (name, kind) = self.name(path)?;
+        let Listed { path: name, kind } = self.judge(path)?;
         let whole = self.root.join(&name);
         if !whole.is_file() {
             return Ok(None);
@@ -128,7 +130,7 @@ impl Folder {
 
     /// `seen` is the version that the text was edited from, or `None` for a new file.
     pub fn save(&self, path: &Path, text: &str, seen: Option<&str>) -> Result<Saved, Diagnostic> {
-        let (name, kind) = self.name(path)?;
+        let Listed { path: name, kind } = self.judge(path)?;
         kind.admit(&name, text)?;
         let old = self.open(path)?;
         if old.as_ref().map(|old| &*old.version) != seen {
@@ -141,37 +143,33 @@ impl Folder {
         Ok(Saved::Version(version(text)))
     }
 
-    fn entries(&self, folder: &Path, most: usize) -> Vec<PathBuf> {
-        let entries = self.root.join(folder).read_dir().into_iter().flatten().flatten().take(most);
-        let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-        let unlinked = shown.filter(|entry| entry.file_type().is_ok_and(|found| !found.is_symlink()));
-        let mut paths: Vec<_> = unlinked.map(|entry| folder.join(entry.file_name())).collect();
-        paths.sort();
-        paths
-    }
-
     /// The files that can be opened, shallowest first.
     pub fn list(&self) -> Vec<Listed> {
-        let (mut files, mut folders, mut looked_at) = (Vec::new(), vec![PathBuf::new()], 0);
-        for _ in 0..DEEPEST_LISTED {
-            for folder in std::mem::take(&mut folders) {
-                for path in self.entries(&folder, MOST_LOOKED_AT - looked_at) {
-                    looked_at += 1;
-                    if self.root.join(&path).is_dir() {
-                        folders.push(path);
-                    } else if let (Ok((path, kind)), Ok(Some(_))) = (self.name(&path), self.open(&path)) {
-                        files.push(Listed { path, kind });
-                    }
-                }
-            }
-        }
+        let mut files = self.files_in(Path::new(""), DEEPEST_LISTED);
+        files.retain(|file| matches!(self.open(Path::new(&file.path)), Ok(Some(_))));
         files
+    }
+
+    /// Goes a level at a time, so that one huge folder cannot hide the files above it.
+    fn files_in(&self, folder: &Path, levels: usize) -> Vec<Listed> {
+        let inside = |folder: PathBuf| {
+            let entries = self.root.join(&folder).read_dir().into_iter().flatten().flatten();
+            let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+            shown.filter(|entry| !entry.path().is_symlink()).map(move |entry| folder.join(entry.file_name()))
+        };
+        let (mut found, mut level) = (Vec::new(), vec![folder.to_owned()]);
+        for _ in 0..levels {
+            level = level.into_iter().flat_map(inside).take(MOST_LOOKED_AT - found.len()).collect();
+            level.sort();
+            found.extend_from_slice(&level);
+        }
+        found.iter().filter_map(|path| self.judge(path).ok()).collect()
     }
 }
 
 impl Storage for Folder {
     fn spelling(&self, path: &Path) -> Result<String, Diagnostic> {
-        Ok(self.name(path)?.0)
+        Ok(self.judge(path)?.path)
     }
 
     fn text(&self, path: &Path) -> Result<Option<String>, Diagnostic> {
@@ -179,9 +177,8 @@ impl Storage for Folder {
     }
 
     fn beside(&self, path: &Path) -> Vec<String> {
-        let folder = self.spelling(path).ok().and_then(|name| Some(Path::new(&name).parent()?.to_owned()));
-        let paths = folder.map(|folder| self.entries(&folder, MOST_LOOKED_AT)).unwrap_or_default();
-        paths.iter().filter_map(|path| self.spelling(path).ok()).collect()
+        let Ok(Listed { path, .. }) = self.judge(path) else { return Vec::new() };
+        self.files_in(&Path::new(&path).with_file_name(""), 1).into_iter().map(|file| file.path).collect()
     }
 
     fn examples(&self) -> Examples {

@@ -369,3 +369,18 @@ fn a_report_on_the_page_gives_its_advice_without_flags() {
     let (status, html) = Served::new(&[]).post("work", job);
     assert!(status == 200 && html.contains("The trial goes on") && !html.contains("<code>--"), "{html}");
 }
+
+#[test]
+fn files_are_listed_three_levels_deep_and_shallowest_first() {
+    let served = Served::new(&[]);
+    for name in ["a/b/c/too_deep.md", "a/b/third.md", "a/second.md", "a/second.toml", ".git/hidden.md"] {
+        let path = served.folder.path("served").join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, if name.ends_with("md") { MINE } else { DIG }).unwrap();
+    }
+    let files = served.answer("welcome", json!({}))["files"].take();
+    let paths: Vec<_> = files.as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(paths, ["dig.toml", "mine.md", "a/second.md", "a/second.toml", "a/b/third.md"]);
+    let neighbours = served.answer("work", json!({ "job": "form", "scenario": "a/second.toml" }))["neighbours"].take();
+    assert_eq!((neighbours.as_array().unwrap().len(), &neighbours[0]["name"]), (1, &json!("second")));
+}
