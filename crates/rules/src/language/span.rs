@@ -48,6 +48,11 @@ impl Span {
         &self.source.text[self.range()]
     }
 
+    /// Whether the two are in the same source.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+    }
+
     /// Whether it was written in a scenario, as against a rulebook or a request.
     pub fn is_in_toml(&self) -> bool {
         self.source.name.to_lowercase().ends_with(".toml")
@@ -61,7 +66,7 @@ impl Span {
 
 impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.source, &other.source) && self.range() == other.range()
+        self.is_beside(other) && self.range() == other.range()
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::check::MOST_PROBLEMS;
 use super::markdown::{Document, Stray};
-use super::{Cell, Rulebook, Table, layout, titles, unit};
+use super::{Rulebook, Table, layout, synonyms, titles, unit};
 use crate::language::syntax::{Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Dimension};
@@ -71,7 +71,7 @@ pub fn assemble(
     problems.extend(clashes.iter().map(|(_, problem)| problem.clone()));
     // As broken tables, they lead to no further errors in the rules that read them.
     book.broken_tables.extend(clashes);
-    book.mark_abilities();
+    synonyms::apply(&mut book);
     book.collect_names();
     book.activities = book.written.clone();
     book
@@ -218,18 +218,6 @@ impl Rulebook {
                 (ExprKind::Label(default.clone()), Some(Choices::Listed(vec![label])));
         }
         ruling
-    }
-
-    /// Rules know `Strength` as `str`, so a row or a column with that key answers to both.
-    fn mark_abilities(&mut self) {
-        let long = self.abilities().filter_map(|it| Some((Name::new(it.about.as_ref()?), it.name.name.clone())));
-        let short_names: FxHashMap<Name, Name> = long.collect();
-        for table in self.tables.values_mut().filter(|table| table.origin == self.name).map(Arc::make_mut) {
-            let headers = table.columns.iter_mut().map(|column| &mut column.header);
-            for Cell { key, .. } in headers.chain(table.rows.iter_mut().flatten()) {
-                key.ability = key.name.as_ref().and_then(|name| short_names.get(name)).cloned();
-            }
-        }
     }
 
     /// Gathers the labels and the tallies that need no declaration.

@@ -1,7 +1,7 @@
 //! The rulebooks in use.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -95,10 +95,14 @@ impl Library {
         Some(Span::whole(format!("rulebooks/{name}.md"), text))
     }
 
-    /// The tables of a file that cannot be loaded. Any units that it inherits are not known.
+    /// The tables of a file that cannot be loaded, read as if it extended only the basics.
     pub fn tables_in(file: &Span) -> Vec<Arc<Table>> {
+        static PARENT: LazyLock<Option<Arc<Rulebook>>> = LazyLock::new(|| Loader::default().load(&Name::new(BASICS)));
         let name = Self::name_of(Path::new(&file.source.name));
-        assemble(name, file.clone(), markdown::read(file), None, &mut Vec::new()).tables.into_values().collect()
+        let book = assemble(name, file.clone(), markdown::read(file), PARENT.clone(), &mut Vec::new());
+        let mut own: Vec<_> = book.tables.into_values().filter(|table| table.span.is_beside(file)).collect();
+        own.sort_by_key(|table| table.span.start);
+        own
     }
 
     /// The name of the rulebook in a file.

@@ -10,6 +10,7 @@ mod library;
 mod markdown;
 mod resolve;
 mod sharing;
+mod synonyms;
 mod table;
 mod titles;
 pub mod tree;

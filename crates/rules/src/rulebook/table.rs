@@ -38,7 +38,7 @@ pub struct Cell {
     pub key: Key,
 }
 
-/// What finds a cell when it is looked up. `Cantrip` answers to both its name and 0.
+/// What finds a cell when it is looked up. `Free` answers to both its name and 0 gp.
 #[derive(Clone, Debug, Default)]
 pub struct Key {
     pub name: Option<Name>,
@@ -49,6 +49,11 @@ pub struct Key {
 }
 
 impl Key {
+    pub(super) fn also_found_by(self, amount: &Amount) -> Self {
+        let end = Bound::Included(amount.number.clone());
+        Self { ranges: vec![(end.clone(), end)], dimension: amount.dimension, ..self }
+    }
+
     pub fn is_called(&self, name: &Name) -> bool {
         self.name.as_ref() == Some(name) || self.ability.as_ref() == Some(name)
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::language::syntax::{self, Operator, Scaled, Word};
+use crate::language::syntax::{self, Operator, PossessionKind, Scaled, Word};
 use crate::language::{Diagnostic, Function, Name, Span};
-use crate::quantity::Amount;
+use crate::quantity::{Amount, Number};
 
 /// A declaration as one rulebook has it. An inherited one has another `Id` in each house rule, since its words can
 /// mean something else there.
@@ -226,6 +226,17 @@ pub struct Possession {
     pub start: Option<Expr>,
     pub limits: Option<Choices>,
     pub worth: Option<Expr>,
+}
+
+impl Possession {
+    /// Whether it is a character's number that no scenario starts at 0: dice, or one whose lowest limit is above 0.
+    pub fn starts_above_zero(&self) -> bool {
+        match (&self.limits, &self.start) {
+            (Some(Choices::Range(Some(Expr { kind: ExprKind::Amount(low), .. }), _)), _) => low.number > Number::ZERO,
+            (_, Some(Expr { kind: ExprKind::Dice(_), .. })) => self.declared.kind == PossessionKind::Number,
+            _ => false,
+        }
+    }
 }
 
 impl Expr {

@@ -112,6 +112,17 @@ fn a_tally_needs_no_declaration_unless_the_word_is_a_variable() {
 }
 
 #[test]
+fn a_running_total_starts_at_zero_unless_it_is_sure_to_be_set() {
+    let rules = "activity a\n  sure = 1\n  if d6 > 3: maybe = 5; other = 1\n  sure += 1\n  maybe += 1\n  \
+                 until haul > 10: haul = haul + d6";
+    let library = load(&[("a.md", rules)]);
+    let book = library.get("a").unwrap();
+    let body = &library.activity(library.id(book, &book.activities, "a").unwrap()).body.statements;
+    let set: Vec<&str> = body.iter().map_while(|statement| statement.sets()).map(|name| &**name).collect();
+    assert_eq!(set, ["maybe", "haul", "sure"]);
+}
+
+#[test]
 fn only_the_rulebooks_in_use_are_loaded_and_a_users_file_replaces_a_built_in() {
     let library = load(&[("mine.md", "activity a: do srd.idle"), ("rules/SRD.md", "activity idle: wait 1 day")]);
     let mut names: Vec<&Name> = library.books().map(|book| &book.name).collect();

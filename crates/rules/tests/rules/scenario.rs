@@ -234,6 +234,17 @@ fn a_number_is_read_as_one_though_a_table_has_it_as_a_header() {
 }
 
 #[test]
+fn a_goal_can_be_a_number_only_if_there_may_be_none_of_it() {
+    let until = |goal: &str| FULL.replace("gold >= 500 gp", goal);
+    for goal in ["level", "level + 1", "hit_die", "score(str)", "proficiency_bonus", "rare_item > 1 and level"] {
+        assert!(problems(&until(goal))[0].contains("is a plain number, not a yes or no"), "{goal}");
+    }
+    for goal in ["rare_item", "wares", "jailed", "lucky", "spell_limit", "training(lute)", "3 - rare_item"] {
+        assert!(read(&until(goal)).is_ok(), "{goal}");
+    }
+}
+
+#[test]
 fn too_many_cases_or_steps_are_refused() {
     let crowd: String =
         (0..101).map(|n| format!("[characters.c{n}]\n[strategies.s{n}]\nsteps = ['mine.dig']\n")).collect();

@@ -372,6 +372,15 @@ fn a_rulebooks_own_coin_can_come_before_the_number() {
 }
 
 #[test]
+fn a_rulebook_can_have_its_own_words_for_numbers() {
+    let file =
+        "# Ranks\n| Rank | Spell |\n|-|-|\n| Novice | Cantrip |\n\n# Number words\n| A | B |\n|-|-|\n| Novice | 1 |\n";
+    let [rank, spell] = &*Library::tables_in(&Span::whole("t.md", file))[0].rows[0].clone() else { panic!() };
+    assert_eq!((rank.key.numbers_in_words().unwrap(), rank.key.name.as_deref()), ("1".into(), Some("novice")));
+    assert_eq!(spell.value_in_words().unwrap(), "cantrip");
+}
+
+#[test]
 fn n_is_a_name_among_other_names() {
     let tables = Library::tables_in(&Span::whole("t.md", "# T\n| Way | Safe |\n|-|-|\n| N | N |\n| S | Y |\n"));
     let first: Vec<String> = tables[0].rows[0].iter().filter_map(Cell::value_in_words).collect();

@@ -8,8 +8,6 @@ mod remark;
 mod value;
 mod words;
 
-use std::ops::Bound::Included;
-
 use indexmap::IndexMap;
 
 use super::markdown::Written;
@@ -66,10 +64,6 @@ pub fn settle_initials(rows: &mut [Vec<Cell>], column: usize) {
 fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, Unclear>, Key) {
     let plain = piece::normalise(text);
     let named = || Key { name: Some(Name::new(text)).filter(|name| !name.is_empty()), ..Key::default() };
-    let zero = |amount: Amount| {
-        let ranges = vec![(Included(Number::ZERO), Included(Number::ZERO))];
-        (Ok(ExprKind::Amount(amount.clone())), Key { ranges, dimension: amount.dimension, ..named() })
-    };
     // Any other note could be a condition, as in `No (unless cursed)`.
     let answer = plain.split_once(" (see ").map(|(answer, _)| answer).filter(|answer| matches!(*answer, "yes" | "no"));
     match answer.unwrap_or(plain.trim_end_matches('.')) {
@@ -77,8 +71,10 @@ fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, U
         "none" => return (Ok(ExprKind::Nothing), named()),
         "yes" | "true" | "✓" | "✔" | "✅" | "☑" | "🗸" => return (Ok(ExprKind::Flag(true)), named()),
         "no" | "false" | "✗" | "✘" | "❌" | "✖" | "☐" => return (Ok(ExprKind::Flag(false)), named()),
-        "free" => return zero(Amount::gp(Number::ZERO)),
-        "cantrip" | "cantrips" => return zero(Amount::plain(Number::ZERO)),
+        "free" => {
+            let free = Amount::gp(Number::ZERO);
+            return (Ok(ExprKind::Amount(free.clone())), named().also_found_by(&free));
+        }
         _ => {}
     }
     let label = |key: Key| match key.name.clone() {

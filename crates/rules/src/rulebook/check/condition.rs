@@ -12,11 +12,17 @@ use crate::rulebook::tree::{Expr, ExprKind};
 impl<'a> Checker<'a> {
     /// A value that is taken as a yes or a no.
     pub(super) fn condition(&mut self, value: &'a Expr) {
-        let inferred = self.value(value);
-        self.judge(value, &inferred);
+        let tested = self.tested(value);
+        self.judge(value, &tested);
     }
 
-    fn judge(&mut self, value: &Expr, inferred: &Inferred<'a>) {
+    /// A value, and whether it reads anything that there may be none of.
+    fn tested(&mut self, value: &'a Expr) -> (Inferred<'a>, bool) {
+        let before = self.counts.may_be_zero;
+        (self.value(value), self.counts.may_be_zero > before)
+    }
+
+    fn judge(&mut self, value: &Expr, (inferred, may_be_zero): &(Inferred<'a>, bool)) {
         let (span, text) = (&value.span, value.span.text());
         if let Some(name) = mere_name(inferred) {
             let help = self.name_as_condition(name);
@@ -26,7 +32,7 @@ impl<'a> Checker<'a> {
             return;
         }
         if self.in_scenario
-            && let Some(help) = not_a_goal(value, inferred)
+            && let Some(help) = not_a_goal(value, inferred, *may_be_zero)
         {
             let message = format!("`{text}` is {}, not a yes or no", inferred.kind.noun());
             return self.report(Diagnostic::at(span, message).help(help));
@@ -54,6 +60,12 @@ impl<'a> Checker<'a> {
                     _ => return,
                 }
             }
+            // A rule could still take it down to 0.
+            _ if matches!(value.kind, ExprKind::Possession(_)) && !may_be_zero => {
+                Diagnostic::at(span, format!("`{text}` starts above 0, so it counts as true"))
+                    .help(format!("compare it with something, like `{text} >= 5` or `{text} > 0`"))
+                    .warning()
+            }
             _ => return,
         };
         self.report(problem);
@@ -61,7 +73,7 @@ impl<'a> Checker<'a> {
 
     /// `and` and `or`, which everyday English also puts between things that are not conditions.
     pub(super) fn logic(&mut self, operator: Operator, left: &'a Expr, right: &'a Expr, span: &Span) {
-        let first = self.value(left);
+        let first = self.tested(left);
         self.guard();
         let compared = last_comparison(left).filter(|_| operator == Operator::Or);
         if let Some((subject, limit)) = compared
@@ -70,10 +82,10 @@ impl<'a> Checker<'a> {
             let problem = Diagnostic::at(span, format!("`or {}` cannot end a comparison", right.span.text()));
             return self.report(problem.help(format!("write `{subject} {sign} {limit}`")));
         }
-        let second = self.value(right);
+        let second = self.tested(right);
         let (a, b) = (left.span.text(), right.span.text());
-        let help = match (&first.kind, &second.kind, compared) {
-            (.., Some((subject, one))) if is_literal(right) || mere_name(&second).is_some() => {
+        let help = match (&first.0.kind, &second.0.kind, compared) {
+            (.., Some((subject, one))) if is_literal(right) || mere_name(&second.0).is_some() => {
                 format!("give each side its own comparison, or write `{subject} in [{one}, {b}]`")
             }
             (Type::Number(Dimension::TIME), Type::Number(Dimension::MONEY), _)
@@ -84,7 +96,7 @@ impl<'a> Checker<'a> {
             _ if is_literal(left) && is_literal(right) && operator == Operator::And => {
                 format!("to add them, write `{a} + {b}`")
             }
-            _ if mere_name(&first).is_some() && mere_name(&second).is_some() => self.choice_of(a, b),
+            _ if mere_name(&first.0).is_some() && mere_name(&second.0).is_some() => self.choice_of(a, b),
             _ => {
                 self.judge(left, &first);
                 return self.judge(right, &second);

@@ -7,7 +7,6 @@ use super::possible::Possible;
 use super::{Checker, Frame, place};
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Name, Span};
-use crate::quantity::Dimension;
 use crate::rulebook::Rulebook;
 use crate::rulebook::assemble::twice;
 use crate::rulebook::tree::{Activity, Adjustable, Choices, Expr};
@@ -51,7 +50,7 @@ impl<'a> Checker<'a> {
             });
         }
         self.frame = Frame::new(book);
-        resolved.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
+        resolved.works.iter().for_each(|works| self.works(works));
     }
 
     fn alone(&mut self, book: &'a Rulebook, declared: &'a Word, read: impl FnOnce(&mut Self)) {
@@ -86,7 +85,7 @@ impl<'a> Checker<'a> {
             let inferred = self.adjustable(option);
             self.frame.locals.insert(&option.name.name, inferred);
         }
-        activity.works.iter().for_each(|works| drop(self.number(works, Dimension::TIME)));
+        activity.works.iter().for_each(|works| self.works(works));
         self.block(&activity.body.statements);
     }
 

@@ -64,6 +64,11 @@ impl Inferred<'_> {
         self
     }
 
+    /// Whether it is certain to come to such a number at times.
+    pub fn surely_reaches(&self, is_such: impl Fn(&Number) -> bool) -> bool {
+        self.possible.numbers().is_some_and(|numbers| numbers.sure && numbers.list.iter().any(is_such))
+    }
+
     pub fn is_zero(&self) -> bool {
         self.possible.fixed().is_some_and(Number::is_zero)
     }
@@ -158,5 +163,12 @@ impl<'a> Checker<'a> {
             self.mistake(span, format!("this is {}, but {noun} is needed", inferred.kind.noun()), help);
         }
         !wrong
+    }
+
+    /// `what` is the part that the value plays, such as "a period".
+    pub(super) fn above_zero(&mut self, inferred: &Inferred, span: &Span, what: &str) {
+        if inferred.surely_reaches(|number| *number <= Number::ZERO) {
+            self.mistake(span, format!("{what} has to be more than 0"), "make it more than 0, with `max` if need be");
+        }
     }
 }

@@ -14,6 +14,8 @@ pub struct Counts {
     pub reads: usize,
     /// Those of the reads that the passing of time can change.
     pub clock: usize,
+    /// Values that there may be none of: a stock, a tally, a count, an option or a ruling.
+    pub may_be_zero: usize,
     pub changes: usize,
     pub time: usize,
     /// Ends the attempt.

@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
                 self.need(left, first, None);
                 self.need(right, second, None);
                 let divides = operator == Operator::Divide;
-                if divides && right.is_zero() && right.possible.numbers().is_some_and(|zero| zero.sure) {
+                if divides && right.is_zero() && right.surely_reaches(Number::is_zero) {
                     self.mistake(span, "this divides by zero".into(), "divide by something else");
                 }
                 let kind = match (&left.kind, &right.kind) {
@@ -175,7 +175,10 @@ impl<'a> Checker<'a> {
             }
             Function::RoundDown | Function::RoundUp | Function::Round | Function::Abs => {
                 let kind = match operands.get(1) {
-                    Some(step) => self.alike(&[(first.clone(), at), step.clone()], "a step for", span),
+                    Some(step) => {
+                        self.above_zero(&step.0, step.1, "a step to round to");
+                        self.alike(&[(first.clone(), at), step.clone()], "a step for", span)
+                    }
                     None if self.need(&first, at, None) && matches!(first.kind, Type::Number(_)) => first.kind,
                     None => Type::Unknown,
                 };
@@ -196,13 +199,18 @@ impl<'a> Checker<'a> {
             }
             Function::Average if matches!(first.kind, Type::Number(_)) => first.kind.into(),
             Function::Count | Function::Size | Function::Position | Function::Sets => {
+                if let (Function::Sets, [_, (size, at)]) = (function, &*operands) {
+                    self.above_zero(size, at, "the size of a set");
+                }
+                self.counts.may_be_zero += 1;
                 self.whole_table(&first.kind);
                 Inferred::plain(Possible::Unknown)
             }
             Function::Score | Function::Training | Function::FlatBonus | Function::Has => {
                 self.counts.reads += 1;
-                if function == Function::Score {
-                    self.not_an_ability(&first.kind);
+                match function {
+                    Function::Score => self.not_an_ability(&first.kind),
+                    _ => self.counts.may_be_zero += 1,
                 }
                 match function {
                     Function::Has => Inferred::default(),

@@ -42,15 +42,19 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The cure for a goal that only names an amount. A stock or a tally is a goal, since it asks whether there is any.
-pub fn not_a_goal(value: &Expr, inferred: &Inferred) -> Option<String> {
+/// The cure for a goal that only names an amount. One that `may_be_zero`, as a stock may, asks whether there is any.
+pub fn not_a_goal(value: &Expr, inferred: &Inferred, may_be_zero: bool) -> Option<String> {
     let text = value.span.text();
     Some(match (&value.kind, &inferred.kind) {
-        (ExprKind::Possession(_), _) => return None,
+        (ExprKind::Possession(_), _) if may_be_zero => return None,
         (ExprKind::Gold, _) => "compare it with an amount, like `gold >= 1000 gp`".into(),
         (ExprKind::Elapsed, _) => "compare it with a time, like `elapsed >= 4 weeks`".into(),
         (_, Type::Number(Dimension::MONEY)) => format!("say what has to reach it, like `gold >= {text}`"),
         (_, Type::Number(Dimension::TIME)) => format!("say what has to reach it, like `elapsed >= {text}`"),
+        // Numbers that can be listed are judged as they are in a rule.
+        (_, Type::Number(_)) if !may_be_zero && inferred.possible.numbers().is_none() => {
+            format!("say what it has to reach, like `{text} >= 5`")
+        }
         (_, Type::List(_) | Type::Table(_) | Type::Row(_)) => "compare one value from it with something".into(),
         _ => return None,
     })

@@ -27,7 +27,8 @@ impl<'a> Checker<'a> {
                 self.counts.time += usize::from(!self.time(time).is_zero());
                 cost.iter().for_each(|cost| self.money(cost));
                 if let Some((period, body)) = every {
-                    self.time(period);
+                    let length = self.number(period, Dimension::TIME);
+                    self.above_zero(&length, &period.span, "a period");
                     self.looped(body, None);
                     // A `break` here leaves the loop around the stretch.
                     self.counts.breaks +=
@@ -105,10 +106,17 @@ impl<'a> Checker<'a> {
 
     fn time(&mut self, time: &'a Expr) -> Inferred<'a> {
         let inferred = self.number(time, Dimension::TIME);
-        if inferred.possible.numbers().is_some_and(|numbers| numbers.sure && numbers.list[0] < Number::ZERO) {
+        if inferred.surely_reaches(|days| *days < Number::ZERO) {
             self.mistake(&time.span, "this time can be less than none".into(), "keep it at 0 or more, with `max`");
         }
         inferred
+    }
+
+    /// The time in `works 5 days a week`.
+    pub(super) fn works(&mut self, time: &'a Expr) {
+        if self.time(time).surely_reaches(|days| *days > Number::whole(7)) {
+            self.mistake(&time.span, "this is more time than a week has".into(), "keep it to 7 days or less");
+        }
     }
 
     /// `for_money` is the statement that does the same to the purse.

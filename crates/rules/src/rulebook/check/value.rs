@@ -32,10 +32,12 @@ impl<'a> Checker<'a> {
             }
             ExprKind::Tally(_) | ExprKind::TallyOrLabel(_) => {
                 self.counts.reads += 1;
+                self.counts.may_be_zero += 1;
                 Inferred::default()
             }
             ExprKind::Member(family, _, key) => {
                 self.counts.reads += usize::from(*family != Family::Variables);
+                self.counts.may_be_zero += 1;
                 self.value(key);
                 Inferred::default()
             }
@@ -147,6 +149,7 @@ impl<'a> Checker<'a> {
 
     /// An option or a ruling is like a variable that was set before any condition.
     fn adjusted(&mut self, id: Id, declared: &'a Adjustable, span: &'a Span) -> Inferred<'a> {
+        self.counts.may_be_zero += 1;
         let mut inferred = self.follow(id, &declared.name, span, |checker| checker.adjustable(declared));
         if self.frame.guarded {
             inferred.possible.doubt();
@@ -157,6 +160,7 @@ impl<'a> Checker<'a> {
     fn possession(&mut self, id: Id, span: &'a Span) -> Inferred<'a> {
         self.counts.reads += 1;
         let possession = self.library.possession(id);
+        self.counts.may_be_zero += usize::from(!possession.starts_above_zero());
         let (declared, start) = (&possession.declared, possession.start.as_ref());
         let start = start.map(|start| self.follow(id, &declared.name, span, |checker| checker.value(start)));
         match declared.kind {

@@ -2,12 +2,13 @@
 
 mod call;
 mod statement;
+mod totals;
 mod value;
 
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::tree::{Activity, Adjustable, Body, Expr, ExprKind, Id, Mistake, Possession, Routine};
 use super::{Library, Rulebook, Table};
@@ -45,8 +46,8 @@ struct Resolver<'a> {
 struct Scope {
     /// The variables so far, each with whether it is set on every way here.
     variables: IndexMap<Name, bool>,
-    /// Names that are set with a key, as in `progress[goal] = 0`.
-    families: FxHashSet<Name>,
+    /// Names that are changed with a key, as in `progress[goal] += 1`, each with whether any line sets one with `=`.
+    families: FxHashMap<Name, bool>,
     loops: usize,
     in_procedure: bool,
 }

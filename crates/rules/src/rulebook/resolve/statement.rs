@@ -1,6 +1,7 @@
 //! Resolves statements: which words are variables, and what each statement changes or counts.
 
 use super::Resolver;
+use super::totals::start_totals;
 use super::value::bare;
 use crate::language::syntax::{
     self, ExprKind as WrittenValue, Operator, OptionDeclaration, StatementKind as Written, Word,
@@ -36,11 +37,11 @@ impl Resolver<'_> {
                 if copies.iter().all(|copy| copy.variable() != Some(name)) {
                     copies.push(Expr { kind: self.word(word), span: word.span.clone() });
                 }
-            } else if matches!(statement, Written::Assign { index: Some(_), .. }) {
-                self.scope.families.insert(name.clone());
+            } else if let Written::Assign { index: Some(_), operator, .. } = statement {
+                *self.scope.families.entry(name.clone()).or_default() |= operator.is_none();
             }
         }
-        Body { copies, statements: self.block(block) }
+        Body { copies, statements: start_totals(self.block(block)) }
     }
 
     fn block(&mut self, block: &syntax::Block) -> Block {
@@ -162,6 +163,12 @@ impl Resolver<'_> {
         let (index, value) = (self.optional(index), self.value(value));
         if let Some(index) = index {
             let family = self.family(&word.name).filter(|_| !self.is_variable(&word.name));
+            if family == Some(Family::Variables) && self.scope.families.get(&word.name) == Some(&false) {
+                let member = format!("{}[{}]", word.name, index.span.text());
+                let problem = Diagnostic::at(&word.span, format!("`{member}` is changed here, but is never set"));
+                let mistake = Mistake::from(problem.help(format!("start it with `{member} = 0`")));
+                return StatementKind::Call(at(mistake.around(vec![index, value])));
+            }
             if let Some(family) = family {
                 let target = at(ExprKind::Member(family, word.name.clone(), index.into()));
                 return StatementKind::Assign { target, operator, value };

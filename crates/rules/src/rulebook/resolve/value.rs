@@ -224,7 +224,7 @@ impl<'a> Resolver<'a> {
             Some(Meaning::Possession(_)) => (!stock?.start.as_ref().is_some_and(is_list)).then_some(Family::Stocks),
             // The members may be declared one by one.
             None if self.book.possessions.keys().any(|member| belongs(member, name)) => Some(Family::Stocks),
-            _ if self.scope.families.contains(name) => Some(Family::Variables),
+            _ if self.scope.families.contains_key(name) => Some(Family::Variables),
             None if stock.is_some() || stocks().any(|member| belongs(member, name)) => Some(Family::Stocks),
             Some(Meaning::Tally(_)) | None if self.is_tally(name) => Some(Family::Tallies),
             _ => None,
