@@ -63,7 +63,7 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
 
 /// Whether it could be the rest of the table before. With a title of its own, it must say so or start a page or column.
 fn carries_on(grid: &Grid) -> bool {
-    let title = Name::new(grid.caption.as_ref().unwrap_or(&grid.heading));
+    let title = Name::new(grid.title());
     (grid.headings_between == 0 && grid.caption.is_none())
         || (grid.headings_between <= 1 && grid.after_break)
         || CONTINUED.iter().any(|end| title.ends_with(end))

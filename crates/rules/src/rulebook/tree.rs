@@ -184,7 +184,7 @@ pub type Reason = Vec<(String, Option<Expr>)>;
 /// The statements of an activity or a procedure.
 #[derive(Debug)]
 pub struct Body {
-    /// The options and rulings that it changes, as `Variable`s. It changes its own copy of each.
+    /// The options, rulings and lists that it changes, as `Variable`s. It changes its own copy of each.
     pub copies: Vec<Expr>,
     pub statements: Block,
 }

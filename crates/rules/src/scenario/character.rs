@@ -11,7 +11,8 @@ use super::overrides::Pair;
 use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Field, Name};
-use crate::rulebook::Library;
+use crate::quantity::Dimension;
+use crate::rulebook::{Library, Meaning};
 
 /// Its other keys are the numbers, abilities and traits that the rulebooks declare.
 pub(super) const KEYS: [&str; 10] =
@@ -161,7 +162,7 @@ impl Reader<'_> {
     fn set_bonus(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
         let name = if &*entry.key.name == "all" { entry.key.name.clone() } else { self.names.skill(&entry.key)? };
         let bonus = self.known(self.names.value(&entry.node)?)?;
-        if clashes(&Expr::whole(1, &bonus.span).kind, &bonus.kind) {
+        if self.clashes(&Expr::whole(1, &bonus.span).kind, &bonus.kind) {
             return Err(
                 Diagnostic::at(&bonus.span, "a bonus is a plain number, or dice").help("write it like `2` or `\"d4\"`")
             );
@@ -215,24 +216,25 @@ impl Reader<'_> {
             PossessionKind::Trait => Expr { kind: ExprKind::Flag(node.flag()?), span: node.span.clone() },
             _ => self.known(self.names.value(node)?)?,
         };
-        if let Some(start) = declared.start.as_ref().filter(|start| clashes(&start.kind, &value.kind)) {
+        if let Some(start) = declared.start.as_ref().filter(|start| self.clashes(&start.kind, &value.kind)) {
             let help = format!("write it like its starting value, `{}`", start.span.text());
             return Err(Diagnostic::at(&node.span, format!("this is the wrong kind of value for `{name}`")).help(help));
         }
         self.character.possessions.insert(name, value);
         Ok(())
     }
-}
 
-/// Whether a value is of another kind than the starting one. Caught here, the fault is shown in the scenario,
-/// and not in whichever rule first reads the value.
-fn clashes(start: &ExprKind, value: &ExprKind) -> bool {
-    match (start, value) {
-        (ExprKind::Amount(start), _) if start.number.is_zero() && start.dimension == Default::default() => false,
-        (ExprKind::Amount(start), ExprKind::Amount(value)) => {
-            start.dimension != value.dimension && !value.number.is_zero()
+    /// Whether a value is of another kind than the starting one. Caught here, the fault is shown in the scenario,
+    /// and not in whichever rule first reads the value.
+    fn clashes(&self, start: &ExprKind, value: &ExprKind) -> bool {
+        use ExprKind::{Amount, Dice, Flag, Label, List};
+        let is_name = |word| matches!(self.names.books().find_map(|book| book.meaning(word)), Some(Meaning::Label(_)));
+        match (start, value) {
+            (Amount(start), _) if start.number.is_zero() && start.dimension == Dimension::PLAIN => false,
+            (Amount(start), Amount(value)) => start.dimension != value.dimension && !value.number.is_zero(),
+            (Amount(_) | Dice(_), Label(_) | Flag(_) | List(_)) | (Label(_), Amount(_) | Dice(_)) => true,
+            (ExprKind::Word(word), Amount(_) | Dice(_)) => is_name(word),
+            _ => false,
         }
-        (ExprKind::Amount(_) | ExprKind::Dice(_), ExprKind::Label(_) | ExprKind::Flag(_) | ExprKind::List(_)) => true,
-        _ => false,
     }
 }

@@ -86,8 +86,9 @@ impl<'a> Vocabulary<'a> {
 
     /// A rule can also tally a name that it finds in a table.
     pub fn is_tally(self, name: &Name) -> bool {
-        let in_family = |book: &Rulebook| self.families(name).any(|family| book.tallies.contains_key(family));
-        self.0.books().any(|book| book.labels.contains(name) || in_family(book))
+        let in_family = |book: &Arc<Rulebook>| self.families(name).any(|family| book.tallies.contains_key(family));
+        self.0.books().any(in_family)
+            || self.0.may_tally(name)
             || self.books().any(|book| book.tallies.contains_key(name))
     }
 

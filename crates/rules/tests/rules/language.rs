@@ -123,6 +123,15 @@ fn a_running_total_starts_at_zero_unless_it_is_sure_to_be_set() {
 }
 
 #[test]
+fn setting_an_item_of_a_defined_list_changes_the_attempts_own_copy() {
+    let library = load(&[("a.md", "define stakes = [1, 2, 3]\nactivity a\n  stakes[1] = 10")]);
+    let book = library.get("a").unwrap();
+    let body = &library.activity(library.id(book, &book.activities, "a").unwrap()).body;
+    assert_eq!(body.copies[0].variable(), Some(&Name::new("stakes")));
+    assert_eq!(body.statements[0].sets(), Some(&Name::new("stakes")));
+}
+
+#[test]
 fn only_the_rulebooks_in_use_are_loaded_and_a_users_file_replaces_a_built_in() {
     let library = load(&[("mine.md", "activity a: do srd.idle"), ("rules/SRD.md", "activity idle: wait 1 day")]);
     let mut names: Vec<&Name> = library.books().map(|book| &book.name).collect();

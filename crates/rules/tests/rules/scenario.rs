@@ -212,6 +212,7 @@ fn a_rulebooks_own_numbers_and_stock_can_be_set() {
         "[characters.a]\nrank = 2\nhas = { rod = \"very_good\", pattern_thin = 1 }\n"
     );
     assert!(read_beside(&text.replace("thin", "thick"), "guild.md", guild).is_err());
+    assert!(read_beside(&text.replace("'Very Good'", "5"), "guild.md", guild).is_err());
 }
 
 #[test]
@@ -242,6 +243,14 @@ fn a_goal_can_be_a_number_only_if_there_may_be_none_of_it() {
     for goal in ["rare_item", "wares", "jailed", "lucky", "spell_limit", "training(lute)", "3 - rare_item"] {
         assert!(read(&until(goal)).is_ok(), "{goal}");
     }
+}
+
+#[test]
+fn a_price_is_only_for_a_name_that_a_rule_can_count() {
+    let priced = FULL.replace("complication", "thin");
+    assert!(problems(&priced)[0].contains("there is no tally called `thin`"));
+    let counting = MINE.replace("costing upkeep", "costing upkeep; tally seam");
+    assert!(read_beside(&priced.replace("mine", "pit"), "pit.md", &counting).is_ok());
 }
 
 #[test]

@@ -381,6 +381,15 @@ fn a_rulebook_can_have_its_own_words_for_numbers() {
 }
 
 #[test]
+fn a_tables_small_heading_is_not_the_rulebooks_title() {
+    let title = |heading: &str| {
+        let file = Span::whole("the_guild.md", format!("{heading}\n| A |\n|-|\n| 1 |\n"));
+        Library::load(&[file], &[]).unwrap().get("the_guild").unwrap().title.clone()
+    };
+    assert_eq!(["##### Dues", "# Dues", "## Guilds\n### Dues"].map(title), ["the guild", "Dues", "Guilds"]);
+}
+
+#[test]
 fn n_is_a_name_among_other_names() {
     let tables = Library::tables_in(&Span::whole("t.md", "# T\n| Way | Safe |\n|-|-|\n| N | N |\n| S | Y |\n"));
     let first: Vec<String> = tables[0].rows[0].iter().filter_map(Cell::value_in_words).collect();

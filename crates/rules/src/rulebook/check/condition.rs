@@ -16,6 +16,19 @@ impl<'a> Checker<'a> {
         self.judge(value, &tested);
     }
 
+    /// The condition after `where`.
+    pub(super) fn filter(&mut self, value: &'a Expr) {
+        // `reroll … where` keeps the dice that fail it.
+        let value = if let ExprKind::Not(inner) = &value.kind { inner } else { value };
+        let (rolls, tested) = (self.counts.rolls, self.tested(value));
+        if matches!(tested.0.kind, Type::Number(_)) && self.counts.rolls == rolls && !reads_it(value) {
+            let text = value.span.text();
+            let message = format!("`{text}` is a number, and the same for every item");
+            return self.mistake(&value.span, message, format!("compare each item with it, like `it == {text}`"));
+        }
+        self.judge(value, &tested);
+    }
+
     /// A value, and whether it reads anything that there may be none of.
     fn tested(&mut self, value: &'a Expr) -> (Inferred<'a>, bool) {
         let before = self.counts.may_be_zero;
@@ -115,6 +128,12 @@ impl<'a> Checker<'a> {
                 return self.mistake(span, "this compares a roll with a percentage, and 100% is only 1".into(), help);
             }
         }
+        let is_unit = |side: &&Expr| side.span.text().chars().all(char::is_alphabetic);
+        let written = sides.map(|(side, _)| side);
+        if let Some(unit) = written.into_iter().find(is_unit).filter(|_| written.into_iter().all(is_literal)) {
+            let message = format!("`{}` is only a unit, so this always comes out the same way", unit.span.text());
+            return self.mistake(span, message, "the time so far is `elapsed`, and the purse is `gold`");
+        }
         let [(roll, inferred), (Expr { kind: ExprKind::Amount(limit), .. }, _)] = sides else { return };
         let Some(Numbers { list, .. }) = self.every_roll(inferred, span) else { return };
         let passes = |number: &Number| match operator {
@@ -154,6 +173,10 @@ fn open_end(value: &Expr) -> Option<&'static str> {
 fn mere_name<'s>(inferred: &'s Inferred) -> Option<&'s Name> {
     let Type::Name(Some(name)) = &inferred.kind else { return None };
     crate::language::yes_or_no(name).is_none().then_some(name)
+}
+
+fn reads_it(value: &Expr) -> bool {
+    value.variable().is_some_and(|name| &**name == "it") || value.parts().into_iter().any(reads_it)
 }
 
 fn is_literal(value: &Expr) -> bool {

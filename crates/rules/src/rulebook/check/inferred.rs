@@ -108,7 +108,8 @@ impl Type<'_> {
             Self::Table(_) => "a whole table",
             Self::Row(_) => "a whole row",
             Self::List(_) => "a list",
-            Self::Unknown | Self::Blank | Self::Mixed(_) => "a value",
+            Self::Blank => "0 or nothing",
+            Self::Unknown | Self::Mixed(_) => "a value",
         }
     }
 

@@ -23,7 +23,7 @@ impl<'a> Checker<'a> {
             Operator::Where | Operator::RankedBy => {
                 self.whole_table(&first.kind);
                 self.with_it(first.kind.item().into(), |checker| match operator {
-                    Operator::Where => checker.condition(right),
+                    Operator::Where => checker.filter(right),
                     _ => drop(checker.value(right)),
                 });
                 return Type::List(first.kind.item().into()).into();
@@ -173,6 +173,11 @@ impl<'a> Checker<'a> {
                 let rest = operands.into_iter().skip(1);
                 rest.fold(first, |all, next| self.picked(function, [(all, span), next], span))
             }
+            Function::Min | Function::Max | Function::Middle | Function::Sum => match first.kind {
+                Type::List(item) if matches!(*item, Type::Number(_)) => (*item).into(),
+                _ => Inferred::default(),
+            },
+            Function::Pool => Type::List(Type::Number(Dimension::PLAIN).into()).into(),
             Function::RoundDown | Function::RoundUp | Function::Round | Function::Abs => {
                 let kind = match operands.get(1) {
                     Some(step) => {

@@ -7,7 +7,7 @@ use super::{Checker, place};
 use crate::language::syntax::{Operator, Scaled};
 use crate::language::{Diagnostic, Span};
 use crate::quantity::{Dimension, Number};
-use crate::rulebook::tree::{Block, Expr, ExprKind, Pattern, Statement, StatementKind, statements_in};
+use crate::rulebook::tree::{Block, Expr, ExprKind, Family, Pattern, Statement, StatementKind, statements_in};
 
 impl<'a> Checker<'a> {
     pub(super) fn block(&mut self, block: &'a Block) {
@@ -55,7 +55,12 @@ impl<'a> Checker<'a> {
                 self.guard();
                 self.list(reason.iter().flat_map(|(_, quoted)| quoted));
             }
-            StatementKind::Reroll { kept, .. } => drop(self.value(kept)),
+            StatementKind::Reroll { kept, .. } => {
+                if let Type::Flag = self.value(kept).kind {
+                    let message = "`except` needs the dice to keep, and this is a condition".into();
+                    self.mistake(&kept.span, message, "say which to roll again, like `reroll hand where it < 5`");
+                }
+            }
             StatementKind::If { condition, then, otherwise } => {
                 self.condition(condition);
                 self.branches([then, otherwise].into_iter());
@@ -154,6 +159,10 @@ impl<'a> Checker<'a> {
         }
         match &target.kind {
             ExprKind::Variable(name, _) => drop(self.frame.locals.insert(name, inferred)),
+            ExprKind::Member(Family::Variables, name, _) if self.frame.book.tables.contains_key(name) => {
+                let message = format!("this makes a variable that hides the table `{name}`, and changes no row");
+                self.report(Diagnostic::at(&target.span, message).help("give the variable another name").warning());
+            }
             // The lines after it are not blamed for reading it.
             ExprKind::Mistake(mistake) if let Some(name) = &mistake.missing => {
                 drop(self.frame.locals.insert(name, inferred))

@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
 
     fn with_item(&mut self, [list, place, item]: &'a [Expr; 3]) -> Inferred<'a> {
         let kind = self.value(list).kind;
-        if matches!(kind, Type::Number(_) | Type::Name(_) | Type::Flag | Type::Table(_) | Type::Row(_)) {
+        if !matches!(kind, Type::List(_) | Type::Unknown | Type::Mixed(_)) {
             let message = format!("this is {}, so it has no item to set", kind.noun());
             self.mistake(&list.span, message, "to keep one value for each key, use a name that is never set alone");
         }

@@ -9,7 +9,7 @@ mod wrappers;
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, OffsetIter, Options, Parser, Tag, TagEnd};
 
 use crate::language::syntax::Declaration;
 use crate::language::{Diagnostic, Name, Span, parse_block};
@@ -64,6 +64,10 @@ pub struct Written {
 }
 
 impl Grid {
+    pub fn title(&self) -> &String {
+        self.caption.as_ref().unwrap_or(&self.heading)
+    }
+
     /// A second row of dashes is fine under a repeat of the header.
     fn restart(&mut self, dashes: &Span) {
         let texts =
@@ -106,13 +110,14 @@ pub fn read(file: &Span) -> Document {
         rules: 0,
         document: Document::default(),
     };
+    let mut first_heading = None;
     while let Some((event, range)) = reader.events.next() {
         match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 let heading = inline::plain(&mut reader.events, &text, TagEnd::Heading(level));
                 reader.heading = heading.chars().take(LONGEST_HEADING).collect();
                 reader.headings += 1;
-                reader.document.title.get_or_insert_with(|| reader.heading.clone());
+                first_heading.get_or_insert_with(|| (level, reader.heading.clone()));
             }
             Event::Start(Tag::Table(_)) => reader.table(range),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => reader.fenced(&tag, range),
@@ -123,6 +128,10 @@ pub fn read(file: &Span) -> Document {
             _ => {}
         }
     }
+    // A small heading with a table under it is only that table's title.
+    let names_table = |heading: &String| reader.document.grids.first().is_some_and(|grid| grid.title() == heading);
+    let title = first_heading.filter(|(level, heading)| *level == HeadingLevel::H1 || !names_table(heading));
+    reader.document.title = title.map(|(_, heading)| heading);
     reader.document.problems.append(&mut unread::outside(file, &text, reader.settled));
     reader.document
 }

@@ -31,7 +31,13 @@ impl Resolver<'_> {
         for (word, statement) in words {
             let name = &word.name;
             let is_own = options.iter().any(|option| option.name.name == *name);
-            let is_shared = matches!(self.book.meaning(name), Some(Meaning::Option(_) | Meaning::Ruling(_)));
+            let is_shared = match self.book.meaning(name) {
+                Some(Meaning::Option(_) | Meaning::Ruling(_)) => true,
+                Some(Meaning::Formula(_) | Meaning::SkillList(_)) => {
+                    matches!(statement, Written::Assign { index: Some(_), .. })
+                }
+                _ => false,
+            };
             if is_own || (is_shared && !self.is_variable(name)) {
                 self.scope.variables.entry(name.clone()).or_insert(false);
                 if copies.iter().all(|copy| copy.variable() != Some(name)) {
