@@ -38,7 +38,7 @@ impl Dimension {
 }
 
 /// An exact number of ones, gp or days.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Amount {
     pub number: Number,
     pub dimension: Dimension,

@@ -1,7 +1,5 @@
 //! One character with one strategy: all that the engine needs to run.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 
 use crate::language::syntax::{Expr, Word};
@@ -24,8 +22,7 @@ impl Case {
     pub fn leave_out(&mut self, place: &Span) -> bool {
         let mut found = false;
         let mut is_there = |value: &Span| {
-            let is_there =
-                Arc::ptr_eq(&value.source, &place.source) && value.start <= place.start && place.end <= value.end;
+            let is_there = value.is_beside(place) && value.start <= place.start && place.end <= value.end;
             found |= is_there;
             is_there
         };

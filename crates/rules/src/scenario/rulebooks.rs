@@ -120,10 +120,13 @@ impl<'a> Finder<'a> {
     fn add_neighbours(&mut self, faults: &[Diagnostic], problems: &mut Problems) -> bool {
         let before = self.read.len();
         for span in faults.iter().filter_map(|fault| fault.span.as_ref()) {
-            let home = self.read.iter().find(|(.., text)| Arc::ptr_eq(&text.source, &span.source));
+            let home = self.read.iter().find(|(.., text)| text.is_beside(span));
             let Some(folder) = home.and_then(|(_, path, _)| path.parent()).map(Path::to_owned) else { continue };
             let is_name = span.text().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-            if is_name && self.files.exists(&folder.join(format!("{}.md", span.text()))) {
+            let (before, after) = span.source.text.split_at(span.start as usize);
+            let stands_as_rulebook = after[span.text().len()..].starts_with('.')
+                || before.split_whitespace().next_back().is_some_and(|word| word.eq_ignore_ascii_case("extends"));
+            if is_name && stands_as_rulebook && self.files.exists(&folder.join(format!("{}.md", span.text()))) {
                 self.add(span, &folder, problems);
             }
         }

@@ -113,7 +113,7 @@ fn a_tally_needs_no_declaration_unless_the_word_is_a_variable() {
 
 #[test]
 fn a_running_total_starts_at_zero_unless_it_is_sure_to_be_set() {
-    let rules = "activity a\n  sure = 1\n  if d6 > 3: maybe = 5; other = 1\n  sure += 1\n  maybe += 1\n  \
+    let rules = "activity a\n  sure = 1\n  if d6 > 3: maybe = 5; other = 1\n  sure += 1\n  repeat 2 times: own = 0; own += 1\n  maybe += 1\n  \
                  until haul > 10: haul = haul + d6";
     let library = load(&[("a.md", rules)]);
     let book = library.get("a").unwrap();

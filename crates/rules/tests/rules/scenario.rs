@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
-use downtime_rules::scenario::{Overrides, Scenario};
+use downtime_rules::scenario::{Overrides, Scenario, open_rulebook};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -251,6 +251,20 @@ fn a_price_is_only_for_a_name_that_a_rule_can_count() {
     assert!(problems(&priced)[0].contains("there is no tally called `thin`"));
     let counting = MINE.replace("costing upkeep", "costing upkeep; tally seam");
     assert!(read_beside(&priced.replace("mine", "pit"), "pit.md", &counting).is_ok());
+}
+
+#[test]
+fn a_file_beside_a_rulebook_is_read_only_if_it_is_named_as_a_rulebook() {
+    let problems = |rules: &'static str| {
+        let files = |path: &Path| match path.to_str() {
+            Some("a.md") => Ok(Span::whole("a.md", format!("```downtime\n{rules}\n```"))),
+            Some("pay.md") => Ok(Span::whole("pay.md", "```downtime\nnonsense\n```")),
+            _ => Err(Diagnostic::new("there is no such file")),
+        };
+        open_rulebook(&Span::whole("", "a.md"), &Overrides::default(), &files).unwrap_err().to_string()
+    };
+    assert!(!problems("define x = pay").contains("nonsense"));
+    assert!(problems("define x = pay.wage").contains("nonsense") && problems("extends pay").contains("nonsense"));
 }
 
 #[test]

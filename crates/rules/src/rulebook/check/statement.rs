@@ -55,12 +55,7 @@ impl<'a> Checker<'a> {
                 self.guard();
                 self.list(reason.iter().flat_map(|(_, quoted)| quoted));
             }
-            StatementKind::Reroll { kept, .. } => {
-                if let Type::Flag = self.value(kept).kind {
-                    let message = "`except` needs the dice to keep, and this is a condition".into();
-                    self.mistake(&kept.span, message, "say which to roll again, like `reroll hand where it < 5`");
-                }
-            }
+            StatementKind::Reroll { kept, .. } => drop(self.value(kept)),
             StatementKind::If { condition, then, otherwise } => {
                 self.condition(condition);
                 self.branches([then, otherwise].into_iter());
@@ -129,7 +124,7 @@ impl<'a> Checker<'a> {
         self.counts.changes += 1;
         amount.into_iter().for_each(|amount| drop(self.number(amount, None)));
         if let kind @ (Type::Number(_) | Type::Row(_)) = self.value(what).kind {
-            let message = format!("this is {}, but the name of what is counted is needed", kind.noun());
+            let message = format!("this is {}, but what is counted has to be a name", kind.noun());
             let help = match (kind, for_money) {
                 (Type::Number(Dimension::MONEY), Some(verb)) => format!("write `{verb} {}`", what.span.text()),
                 _ => "write it like `tally 2 of answer`, and not with a variable's name".into(),

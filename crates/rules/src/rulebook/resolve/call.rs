@@ -162,10 +162,6 @@ fn builtin(function: Function, call: &Call, values: &[Expr], span: &Span) -> Fit
         let message = format!("`{name}` takes at {bound} {}", count_of_values(*count));
         return refuse(span, message, format!("it is given {given} here"));
     }
-    if function == Function::Average && values[0].calls_procedure() {
-        let help = "write what it returns as a formula, with `define`".into();
-        return refuse(span, "`average` runs no statements, so it cannot call a procedure".into(), help);
-    }
     Ok(ExprKind::Function(function, values.to_vec()))
 }
 

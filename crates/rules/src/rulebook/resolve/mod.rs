@@ -2,18 +2,17 @@
 
 mod call;
 mod statement;
-mod totals;
 mod value;
 
 use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::{Activity, Adjustable, Body, Expr, ExprKind, Id, Mistake, Possession, Routine};
 use super::{Library, Rulebook, Table};
 use crate::language::syntax::{self, OptionDeclaration, Parameter, Word};
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, Span};
 
 /// One rulebook's declarations, each in the same place as in the [`Rulebook`].
 #[derive(Debug)]
@@ -44,8 +43,14 @@ struct Resolver<'a> {
 /// What is known inside one declaration.
 #[derive(Default)]
 struct Scope {
-    /// The variables so far, each with whether it is set on every way here.
+    /// The variables so far, each with whether it has a value from the start, as a parameter does.
     variables: IndexMap<Name, bool>,
+    /// Those that a line has set on every way here.
+    set: IndexSet<Name>,
+    /// Those that some line reads or adds to where they may not have been set.
+    maybe_unset: FxHashSet<Name>,
+    /// Those that are added to, each with the first line that does.
+    totals: IndexMap<Name, Span>,
     /// Names that are changed with a key, as in `progress[goal] += 1`, each with whether any line sets one with `=`.
     families: FxHashMap<Name, bool>,
     loops: usize,

@@ -1,12 +1,12 @@
 //! Resolves statements: which words are variables, and what each statement changes or counts.
 
 use super::Resolver;
-use super::totals::start_totals;
 use super::value::bare;
 use crate::language::syntax::{
     self, ExprKind as WrittenValue, Operator, OptionDeclaration, StatementKind as Written, Word,
 };
 use crate::language::{Diagnostic, Name, Span, Standard, parse_expression};
+use crate::quantity::Amount;
 use crate::rulebook::Meaning;
 use crate::rulebook::book::belongs;
 use crate::rulebook::tree::{Block, Body, Expr, ExprKind, Family, Mistake, Reason, Statement, StatementKind};
@@ -47,11 +47,26 @@ impl Resolver<'_> {
                 *self.scope.families.entry(name.clone()).or_default() |= operator.is_none();
             }
         }
-        Body { copies, statements: start_totals(self.block(block)) }
+        self.scope.set.extend(copies.iter().filter_map(Expr::variable).cloned());
+        let statements = self.block(block);
+        Body { copies, statements: self.start_totals().chain(statements).collect() }
+    }
+
+    /// A running total starts at 0, so that it reads the same whether or not a line has set it or added to it yet.
+    fn start_totals(&self) -> impl Iterator<Item = Statement> {
+        self.scope.totals.iter().filter(|(name, _)| self.scope.maybe_unset.contains(*name)).map(|(name, span)| {
+            let [target, value] = [ExprKind::Variable(name.clone(), None), ExprKind::Amount(Amount::default())]
+                .map(|kind| Expr { kind, span: span.clone() });
+            Statement { kind: StatementKind::Assign { target, operator: None, value }, span: span.clone() }
+        })
     }
 
     fn block(&mut self, block: &syntax::Block) -> Block {
-        block.iter().map(|line| Statement { kind: self.statement(line), span: line.span.clone() }).collect()
+        let before = self.scope.set.len();
+        let lines = block.iter().map(|line| Statement { kind: self.statement(line), span: line.span.clone() });
+        let block = lines.collect();
+        self.scope.set.truncate(before);
+        block
     }
 
     /// A later pass of a loop can read what any line of it sets.
@@ -141,6 +156,7 @@ impl Resolver<'_> {
             Written::For { item, items, last, body } => {
                 let (items, last) = (self.value(items), self.optional(last));
                 self.scope.variables.entry(item.name.clone()).or_insert(false);
+                self.scope.set.insert(item.name.clone());
                 StatementKind::For { item: item.name.clone(), items, last, body: self.looped(body) }
             }
             Written::Break if self.scope.loops == 0 => misplaced("`break` is not inside a loop"),
@@ -183,19 +199,24 @@ impl Resolver<'_> {
             let kind = ExprKind::WithItem([list.clone(), index, value].into(), operator);
             return StatementKind::Assign { target: list, operator: None, value: Expr { kind, span: span.clone() } };
         }
+        self.scope.set.extend(operator.is_none().then(|| word.name.clone()));
         let target = at(self.target(word, operator.is_some(), span));
         let is_target = |other: &Expr| match (&other.kind, &target.kind) {
             (ExprKind::Variable(one, _), ExprKind::Variable(other, _)) => one == other,
             (ExprKind::Possession(one), ExprKind::Possession(other)) => one == other,
             _ => false,
         };
-        match (operator, value.kind) {
+        let (operator, value) = match (operator, value.kind) {
             // `x = x + 1` is a running total too, which the engine can follow much faster than any other value.
             (None, ExprKind::Binary(sign @ (Operator::Add | Operator::Subtract), left, more)) if is_target(&left) => {
-                StatementKind::Assign { target, operator: Some(sign), value: *more }
+                (Some(sign), *more)
             }
-            (_, kind) => StatementKind::Assign { target, operator, value: Expr { kind, span: value.span } },
+            (_, kind) => (operator, Expr { kind, span: value.span }),
+        };
+        if operator.is_some() {
+            self.scope.totals.entry(word.name.clone()).or_insert_with(|| span.clone());
         }
+        StatementKind::Assign { target, operator, value }
     }
 
     /// What a word means on the left of `=`, or of `+=` and `-=` where it `adds`.

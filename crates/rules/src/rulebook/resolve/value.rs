@@ -106,6 +106,11 @@ impl<'a> Resolver<'a> {
             Some(true) => ExprKind::Variable(word.name.clone(), None),
             Some(false) => {
                 let until_set = Expr { kind: self.global(word), span: word.span.clone() };
+                let has_value =
+                    matches!(until_set.kind, ExprKind::Formula(..) | ExprKind::Option(_) | ExprKind::Ruling(_));
+                if !has_value && !self.scope.set.contains(&word.name) {
+                    self.scope.maybe_unset.insert(word.name.clone());
+                }
                 ExprKind::Variable(word.name.clone(), Some(until_set.into()))
             }
             None => self.global(word),
