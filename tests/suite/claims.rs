@@ -246,3 +246,54 @@ fn a_limit_on_risk_counts_what_no_trial_met_and_admits_what_is_proven_safe() {
         assert_eq!((&first["name"], &first["within_limit"]), (&json!(winner), &json!(true)), "{limit:?}");
     }
 }
+
+#[test]
+fn a_share_reads_as_all_or_none_only_where_that_is_proven() {
+    // The large dice keep the solver from proving anything.
+    let job = "activity a\n  spend 1 week\n  if d1000000 + d1000000 > 2: tally complication\n  \
+               if d1000000 + d1000000 == 2: spend 200 years";
+    let folder = with_rules(job);
+    let sampled = said(&folder, &["run", "r.a", "--trials", "500"]);
+    assert!(sampled.contains("a over 99% 1 week") && sampled.contains("Complication over 99%"), "{sampled}");
+    assert!(!sampled.contains("100%") && !sampled.contains("Every time"), "{sampled}");
+    let swept = said(&folder, &["sweep", "r.a", "--vary", "level=1, 2", "--show", "finished", "--trials", "500"]);
+    assert!(swept.contains("over 99%") && !swept.contains("100"), "{swept}");
+
+    let proven = said(&with_rules("activity a\n  spend d4 weeks\n  tally complication"), &["run", "r.a"]);
+    assert!(proven.contains("a 100%") && proven.contains("Complication 100%"), "{proven}");
+}
+
+#[test]
+fn a_goal_that_no_trial_reached_is_not_called_out_of_reach() {
+    let long_shot = "activity a\n  until d1000000 + d1000000 == 2: spend 1 week\nactivity b\n  spend 1 week";
+    let said = said(&with_rules(long_shot), &["run", "r.md", "--trials", "200", "--horizon", "4 weeks"]);
+    assert!(said.contains("None of the trials of a that were run finished.") && !said.contains("never"), "{said}");
+}
+
+#[test]
+fn a_tally_that_no_trial_counted_does_not_meet_a_target_of_none() {
+    let rules = |chance| format!("activity a\n  spend 1 week\n  if chance({chance}): tally jailed");
+    for expect in ["jailed.any == 0%", "jailed.any < 0.001%", "jailed <= 0", "jailed.max < 1", "any_failure <= 0%"] {
+        assert_eq!(verdict(&rules("0.00001%"), expect, &["--trials", "500"]), "too_close_to_call", "{expect}");
+        assert_eq!(verdict(&rules("0%"), expect, &["--trials", "500"]), "met", "{expect}");
+    }
+}
+
+#[test]
+fn a_comparison_gives_every_system_a_class_that_one_of_them_declares() {
+    let rules = "##### Stock classes\n| Class | Str | Proficient |\n|---|---|---|\n| Miner | 18 | Athletics |\n\n\
+                 ```downtime\nactivity dig for income\n  spend 1 week\n  earn str * 1 gp\n```\n";
+    let other = "```downtime\nactivity haul for income\n  spend 1 week\n  earn str * 2 gp\n```\n";
+    let folder = Folder::new().with("own.md", rules).with("other.md", other);
+    let found = answer(&folder, &["compare", "other.md", "own.md", "--class", "miner", "--level", "1"]);
+    let honest = found["livings"].as_array().unwrap().iter().filter(|living| living["kind"] == "honest");
+    assert_eq!(
+        Vec::from_iter(honest.map(|living| living["gold_per_week"]["mean"].as_f64().unwrap().round())),
+        [36.0, 18.0]
+    );
+    assert_eq!(
+        answer(&folder, &["compare", "own.md", "--class", "miner", "--level", "1"])["classes"],
+        json!(["miner"])
+    );
+    assert!(folder.run(&["compare", "own.md", "--class", "minr"]).refusal().contains("did you mean `miner`?"));
+}

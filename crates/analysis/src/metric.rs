@@ -98,7 +98,8 @@ impl Metric {
         Some(match self.statistic(result)? {
             Statistic::PerTrial(measure, _) => measure.estimate(),
             Statistic::Mean(estimate) => estimate,
-            Statistic::Share(share) => Estimate { mean: share.p, se: share.margin() / z95() },
+            // An interval about 0 or 1 is lopsided, and its longer side is what the trials may have missed.
+            Statistic::Share(Share { p, low, high }) => Estimate { mean: p, se: (high - p).max(p - low) / z95() },
         })
     }
 

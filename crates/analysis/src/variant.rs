@@ -9,16 +9,19 @@ use serde::{Serialize, Serializer};
 
 use super::parameter::{Literal, set_ruling};
 use super::sketch::{Attribute, Sketch};
-use downtime_rules::language::syntax::Word;
-use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
+use downtime_rules::language::syntax::{Expr, ExprKind, Operator, Word};
+use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::quantity::{Amount, Number};
 use downtime_rules::rulebook::Library;
 use downtime_rules::scenario::{Case, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
-    base: Base,
+    base: Shared<Case>,
     /// Added to the case's character.
     pub who: Sketch,
+    /// Where the character's class is declared, if the case's own rulebooks lack it.
+    pub class_from: Option<Shared<Library>>,
     /// In place of the case's, if there are any.
     pub steps: Vec<Action>,
     /// A horizon in place of the case's.
@@ -27,21 +30,57 @@ pub struct Variant {
     pub ruling: Option<(Name, Name, Literal)>,
 }
 
-/// The case that is edited. It is equal only to its own clones.
+/// A value that is too large to compare, and so is equal only to its own clones.
 #[derive(Clone, Debug)]
-struct Base(Arc<Case>);
+pub struct Shared<T>(Arc<T>);
 
-impl PartialEq for Base {
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Arc::new(value))
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Eq for Base {}
+impl<T> Eq for Shared<T> {}
 
-impl Hash for Base {
+impl<T> Hash for Shared<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// When a step may start, or a strategy ends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    /// As a scenario has it.
+    Written(Shared<Expr>),
+    /// In gp.
+    GoldAtLeast(i64),
+    /// In days.
+    ElapsedAtMost(i64),
+    ElapsedAtLeast(i64),
+}
+
+impl Condition {
+    pub fn expr(&self) -> Expr {
+        let (word, operator, sign, amount, unit) = match *self {
+            Self::Written(ref expr) => return Expr::clone(&expr.0),
+            Self::GoldAtLeast(gp) => ("gold", Operator::AtLeast, ">=", Amount::gp(Number::whole(gp)), "gp"),
+            Self::ElapsedAtMost(days) => ("elapsed", Operator::AtMost, "<=", Amount::days(Number::whole(days)), "days"),
+            Self::ElapsedAtLeast(days) => {
+                ("elapsed", Operator::AtLeast, ">=", Amount::days(Number::whole(days)), "days")
+            }
+        };
+        // The text is only for the strategy's name, and for the scenario that is printed.
+        let span = Span::whole("strategy", format!("{word} {sign} {} {unit}", amount.number.to_f64()));
+        let [left, right] = [ExprKind::Word(Name::new(word)), ExprKind::Amount(amount)]
+            .map(|kind| Box::new(Expr { kind, span: span.clone() }));
+        Expr { kind: ExprKind::Binary(operator, left, right), span }
     }
 }
 
@@ -52,8 +91,7 @@ pub struct Action {
     pub activity: Name,
     /// Those that are not left at their defaults.
     pub options: BTreeMap<Name, Literal>,
-    /// A condition in the rule language.
-    pub when: Option<String>,
+    pub when: Option<Condition>,
     pub times: Option<u64>,
     pub background: bool,
     /// Whether it makes what the step before it uses up, and so comes first in the strategy's name.
@@ -71,7 +109,7 @@ impl Action {
         let literal = |span: &Span| Literal::read(&span.text().replace(['"', '\''], ""), library);
         Self {
             options: step.options.iter().map(|(word, set)| (word.name.clone(), literal(&set.span))).collect(),
-            when: step.when.as_ref().map(|when| when.span.text().to_owned()),
+            when: step.when.clone().map(|when| Condition::Written(Shared::new(when))),
             times: step.times,
             background: step.background,
             ..Self::new(&step.rulebook, &step.activity)
@@ -103,22 +141,28 @@ impl Action {
         self.options.iter().map(option).collect::<Vec<_>>().join(", ")
     }
 
-    fn step(&self, library: &Library) -> Result<Step, Diagnostic> {
+    fn step(&self, library: &Library) -> Step {
         let Self { rulebook, activity, times, background, .. } = self.clone();
         let span = Span::whole("strategy", format!("{rulebook}.{activity}"));
         let option = |(name, value): (&Name, &Literal)| {
             (Word { name: name.clone(), span: span.clone() }, value.setting("option", library))
         };
         let options = self.options.iter().map(option).collect();
-        let when = self.when.as_ref().map(|when| parse_expression(&Span::whole("strategy", when))).transpose()?;
-        Ok(Step { rulebook, activity, options, when, times, background, span })
+        Step { rulebook, activity, options, when: self.when.as_ref().map(Condition::expr), times, background, span }
     }
 }
 
 impl Variant {
     /// The case as it is.
     pub fn of(case: Case) -> Self {
-        Self { base: Base(Arc::new(case)), who: Sketch::default(), steps: Vec::new(), weeks: None, ruling: None }
+        Self {
+            base: Shared::new(case),
+            who: Sketch::default(),
+            class_from: None,
+            steps: Vec::new(),
+            weeks: None,
+            ruling: None,
+        }
     }
 
     /// The case before any edits.
@@ -138,7 +182,7 @@ impl Variant {
     pub fn rebased(&self, change: impl FnOnce(&mut Case)) -> Self {
         let mut case = self.base().clone();
         change(&mut case);
-        Self { base: Base(Arc::new(case)), ..self.clone() }
+        Self { base: Shared::new(case), ..self.clone() }
     }
 
     pub fn by(&self, who: &Sketch) -> Self {
@@ -185,15 +229,16 @@ impl Variant {
     /// A strategy with no name takes its first activity's, which gives it the dice that `run` would.
     pub fn case(&self) -> Result<Case, Diagnostic> {
         let mut case = self.base().clone();
-        self.who.apply(&mut case.character, &case.library)?;
+        self.who.apply(&mut case.character, self.class_from.as_ref().map_or(&case.library, |library| &library.0))?;
         if let Some(first) = self.steps.first() {
-            case.strategy.steps = self.steps.iter().map(|step| step.step(&case.library)).collect::<Result<_, _>>()?;
+            case.strategy.steps = self.steps.iter().map(|step| step.step(&case.library)).collect();
             if case.strategy.name.is_empty() {
                 case.strategy.name = first.activity.to_string();
             }
         }
         if let Some(weeks) = self.weeks {
-            case.horizon = Some(parse_expression(&Span::whole("horizon", format!("{weeks} weeks")))?);
+            let kind = ExprKind::Amount(Amount::days(Number::whole(7 * i64::from(weeks))));
+            case.horizon = Some(Expr { kind, span: Span::whole("horizon", format!("{weeks} weeks")) });
         }
         if let Some((rulebook, name, value)) = &self.ruling {
             set_ruling(&mut case.changes, &case.library, rulebook, name, value.setting(name, &case.library));
@@ -224,7 +269,7 @@ impl fmt::Display for Variant {
                 write!(out, " in {}", step.rulebook)?;
             }
             if let Some(when) = &step.when {
-                write!(out, " when {when}")?;
+                write!(out, " when {}", when.expr().span.text())?;
             }
             link = match step {
                 _ if place > 0 || step.times.is_some() => ", then ",

@@ -30,12 +30,13 @@ impl Aim {
     pub fn risk(&self, tried: &Tried) -> Option<Share> {
         let (result, figures) = (tried.result()?, tried.figures()?);
         let missed = |Share { p, low, high }| Share { p: 1.0 - p, low: 1.0 - high, high: 1.0 - low };
-        // With no distribution of gold, only its least value is known.
-        let unknown = || Share::new(f64::from(figures.gold.min < 0.0), figures.trials);
+        // With no distribution of gold, its least value shows only whether there is any risk.
+        let is_possible = f64::from(figures.gold.min < 0.0);
+        let unknown = Share { p: is_possible, low: 0.0, high: is_possible };
         match &self.risk_of {
             Some(tally) => Metric::Any(tally.to_string()).share(result),
             None if self.has_goal => Some(missed(figures.finished)),
-            None => Some(figures.loss.unwrap_or_else(unknown)),
+            None => Some(figures.loss.unwrap_or(unknown)),
         }
     }
 

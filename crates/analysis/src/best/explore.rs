@@ -8,7 +8,7 @@ use crate::parameter::Breadth;
 use crate::runner::{Runner, Tried};
 use crate::search::{OpenOption, Pursuit};
 use crate::thresholds::Confidence;
-use crate::variant::{Action, Variant};
+use crate::variant::{Action, Condition, Variant};
 use downtime_engine::Figures;
 use downtime_engine::stats::{Estimate, sort_by_figure};
 
@@ -113,10 +113,10 @@ impl Explorer<'_> {
         sort_by_figure(&mut paying, |(it, _)| -it.mean);
         let with_deadline = |tried: &Tried, margin: f64| {
             let mut variant = self.start.doing(tried.variant.steps.clone());
-            let last_day = (horizon - round(tried)? * margin).max(0.0).floor();
+            let last_day = (horizon - round(tried)? * margin).max(0.0) as i64;
             let living =
                 living.filter(|living| !living.is_same_activity(&tried.variant.steps[0]) || variant.steps.len() > 1);
-            variant.steps.last_mut()?.when = Some(format!("elapsed <= {last_day} days"));
+            variant.steps.last_mut()?.when = Some(Condition::ElapsedAtMost(last_day));
             Some(variant.or_else(living))
         };
         let leaders = paying.iter().take(LEADERS);
@@ -161,7 +161,7 @@ impl Explorer<'_> {
         }
         let guarded = |(step, worst): (&Action, &f64)| {
             [0.5, 1.0, 2.0, 4.0, 8.0].map(|cushion| {
-                let when = Some(format!("gold >= {} gp", (worst * cushion).ceil()));
+                let when = Some(Condition::GoldAtLeast((worst * cushion).ceil() as i64));
                 self.start.doing([Action { when, ..step.clone() }, living.clone()])
             })
         };

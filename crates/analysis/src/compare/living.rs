@@ -9,10 +9,10 @@ use crate::parameter::{Breadth, Literal, Parameter};
 use crate::run::{Approach, Settings};
 use crate::runner::{Runner, Tried};
 use crate::thresholds::{LEAN_WEEKS, ROUNDING, exactly};
-use crate::variant::{Action, Variant};
+use crate::variant::{Action, Condition, Variant};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::{Estimate, Measure, sort_by_figure};
-use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
+use downtime_rules::language::{Diagnostic, Name};
 use downtime_rules::rulebook::Library;
 
 /// A search only has to rank the options, and runs some hundreds of them.
@@ -190,7 +190,7 @@ fn kind(party: &Party, entrant: &Entrant, way: &Action) -> Result<LivingKind, Di
     if let Some(declared) = [LivingKind::Risky, LivingKind::Honest].into_iter().find(|it| activity.is_for(it.word())) {
         return Ok(declared);
     }
-    let a_week = parse_expression(&Span::whole("a week", "elapsed >= 1 week"))?;
+    let a_week = Condition::ElapsedAtLeast(7).expr();
     for level in party.yardsticks.levels().into_iter().chain(party.levels.iter().copied()) {
         let weeks = try_each(&party.yardsticks.classes(), |class| {
             let year = party.year(entrant, &Who { class: class.clone(), level }, way);

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::Entrant;
 use crate::run::Settings;
 use crate::runner::{Runner, Tried};
 use crate::sketch::{Attribute, LEVEL, Sketch};
-use crate::variant::{Action, Variant};
+use crate::variant::{Action, Shared, Variant};
 use crate::yardsticks::Yardsticks;
 use downtime_engine::{Method, Watch};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
@@ -29,6 +30,7 @@ pub(super) struct Party<'a> {
     pub chose_levels: bool,
     /// For each entrant, a case with the designer's changes to every character, and nothing to do.
     starts: Vec<Variant>,
+    libraries: Vec<Shared<Library>>,
 }
 
 /// A stock character.
@@ -103,12 +105,11 @@ impl<'a> Party<'a> {
             entrants,
             runner: Runner::new(Settings { days_worked: true, timeline: false, ..*settings }, watch),
             yardsticks,
-            classes: classes.map_or_else(
-                || Ok(yardsticks.classes()),
-                |pair| listed(pair, |at, text| class(at, text, &first.library)),
-            )?,
+            classes: classes
+                .map_or_else(|| Ok(yardsticks.classes()), |pair| listed(pair, |at, text| class(at, text, entrants)))?,
             levels: levels
                 .map_or_else(|| Ok(yardsticks.levels()), |pair| listed(pair, |at, text| level(at, text, top)))?,
+            libraries: entrants.iter().map(|entrant| Shared::new(entrant.library.clone())).collect(),
             chose_classes: classes.is_some(),
             chose_levels: levels.is_some(),
             starts: entrants.iter().map(start).collect::<Result<_, _>>()?,
@@ -134,7 +135,12 @@ impl<'a> Party<'a> {
     /// A character with nothing to do. Its names leave the rulebook out, so that two versions meet the same dice.
     pub fn start(&self, entrant: &Entrant, who: &Who) -> Variant {
         let place = self.entrants.iter().position(|it| it.name == entrant.name).unwrap_or_default();
-        self.starts[place].by(&Sketch::stock(&who.class, who.level))
+        let mut start = self.starts[place].by(&Sketch::stock(&who.class, who.level));
+        // Every system gets the same character, so one that lacks the class borrows it from the first that has it.
+        let has_class = |entrant: &Entrant| class_names(&entrant.library).contains(&&*who.class);
+        let lender = self.entrants.iter().position(has_class).filter(|_| !has_class(entrant));
+        start.class_from = lender.map(|lender| self.libraries[lender].clone());
+        start
     }
 
     /// One attempt, at the entrant's activity of that name.
@@ -163,9 +169,10 @@ fn listed<T: Ord>(pair: &Pair, read: impl Fn(&Span, &str) -> Result<T, Diagnosti
     Ok(Vec::from_iter(values.collect::<Result<BTreeSet<T>, _>>()?))
 }
 
-fn class(span: &Span, text: &str, library: &Library) -> Result<String, Diagnostic> {
-    let (name, known) = (Name::new(text), class_names(library));
-    if known.contains(&&*name) { Ok(name.to_string()) } else { Err(Diagnostic::unknown(span, "class", &name, known)) }
+fn class(span: &Span, text: &str, entrants: &[Entrant]) -> Result<String, Diagnostic> {
+    let known: IndexSet<&str> = entrants.iter().flat_map(|entrant| class_names(&entrant.library)).collect();
+    let name = Name::new(text);
+    if known.contains(&*name) { Ok(name.to_string()) } else { Err(Diagnostic::unknown(span, "class", &name, known)) }
 }
 
 fn level(span: &Span, text: &str, top: i64) -> Result<u32, Diagnostic> {

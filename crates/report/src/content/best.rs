@@ -115,13 +115,13 @@ fn verdict(best: &Best, search: &Search) -> Text {
             Text::from("takes ").strong(units.time_within(figures.days.mean, figures.days.estimate().margin()))
         }
         _ => Text::from("gets there in ")
-            .strong(of_trials(figures.finished.p, figures.trials))
+            .strong(of_trials(figures.finished))
             .plain(format!(" within {}", units.time(winner.result.horizon))),
     };
     let risk = match winner.risk.p {
         0.0 => String::new(),
         _ if best.goal.is_some() && best.risk_of.is_none() => String::new(),
-        p => format!(", and its chance of {} is {}", danger(best), chance_cell(p, figures.trials)),
+        _ => format!(", and its chance of {} is {}", danger(best), chance_cell(winner.risk)),
     };
     opening
         .plain(if winner.within_limit { link } else { String::new() })
@@ -197,7 +197,7 @@ fn ranking(best: &Best, search: &Search) -> Table {
             None => "",
         };
         let gold = gold.map(|_| units.money_within(figures.gold.mean, figures.gold.estimate().margin()));
-        let risk = chance_cell(finalist.risk.p, figures.trials.filter(|_| !finalist.risk.is_never()));
+        let risk = chance_cell(finalist.risk);
         table.row([capitalised(&finalist.name) + mark, mean].into_iter().chain(gold).chain([spread, risk]));
     }
     table

@@ -1,9 +1,10 @@
 //! Turns of phrase that several analyses share.
 
 use crate::Text;
+use downtime_analysis::thresholds::ROUNDING;
 pub use downtime_analysis::thresholds::{is_gain, is_loss, tied};
-use downtime_engine::Line;
-use downtime_engine::stats::Estimate;
+use downtime_engine::stats::{Estimate, Share};
+use downtime_engine::{Figures, Line, TallyFigures};
 use downtime_rules::quantity::display::{self, NamedUnit, Units, count};
 
 /// The most names that a sentence lists before it counts the rest.
@@ -84,22 +85,48 @@ pub fn range(unit: &NamedUnit, low: f64, high: f64) -> String {
 /// What [`chance_cell`] says of an event that no trial had.
 pub const NONE_SEEN: &str = "none seen";
 
-/// A chance, short enough for a table. `trials` is `None` if it is exact.
-pub fn chance_cell(p: f64, trials: Option<u64>) -> String {
-    match trials {
-        Some(_) if p == 0.0 => NONE_SEEN.to_owned(),
-        None if p == 0.0 => "never".to_owned(),
-        _ => display::chance(p, trials),
+/// A chance, short enough for a table. "Never" and "100%" are kept for what is proven.
+pub fn chance_cell(share: Share) -> String {
+    match share.p {
+        _ if share.is_never() => "never".to_owned(),
+        0.0 => NONE_SEEN.to_owned(),
+        _ => percentage(share),
+    }
+}
+
+/// "45%" or "1 in 20,000". A sample in which every trial agreed gives only a bound, such as "over 99%".
+pub fn percentage(share: Share) -> String {
+    match share.p {
+        0.0 if !share.is_never() => format!("under {}", display::share(share.high)),
+        1.0 if share.low <= 0.999 => format!("over {}%", (100.0 * share.low).floor()),
+        1.0 if !share.is_always() => "over 99.9%".to_owned(),
+        p => display::share_within(p, share.margin()),
     }
 }
 
 /// "45% of trials", "1 in 20,000 trials" or "every trial".
-pub fn of_trials(p: f64, trials: Option<u64>) -> String {
-    match display::chance(p, trials) {
-        _ if p >= 1.0 - 1e-9 => "every trial".to_owned(),
-        _ if p == 0.0 => "no trial".to_owned(),
+pub fn of_trials(share: Share) -> String {
+    match percentage(share) {
+        _ if share.low >= 1.0 - ROUNDING => "every trial".to_owned(),
+        _ if share.is_never() => "no trial".to_owned(),
+        _ if share.p == 1.0 => "all of the trials that were run".to_owned(),
+        _ if share.p == 0.0 => "none of the trials that were run".to_owned(),
         percent if percent.ends_with('%') => format!("{percent} of trials"),
         odds => format!("{odds} trials"),
+    }
+}
+
+/// The share of trials that count a tally.
+pub fn share_with(tally: &TallyFigures, figures: &Figures) -> Share {
+    Share::new(tally.any, figures.trials.filter(|_| !tally.count.is_certain))
+}
+
+/// What a table has in place of the time of a project that too few trials finish.
+pub fn finishing(finished: Share) -> String {
+    match finished.p {
+        _ if finished.is_never() => "none finish".to_owned(),
+        0.0 => "none seen to finish".to_owned(),
+        _ => format!("{} finish", percentage(finished)),
     }
 }
 

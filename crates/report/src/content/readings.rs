@@ -1,10 +1,11 @@
 //! Words for a figure that the designer named, such as `days.p95`.
 
-use super::phrases::capitalised;
+use super::phrases::{capitalised, finishing, percentage};
 use crate::chart::{Axis, Quantity};
 use downtime_analysis::measure::{Reading, Shown};
 use downtime_analysis::metric::{Metric, Unit};
 use downtime_analysis::run::CaseResult;
+use downtime_engine::stats::Share;
 use downtime_rules::quantity::display::{self, Units};
 
 /// "pay", "time", or the designer's own expression.
@@ -51,8 +52,16 @@ pub fn measure(unit: Option<Unit>) -> Quantity {
 
 /// For a table, whose heading says what period a rate is for.
 pub fn cell(units: &Units, reading: &Reading) -> String {
-    let show = |value| Axis::new("", measure(reading.unit)).show(units, value, reading.margin());
-    reading.known().map_or(display::BLANK.into(), show)
+    match (reading.known(), reading.unit) {
+        (None, _) => display::BLANK.into(),
+        (Some(p), Some(Unit::Share)) => percentage(Share { p, low: reading.low, high: reading.high }),
+        (Some(value), unit) => Axis::new("", measure(unit)).show(units, value, reading.margin()),
+    }
+}
+
+/// Whether it is a share on which every trial agreed, which reads as a bound and needs no margin.
+fn is_bound(reading: &Reading) -> bool {
+    reading.unit == Some(Unit::Share) && [0.0, 1.0].contains(&reading.value)
 }
 
 pub fn heading(units: &Units, figure: &Shown, unit: Option<Unit>) -> String {
@@ -73,16 +82,18 @@ pub fn phrase(units: &Units, reading: &Reading) -> String {
 pub fn with_interval(units: &Units, reading: &Reading) -> String {
     let [low, high] = [reading.low, reading.high].map(|value| cell(units, &Reading { value, ..*reading }));
     let phrase = phrase(units, reading);
-    if low == high || !reading.margin().is_finite() { phrase } else { format!("{phrase} ({low} to {high})") }
+    if low == high || is_bound(reading) || !reading.margin().is_finite() {
+        phrase
+    } else {
+        format!("{phrase} ({low} to {high})")
+    }
 }
 
 /// What to say in place of a figure that would mislead.
 pub fn instead(figure: &Shown, result: &CaseResult) -> Option<String> {
     match figure.cut_short(result) {
         _ if result.ineligible.is_some() => Some("not eligible".into()),
-        Some(0.0) => Some("none finish".into()),
-        Some(share) => Some(format!("{} finish", display::share(share))),
-        None => None,
+        cut_short => Some(finishing(cut_short.and(result.figures.as_ref())?.finished)),
     }
 }
 
@@ -90,7 +101,9 @@ pub fn instead(figure: &Shown, result: &CaseResult) -> Option<String> {
 pub fn cell_with_margin(units: &Units, reading: &Reading) -> String {
     let (value, margin) = (reading.value, reading.margin());
     match reading.unit {
-        _ if reading.known().is_none() || margin == 0.0 || !margin.is_finite() => cell(units, reading),
+        _ if reading.known().is_none() || is_bound(reading) || margin == 0.0 || !margin.is_finite() => {
+            cell(units, reading)
+        }
         Some(Unit::Gp) => units.money_with_margin(value, margin),
         Some(Unit::GpPerWeek) => units.money_with_margin(units.each_period(value), units.each_period(margin)),
         Some(Unit::Days) => units.time_with_margin(value, margin),

@@ -299,7 +299,8 @@ impl<'a> View<'a> {
             if names.len() > 1 { format!(" for {}", spoken(&names[most % names.len()])) } else { String::new() };
         let title = match self.sweep.exceeds(most, least) {
             true => format!("The {noun}{whose} reaches {}", self.reading(most)),
-            false => format!("The {noun} stays at {}", self.amount(most)),
+            false if self.figure(most).margin() == 0.0 => format!("The {noun} stays at {}", self.amount(most)),
+            false => format!("The {noun} shows no change from {}", self.amount(most)),
         };
         let alt = format!("The {noun} runs from {} to {}.", self.reading(least), self.reading(most));
         document.chart(Chart::new(title, alt, plot));

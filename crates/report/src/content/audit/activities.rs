@@ -1,7 +1,7 @@
 //! What each activity pays, how long it takes and how it fails.
 
 use super::evidence::who;
-use crate::content::phrases::{NONE_SEEN, capitalised, earning, listed, range, sentence};
+use crate::content::phrases::{NONE_SEEN, capitalised, earning, listed, percentage, range, sentence, share_with};
 use crate::{Document, Table, Text};
 use downtime_analysis::Tried;
 use downtime_analysis::audit::{Audit, Profile};
@@ -9,7 +9,7 @@ use downtime_analysis::metric::Metric;
 use downtime_engine::Figures;
 use downtime_engine::stats::sort_by_figure;
 use downtime_rules::language::syntax::TallyKind;
-use downtime_rules::quantity::display::{BLANK, Units, number, share};
+use downtime_rules::quantity::display::{BLANK, Units, number};
 
 pub fn name(profile: &Profile) -> String {
     capitalised(&profile.name.words())
@@ -44,7 +44,7 @@ fn failures(is_one_attempt: bool, figures: &Figures) -> String {
         figures.tallies.values().filter(|it| it.kind == TallyKind::Failure && it.any > 1e-9).collect();
     sort_by_figure(&mut met, |it| -it.count.mean);
     let told = met.iter().take(2).map(|tally| match is_one_attempt {
-        true if tally.count.mean <= 1.5 => format!("{} {}", tally.label, share(tally.any)),
+        true if tally.count.mean <= 1.5 => format!("{} {}", tally.label, percentage(share_with(tally, figures))),
         true => format!("{} {} times", tally.label, number((tally.count.mean * 10.0).round() / 10.0)),
         false => format!("{} {} a year", tally.label, number(tally.count.mean * 364.0 / figures.days.mean)),
     });
@@ -56,8 +56,10 @@ fn failures(is_one_attempt: bool, figures: &Figures) -> String {
 pub fn obstacle(run: &Tried) -> String {
     let idle = run.figures().and_then(|it| it.idle.iter().find(|idle| idle.days > 0.0));
 
+    let is_proven = run.figures().is_some_and(|it| it.finished.is_never());
+    let unfinished = if is_proven { "does not finish" } else { "does not usually finish" };
     let refusal = run.outcome.as_ref().err().map(|problem| &problem.message).or(run.ineligible());
-    capitalised(refusal.or(idle.map(|idle| &idle.reason)).map_or("does not finish", String::as_str))
+    capitalised(refusal.or(idle.map(|idle| &idle.reason)).map_or(unfinished, String::as_str))
 }
 
 /// A row for each run, with weekly pay for a living, or with the time and the gold of one attempt for a project.

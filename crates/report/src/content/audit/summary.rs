@@ -1,12 +1,12 @@
 //! Each fault in a sentence or two, which claim no more than its evidence shows.
 
 use super::evidence::{number_name, who};
-use crate::content::phrases::uncapitalised;
+use crate::content::phrases::{percentage, uncapitalised};
 use downtime_analysis::Tried;
 use downtime_analysis::audit::{Fault, Finding};
 use downtime_analysis::metric::Metric;
 use downtime_rules::language::Name;
-use downtime_rules::quantity::display::{Units, number, share};
+use downtime_rules::quantity::display::{Units, number};
 
 pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> String {
     let (run, other) = (&evidence[0], &evidence[evidence.len() - 1]);
@@ -115,7 +115,8 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
             let label = run.figures().and_then(|figures| figures.tallies.get(tally)).map_or(tally, |it| &it.label);
             let skill =
                 if *skill_helps { format!("even for {whom}") } else { "and skill makes little difference".into() };
-            format!("{what} has the failure \"{label}\" {} of the time, {skill}.", share(ours))
+            let chance = run.figures().map(|figures| percentage(figures.share_with(tally))).unwrap_or_default();
+            format!("{what} has the failure \"{label}\" {chance} of the time, {skill}.")
         }
     }
 }

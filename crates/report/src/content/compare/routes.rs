@@ -2,18 +2,17 @@
 
 use super::notes::mark;
 use crate::Table;
-use crate::content::phrases::{capitalised, chance_cell};
+use crate::content::phrases::{capitalised, chance_cell, finishing};
 use downtime_analysis::compare::{Bill, Comparison, Outcome, Route};
 use downtime_rules::language::Name;
-use downtime_rules::quantity::display::{BLANK, number, number_within, share};
+use downtime_rules::quantity::display::{BLANK, number, number_within};
 
 /// What stands in the place of a route's figures, if it has none.
 pub fn shortfall(route: &Route) -> String {
-    match &route.effort {
+    match route.run.figures() {
         None => "barred".to_owned(),
         Some(_) if is_impossible(route) => "never".to_owned(),
-        Some(effort) if effort.finished == 0.0 => "none finish".to_owned(),
-        Some(effort) => format!("{} finish", share(effort.finished)),
+        Some(figures) => finishing(figures.finished),
     }
 }
 
@@ -125,7 +124,9 @@ fn rows(comparison: &Comparison, outcome: &Outcome, in_full: bool) -> Vec<Vec<St
             let cost = units.money_within(bill.cost.mean, bill.cost.margin());
             [vec![name], time, vec![arrival(comparison, bill), cost, of_wealth(comparison, bill), worth]].concat()
         };
-        rows.push([row(name, first), vec![chance_cell(effort.any_failure, effort.source.trials)]].concat());
+        rows.push(
+            [row(name, first), Vec::from_iter(route.run.figures().map(|it| chance_cell(it.any_failure)))].concat(),
+        );
         rows.extend(route.later().map(|later| row("…a later copy".to_owned(), later)));
     }
     rows

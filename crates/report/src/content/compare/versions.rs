@@ -150,7 +150,8 @@ fn shown(units: &Units, figure: &Metric, value: &Estimate) -> String {
 fn change(units: &Units, moved: &Movement) -> String {
     let sign = if moved.change.mean > 0.0 { "+" } else { "−" };
     let size = Estimate { mean: moved.change.mean.abs(), ..moved.change };
-    let amount = format!("{sign}{}", shown(units, &moved.figure, &size));
+    let amount = Axis::new("", readings::measure(Some(moved.figure.unit()))).show(units, size.mean, size.margin());
+    let amount = format!("{sign}{amount}");
     let is_share = moved.figure.unit() == Unit::Share;
     if is_share || moved.before.low() <= 0.0 || moved.after.mean < 0.0 {
         return amount;

@@ -3,7 +3,7 @@
 use super::cases::{Case, Cases, ranked, yardstick};
 use crate::Text;
 use crate::content::phrases::{agreeing, capitalised, earning, is_gain, is_loss, names, of_trials, tied};
-use downtime_engine::stats::{Estimate, Measure};
+use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_rules::quantity::display::{Units, count};
 
 /// A paragraph for the cases that earn, and one for those that work towards a goal.
@@ -76,7 +76,7 @@ fn luck(units: &Units, case: &Case) -> String {
         _ if loss.is_never() => " No trial loses money.".to_owned(),
         0.0 => " None of the trials that were run lost money.".to_owned(),
         1.0 if !loss.is_always() => " All of the trials that were run lost money.".to_owned(),
-        share => format!(" Money is lost in {}.", of_trials(share, case.figures.trials)),
+        _ => format!(" Money is lost in {}.", of_trials(loss)),
     });
     spread + &loss.unwrap_or_default()
 }
@@ -194,7 +194,7 @@ pub fn one_project(units: &Units, case: &Case) -> Text {
         let finishing = Text::from(format!("Within {horizon}, ")).then(name).plain(" finishes in ");
         let those = format!(". Those that finish take {takes}{}", on_average(time));
         finishing
-            .strong(of_trials(figures.finished.p, figures.trials))
+            .strong(of_trials(figures.finished))
             .plain(those)
             .then(money(". Finished or not, the average trial "))
             .plain(".")
@@ -210,7 +210,7 @@ pub fn one_project(units: &Units, case: &Case) -> Text {
     };
     let unfinished = match 1.0 - figures.finished.p {
         left if case.is_reliable() && left > 1e-9 => {
-            format!(" {} end unfinished at {horizon}.", capitalised(&of_trials(left, figures.trials)))
+            format!(" {} end unfinished at {horizon}.", capitalised(&of_trials(Share::new(left, figures.trials))))
         }
         _ => String::new(),
     };
@@ -249,7 +249,7 @@ fn several_projects(units: &Units, cases: &[&Case]) -> Text {
         cases.iter().filter(|case| !case.is_reliable()).partition(|case| case.figures.finished.p == 0.0);
     let doubtful = ranked(&doubtful, |case| -case.figures.finished.p);
     let finishing = |case: &Case| {
-        let share = of_trials(case.figures.finished.p, case.figures.trials);
+        let share = of_trials(case.figures.finished);
         Text::new()
             .strong(case.spoken())
             .plain(format!(" finishes within {} in {share}", units.time(case.result.horizon)))
@@ -266,5 +266,9 @@ fn several_projects(units: &Units, cases: &[&Case]) -> Text {
             text.plain(several).then(finishing(best)).plain(", and at worst ").then(finishing(worst)).plain(".")
         }
     };
-    if never.is_empty() { text } else { text.plain(" No trial of ").then(named(&never)).plain(" finishes.") }
+    match never.iter().all(|case| case.figures.finished.is_never() || case.result.never_finishes.is_some()) {
+        _ if never.is_empty() => text,
+        true => text.plain(" No trial of ").then(named(&never)).plain(" finishes."),
+        false => text.plain(" None of the trials of ").then(named(&never)).plain(" that were run finished."),
+    }
 }

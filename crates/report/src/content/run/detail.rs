@@ -3,7 +3,7 @@
 use super::answer::{one_earner, one_project};
 use super::cases::{Case, Cases};
 use super::tables::spread;
-use crate::content::phrases::{capitalised, chance_cell, listed, range};
+use crate::content::phrases::{capitalised, chance_cell, listed, range, share_with};
 use crate::{Block, Document, Table, Text};
 use downtime_engine::TallyFigures;
 use downtime_engine::stats::Measure;
@@ -75,7 +75,7 @@ pub fn tallies(case: &Case, units: &Units, with_failures: bool) -> Table {
         let first = tally.day.as_ref().map(|day| units.time_within(day.mean, day.estimate().margin()));
         let cells = [
             capitalised(&tally.label),
-            chance_cell(tally.any, case.figures.trials),
+            chance_cell(share_with(tally, case.figures)),
             unit.show_with_margin(tally.count.mean, tally.count.estimate().margin()),
             spread(&unit, &tally.count),
             first.unwrap_or_default(),

@@ -5,10 +5,10 @@ use indexmap::IndexMap;
 use super::cases::{Case, Cases, for_panels, ranked, read_out};
 use super::gold::histogram;
 use crate::chart::{Axis, BarSeries, Plot};
-use crate::content::phrases::{capitalised, chance_cell, of_trials};
+use crate::content::phrases::{capitalised, chance_cell, of_trials, share_with};
 use crate::{Chart, Document, Table};
 use downtime_engine::TallyFigures;
-use downtime_rules::quantity::display::{BLANK, chance, number, number_with_margin, number_within};
+use downtime_rules::quantity::display::{BLANK, number, number_with_margin, number_within};
 
 /// The most kinds of failure that get a column each.
 const MOST_COLUMNS: usize = 4;
@@ -74,17 +74,13 @@ fn by_kind(case: &Case) -> Table {
     let mut table =
         Table::new().left("Failure").right("Trials with it").right("Average in a trial").right("19 in 20 have at most");
     let failures = case.failures();
-    let each = failures.iter().map(|failure| (capitalised(&failure.label), failure.any, &failure.count));
+    let each =
+        failures.iter().map(|failure| (capitalised(&failure.label), share_with(failure, case.figures), &failure.count));
     let any =
-        (failures.len() > 1).then(|| ("Any failure".to_owned(), case.figures.any_failure.p, &case.figures.failures));
+        (failures.len() > 1).then(|| ("Any failure".to_owned(), case.figures.any_failure, &case.figures.failures));
     for (label, share, count) in each.chain(any) {
         let average = number_with_margin(count.mean, count.estimate().margin());
-        table.row([
-            label,
-            chance_cell(share, case.figures.trials),
-            average,
-            count.p95.map_or(BLANK.to_owned(), number),
-        ]);
+        table.row([label, chance_cell(share), average, count.p95.map_or(BLANK.to_owned(), number)]);
     }
     table
 }
@@ -103,7 +99,7 @@ fn by_case(document: &mut Document, cases: &Cases, failing: &[&Case]) {
         };
         let rest = others.iter().filter_map(|label| kind(case, label)).map(|failure| failure.count.mean).sum();
         let cells = kinds.iter().map(cell).chain((!others.is_empty()).then(|| number(rest)));
-        let any = chance(case.figures.any_failure.p, case.figures.trials);
+        let any = chance_cell(case.figures.any_failure);
         table.row(std::iter::once(case.name.clone()).chain(cells).chain([any]));
     }
     document.table(table);
@@ -121,7 +117,7 @@ fn kinds_chart(case: &Case) -> Chart {
         true => {
             format!("{} in the average trial", number_within(failure.count.mean, failure.count.estimate().margin()))
         }
-        false => format!("in {}", of_trials(failure.any, case.figures.trials)),
+        false => format!("in {}", of_trials(share_with(failure, case.figures))),
     };
     let plot = Plot::Bars {
         x: if certain { Axis::number("Failures in the average trial") } else { Axis::share("Trials with the failure") },

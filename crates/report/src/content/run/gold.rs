@@ -107,11 +107,7 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
         _ if widest.figures.gold.is_certain => format!("Every trial ends with {}", usual(widest)),
         _ if varying.is_empty() => format!("Every trial that was run ended with {}", usual(widest)),
         [case] => match case.figures.loss.filter(|loss| loss.p > 0.0 && loss.p < 1.0) {
-            Some(loss) => format!(
-                "9 in 10 trials net {}, and money is lost in {}",
-                usual(case),
-                of_trials(loss.p, case.figures.trials)
-            ),
+            Some(loss) => format!("9 in 10 trials net {}, and money is lost in {}", usual(case), of_trials(loss)),
             None => format!("9 in 10 trials net {}", usual(case)),
         },
         _ => format!("Luck matters most for {}, where 9 in 10 trials net {}", widest.spoken(), usual(widest)),

@@ -3,7 +3,7 @@
 use super::cases::{Case, Cases};
 use crate::content::phrases::{NONE_SEEN, chance_cell, range};
 use crate::{Document, Table};
-use downtime_engine::stats::{Measure, Share};
+use downtime_engine::stats::Measure;
 use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, chance};
 
 /// A column's heading, and its cell for a case.
@@ -52,7 +52,7 @@ fn earners(units: &Units, cases: &[&Case]) -> Table {
     let total = same_span.map_or("In all".to_owned(), |days| format!("In {}", units.time(days)));
     columns.push((total, Box::new(|case| mean(&coin, &case.figures.gold))));
     if cases.iter().any(|case| case.figures.gold.min < case.figures.gold.max) {
-        let loss = |case: &Case| case.figures.loss.map_or(BLANK.to_owned(), |loss| share_cell(loss, case));
+        let loss = |case: &Case| case.figures.loss.map_or(BLANK.to_owned(), chance_cell);
         columns.push(("9 in 10 trials".into(), Box::new(|case| spread(&coin, &case.figures.gold))));
         columns.push(("Loss".into(), Box::new(loss)));
     }
@@ -76,7 +76,7 @@ fn projects(units: &Units, cases: &[&Case], compact: bool) -> Table {
     };
     let finished = |case: &Case| match case.figures.finished.p {
         0.0 if case.result.never_finishes.is_some() => "never".to_owned(),
-        _ => share_cell(case.figures.finished, case),
+        _ => chance_cell(case.figures.finished),
     };
     let mut columns: Vec<Column> =
         vec![("Finished".into(), Box::new(finished)), ("Average time".into(), Box::new(average))];
@@ -91,11 +91,6 @@ fn projects(units: &Units, cases: &[&Case], compact: bool) -> Table {
     }
     columns.extend(with_stock(&coin, cases).filter(|_| !compact));
     table(cases, &columns)
-}
-
-/// A share that is proven reads as exact, though the case was sampled.
-fn share_cell(share: Share, case: &Case) -> String {
-    chance_cell(share.p, case.figures.trials.filter(|_| share.low < share.high))
 }
 
 fn with_stock<'a>(coin: &'a NamedUnit, cases: &[&Case]) -> Option<Column<'a>> {

@@ -3,7 +3,7 @@
 use super::answer::quickest;
 use super::cases::{Case, Cases, for_panels, ranked, read_out};
 use crate::chart::{Axis, Curve, Estimate, MOST_CURVES, Plot};
-use crate::content::phrases::{capitalised, of_trials};
+use crate::content::phrases::{capitalised, finishing, of_trials};
 use crate::{Chart, Document};
 use downtime_rules::quantity::display::Units;
 
@@ -29,8 +29,8 @@ fn outcome(units: &Units, case: &Case) -> String {
     match figures.finished.p {
         _ if case.is_reliable() => units.time_within(figures.days.mean, figures.days.estimate().margin()),
         0.0 if case.result.never_finishes.is_some() => "never finishes".to_owned(),
-        0.0 => format!("none finish in {horizon}"),
-        share => format!("{} finish in {horizon}", of_trials(share, figures.trials)),
+        0.0 => format!("{} in {horizon}", finishing(figures.finished)),
+        _ => format!("{} finish in {horizon}", of_trials(figures.finished)),
     }
 }
 
@@ -87,7 +87,7 @@ fn completion(units: &Units, cases: &[&Case]) -> Chart {
             if slowest.figures.days.is_certain { "every trial finishes" } else { "19 in 20 finish" },
             units.time(most)
         ),
-        _ if slowest.figures.finished.p == 0.0 => {
+        _ if slowest.figures.finished.is_never() => {
             format!("{subject}no trial finishes within {}", units.time(slowest.result.horizon))
         }
         _ => format!("{subject}{}", outcome(units, slowest)),
