@@ -282,8 +282,8 @@ fn a_tally_that_no_trial_counted_does_not_meet_a_target_of_none() {
 #[test]
 fn a_comparison_gives_every_system_a_class_that_one_of_them_declares() {
     let rules = "##### Stock classes\n| Class | Str | Proficient |\n|---|---|---|\n| Miner | 18 | Athletics |\n\n\
-                 ```downtime\nactivity dig for income\n  spend 1 week\n  earn str * 1 gp\n```\n";
-    let other = "```downtime\nactivity haul for income\n  spend 1 week\n  earn str * 2 gp\n```\n";
+                 ```downtime\nactivity dig for income\n  spend 1 week\n  earn score(str) * 1 gp\n```\n";
+    let other = "```downtime\nactivity haul for income\n  spend 1 week\n  earn score(str) * 2 gp\n```\n";
     let folder = Folder::new().with("own.md", rules).with("other.md", other);
     let found = answer(&folder, &["compare", "other.md", "own.md", "--class", "miner", "--level", "1"]);
     let honest = found["livings"].as_array().unwrap().iter().filter(|living| living["kind"] == "honest");

@@ -1,31 +1,36 @@
-//! One file for each question that a designer asks.
+//! The questions that a designer can ask, and what they share.
+//!
+//! Each question has a module, is asked by a [`request::Request`], and is answered with data for a report to word.
 
 pub mod audit;
 pub mod best;
 pub mod check;
-pub mod command;
 pub mod compare;
-pub mod conclusion;
-pub mod ledger;
 pub mod list;
-pub mod measure;
-pub mod metric;
-pub mod parameter;
-pub mod pick;
-pub mod plausible;
-mod precision;
-pub mod request;
-pub mod review;
 pub mod run;
-mod runner;
-mod search;
-pub mod sketch;
 pub mod starter;
 pub mod sweep;
-pub mod thresholds;
 pub mod trace;
 pub mod tune;
-pub mod variant;
-mod yardsticks;
 
-pub use runner::Tried;
+mod benchmarks;
+pub mod command;
+mod figure;
+mod parameter;
+mod provenance;
+pub mod request;
+mod search;
+mod sensitivity;
+pub mod thresholds;
+
+pub use figure::{ByFigure, Figure, Metric, Reading, Unit, Verdict};
+pub use parameter::{Literal, Parameter};
+pub use provenance::{Provenance, distinct};
+pub use search::{Action, Attribute, Build, LEVEL, LONGEST_CHAIN, MOST_COMBINATIONS, Tried, Variant, number_label};
+pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
+
+pub(crate) use benchmarks::{Benchmarks, Goal};
+pub(crate) use figure::{Evaluator, Statistic, check_tallies, figures_in, parse_figure};
+pub(crate) use parameter::{Breadth, Scale, Slot, Values, amount_of, holds, set_ruling, varied};
+pub(crate) use search::{ActivityInfo, Condition, Needs, OpenOption, Runner, Shared, activity_of, chains, whole};
+pub(crate) use sensitivity::{Judge, Sensitivity};

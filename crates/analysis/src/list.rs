@@ -123,13 +123,11 @@ fn declared(book: &Rulebook) -> [(&'static str, Vec<String>); 9] {
 }
 
 fn activity(library: &Library, book: &Rulebook, activity: &Activity) -> ActivityListing {
+    let home = |option: &OptionDeclaration| option.home.as_ref().and_then(|home| library.get(home));
     let option = |option: &OptionDeclaration| OptionListing {
         name: option.name.name.to_string(),
         default: written(&option.default),
-        choices: choices(
-            option.home.as_ref().and_then(|home| library.get(home)).map_or(book, |home| home),
-            option.choices.as_ref(),
-        ),
+        choices: choices(home(option).map_or(book, |home| home), option.choices.as_ref()),
         given: option.given,
         about: option.about.clone(),
     };
@@ -160,7 +158,12 @@ fn ruling(book: &Rulebook, ruling: &Ruling) -> RulingListing {
 }
 
 fn written(value: &Expr) -> String {
-    value.span.text().split_whitespace().collect::<Vec<_>>().join(" ")
+    tidied(value.span.text())
+}
+
+/// With single spaces, on one line.
+pub(crate) fn tidied(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn choices(book: &Rulebook, choices: Option<&Choices>) -> Vec<String> {

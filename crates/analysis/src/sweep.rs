@@ -3,16 +3,15 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::measure::{self, Gauge, Reading, Shown, check_tallies};
-use super::metric::Unit;
-use super::parameter::{Literal, Parameter, varied};
-use super::pick::Pick;
-use super::run::{CaseResult, Settings, rules_hash, run_case, units};
-use super::thresholds::ROUNDING;
-use downtime_engine::parallel;
-use downtime_engine::{Figures, Watch, fingerprint};
+use crate::request::Request;
+use crate::run::{CaseResult, Settings, run_case};
+use crate::thresholds::ROUNDING;
+use crate::{
+    ByFigure, Evaluator, Figure, Literal, Parameter, Provenance, Reading, Unit, check_tallies, parse_figure, varied,
+};
+use downtime_engine::{Figures, Watch, fingerprint, parallel};
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Span};
-use downtime_rules::quantity::display::{Units, count};
+use downtime_rules::quantity::display::count;
 use downtime_rules::scenario::{Case, Scenario};
 
 const MOST_RUNS: usize = 10_000;
@@ -20,30 +19,17 @@ const MOST_RUNS: usize = 10_000;
 const TRIALS_IN_ALL: u64 = 2_000_000;
 const FEWEST_TRIALS: u64 = 1_000;
 
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// One or two of `name`, `name=a..b` or `name=a, b, c`.
-    pub vary: Vec<Span>,
-    /// The figure to show. Without one it is the time for projects, and otherwise the pay.
-    pub show: Option<Span>,
-    pub pick: Pick,
-    /// Whether each run must have all of the trials in the settings, however many runs there are.
-    pub all_trials: bool,
-}
-
 #[derive(Clone, Debug, Serialize)]
 pub struct Sweep {
     pub vary: Vec<Varied>,
-    pub figure: Shown,
+    pub figure: Figure,
     /// Every case at the first values, then at the next. The last parameter changes fastest.
     pub cases: Vec<Swept>,
-    pub seed: u64,
-    pub rules_hash: String,
+    #[serde(flatten)]
+    pub provenance: Provenance,
     /// The name of each case.
     #[serde(skip)]
     pub names: Vec<String>,
-    #[serde(skip)]
-    pub units: Units,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -89,8 +75,7 @@ impl Sweep {
     /// The runs with the least and the most.
     pub fn extremes(&self, places: impl IntoIterator<Item = usize>) -> Option<[usize; 2]> {
         let known: Vec<(usize, f64)> = places.into_iter().filter_map(|it| Some((it, self.value(it)?))).collect();
-        let order = |a: &&(usize, f64), b: &&(usize, f64)| a.1.total_cmp(&b.1);
-        Some([known.iter().min_by(order)?.0, known.iter().rev().max_by(order)?.0])
+        Some([known.iter().min_by_figure(|it| it.1)?.0, known.iter().min_by_figure(|it| -it.1)?.0])
     }
 
     /// Whether one run's whole interval is above another's.
@@ -142,16 +127,13 @@ impl Sweep {
 
 fn values_at(vary: &[Varied], point: usize) -> Vec<&Literal> {
     let faster = |parameter: usize| vary[parameter + 1..].iter().map(|later| later.values.len()).product::<usize>();
-    vary.iter()
-        .enumerate()
-        .map(|(parameter, varied)| &varied.values[point / faster(parameter) % varied.values.len()])
-        .collect()
+    (0..).zip(vary).map(|(place, it)| &it.values[point / faster(place) % it.values.len()]).collect()
 }
 
 pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch: &Watch) -> Result<Sweep, Diagnostics> {
     let vary = parameters(scenario, request)?;
     let usual = scenario.cases();
-    let places = request.pick.places(&usual)?;
+    let places = request.pick(&usual)?;
     let points: usize = vary.iter().map(|varied| varied.values.len()).product();
     let runs = points * places.len();
     if runs > MOST_RUNS {
@@ -162,9 +144,9 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
             .into());
     }
     let share = (TRIALS_IN_ALL / runs as u64 / FEWEST_TRIALS).max(1) * FEWEST_TRIALS;
-    let trials = if request.all_trials { settings.trials } else { settings.trials.min(share) };
+    let trials = if request.one(Field::Trials).is_some() { settings.trials } else { settings.trials.min(share) };
     let settings = Settings { trials, timeline: false, ..*settings };
-    let asked = request.show.as_ref().map(measure::parse).transpose()?;
+    let asked = request.one(Field::Show).as_ref().map(parse_figure).transpose()?;
     let library = &scenario.library;
 
     let values = |point| vary.iter().map(|varied| &varied.parameter).zip(values_at(&vary, point)).collect::<Vec<_>>();
@@ -185,7 +167,7 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let run = |run: usize, settings: &Settings| -> Result<(Option<Reading>, CaseResult), Diagnostics> {
         let result = run_case(&planned[run].0, settings, watch);
         let mut result = result.map_err(|problem| at_values(problem, &values(run / places.len())))?;
-        let reading = asked.as_ref().map(|figure| Gauge::new(&result, library).read(figure)).transpose()?;
+        let reading = asked.as_ref().map(|figure| Evaluator::new(&result, library).read(figure)).transpose()?;
         result.figures.iter_mut().for_each(forget_distributions);
         Ok((reading, result))
     };
@@ -197,37 +179,33 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
 
     let results = || found.iter().map(|(_, result)| result);
     asked.iter().try_for_each(|figure| check_tallies(figure, library, results()))?;
+    // Unless a figure is named, it is the time for projects, and otherwise the pay.
     let by_time = results().all(|result| result.has_goal) && results().any(CaseResult::is_project);
     let usual_figure = Span::whole("", if by_time { "days" } else { "gold_per_week" });
-    let figure = asked.map_or_else(|| measure::parse(&usual_figure), Ok)?;
+    let figure = asked.map_or_else(|| parse_figure(&usual_figure), Ok)?;
     let swept = |(run, twin): (usize, &usize)| {
         let (reading, result) = found[distinct.partition_point(|first| first < twin)].clone();
-        let at = values(run / places.len())
-            .into_iter()
-            .map(|(parameter, value)| (parameter.name.clone(), value.plain()))
-            .collect();
-        Ok(Swept { at, figure: reading.map_or_else(|| Gauge::new(&result, library).read(&figure), Ok)?, result })
+        let at = values(run / places.len()).into_iter().map(|(it, value)| (it.name.clone(), value.plain())).collect();
+        Ok(Swept { at, figure: reading.map_or_else(|| Evaluator::new(&result, library).read(&figure), Ok)?, result })
     };
-    let cases = twins.iter().enumerate().map(swept).collect::<Result<_, Diagnostic>>()?;
+    let cases: Vec<Swept> = twins.iter().enumerate().map(swept).collect::<Result<_, Diagnostic>>()?;
     Ok(Sweep {
         vary,
-        figure: Shown::new(&figure, library),
+        figure: Figure::new(&figure, library),
+        provenance: Provenance::of_cases(settings.seed, &usual[places[0]..], cases.iter().map(|swept| &swept.result)),
         cases,
-        seed: settings.seed,
-        rules_hash: rules_hash([library]),
         names: one_of_each.iter().map(|result| result.name_among(&one_of_each)).collect(),
-        units: units(&usual[places[0]]),
     })
 }
 
 fn parameters(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Diagnostic> {
-    let mut vary: Vec<Varied> = Vec::new();
-    if !(1..=2).contains(&request.vary.len()) {
+    let (asked, mut vary) = (request.all(Field::Vary), Vec::<Varied>::new());
+    if !(1..=2).contains(&asked.len()) {
         return Err(Diagnostic::new("a sweep varies one or two things")
             .help("give `vary` once or twice")
             .naming(&[Field::Vary]));
     }
-    for text in &request.vary {
+    for text in &asked {
         let parameter = Parameter::parse(text, scenario)?;
         if vary.iter().any(|earlier| earlier.parameter.name == parameter.name) {
             return Err(Diagnostic::at(text, format!("`{}` is varied twice", parameter.name)).help("leave one out"));
@@ -244,7 +222,7 @@ fn at_values(problem: Diagnostic, values: &[(&Parameter, &Literal)]) -> Diagnost
     Diagnostic { message: format!("when {}, {}", each.join(" and "), problem.message), ..problem }.into()
 }
 
-/// Thousands of them would fill the memory.
+/// Thousands of distributions would fill the memory.
 fn forget_distributions(figures: &mut Figures) {
     let Figures { gold, days, failures, time_to_finish, net_worth, tallies, .. } = figures;
     let of_tallies = tallies.values_mut().flat_map(|tally| [Some(&mut tally.count), tally.day.as_mut()]);

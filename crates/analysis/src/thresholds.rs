@@ -6,6 +6,8 @@ use downtime_engine::stats::{Estimate, z95};
 pub const ROUNDING: f64 = 1e-9;
 /// A project that finishes at least this often usually finishes.
 pub const USUALLY: f64 = 0.5;
+/// A project that finishes this often can be judged by its average time.
+pub const RELIABLE: f64 = 0.99;
 /// Two times within this factor of each other are about the same.
 pub const ALIKE: f64 = 1.25;
 /// An honest living leaves someone no better off in at most this share of weeks.

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use downtime_engine::{Event, Happening, Line, Model, Purpose, Role, TrialEnd, Value};
-use downtime_rules::language::Diagnostic;
-use downtime_rules::quantity::Number;
-use downtime_rules::scenario::Case;
+use crate::request::Request;
+use downtime_engine::{Event, Happening, Line, Model, Purpose, Role, Value};
+use downtime_rules::language::{Diagnostic, Name};
+use downtime_rules::scenario::{Case, Scenario};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Trace {
@@ -30,78 +30,71 @@ pub struct Entry {
     pub purse: f64,
     /// Whether it begins an attempt.
     pub begins: bool,
-    /// In words: "d20: 14", "earns 50 gp".
-    pub what: String,
+    /// A report words it for the JSON.
+    #[serde(skip)]
+    pub what: What,
     pub rule: Line,
 }
 
-pub fn trace(case: &Case, seed: u64, most_entries: usize) -> Result<Trace, Diagnostic> {
+/// What a player would see happen. Dice and calls come with their text in the rule.
+#[derive(Clone, Debug)]
+pub enum What {
+    Begins(Name, Name),
+    Rolls { written: String, faces: Vec<i64>, result: Value },
+    Calls { written: String, result: Value },
+    Finds(Value),
+    Sets(String, Value),
+    Learns(Name),
+    Earns(Value),
+    Takes(Value),
+    Idles(String),
+    Tallies(String, Value),
+    Adds(String, Value),
+    Ends { finished: bool },
+}
+
+/// Follows the first of the cases that the request picks.
+pub fn trace(scenario: &Scenario, request: &Request, seed: u64) -> Result<Trace, Diagnostic> {
+    let cases = scenario.cases();
+    let (case, most_entries) = (&cases[request.pick(&cases)?[0]], request.lines()?);
     let model = Model::compile(case, Purpose::Tracing, false)?;
-    let (mut entries, mut left_out) = (Vec::new(), 0);
-    let mut outcome = TrialEnd { finished: false, gold: 0.0, days: 0.0 };
-    if model.ineligible().is_none() {
-        outcome = model.follow(seed, 0, |happening| match in_words(&happening, case) {
-            Some(what) if entries.len() < most_entries => entries.push(Entry {
-                day: happening.day.min(model.horizon()),
-                purse: happening.purse,
-                begins: matches!(happening.event, Event::Begins(_)),
-                what,
-                rule: Line::from(happening.rule),
-            }),
-            Some(_) => left_out += 1,
-            None => {}
-        })?;
-    }
+    let (ineligible, mut entries, mut left_out) = (model.ineligible().map(str::to_owned), Vec::new(), 0);
+    let see = |happening: Happening| match what(&happening, case) {
+        Some(what) if entries.len() < most_entries => {
+            let (day, begins) = (happening.day.min(model.horizon()), matches!(what, What::Begins(..)));
+            entries.push(Entry { day, purse: happening.purse, begins, what, rule: Line::from(happening.rule) });
+        }
+        Some(_) => left_out += 1,
+        None => {}
+    };
+    let end = ineligible.is_none().then(|| model.follow(seed, 0, see)).transpose()?;
+    let (finished, gold, days) = end.map_or((false, 0.0, 0.0), |end| (end.finished, end.gold, end.days));
     let (character, strategy) = (case.character.name.clone(), case.strategy.name.clone());
-    let TrialEnd { finished, gold, days } = outcome;
-    Ok(Trace {
-        character,
-        strategy,
-        seed,
-        ineligible: model.ineligible().map(str::to_owned),
-        entries,
-        left_out,
-        finished,
-        gold,
-        days,
-    })
+    Ok(Trace { character, strategy, seed, ineligible, entries, left_out, finished, gold, days })
 }
 
 /// `None` for the engine's own bookkeeping.
-fn in_words(happening: &Happening, case: &Case) -> Option<String> {
-    let written = happening.part.text().trim();
-    let size = |amount: &Value| amount.to_string().replacen('-', "", 1);
-    let is_loss = |amount: &Value| amount.amount().is_ok_and(|amount| amount.number < Number::ZERO);
+fn what(happening: &Happening, case: &Case) -> Option<What> {
+    let (written, steps) = (|| happening.part.text().trim().to_owned(), &case.strategy.steps);
     Some(match happening.event {
-        Event::Begins(step) => {
-            format!("begins {}.{}", case.strategy.steps[step].rulebook, case.strategy.steps[step].activity)
-        }
-        Event::Rolled { result: Value::Flag(happens), .. } => {
-            format!("{written}: {}", if *happens { "yes" } else { "no" })
-        }
-        Event::Rolled { result: result @ Value::Pool(_), .. } => format!("the dice show {result}"),
-        Event::Rolled { faces: [_], result } => format!("{written}: {result}"),
+        Event::Begins(step) => What::Begins(steps[step].rulebook.clone(), steps[step].activity.clone()),
         Event::Rolled { faces, result } => {
-            format!("{written}: {result} ({})", faces.iter().map(i64::to_string).collect::<Vec<_>>().join(", "))
+            What::Rolls { written: written(), faces: faces.to_vec(), result: result.clone() }
         }
-        Event::Called(result) => format!("{written} comes to {result}"),
-        Event::Found(row) => format!("finds {row}"),
+        Event::Called(result) => What::Calls { written: written(), result: result.clone() },
+        Event::Found(row) => What::Finds(row.clone()),
         Event::Set(_, Value::Row(..)) => return None,
-        Event::Set(Role::Local(name) | Role::Possession(name), value) => format!("{name} is {value}"),
-        Event::Set(Role::Training(skill), _) => format!("learns {}", skill.words()),
+        Event::Set(Role::Local(name) | Role::Possession(name), value) => What::Sets(name.to_string(), value.clone()),
+        Event::Set(Role::Training(skill), _) => What::Learns(skill.clone()),
         Event::Added(_, amount) if amount.holds() == Ok(false) => return None,
-        Event::Added(Role::Gold, amount) => {
-            format!("{} {}", if is_loss(amount) { "pays" } else { "earns" }, size(amount))
-        }
-        Event::Added(Role::Clock, time) => format!("takes {time}"),
-        Event::Added(Role::Idle(reason), _) => format!("is idle, as {reason}"),
-        Event::Added(Role::Tally { name, .. }, amount) if *amount == Value::whole(1) => format!("tallies {name}"),
-        Event::Added(Role::Tally { name, .. }, amount) => format!("tallies {amount} of {name}"),
+        Event::Added(Role::Gold, amount) => What::Earns(amount.clone()),
+        Event::Added(Role::Clock, time) => What::Takes(time.clone()),
+        Event::Added(Role::Idle(reason), _) => What::Idles(reason.clone()),
+        Event::Added(Role::Tally { name, .. }, amount) => What::Tallies(name.to_string(), amount.clone()),
         Event::Added(Role::Local(name) | Role::Possession(name), amount) => {
-            format!("{name} {} by {}", if is_loss(amount) { "falls" } else { "rises" }, size(amount))
+            What::Adds(name.to_string(), amount.clone())
         }
-        Event::Ends { finished: true } => "finishes".into(),
-        Event::Ends { finished: false } => "stops at the horizon".into(),
+        Event::Ends { finished } => What::Ends { finished },
         Event::Set(..) | Event::Added(..) => return None,
     })
 }

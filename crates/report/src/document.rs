@@ -123,12 +123,6 @@ impl Document {
         self
     }
 
-    /// Cuts the document short at the last section with this heading, and returns what was cut.
-    pub(super) fn take_section(&mut self, heading: &str) -> Vec<Block> {
-        let opens = |block: &Block| matches!(block, Block::Heading { level: 1, text } if text == heading);
-        self.blocks.split_off(self.blocks.iter().rposition(opens).unwrap_or(self.blocks.len()))
-    }
-
     /// The document for the workbench's page, whose advice names no flag.
     pub fn without_flags(mut self) -> Self {
         let texts = self.blocks.iter_mut().flat_map(|block| match block {

@@ -2,10 +2,8 @@
 
 use serde::Serialize;
 
-use crate::metric::Metric;
-use crate::plausible::Robustness;
-use crate::runner::Tried;
 use crate::thresholds::{DOMINANCE, FAR, KEEPS_PACE, RICHES, RISKY_FOR_A_MASTER, ROUNDING};
+use crate::{Metric, Robustness, Tried};
 use downtime_engine::Line;
 use downtime_rules::language::Name;
 
@@ -76,7 +74,7 @@ pub struct Finding {
     /// Never empty.
     pub evidence: Vec<Tried>,
     /// Findings of the same kind on the same line, in other activities.
-    pub echoes: Vec<Finding>,
+    pub repeats: Vec<Finding>,
     pub robustness: Robustness,
     /// Ranks findings of one kind and severity, largest first.
     pub(super) size: f64,
@@ -113,10 +111,10 @@ impl Fault {
 impl Finding {
     pub(super) fn new(fault: Fault, severity: Severity, line: Line, evidence: Vec<Tried>, size: f64) -> Self {
         let robustness = Robustness { holds: true, ..Robustness::default() };
-        Self { fault, severity, line, evidence, echoes: Vec::new(), robustness, size }
+        Self { fault, severity, line, evidence, repeats: Vec::new(), robustness, size }
     }
 
-    /// Those that it is about, as a rulebook and a name, leaving out its echoes. A chain's come in the order of play.
+    /// Those that it is about, as a rulebook and a name, leaving out its repeats. A chain's come in the order of play.
     pub fn activities(&self) -> Vec<(&Name, &Name)> {
         let runs = if matches!(self.fault, Fault::Dominates { .. }) { 2 } else { 1 };
         self.evidence.iter().take(runs).flat_map(|run| run.variant.activities().into_iter().rev()).collect()
@@ -170,9 +168,9 @@ pub(super) fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
             kept.push(finding);
             continue;
         };
-        let named: Vec<_> = same.echoes.iter().chain([&*same]).flat_map(Finding::activities).collect();
+        let named: Vec<_> = same.repeats.iter().chain([&*same]).flat_map(Finding::activities).collect();
         if finding.activities().iter().any(|activity| !named.contains(activity)) {
-            same.echoes.push(finding);
+            same.repeats.push(finding);
         }
     }
     kept

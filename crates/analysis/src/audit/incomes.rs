@@ -2,18 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use super::survey::{Survey, TOP_RAISE};
+use super::subject::{Subject, TOP_RAISE};
 use super::{Fault, Finding, Severity};
-use crate::metric::Metric;
-use crate::runner::Tried;
-use crate::search::OpenOption;
-use crate::sketch::Attribute;
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{DOMINANCE, KEEPS_PACE, RICHES};
-use crate::variant::Variant;
+use crate::{Attribute, Metric, OpenOption, Tried, Variant};
 use downtime_engine::{Line, parallel};
 use downtime_rules::language::Name;
 use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::rulebook::Deed;
 
 /// An amount with no limit is tried at these multiples, and then at the far ones to see whether the pay levels off.
 const MULTIPLES: [i64; 3] = [1000, 100, 10];
@@ -26,35 +23,35 @@ fn pay(run: &Tried) -> f64 {
 }
 
 /// An income that loses for everyone. One that also gathers something with no price may be worth its cost.
-pub(super) fn always_loses(survey: &Survey) -> Option<Finding> {
-    let is_priced = |stock| survey.pursuit.book.possessions.get(stock).is_some_and(|found| found.worth.is_some());
-    if !survey.ordinary.loses() || !survey.pursuit.gathers().all(is_priced) {
+pub(super) fn always_loses(subject: &Subject) -> Option<Finding> {
+    let is_priced = |stock| subject.activity.book.possessions.get(stock).is_some_and(|found| found.worth.is_some());
+    if !subject.ordinary.loses() || !subject.activity.gathers().all(is_priced) {
         return None;
     }
-    let mut everyone = survey.everyone();
-    if everyone.iter().any(|run| survey.at_best(run).gains()) {
+    let mut everyone = subject.everyone();
+    if everyone.iter().any(|run| subject.at_best(run).gains()) {
         return None;
     }
-    let master = everyone.pop().filter(|master| master.variant != *survey.usual());
-    let evidence = [survey.ordinary.clone()].into_iter().chain(master).collect();
-    let line = Line::from(&survey.pursuit.activity.name.span);
-    Some(Finding::new(Fault::AlwaysLoses, Severity::Serious, line, evidence, -pay(&survey.ordinary)))
+    let master = everyone.pop().filter(|master| master.variant != *subject.usual());
+    let evidence = [subject.ordinary.clone()].into_iter().chain(master).collect();
+    let line = Line::from(&subject.activity.syntax.name.span);
+    Some(Finding::new(Fault::AlwaysLoses, Severity::Serious, line, evidence, -pay(&subject.ordinary)))
 }
 
 /// A choice that turns a paying income into a loss, and is never the better one. A hard choice that pays the skilled is
 /// not a trap.
-pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
-    let (runner, usual) = (survey.runner, &survey.ordinary);
+pub(super) fn traps(subject: &Subject) -> Vec<Finding> {
+    let (runner, usual) = (subject.runner, &subject.ordinary);
     let trap = |(option, variant): &(&OpenOption, Variant)| {
         let chosen = runner.run(variant);
         let has_niche = |default: &Tried| {
             let pays = runner.run(&variant.by(&default.variant.who)).pay().zip(default.pay());
             pays.is_some_and(|(chosen, default)| chosen.mean > default.mean.max(0.0))
         };
-        if !chosen.loses() || is_purchase(&chosen, usual) || survey.everyone().iter().any(has_niche) {
+        if !chosen.loses() || is_purchase(&chosen, usual) || subject.everyone().iter().any(has_niche) {
             return None;
         }
-        let others = survey.listed().filter(|other| other.name != option.name).flat_map(|it| it.variants(variant));
+        let others = subject.listed().filter(|other| other.name != option.name).flat_map(|it| it.variants(variant));
         let others: Vec<Tried> =
             others.filter(|it| it != variant).map(|it| runner.run(&it)).filter(|it| it.pay().is_some()).collect();
         if others.iter().any(Tried::gains) {
@@ -63,16 +60,11 @@ pub(super) fn traps(survey: &Survey) -> Vec<Finding> {
         let loss = -pay(&chosen);
         let losses = [f64::min, f64::max].map(|pick| others.iter().map(|run| -pay(run)).fold(loss, pick));
         let evidence = [chosen].into_iter().chain(others.into_iter().take(3)).chain([usual.clone()]).collect();
-        Some(Finding::new(
-            Fault::Trap { losses },
-            Severity::Notable,
-            Line::from(&option.parameter.span),
-            evidence,
-            loss,
-        ))
+        let line = Line::from(&option.parameter.span);
+        Some(Finding::new(Fault::Trap { losses }, Severity::Notable, line, evidence, loss))
     };
-    let listed = survey.listed().filter(|_| usual.gains());
-    let choices = listed.flat_map(|option| option.variants(survey.usual()).into_iter().map(move |it| (option, it)));
+    let listed = subject.listed().filter(|_| usual.gains());
+    let choices = listed.flat_map(|option| option.variants(subject.usual()).into_iter().map(move |it| (option, it)));
     parallel::some(&Vec::from_iter(choices), trap)
 }
 
@@ -85,72 +77,72 @@ fn is_purchase(chosen: &Tried, usual: &Tried) -> bool {
 }
 
 /// An income that pays several times what another does, has no worse a result, and is never the poorer for anyone.
-pub(super) fn dominates(survey: &Survey, all: &[Survey]) -> Option<Finding> {
+pub(super) fn dominates(subject: &Subject, all: &[Subject]) -> Option<Finding> {
     let worst = |run: &Tried| Some(run.busy()?.gold.min.min(0.0));
-    let beaten = |other: &Survey| {
-        let ours = survey.runner.run(&survey.usual().by(&other.usual().who));
-        let theirs = survey.at_best(&other.ordinary);
-        let ours = [survey.at_best(&ours), ours].into_iter().find(|run| worst(run) >= worst(&theirs))?;
+    let beaten = |other: &Subject| {
+        let ours = subject.runner.run(&subject.usual().by(&other.usual().who));
+        let theirs = subject.at_best(&other.ordinary);
+        let ours = [subject.at_best(&ours), ours].into_iter().find(|run| worst(run) >= worst(&theirs))?;
         let keeps_up = |grown: &Tried| {
-            let pays = survey.runner.run(&ours.variant.by(&grown.variant.who)).pay().zip(survey.at_best(grown).pay());
+            let pays = subject.runner.run(&ours.variant.by(&grown.variant.who)).pay().zip(subject.at_best(grown).pay());
             pays.is_some_and(|(ours, theirs)| ours.mean >= theirs.mean)
         };
         let is_far_ahead = AmongMany.above(ours.pay()?, theirs.pay()?.scaled(DOMINANCE));
         (theirs.gains() && is_far_ahead && other.grown().all(keeps_up)).then_some([ours, theirs])
     };
-    let is_rival = |other: &&Survey| {
-        other.pursuit.is_income() && other.usual() != survey.usual() && other.pursuit.gathers().next().is_none()
+    let is_rival = |other: &&Subject| {
+        other.activity.is_income() && other.usual() != subject.usual() && other.activity.gathers().next().is_none()
     };
     let is_steady = |run: &Tried| worst(run) == Some(0.0);
     let pair = (all.iter().filter(is_rival).filter_map(beaten))
         .max_by(|[_, a], [_, b]| is_steady(a).cmp(&is_steady(b)).then(pay(a).total_cmp(&pay(b))))?;
-    let (fault, ratio) = (Fault::Dominates { has_costs: survey.pursuit.has_costs() }, pay(&pair[0]) / pay(&pair[1]));
-    Some(Finding::new(fault, Severity::Notable, survey.pursuit.earning_line(), pair.into(), ratio))
+    let (fault, ratio) = (Fault::Dominates { has_costs: subject.activity.has_costs() }, pay(&pair[0]) / pay(&pair[1]));
+    Some(Finding::new(fault, Severity::Notable, subject.activity.line(&Deed::Earn), pair.into(), ratio))
 }
 
 /// An income that loses below some skill and wins above it, or the reverse. It matters most where the player sets the
 /// stake, since whoever has the edge can then press it. `incomes` are the rulebook's.
-pub(super) fn sign_flip(survey: &Survey, incomes: &[Variant]) -> Option<Finding> {
-    let pursuit = survey.pursuit;
-    let bonus = pursuit.makes_checks().then(|| (None, 0..=survey.yardsticks().ceilings().bonus));
-    let numbers = survey.needs.numbers.iter().filter_map(|(name, range)| match pursuit.is_basic(name) {
-        true => (!pursuit.makes_checks()).then(|| (Some(name.clone()), range.clone())),
+pub(super) fn sign_flip(subject: &Subject, incomes: &[Variant]) -> Option<Finding> {
+    let activity = subject.activity;
+    let bonus = activity.makes_checks().then(|| (None, 0..=subject.benchmarks().ceilings().bonus));
+    let numbers = subject.needs.numbers.iter().filter_map(|(name, range)| match activity.is_basic(name) {
+        true => (!activity.makes_checks()).then(|| (Some(name.clone()), range.clone())),
         false => Some((Some(name.clone()), *range.start()..=range.start() + TOP_RAISE)),
     });
     let run_at = |number: &Option<Name>, value: i64| {
         let attribute = number.clone().map_or(Attribute::Bonus(value), |name| Attribute::Number(name, value));
-        survey.runner.run(&survey.usual().given(attribute))
+        subject.runner.run(&subject.usual().given(attribute))
     };
     let turns = |(number, values): &(Option<Name>, RangeInclusive<i64>)| {
         let [low, high] = [values.start(), values.end()].map(|end| run_at(number, *end));
         (!low.gains() && high.gains()) || (low.gains() && high.loses())
     };
     let (number, values) = bonus.into_iter().chain(numbers).find(turns)?;
-    let rungs = parallel::each(&Vec::from_iter(values), |&value| (value, run_at(&number, value)));
-    let (first, last) = (rungs.first()?, rungs.last()?);
+    let points = parallel::each(&Vec::from_iter(values), |&value| (value, run_at(&number, value)));
+    let (first, last) = (points.first()?, points.last()?);
     let rises = last.1.gains();
-    let turn = rungs.iter().position(|(_, run)| if rises { run.gains() } else { run.loses() })?;
-    let before = rungs[..turn].iter().rfind(|(_, run)| if rises { run.loses() } else { run.gains() })?;
-    let has_stake = survey.options.iter().any(|option| option.parameter.is_money());
+    let turn = points.iter().position(|(_, run)| if rises { run.gains() } else { run.loses() })?;
+    let before = points[..turn].iter().rfind(|(_, run)| if rises { run.loses() } else { run.gains() })?;
+    let has_stake = subject.options.iter().any(|option| option.parameter.is_money());
     let swing = (last.1.pay()?.mean - first.1.pay()?.mean).abs();
-    if !has_stake && survey.wage(&first.1.variant.who, incomes).is_some_and(|wage| swing < RICHES * pay(&wage)) {
+    if !has_stake && subject.wage(&first.1.variant.who, incomes).is_some_and(|wage| swing < RICHES * pay(&wage)) {
         return None;
     }
-    let ends = [first, last].into_iter().filter(|end| end.0 != before.0 && end.0 != rungs[turn].0);
-    let evidence = [&rungs[turn], before].into_iter().chain(ends).map(|(_, run)| run.clone()).collect();
-    let fault = Fault::SignFlip { number, at: rungs[turn].0, ends: [first, last].map(|(at, run)| (*at, pay(run))) };
+    let ends = [first, last].into_iter().filter(|end| end.0 != before.0 && end.0 != points[turn].0);
+    let evidence = [&points[turn], before].into_iter().chain(ends).map(|(_, run)| run.clone()).collect();
+    let fault = Fault::SignFlip { number, at: points[turn].0, ends: [first, last].map(|(at, run)| (*at, pay(run))) };
     let severity = if has_stake || !rises { Severity::Notable } else { Severity::Minor };
-    Some(Finding::new(fault, severity, pursuit.earning_line(), evidence, swing))
+    Some(Finding::new(fault, severity, activity.line(&Deed::Earn), evidence, swing))
 }
 
 /// A weekly return that keeps pace with an amount that has no limit: an option, or the purse itself.
-pub(super) fn unbounded(survey: &Survey) -> Option<Finding> {
-    let open = survey.options.iter().filter(|option| option.parameter.times(1).is_some()).map(Some);
-    let amounts: Vec<Option<&OpenOption>> = open.chain(survey.pursuit.reads_purse().then_some(None)).collect();
+pub(super) fn unbounded(subject: &Subject) -> Option<Finding> {
+    let open = subject.options.iter().filter(|option| option.parameter.times(1).is_some()).map(Some);
+    let amounts: Vec<Option<&OpenOption>> = open.chain(subject.activity.reads_purse().then_some(None)).collect();
     let keeps_pace = |pair: &[Tried]| Some(AmongMany.above(pair[0].pay()?, pair[1].pay()?.scaled(KEEPS_PACE)));
     let grows = |start: &Variant, option: Option<&OpenOption>| {
         let run = |by: i64| {
-            Some(survey.runner.run(&match option {
+            Some(subject.runner.run(&match option {
                 Some(option) => start.doing([start.steps[0].with(&option.name, option.parameter.times(by)?)]),
                 None => start.times(1).given(Attribute::Purse(by * PURSE)),
             }))
@@ -160,11 +152,11 @@ pub(super) fn unbounded(survey: &Survey) -> Option<Finding> {
         if !runs[1].gains() || runs.windows(2).any(|pair| keeps_pace(pair) != Some(true)) || levels_off() {
             return None;
         }
-        let line = option.map_or_else(|| survey.pursuit.earning_line(), |it| Line::from(&it.parameter.span));
+        let line = option.map_or_else(|| subject.activity.line(&Deed::Earn), |it| Line::from(&it.parameter.span));
         let (fault, size) = (Fault::Unbounded { option: option.map(|it| it.name.clone()) }, pay(&runs[0]));
         Some(Finding::new(fault, Severity::Serious, line, runs, size))
     };
     let scales = |run: &Tried| amounts.iter().find_map(|option| grows(&run.variant, *option));
     amounts.first()?;
-    survey.everyone().iter().find_map(|run| scales(run).or_else(|| scales(&survey.at_best(run))))
+    subject.everyone().iter().find_map(|run| scales(run).or_else(|| scales(&subject.at_best(run))))
 }

@@ -1,17 +1,13 @@
 //! Chains that turn gold into more gold, far faster than a living pays.
 
-use super::survey::Survey;
+use super::subject::Subject;
 use super::{Fault, Finding, Severity};
-use crate::metric::Metric;
-use crate::parameter::Breadth;
-use crate::runner::Tried;
-use crate::search::OpenOption;
-use crate::sketch::{Attribute, LEVEL, Sketch};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{RICHES, exactly};
-use crate::variant::Variant;
+use crate::{Attribute, Breadth, Build, LEVEL, Metric, OpenOption, Tried, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::Name;
+use downtime_rules::rulebook::Deed;
 
 /// Long enough that a last, unfinished round hardly counts.
 const LONG_RUN_WEEKS: u32 = 20 * 52;
@@ -23,23 +19,23 @@ fn is_instant(run: &Tried) -> bool {
 }
 
 /// A finding if one `round` pays in no time, and can be done again at once.
-fn instant_gold(seller: &Survey, round: Tried) -> Option<Finding> {
+fn instant_gold(seller: &Subject, round: Tried) -> Option<Finding> {
     let often = is_instant(&round).then(|| seller.runner.run(&round.variant.times(REPEATS)))?;
     let keeps_paying = often.mean(&Metric::Gold) > round.mean(&Metric::Gold) * REPEATS as f64 / 2.0;
-    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.pursuit.earning_line());
+    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.activity.line(&Deed::Earn));
     (is_instant(&often) && keeps_paying).then(|| Finding::new(fault, Severity::Serious, line, vec![round], f64::MAX))
 }
 
 /// The same for an activity on its own.
-pub(super) fn instant(survey: &Survey) -> Option<Finding> {
-    survey.choices().iter().find_map(|it| instant_gold(survey, survey.tried_by(&survey.capable, &it.times(1))))
+pub(super) fn instant(subject: &Subject) -> Option<Finding> {
+    subject.choices().iter().find_map(|it| instant_gold(subject, subject.tried_by(&subject.capable, &it.times(1))))
 }
 
 /// `chain` has the activity that sells first. Its wage comes from the first of the lists of `incomes` that has one.
-pub(super) fn money_loop(chain: &[&Survey], incomes: &[Vec<Variant>]) -> Option<Finding> {
+pub(super) fn money_loop(chain: &[&Subject], incomes: &[Vec<Variant>]) -> Option<Finding> {
     let (seller, runner) = (chain[0], chain[0].runner);
-    let cycle = seller.usual().chaining(chain.iter().map(|link| link.pursuit.usual.clone()));
-    let has_batches = chain.iter().any(|link| link.pursuit.has_batches());
+    let cycle = seller.usual().chaining(chain.iter().map(|link| link.activity.usual.clone()));
+    let has_batches = chain.iter().any(|link| link.activity.has_batches());
     people(chain).iter().find_map(|who| {
         let first = runner.qualified(&cycle.by(who).times(1), true);
         let round = &first.variant;
@@ -60,7 +56,7 @@ pub(super) fn money_loop(chain: &[&Survey], incomes: &[Vec<Variant>]) -> Option<
         let is_rich = |run: &Tried| run.pay_in_coin().is_some_and(|pay| AmongMany.above(pay, bar));
         is_rich(&best).then_some(())?;
 
-        // The fault is plainest if it takes no cunning, so lead with the seller's defaults where those show it.
+        // The fault is plainest if it needs no clever choice, so lead with the seller's defaults where those show it.
         let mut plain = best.variant.clone();
         plain.steps[0].options.retain(|name, _| chain[1].options.iter().any(|option| option.name == *name));
         let evidence = match runner.run(&plain) {
@@ -68,24 +64,23 @@ pub(super) fn money_loop(chain: &[&Survey], incomes: &[Vec<Variant>]) -> Option<
             _ => vec![best, wage],
         };
         let size = pay(&evidence[0]);
-        Some(Finding::new(Fault::MoneyLoop, Severity::Serious, seller.pursuit.earning_line(), evidence, size))
+        Some(Finding::new(Fault::MoneyLoop, Severity::Serious, seller.activity.line(&Deed::Earn), evidence, size))
     })
 }
 
 /// Someone who is good at the chain, and someone who is as good as can be.
-fn people(chain: &[&Survey]) -> [Sketch; 2] {
-    if !chain.iter().any(|link| link.pursuit.makes_checks()) {
-        let [capable, master] =
-            [false, true].map(|late| chain.iter().map(move |it| if late { &it.master } else { &it.capable }));
-        return [capable, master].map(|each| Sketch::default().and(each.flat_map(|who| who.0.clone())));
+fn people(chain: &[&Subject]) -> [Build; 2] {
+    if !chain.iter().any(|link| link.activity.makes_checks()) {
+        let all_of = |builds: Vec<&Build>| Build::default().and(builds.into_iter().flat_map(|who| who.0.clone()));
+        return [chain.iter().map(|it| &it.capable).collect(), chain.iter().map(|it| &it.master).collect()].map(all_of);
     }
-    let ceilings = chain[0].yardsticks().ceilings();
+    let ceilings = chain[0].benchmarks().ceilings();
     // The level brings no bonus to someone who is trained in nothing, but it opens the dearest items.
     let level = Attribute::Number(Name::new(LEVEL), chain.iter().find_map(|it| it.master.number(LEVEL)).unwrap_or(1));
-    [Sketch(vec![Attribute::Bonus(ceilings.skilled_bonus)]), Sketch(vec![level, Attribute::Bonus(ceilings.bonus)])]
+    [Build(vec![Attribute::Bonus(ceilings.skilled_bonus)]), Build(vec![level, Attribute::Bonus(ceilings.bonus)])]
 }
 
-fn richest(seller: &Survey, variant: &Variant) -> Tried {
+fn richest(seller: &Subject, variant: &Variant) -> Tried {
     /// Gold in no time beats any pay.
     const INSTANT: f64 = 1e15;
     let options = OpenOption::all(variant, Breadth::Modest);

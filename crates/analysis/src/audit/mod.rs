@@ -5,25 +5,20 @@ mod incomes;
 mod loops;
 mod outliers;
 mod projects;
-mod survey;
+mod subject;
 
 pub use finding::{Fault, FaultKind, Finding, Severity};
-use serde::Serialize;
-pub use survey::{Growth, Profile};
+pub use subject::{Growth, Profile};
 
-use self::survey::Survey;
-use super::compare::{Comparison, Entrant, against_baselines};
-use super::conclusion::Conclusion;
-use super::plausible::Plausible;
-use super::run::{Approach, Settings, rules_hash, units};
-use super::runner::{Runner, Tried};
-pub use super::search::{LONGEST_CHAIN, MOST_COMBINATIONS};
-use super::search::{Pursuit, chains};
-use super::variant::Variant;
+use serde::Serialize;
+
+use self::subject::Subject;
+use crate::compare::{Comparison, System, against_baselines};
+use crate::run::Settings;
+use crate::{ActivityInfo, Conclusion, Provenance, Runner, Sensitivity, Tried, Variant, chains};
 use downtime_engine::{Watch, parallel};
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::quantity::Dimension;
-use downtime_rules::quantity::display::Units;
 use downtime_rules::scenario::Character;
 
 const MOST_ACTIVITIES: usize = 200;
@@ -39,11 +34,9 @@ pub struct Audit {
     pub omissions: Vec<Omission>,
     /// The rulebook beside the baselines, unless it has nothing in common with them.
     pub comparison: Option<Comparison>,
-    pub settings: Settings,
-    pub rules_hash: String,
-    /// The trials of each case, or `None` for one that was solved exactly.
-    pub trials: Vec<Option<u64>>,
-    pub units: Units,
+    /// The trials that were asked for.
+    pub trials: u64,
+    pub provenance: Provenance,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,82 +50,81 @@ pub enum Omission {
     Baselines { problem: String },
 }
 
-pub fn usual_settings() -> Settings {
-    Settings { trials: 4000, approach: Approach::Either, ..Settings::default() }
-}
-
-/// Of the settings, only the trials and the seed are read: an audit solves what it cheaply can, and samples the rest.
-pub fn audit(entrant: &Entrant, settings: &Settings, watch: &Watch) -> Result<Audit, Diagnostics> {
-    if let Some(extra) = entrant.book.activities.values().nth(MOST_ACTIVITIES) {
+pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audit, Diagnostics> {
+    if let Some(extra) = system.book.activities.values().nth(MOST_ACTIVITIES) {
         let message = format!("this is past the limit of {MOST_ACTIVITIES} activities in an audit");
         return Err(Diagnostic::at(&extra.name.span, message).help("split the rulebook").into());
     }
-    let settings = Settings { trials: settings.trials, seed: settings.seed, ..usual_settings() };
-    let (runner, entrants) = (Runner::thrifty(settings, watch), entrant.clone().with_baselines()?);
+
+    let (runner, systems) = (Runner::budgeted(*settings, watch), system.with_baselines()?);
     let nobody = Character { name: Character::UNNAMED.into(), ..Character::default() };
-    let starts: Vec<Variant> = entrants.iter().map(|entrant| entrant.start(nobody.clone())).collect();
-    let pursuits = Pursuit::all(&entrant.library, &entrant.book);
-    let surveys = parallel::each(&pursuits, |pursuit| Survey::new(&runner, &starts[0], pursuit));
+    let starts: Vec<Variant> = systems.iter().map(|system| system.start(nobody.clone())).collect();
+    let activities = ActivityInfo::all(system.library(), &system.book);
+    let subjects = parallel::each(&activities, |activity| Subject::new(&runner, &starts[0], activity));
     let mut omissions = Vec::new();
 
     // A comparison plays whole years, which need fewer trials than single attempts do. A rule that goes wrong is a
     // finding, so it must not stop the audit by stopping the comparison.
-    let comparison = against_baselines(&entrants, &Settings { trials: settings.trials.div_ceil(4), ..settings }, watch);
+    let comparison = against_baselines(&systems, &Settings { trials: settings.trials.div_ceil(4), ..*settings }, watch);
     omissions.extend(comparison.as_ref().err().map(|it| Omission::Baselines { problem: it.0[0].message.clone() }));
     let comparison = comparison.ok();
-    let is_baseline = entrant.baseline().is_some();
-    let shares_economy = shares_economy(entrant, &surveys);
+    let is_baseline = system.baseline.is_some();
+    let shares_economy = shares_economy(system, &subjects);
     omissions.extend((!shares_economy).then_some(Omission::BaselineWages));
-    let systems = if shares_economy { entrants.len() } else { 1 };
+    let with_wages = if shares_economy { systems.len() } else { 1 };
     let incomes: Vec<Vec<Variant>> =
-        entrants.iter().zip(&starts).take(systems).map(|(it, start)| it.incomes(start)).collect();
+        systems.iter().zip(&starts).take(with_wages).map(|(it, start)| it.incomes(start)).collect();
 
-    let alone = |survey: &Survey| {
-        let routes = comparison.as_ref().map(|it| outliers::routes(survey, it)).unwrap_or_default();
-        let mut found = [projects::errors(survey), projects::never_finishes(survey, &routes, &pursuits)].concat();
-        found.extend(projects::failure_risk(survey));
-        found.extend(comparison.as_ref().filter(|_| !is_baseline).and_then(|it| outliers::project(survey, it)));
-        if survey.pursuit.earns() {
-            found.extend(loops::instant(survey).into_iter().chain(incomes::unbounded(survey)));
+    let alone = |subject: &Subject| {
+        let routes = comparison.as_ref().map(|it| outliers::routes(subject, it)).unwrap_or_default();
+        let mut found = [projects::errors(subject), projects::never_finishes(subject, &routes, &activities)].concat();
+        found.extend(projects::failure_risk(subject));
+        found.extend(comparison.as_ref().filter(|_| !is_baseline).and_then(|it| outliers::project(subject, it)));
+        if subject.activity.earns() {
+            found.extend(loops::instant(subject).into_iter().chain(incomes::unbounded(subject)));
         }
-        if survey.pursuit.is_income() {
-            found.extend(incomes::traps(survey));
-            found.extend(incomes::always_loses(survey).into_iter().chain(incomes::sign_flip(survey, &incomes[0])));
-            found.extend(incomes::dominates(survey, &surveys));
-            found.extend((!is_baseline).then(|| outliers::income(survey, &incomes[1..].concat())).flatten());
+        if subject.activity.is_income() {
+            found.extend(incomes::traps(subject));
+            found.extend(incomes::always_loses(subject).into_iter().chain(incomes::sign_flip(subject, &incomes[0])));
+            found.extend(incomes::dominates(subject, &subjects));
+            found.extend((!is_baseline).then(|| outliers::income(subject, &incomes[1..].concat())).flatten());
         }
         found
     };
-    let (chains, are_left_out) = chains(&pursuits, |last| last.earns());
+    let (chains, are_left_out) = chains(&activities, |last| last.earns());
     omissions.extend(are_left_out.then_some(Omission::Chains { tried: chains.len() }));
-    let survey_of = |pursuit: &&Pursuit| surveys.iter().find(|survey| survey.pursuit.usual == pursuit.usual);
+    let subject_of =
+        |activity: &&ActivityInfo| subjects.iter().find(|subject| subject.activity.usual == activity.usual);
     let looped =
-        |chain: &Vec<&Pursuit>| loops::money_loop(&Vec::from_iter(chain.iter().filter_map(survey_of)), &incomes);
-    let (found, looped) = rayon::join(|| parallel::each(&surveys, alone), || parallel::some(&chains, looped));
+        |chain: &Vec<&ActivityInfo>| loops::money_loop(&Vec::from_iter(chain.iter().filter_map(subject_of)), &incomes);
+    let (found, looped) = rayon::join(|| parallel::each(&subjects, alone), || parallel::some(&chains, looped));
     let findings = parallel::try_each(&finding::ranked([found.concat(), looped].concat()), |it| tested(it, &runner))?;
 
     let runs = runner.tried();
-    let activities = parallel::each(&surveys, |survey| survey.profile(&runs));
+    let profiles = parallel::each(&subjects, |subject| subject.profile(&runs));
     watch.advance(0)?;
     Ok(Audit {
-        rulebook: entrant.name.clone(),
-        title: entrant.book.title.clone(),
+        rulebook: system.name.clone(),
+        title: system.book.title.clone(),
         findings,
-        activities,
+        activities: profiles,
         omissions,
         comparison: comparison.filter(|it| shares_economy && it.has_common_ground()),
-        settings,
-        rules_hash: rules_hash([&entrant.library]),
-        trials: runner.tried().iter().filter_map(|run| Some(run.figures()?.trials)).collect(),
-        units: surveys.first().and_then(|it| it.usual().case().ok()).as_ref().map(units).unwrap_or_default(),
+        trials: settings.trials,
+        provenance: Provenance::new(
+            settings.seed,
+            &[(system.library(), &system.book)],
+            runner.tried().iter().filter_map(Tried::result),
+        ),
     })
 }
 
 /// Whether the baselines' wages mean anything to a rulebook: it uses their characters, or has no numbers and no coins
 /// of its own.
-fn shares_economy(entrant: &Entrant, surveys: &[Survey]) -> bool {
-    let mut numbers = surveys.iter().flat_map(|it| it.needs.numbers.iter().map(|(name, _)| it.pursuit.is_basic(name)));
-    let has_own_coins = entrant.book.units.values().any(|unit| unit.dimension == Dimension::MONEY);
+fn shares_economy(system: &System, subjects: &[Subject]) -> bool {
+    let mut numbers =
+        subjects.iter().flat_map(|it| it.needs.numbers.iter().map(|(name, _)| it.activity.is_basic(name)));
+    let has_own_coins = system.book.units.values().any(|unit| unit.dimension == Dimension::MONEY);
     numbers.clone().any(|is_basic| is_basic) || (numbers.next().is_none() && !has_own_coins)
 }
 
@@ -142,6 +134,6 @@ fn tested(finding: &Finding, runner: &Runner) -> Result<Finding, Diagnostic> {
     let trials = runs.iter().filter_map(|run| run.figures()?.trials).min().unwrap_or(u64::MAX);
     let cured = Conclusion::Cured(finding.fault.kind());
     let judge = |runs: &[Tried]| Some(if finding.stands(runs) { Conclusion::Stands } else { cured.clone() });
-    let robustness = Plausible::new(runs.len(), trials, &runner.settings, runner.watch).verdict(runs, &judge)?;
+    let robustness = Sensitivity::new(runs.len(), trials, &runner.settings, runner.watch).verdict(runs, &judge)?;
     Ok(Finding { robustness, ..finding.clone() })
 }

@@ -1,28 +1,25 @@
 //! Times, costs and pay that are far from every baseline's.
 
-use super::survey::Survey;
+use super::subject::Subject;
 use super::{Fault, Finding, Severity};
 use crate::compare::{Comparison, Outcome, Route};
-use crate::metric::Metric;
-use crate::runner::Tried;
-use crate::sketch::Sketch;
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{FAR, FAR_IN_DAYS, FAR_IN_GP};
-use crate::variant::Variant;
+use crate::{Build, ByFigure, Metric, Tried, Variant};
 use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::Character;
 
 /// The outcomes that this activity is the rulebook's way to.
-pub(super) fn routes<'a>(survey: &Survey, all: &'a Comparison) -> Vec<(&'a Outcome, &'a Route)> {
+pub(super) fn routes<'a>(subject: &Subject, all: &'a Comparison) -> Vec<(&'a Outcome, &'a Route)> {
     let routes = all.outcomes.iter().filter_map(|outcome| Some((outcome, outcome.route(&all.systems.first()?.name)?)));
-    routes.filter(|(_, route)| route.way.activity == *survey.pursuit.name()).collect()
+    routes.filter(|(_, route)| route.way.activity == *subject.activity.name()).collect()
 }
 
 /// The one outcome in which an activity is furthest from the baselines.
-pub(super) fn project(survey: &Survey, comparison: &Comparison) -> Option<Finding> {
+pub(super) fn project(subject: &Subject, comparison: &Comparison) -> Option<Finding> {
     let widest = |(metric, least): (Metric, f64)| {
         let figure = |route: &Route| Some(route.first().and(route.run.get(&metric))?.mean);
-        let gaps = routes(survey, comparison).into_iter().filter_map(|(outcome, route)| {
+        let gaps = routes(subject, comparison).into_iter().filter_map(|(outcome, route)| {
             let others = outcome.routes.iter().filter(|other| other.system != route.system);
             let (ours, theirs): (f64, Vec<_>) =
                 (figure(route)?, others.filter_map(|it| Some((figure(it)?, it))).collect());
@@ -30,25 +27,25 @@ pub(super) fn project(survey: &Survey, comparison: &Comparison) -> Option<Findin
             let is_outlier = theirs.iter().all(|it| is_far(ours, it.0)) || theirs.iter().all(|it| is_far(it.0, ours));
             theirs.first().filter(|_| is_outlier).map(|&(first, other)| ((ours - first).abs(), outcome, [route, other]))
         });
-        gaps.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, outcome, routes)| (metric.clone(), outcome, routes))
+        gaps.max_by_figure(|it| it.0).map(|(_, outcome, routes)| (metric.clone(), outcome, routes))
     };
     let (metric, outcome, routes) =
         [(Metric::Days, FAR_IN_DAYS), (Metric::Cost, FAR_IN_GP)].into_iter().find_map(widest)?;
     // A comparison gives each character a name, and so dice, that a reader could not ask for.
     let unnamed = |route: &Route| route.run.variant.rebased(|case| case.character.name = Character::UNNAMED.into());
-    let evidence = survey.runner.run_all(&routes.map(unnamed));
+    let evidence = subject.runner.run_all(&routes.map(unnamed));
     let size = (evidence[0].get(&metric)?.mean / evidence[1].get(&metric)?.mean).ln().abs();
-    let line = survey.pursuit.line(&Deed::PassTime);
+    let line = subject.activity.line(&Deed::PassTime);
     let fault = Fault::FarProject { outcome: outcome.label.clone(), metric };
     Some(Finding::new(fault, Severity::Notable, line, evidence, size))
 }
 
 /// An income that pays an ordinary character far more than any of the `baselines` can.
-pub(super) fn income(survey: &Survey, baselines: &[Variant]) -> Option<Finding> {
-    let ours = Some(&survey.ordinary).filter(|run| run.variant.who == Sketch::default() && run.gains())?;
-    let best = baselines.iter().map(|income| survey.runner.at_best(income, &Tried::pay));
-    let (most, theirs) = best.filter_map(|run| Some((run.pay()?, run))).max_by(|a, b| a.0.mean.total_cmp(&b.0.mean))?;
-    let (line, size) = (survey.pursuit.earning_line(), (ours.pay()?.mean / most.mean).ln());
+pub(super) fn income(subject: &Subject, baselines: &[Variant]) -> Option<Finding> {
+    let ours = Some(&subject.ordinary).filter(|run| run.variant.who == Build::default() && run.gains())?;
+    let best = baselines.iter().map(|income| subject.runner.at_best(income, &Tried::pay));
+    let (most, theirs) = best.filter_map(|run| Some((run.pay()?, run))).max_by_figure(|it| it.0.mean)?;
+    let (line, size) = (subject.activity.line(&Deed::Earn), (ours.pay()?.mean / most.mean).ln());
     let is_far = AmongMany.above(ours.pay()?, most.scaled(FAR));
     is_far.then(|| Finding::new(Fault::FarIncome, Severity::Notable, line, vec![ours.clone(), theirs], size))
 }

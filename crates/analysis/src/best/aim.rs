@@ -1,8 +1,7 @@
 //! What makes one strategy better than another.
 
-use crate::metric::Metric;
-use crate::runner::Tried;
 use crate::thresholds::{ROUNDING, exactly, tied};
+use crate::{Metric, Tried};
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::Name;
 
@@ -28,13 +27,13 @@ impl Aim {
     }
 
     pub fn risk(&self, tried: &Tried) -> Option<Share> {
-        let (result, figures) = (tried.result()?, tried.figures()?);
+        let figures = tried.figures()?;
         let missed = |Share { p, low, high }| Share { p: 1.0 - p, low: 1.0 - high, high: 1.0 - low };
         // With no distribution of gold, its least value shows only whether there is any risk.
         let is_possible = f64::from(figures.gold.min < 0.0);
         let unknown = Share { p: is_possible, low: 0.0, high: is_possible };
         match &self.risk_of {
-            Some(tally) => Metric::Any(tally.to_string()).share(result),
+            Some(tally) => Some(figures.share_with(tally)),
             None if self.has_goal => Some(missed(figures.finished)),
             None => Some(figures.loss.unwrap_or(unknown)),
         }
@@ -73,7 +72,7 @@ impl Aim {
         let key = |tried: &Tried| Some([self.score(tried)?.mean, self.merit(tried)?.mean, -tried.figures()?.gold.sd]);
         let uses_each_step = |tried: &Tried| (0..tried.variant.steps.len() - 1).all(|step| tried.started(step));
         all.retain(|tried| key(tried).is_some() && uses_each_step(tried));
-        all.sort_by_key(|tried| tried.variant.intricacy());
+        all.sort_by_key(|tried| tried.variant.complexity());
         all.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
         all.dedup_by_key(|tried| key(tried));
         all

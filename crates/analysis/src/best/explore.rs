@@ -3,14 +3,9 @@
 use indexmap::IndexMap;
 
 use super::aim::Aim;
-use crate::metric::Metric;
-use crate::parameter::Breadth;
-use crate::runner::{Runner, Tried};
-use crate::search::{OpenOption, Pursuit};
 use crate::thresholds::Confidence;
-use crate::variant::{Action, Condition, Variant};
+use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant};
 use downtime_engine::Figures;
-use downtime_engine::stats::{Estimate, sort_by_figure};
 
 /// How many of the leading strategies are given thresholds or deadlines.
 const LEADERS: usize = 4;
@@ -22,33 +17,33 @@ pub(super) struct Explorer<'a> {
     /// The same character with no goal and no purse, to find what pays in the long run, and a runner for that.
     pub on_credit: &'a Variant,
     pub long_run: &'a Runner<'a>,
-    pub pursuits: &'a [Pursuit<'a>],
+    pub activities: &'a [ActivityInfo<'a>],
     pub aim: &'a Aim,
 }
 
 impl Explorer<'_> {
     /// `written` are the scenario's own strategies.
-    pub fn explore(&self, written: &[Vec<Action>], chains: &[Vec<&Pursuit>]) {
-        let mains = self.pursuits.iter().filter(|it| self.aim.has_goal || it.earns());
-        let alone: Vec<(&Pursuit, Tried)> =
+    pub fn explore(&self, written: &[Vec<Action>], chains: &[Vec<&ActivityInfo>]) {
+        let mains = self.activities.iter().filter(|it| self.aim.has_goal || it.earns());
+        let alone: Vec<(&ActivityInfo, Tried)> =
             mains.map(|it| (it, self.climb(&self.start.doing([it.usual.clone()]), None))).collect();
-        let living = self.living();
-        let saving = living.as_ref().filter(|_| self.has_purse());
+        let fallback = self.fallback();
+        let saving = fallback.as_ref().filter(|_| self.has_purse());
         for (main, _) in alone.iter().filter(|(it, _)| saving.is_some_and(|other| !other.is_same_activity(&it.usual))) {
             self.climb(&self.start.doing([main.usual.clone()]), saving);
         }
         for chain in chains {
             let chain = self.start.chaining(chain.iter().map(|link| link.usual.clone()));
             self.climb(&chain, saving);
-            self.stop_in_time(&chain, living.as_ref());
+            self.stop_in_time(&chain, fallback.as_ref());
         }
         for (main, alone) in &alone {
             let is_barred = alone.figures().is_none();
-            for first in self.pursuits.iter().filter(|it| it.equips(main) || (is_barred && it.teaches_for(main))) {
-                self.prepare(first, main, alone, living.as_ref());
+            for first in self.activities.iter().filter(|it| it.equips(main) || (is_barred && it.teaches_for(main))) {
+                self.prepare(first, main, alone, fallback.as_ref());
             }
             if ends_out_of_pocket(alone) {
-                self.stop_in_time(&self.start.doing([main.usual.clone()]), living.as_ref());
+                self.stop_in_time(&self.start.doing([main.usual.clone()]), fallback.as_ref());
             }
         }
         for steps in written {
@@ -60,8 +55,8 @@ impl Explorer<'_> {
                 self.runner.run(&self.start.doing(used));
             }
         }
-        if let Some(living) = living.filter(|_| self.has_purse() || self.aim.most_risk.is_some()) {
-            self.thresholds(&living);
+        if let Some(fallback) = fallback.filter(|_| self.has_purse() || self.aim.most_risk.is_some()) {
+            self.thresholds(&fallback);
         }
     }
 
@@ -79,8 +74,8 @@ impl Explorer<'_> {
     }
 
     /// The way to earn when nothing better can start: the richest that never costs anything, or else the richest.
-    fn living(&self) -> Option<Action> {
-        let incomes = self.pursuits.iter().filter(|it| it.is_income());
+    fn fallback(&self) -> Option<Action> {
+        let incomes = self.activities.iter().filter(|it| it.is_income());
         let best = incomes.map(|it| self.long_run.at_best(&self.on_credit.doing([it.steady()]), &Tried::pay_in_coin));
         let is_safe = |tried: &Tried| {
             let is_spared = self.aim.risk_of.is_none() || self.aim.risk(tried).is_some_and(|risk| risk.p == 0.0);
@@ -94,7 +89,7 @@ impl Explorer<'_> {
 
     /// Work that the horizon cuts short is paid for and lost. So find the options that pay in the long run, and try
     /// them with a last day for starting.
-    fn stop_in_time(&self, variant: &Variant, living: Option<&Action>) {
+    fn stop_in_time(&self, variant: &Variant, fallback: Option<&Action>) {
         let horizon = self.runner.run(variant).result().map(|result| result.horizon);
         let Some(horizon) = horizon.filter(|_| !self.aim.has_goal) else { return };
         let weeks = Some(((horizon / 7.0) as u32).clamp(52, 2600) * 20);
@@ -106,18 +101,17 @@ impl Explorer<'_> {
         let takings =
             |tried: &Tried| Some(tried.pay_in_coin()?.scaled((horizon / round(tried)?).floor() * round(tried)?));
         self.long_run.at_best(&long, &takings);
-        let is_kin = |tried: &Tried| tried.variant.weeks == weeks && tried.variant.activities() == long.activities();
-        let mut paying: Vec<(Estimate, Tried)> = (self.long_run.tried().into_iter().filter(is_kin))
+        let is_alike = |tried: &Tried| tried.variant.weeks == weeks && tried.variant.activities() == long.activities();
+        let paying = (self.long_run.tried().into_iter().filter(is_alike))
             .filter_map(|tried| Some((takings(&tried).filter(|gold| gold.mean > 0.0)?, tried)))
-            .collect();
-        sort_by_figure(&mut paying, |(it, _)| -it.mean);
+            .sorted_by_figure(|(it, _)| -it.mean);
         let with_deadline = |tried: &Tried, margin: f64| {
             let mut variant = self.start.doing(tried.variant.steps.clone());
             let last_day = (horizon - round(tried)? * margin).max(0.0) as i64;
-            let living =
-                living.filter(|living| !living.is_same_activity(&tried.variant.steps[0]) || variant.steps.len() > 1);
+            let fallback = fallback
+                .filter(|fallback| !fallback.is_same_activity(&tried.variant.steps[0]) || variant.steps.len() > 1);
             variant.steps.last_mut()?.when = Some(Condition::ElapsedAtMost(last_day));
-            Some(variant.or_else(living))
+            Some(variant.or_else(fallback))
         };
         let leaders = paying.iter().take(LEADERS);
         let variants = leaders.flat_map(|(_, tried)| [0.9, 1.0, 1.3].map(|margin| with_deadline(tried, margin)));
@@ -125,10 +119,10 @@ impl Explorer<'_> {
     }
 
     /// One attempt at `first`, such as buying a tool or opening a shop, and then `main`.
-    fn prepare(&self, first: &Pursuit, main: &Pursuit, alone: &Tried, living: Option<&Action>) {
-        let living = living.filter(|living| !living.is_same_activity(&main.usual));
-        let background = main.runs_itself() && living.is_some();
-        let last = living.filter(|_| background || self.has_purse());
+    fn prepare(&self, first: &ActivityInfo, main: &ActivityInfo, alone: &Tried, fallback: Option<&Action>) {
+        let fallback = fallback.filter(|fallback| !fallback.is_same_activity(&main.usual));
+        let background = main.runs_itself() && fallback.is_some();
+        let last = fallback.filter(|_| background || self.has_purse());
         let start = self.start.doing([first.usual.once()]);
         let settled = OpenOption::all(&start, Breadth::Bold);
         let both = start.or_else(Some(&Action { background, ..alone.variant.steps[0].clone() }));
@@ -143,17 +137,17 @@ impl Explorer<'_> {
     }
 
     /// Takes a risk only with so much in hand, and otherwise earns a living.
-    fn thresholds(&self, living: &Action) {
-        let heedless = Aim { most_risk: None, ..self.aim.clone() };
+    fn thresholds(&self, fallback: &Action) {
+        let unlimited = Aim { most_risk: None, ..self.aim.clone() };
         let mut leaders: IndexMap<Action, f64> = IndexMap::new();
-        for tried in heedless.ranked(self.runner.tried()).iter().filter(|it| it.variant.weeks == self.start.weeks) {
+        for tried in unlimited.ranked(self.runner.tried()).iter().filter(|it| it.variant.weeks == self.start.weeks) {
             let (first, rest) = (&tried.variant.steps[0], &tried.variant.steps[1..]);
             let is_simple = first.when.is_none()
                 && first.times.is_none()
-                && rest.iter().all(|step| step == living)
-                && !first.is_same_activity(living);
-            let kin = leaders.keys().filter(|other| other.is_same_activity(first)).count();
-            if is_simple && kin < LEADERS / 2 && leaders.len() < LEADERS {
+                && rest.iter().all(|step| step == fallback)
+                && !first.is_same_activity(fallback);
+            let alike = leaders.keys().filter(|other| other.is_same_activity(first)).count();
+            if is_simple && alike < LEADERS / 2 && leaders.len() < LEADERS {
                 let once = self.long_run.run(&self.on_credit.doing([first.once()]));
                 let is_a_bet = |it: &&Figures| it.gold.min < 0.0 && (it.gold.max > 0.0 || self.aim.has_goal);
                 leaders.extend(once.figures().filter(is_a_bet).map(|it| (first.clone(), -it.gold.min)));
@@ -162,7 +156,7 @@ impl Explorer<'_> {
         let guarded = |(step, worst): (&Action, &f64)| {
             [0.5, 1.0, 2.0, 4.0, 8.0].map(|cushion| {
                 let when = Some(Condition::GoldAtLeast((worst * cushion).ceil() as i64));
-                self.start.doing([Action { when, ..step.clone() }, living.clone()])
+                self.start.doing([Action { when, ..step.clone() }, fallback.clone()])
             })
         };
         self.runner.run_all(&leaders.iter().flat_map(guarded).collect::<Vec<_>>());

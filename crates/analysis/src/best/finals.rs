@@ -4,15 +4,11 @@
 use indexmap::IndexSet;
 
 use super::aim::Aim;
-use super::{Candidate, Finalist, SCREENING, Search, Searched, usual_settings};
-use crate::conclusion::Conclusion;
-use crate::metric::Metric;
-use crate::parameter::{Breadth, Parameter};
-use crate::plausible::{Plausible, Robustness};
+use super::{Candidate, Finalist, SCREENING, Search, Searched};
+use crate::request::Ask;
 use crate::run::{Approach, Settings};
-use crate::runner::{Runner, Tried};
 use crate::thresholds::USUALLY;
-use crate::variant::Variant;
+use crate::{Breadth, ByFigure, Conclusion, Metric, Parameter, Robustness, Runner, Sensitivity, Tried, Variant};
 use downtime_engine::Watch;
 use downtime_rules::language::Diagnostic;
 use downtime_rules::scenario::Case;
@@ -28,15 +24,15 @@ pub(super) fn decide(
     watch: &Watch,
 ) -> Result<Search, Diagnostic> {
     let rough = Settings { trials: PLAY_OFF, approach: Approach::Sample, precision: None, ..*settings };
-    let play_off = Runner::thrifty(Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
+    let play_off = Runner::budgeted(Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
     let mut second = aim.ranked(play_off.run_all(&shortlist(aim, ranked, 8, 8)));
     let tied_for_first = (0..second.len()).filter(|&place| aim.are_tied(&second[0], &second[place]));
-    if let Some(simplest) = tied_for_first.min_by_key(|&place| second[place].variant.intricacy()) {
+    if let Some(simplest) = tied_for_first.min_by_key(|&place| second[place].variant.complexity()) {
         second[..=simplest].rotate_right(1);
     }
 
     let finalists: Vec<Variant> = shortlist(aim, &second, 2, 5).iter().map(|it| it.lasting(None)).collect();
-    let runner = if settings.trials == usual_settings().trials { Runner::thrifty } else { Runner::new };
+    let runner = if settings.trials == Ask::Best.usual_settings().trials { Runner::budgeted } else { Runner::new };
     let mut last = runner(*settings, watch).run_all(&finalists);
     let solver = Runner::new(Settings { approach: Approach::Solve, ..*settings }, watch);
     for tried in last.iter_mut().filter(|tried| aim.is_in_doubt(tried)) {
@@ -71,7 +67,7 @@ pub(super) fn decide(
         ranking: last.iter().filter_map(finalist).collect(),
         scenario: last.first().and_then(scenario),
         unlimited: last.first().and_then(|winner| unlimited(&winner.variant).ok()).unwrap_or_default(),
-        robustness: robustness(aim, &last, &Plausible::new(2, screened, &rough, watch))?,
+        robustness: robustness(aim, &last, &Sensitivity::new(2, screened, &rough, watch))?,
         searched,
         candidates: ranked.iter().filter_map(|tried| candidate(aim, tried)).collect(),
     })
@@ -89,10 +85,9 @@ fn shortlist(aim: &Aim, ranked: &[Tried], first: usize, kinds: usize) -> Vec<Var
     let strict = Aim { is_strict: true, ..aim.clone() };
     let safest = ranked.iter().find(|tried| strict.allows(tried));
     let hope = |tried: &&Tried| aim.score(tried).map_or(f64::MIN, |score| score.high());
-    let hopeful = ranked.iter().rev().max_by(|a, b| hope(a).total_cmp(&hope(b)));
+    let hopeful = ranked.iter().rev().max_by_figure(hope);
     let merit = |tried: &&Tried| aim.merit(tried).map_or(f64::MIN, |merit| merit.mean);
-    let unproven =
-        ranked.iter().rev().filter(|tried| aim.is_in_doubt(tried)).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    let unproven = ranked.iter().rev().filter(|tried| aim.is_in_doubt(tried)).max_by_figure(merit);
     let chosen = leaders.map(|(_, tried)| tried).chain(safest).chain(hopeful).chain(unproven);
     Vec::from_iter(chosen.map(|tried| tried.variant.clone()).collect::<IndexSet<_>>())
 }
@@ -126,7 +121,7 @@ fn unlimited(winner: &Variant) -> Result<Vec<String>, Diagnostic> {
     Ok(names)
 }
 
-fn robustness(aim: &Aim, last: &[Tried], plausible: &Plausible) -> Result<Option<Robustness>, Diagnostic> {
+fn robustness(aim: &Aim, last: &[Tried], sensitivity: &Sensitivity) -> Result<Option<Robustness>, Diagnostic> {
     let is_rival = |it: &&Tried| it.variant.activities() != last[0].variant.activities() && aim.allows(it);
     let Some(rival) = last.iter().find(is_rival).or(last.get(1)) else { return Ok(None) };
     let judge = |pair: &[Tried]| {
@@ -134,5 +129,5 @@ fn robustness(aim: &Aim, last: &[Tried], plausible: &Plausible) -> Result<Option
         let is_beaten = theirs > ours && !aim.are_tied(&pair[0], &pair[1]);
         Some(Conclusion::DoesBetter(pair[usize::from(is_beaten)].variant.to_string()))
     };
-    plausible.verdict(&[last[0].clone(), rival.clone()], &judge).map(Some)
+    sensitivity.verdict(&[last[0].clone(), rival.clone()], &judge).map(Some)
 }

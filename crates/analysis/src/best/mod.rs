@@ -9,20 +9,14 @@ use serde::Serialize;
 
 use self::aim::Aim;
 use self::explore::Explorer;
-use super::metric::Metric;
-use super::parameter::Literal;
-use super::plausible::Robustness;
-use super::run::RELIABLE;
-use super::run::{CaseResult, Settings, rules_hash, units};
-use super::runner::{Runner, Tried};
-use super::search::{Pursuit, chains};
-use super::thresholds::Confidence;
-use super::variant::{Action, Variant};
+use crate::request::{Request, word};
+use crate::run::{CaseResult, Settings};
+use crate::thresholds::{Confidence, RELIABLE};
+use crate::{Action, ActivityInfo, Literal, Metric, Provenance, Robustness, Runner, Tried, Variant, chains};
 use downtime_engine::Watch;
 use downtime_engine::stats::{Estimate, Share};
-use downtime_rules::language::syntax::{Expr, Word};
-use downtime_rules::language::{Diagnostic, Diagnostics, Name};
-use downtime_rules::quantity::display::Units;
+use downtime_rules::language::syntax::Expr;
+use downtime_rules::language::{Diagnostic, Diagnostics, Field, Name};
 use downtime_rules::scenario::{Case, Character, Pair, Scenario, Strategy};
 
 /// The name of every strategy that is tried, which the winner keeps so that it rolls the same dice when it is pasted.
@@ -30,19 +24,8 @@ const STRATEGY: &str = "best";
 /// The trials of each strategy in the first round.
 const SCREENING: u64 = 400;
 /// A goal with no horizon is sought within each of these many weeks in turn, as a hopeless strategy runs to the end.
-const PATIENCE: [u32; 3] = [104, 728, 5200];
+const GOAL_HORIZONS: [u32; 3] = [104, 728, 5200];
 const MOST_CHARACTERS: usize = 20;
-
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// The activities to search. With none, it is all of those in the rulebooks that the scenario's strategies use.
-    pub only: Vec<Word>,
-    /// Options that are not to be searched.
-    pub fixed: Vec<Pair>,
-    pub most_risk: Option<f64>,
-    /// The tally that counts as the risk, in place of ending poorer or missing the goal.
-    pub risk_of: Option<Word>,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Best {
@@ -52,10 +35,8 @@ pub struct Best {
     pub risk_of: Option<String>,
     /// One for each character.
     pub searches: Vec<Search>,
-    pub seed: u64,
-    pub rules_hash: String,
-    #[serde(skip)]
-    pub units: Units,
+    #[serde(flatten)]
+    pub provenance: Provenance,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -128,37 +109,34 @@ impl Search {
     }
 }
 
-pub fn usual_settings() -> Settings {
-    Settings { trials: 10_000, ..Settings::default() }
-}
-
 /// Searches for each of the scenario's characters. The goal is the `until` that all of its strategies share.
 pub fn best(scenario: &Scenario, request: &Request, settings: &Settings, watch: &Watch) -> Result<Best, Diagnostics> {
     if scenario.characters.len() > MOST_CHARACTERS {
         let message = format!("a search takes at most {MOST_CHARACTERS} characters");
         return Err(Diagnostic::new(message).help("split the scenario").into());
     }
-    let pursuits = pursuits(scenario, request)?;
+    let activities = activities(scenario, request)?;
     let until = shared_goal(scenario);
     let tallies = || scenario.library.books().flat_map(|book| book.tallies.keys());
-    if let Some(word) = request.risk_of.as_ref().filter(|word| tallies().all(|name| *name != word.name)) {
+    let risk_of = request.one(Field::RiskOf).map(word);
+    if let Some(word) = risk_of.as_ref().filter(|word| tallies().all(|name| *name != word.name)) {
         return Err(Diagnostic::unknown(&word.span, "tally", &word.name, tallies().collect::<IndexSet<_>>()).into());
     }
-    let risk_of = request.risk_of.as_ref().map(|word| word.name.clone());
-    let aim = Aim { has_goal: until.is_some(), most_risk: request.most_risk, risk_of, is_strict: false };
-    let written = written(scenario, &pursuits, &aim);
+    let (most_risk, risk_of) = (request.most_risk()?, risk_of.map(|word| word.name));
+    let aim = Aim { has_goal: until.is_some(), most_risk, risk_of, is_strict: false };
+    let written = written(scenario, &activities, &aim);
     let strategy = Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned() };
     let one = |character: &Character| {
-        search(&scenario.case(character.clone(), strategy.clone()), &pursuits, &written, &aim, settings, watch)
+        search(&scenario.case(character.clone(), strategy.clone()), &activities, &written, &aim, settings, watch)
     };
+    let searches: Vec<Search> = scenario.characters.iter().map(one).collect::<Result<_, _>>()?;
+    let finalists = searches.iter().flat_map(|search| &search.ranking).map(|finalist| &finalist.result);
     Ok(Best {
-        searches: scenario.characters.iter().map(one).collect::<Result<_, _>>()?,
         goal: until.map(|until| until.span.text().trim_matches(['"', '\'']).to_owned()),
-        most_risk: request.most_risk,
+        most_risk,
         risk_of: aim.risk_of.as_ref().map(Name::to_string),
-        seed: settings.seed,
-        rules_hash: rules_hash([&scenario.library]),
-        units: scenario.cases().first().map(units).unwrap_or_default(),
+        provenance: Provenance::of_cases(settings.seed, &scenario.cases(), finalists),
+        searches,
     })
 }
 
@@ -168,60 +146,63 @@ fn shared_goal(scenario: &Scenario) -> Option<&Expr> {
     scenario.strategies.iter().all(agrees).then_some(goal)
 }
 
-/// Each keeps the circumstances that the scenario first gives it.
-fn pursuits<'a>(scenario: &'a Scenario, request: &Request) -> Result<Vec<Pursuit<'a>>, Diagnostic> {
+/// The activities that the request names, or else all those of the rulebooks in use. Each has the options that the
+/// request fixes, and the circumstances that the scenario first gives it.
+fn activities<'a>(scenario: &'a Scenario, request: &Request) -> Result<Vec<ActivityInfo<'a>>, Diagnostic> {
+    let (only, fixed) = (request.words(Field::Only), request.overrides()?.options);
     let steps = || scenario.strategies.iter().flat_map(|strategy| &strategy.steps);
     let books: IndexSet<&Name> = steps().map(|step| &step.rulebook).collect();
     let books = books.into_iter().filter_map(|name| scenario.library.get(name));
-    let mut all: Vec<Pursuit> = books.flat_map(|book| Pursuit::all(&scenario.library, book)).collect();
-    if let Some(word) = request.only.iter().find(|word| all.iter().all(|it| *it.name() != word.name)) {
-        return Err(Diagnostic::unknown(&word.span, "activity", &word.name, all.iter().map(Pursuit::name)));
+    let mut all: Vec<ActivityInfo> = books.flat_map(|book| ActivityInfo::all(&scenario.library, book)).collect();
+    if let Some(word) = only.iter().find(|word| all.iter().all(|it| *it.name() != word.name)) {
+        return Err(Diagnostic::unknown(&word.span, "activity", &word.name, all.iter().map(ActivityInfo::name)));
     }
-    all.retain(|it| request.only.is_empty() || request.only.iter().any(|word| word.name == *it.name()));
-    for Pursuit { usual, activity, .. } in &mut all {
-        let declared = |name: &Name| activity.options.iter().find(|option| option.name.name == *name);
+    all.retain(|it| only.is_empty() || only.iter().any(|word| word.name == *it.name()));
+    for ActivityInfo { usual, syntax, .. } in &mut all {
+        let declared = |name: &Name| syntax.options.iter().find(|option| option.name.name == *name);
         let first = steps().map(|step| Action::of(step, &scenario.library)).find(|it| it.is_same_activity(usual));
         let options = first.into_iter().flat_map(|step| step.options);
         let givens = options.filter(|(name, _)| declared(name).is_some_and(|option| option.given));
         let read = |pair: &Pair| (Name::new(pair.key.text()), Literal::read(pair.value.text(), &scenario.library));
-        let fixed = request.fixed.iter().map(read).filter(|(name, _)| declared(name).is_some());
+        let fixed = fixed.iter().map(read).filter(|(name, _)| declared(name).is_some());
         usual.options = givens.chain(fixed).collect();
     }
     Ok(all)
 }
 
 /// The scenario's own strategies that could serve the aim, and that use only the activities being searched.
-fn written(scenario: &Scenario, all: &[Pursuit], aim: &Aim) -> Vec<Vec<Action>> {
+fn written(scenario: &Scenario, all: &[ActivityInfo], aim: &Aim) -> Vec<Vec<Action>> {
     let actions = |strategy: &Strategy| strategy.steps.iter().map(|step| Action::of(step, &scenario.library)).collect();
-    let pursuit = |step: &Action| all.iter().find(|it| it.usual.is_same_activity(step));
+    let activity = |step: &Action| all.iter().find(|it| it.usual.is_same_activity(step));
     let is_rival = |steps: &Vec<Action>| {
-        let pursuits: Option<Vec<&Pursuit>> = steps.iter().map(pursuit).collect();
-        pursuits.is_some_and(|pursuits| pursuits.iter().any(|it| aim.has_goal || it.earns()))
+        let activities: Option<Vec<&ActivityInfo>> = steps.iter().map(activity).collect();
+        activities.is_some_and(|activities| activities.iter().any(|it| aim.has_goal || it.earns()))
     };
     scenario.strategies.iter().map(actions).filter(is_rival).collect()
 }
 
 fn search(
     case: &Case,
-    pursuits: &[Pursuit],
+    activities: &[ActivityInfo],
     written: &[Vec<Action>],
     aim: &Aim,
     settings: &Settings,
     watch: &Watch,
 ) -> Result<Search, Diagnostic> {
     let screening = Settings { trials: SCREENING, seed: !settings.seed, ..Settings::default() };
-    let runner = &Runner::thrifty(screening, watch);
-    let long_run = &Runner::thrifty(Settings { trials: 5 * SCREENING, ..screening }, watch);
+    let runner = &Runner::budgeted(screening, watch);
+    let long_run = &Runner::budgeted(Settings { trials: 5 * SCREENING, ..screening }, watch);
     let start = Variant::of(case.clone());
     let on_credit = &start.rebased(|case| {
         (case.character.gold, case.horizon, case.strategy.until) = (None, None, None);
         case.strategy.name.clear();
     });
-    let (chains, chains_left_out) = chains(pursuits, |last| aim.has_goal || last.earns());
-    let stages = if aim.has_goal && case.horizon.is_none() { PATIENCE.map(Some).to_vec() } else { vec![None] };
+    let (chains, chains_left_out) = chains(activities, |last| aim.has_goal || last.earns());
+    let stages = if aim.has_goal && case.horizon.is_none() { GOAL_HORIZONS.map(Some).to_vec() } else { vec![None] };
     let mut ranked = Vec::new();
     for weeks in stages {
-        Explorer { runner, start: start.lasting(weeks), on_credit, long_run, pursuits, aim }.explore(written, &chains);
+        Explorer { runner, start: start.lasting(weeks), on_credit, long_run, activities, aim }
+            .explore(written, &chains);
         watch.advance(0)?;
         ranked = aim.ranked(runner.tried().into_iter().filter(|tried| tried.variant.weeks == weeks).collect());
         if ranked.first().is_some_and(|top| aim.allows(top) && top.mean(&Metric::Finished) >= RELIABLE) {
@@ -236,14 +217,14 @@ fn search(
     }
     let strategies: IndexSet<&Vec<Action>> = tried.iter().map(|tried| &tried.variant.steps).collect();
     let anywhere = [runner.tried(), long_run.tried()].concat();
-    let closed = |it: &Pursuit| Some((it.name().to_string(), objection(&it.usual, &anywhere)?));
+    let closed = |it: &ActivityInfo| Some((it.name().to_string(), objection(&it.usual, &anywhere)?));
     let searched = Searched {
         strategies: strategies.len(),
         activities: tried.iter().flat_map(|tried| tried.variant.activities()).collect::<IndexSet<_>>().len(),
         combined: strategies.iter().filter(|steps| steps.len() > 1).count(),
         trials_each: SCREENING,
         chains_left_out,
-        closed: pursuits.iter().filter_map(closed).collect(),
+        closed: activities.iter().filter_map(closed).collect(),
         failed: failures().count(),
         first_failure: failures().next().map(|problem| problem.message.clone()),
     };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use self::trying::faults;
-use super::variant::Variant;
+use crate::Variant;
 use crate::request::check_sections;
 use downtime_rules::language::{Diagnostic, Diagnostics, Severity, Span};
 use downtime_rules::rulebook::{Cell, Library, Rulebook, Table};
@@ -85,12 +85,8 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
     let (problems, tables): (Diagnostics, Vec<Arc<Table>>) = match opened {
         Ok(found) => found,
         Err(problems) if problems.0.iter().any(in_a_file) => {
-            let tables = if with_tables {
-                faulty_files(&problems).iter().flat_map(Library::tables_in).collect()
-            } else {
-                Vec::new()
-            };
-            (problems, tables)
+            let faulty = if with_tables { faulty_files(&problems) } else { Vec::new() };
+            (problems, faulty.iter().flat_map(Library::tables_in).collect())
         }
         Err(problems) => return Err(problems),
     };
@@ -126,11 +122,11 @@ fn nothing_to_run(book: &Rulebook) -> Option<Diagnostic> {
 fn add(found: &mut Diagnostics, more: impl IntoIterator<Item = Diagnostic>) {
     for problem in more {
         let place = |problem: &Diagnostic| problem.span.as_ref().map(|span| (span.source.name.clone(), span.start));
-        let is_echo = |known: &Diagnostic| {
+        let is_repeat = |known: &Diagnostic| {
             let is_blamed = known.severity == Severity::Error && known.span.is_some() && known.span == problem.span;
             is_blamed || (known.message == problem.message && place(known) == place(&problem))
         };
-        if !found.0.iter().any(is_echo) {
+        if !found.0.iter().any(is_repeat) {
             found.0.push(problem);
         }
     }

@@ -1,7 +1,6 @@
 //! Finds what goes wrong when each case is compiled and tried a few times, and when the targets are judged.
 
-use crate::review::judge;
-use crate::run::{CaseResult, Settings, try_out};
+use crate::run::{CaseResult, Settings, judge_target, try_out};
 use downtime_engine::parallel;
 use downtime_rules::language::{Cause, Diagnostic};
 use downtime_rules::scenario::{Case, Scenario};
@@ -32,7 +31,7 @@ pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
         let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
         found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());
     } else if let Some(results) = results.into_iter().collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
-        found.extend(scenario.targets.iter().filter_map(|target| judge(target, &cases, &results).err()));
+        found.extend(scenario.targets.iter().filter_map(|target| judge_target(target, &cases, &results).err()));
     }
     found
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use crate::list::tidied;
 use downtime_engine::Line;
 use downtime_rules::language::syntax::{Block, Expr, OptionDeclaration, Parameter};
 use downtime_rules::language::{Name, Span};
@@ -69,11 +70,6 @@ fn among<T>(kind: &'static str, [old, new]: [&Named<T>; 2], read: fn(&T) -> (&Sp
         Some(Edit { kind, name: name.to_string(), before, after, change, line: span.into() })
     };
     names.into_iter().filter_map(edit).collect()
-}
-
-/// Spacing is no change.
-fn tidied(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn values<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Vec<String> {

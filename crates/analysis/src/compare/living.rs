@@ -2,16 +2,13 @@
 
 use serde::Serialize;
 
-use super::Entrant;
-use super::party::{Party, Source, Who};
-use crate::metric::{Metric, Statistic};
-use crate::parameter::{Breadth, Literal, Parameter};
+use super::System;
+use super::party::{Party, Source, StockCharacter};
 use crate::run::{Approach, Settings};
-use crate::runner::{Runner, Tried};
 use crate::thresholds::{LEAN_WEEKS, ROUNDING, exactly};
-use crate::variant::{Action, Condition, Variant};
+use crate::{Action, Breadth, ByFigure, Condition, Literal, Metric, Parameter, Runner, Statistic, Tried, Variant};
 use downtime_engine::parallel::try_each;
-use downtime_engine::stats::{Estimate, Measure, sort_by_figure};
+use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::language::{Diagnostic, Name};
 use downtime_rules::rulebook::Library;
 
@@ -29,24 +26,24 @@ pub enum LivingKind {
     Best,
 }
 
-/// One kind of living in one system at one level. A system with no such living has none of these.
+/// What one kind of living pays the party, in one system at one level. A system with no such living has none of these.
 #[derive(Clone, Debug, Serialize)]
-pub struct Living {
+pub struct PartyPay {
     pub kind: LivingKind,
     pub system: String,
     pub level: u32,
     /// The mean over the characters.
     pub gold_per_week: Estimate,
     /// Each character who can earn it, in the way that pays them most.
-    pub characters: Vec<Earning>,
+    pub characters: Vec<CharacterPay>,
     /// Every way that each of them tried.
     #[serde(skip)]
     pub(super) runs: Vec<Tried>,
 }
 
-/// Goods count at their value.
+/// What a living pays one character, with goods at their value.
 #[derive(Clone, Debug, Serialize)]
-pub struct Earning {
+pub struct CharacterPay {
     pub class: String,
     #[serde(flatten)]
     pub way: Action,
@@ -84,55 +81,55 @@ pub(super) fn average(estimates: impl IntoIterator<Item = Estimate>) -> Estimate
 }
 
 /// The livings of one system. The best is left out unless there is to be a `search`.
-pub(super) fn livings(party: &Party, entrant: &Entrant, search: bool) -> Result<Vec<Living>, Diagnostic> {
-    let (ways, members) = (ways(party, entrant)?, party.members());
-    let kinds = try_each(&ways, |way| kind(party, entrant, way))?;
-    let play = |who: &Who, way: &Action| party.play(&party.year(entrant, who, way)).map(|run| (who.clone(), run));
+pub(super) fn livings(party: &Party, system: &System, search: bool) -> Result<Vec<PartyPay>, Diagnostic> {
+    let (ways, members) = (ways(party, system)?, party.members());
+    let kinds = try_each(&ways, |way| kind(party, system, way))?;
+    let play =
+        |who: &StockCharacter, way: &Action| party.play(&party.year(system, who, way)).map(|run| (who.clone(), run));
     let tried = try_each(&ways, |way| try_each(&members, |who| play(who, way)))?;
     let mut livings = Vec::new();
     for kind in [LivingKind::Honest, LivingKind::Risky] {
         let own = tried.iter().zip(&kinds).filter(|(_, own)| **own == kind).flat_map(|(tried, _)| tried.clone());
-        livings.extend(by_level(party, entrant, kind, &Vec::from_iter(own)));
+        livings.extend(by_level(party, system, kind, &Vec::from_iter(own)));
     }
     if search {
-        let is_searched = |who: &Who| party.searched_levels().contains(&who.level);
+        let is_searched = |who: &StockCharacter| party.searched_levels().contains(&who.level);
         let found = try_each(&Vec::from_iter(members.iter().filter(|who| is_searched(who))), |who| {
-            let unusual = search_for(party, entrant, who).into_iter().filter(|way| !ways.contains(way));
+            let unusual = search_for(party, system, who).into_iter().filter(|way| !ways.contains(way));
             try_each(&Vec::from_iter(unusual), |way| play(who, way))
         })?;
         let all = tried.into_iter().chain(found).flatten().filter(|(who, _)| is_searched(who));
-        livings.extend(by_level(party, entrant, LivingKind::Best, &Vec::from_iter(all)));
+        livings.extend(by_level(party, system, LivingKind::Best, &Vec::from_iter(all)));
     }
     Ok(livings)
 }
 
 /// The ways that seem to pay a character most, to be run afresh.
-fn search_for(party: &Party, entrant: &Entrant, who: &Who) -> Vec<Action> {
+fn search_for(party: &Party, system: &System, who: &StockCharacter) -> Vec<Action> {
     let Runner { settings, watch, .. } = &party.runner;
     let (trials, seed) = (settings.trials.min(SEARCH_YEARS), !settings.seed);
-    let runner = Runner::thrifty(Settings { trials, seed, approach: Approach::Sample, ..Settings::default() }, watch);
+    let runner = Runner::budgeted(Settings { trials, seed, approach: Approach::Sample, ..Settings::default() }, watch);
     let at_best =
         |income: &Variant| runner.at_best(&income.made_eligible(false).unwrap_or(income.clone()), &Tried::pay);
-    let mut best: Vec<Tried> = entrant.incomes(&party.start(entrant, who)).iter().map(at_best).collect();
-    best.retain(|run| run.pay().is_some());
-    sort_by_figure(&mut best, |run| -run.mean(&Metric::PayWithGoods));
+    let best = system.incomes(&party.start(system, who)).into_iter().map(|income| at_best(&income));
+    let best = best.filter(|run| run.pay().is_some()).sorted_by_figure(|run| -run.mean(&Metric::PayWithGoods));
     best.iter().take(FINALISTS).map(|run| Action { times: None, ..run.variant.steps[0].clone() }).collect()
 }
 
 /// Each character takes the way that pays most.
-fn by_level(party: &Party, entrant: &Entrant, kind: LivingKind, tried: &[(Who, Tried)]) -> Vec<Living> {
+fn by_level(party: &Party, system: &System, kind: LivingKind, tried: &[(StockCharacter, Tried)]) -> Vec<PartyPay> {
     let at = |&level: &u32| {
         let tried = || tried.iter().filter(|(who, _)| who.level == level);
         let earning = |class: &String| {
             let own = tried().filter(|(who, _)| who.class == *class);
             let earnings =
-                own.filter_map(|(who, run)| Earning::new(&party.year(entrant, who, &run.variant.steps[0]), run));
-            earnings.min_by(|a, b| b.gold_per_week.mean.total_cmp(&a.gold_per_week.mean))
+                own.filter_map(|(who, run)| CharacterPay::new(&party.year(system, who, &run.variant.steps[0]), run));
+            earnings.min_by_figure(|it| -it.gold_per_week.mean)
         };
-        let characters: Vec<Earning> = party.classes.iter().filter_map(earning).collect();
+        let characters: Vec<CharacterPay> = party.classes.iter().filter_map(earning).collect();
         let gold_per_week = average(characters.iter().map(|earning| earning.gold_per_week));
-        let (system, runs) = (entrant.name.clone(), tried().map(|(_, run)| run.clone()).collect());
-        (!characters.is_empty()).then_some(Living { kind, system, level, gold_per_week, characters, runs })
+        let (system, runs) = (system.name.clone(), tried().map(|(_, run)| run.clone()).collect());
+        (!characters.is_empty()).then_some(PartyPay { kind, system, level, gold_per_week, characters, runs })
     };
     party.levels.iter().filter_map(at).collect()
 }
@@ -141,7 +138,7 @@ fn net_worth(run: &Tried) -> Option<&Measure> {
     if let Statistic::PerTrial(measure, _) = Metric::NetWorth.statistic(run.result()?)? { Some(measure) } else { None }
 }
 
-impl Earning {
+impl CharacterPay {
     fn new(asked: &Variant, run: &Tried) -> Option<Self> {
         let (figures, way) = (run.figures()?, asked.steps[0].clone());
         let chosen = way.options.values().find(|value| names_income(asked.library(), value));
@@ -165,14 +162,14 @@ fn names_income(library: &Library, choice: &Literal) -> bool {
 }
 
 /// Each income at its default options. An option that chooses among other incomes makes it several.
-fn ways(party: &Party, entrant: &Entrant) -> Result<Vec<Action>, Diagnostic> {
+fn ways(party: &Party, system: &System) -> Result<Vec<Action>, Diagnostic> {
     let mut ways = Vec::new();
-    for (name, _) in entrant.book.activities.iter().filter(|(_, activity)| activity.is_income()) {
-        let (way, before) = (Action::new(&entrant.book.name, name), ways.len());
-        let case = party.once(entrant, &party.members()[0], &way).case()?;
+    for (name, _) in system.book.activities.iter().filter(|(_, activity)| activity.is_income()) {
+        let (way, before) = (Action::new(&system.book.name, name), ways.len());
+        let case = party.once(system, &party.members()[0], &way).case()?;
         for (option, parameter) in Parameter::options(&case, &case.strategy.steps[0])? {
             let mut incomes = parameter.candidates(&case, Breadth::Ends);
-            incomes.retain(|choice| names_income(&entrant.library, choice));
+            incomes.retain(|choice| names_income(system.library(), choice));
             if incomes.len() > 1 && !parameter.is_given() {
                 ways.extend(incomes.into_iter().map(|income| way.with(&option, income)));
             }
@@ -185,15 +182,15 @@ fn ways(party: &Party, entrant: &Entrant) -> Result<Vec<Action>, Diagnostic> {
 }
 
 /// The usual party judges, at the first level that allows it, so that a way keeps its kind whoever is compared.
-fn kind(party: &Party, entrant: &Entrant, way: &Action) -> Result<LivingKind, Diagnostic> {
-    let activity = &entrant.book.activities[&way.activity];
+fn kind(party: &Party, system: &System, way: &Action) -> Result<LivingKind, Diagnostic> {
+    let activity = &system.book.activities[&way.activity];
     if let Some(declared) = [LivingKind::Risky, LivingKind::Honest].into_iter().find(|it| activity.is_for(it.word())) {
         return Ok(declared);
     }
     let a_week = Condition::ElapsedAtLeast(7).expr();
-    for level in party.yardsticks.levels().into_iter().chain(party.levels.iter().copied()) {
-        let weeks = try_each(&party.yardsticks.classes(), |class| {
-            let year = party.year(entrant, &Who { class: class.clone(), level }, way);
+    for level in party.benchmarks.levels().into_iter().chain(party.levels.iter().copied()) {
+        let weeks = try_each(&party.benchmarks.classes(), |class| {
+            let year = party.year(system, &StockCharacter { class: class.clone(), level }, way);
             party.play(&year.rebased(|case| case.strategy.until = Some(a_week.clone())))
         })?;
         let gains = weeks.iter().filter_map(|week| net_worth(week)?.distribution.as_ref());

@@ -3,18 +3,12 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::Entrant;
+use super::System;
 use super::living::LivingKind;
-use super::party::{Party, Source, Who};
-use crate::metric::Metric;
-use crate::parameter::Breadth;
-use crate::runner::Tried;
-use crate::search::OpenOption;
-use crate::sketch::Attribute;
+use super::party::{Party, Source, StockCharacter};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::ROUNDING;
-use crate::variant::{Action, Variant};
-use crate::yardsticks::Goal;
+use crate::{Action, Attribute, Breadth, ByFigure, Goal, Metric, OpenOption, Tried, Variant};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::syntax::Activity;
@@ -25,7 +19,7 @@ pub struct Outcome {
     pub outcome: String,
     pub label: String,
     pub family: Option<String>,
-    pub character: Who,
+    pub character: StockCharacter,
     /// What is typical at the character's level, in gp.
     pub wealth: Option<f64>,
     /// A system with no rule for it is left out.
@@ -42,21 +36,21 @@ pub struct Route {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ineligible: Option<String>,
     #[serde(flatten)]
-    pub effort: Option<Effort>,
+    pub effort: Option<RouteFigures>,
     #[serde(skip)]
     pub run: Tried,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Effort {
+pub struct RouteFigures {
     /// The share of trials that get there within the horizon.
     pub finished: f64,
     /// In days.
     pub horizon: f64,
     /// `None` unless nearly every trial finishes.
-    pub first: Option<Bill>,
+    pub first: Option<TimeAndCost>,
     /// A second copy, where it takes a different time or cost.
-    pub later: Option<Bill>,
+    pub later: Option<TimeAndCost>,
     /// The 5th and 95th percentiles of the first copy's days.
     pub days_p5: Option<f64>,
     pub days_p95: Option<f64>,
@@ -70,7 +64,7 @@ pub struct Effort {
 
 /// What one copy takes.
 #[derive(Clone, Debug, Serialize)]
-pub struct Bill {
+pub struct TimeAndCost {
     pub days: Estimate,
     pub days_worked: Option<f64>,
     pub cost: Estimate,
@@ -81,7 +75,7 @@ pub struct Bill {
 }
 
 /// The downtime that a campaign grants, and the wealth that it gives.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Campaign {
     pub days_a_level: f64,
     /// In gp, from level 1 to the last.
@@ -99,9 +93,9 @@ impl Campaign {
         (arrives <= self.typical_wealth.len() as f64).then_some(arrives as u32)
     }
 
-    fn bill(&self, level: u32, days: Estimate, days_worked: Option<f64>, cost: Estimate) -> Bill {
+    fn time_and_cost(&self, level: u32, days: Estimate, days_worked: Option<f64>, cost: Estimate) -> TimeAndCost {
         let share_of_wealth = self.wealth(level).filter(|wealth| *wealth > 0.0).map(|wealth| cost.mean / wealth);
-        Bill { days, days_worked, cost, share_of_wealth, arrives_at_level: self.arrival(level, days.mean) }
+        TimeAndCost { days, days_worked, cost, share_of_wealth, arrives_at_level: self.arrival(level, days.mean) }
     }
 }
 
@@ -112,47 +106,46 @@ impl Outcome {
 }
 
 impl Route {
-    pub fn first(&self) -> Option<&Bill> {
+    pub fn first(&self) -> Option<&TimeAndCost> {
         self.effort.as_ref()?.first.as_ref()
     }
 
-    pub fn later(&self) -> Option<&Bill> {
+    pub fn later(&self) -> Option<&TimeAndCost> {
         self.effort.as_ref()?.later.as_ref()
     }
 }
 
-/// The outcomes of the basics, then any other purpose that an entrant names.
+/// The outcomes of the basics, then any other purpose that a system names.
 pub(super) fn goals(party: &Party) -> Vec<Goal> {
-    let mut goals = party.yardsticks.goals();
+    let mut goals = party.benchmarks.goals();
     let is_known = |purpose: &&Name| {
         let covers =
             |goal: &Goal| goal.name == **purpose || goal.family.as_ref().is_some_and(|(it, ..)| it == *purpose);
         [Activity::INCOME, LivingKind::Honest.word(), LivingKind::Risky.word()].contains(&&***purpose)
             || goals.iter().any(covers)
     };
-    let activities = party.entrants.iter().flat_map(|entrant| entrant.book.activities.values());
+    let activities = party.systems.iter().flat_map(|system| system.book.activities.values());
     let purposes = activities.flat_map(|activity| &activity.purposes).map(|purpose| &purpose.name);
     let own: IndexSet<Name> = purposes.filter(|purpose| !is_known(purpose)).cloned().collect();
     goals.extend(own.into_iter().map(|name| plain_goal(party, name)));
-    for goal in &mut goals {
-        if party.chose_classes && !party.classes.contains(&goal.class) {
-            goal.class = party.classes[0].clone();
+    for Goal { character, .. } in &mut goals {
+        if party.chose_classes && !party.classes.contains(&character.class) {
+            character.class = party.classes[0].clone();
         }
         if let (true, &[level]) = (party.chose_levels, &party.levels[..]) {
-            goal.level = level;
+            character.level = level;
         }
     }
     goals
 }
 
 fn plain_goal(party: &Party, name: Name) -> Goal {
-    let (class, level) = (party.classes[0].clone(), party.usual_level());
-    Goal { label: name.words(), name, family: None, class, level, training: None }
+    Goal { label: name.words(), name, family: None, character: party.usual_member(), training: None }
 }
 
 /// How an activity reaches a goal, if it does.
-pub(super) fn way_to(goal: &Goal, entrant: &Entrant, activity: &Activity) -> Option<Action> {
-    let way = Action::new(&entrant.book.name, &activity.name.name);
+pub(super) fn way_to(goal: &Goal, system: &System, activity: &Activity) -> Option<Action> {
+    let way = Action::new(&system.book.name, &activity.name.name);
     if activity.is_for(&goal.name) {
         return Some(way);
     }
@@ -161,11 +154,11 @@ pub(super) fn way_to(goal: &Goal, entrant: &Entrant, activity: &Activity) -> Opt
     (activity.is_for(family) && takes_option).then(|| way.with(option, value.clone()))
 }
 
-/// Each outcome that some entrant has a rule for.
+/// Each outcome that some system has a rule for.
 pub(super) fn line_up(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostic> {
     let outcomes = try_each(&goals(party), |goal| {
-        outcome(party, campaign, goal, |entrant| {
-            entrant.book.activities.values().filter_map(|activity| way_to(goal, entrant, activity)).collect()
+        outcome(party, campaign, goal, |system| {
+            system.book.activities.values().filter_map(|activity| way_to(goal, system, activity)).collect()
         })
     })?;
     Ok(outcomes.into_iter().filter(|outcome| !outcome.routes.is_empty()).collect())
@@ -173,14 +166,18 @@ pub(super) fn line_up(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>
 
 /// One attempt at each activity that names no purpose, lined up by its name.
 pub(super) fn others(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostic> {
-    let aimless = |entrant: &Entrant| -> Vec<Name> {
-        let activities = entrant.book.activities.values().filter(|activity| activity.purposes.is_empty());
-        activities.filter(|_| entrant.baseline().is_none()).map(|activity| activity.name.name.clone()).collect()
+    let without_purpose = |system: &System| -> Vec<Name> {
+        let activities = system.book.activities.values().filter(|activity| activity.purposes.is_empty());
+        activities.filter(|_| system.baseline.is_none()).map(|activity| activity.name.name.clone()).collect()
     };
-    let names: IndexSet<Name> = party.entrants.iter().flat_map(aimless).collect();
+    let names: IndexSet<Name> = party.systems.iter().flat_map(without_purpose).collect();
     try_each(&Vec::from_iter(names), |name| {
-        outcome(party, campaign, &plain_goal(party, name.clone()), |entrant| {
-            aimless(entrant).iter().filter(|own| *own == name).map(|own| Action::new(&entrant.book.name, own)).collect()
+        outcome(party, campaign, &plain_goal(party, name.clone()), |system| {
+            without_purpose(system)
+                .iter()
+                .filter(|own| *own == name)
+                .map(|own| Action::new(&system.book.name, own))
+                .collect()
         })
     })
 }
@@ -189,19 +186,17 @@ fn outcome(
     party: &Party,
     campaign: &Campaign,
     goal: &Goal,
-    ways: impl Fn(&Entrant) -> Vec<Action> + Sync,
+    ways: impl Fn(&System) -> Vec<Action> + Sync,
 ) -> Result<Outcome, Diagnostic> {
-    let character = Who { class: goal.class.clone(), level: goal.level };
-    let routes = try_each(party.entrants, |entrant| -> Result<_, Diagnostic> {
-        let routes = try_each(&ways(entrant), |way| route(party, campaign, entrant, goal, way))?;
-        let slowness = |route: &Route| {
-            let unfinished = route.effort.as_ref().map_or(2.0, |effort| 1.0 - effort.finished);
-            route.first().map_or((1.0, unfinished), |first| (0.0, first.days.mean))
-        };
+    let character = goal.character.clone();
+    let routes = try_each(party.systems, |system| -> Result<_, Diagnostic> {
+        let routes = try_each(&ways(system), |way| route(party, campaign, system, goal, way))?;
         let routes = routes.into_iter().flatten();
-        Ok(routes.min_by(|a, b| slowness(a).partial_cmp(&slowness(b)).unwrap_or(std::cmp::Ordering::Equal)))
+        let quickest = routes.clone().filter(|it| it.first().is_some()).min_by_figure(|it| it.run.mean(&Metric::Days));
+        let unfinished = |route: &Route| route.effort.as_ref().map_or(2.0, |effort| 1.0 - effort.finished);
+        Ok(quickest.or_else(|| routes.min_by_figure(unfinished)))
     })?;
-    let (outcome, label, wealth) = (goal.name.to_string(), goal.label.clone(), campaign.wealth(goal.level));
+    let (outcome, label, wealth) = (goal.name.to_string(), goal.label.clone(), campaign.wealth(character.level));
     let family = goal.family.as_ref().map(|(family, ..)| family.to_string());
     Ok(Outcome { outcome, label, family, character, wealth, routes: routes.into_iter().flatten().collect() })
 }
@@ -209,9 +204,8 @@ fn outcome(
 /// A character who is barred is put in the first circumstance that lifts the bar, such as a higher rank.
 fn qualified(party: &Party, variant: &Variant) -> Result<Tried, Diagnostic> {
     let plain = party.play(variant)?;
-    let options = plain.ineligible().map(|_| OpenOption::with_givens(variant, Breadth::Ends)).unwrap_or_default();
-    let givens = options.iter().filter(|option| option.parameter.is_given() && option.parameter.is_listed());
-    let mut others = givens.flat_map(|given| given.variants(variant)).filter_map(|it| party.play(&it).ok());
+    let circumstances = plain.ineligible().map(|_| OpenOption::circumstances(variant, Breadth::Ends));
+    let mut others = circumstances.into_iter().flatten().filter_map(|it| party.play(&it).ok());
     Ok(others.find(|run| run.ineligible().is_none()).unwrap_or(plain))
 }
 
@@ -219,11 +213,11 @@ fn qualified(party: &Party, variant: &Variant) -> Result<Tried, Diagnostic> {
 fn route(
     party: &Party,
     campaign: &Campaign,
-    entrant: &Entrant,
+    system: &System,
     goal: &Goal,
     way: &Action,
 ) -> Result<Option<Route>, Diagnostic> {
-    let asked = party.once(entrant, &Who { class: goal.class.clone(), level: goal.level }, way);
+    let asked = party.once(system, &goal.character, way);
     let asked = asked.by(&asked.who.and(goal.training.clone().map(Attribute::Skill)));
     let case = asked.case()?;
     if !way.options.is_empty() && downtime_engine::options(&case, &case.strategy.steps[0]).is_err() {
@@ -234,25 +228,31 @@ fn route(
     let again = run.variant.times(2).rebased(|case| case.strategy.name = format!("{} again", way.activity));
     let has_copies = run.get(&Metric::Duration).is_some() && run.mean(&Metric::Worth) > ROUNDING;
     let twice = has_copies.then(|| party.runner.run(&again).checked()).transpose()?;
-    let effort = effort(campaign, goal.level, &asked, &run, twice.as_ref());
-    let (system, ineligible) = (entrant.name.clone(), run.ineligible().cloned());
+    let effort = effort(campaign, goal.character.level, &asked, &run, twice.as_ref());
+    let (system, ineligible) = (system.name.clone(), run.ineligible().cloned());
     Ok(Some(Route { system, way: way.clone(), ineligible, effort, run }))
 }
 
-fn effort(campaign: &Campaign, level: u32, asked: &Variant, once: &Tried, twice: Option<&Tried>) -> Option<Effort> {
+fn effort(
+    campaign: &Campaign,
+    level: u32,
+    asked: &Variant,
+    once: &Tried,
+    twice: Option<&Tried>,
+) -> Option<RouteFigures> {
     let spent = |run: &Tried| Some((run.get(&Metric::Duration)?, run.get(&Metric::Cost)?));
     let worked = |run: &Tried| Some(run.figures()?.days_worked?.mean);
     let later = |twice: &Tried| {
         let ((days, cost), (both_days, both_cost)) = (spent(once)?, spent(twice)?);
         let differs = AmongMany.differ(both_days, days.scaled(2.0)) || AmongMany.differ(both_cost, cost.scaled(2.0));
         let days_worked = worked(twice).zip(worked(once)).map(|(both, first)| both - first);
-        differs.then(|| campaign.bill(level, both_days.minus(&days), days_worked, both_cost.minus(&cost)))
+        differs.then(|| campaign.time_and_cost(level, both_days.minus(&days), days_worked, both_cost.minus(&cost)))
     };
     let figures = once.figures()?;
-    Some(Effort {
+    Some(RouteFigures {
         finished: figures.finished.p,
         horizon: once.result()?.horizon,
-        first: spent(once).map(|(days, cost)| campaign.bill(level, days, worked(once), cost)),
+        first: spent(once).map(|(days, cost)| campaign.time_and_cost(level, days, worked(once), cost)),
         later: twice.and_then(later),
         days_p5: figures.days.p5,
         days_p95: figures.days.p95,

@@ -6,12 +6,9 @@ use std::fmt;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::Entrant;
+use super::System;
 use crate::run::Settings;
-use crate::runner::{Runner, Tried};
-use crate::sketch::{Attribute, LEVEL, Sketch};
-use crate::variant::{Action, Shared, Variant};
-use crate::yardsticks::Yardsticks;
+use crate::{Action, Attribute, Benchmarks, Build, LEVEL, Runner, Shared, Tried, Variant};
 use downtime_engine::{Method, Watch};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::rulebook::Library;
@@ -20,22 +17,22 @@ use downtime_rules::scenario::{Character, NoFiles, Pair, class_names};
 const WEEKS_IN_A_YEAR: u32 = 52;
 
 pub(super) struct Party<'a> {
-    pub entrants: &'a [Entrant],
+    pub systems: &'a [System],
     pub runner: Runner<'a>,
-    pub yardsticks: Yardsticks<'a>,
+    pub benchmarks: Benchmarks<'a>,
     pub classes: Vec<String>,
     pub levels: Vec<u32>,
     /// Whether the designer chose them.
     pub chose_classes: bool,
     pub chose_levels: bool,
-    /// For each entrant, a case with the designer's changes to every character, and nothing to do.
+    /// For each system, a case with the designer's changes to every character, and nothing to do.
     starts: Vec<Variant>,
     libraries: Vec<Shared<Library>>,
 }
 
 /// A stock character.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Who {
+pub struct StockCharacter {
     pub class: String,
     pub level: u32,
 }
@@ -51,7 +48,7 @@ pub struct Source {
     pub granted: Vec<String>,
 }
 
-impl fmt::Display for Who {
+impl fmt::Display for StockCharacter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "level {} {}", self.level, self.class)
     }
@@ -75,44 +72,44 @@ impl Source {
 impl<'a> Party<'a> {
     /// The designer's changes to a character apply wherever a rulebook knows the name.
     pub fn new(
-        entrants: &'a [Entrant],
+        systems: &'a [System],
         character: &[Pair],
         settings: &Settings,
         watch: &'a Watch,
     ) -> Result<Self, Diagnostics> {
-        let first = entrants.first().ok_or_else(|| Diagnostic::new("there are no rulebooks to compare"))?;
-        let yardsticks = Yardsticks(&first.library);
+        let first = systems.first().ok_or_else(|| Diagnostic::new("there are no rulebooks to compare"))?;
+        let benchmarks = Benchmarks(first.library());
         let is = |pair: &Pair, key: &str| pair.owner.is_none() && &*Name::new(pair.key.text()) == key;
         let [classes, levels] = ["class", LEVEL].map(|key| character.iter().rfind(|pair| is(pair, key)));
         let changes = || character.iter().filter(|pair| !is(pair, "class") && !is(pair, LEVEL));
-        let read = |entrant: &Entrant, pairs: &[Pair]| Character::from_pairs("", pairs, &entrant.library, &NoFiles);
-        let suits = |entrant: &Entrant, pair: &Pair| read(entrant, std::slice::from_ref(pair)).map(drop);
+        let read = |system: &System, pairs: &[Pair]| Character::from_pairs("", pairs, system.library(), &NoFiles);
+        let suits = |system: &System, pair: &Pair| read(system, std::slice::from_ref(pair)).map(drop);
         for pair in changes() {
             if is(pair, "foundry") {
                 let problem = Diagnostic::at(&pair.key, "a comparison uses stock characters, and not an export");
                 return Err(problem.help("choose them by class and level").into());
             }
-            if entrants.iter().all(|entrant| suits(entrant, pair).is_err()) {
+            if systems.iter().all(|system| suits(system, pair).is_err()) {
                 suits(first, pair)?;
             }
         }
-        let start = |entrant: &Entrant| {
-            let own: Vec<Pair> = changes().filter(|pair| suits(entrant, pair).is_ok()).cloned().collect();
-            read(entrant, &own).map(|(character, _)| entrant.start(character))
+        let start = |system: &System| {
+            let own: Vec<Pair> = changes().filter(|pair| suits(system, pair).is_ok()).cloned().collect();
+            read(system, &own).map(|(character, _)| system.start(character))
         };
-        let top = yardsticks.ceilings().level;
+        let top = benchmarks.ceilings().level;
+        let classes = classes.map(|pair| listed(pair, |at, text| class(at, text, systems))).transpose()?;
+        let levels = levels.map(|pair| listed(pair, |at, text| level(at, text, top))).transpose()?;
         Ok(Self {
-            entrants,
+            systems,
             runner: Runner::new(Settings { days_worked: true, timeline: false, ..*settings }, watch),
-            yardsticks,
-            classes: classes
-                .map_or_else(|| Ok(yardsticks.classes()), |pair| listed(pair, |at, text| class(at, text, entrants)))?,
-            levels: levels
-                .map_or_else(|| Ok(yardsticks.levels()), |pair| listed(pair, |at, text| level(at, text, top)))?,
-            libraries: entrants.iter().map(|entrant| Shared::new(entrant.library.clone())).collect(),
+            benchmarks,
             chose_classes: classes.is_some(),
             chose_levels: levels.is_some(),
-            starts: entrants.iter().map(start).collect::<Result<_, _>>()?,
+            classes: classes.unwrap_or_else(|| benchmarks.classes()),
+            levels: levels.unwrap_or_else(|| benchmarks.levels()),
+            libraries: systems.iter().map(|system| Shared::new(system.library().clone())).collect(),
+            starts: systems.iter().map(start).collect::<Result<_, _>>()?,
         })
     }
 
@@ -121,37 +118,42 @@ impl<'a> Party<'a> {
         self.levels[(self.levels.len() - 1) / 2]
     }
 
+    /// Who tries whatever names no character of its own.
+    pub fn usual_member(&self) -> StockCharacter {
+        StockCharacter { class: self.classes[0].clone(), level: self.usual_level() }
+    }
+
     /// A search costs more than all the rest, so it is made at several levels only if the designer names them.
     pub fn searched_levels(&self) -> Vec<u32> {
         if self.chose_levels { self.levels.clone() } else { vec![self.usual_level()] }
     }
 
     /// Each class at each level, lowest level first.
-    pub fn members(&self) -> Vec<Who> {
-        let at = |&level: &u32| self.classes.iter().map(move |class| Who { class: class.clone(), level });
+    pub fn members(&self) -> Vec<StockCharacter> {
+        let at = |&level: &u32| self.classes.iter().map(move |class| StockCharacter { class: class.clone(), level });
         self.levels.iter().flat_map(at).collect()
     }
 
     /// A character with nothing to do. Its names leave the rulebook out, so that two versions meet the same dice.
-    pub fn start(&self, entrant: &Entrant, who: &Who) -> Variant {
-        let place = self.entrants.iter().position(|it| it.name == entrant.name).unwrap_or_default();
-        let mut start = self.starts[place].by(&Sketch::stock(&who.class, who.level));
+    pub fn start(&self, system: &System, who: &StockCharacter) -> Variant {
+        let place = self.systems.iter().position(|it| it.name == system.name).unwrap_or_default();
+        let mut start = self.starts[place].by(&Build::stock(&who.class, who.level));
         // Every system gets the same character, so one that lacks the class borrows it from the first that has it.
-        let has_class = |entrant: &Entrant| class_names(&entrant.library).contains(&&*who.class);
-        let lender = self.entrants.iter().position(has_class).filter(|_| !has_class(entrant));
+        let has_class = |system: &System| class_names(system.library()).contains(&&*who.class);
+        let lender = self.systems.iter().position(has_class).filter(|_| !has_class(system));
         start.class_from = lender.map(|lender| self.libraries[lender].clone());
         start
     }
 
-    /// One attempt, at the entrant's activity of that name.
-    pub fn once(&self, entrant: &Entrant, who: &Who, action: &Action) -> Variant {
-        self.start(entrant, who).doing([Action { rulebook: entrant.book.name.clone(), ..action.once() }])
+    /// One attempt, at the system's activity of that name.
+    pub fn once(&self, system: &System, who: &StockCharacter, action: &Action) -> Variant {
+        self.start(system, who).doing([Action { rulebook: system.book.name.clone(), ..action.once() }])
     }
 
     /// A year of attempts.
-    pub fn year(&self, entrant: &Entrant, who: &Who, action: &Action) -> Variant {
-        let action = Action { rulebook: entrant.book.name.clone(), times: None, ..action.clone() };
-        self.start(entrant, who).doing([action]).lasting(Some(WEEKS_IN_A_YEAR))
+    pub fn year(&self, system: &System, who: &StockCharacter, action: &Action) -> Variant {
+        let action = Action { rulebook: system.book.name.clone(), times: None, ..action.clone() };
+        self.start(system, who).doing([action]).lasting(Some(WEEKS_IN_A_YEAR))
     }
 
     /// Runs it with any training or trait that it requires. What takes no time cannot fill a year, and is run once.
@@ -169,8 +171,8 @@ fn listed<T: Ord>(pair: &Pair, read: impl Fn(&Span, &str) -> Result<T, Diagnosti
     Ok(Vec::from_iter(values.collect::<Result<BTreeSet<T>, _>>()?))
 }
 
-fn class(span: &Span, text: &str, entrants: &[Entrant]) -> Result<String, Diagnostic> {
-    let known: IndexSet<&str> = entrants.iter().flat_map(|entrant| class_names(&entrant.library)).collect();
+fn class(span: &Span, text: &str, systems: &[System]) -> Result<String, Diagnostic> {
+    let known: IndexSet<&str> = systems.iter().flat_map(|system| class_names(system.library())).collect();
     let name = Name::new(text);
     if known.contains(&*name) { Ok(name.to_string()) } else { Err(Diagnostic::unknown(span, "class", &name, known)) }
 }

@@ -4,25 +4,22 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Comparison;
-use super::living::{Living, LivingKind, average};
+use super::living::{LivingKind, PartyPay, average};
 use super::outcome::{Outcome, Route};
 use super::party::Party;
 use super::versions::Movement;
-use crate::conclusion::Conclusion;
-use crate::metric::Metric;
-use crate::plausible::{Judge, Plausible, Robustness};
-use crate::runner::Tried;
 use crate::thresholds::ALIKE;
 use crate::thresholds::Confidence::AmongMany;
+use crate::{ByFigure, Conclusion, Judge, Metric, Robustness, Sensitivity, Tried};
 use downtime_engine::parallel::try_each;
-use downtime_engine::stats::{Estimate, sort_by_figure};
+use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
 
 /// Under another ruling, a verdict needs only its direction.
 const MOST_TRIALS: u64 = 2000;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Verdict {
+pub struct TestedClaim {
     #[serde(flatten)]
     pub claim: Claim,
     pub robustness: Robustness,
@@ -47,29 +44,29 @@ pub enum Claim {
     Moved,
 }
 
-pub(super) fn verdicts(party: &Party, comparison: &Comparison) -> Result<Vec<Verdict>, Diagnostic> {
+pub(super) fn verdicts(party: &Party, comparison: &Comparison) -> Result<Vec<TestedClaim>, Diagnostic> {
     if let Some(versions) = &comparison.versions {
         return versions.moves.first().map(|first| moved(party, first)).into_iter().collect();
     }
     let livings = try_each(&LivingKind::ALL, |&kind| {
-        let livings: Vec<&Living> = comparison.livings_at(kind, comparison.level).collect();
+        let livings: Vec<&PartyPay> = comparison.livings_at(kind, comparison.level).collect();
         (livings.len() > 1).then(|| pays_most(party, kind, &livings)).transpose()
     })?;
-    let mut gaps: Vec<Gap> = comparison.systems.iter().filter_map(|it| widest_gap(comparison, &it.name)).collect();
-    sort_by_figure(&mut gaps, |it| -it.width());
+    let gaps =
+        comparison.systems.iter().filter_map(|it| widest_gap(comparison, &it.name)).sorted_by_figure(|it| -it.width());
     Ok(livings.into_iter().flatten().chain(try_each(&gaps, |gap| pace(party, gap))?).collect())
 }
 
-fn tested(party: &Party, claim: Claim, runs: &[Tried], judge: Judge) -> Result<Verdict, Diagnostic> {
-    let plausible = Plausible::new(runs.len(), MOST_TRIALS, &party.runner.settings, party.runner.watch);
-    Ok(Verdict { claim, robustness: plausible.verdict(runs, judge)? })
+fn tested(party: &Party, claim: Claim, runs: &[Tried], judge: Judge) -> Result<TestedClaim, Diagnostic> {
+    let sensitivity = Sensitivity::new(runs.len(), MOST_TRIALS, &party.runner.settings, party.runner.watch);
+    Ok(TestedClaim { claim, robustness: sensitivity.verdict(runs, judge)? })
 }
 
-fn pays_most(party: &Party, kind: LivingKind, livings: &[&Living]) -> Result<Verdict, Diagnostic> {
+fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<TestedClaim, Diagnostic> {
     let leaders = |runs: &[Tried]| -> Vec<String> {
         let mut runs = runs.iter();
         let pays: Vec<Estimate> = livings.iter().map(|it| party_pay(runs.by_ref().take(it.runs.len()))).collect();
-        let top = pays.iter().max_by(|a, b| a.mean.total_cmp(&b.mean));
+        let top = pays.iter().max_by_figure(|it| it.mean);
         let leading = livings.iter().zip(&pays).filter(|(_, pay)| top.is_some_and(|top| !AmongMany.above(*top, **pay)));
         leading.map(|(living, _)| living.system.clone()).collect()
     };
@@ -118,7 +115,7 @@ fn widest_gap<'a>(comparison: &'a Comparison, system: &str) -> Option<Gap<'a>> {
     gaps.max_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, gap)| gap)
 }
 
-fn pace(party: &Party, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Result<Verdict, Diagnostic> {
+fn pace(party: &Party, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Result<TestedClaim, Diagnostic> {
     let judge = |runs: &[Tried]| {
         Some(match (runs[0].get(&Metric::Duration), runs[1].get(&Metric::Duration)?) {
             (None, _) => Conclusion::Unreliable,
@@ -133,15 +130,12 @@ fn pace(party: &Party, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Re
     tested(party, Claim::Pace { system, against, outcome, ratio: *ratio, pace }, &runs, &judge)
 }
 
-fn moved(party: &Party, moved: &Movement) -> Result<Verdict, Diagnostic> {
+fn moved(party: &Party, moved: &Movement) -> Result<TestedClaim, Diagnostic> {
     let judge = |runs: &[Tried]| {
         let side = |first: usize| average(runs.iter().skip(first).step_by(2).filter_map(|run| run.get(&moved.figure)));
         let (before, after) = (side(0), side(1));
-        AmongMany.differ(before, after).then_some(if after.mean > before.mean {
-            Conclusion::Rises
-        } else {
-            Conclusion::Falls
-        })
+        let direction = if after.mean > before.mean { Conclusion::Rises } else { Conclusion::Falls };
+        AmongMany.differ(before, after).then_some(direction)
     };
     tested(party, Claim::Moved, &moved.runs.concat(), &judge)
 }

@@ -6,15 +6,11 @@ use serde::Serialize;
 use super::edits::{Edit, edits};
 use super::living::average;
 use super::outcome::{goals, way_to};
-use super::party::{Party, Who};
-use crate::metric::Metric;
-use crate::parameter::{Breadth, Parameter};
-use crate::runner::Tried;
+use super::party::{Party, StockCharacter};
 use crate::thresholds::Confidence::AmongMany;
-use crate::variant::Action;
-use crate::yardsticks::Goal;
+use crate::{Action, Breadth, ByFigure, Goal, Metric, Parameter, Tried};
 use downtime_engine::parallel::try_each;
-use downtime_engine::stats::{Estimate, sort_by_figure};
+use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
 use downtime_rules::language::syntax::Activity;
 
@@ -41,7 +37,7 @@ pub struct Movement {
     pub way: Action,
     #[serde(flatten)]
     pub figure: Metric,
-    pub characters: Vec<Who>,
+    pub characters: Vec<StockCharacter>,
     pub before: Estimate,
     pub after: Estimate,
     pub change: Estimate,
@@ -75,9 +71,9 @@ fn metrics(run: &Tried) -> Vec<Metric> {
     main.into_iter().chain([Metric::Failures]).chain(counts).collect()
 }
 
-/// The first entrant is the older version.
+/// The first system is the older version.
 pub(super) fn versions(party: &Party) -> Result<Versions, Diagnostic> {
-    let (old, new) = (&party.entrants[0], &party.entrants[1]);
+    let (old, new) = (&party.systems[0], &party.systems[1]);
     let shared = new.book.activities.values().filter(|it| old.book.activities.contains_key(&it.name.name));
     let shared: Vec<&Activity> = shared.map(|activity| &**activity).collect();
     let goals = goals(party);
@@ -85,33 +81,32 @@ pub(super) fn versions(party: &Party) -> Result<Versions, Diagnostic> {
         let tried =
             try_each(&ways(party, activity, &goals)?, |(way, who)| moves(party, way, who, activity.is_income()))?;
         let cases: usize = tried.iter().map(|(cases, _)| cases).sum();
-        Ok((cases, without_echoes(tried.into_iter().flat_map(|(_, moves)| moves).collect())))
+        Ok((cases, without_repeats(tried.into_iter().flat_map(|(_, moves)| moves).collect())))
     })?;
     let cases = found.iter().map(|(cases, _)| cases).sum();
     let still = shared.iter().zip(&found).filter(|(_, (_, moves))| moves.is_empty());
     let unmoved = still.map(|(activity, _)| activity.name.name.to_string()).collect();
-    let mut moved: Vec<Vec<Movement>> = found.into_iter().map(|(_, moves)| moves).collect();
+
     let most = |moves: &[Movement]| moves.iter().filter(|it| it.is_main()).map(Movement::size).fold(0.0, f64::max);
-    sort_by_figure(&mut moved, |it| -most(it));
+    let moved = found.into_iter().map(|(_, moves)| moves).sorted_by_figure(|it| -most(it));
     let (before, after, edits) = (old.name.clone(), new.name.clone(), edits(&old.book, &new.book));
     Ok(Versions { before, after, edits, moves: moved.concat(), unmoved, cases })
 }
 
 /// The defaults for the whole party, then each other choice of each option alone, for one character.
-fn ways(party: &Party, activity: &Activity, goals: &[Goal]) -> Result<Vec<(Action, Vec<Who>)>, Diagnostic> {
-    let entrant = &party.entrants[1];
-    let usual = Action::new(&entrant.book.name, &activity.name.name);
-    let reached: Vec<(Action, Who)> = (goals.iter())
-        .filter_map(|it| Some((way_to(it, entrant, activity)?, Who { class: it.class.clone(), level: it.level })))
-        .collect();
+fn ways(party: &Party, activity: &Activity, goals: &[Goal]) -> Result<Vec<(Action, Vec<StockCharacter>)>, Diagnostic> {
+    let system = &party.systems[1];
+    let usual = Action::new(&system.book.name, &activity.name.name);
+    let reached: Vec<(Action, StockCharacter)> =
+        (goals.iter()).filter_map(|it| Some((way_to(it, system, activity)?, it.character.clone()))).collect();
     // The highest level has the most choices open to it.
     let who = match reached.first() {
-        Some((_, who)) => Who { level: party.levels[party.levels.len() - 1], ..who.clone() },
-        None => Who { class: party.classes[0].clone(), level: party.usual_level() },
+        Some((_, who)) => StockCharacter { level: party.levels[party.levels.len() - 1], ..who.clone() },
+        None => party.usual_member(),
     };
     let mut ways = vec![(usual.clone(), party.members())];
     ways.extend(reached.into_iter().filter(|(way, _)| *way != usual).map(|(way, who)| (way, vec![who])));
-    let case = party.once(entrant, &who, &usual).case()?;
+    let case = party.once(system, &who, &usual).case()?;
     let options = Parameter::options(&case, &case.strategy.steps[0])?;
     for (name, option) in options.iter().filter(|(_, option)| option.is_listed() || !option.is_given()) {
         let counts = option.whole_values(MOST_CHOICES as i64).filter(|_| !option.is_money());
@@ -126,10 +121,15 @@ fn ways(party: &Party, activity: &Activity, goals: &[Goal]) -> Result<Vec<(Actio
 }
 
 /// How many pairs of cases were run, and what moved in them.
-fn moves(party: &Party, way: &Action, members: &[Who], is_income: bool) -> Result<(usize, Vec<Movement>), Diagnostic> {
+fn moves(
+    party: &Party,
+    way: &Action,
+    members: &[StockCharacter],
+    is_income: bool,
+) -> Result<(usize, Vec<Movement>), Diagnostic> {
     let pairs = try_each(members, |who| {
         let span = if is_income { Party::year } else { Party::once };
-        match [0, 1].map(|side| party.play(&span(party, &party.entrants[side], who, way))) {
+        match [0, 1].map(|side| party.play(&span(party, &party.systems[side], who, way))) {
             [Ok(old), Ok(new)] => Ok(Some((who, [old, new]))),
             [Err(problem), _] | [_, Err(problem)] if way.options.is_empty() => Err(problem),
             // One version does not offer this choice, which the list of edits shows.
@@ -141,37 +141,26 @@ fn moves(party: &Party, way: &Action, members: &[Who], is_income: bool) -> Resul
         // A tally that one version cannot count is 0 there.
         let needed = if matches!(figure, Metric::Count(_)) { &Metric::Failures } else { &figure };
         let having = pairs.iter().filter(|(_, runs)| runs.iter().all(|run| metrics(run).contains(needed)));
-        let (characters, runs): (Vec<Who>, Vec<[Tried; 2]>) =
+        let (characters, runs): (Vec<StockCharacter>, Vec<[Tried; 2]>) =
             having.map(|(who, runs)| ((*who).clone(), runs.clone())).unzip();
         let [before, after] = [0, 1].map(|side| average(runs.iter().filter_map(|pair| pair[side].get(&figure))));
         let (change, stand_in) = (after.minus(&before), runs.iter().flatten().any(Tried::rests_on_stand_in));
-        let way = way.clone();
-        AmongMany.differ(before, after).then_some(Movement {
-            way,
-            figure,
-            characters,
-            before,
-            after,
-            change,
-            stand_in,
-            runs,
-        })
+        let moved = Movement { way: way.clone(), figure, characters, before, after, change, stand_in, runs };
+        AmongMany.differ(before, after).then_some(moved)
     };
     let figures: IndexSet<Metric> = pairs.iter().flat_map(|(_, runs)| runs).flat_map(metrics).collect();
     Ok((pairs.len(), figures.into_iter().filter_map(moved).collect()))
 }
 
 /// Drops a move that only repeats an earlier one of the same activity, under an option that makes no difference to it.
-fn without_echoes(moves: Vec<Movement>) -> Vec<Movement> {
-    moves.into_iter().fold(Vec::new(), |mut kept: Vec<Movement>, next| {
-        let echoes = |it: &Movement| {
-            it.figure == next.figure
-                && !AmongMany.differ(it.before, next.before)
-                && !AmongMany.differ(it.after, next.after)
-        };
-        if !kept.iter().any(echoes) {
+fn without_repeats(moves: Vec<Movement>) -> Vec<Movement> {
+    let mut kept: Vec<Movement> = Vec::new();
+    for next in moves {
+        let differs =
+            |it: &Movement| AmongMany.differ(it.before, next.before) || AmongMany.differ(it.after, next.after);
+        if kept.iter().all(|it| it.figure != next.figure || differs(it)) {
             kept.push(next);
         }
-        kept
-    })
+    }
+    kept
 }

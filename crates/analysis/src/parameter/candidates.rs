@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Literal, Parameter, Slot};
+use crate::{Literal, Parameter, Slot};
 use downtime_engine::KnobChoices;
 use downtime_rules::quantity::{Amount, Dimension, Number};
 use downtime_rules::scenario::Case;

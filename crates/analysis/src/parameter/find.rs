@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Literal, Parameter, Scale, Slot, amount_of};
-use crate::sketch::{LEVEL, label};
-use crate::yardsticks::Yardsticks;
+use crate::{Benchmarks, LEVEL, Literal, Parameter, Scale, Slot, activity_of, amount_of, number_label};
 use downtime_engine::KnobChoices;
 use downtime_rules::language::syntax::{Expr, PossessionKind};
 use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
 use downtime_rules::quantity::{Amount, Number};
 use downtime_rules::rulebook::{Cell, Rulebook, Table};
-use downtime_rules::scenario::{Case, Scenario};
+use downtime_rules::scenario::{Case, Scenario, Step};
 
 const FORMS: &str = "name a character's number (`level`), an option, a ruling or a table's cell \
                      (`table[row].column`)";
@@ -50,10 +48,14 @@ struct Finder<'a> {
 type Found = Result<Parameter, Diagnostic>;
 
 impl Finder<'_> {
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.cases.iter().flat_map(|case| &case.strategy.steps)
+    }
+
+    /// Those in use come first.
     fn books(&self) -> impl Iterator<Item = &Arc<Rulebook>> {
-        let library = &self.scenario.library;
-        let steps = self.cases.iter().flat_map(|case| &case.strategy.steps);
-        let in_use: IndexSet<&Name> = steps.map(|step| &step.rulebook).collect();
+        let (library, in_use) =
+            (&self.scenario.library, IndexSet::<_>::from_iter(self.steps().map(|step| &step.rulebook)));
         in_use.into_iter().filter_map(|name| library.get(name)).chain(library.books())
     }
 
@@ -92,9 +94,7 @@ impl Finder<'_> {
             }
             (None, "lifestyle") => self.within(&Name::new("prices"), name),
             (None, _) => {
-                let steps = self.cases.iter().flat_map(|case| &case.strategy.steps);
-                let activities =
-                    steps.filter_map(|step| self.scenario.library.get(&step.rulebook)?.activities.get(&step.activity));
+                let activities = self.steps().filter_map(|step| activity_of(&self.scenario.library, step));
                 let options = activities.flat_map(|activity| &activity.options).map(|option| &option.name.name);
                 let declared = self.books().flat_map(|book| book.rulings.keys().chain(book.possessions.keys()));
                 let help = name
@@ -118,7 +118,7 @@ impl Finder<'_> {
 
         let zero = Expr::whole(0, self.span);
         let now = character.possessions.get(name).or(found.start.as_ref()).unwrap_or(&zero);
-        let parameter = self.of_expr(key.clone(), label(book, name), Slot::Character(key), Some(now));
+        let parameter = self.of_expr(key.clone(), number_label(book, name), Slot::Character(key), Some(now));
         let amount = |whole| Some(Amount::plain(Number::whole(whole)));
         Some(match (found.kind, &**name) {
             (PossessionKind::Trait, _) => {
@@ -126,7 +126,7 @@ impl Finder<'_> {
                 Parameter { choices, scale: None, now: None, ..parameter }
             }
             (_, LEVEL) => {
-                let top = Yardsticks(&self.scenario.library).ceilings().level;
+                let top = Benchmarks(&self.scenario.library).ceilings().level;
                 Parameter { choices: KnobChoices::Range(amount(1), amount(top)), ..parameter }
             }
             _ => parameter,
@@ -176,7 +176,7 @@ impl Finder<'_> {
     fn option(&self, name: &Name, book: Option<&Arc<Rulebook>>) -> Option<Found> {
         let steps = self.cases.iter().flat_map(|case| case.strategy.steps.iter().map(move |step| (case, step)));
         steps.filter(|(_, step)| book.is_none_or(|book| book.name == step.rulebook)).find_map(|(case, step)| {
-            let activity = case.library.get(&step.rulebook)?.activities.get(&step.activity)?;
+            let activity = activity_of(&case.library, step)?;
             let place = activity.options.iter().position(|option| option.name.name == *name)?;
             Some(Parameter::options(case, step).map(|mut options| options.swap_remove(place).1))
         })

@@ -5,12 +5,13 @@ mod find;
 mod scale;
 mod values;
 
-use std::sync::Arc;
-
 pub use candidates::Breadth;
 pub use scale::{Literal, Scale};
-use serde::Serialize;
 pub use values::{Values, amount_of};
+
+use std::sync::Arc;
+
+use serde::Serialize;
 
 use downtime_engine::{Knob, KnobChoices, Value};
 use downtime_rules::language::syntax::{Expr, OptionDeclaration, Ruling};
@@ -161,14 +162,8 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
                 set_ruling(&mut scenario.changes, &scenario.library, rulebook, name, setting)
             }
             &Slot::Cell { ref table, row, column } => {
-                let (origin, table) = (table.origin.clone(), table.name.clone());
-                scenario.changes.cells.push(CellChange {
-                    origin,
-                    table,
-                    row,
-                    column,
-                    value: setting.value.map_err(blamed)?,
-                });
+                let (origin, table, value) = (table.origin.clone(), table.name.clone(), setting.value.map_err(blamed)?);
+                scenario.changes.cells.push(CellChange { origin, table, row, column, value });
             }
             _ => {}
         }
@@ -177,7 +172,7 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
 }
 
 /// Sets a ruling in the rulebook that has it, and in each one that shares it.
-pub(crate) fn set_ruling(changes: &mut Changes, library: &Library, rulebook: &Name, name: &Name, setting: Setting) {
+pub fn set_ruling(changes: &mut Changes, library: &Library, rulebook: &Name, name: &Name, setting: Setting) {
     let Some(ruling) = library.get(rulebook).and_then(|book| book.rulings.get(name)) else { return };
     for book in library.books().filter(|book| holds(book, ruling)) {
         changes.rulings.insert((book.name.clone(), name.clone()), setting.clone());
@@ -185,6 +180,6 @@ pub(crate) fn set_ruling(changes: &mut Changes, library: &Library, rulebook: &Na
 }
 
 /// Whether a rulebook has this very ruling, and not one of its own with the same name.
-pub(crate) fn holds(book: &Rulebook, ruling: &Arc<Ruling>) -> bool {
+pub fn holds(book: &Rulebook, ruling: &Arc<Ruling>) -> bool {
     book.rulings.get(&ruling.name.name).is_some_and(|held| Arc::ptr_eq(held, ruling))
 }

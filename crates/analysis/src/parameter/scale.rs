@@ -4,11 +4,11 @@ use std::hash::{Hash, Hasher};
 
 use serde::Serialize;
 
-use super::amount_of;
+use crate::amount_of;
 use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Name, Span, parse_expression};
-use downtime_rules::quantity::display::{self, NamedUnit};
-use downtime_rules::quantity::{Amount, Dimension, Number};
+use downtime_rules::quantity::display::NamedUnit;
+use downtime_rules::quantity::{Amount, Dimension, Number, display};
 use downtime_rules::rulebook::{Library, Rulebook};
 use downtime_rules::scenario::Setting;
 

@@ -1,6 +1,6 @@
 //! The values that a parameter is asked to take: a range, or a list.
 
-use super::{Literal, Parameter, Scale};
+use crate::{Literal, Parameter, Scale};
 use downtime_engine::KnobChoices;
 use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Diagnostic, Span, parse_expression};

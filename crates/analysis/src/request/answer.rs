@@ -3,17 +3,18 @@
 use serde::Serialize;
 
 use super::Ask;
-use super::prepare::{Prepared, Question};
+use super::prepare::{Prepared, Subject};
 use crate::audit::{Audit, audit};
 use crate::best::{Best, best};
 use crate::compare::{Comparison, compare};
-use crate::review::{Extras, Review};
-use crate::run::{Run, Settings, run};
+use crate::run::{Review, Run, Settings, run};
 use crate::sweep::{Sweep, sweep};
 use crate::trace::{Trace, trace};
-use crate::tune::{self, Tuning, tune};
+use crate::tune::{Tuning, tune};
+use crate::{Provenance, Verdict};
 use downtime_engine::Watch;
-use downtime_rules::language::Diagnostics;
+use downtime_rules::language::{Diagnostics, Field};
+use downtime_rules::scenario::Scenario;
 
 /// Few enough to follow a slider.
 const TRIALS_AT_A_GLANCE: u64 = 2_000;
@@ -81,47 +82,54 @@ pub struct SectionAnswer {
 
 impl Prepared {
     pub fn execute(&self, depth: Depth, watch: &Watch) -> Result<Answer, Diagnostics> {
-        let settings = &self.settings;
-        let answered = match &self.question {
-            Question::Run { scenario, plausible, ledger, sections } => {
-                let most_trials = if depth == Depth::Glance { TRIALS_AT_A_GLANCE } else { u64::MAX };
-                let timeline = matches!(depth, Depth::Cases | Depth::Report);
-                let settings = &Settings { trials: settings.trials.min(most_trials), timeline, ..*settings };
-                let cases = scenario.cases();
-                let run = run(&cases, settings, watch)?;
-                let (mut review, mut analyses) = (Review::default(), Vec::new());
-                if matches!(depth, Depth::Summary | Depth::Report) {
-                    let extras = if depth == Depth::Report { Extras::REPORT } else { Extras::default() };
-                    review = Review::new(scenario, &cases, &run, extras.and(*plausible, *ledger), settings, watch)?;
-                    analyses =
-                        sections.iter().map(|section| section.execute(depth, watch)).collect::<Result<_, _>>()?;
-                }
-                Answered::Run(RunAnswer {
-                    run,
-                    review: review.only(*plausible, *ledger),
-                    review_for_report: review,
-                    analyses,
-                })
+        let Self { settings, request, .. } = self;
+        let answered = match (&self.subject, request.ask) {
+            (Subject::Systems(systems), Ask::Audit) => Answered::Audit(audit(&systems[0], settings, watch)?),
+            (Subject::Systems(systems), _) => Answered::Compare(compare(systems, request, settings, watch)?),
+            (Subject::Scenario(it), Ask::Trace) => Answered::Trace(trace(it, request, settings.seed)?),
+            (Subject::Scenario(it), Ask::Sweep) => Answered::Sweep(sweep(it, request, settings, watch)?),
+            (Subject::Scenario(it), Ask::Tune) => {
+                Answered::Tune(tune(it, request, depth == Depth::Report, settings, watch)?)
             }
-            Question::Trace { cases, lines } => Answered::Trace(trace(&cases[0], settings.seed, *lines)?),
-            Question::Sweep(scenario, request) => Answered::Sweep(sweep(scenario, request, settings, watch)?),
-            Question::Tune(scenario, request) => {
-                let request = tune::Request { swings: depth == Depth::Report, ..request.clone() };
-                Answered::Tune(tune(scenario, &request, settings, watch)?)
-            }
-            Question::Best(scenario, request) => Answered::Best(best(scenario, request, settings, watch)?),
-            Question::Compare(request) => Answered::Compare(compare(request, settings, watch)?),
-            Question::Audit(entrant) => Answered::Audit(audit(entrant, settings, watch)?),
+            (Subject::Scenario(it), Ask::Best) => Answered::Best(best(it, request, settings, watch)?),
+            (Subject::Scenario(it), _) => Answered::Run(self.run(it, depth, watch)?),
         };
         Ok(Answer { byline: self.byline.clone(), answered })
+    }
+
+    fn run(&self, scenario: &Scenario, depth: Depth, watch: &Watch) -> Result<RunAnswer, Diagnostics> {
+        let most_trials = if depth == Depth::Glance { TRIALS_AT_A_GLANCE } else { u64::MAX };
+        let timeline = matches!(depth, Depth::Cases | Depth::Report);
+        let settings = &Settings { trials: self.settings.trials.min(most_trials), timeline, ..self.settings };
+        let run = run(&scenario.cases(), settings, watch)?;
+        let (request, mut review, mut analyses) = (&self.request, Review::default(), Vec::new());
+        if matches!(depth, Depth::Summary | Depth::Report) {
+            review = Review::new(scenario, &run, request, depth == Depth::Report, settings, watch)?;
+            analyses = self.sections.iter().map(|section| section.execute(depth, watch)).collect::<Result<_, _>>()?;
+        }
+        let asked = review.only(request.is_on(Field::Plausible)?, request.is_on(Field::Ledger)?);
+        Ok(RunAnswer { run, review: asked, review_for_report: review, analyses })
     }
 }
 
 impl Answer {
+    /// `None` for a trace, which has only its seed.
+    pub fn provenance(&self) -> Option<&Provenance> {
+        Some(match &self.answered {
+            Answered::Run(RunAnswer { run, .. }) | Answered::Tune(Tuning { after: run, .. }) => &run.provenance,
+            Answered::Sweep(Sweep { provenance, .. })
+            | Answered::Best(Best { provenance, .. })
+            | Answered::Compare(Comparison { provenance, .. })
+            | Answered::Audit(Audit { provenance, .. }) => provenance,
+            Answered::Trace(_) => return None,
+        })
+    }
+
     pub fn has_missed_a_target(&self) -> bool {
         match &self.answered {
             Answered::Run(RunAnswer { review, analyses, .. }) => {
-                review.has_missed() || analyses.iter().any(|section| section.result.has_missed_a_target())
+                review.targets.iter().any(|target| target.verdict == Verdict::Missed)
+                    || analyses.iter().any(|section| section.result.has_missed_a_target())
             }
             Answered::Tune(tuning) => !tuning.met,
             _ => false,

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
+use crate::run::{Approach, Settings};
 use downtime_rules::language::Field::{self, *};
 use downtime_rules::language::syntax::{Possession, PossessionKind};
 use downtime_rules::rulebook::Library;
@@ -58,6 +59,18 @@ impl Ask {
             Self::Audit => &[RULES, SAMPLING],
         };
         groups.concat()
+    }
+
+    /// A question that runs hundreds of cases gives each fewer trials, and solves those that it cheaply can.
+    pub(crate) fn usual_settings(self) -> Settings {
+        let either = Settings { approach: Approach::Either, ..Settings::default() };
+        match self {
+            Self::Run | Self::Trace => Settings::default(),
+            Self::Sweep | Self::Tune => either,
+            Self::Compare => Settings { trials: 10_000, ..either },
+            Self::Best => Settings { trials: 10_000, ..Settings::default() },
+            Self::Audit => Settings { trials: 4000, ..either },
+        }
     }
 
     /// The fields that it cannot do without.

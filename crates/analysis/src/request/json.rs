@@ -2,14 +2,14 @@
 //! `{ "ask": "sweep", "of": "plan.toml", "vary": "str" }`.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Ask, Request};
 use downtime_rules::language::syntax::Word;
 use downtime_rules::language::{Name, Span};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Json {
     ask: Ask,
     #[serde(default)]
@@ -28,17 +28,6 @@ impl TryFrom<Json> for Request {
             request.set(&word, values(key, value)).map_err(|problem| problem.message)?;
         }
         Ok(request)
-    }
-}
-
-impl From<Request> for Json {
-    fn from(request: Request) -> Self {
-        let mut fields: IndexMap<String, Vec<&str>> = IndexMap::new();
-        for (key, value) in request.entries() {
-            fields.entry(key).or_default().push(value.text());
-        }
-        let fields = fields.into_iter().map(|(key, texts)| (key, texts.into())).collect();
-        Self { ask: request.ask, of: request.of.iter().map(Span::text).collect(), fields }
     }
 }
 

@@ -9,12 +9,13 @@ mod prepare;
 mod sections;
 mod values;
 
-use indexmap::IndexMap;
-
 pub use answer::{Answer, Answered, Byline, Depth, RunAnswer, SectionAnswer};
 pub use ask::{Ask, CHARACTER, declared_numbers};
 pub use prepare::Prepared;
 pub(crate) use sections::check_sections;
+pub(crate) use values::word;
+
+use indexmap::IndexMap;
 
 use crate::command::for_a_shell;
 use downtime_rules::language::syntax::Word;
@@ -22,8 +23,8 @@ use downtime_rules::language::{Diagnostic, Field, Span};
 use downtime_rules::scenario::{Analysis, Pair};
 
 /// Each value is kept as it was written, with its place, so that a message about it can point there.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-#[serde(into = "json::Json", try_from = "json::Json")]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "json::Json")]
 pub struct Request {
     pub ask: Ask,
     /// What it is asked of: a scenario, an activity or a rulebook, by name or by path. Only a comparison takes several.
@@ -58,9 +59,8 @@ impl Request {
                 || format!("remove it, or choose a key that `{}` takes", self.ask),
                 |nearest| format!("did you mean `{nearest}`?"),
             );
-            return Err(
-                Diagnostic::at(&key.span, format!("`{}` takes no key called `{}`", self.ask, key.name)).help(help)
-            );
+            let problem = Diagnostic::at(&key.span, format!("`{}` takes no key called `{}`", self.ask, key.name));
+            return Err(problem.help(help));
         }
         Ok(())
     }
@@ -69,9 +69,8 @@ impl Request {
     pub fn command(&self) -> String {
         let mut words = vec!["downtime".to_owned(), self.ask.to_string()];
         // A leading hyphen would make a file's name or a value look like a flag.
-        words.extend(
-            self.of.iter().map(Span::text).map(|of| format!("{}{of}", if of.starts_with('-') { "./" } else { "" })),
-        );
+        let dotted = |of: &Span| format!("{}{}", if of.text().starts_with('-') { "./" } else { "" }, of.text());
+        words.extend(self.of.iter().map(dotted));
         for (key, value) in self.entries() {
             let flag = format!("--{}", key.replace('_', "-"));
             match value.text() {

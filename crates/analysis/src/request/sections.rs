@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::prepare::Asker;
-use super::{Ask, Byline, Depth, Prepared, Request, SectionAnswer};
+use super::{Ask, Depth, Prepared, Request, SectionAnswer};
 use downtime_engine::Watch;
 use downtime_rules::language::{Cause, Diagnostic, Diagnostics, Field, Span};
 use downtime_rules::scenario::{Analysis, Files, Given, Scenario};
@@ -16,15 +16,14 @@ const NAMING_FILES: [Field; 2] = [Field::Rulebook, Field::Foundry];
 
 pub(super) struct Section {
     written: Written,
-    ask: Ask,
     prepared: Prepared,
 }
 
 /// An analysis as it stands in its scenario.
 struct Written {
     analysis: Analysis,
-    /// Each value that had to be spelt afresh, as a path or a pair is, with its place in the scenario.
-    respelt: Vec<(Span, Span)>,
+    /// Each value whose text is not as the scenario has it, such as a path made relative, with its place there.
+    rewritten: Vec<(Span, Span)>,
 }
 
 /// Prepares the analyses of the scenario that `outer` runs.
@@ -59,19 +58,16 @@ impl Section {
     fn new(analysis: &Analysis, outer: &Request, files: &dyn Files) -> Result<Self, Diagnostics> {
         let (written, mut request) = Written::read(analysis, outer, files)?;
         let is_about_itself = request.of.is_empty() && !matches!(request.ask, Ask::Compare | Ask::Audit);
-        let prepared = if is_about_itself {
-            request.of.clone_from(&outer.of);
+        let (changed, mut asker) = (outer.overrides()?, Asker::OtherScenario);
+        if is_about_itself {
+            (request.of, asker) = (outer.of.clone(), Asker::OwnScenario(&changed));
+        }
+        let mut prepared = request.prepare_for(asker, files).map_err(|found| written.placed(found))?;
+        if is_about_itself {
             // The report that this is a part of has the scenario's title and warnings already.
-            let prepared = request.prepare_for(Asker::OwnScenario(&outer.overrides()?), files);
-            prepared.map(|prepared| Prepared {
-                byline: Byline::default(),
-                warnings: Diagnostics::default(),
-                ..prepared
-            })
-        } else {
-            request.prepare_for(Asker::OtherScenario, files)
-        };
-        Ok(Self { prepared: prepared.map_err(|found| written.placed(found))?, ask: request.ask, written })
+            (prepared.byline, prepared.warnings) = Default::default();
+        }
+        Ok(Self { prepared, written })
     }
 
     pub(super) fn warnings(&self) -> &[Diagnostic] {
@@ -81,13 +77,13 @@ impl Section {
     pub(super) fn execute(&self, depth: Depth, watch: &Watch) -> Result<SectionAnswer, Diagnostics> {
         let Analysis { heading, notes, .. } = self.written.analysis.clone();
         let result = self.prepared.execute(depth, watch).map_err(|found| self.written.placed(found))?;
-        Ok(SectionAnswer { ask: self.ask, heading, notes, result })
+        Ok(SectionAnswer { ask: self.prepared.request.ask, heading, notes, result })
     }
 }
 
 impl Written {
     fn read(analysis: &Analysis, outer: &Request, files: &dyn Files) -> Result<(Self, Request), Diagnostics> {
-        let mut written = Self { analysis: analysis.clone(), respelt: Vec::new() };
+        let mut written = Self { analysis: analysis.clone(), rewritten: Vec::new() };
         let request = written.request(outer, files).map_err(|problem| written.placed(problem.into()))?;
         Ok((written, request))
     }
@@ -100,7 +96,7 @@ impl Written {
                 return given.span.clone();
             }
             let text = Span::whole("", &given.text);
-            self.respelt.push((text.clone(), given.span.clone()));
+            self.rewritten.push((text.clone(), given.span.clone()));
             text
         };
         let located = |span: &Span| Given { text: Analysis::locate(span, folder, files), span: span.clone() };
@@ -116,10 +112,10 @@ impl Written {
             let each = |given: &Given| if names_a_file { value(&located(&given.span)) } else { value(given) };
             request.set(key, values.iter().map(each).collect())?;
         }
-        // The user's own trials and seed reach each analysis that has no say of its own.
-        let says = [&[Field::Trials, Field::Exact, Field::Precision][..], &[Field::Seed]];
-        for (field, says) in [Field::Trials, Field::Seed].into_iter().zip(says) {
-            if let Some(value) = outer.one(field).filter(|_| says.iter().all(|own| request.one(*own).is_none())) {
+        // The user's own trials and seed reach each analysis that does not set its own.
+        let own_fields = [&[Field::Trials, Field::Exact, Field::Precision][..], &[Field::Seed]];
+        for (field, own_fields) in [Field::Trials, Field::Seed].into_iter().zip(own_fields) {
+            if let Some(value) = outer.one(field).filter(|_| own_fields.iter().all(|own| request.one(*own).is_none())) {
                 request.add(field, value);
             }
         }
@@ -130,14 +126,14 @@ impl Written {
     /// Gives a place in the scenario to each problem that has none in a file, and leaves its help in terms of keys.
     fn placed(&self, problems: Diagnostics) -> Diagnostics {
         let Analysis { ask, flags, .. } = &self.analysis;
-        // A value that is written nowhere was most likely tried for what is varied.
+        // A value that is in no file was made up by a sweep or a tuning, so `vary` is its place.
         let varied = flags.iter().map(|(key, _)| key).find(|key| *key.name == Field::Vary.key());
         let place = |span: Span| {
             if Arc::ptr_eq(&span.source, &ask.span.source) || Path::new(&span.source.name).extension().is_some() {
                 return Some(span);
             }
-            let respelt = self.respelt.iter().find(|(text, _)| Arc::ptr_eq(&text.source, &span.source));
-            respelt.map(|(_, place)| place).or(varied.map(|key| &key.span)).cloned()
+            let rewritten = self.rewritten.iter().find(|(text, _)| Arc::ptr_eq(&text.source, &span.source));
+            rewritten.map(|(_, place)| place).or(varied.map(|key| &key.span)).cloned()
         };
         let placed = |problem: Diagnostic| {
             Diagnostic { span: problem.span.and_then(place), fields: &[], ..problem }.or_at(&ask.span)

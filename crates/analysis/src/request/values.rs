@@ -2,43 +2,42 @@
 
 use std::ops::RangeInclusive;
 
+use indexmap::IndexSet;
+
 use super::{Ask, Request};
-use crate::pick::Pick;
 use crate::run::{Approach, Precision, Settings};
 use downtime_rules::language::syntax::{ExprKind, Word};
 use downtime_rules::language::{Diagnostic, Field, Name, Span, parse_expression};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::quantity::display::count;
-use downtime_rules::scenario::{Overrides, Pair, Scenario};
+use downtime_rules::scenario::{Case, Overrides, Pair, Scenario};
+
+const USUAL_LINES: u64 = 200;
+const MOST_LINES: u64 = 100_000;
 
 impl Request {
-    pub(super) fn all(&self, field: Field) -> Vec<Span> {
+    pub(crate) fn all(&self, field: Field) -> Vec<Span> {
         self.fields.get(&field).cloned().unwrap_or_default()
     }
 
-    pub(super) fn one(&self, field: Field) -> Option<Span> {
+    pub(crate) fn one(&self, field: Field) -> Option<Span> {
         joined(&self.all(field))
     }
 
-    pub(super) fn needed(&self, field: Field) -> Result<Span, Diagnostic> {
+    pub(crate) fn needed(&self, field: Field) -> Result<Span, Diagnostic> {
         let key = field.key();
-        self.one(field).ok_or_else(|| {
-            Diagnostic::new(format!("`{}` needs a `{key}`", self.ask))
-                .help(format!("set `{key}`"))
-                .naming(self.ask.needs())
-        })
+        let problem = || Diagnostic::new(format!("`{}` needs a `{key}`", self.ask)).help(format!("set `{key}`"));
+        self.one(field).ok_or_else(|| problem().naming(self.ask.needs()))
     }
 
-    pub(super) fn is_on(&self, switch: Field) -> Result<bool, Diagnostic> {
+    pub(crate) fn is_on(&self, switch: Field) -> Result<bool, Diagnostic> {
         let Some(value) = self.one(switch) else { return Ok(false) };
-        value
-            .text()
-            .parse()
-            .map_err(|_| Diagnostic::at(&value, "this should be true or false").help("write it like `true`"))
+        let problem = |_| Diagnostic::at(&value, "this should be true or false").help("write it like `true`");
+        value.text().parse().map_err(problem)
     }
 
     /// Names with commas between them.
-    pub(super) fn words(&self, field: Field) -> Vec<Word> {
+    pub(crate) fn words(&self, field: Field) -> Vec<Word> {
         let split = |list: &Span| {
             let ends = list.text().match_indices(',').map(|(at, _)| at).chain([list.text().len()]);
             ends.scan(0, |start, end| Some(word(list.slice(std::mem::replace(start, end + 1)..end))))
@@ -56,16 +55,14 @@ impl Request {
             digits.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number));
         let number = digits.parse().ok().or(in_powers.map(|number| number as u64));
         number.filter(|number| is_grouped && range.contains(number)).map(Some).ok_or_else(|| {
-            Diagnostic::at(&value, format!("`{}` is not a whole number in range", value.text())).help(format!(
-                "write a whole number from {} to {}",
-                range.start(),
-                count(*range.end())
-            ))
+            let help = format!("write a whole number from {} to {}", range.start(), count(*range.end()));
+            Diagnostic::at(&value, format!("`{}` is not a whole number in range", value.text())).help(help)
         })
     }
 
-    /// The request wins over the scenario, and that over `usual`.
-    pub(super) fn settings(&self, scenario: Option<&Scenario>, usual: Settings) -> Result<Settings, Diagnostic> {
+    /// The request wins over the scenario, and that over what is usual for the question.
+    pub(super) fn settings(&self, scenario: Option<&Scenario>) -> Result<Settings, Diagnostic> {
+        let usual = self.ask.usual_settings();
         let (trials, seed) =
             (self.whole(Field::Trials, 1..=Scenario::MOST_TRIALS)?, self.whole(Field::Seed, 0..=u64::MAX)?);
         let (is_exact, margin) = (self.is_on(Field::Exact)?, self.one(Field::Precision));
@@ -83,13 +80,53 @@ impl Request {
             trials: trials.or(scenario.and_then(|scenario| scenario.trials)).unwrap_or(usual.trials),
             seed: seed.or(scenario.and_then(|scenario| scenario.seed)).unwrap_or(usual.seed),
             approach: if is_exact { Approach::Solve } else { usual.approach },
-            precision: margin.as_ref().map(precision).transpose()?.or(usual.precision),
+            precision: margin.as_ref().map(precision).transpose()?,
             ..usual
         })
     }
 
-    pub(super) fn pick(&self) -> Pick {
-        Pick { strategy: self.one(Field::Strategy), character: self.one(Field::Character) }
+    /// The places of the cases that have the strategy and the character asked for. There is at least one.
+    pub(crate) fn pick(&self, cases: &[Case]) -> Result<Vec<usize>, Diagnostic> {
+        let mut places: Vec<usize> = (0..cases.len()).collect();
+        for field in [Field::Strategy, Field::Character] {
+            let Some(Word { name, span }) = self.one(field).map(word) else { continue };
+            let name_of = |case: &Case| {
+                Name::new(if field == Field::Strategy { &case.strategy.name } else { &case.character.name })
+            };
+            let known: IndexSet<Name> = places.iter().map(|&place| name_of(&cases[place])).collect();
+            if !known.contains(&name) {
+                return Err(Diagnostic::unknown(&span, &field.key(), &name, known));
+            }
+            places.retain(|&place| name_of(&cases[place]) == name);
+        }
+        Ok(places)
+    }
+
+    /// The most lines of a trace.
+    pub(crate) fn lines(&self) -> Result<usize, Diagnostic> {
+        Ok(self.whole(Field::Lines, 1..=MOST_LINES)?.unwrap_or(USUAL_LINES) as usize)
+    }
+
+    /// Takes `10%` or `0.1`.
+    pub(crate) fn most_risk(&self) -> Result<Option<f64>, Diagnostic> {
+        let Some(value) = self.one(Field::MaxRisk) else { return Ok(None) };
+        let text = value.text().trim();
+        let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+        match number.trim().parse::<f64>().map(|number| number / whole) {
+            Ok(chance @ 0.0..=1.0) => Ok(Some(chance)),
+            _ => {
+                Err(Diagnostic::at(&value, format!("`{text}` is not a chance")).help("write a chance from 0% to 100%"))
+            }
+        }
+    }
+
+    /// The days of downtime that a campaign grants at each level.
+    pub(crate) fn pace(&self) -> Result<Option<f64>, Diagnostic> {
+        let Some(value) = self.one(Field::Pace) else { return Ok(None) };
+        match size(&value)? {
+            Some((days, Dimension::TIME)) => Ok(Some(days)),
+            _ => Err(Diagnostic::at(&value, "a pace is a time, above zero").help("write it like `\"2 weeks\"`")),
+        }
     }
 
     /// What the request changes in a scenario.
@@ -121,9 +158,8 @@ impl Request {
         }
         pairs.extend(self.numbers.iter().cloned().chain(self.pairs(Field::Set)?));
         for (field, table) in [(Field::Bonus, "bonuses"), (Field::Has, "has")] {
-            pairs.extend(
-                self.pairs(field)?.into_iter().map(|pair| Pair { owner: Some(Span::whole("", table)), ..pair }),
-            );
+            let owner = Some(Span::whole("", table));
+            pairs.extend(self.pairs(field)?.into_iter().map(|pair| Pair { owner: owner.clone(), ..pair }));
         }
         Ok(pairs)
     }
@@ -142,25 +178,8 @@ pub(super) fn joined(values: &[Span]) -> Option<Span> {
     }
 }
 
-pub(super) fn word(span: Span) -> Word {
+pub(crate) fn word(span: Span) -> Word {
     Word { name: Name::new(span.text()), span }
-}
-
-/// Takes `10%` or `0.1`.
-pub(super) fn chance(value: &Span) -> Result<f64, Diagnostic> {
-    let text = value.text().trim();
-    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let chance = number.trim().parse::<f64>().ok().map(|number| number / whole);
-    let refusal = || Diagnostic::at(value, format!("`{text}` is not a chance")).help("write a chance from 0% to 100%");
-    chance.filter(|chance| (0.0..=1.0).contains(chance)).ok_or_else(refusal)
-}
-
-/// In days.
-pub(super) fn pace(value: &Span) -> Result<f64, Diagnostic> {
-    match size(value)? {
-        Some((days, Dimension::TIME)) => Ok(days),
-        _ => Err(Diagnostic::at(value, "a pace is a time, above zero").help("write it like `\"2 weeks\"`")),
-    }
 }
 
 fn precision(value: &Span) -> Result<Precision, Diagnostic> {

@@ -1,15 +1,21 @@
-//! Trying many strategies for one character, and climbing towards the best.
+//! Edits a case, runs each variant once, and searches among the variants for the best.
 
+mod action;
+mod activity;
+mod build;
 mod options;
-mod pursuit;
+mod runner;
+mod variant;
 
+pub use action::{Action, Condition};
+pub use activity::{ActivityInfo, LONGEST_CHAIN, Needs, activity_of, chains};
+pub use build::{Attribute, Build, LEVEL, number_label, stock_character, whole};
 pub use options::{MOST_COMBINATIONS, OpenOption, combinations};
-pub use pursuit::{LONGEST_CHAIN, Needs, Pursuit, chains};
+pub use runner::{Runner, Tried};
+pub use variant::{Shared, Variant};
 
-use super::parameter::Breadth;
-use super::runner::{Runner, Tried};
-use super::thresholds::Confidence;
-use super::variant::Variant;
+use crate::Breadth;
+use crate::thresholds::Confidence;
 use downtime_engine::stats::Estimate;
 
 const MOST_PASSES: usize = 3;

@@ -2,8 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::parameter::{Breadth, Literal, Parameter};
-use crate::variant::Variant;
+use crate::{Breadth, Literal, Parameter, Variant, activity_of};
 use downtime_rules::language::Name;
 
 /// Up to this many combinations of options are all tried. More are tried one option at a time.
@@ -26,14 +25,21 @@ impl OpenOption {
         Self::with_givens(variant, breadth).into_iter().filter(|option| !option.parameter.is_given()).collect()
     }
 
-    /// The same, and the circumstances that are not the player's to choose.
-    pub fn with_givens(variant: &Variant, breadth: Breadth) -> Vec<Self> {
+    /// The variant in each circumstance that its rules list. These are not the player's to choose.
+    pub fn circumstances(variant: &Variant, breadth: Breadth) -> Vec<Variant> {
+        let givens = Self::with_givens(variant, breadth).into_iter();
+        givens
+            .filter(|it| it.parameter.is_given() && it.parameter.is_listed())
+            .flat_map(|it| it.variants(variant))
+            .collect()
+    }
+
+    fn with_givens(variant: &Variant, breadth: Breadth) -> Vec<Self> {
         let Ok(case) = variant.case() else { return Vec::new() };
         let mut options: IndexMap<(Name, bool), Self> = IndexMap::new();
         for (place, step) in case.strategy.steps.iter().enumerate() {
             // A share of the purse is slow to run, and makes sense only where it is put to work.
-            let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
-            let is_income = activity.is_some_and(|activity| activity.is_income());
+            let is_income = activity_of(&case.library, step).is_some_and(|activity| activity.is_income());
             let can_stake = breadth == Breadth::Bold && case.character.gold.is_some() && is_income;
             for (name, parameter) in Parameter::options(&case, step).unwrap_or_default() {
                 if !variant.steps[place].options.contains_key(&name) {

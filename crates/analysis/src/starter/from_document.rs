@@ -17,7 +17,7 @@ const MOST_TRIES: usize = 4;
 const FAULTLESS_RULE: &str = "  spend 1 week\n  earn 1 gp\n";
 
 /// What was found in a designer's document.
-pub struct Survey {
+pub struct DocumentTables {
     pub tables: Vec<FoundTable>,
     /// Each table of earnings that a rule could not read, with the reason.
     pub passed_over: Vec<(String, String)>,
@@ -35,7 +35,7 @@ pub struct FoundTable {
 }
 
 impl NewRulebook {
-    pub fn copying(&self, document: &Span, files: &dyn Files) -> Result<(Starter, Survey), Diagnostics> {
+    pub fn copying(&self, document: &Span, files: &dyn Files) -> Result<(Starter, DocumentTables), Diagnostics> {
         let shown = &document.source.name;
         let library = Library::load(std::slice::from_ref(document), &[])?;
         let book = library.get(&Library::name_of(Path::new(shown))).unwrap_or(library.basics());
@@ -50,25 +50,25 @@ impl NewRulebook {
             rulebook: with_block(document.text(), &tables, rule),
             scenario: copy.scenario(&[], &[("Starter", format!("{}.starter", self.name))], false),
         };
-        let mut survey = Survey { tables: found(&tables), passed_over: Vec::new(), left_blank: None };
+        let mut read = DocumentTables { tables: found(&tables), passed_over: Vec::new(), left_blank: None };
         let guesses = tables.iter().filter_map(|table| Some((table, rule_for(table, library.basics())?)));
         for (table, rule) in guesses.take(MOST_TRIES) {
             let starter = with_rule(&rule);
             match try_out(&self.path, &starter, library.warnings(), files) {
-                Ok(()) => return Ok((starter, survey)),
-                Err(problem) => survey.passed_over.push((table.name.to_string(), cause(table, book, &problem))),
+                Ok(()) => return Ok((starter, read)),
+                Err(problem) => read.passed_over.push((table.name.to_string(), cause(table, book, &problem))),
             }
         }
         try_out(&self.path, &with_rule(FAULTLESS_RULE), library.warnings(), files)
             .map_err(|problem| cannot_add(shown, problem))?;
-        let reason = match survey.passed_over.first() {
+        let reason = match read.passed_over.first() {
             Some((table, cause)) => format!("the table `{table}` cannot be read: {}", cause.replace(['\n', '\r'], " ")),
             None if tables.is_empty() => "the document has no Markdown tables".to_owned(),
             None => "the tables have no column of earnings to look up".to_owned(),
         };
         // The blank is an error, so whoever runs it is shown this line.
         let starter = with_rule(&format!("  spend 1 week\n  earn  # Left for you to fill in, as {reason}.\n"));
-        Ok((starter, Survey { left_blank: Some(reason), ..survey }))
+        Ok((starter, DocumentTables { left_blank: Some(reason), ..read }))
     }
 }
 

@@ -4,11 +4,11 @@ mod from_document;
 mod guess;
 mod house_rule;
 
+pub use from_document::{DocumentTables, FoundTable};
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-
-pub use from_document::{FoundTable, Survey};
 
 use downtime_rules::language::syntax::ExprKind;
 use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
@@ -55,30 +55,21 @@ impl NewRulebook {
         let bare = [".md", ".toml"].iter().find_map(|ending| shown.strip_suffix(ending)).unwrap_or(shown);
         let path = PathBuf::from(format!("{bare}.md"));
         let name = Library::name_of(&path);
-        let refuse = |fault: String, cure: &str| Err(Diagnostic::at(given, fault).help(cure));
+        let refuse = |fault: &str, cure: &str| Err(Diagnostic::at(given, fault).help(cure));
         if bare.ends_with(['/', '\\']) {
-            return refuse(
-                "this is a folder, with no name after it".into(),
-                &format!("add one, such as `{bare}my_rules`"),
-            );
+            return refuse("this is a folder, with no name after it", &format!("add one, such as `{bare}my_rules`"));
         }
         if bare.is_empty() || !name.starts_with(char::is_alphabetic) {
-            return refuse(
-                "this cannot be the name of a rulebook".into(),
-                "choose one that starts with a letter, such as `my_rules`",
-            );
+            let cure = "choose one that starts with a letter, such as `my_rules`";
+            return refuse("this cannot be the name of a rulebook", cure);
         }
         if !is_word(&name) {
-            return refuse(
-                format!("`{name}` has a meaning of its own in rules"),
-                &format!("choose another name, such as `my_{name}`"),
-            );
+            let cure = format!("choose another name, such as `my_{name}`");
+            return refuse(&format!("`{name}` has a meaning of its own in rules"), &cure);
         }
         if Library::builtin_names().contains(&name) {
-            return refuse(
-                format!("`{name}` is a built-in rulebook"),
-                &format!("choose another name; to change it, make a house rule that extends `{name}`"),
-            );
+            let cure = format!("choose another name; to change it, make a house rule that extends `{name}`");
+            return refuse(&format!("`{name}` is a built-in rulebook"), &cure);
         }
         let words = name.words();
         let title = words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Tuning;
-use crate::parameter::{Slot, holds};
+use crate::{Slot, holds};
 use downtime_rules::language::syntax::{Choices, Ruling};
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
 use downtime_rules::rulebook::{Library, Rulebook, Table};
@@ -38,13 +38,11 @@ impl HouseRule {
         };
         let steps = scenario.cases().swap_remove(tuning.tuned).strategy.steps;
         let found = steps.iter().find_map(|step| Some((step, change(library.get(&step.rulebook)?)?)));
-        let (step, change) = found.ok_or_else(|| {
-            Diagnostic::at(
-                &parameter.span,
-                "a house rule can change only a ruling or a table of the rulebook that is run",
-            )
-            .help(format!("set it to {} in the scenario instead", tuning.nearest.text))
-        })?;
+        let Some((step, change)) = found else {
+            let message = "a house rule can change only a ruling or a table of the rulebook that is run";
+            let help = format!("set it to {} in the scenario instead", tuning.nearest.text);
+            return Err(Diagnostic::at(&parameter.span, message).help(help).into());
+        };
         let text = format!(
             "# House rule: {}\n\nEverything is as in `{parent}`, except that `{}` is {}.\n\n```downtime\nextends {parent}\n{change}",
             name.words(),
@@ -75,20 +73,13 @@ fn ruling(ruling: &Ruling, tuning: &Tuning) -> String {
     )
 }
 
-fn changed_table(table: &Table, changed: (usize, usize), value: &str) -> String {
-    let line = |cells: Vec<&str>| {
+fn changed_table(table: &Table, (row, column): (usize, usize), value: &str) -> String {
+    let line = |cells: &Vec<&str>| {
         let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|").replace('*', "\\*")).collect();
         format!("| {} |\n", cells.join(" | "))
     };
-    let header = line(table.columns.iter().map(|column| &*column.header.text).collect());
-    let rows = table.rows.iter().enumerate().map(|(row, cells)| {
-        line(
-            cells
-                .iter()
-                .enumerate()
-                .map(|(column, cell)| if (row, column) == changed { value } else { &cell.text })
-                .collect(),
-        )
-    });
-    format!("##### {}\n{header}{}{}", table.title, line(vec!["---"; table.columns.len()]), rows.collect::<String>())
+    let mut rows: Vec<Vec<&str>> = table.rows.iter().map(|row| row.iter().map(|cell| &*cell.text).collect()).collect();
+    rows[row][column] = value;
+    let head = [table.columns.iter().map(|column| &*column.header.text).collect(), vec!["---"; table.columns.len()]];
+    format!("##### {}\n{}", table.title, head.iter().chain(&rows).map(line).collect::<String>())
 }

@@ -4,20 +4,20 @@ mod house_rule;
 mod solver;
 
 pub use house_rule::HouseRule;
+
 use serde::Serialize;
 use solver::{Point, Solver};
 
-use super::measure::{self, Gauge, Reading, Shown, Verdict, check_tallies, figures_in};
-use super::parameter::{Literal, Parameter, Slot, Values, varied};
-use super::pick::Pick;
-use super::plausible::{Plausible, Swing};
-use super::run::{self, CaseResult, Run, Settings, run_case};
-use super::runner::Tried;
-use super::thresholds::{NEAR_ENOUGH, ROUNDING, SHOWN_NEAR};
-use downtime_engine::parallel;
-use downtime_engine::{KnobChoices, Watch};
+use crate::request::Request;
+use crate::run::{CaseResult, Run, Settings, run_case};
+use crate::thresholds::{NEAR_ENOUGH, ROUNDING, SHOWN_NEAR};
+use crate::{
+    Evaluator, Figure, Literal, Parameter, Provenance, Reading, Sensitivity, Slot, Swing, Tried, Values, Verdict,
+    activity_of, check_tallies, figures_in, parse_figure, varied,
+};
+use downtime_engine::{KnobChoices, Watch, parallel};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
-use downtime_rules::language::{Diagnostic, Diagnostics, Span};
+use downtime_rules::language::{Diagnostic, Diagnostics, Field};
 use downtime_rules::rulebook::Library;
 use downtime_rules::scenario::{Case, Scenario};
 
@@ -25,18 +25,6 @@ use downtime_rules::scenario::{Case, Scenario};
 const CAUTION: f64 = 2.0;
 /// The cases that are not tuned have no more trials than this.
 const OTHERS_TRIALS: u64 = 10_000;
-
-#[derive(Clone, Debug)]
-pub struct Request {
-    /// `name`, or `name=a..b` or `name=a, b, c` to limit the search.
-    pub vary: Span,
-    /// `gold_per_week = 14 gp`, or any condition that a target can have.
-    pub target: Span,
-    /// The case to tune is the first of these that the parameter changes.
-    pub pick: Pick,
-    /// Whether to find how far the other rulings move the tuned figure.
-    pub swings: bool,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Tuning {
@@ -52,7 +40,7 @@ pub struct Tuning {
     pub character: String,
     pub strategy: String,
     /// The first figure that the target names.
-    pub figure: Shown,
+    pub figure: Figure,
     /// What that figure has to be, for a target that is an equation.
     pub wanted: Option<f64>,
     /// Whether the value is among the ruling's plausible ones, if it has any.
@@ -119,12 +107,13 @@ impl<'a> Wanted<'a> {
     }
 
     fn read(&self, result: &CaseResult) -> Result<Reading, Diagnostic> {
-        Gauge::new(result, self.library).read(self.figure)
+        Evaluator::new(result, self.library).read(self.figure)
     }
 
     /// For an equation: how far the figure is above what is wanted, the margin of that, and the size of what is wanted.
     fn miss(&self, result: &CaseResult) -> Result<Option<[f64; 3]>, Diagnostic> {
-        let sides = self.equals.map(|other| Gauge::new(result, self.library).alike(self.figure, other)).transpose()?;
+        let sides =
+            self.equals.map(|other| Evaluator::new(result, self.library).alike(self.figure, other)).transpose()?;
         Ok(sides.map(|(found, it)| [found.value - it.value, found.margin() + it.margin(), it.value.abs()]))
     }
 
@@ -132,28 +121,22 @@ impl<'a> Wanted<'a> {
         let (figure, value) = (self.read(result)?, value.clone());
         let knows_tallies = check_tallies(self.expect, self.library, [result]).is_ok();
         let Some([gap, noise, size]) = self.miss(result)? else {
-            let judged = Gauge::new(result, self.library).judge_widened(self.expect, CAUTION)?;
+            let judged = Evaluator::new(result, self.library).judge_widened(self.expect, CAUTION)?;
             let meets = judged.verdict == Verdict::Met;
             // The search closes in on where the target is surely met, which is just inside where it seems to be.
             let gap = if meets { judged.room.max(0.0) } else { -judged.room.abs().max(ROUNDING) };
             return Ok(Point { value, figure, gap, meets, knows_tallies, settled: meets && gap < NEAR_ENOUGH / 20.0 });
         };
         let near = NEAR_ENOUGH * size + ROUNDING;
-        let meets = gap.abs() <= near.max(noise) && Shown::new(self.figure, self.library).cut_short(result).is_none();
-        Ok(Point {
-            value,
-            figure,
-            gap,
-            meets,
-            knows_tallies,
-            settled: meets && gap.abs() <= (near / 10.0).max(noise / 3.0),
-        })
+        let meets = gap.abs() <= near.max(noise) && Figure::new(self.figure, self.library).cut_short(result).is_none();
+        let settled = meets && gap.abs() <= (near / 10.0).max(noise / 3.0);
+        Ok(Point { value, figure, gap, meets, knows_tallies, settled })
     }
 
     /// What a fresh run shows of the value that the search found. Nearness to 0 is a share of the figure `before`.
     fn verdict(&self, found: &Point, before: &CaseResult, after: &CaseResult) -> Result<Verdict, Diagnostic> {
         let Some([gap, noise, size]) = self.miss(after)? else {
-            return Ok(Gauge::new(after, self.library).judge(self.expect)?.verdict);
+            return Ok(Evaluator::new(after, self.library).judge(self.expect)?.verdict);
         };
         let size = if size > 0.0 { size } else { self.read(before)?.known().map_or(0.0, f64::abs) };
         let is_possible = found.meets || self.point(&found.value, after)?.meets;
@@ -165,16 +148,24 @@ impl<'a> Wanted<'a> {
     }
 }
 
-pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: &Watch) -> Result<Tuning, Diagnostics> {
-    let (parameter, expect) = (Parameter::parse(&request.vary, scenario)?, measure::parse(&request.target)?);
+/// Tunes the first case that the parameter changes. `with_swings` also finds how far the other rulings move the figure.
+pub fn tune(
+    scenario: &Scenario,
+    request: &Request,
+    with_swings: bool,
+    settings: &Settings,
+    watch: &Watch,
+) -> Result<Tuning, Diagnostics> {
+    let (vary, written) = (request.needed(Field::Vary)?, request.needed(Field::Target)?);
+    let (parameter, expect) = (Parameter::parse(&vary, scenario)?, parse_figure(&written)?);
     let library = &scenario.library;
     let target = Wanted::new(&expect, library)?;
     let settings = Settings { timeline: false, ..*settings };
     let lighter = Settings { trials: settings.trials.min(OTHERS_TRIALS), precision: None, ..settings };
     let usual = scenario.cases();
-    let places = request.pick.places(&usual)?;
-    let before = run::run(&usual, &lighter, watch)?;
-    Gauge::new(&before.cases[0], library).judge(&expect)?;
+    let places = request.pick(&usual)?;
+    let before = crate::run::run(&usual, &lighter, watch)?;
+    Evaluator::new(&before.cases[0], library).judge(&expect)?;
 
     let point_of = |place: usize, value: &Literal, settings: &Settings| -> Result<Point, Diagnostics> {
         let result = run_case(&varied(scenario, &[(&parameter, value)])?[place], settings, watch);
@@ -202,16 +193,16 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         run_case(case, &if place == tuned { settings } else { lighter.after(&before.cases[place]) }, watch)
     };
     let results = parallel::try_each(&Vec::from_iter(cases.iter().enumerate()), again)?;
-    let after = Run { cases: results, ..before.clone() };
+    let after = Run { provenance: Provenance::of_cases(settings.seed, &cases, &results), cases: results };
 
     let effect = |(old, new): (&CaseResult, &CaseResult)| {
         let (character, strategy) = (new.character.clone(), new.strategy.clone());
         Ok(Effect { character, strategy, before: target.read(old)?, after: target.read(new)? })
     };
     let mut swings = Vec::new();
-    if request.swings {
-        let (plausible, run) = (Plausible::new(cases.len(), OTHERS_TRIALS, &lighter, watch), &after.cases[tuned]);
-        swings = plausible.swings(&Tried::of(&cases[tuned], run), |run| target.read(run.result()?).ok()?.known())?;
+    if with_swings {
+        let (sensitivity, run) = (Sensitivity::new(cases.len(), OTHERS_TRIALS, &lighter, watch), &after.cases[tuned]);
+        swings = sensitivity.swings(&Tried::of(&cases[tuned], run), |run| target.read(run.result()?).ok()?.known())?;
         swings.retain(|swing| !parameter.is_ruling(&swing.rulebook, &swing.ruling));
     }
     let wanted = target.equals.filter(|other| figures_in(other, library).is_empty());
@@ -224,11 +215,11 @@ pub fn tune(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         verdict,
         plausible: is_plausible(&parameter, &found.value, &scenario.library),
         nearest: found.value,
-        target: request.target.text().trim().to_owned(),
+        target: written.text().trim().to_owned(),
         character: after.cases[tuned].character.clone(),
         strategy: after.cases[tuned].strategy.clone(),
-        figure: Shown::new(target.figure, library),
-        wanted: wanted.and_then(|other| Gauge::new(&after.cases[tuned], library).read(other).ok()?.known()),
+        figure: Figure::new(target.figure, library),
+        wanted: wanted.and_then(|other| Evaluator::new(&after.cases[tuned], library).read(other).ok()?.known()),
         cases: before.cases.iter().zip(&after.cases).map(effect).collect::<Result<_, Diagnostic>>()?,
         tried: solver.tried.iter().map(|point| (point.value.clone(), point.figure)).collect(),
         other_solutions: met && wanted.is_some() && parameter.scale.is_some() && far_crossings > 0,
@@ -253,7 +244,7 @@ fn first_changed(
             results[*place].rulings.iter().any(|used| parameter.is_ruling(&used.rulebook, &used.name))
         }
         Slot::Option { name, .. } => cases[*place].strategy.steps.iter().any(|step| {
-            let activity = target.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+            let activity = activity_of(target.library, step);
             activity.is_some_and(|activity| activity.options.iter().any(|option| option.name.name == *name))
         }),
         _ => {

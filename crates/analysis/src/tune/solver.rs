@@ -1,10 +1,8 @@
 //! Looks for the value that meets a target, without assuming that the figure only rises or only falls.
 
-use crate::measure::Reading;
-use crate::parameter::{Literal, Parameter, Scale, Slot, Values};
-use downtime_engine::KnobChoices;
-use downtime_engine::parallel;
+use crate::{ByFigure, Literal, Parameter, Reading, Scale, Slot, Values};
 use downtime_engine::stats::sort_by_figure;
+use downtime_engine::{KnobChoices, parallel};
 use downtime_rules::language::Diagnostics;
 use downtime_rules::quantity::Amount;
 
@@ -88,11 +86,8 @@ impl<'a> Solver<'a> {
     /// The neighbouring values with the target between them, nearest to the present value first.
     pub fn crossings(&self) -> Vec<(&Point, &Point)> {
         let pairs = self.tried.iter().zip(self.tried.iter().skip(1));
-        let mut found: Vec<_> =
-            pairs.filter(|(a, b)| (a.gap < 0.0 && b.gap >= 0.0) || (a.gap >= 0.0 && b.gap < 0.0)).collect();
-        let distance = |(a, b): &(&Point, &Point)| (a.at() - self.now).max(self.now - b.at()).max(0.0);
-        sort_by_figure(&mut found, distance);
-        found
+        let crossings = pairs.filter(|(a, b)| (a.gap < 0.0 && b.gap >= 0.0) || (a.gap >= 0.0 && b.gap < 0.0));
+        crossings.sorted_by_figure(|(a, b)| (a.at() - self.now).max(self.now - b.at()).max(0.0))
     }
 
     /// A straight line finds a price at once. Halving every other time bounds the work where the result is not one.
@@ -121,7 +116,7 @@ impl<'a> Solver<'a> {
         for round in 0..MOST_REFINEMENTS {
             let Some(best) = self.best().filter(|best| best.settled).map(Point::at) else { return };
             let nearer = self.tried.iter().map(Point::at).filter(|at| (at - best) * (self.now - best) > 0.0);
-            let Some(next) = nearer.min_by(|a, b| (a - best).abs().total_cmp(&(b - best).abs())) else { return };
+            let Some(next) = nearer.min_by_figure(|at| (at - best).abs()) else { return };
             // One small step shows whether there is such a stretch at all.
             let step = (0.01 * best.abs().max((next - best).abs())).max(f64::from(scale.whole));
             let value = match round {
@@ -157,9 +152,7 @@ impl<'a> Solver<'a> {
 
     /// The smallest change that meets the target, or else the value that comes nearest.
     pub fn best(&self) -> Option<&Point> {
-        let closest = |keep: fn(&&Point) -> bool| {
-            self.tried.iter().filter(keep).min_by(|a, b| self.distance(a).total_cmp(&self.distance(b)))
-        };
+        let closest = |keep: fn(&&Point) -> bool| self.tried.iter().filter(keep).min_by_figure(|it| self.distance(it));
         closest(|point| point.settled).or_else(|| closest(|point| point.meets)).or_else(|| self.nearest())
     }
 
@@ -200,19 +193,13 @@ fn stages(parameter: &Parameter, scale: &Scale, now: f64) -> Vec<Vec<Literal>> {
             (1..pieces).map(|piece| scale.rounded(from + (to - from) * f64::from(piece) / f64::from(pieces), 2));
         [from, now, to].map(|value| scale.rounded(value, 12)).into_iter().chain(inner).collect()
     });
-    let factors = if matches!(parameter.slot, Slot::Character(_)) && scale.whole {
-        &[1.0][..]
-    } else {
-        &[1.0, 3.0, 10.0, 100.0, 1000.0]
-    };
+    let is_score = matches!(parameter.slot, Slot::Character(_)) && scale.whole;
+    let factors = if is_score { &[1.0][..] } else { &[1.0, 3.0, 10.0, 100.0, 1000.0] };
     let far = factors.iter().map(|factor| {
         [to + reach * factor, (from - reach * factor).max(least)].map(|value| scale.rounded(value, 2)).to_vec()
     });
     let allowed = |value: &Literal| value.number.is_some_and(|value| (least..=most).contains(&value));
-    let in_order = |values: Vec<Literal>| {
-        let mut values: Vec<Literal> = values.into_iter().filter(allowed).collect();
-        sort_by_figure(&mut values, |it| it.number.unwrap_or_default());
-        values
-    };
+    let in_order =
+        |values: Vec<Literal>| values.into_iter().filter(allowed).sorted_by_figure(|it| it.number.unwrap_or_default());
     near.into_iter().chain(far).map(in_order).collect()
 }

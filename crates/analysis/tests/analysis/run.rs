@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use downtime_analysis::ledger::ledger;
-use downtime_analysis::run::{Approach, CaseResult, Precision, Settings, each_trial, run_case};
+use downtime_analysis::run::{Approach, CaseResult, Precision, Settings, each_trial, ledger, run_case};
 use downtime_engine::{Method, Watch};
 use downtime_rules::language::Span;
 use downtime_rules::scenario::{Case, Overrides, Scenario};
@@ -46,8 +45,8 @@ fn a_run_to_a_precision_holds_the_true_mean_about_950_times_in_1000() {
 }
 
 #[test]
-fn a_case_is_sampled_only_if_it_cannot_be_solved_when_that_is_asked_for() {
-    let settings = Settings { approach: Approach::SolveOrSample, trials: 200, ..Settings::default() };
+fn a_case_is_sampled_only_if_it_is_costly_to_solve_when_that_is_asked_for() {
+    let settings = Settings { approach: Approach::Either, trials: 200, ..Settings::default() };
     let method = |rules| result(&case(rules, ONCE), settings).figures.unwrap().method;
     assert_eq!(method("spend 1 week\n  earn 2d6 gp"), Method::Exact);
     assert_eq!(method("spend 1 week\n  earn (d1000000 + d1000000) * 1 cp"), Method::Sampled);

@@ -2,75 +2,55 @@
 
 use serde_json::{Value, json};
 
-use super::{Method, audit, best, compare, run, sweep, trace, tune};
+use super::{Length, audit, best, compare, glossary, method, run, sweep, trace, tune};
 use crate::{Data, Document};
-use downtime_analysis::request::{Answer, Answered, Byline, RunAnswer, SectionAnswer};
+use downtime_analysis::request::{Answer, Answered, Byline, SectionAnswer};
 
 /// For a terminal.
 pub fn summary(answer: &Answer) -> Document {
+    document(answer, Length::Brief, parts(answer, Length::Brief))
+}
+
+/// The answer must have been worked out to the depth of a report. `command` makes it again, and may be empty.
+pub fn report(answer: &Answer, command: &str) -> Document {
+    let parts = parts(answer, Length::Full);
+    let sources =
+        parts.iter().zip(sections(answer)).map(|(part, it)| (part.title.clone(), it.result.provenance())).collect();
+    let mut report = document(answer, Length::Full, parts);
+    if let Some(provenance) = answer.provenance() {
+        glossary::section(&mut report);
+        method::section(&mut report, provenance, sources, command);
+    }
+    report
+}
+
+fn document(answer: &Answer, length: Length, parts: Vec<Document>) -> Document {
+    let titled = |document| if length.is_full() { under(&answer.byline, document) } else { document };
     match &answer.answered {
-        Answered::Run(RunAnswer { run, review, analyses, .. }) => {
-            let mut document = run::brief_with(run, review);
-            for section in analyses {
-                document.include(Document { notes: None, ..headed(summary(&section.result), section) });
-            }
-            under(&answer.byline, document)
-        }
+        Answered::Run(it) if length.is_full() => titled(run::full(&it.run, &it.review_for_report, parts)),
+        Answered::Run(it) => under(&answer.byline, run::brief(&it.run, &it.review, parts)),
         Answered::Trace(result) => trace::document(result),
-        Answered::Sweep(result) => sweep::brief(result),
-        Answered::Tune(result) => tune::brief(result),
-        Answered::Best(result) => best::brief(result),
-        Answered::Compare(result) => compare::brief(result),
-        Answered::Audit(result) => audit::brief(result),
+        Answered::Sweep(result) => titled(sweep::document(result, length)),
+        Answered::Tune(result) => titled(tune::document(result, length)),
+        Answered::Best(result) => best::document(result, length),
+        Answered::Compare(result) => compare::document(result, length),
+        Answered::Audit(result) => audit::document(result, length),
     }
 }
 
-/// The answer must have been worked out to the depth of a report.
-pub fn report(answer: &Answer, method: &Method) -> Document {
-    match &answer.answered {
-        Answered::Run(RunAnswer { run, review_for_report, analyses, .. }) => {
-            let parts = analyses.iter().map(|section| headed(report(&section.result, method), section)).collect();
-            under(&answer.byline, run::full_with_parts(run, review_for_report, parts, method))
-        }
-        Answered::Trace(result) => trace::document(result),
-        Answered::Sweep(result) => under(&answer.byline, sweep::full(result, method)),
-        Answered::Tune(result) => under(&answer.byline, tune::full(result, method)),
-        Answered::Best(result) => best::full(result, method),
-        Answered::Compare(result) => compare::full(result, method),
-        Answered::Audit(result) => audit::full(result, method),
-    }
+fn sections(answer: &Answer) -> &[SectionAnswer] {
+    if let Answered::Run(run) = &answer.answered { &run.analyses } else { &[] }
 }
 
-pub fn json(answer: &Answer) -> Value {
-    match &answer.answered {
-        Answered::Run(result) => {
-            let section =
-                |it: &SectionAnswer| json!({ "ask": it.ask, "heading": it.heading, "result": json(&it.result) });
-            let mut run = json!(result);
-            if !result.analyses.is_empty() {
-                run["analyses"] = result.analyses.iter().map(section).collect();
-            }
-            run
-        }
-        Answered::Trace(result) => json!(result),
-        Answered::Sweep(result) => json!(result),
-        Answered::Tune(result) => json!(result),
-        Answered::Best(result) => json!(result),
-        Answered::Compare(result) => json!(result),
-        Answered::Audit(result) => audit::json(result),
-    }
-}
-
-pub fn data(answer: &Answer) -> Data {
-    match &answer.answered {
-        Answered::Run(result) => run::data(&result.run),
-        Answered::Trace(result) => trace::data(result),
-        Answered::Sweep(result) => sweep::data(result),
-        Answered::Tune(result) => tune::data(result),
-        Answered::Best(result) => best::data(result),
-        Answered::Compare(result) => compare::data(result),
-        Answered::Audit(result) => audit::data(result),
-    }
+/// A scenario's analyses, each under its own heading.
+fn parts(answer: &Answer, length: Length) -> Vec<Document> {
+    let part = |section: &SectionAnswer| {
+        let part = document(&section.result, length, Vec::new());
+        let title = Some(section.heading.clone().unwrap_or(part.title)).filter(|title| !title.is_empty());
+        let notes = section.notes.clone().filter(|_| length.is_full());
+        Document { title: title.unwrap_or_else(|| section.ask.to_string()), notes, ..part }
+    };
+    sections(answer).iter().map(part).collect()
 }
 
 /// A document under the designer's own title, name and notes.
@@ -79,7 +59,32 @@ pub fn under(byline: &Byline, document: Document) -> Document {
     Document { title: title.unwrap_or(document.title), author, notes, ..document }
 }
 
-fn headed(document: Document, section: &SectionAnswer) -> Document {
-    let title = Some(section.heading.clone().unwrap_or(document.title)).filter(|title| !title.is_empty());
-    Document { title: title.unwrap_or_else(|| section.ask.to_string()), notes: section.notes.clone(), ..document }
+pub fn json(answer: &Answer) -> Value {
+    let mut json = match &answer.answered {
+        Answered::Run(result) => json!(result),
+        Answered::Trace(result) => trace::json(result),
+        Answered::Sweep(result) => json!(result),
+        Answered::Tune(result) => json!(result),
+        Answered::Best(result) => json!(result),
+        Answered::Compare(result) => json!(result),
+        Answered::Audit(result) => audit::json(result),
+    };
+    if !sections(answer).is_empty() {
+        let section =
+            |it: &SectionAnswer| json!({ "ask": it.ask, "heading": it.heading, "result": self::json(&it.result) });
+        json["analyses"] = sections(answer).iter().map(section).collect();
+    }
+    json
+}
+
+pub fn data(answer: &Answer) -> Data {
+    match &answer.answered {
+        Answered::Run(result) => run::data(&result.run.cases),
+        Answered::Trace(result) => trace::data(result),
+        Answered::Sweep(result) => sweep::data(result),
+        Answered::Tune(result) => tune::data(result),
+        Answered::Best(result) => best::data(result),
+        Answered::Compare(result) => compare::data(result),
+        Answered::Audit(result) => audit::data(result),
+    }
 }

@@ -1,9 +1,12 @@
 //! The outcome of a check, and tables as they were understood, in words.
 
+use super::phrases::{sentence, shortened};
 use crate::{Document, Table};
 use downtime_analysis::check::{CellReading, Checked, TableReading};
 use downtime_rules::language::Severity;
 use downtime_rules::quantity::display::count_of;
+
+const WIDEST_CELL: usize = 40;
 
 /// One sentence.
 pub fn verdict(checked: &Checked) -> String {
@@ -35,17 +38,12 @@ pub fn tables(tables: &[TableReading]) -> Document {
         }
         document.section(format!("{} ({}:{})", found.name, found.file, found.line)).table(table);
         let unclear = found.rows.iter().flatten().filter(|cell| cell.numbers.is_none());
-        let causes = unclear.filter_map(|cell| cell.problem.as_deref()).take(10).map(super::phrases::sentence);
+        let causes = unclear.filter_map(|cell| cell.problem.as_deref()).take(10).map(sentence);
         document.list(found.faults.iter().cloned().chain(causes));
     }
     document
 }
 
 fn understood(cell: &CellReading) -> String {
-    const LONGEST: usize = 40;
-    match cell.value.as_ref().or(cell.numbers.as_ref()) {
-        Some(words) if words.chars().count() > LONGEST => format!("{words:.LONGEST$}…"),
-        Some(words) => words.clone(),
-        None => "?".into(),
-    }
+    cell.value.as_ref().or(cell.numbers.as_ref()).map_or("?".into(), |words| shortened(words, WIDEST_CELL))
 }

@@ -11,42 +11,44 @@ mod versions;
 
 pub use data::data;
 
-use super::rulings::RestsOn;
-use super::{Method, Workings};
-use crate::{Block, Document, Table, Text};
+use super::Length;
+use super::columns::table_of;
+use super::method::sampling;
+use super::prose::strong;
+use super::rulings::rests_on;
+use crate::{Block, Document};
 use downtime_analysis::compare::Comparison;
 
-/// The summary for a terminal.
-pub fn brief(comparison: &Comparison) -> Document {
-    let mut document = opening(comparison, "");
-    if let Some(found) = &comparison.versions {
-        versions::brief(&mut document, comparison, found);
-    } else {
-        livings::brief(&mut document, comparison);
-        outcomes::brief(&mut document, comparison);
-        notes::brief(&mut document, comparison);
-    }
-    document.paragraph(workings(comparison).summary());
-    document
-}
-
-/// The report, under a title that the caller may replace.
-pub fn full(comparison: &Comparison, method: &Method) -> Document {
-    let comparison = &printed::printed(comparison);
+pub fn document(comparison: &Comparison, length: Length) -> Document {
+    let comparison = &if length.is_full() { printed::printed(comparison) } else { comparison.clone() };
     let title = match (&comparison.versions, &comparison.systems[..]) {
         (Some(found), _) => format!("What moved from {} to {}", found.before, found.after),
         (None, [first, second]) => format!("{} beside {}", first.title, second.title),
         _ => "Downtime systems side by side".to_owned(),
     };
-    let mut document = opening(comparison, &title);
-    if let Some(found) = &comparison.versions {
-        versions::full(&mut document, comparison, found);
+    let mut document = length.document(title, &comparison.provenance.units);
+    match &comparison.versions {
+        Some(found) => versions::add(&mut document, comparison, found, length),
+        None => verdicts::opening(&mut document, comparison),
     }
-    systems(&mut document, comparison);
-    livings::full(&mut document, comparison);
-    outcomes::full(&mut document, comparison);
-    RestsOn::new(&comparison.rulings, &comparison.stand_ins).full(&mut document);
-    method.close(document, &workings(comparison))
+    if length.is_full() {
+        let systems = table_of(&comparison.systems)
+            .left("System", |system| strong(&system.name))
+            .left("Rulebook", |system| &system.title)
+            .left("Part", |system| if system.baseline.is_some() { "baseline" } else { "compared" });
+        notes::marks(document.section("The systems").table(systems.built), comparison);
+        livings::full(&mut document, comparison);
+        outcomes::full(&mut document, comparison);
+        rests_on(&mut document, comparison.results(), &[], length);
+        return document;
+    }
+    if comparison.versions.is_none() {
+        livings::brief(&mut document, comparison);
+        outcomes::brief(&mut document, comparison);
+        notes::brief(&mut document, comparison);
+    }
+    document.paragraph(sampling(&comparison.provenance.trials, comparison.provenance.seed, "case"));
+    document
 }
 
 /// Adds one section with the tables and charts of a line-up, as a rulebook's audit shows it beside the baselines.
@@ -59,27 +61,4 @@ pub fn section(document: &mut Document, comparison: &Comparison) {
         notes::marks(&mut part, comparison);
         document.include(part);
     }
-}
-
-fn opening(comparison: &Comparison, title: &str) -> Document {
-    let mut document = Document::new(title).with_units(comparison.units.clone());
-    match &comparison.versions {
-        Some(found) => versions::opening(&mut document, comparison, found),
-        None => verdicts::opening(&mut document, comparison),
-    }
-    document
-}
-
-fn systems(document: &mut Document, comparison: &Comparison) {
-    let mut table = Table::new().left("System").left("Rulebook").left("Part");
-    for system in &comparison.systems {
-        let part = if system.baseline.is_some() { "baseline" } else { "compared" };
-        table.row([Text::new().strong(&system.name), (&system.title).into(), part.into()]);
-    }
-    document.section("The systems").table(table);
-    notes::marks(document, comparison);
-}
-
-fn workings(comparison: &Comparison) -> Workings<'_> {
-    Workings { seed: comparison.seed, rules_hash: &comparison.rules_hash, trials: comparison.trials.clone() }
 }

@@ -1,8 +1,8 @@
 //! Plain meanings for the words that reports use.
 
-use crate::{Block, Document, Text};
-
-pub(super) const HEADING: &str = "Words used here";
+use super::phrases::joined;
+use super::prose::strong;
+use crate::{Block, Document};
 
 /// Each term, what shows that a document uses it, and its meaning.
 const TERMS: [(&str, &str, &str); 10] = [
@@ -38,24 +38,22 @@ const TERMS: [(&str, &str, &str); 10] = [
 
 /// Adds a section that explains the terms which the document has used so far.
 pub fn section(document: &mut Document) {
-    let said = document.blocks.iter().map(words).collect::<Vec<_>>().join(" ").to_lowercase();
+    let said = joined(document.blocks.iter().map(words), " ").to_lowercase();
     let used = TERMS.iter().filter(|(_, sign, _)| said.contains(sign));
-    let entries: Vec<Text> =
-        used.map(|(term, _, meaning)| Text::new().strong(format!("{term}.")).plain(format!(" {meaning}"))).collect();
+    let entries = Vec::from_iter(used.map(|(term, _, meaning)| text!("{} {meaning}", strong(format!("{term}.")))));
     if !entries.is_empty() {
-        document.section(HEADING).list(entries);
+        document.section("Words used here").list(entries);
     }
 }
 
 fn words(block: &Block) -> String {
-    let joined = |texts: &[Text]| texts.iter().map(|text| format!("{text} ")).collect::<String>();
     match block {
         Block::Heading { text, .. } => text.clone(),
         Block::Lead(text) | Block::Paragraph(text) => text.to_string(),
-        Block::List(items) => joined(items),
+        Block::List(items) => joined(items, " "),
         Block::Table(table) => {
-            let headings = table.columns.iter().map(|column| format!("{} ", column.heading));
-            headings.chain(table.rows.iter().map(|row| joined(row))).collect()
+            let headings = joined(table.columns.iter().map(|column| &column.heading), " ");
+            format!("{headings} {}", joined(table.rows.iter().flatten(), " "))
         }
         Block::Callout { title, text, .. } => format!("{title} {text}"),
         Block::Code(_) | Block::Note(_) => String::new(),

@@ -1,7 +1,9 @@
 //! Rulebooks and activities, in words.
 
-use super::phrases::{capitalised, place, sentence};
-use crate::{Document, Table, Text};
+use super::columns::table_of;
+use super::phrases::{capitalised, joined, only_if, place, sentence};
+use super::prose::{code, strong};
+use crate::Document;
 use downtime_analysis::list::{ActivityListing, BookListing, Listing, RulingListing};
 
 pub fn document(listing: &Listing) -> Document {
@@ -13,40 +15,36 @@ pub fn document(listing: &Listing) -> Document {
 }
 
 fn library(books: &[BookListing], classes: &[&str]) -> Document {
-    let mut table = Table::new().left("Rulebook").left("Title").left("Activities");
-    for book in books {
-        let activities: Vec<&str> = book.activities.iter().map(|activity| &*activity.name).collect();
-        table.row([&book.name, &book.title, &activities.join(", ")]);
-    }
+    let table = table_of(books)
+        .left("Rulebook", |book| &book.name)
+        .left("Title", |book| &book.title)
+        .left("Activities", |book| joined(book.activities.iter().map(|it| &it.name), ", "));
     let mut document = Document::new("Built-in rulebooks");
-    document.table(table).paragraph(format!("Stock characters, for --class: {}.", classes.join(", ")));
-    let next = Text::from("For more, try ").code("downtime list RULEBOOK").plain(" or ");
-    document.paragraph(next.code("downtime list RULEBOOK.ACTIVITY").plain("."));
+    document.table(table.built).paragraph(format!("Stock characters, for --class: {}.", classes.join(", ")));
+    let [book, activity] = ["downtime list RULEBOOK", "downtime list RULEBOOK.ACTIVITY"].map(code);
+    document.paragraph(text!("For more, try {} or {}.", book, activity));
     document
 }
 
 fn rulebook(book: &BookListing) -> Document {
     let mut document = Document::new(format!("{} ({})", book.title, book.name));
     if let Some(parent) = &book.extends {
-        document.paragraph(Text::from("A house rule that extends ").code(parent).plain("."));
+        document.paragraph(text!("A house rule that extends {}.", code(parent)));
     }
-    let mut table = Table::new().left("Activity").left("For").left("Options").left("About");
-    for activity in &book.activities {
-        let options: Vec<&str> = activity.options.iter().map(|option| &*option.name).collect();
-        table.row([&activity.name, &activity.purposes.join(", "), &options.join(", "), &or_blank(&activity.about)]);
-    }
-    document.table(table);
-    rulings(&mut document, &book.rulings, &book.name);
+    let table = table_of(&book.activities)
+        .left("Activity", |it| &it.name)
+        .left("For", |it| it.purposes.join(", "))
+        .left("Options", |it| joined(it.options.iter().map(|option| &option.name), ", "))
+        .left("About", |it| it.about.as_deref().unwrap_or(""));
+    rulings(document.table(table.built), &book.rulings, &book.name);
     if !book.stand_ins.is_empty() {
-        let explained =
-            |(table, reason): (&String, &String)| Text::new().strong(table).plain(": ").plain(sentence(reason));
-        document.section("Stand-in tables").list(book.stand_ins.iter().map(explained));
+        let explained = book.stand_ins.iter().map(|(table, reason)| text!("{}: {}", strong(table), sentence(reason)));
+        document.section("Stand-in tables").list(explained);
     }
     if !book.declares.is_empty() {
-        let of_kind = |(kind, names): (&&str, &Vec<String>)| {
-            Text::new().strong(capitalised(kind)).plain(": ").plain(names.join(", "))
-        };
-        document.section("It declares").list(book.declares.iter().map(of_kind));
+        let kinds =
+            book.declares.iter().map(|(kind, names)| text!("{}: {}", strong(capitalised(kind)), names.join(", ")));
+        document.section("It declares").list(kinds);
     }
     document
 }
@@ -55,42 +53,36 @@ fn activity(activity: &ActivityListing) -> Document {
     let mut document = Document::new(format!("{}.{}", activity.rulebook, activity.name));
     let purposes = (!activity.purposes.is_empty()).then(|| format!("It is for {}", activity.purposes.join(", ")));
     let facts = [activity.about.clone(), purposes, Some(format!("Its rules are in {}", place(&activity.rule)))];
-    document.paragraph(facts.iter().flatten().map(|fact| sentence(fact)).collect::<Vec<_>>().join(" "));
+    document.paragraph(joined(facts.iter().flatten().map(|fact| sentence(fact)), " "));
     if !activity.requires.is_empty() {
         document.section("Requirements").list(activity.requires.iter().map(|reason| capitalised(reason)));
     }
     for (given, heading) in [(false, "Option"), (true, "Given")] {
-        let mut table = Table::new().left(heading).left("Default").left("Choices").left("About");
-        for option in activity.options.iter().filter(|option| option.given == given) {
-            table.row([&option.name, &option.default, &option.choices.join(", "), &or_blank(&option.about)]);
-        }
-        document.table(table);
+        let table = table_of(activity.options.iter().filter(|option| option.given == given))
+            .left(heading, |it| &it.name)
+            .left("Default", |it| &it.default)
+            .left("Choices", |it| it.choices.join(", "))
+            .left("About", |it| it.about.as_deref().unwrap_or(""));
+        document.table(table.built);
     }
     if !activity.options.is_empty() {
-        let kinds = activity.options.iter().any(|option| option.given);
-        let meaning = if kinds {
-            "An option is the player's choice, and a given is a circumstance. Set either"
-        } else {
-            "Set an option"
+        let advice = match activity.options.iter().any(|option| option.given) {
+            true => "An option is the player's choice, and a given is a circumstance. Set either",
+            false => "Set an option",
         };
-        document.paragraph(Text::from(meaning).plain(" with ").code("--with NAME=VALUE").plain("."));
+        document.paragraph(text!("{advice} with {}.", code("--with NAME=VALUE")));
     }
     rulings(&mut document, &activity.rulings, &activity.rulebook);
     document
 }
 
 fn rulings(document: &mut Document, rulings: &[RulingListing], home: &str) {
-    let mut table = Table::new().left("Ruling").left("Default").left("Plausible").left("Because");
-    for ruling in rulings {
-        let name =
-            if ruling.rulebook == home { ruling.name.clone() } else { format!("{}.{}", ruling.rulebook, ruling.name) };
-        table.row([&name, &ruling.default, &ruling.plausible.join(", "), &or_blank(&ruling.because)]);
-    }
+    let table = table_of(rulings)
+        .left("Ruling", |it| only_if(it.rulebook != home, format!("{}.", it.rulebook)) + &it.name)
+        .left("Default", |it| &it.default)
+        .left("Plausible", |it| it.plausible.join(", "))
+        .left("Because", |it| it.because.as_deref().unwrap_or(""));
     if !rulings.is_empty() {
-        document.table(table).paragraph(Text::from("Change a ruling with ").code("--ruling NAME=VALUE").plain("."));
+        document.table(table.built).paragraph(text!("Change a ruling with {}.", code("--ruling NAME=VALUE")));
     }
-}
-
-fn or_blank(text: &Option<String>) -> String {
-    text.clone().unwrap_or_default()
 }

@@ -1,22 +1,58 @@
 //! Words each analysis as a document. The prose is built from the numbers, and knows no particular rulebook.
 
+use crate::Document;
+use downtime_rules::quantity::display::Units;
+
+#[macro_use]
+mod prose;
+
+mod amounts;
 pub mod answer;
-pub mod audit;
-pub mod best;
+mod audit;
+mod best;
+mod charts;
 pub mod check;
-pub mod compare;
-pub mod glossary;
+mod columns;
+mod compare;
+mod glossary;
 pub mod list;
 mod method;
 pub mod phrases;
-pub mod plausible;
 mod readings;
-mod review;
-pub mod rulings;
+mod rulings;
 pub mod run;
 pub mod starter;
-pub mod sweep;
-pub mod trace;
-pub mod tune;
+mod sweep;
+mod trace;
+mod tune;
 
-pub use method::{Method, Workings};
+/// How much of an answer a document tells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Length {
+    /// The summary for a terminal, with no title and no charts.
+    Brief,
+    Full,
+}
+
+impl Length {
+    fn is_full(self) -> bool {
+        self == Self::Full
+    }
+
+    fn document(self, title: impl Into<String>, units: &Units) -> Document {
+        Document::new(if self.is_full() { title.into() } else { String::new() }).with_units(units.clone())
+    }
+}
+
+/// The command that makes a report again.
+pub struct Method {
+    pub command: String,
+}
+
+impl std::ops::Deref for Method {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.command
+    }
+}

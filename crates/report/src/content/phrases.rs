@@ -1,18 +1,19 @@
-//! Turns of phrase that several analyses share.
+//! Phrases that several analyses share.
 
+use super::amounts::{Wording, unsigned};
+use super::prose::strong;
 use crate::Text;
-use downtime_analysis::thresholds::ROUNDING;
-pub use downtime_analysis::thresholds::{is_gain, is_loss, tied};
+use downtime_analysis::thresholds::{ROUNDING, is_gain, is_loss};
 use downtime_engine::stats::{Estimate, Share};
 use downtime_engine::{Figures, Line, TallyFigures};
-use downtime_rules::quantity::display::{self, NamedUnit, Units, count};
+use downtime_rules::quantity::display::{self, Units, count, count_of};
 
 /// The most names that a sentence lists before it counts the rest.
 const MOST_NAMED: usize = 4;
 
 /// "a", "a and b", "a, b and c", or "a, b, c and 7 others", with each name in bold.
 pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Text {
-    let mut items: Vec<Text> = names.into_iter().map(|name| Text::new().strong(spoken(name.as_ref()))).collect();
+    let mut items: Vec<Text> = names.into_iter().map(|name| strong(spoken(name.as_ref()))).collect();
     if items.len() > MOST_NAMED {
         let others = items.split_off(MOST_NAMED - 1).len();
         items.push(format!("{} others", count(others as u64)).into());
@@ -29,7 +30,6 @@ pub fn spoken(name: &str) -> String {
 pub fn listed<T: Into<Text>>(items: impl IntoIterator<Item = T>) -> Text {
     let items: Vec<Text> = items.into_iter().map(Into::into).collect();
     let last = items.len().saturating_sub(1);
-
     items.into_iter().enumerate().fold(Text::new(), |text, (index, item)| match index {
         0 => item,
         _ => text.plain(if index == last { " and " } else { ", " }).then(item),
@@ -52,6 +52,11 @@ pub fn sentence(clause: &str) -> String {
     if clause.is_empty() || clause.ends_with(['.', '!', '?']) { clause } else { clause + "." }
 }
 
+/// With an ellipsis in place of whatever follows so many letters.
+pub fn shortened(text: &str, letters: usize) -> String {
+    text.char_indices().nth(letters).map_or(text.to_owned(), |(end, _)| format!("{}…", text[..end].trim_end()))
+}
+
 /// "rules.md, line 12".
 pub fn place(line: &Line) -> String {
     format!("{}, line {}", line.file, line.line)
@@ -65,21 +70,27 @@ pub fn uncapitalised(text: &str) -> String {
 
 /// "earns 14 gp a week", "loses 3 sp a week" or "breaks even", for one subject or several.
 pub fn earning(units: &Units, rate: &Estimate, subjects: usize) -> Text {
-    let amount = units.rate_within(rate.mean.abs(), rate.margin());
-    let verb = |one, several| Text::from(agreeing(subjects, one, several));
+    let (amount, verb) = (strong(units.pay(unsigned(*rate))), agreeing(subjects, "s", ""));
     match rate {
-        _ if is_gain(rate) => verb("earns ", "earn ").strong(amount),
-        _ if is_loss(rate) => verb("loses ", "lose ").strong(amount),
-        _ if rate.se == 0.0 => verb("breaks even", "break even"),
-        _ => verb("breaks even", "break even")
-            .plain(format!(" to within {}", units.rate_within(rate.margin() + rate.mean.abs(), rate.margin()))),
+        _ if is_gain(rate) => text!("earn{verb} {}", amount),
+        _ if is_loss(rate) => text!("lose{verb} {}", amount),
+        _ if rate.se == 0.0 => text!("break{verb} even"),
+        _ => text!("break{verb} even to within {}", units.rate_within(rate.margin() + rate.mean.abs(), rate.margin())),
     }
 }
 
-/// "12 to 30 gp", or just "12 gp" if the ends read the same.
-pub fn range(unit: &NamedUnit, low: f64, high: f64) -> String {
-    let [from, to] = [low, high].map(|end| display::number(end / unit.size));
-    if from == to { unit.show(high, 0.0) } else { format!("{from} to {to} {}", unit.plural()) }
+/// "3 cases".
+pub fn counted(count: usize, noun: &str) -> String {
+    count_of(count as u64, noun)
+}
+
+/// The words if they apply, and otherwise nothing.
+pub fn only_if<T: Default>(applies: bool, words: T) -> T {
+    if applies { words } else { T::default() }
+}
+
+pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, between: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)
 }
 
 /// What [`chance_cell`] says of an event that no trial had.

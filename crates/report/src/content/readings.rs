@@ -2,18 +2,17 @@
 
 use super::phrases::{capitalised, finishing, percentage};
 use crate::chart::{Axis, Quantity};
-use downtime_analysis::measure::{Reading, Shown};
-use downtime_analysis::metric::{Metric, Unit};
 use downtime_analysis::run::CaseResult;
+use downtime_analysis::{Figure, Metric, Reading, Unit};
 use downtime_engine::stats::Share;
 use downtime_rules::quantity::display::{self, Units};
 
 /// "pay", "time", or the designer's own expression.
-pub fn noun(figure: &Shown) -> String {
+pub fn noun(figure: &Figure) -> String {
     name(figure).map_or_else(|| format!("value of {}", figure.text), str::to_owned)
 }
 
-fn name(figure: &Shown) -> Option<&'static str> {
+fn name(figure: &Figure) -> Option<&'static str> {
     figure.metric.as_ref().map(noun_for).filter(|noun| !noun.is_empty())
 }
 
@@ -36,11 +35,11 @@ pub fn noun_for(metric: &Metric) -> &'static str {
     }
 }
 
-pub fn axis(figure: &Shown, unit: Option<Unit>) -> Axis {
-    Axis::new(capitalised(name(figure).unwrap_or(&figure.text)), measure(unit))
+pub fn axis(figure: &Figure, unit: Option<Unit>) -> Axis {
+    Axis::new(capitalised(name(figure).unwrap_or(&figure.text)), quantity(unit))
 }
 
-pub fn measure(unit: Option<Unit>) -> Quantity {
+pub fn quantity(unit: Option<Unit>) -> Quantity {
     match unit {
         Some(Unit::Gp) => Quantity::Money,
         Some(Unit::GpPerWeek) => Quantity::Rate,
@@ -55,7 +54,7 @@ pub fn cell(units: &Units, reading: &Reading) -> String {
     match (reading.known(), reading.unit) {
         (None, _) => display::BLANK.into(),
         (Some(p), Some(Unit::Share)) => percentage(Share { p, low: reading.low, high: reading.high }),
-        (Some(value), unit) => Axis::new("", measure(unit)).show(units, value, reading.margin()),
+        (Some(value), unit) => Axis::new("", quantity(unit)).show(units, value, reading.margin()),
     }
 }
 
@@ -64,7 +63,7 @@ fn is_bound(reading: &Reading) -> bool {
     reading.unit == Some(Unit::Share) && [0.0, 1.0].contains(&reading.value)
 }
 
-pub fn heading(units: &Units, figure: &Shown, unit: Option<Unit>) -> String {
+pub fn heading(units: &Units, figure: &Figure, unit: Option<Unit>) -> String {
     let label = axis(figure, unit).label;
     if unit == Some(Unit::GpPerWeek) { format!("{label} {}", units.per_period()) } else { label }
 }
@@ -90,7 +89,7 @@ pub fn with_interval(units: &Units, reading: &Reading) -> String {
 }
 
 /// What to say in place of a figure that would mislead.
-pub fn instead(figure: &Shown, result: &CaseResult) -> Option<String> {
+pub fn instead(figure: &Figure, result: &CaseResult) -> Option<String> {
     match figure.cut_short(result) {
         _ if result.ineligible.is_some() => Some("not eligible".into()),
         cut_short => Some(finishing(cut_short.and(result.figures.as_ref())?.finished)),

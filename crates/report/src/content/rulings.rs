@@ -1,84 +1,103 @@
-//! The rulings and stand-ins that a result rests on.
+//! The rulings and stand-ins that a result rests on, and whether a verdict holds under other rulings.
 
-use super::phrases::{place, sentence};
-use crate::{Document, Text};
+use super::Length;
+use super::phrases::{listed, only_if, place, sentence};
+use super::prose::{code, strong};
+use crate::chart::{Axis, Plot, TornadoRow};
+use crate::{Chart, Document, Text};
+use downtime_analysis::run::CaseResult;
+use downtime_analysis::{Parameter, Robustness, Swing, When, distinct};
 use downtime_engine::{RulingUsed, StandInUsed};
+use downtime_rules::quantity::display::Units;
 
-/// Each ruling and stand-in once, in the order met.
-#[derive(Debug, Clone, Default)]
-pub struct RestsOn<'a> {
-    rulings: Vec<&'a RulingUsed>,
-    stand_ins: Vec<&'a StandInUsed>,
-}
+const MOST_SWINGS: usize = 12;
 
-impl<'a> RestsOn<'a> {
-    pub fn new(
-        rulings: impl IntoIterator<Item = &'a RulingUsed>,
-        stand_ins: impl IntoIterator<Item = &'a StandInUsed>,
-    ) -> Self {
-        Self { rulings: distinct(rulings), stand_ins: distinct(stand_ins) }
+/// Adds a section with each ruling and stand-in of these results once, apart from the rulings that are `varied`.
+pub fn rests_on<'a>(
+    document: &mut Document,
+    results: impl Iterator<Item = &'a CaseResult> + Clone,
+    varied: &[&Parameter],
+    length: Length,
+) {
+    let is_fixed = |used: &&RulingUsed| varied.iter().all(|it| !it.is_ruling(&used.rulebook, &used.name));
+    let rulings = distinct(results.clone().flat_map(|result| &result.rulings).filter(is_fixed));
+    let stand_ins = distinct(results.flat_map(|result| &result.stand_ins));
+    document.section(match (rulings.is_empty(), stand_ins.is_empty()) {
+        (true, true) => return,
+        (false, true) => "Rulings that this rests on",
+        (true, false) => "Stand-ins that this rests on",
+        (false, false) => "Rulings and stand-ins that this rests on",
+    });
+    if !length.is_full() {
+        let ruling = |it: &RulingUsed| text!("{}.{} = {}", &it.rulebook, &it.name, value(it));
+        let stand_in = |it: &StandInUsed| {
+            text!("The table {} in {} is a stand-in, not its author's", strong(&it.table), &it.rulebook)
+        };
+        document.list(rulings.into_iter().map(ruling).chain(stand_ins.into_iter().map(stand_in)));
+        return;
     }
-
-    /// A line for each, for a terminal.
-    pub fn brief(&self, document: &mut Document) {
-        let rulings = self
-            .rulings
-            .iter()
-            .map(|ruling| Text::from(format!("{}.{} = ", ruling.rulebook, ruling.name)).then(value(ruling)));
-        let stand_ins = self.stand_ins.iter().map(|table| {
-            Text::from("The table ")
-                .strong(&table.table)
-                .plain(format!(" in {} is a stand-in, not its author's", table.rulebook))
-        });
-        if let Some(heading) = self.heading() {
-            document.section(heading).list(rulings.chain(stand_ins));
-        }
+    if !rulings.is_empty() {
+        document.paragraph("The rules leave these points open. A different ruling could change the figures.");
+        document.list(rulings.iter().map(|it| {
+            let why = it.because.as_deref().map(|why| sentence(why) + " ").unwrap_or_default();
+            text!("{} is {}. {why}See {}.", code(&it.name), value(it), place(&it.line))
+        }));
     }
-
-    /// Each with its reason, for a report.
-    pub fn full(&self, document: &mut Document) {
-        let Some(heading) = self.heading() else { return };
-        document.section(heading);
-        if !self.rulings.is_empty() {
-            document.paragraph("The rules leave these points open. A different ruling could change the figures.");
-            document.list(self.rulings.iter().map(|ruling| {
-                let why = sentence(ruling.because.as_deref().unwrap_or(""));
-                let source = format!(". {why} See {}.", place(&ruling.line));
-                Text::new().code(&ruling.name).plain(" is ").then(value(ruling)).plain(source.replace("  ", " "))
-            }));
-        }
-        if !self.stand_ins.is_empty() {
-            document.paragraph("These tables are stand-ins. Their numbers do not come from the author of the rules.");
-            document.list(self.stand_ins.iter().map(|table| {
-                Text::new().strong(&table.table).plain(format!(
-                    " ({}). {}",
-                    place(&table.line),
-                    sentence(&table.because)
-                ))
-            }));
-        }
-    }
-
-    fn heading(&self) -> Option<&'static str> {
-        match (self.rulings.is_empty(), self.stand_ins.is_empty()) {
-            (true, true) => None,
-            (false, true) => Some("Rulings that this rests on"),
-            (true, false) => Some("Stand-ins that this rests on"),
-            (false, false) => Some("Rulings and stand-ins that this rests on"),
-        }
+    if !stand_ins.is_empty() {
+        document.paragraph("These tables are stand-ins. Their numbers do not come from the author of the rules.");
+        document.list(
+            stand_ins.iter().map(|it| text!("{} ({}). {}", strong(&it.table), place(&it.line), sentence(&it.because))),
+        );
     }
 }
 
 fn value(ruling: &RulingUsed) -> Text {
-    let plausible = ruling.plausible.as_ref().map_or(String::new(), |values| format!(" (plausibly {values})"));
-    Text::new().strong(&ruling.value).plain(if ruling.changed { ", changed for this run" } else { "" }).plain(plausible)
+    let plausible = ruling.plausible.as_ref().map(|values| format!(" (plausibly {values})")).unwrap_or_default();
+    text!("{}{}{plausible}", strong(&ruling.value), only_if(ruling.changed, ", changed for this run"))
 }
 
-fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    items.into_iter().fold(Vec::new(), |mut kept, item| {
-        if !kept.contains(&item) {
-            kept.push(item);
+/// What follows a verdict: "holds under every plausible ruling", or "flips when `price` is below 2 cp (then it loses)".
+pub fn holds_or_flips(robustness: &Robustness) -> Text {
+    let mut text = match &robustness.flips[..] {
+        [] if robustness.tried.is_empty() => return "rests on no ruling that has other plausible values".into(),
+        [] if robustness.untried.is_empty() => return "holds under every plausible ruling".into(),
+        [] => Text::from("holds under every plausible ruling that could be run"),
+        _ => Text::from("flips"),
+    };
+    let mut link = "";
+    for alike in robustness.flips.chunk_by(|a, b| a.becomes == b.becomes) {
+        for flip in alike {
+            let relation = match flip.when {
+                When::Is => "is",
+                When::Below => "is below",
+                When::Above => "is above",
+            };
+            text = text!("{}{link} when {} {relation} {}", text, code(&flip.ruling), strong(&flip.value.text));
+            link = ", or";
         }
-        kept
-    })
+        text = text.plain(format!(" (then {})", alike[0].becomes));
+    }
+    text.then(only_if(
+        !robustness.untried.is_empty(),
+        text!(", but the rules break at {}", listed(&robustness.untried)),
+    ))
+}
+
+/// The same as a further sentence, or nothing if no ruling was tried.
+pub fn under_rulings(robustness: &Robustness) -> Text {
+    only_if(!robustness.tried.is_empty(), text!(" This {}.", holds_or_flips(robustness)))
+}
+
+/// Ranks the rulings by how far they move a figure from `base`. `what` names the figure within a sentence.
+/// `None` if no ruling moves it.
+pub fn tornado(what: &str, x: Axis, units: &Units, base: f64, swings: &[Swing]) -> Option<Chart> {
+    let widest = swings.first().filter(|swing| swing.least.1 < swing.most.1)?;
+    let [from, to] = [&widest.least, &widest.most].map(|(_, figure)| x.show(units, *figure, 0.0));
+    let (name, most) = (|swing: &Swing| swing.ruling.replace('_', " "), only_if(swings.len() > 1, " most,"));
+    let title = format!("The ruling on {} moves {what}{most} from {from} to {to}", name(widest));
+    let shown = || swings.iter().take(MOST_SWINGS);
+    let alt = format!("Rulings by how far they move {what}, widest first: {}.", listed(shown().map(name)));
+    let swings = shown().map(|it| TornadoRow { name: name(it), low: it.least.clone(), high: it.most.clone() });
+    let note = "Each ruling is changed alone, to the plausible values that give the least and the most.";
+    Some(Chart::new(title, alt, Plot::Tornado { x, base, swings: swings.collect() }).note(note))
 }

@@ -1,9 +1,15 @@
 //! One trial, in words.
 
-use super::phrases::sentence;
+use serde_json::json;
+
+use super::columns::data_of;
+use super::phrases::{counted, joined, only_if, sentence, shortened};
+use super::prose::{flag, strong};
 use crate::{Data, Document, Table, Text};
-use downtime_analysis::trace::{Entry, Trace};
-use downtime_rules::quantity::display::{Units, count_of, number};
+use downtime_analysis::trace::{Entry, Trace, What};
+use downtime_engine::Value;
+use downtime_rules::quantity::display::{Units, number};
+use downtime_rules::quantity::{Number, display};
 
 /// The most letters of a rule that are quoted beside what it did.
 const WIDEST_RULE: usize = 48;
@@ -12,16 +18,15 @@ pub fn document(trace: &Trace) -> Document {
     let mut document =
         Document::new(format!("One trial of {}, for {} (seed {})", trace.strategy, trace.character, trace.seed));
     if let Some(reason) = &trace.ineligible {
-        document.lead(Text::new().strong(&trace.character).plain(" is not eligible. ").plain(sentence(reason)));
+        document.lead(text!("{} is not eligible. {}", strong(&trace.character), sentence(reason)));
         return document;
     }
-    let units = Units::default();
     let change = match trace.gold {
-        0.0 => Text::from("no change in the purse"),
-        gold => Text::from(if gold < 0.0 { "a loss of " } else { "a gain of " }).strong(coins(gold.abs())),
+        0.0 => text!("no change in the purse"),
+        gold => text!("a {} of {}", if gold < 0.0 { "loss" } else { "gain" }, strong(coins(gold.abs()))),
     };
-    let ending = if trace.finished { "It finished after " } else { "It stopped after " };
-    document.lead(Text::from(ending).strong(units.time(trace.days)).plain(", with ").then(change).plain("."));
+    let ended = if trace.finished { "finished" } else { "stopped" };
+    document.lead(text!("It {ended} after {}, with {}.", strong(Units::default().time(trace.days)), change));
 
     let mut table = Table::new().right("Day").right("Purse").left("What happens").left("Line").left("Rule");
     for (index, entry) in trace.entries.iter().enumerate() {
@@ -31,53 +36,70 @@ pub fn document(trace: &Trace) -> Document {
         }
         // A figure is shown only where it changes, so that the changes stand out.
         let fresh =
-            |shown: fn(&Entry) -> String| Some(shown(entry)).filter(|now| before.map(shown).as_ref() != Some(now));
-        let what = if entry.begins { Text::new().strong(&entry.what) } else { Text::from(&entry.what) };
-        let line = fresh(|entry| format!("{}:{}", file_name(&entry.rule.file), entry.rule.line));
-        let rule = fresh(|entry| shortened(&entry.rule.text));
-        let [day, purse, line, rule] =
-            [fresh(|entry| number(entry.day)), fresh(|entry| coins(entry.purse)), line, rule]
-                .map(|cell| Text::from(cell.unwrap_or_default()));
-        table.row([day, purse, what, line, rule]);
+            |cell: fn(&Entry) -> String| Text::from(only_if(before.map(cell) != Some(cell(entry)), cell(entry)));
+        table.row([
+            fresh(|entry| number(entry.day)),
+            fresh(|entry| coins(entry.purse)),
+            if entry.begins { strong(what(entry)) } else { what(entry).into() },
+            fresh(|Entry { rule, .. }| format!("{}:{}", rule.file.rsplit(['/', '\\']).next().unwrap_or(""), rule.line)),
+            fresh(|entry| shortened(&entry.rule.text, WIDEST_RULE)),
+        ]);
     }
     document.table(table);
     if trace.left_out > 0 {
-        let more = count_of(trace.left_out as u64, "more line");
-        document.paragraph(
-            Text::from(format!("The trial goes on for {more}. Raise "))
-                .flag("--lines", "“Lines”")
-                .plain(" to see more."),
-        );
+        let more = counted(trace.left_out, "more line");
+        document.paragraph(text!("The trial goes on for {more}. Raise {} to see more.", flag("--lines", "“Lines”")));
     }
     document
 }
 
+pub fn json(trace: &Trace) -> serde_json::Value {
+    let entry = |it: &Entry| json!({ "day": it.day, "purse": it.purse, "begins": it.begins, "what": what(it), "rule": it.rule });
+    let mut json = json!(trace);
+    json["entries"] = trace.entries.iter().map(entry).collect();
+    json
+}
+
 /// A row for each line of the trace.
 pub fn data(trace: &Trace) -> Data {
-    let entries = || trace.entries.iter();
-    Data::new()
-        .numbers("day", entries().map(|entry| entry.day).collect())
-        .numbers("purse", entries().map(|entry| entry.purse).collect())
-        .flags("begins", entries().map(|entry| entry.begins).collect())
-        .text("what", entries().map(|entry| entry.what.clone()).collect())
-        .text("file", entries().map(|entry| entry.rule.file.clone()).collect())
-        .integers("line", entries().map(|entry| entry.rule.line as i64).collect())
-        .text("rule", entries().map(|entry| entry.rule.text.clone()).collect())
+    data_of(&trace.entries)
+        .number("day", |entry| Some(entry.day))
+        .number("purse", |entry| Some(entry.purse))
+        .flag("begins", |entry| entry.begins)
+        .text("what", what)
+        .text("file", |entry| &entry.rule.file)
+        .integer("line", |entry| entry.rule.line as i64)
+        .text("rule", |entry| &entry.rule.text)
+        .built
+}
+
+fn what(entry: &Entry) -> String {
+    let size = |amount: &Value| amount.to_string().replacen('-', "", 1);
+    let is_fall = |amount: &Value| amount.amount().is_ok_and(|amount| amount.number < Number::ZERO);
+    match &entry.what {
+        What::Begins(rulebook, activity) => format!("begins {rulebook}.{activity}"),
+        What::Rolls { written, result: Value::Flag(true), .. } => format!("{written}: yes"),
+        What::Rolls { written, result: Value::Flag(false), .. } => format!("{written}: no"),
+        What::Rolls { result: result @ Value::Pool(_), .. } => format!("the dice show {result}"),
+        What::Rolls { written, faces, result } if faces.len() == 1 => format!("{written}: {result}"),
+        What::Rolls { written, faces, result } => format!("{written}: {result} ({})", joined(faces, ", ")),
+        What::Calls { written, result } => format!("{written} comes to {result}"),
+        What::Finds(row) => format!("finds {row}"),
+        What::Sets(name, value) => format!("{name} is {value}"),
+        What::Learns(skill) => format!("learns {}", skill.words()),
+        What::Earns(amount) => format!("{} {}", if is_fall(amount) { "pays" } else { "earns" }, size(amount)),
+        What::Takes(time) => format!("takes {time}"),
+        What::Idles(reason) => format!("is idle, as {reason}"),
+        What::Tallies(name, amount) if *amount == Value::whole(1) => format!("tallies {name}"),
+        What::Tallies(name, amount) => format!("tallies {amount} of {name}"),
+        What::Adds(name, by) => format!("{name} {} by {}", if is_fall(by) { "falls" } else { "rises" }, size(by)),
+        What::Ends { finished: true } => "finishes".into(),
+        What::Ends { finished: false } => "stops at the horizon".into(),
+    }
 }
 
 /// To the copper piece, so that a reader can check the sums.
 fn coins(gp: f64) -> String {
     let is_whole = (gp - gp.round()).abs() < 0.005;
-    format!("{} gp", downtime_rules::quantity::display::fixed(gp, if is_whole { 0 } else { 2 }))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-fn shortened(rule: &str) -> String {
-    match rule.char_indices().nth(WIDEST_RULE) {
-        Some((end, _)) => format!("{}…", rule[..end].trim_end()),
-        None => rule.to_owned(),
-    }
+    format!("{} gp", display::fixed(gp, if is_whole { 0 } else { 2 }))
 }

@@ -1,13 +1,14 @@
 //! What each activity pays, how long it takes and how it fails.
 
 use super::evidence::who;
-use crate::content::phrases::{NONE_SEEN, capitalised, earning, listed, percentage, range, sentence, share_with};
+use crate::content::amounts::{Wording, or_blank, range, usual_range};
+use crate::content::phrases::{NONE_SEEN, capitalised, earning, joined, listed, percentage, sentence, share_with};
+use crate::content::prose::strong;
 use crate::{Document, Table, Text};
-use downtime_analysis::Tried;
 use downtime_analysis::audit::{Audit, Profile};
-use downtime_analysis::metric::Metric;
+use downtime_analysis::thresholds::ROUNDING;
+use downtime_analysis::{ByFigure, Metric, Tried};
 use downtime_engine::Figures;
-use downtime_engine::stats::sort_by_figure;
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::display::{BLANK, Units, number};
 
@@ -23,39 +24,40 @@ pub fn usual(audit: &Audit, incomes: bool) -> impl Iterator<Item = (&Profile, &F
 
 /// The richest and the poorest living, and the longest project.
 pub fn in_short(audit: &Audit) -> Text {
-    let mut incomes: Vec<_> =
-        usual(audit, true).filter_map(|(it, figures)| Some((it, figures.gold_per_week?))).collect();
-    sort_by_figure(&mut incomes, |(_, it)| -it.mean);
+    let units = &audit.provenance.units;
+    let incomes = usual(audit, true).filter_map(|(it, figures)| Some((it, figures.gold_per_week?)));
+    let incomes = incomes.sorted_by_figure(|(_, pay)| -pay.mean);
     let ends = incomes.first().into_iter().chain(incomes.last().filter(|_| incomes.len() > 1));
-    let subject = |profile: &Profile| Text::from(format!("{} ", profile.name.words()));
-    let paid = ends.map(|(profile, rate)| subject(profile).then(earning(&audit.units, rate, 1)));
-    let longest = usual(audit, false).max_by(|(_, a), (_, b)| a.days.mean.total_cmp(&b.days.mean));
-    let slow = longest.map(|(it, figures)| subject(it).plain("takes ").strong(audit.units.time(figures.days.mean)));
+    let paid = ends.map(|(it, pay)| text!("{} {}", it.name.words(), earning(units, pay, 1)));
+    let longest = usual(audit, false).max_by_figure(|(_, figures)| figures.days.mean);
+    let slow =
+        longest.map(|(it, figures)| text!("{} takes {}", it.name.words(), strong(units.time(figures.days.mean))));
     let clauses: Vec<Text> = paid.chain(slow).collect();
     match clauses.is_empty() {
         true => "No activity could be played through by an ordinary character.".into(),
-        false => Text::from("For an ordinary character with the default options, ").then(listed(clauses)).plain("."),
+        false => text!("For an ordinary character with the default options, {}.", listed(clauses)),
     }
 }
 
 /// The likeliest failures: a chance for one attempt, or a count where there are many.
 fn failures(is_one_attempt: bool, figures: &Figures) -> String {
-    let mut met: Vec<_> =
-        figures.tallies.values().filter(|it| it.kind == TallyKind::Failure && it.any > 1e-9).collect();
-    sort_by_figure(&mut met, |it| -it.count.mean);
+    let met = figures.tallies.values().filter(|it| it.kind == TallyKind::Failure && it.any > ROUNDING);
+    let met = met.sorted_by_figure(|it| -it.count.mean);
     let told = met.iter().take(2).map(|tally| match is_one_attempt {
         true if tally.count.mean <= 1.5 => format!("{} {}", tally.label, percentage(share_with(tally, figures))),
         true => format!("{} {} times", tally.label, number((tally.count.mean * 10.0).round() / 10.0)),
         false => format!("{} {} a year", tally.label, number(tally.count.mean * 364.0 / figures.days.mean)),
     });
-    told.reduce(|all, one| format!("{all}; {one}"))
-        .unwrap_or_else(|| if figures.any_failure.is_never() { "none" } else { NONE_SEEN }.to_owned())
+    match met[..] {
+        [] if figures.any_failure.is_never() => "none".to_owned(),
+        [] => NONE_SEEN.to_owned(),
+        _ => joined(told, "; "),
+    }
 }
 
 /// Why a run was not completed.
 pub fn obstacle(run: &Tried) -> String {
     let idle = run.figures().and_then(|it| it.idle.iter().find(|idle| idle.days > 0.0));
-
     let is_proven = run.figures().is_some_and(|it| it.finished.is_never());
     let unfinished = if is_proven { "does not finish" } else { "does not usually finish" };
     let refusal = run.outcome.as_ref().err().map(|problem| &problem.message).or(run.ineligible());
@@ -83,18 +85,12 @@ pub fn figures_table<'a>(
         let is_one_attempt = run.result().is_some_and(|result| result.has_goal);
         let [first, second] = match pay.as_ref().and_then(|pay| run.get(pay)) {
             Some(rate) => {
-                let ends = gold.p5.zip(gold.p95).filter(|_| is_one_attempt);
+                let ends = usual_range(gold).filter(|_| is_one_attempt);
                 let spread = ends.map(|(low, high)| range(&units.money_unit(high.max(-low)), low, high));
-                let pay = units.money_within(units.each_period(rate.mean), units.each_period(rate.margin()));
-                [pay, spread.unwrap_or_else(|| BLANK.to_owned())]
+                [units.gold(rate.scaled(units.each_period(1.0))), or_blank(spread)]
             }
-            None if pay.is_some() => {
-                ["takes no time".to_owned(), units.money_within(gold.mean, gold.estimate().margin())]
-            }
-            None => [
-                units.time_within(days.mean, days.estimate().margin()),
-                units.money_within(gold.mean, gold.estimate().margin()),
-            ],
+            None if pay.is_some() => ["takes no time".to_owned(), units.gold(gold.estimate())],
+            None => [units.duration(days.estimate()), units.gold(gold.estimate())],
         };
         table.row([label, first, second, failures(is_one_attempt, figures)]);
     }
@@ -109,7 +105,7 @@ pub fn overview(document: &mut Document, audit: &Audit) {
     for (heading, incomes) in [("Income", true), ("Project", false)] {
         let sort = audit.activities.iter().filter(|profile| profile.is_income == incomes);
         let rows = sort.map(|profile| (name(profile), &profile.usual));
-        document.table(figures_table(&audit.units, heading, incomes.then_some(Metric::Pay), rows));
+        document.table(figures_table(&audit.provenance.units, heading, incomes.then_some(Metric::Pay), rows));
     }
 }
 
@@ -117,13 +113,8 @@ pub fn overview(document: &mut Document, audit: &Audit) {
 pub fn each(document: &mut Document, audit: &Audit) {
     let mut is_first = true;
     for profile in &audit.activities {
-        let same = |a: &Tried, b: &Tried| {
-            let key = |it: &Tried| it.figures().map(|it| (it.gold.mean, it.days.mean, it.failures.mean));
-            key(a) == key(b)
-        };
-        let rungs = profile.growth.iter().flat_map(|growth| &growth.rungs).map(|(_, run)| run);
-        let mut grown: Vec<&Tried> = rungs.collect();
-        grown.dedup_by(|a, b| same(a, b));
+        let mut grown: Vec<&Tried> = profile.growth.iter().flat_map(|it| &it.points).map(|(_, run)| run).collect();
+        grown.dedup_by_key(|run| run.figures().map(|it| (it.gold.mean, it.days.mean, it.failures.mean)));
         if profile.choices.len() < 2 && grown.len() < 2 {
             continue;
         }
@@ -141,11 +132,7 @@ pub fn each(document: &mut Document, audit: &Audit) {
         let chosen = profile.choices.iter().map(|it| (options(it), it));
         let grown = grown.iter().filter(|_| grown.len() > 1).map(|it| (format!("The defaults, for {}", who(it)), *it));
         document.subsection(name(profile)).paragraph(about + &whose);
-        document.table(figures_table(
-            &audit.units,
-            "Choice",
-            profile.is_income.then_some(Metric::Pay),
-            chosen.chain(grown),
-        ));
+        let pay = profile.is_income.then_some(Metric::Pay);
+        document.table(figures_table(&audit.provenance.units, "Choice", pay, chosen.chain(grown)));
     }
 }

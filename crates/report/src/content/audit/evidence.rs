@@ -3,23 +3,22 @@
 use std::collections::BTreeMap;
 
 use crate::content::phrases::listed;
-use downtime_analysis::Tried;
 use downtime_analysis::audit::Audit;
 use downtime_analysis::command::for_a_shell;
-use downtime_analysis::sketch::{Attribute, LEVEL, label};
+use downtime_analysis::{Attribute, LEVEL, Tried, number_label};
 use downtime_rules::language::Name;
 use downtime_rules::rulebook::Library;
 
 /// What the run's rulebook calls one of a character's numbers.
 pub fn number_name(run: &Tried, name: &Name) -> String {
-    run.variant.library().get(&run.variant.steps[0].rulebook).map_or(name.words(), |book| label(book, name))
+    run.variant.library().get(&run.variant.steps[0].rulebook).map_or(name.words(), |book| number_label(book, name))
 }
 
 /// "a level 5 rogue with Intelligence 16 and training in arcana".
 pub fn who(run: &Tried) -> String {
-    let sketch = &run.variant.who;
+    let build = &run.variant.who;
     let (mut details, mut skills) = (Vec::new(), Vec::new());
-    for attribute in &sketch.0 {
+    for attribute in &build.0 {
         match attribute {
             Attribute::Number(name, value) if &**name != LEVEL => {
                 details.push(format!("{} {value}", number_name(run, name)))
@@ -33,10 +32,10 @@ pub fn who(run: &Tried) -> String {
         }
     }
     details.append(&mut skills);
-    let level = sketch.number(LEVEL).map_or(String::new(), |level| format!("level {level} "));
-    let who = format!("a {level}{}", sketch.class().map_or("character", |class| &**class));
+    let level = build.number(LEVEL).map_or(String::new(), |level| format!("level {level} "));
+    let who = format!("a {level}{}", build.class().map_or("character", |class| &**class));
     match details[..] {
-        [] if sketch.0.is_empty() => "an ordinary character".to_owned(),
+        [] if build.0.is_empty() => "an ordinary character".to_owned(),
         [] => who,
         _ => format!("{who} with {}", listed(details)),
     }
@@ -79,10 +78,10 @@ pub fn command(audit: &Audit, run: &Tried) -> String {
             Attribute::Purse(gp) => flag("gold", format!("{gp} gp")),
         }
     }
-    match run.figures().map_or(Some(audit.settings.trials), |figures| figures.trials) {
+    match run.figures().map_or(Some(audit.trials), |figures| figures.trials) {
         Some(trials) => {
             flag("trials", trials.to_string());
-            Some(audit.settings.seed).filter(|seed| *seed != 1).inspect(|seed| flag("seed", seed.to_string()));
+            Some(audit.provenance.seed).filter(|seed| *seed != 1).inspect(|seed| flag("seed", seed.to_string()));
         }
         None => words.push("--exact".to_owned()),
     }

@@ -7,9 +7,9 @@ use super::findings::{activities, evidence, stand_ins};
 use super::profiled;
 use super::summary::summary;
 use crate::Data;
+use crate::content::columns::data_of;
 use downtime_analysis::Tried;
 use downtime_analysis::audit::{Audit, Finding, Growth, Profile};
-use downtime_analysis::metric::Metric;
 
 pub fn json(audit: &Audit) -> Value {
     let run = |run: &Tried| {
@@ -21,7 +21,7 @@ pub fn json(audit: &Audit) -> Value {
             "kind": it.fault.kind(),
             "severity": it.severity,
             "activities": Vec::from_iter(activities(it).iter().map(|(book, name)| format!("{book}.{name}"))),
-            "summary": summary(&audit.units, it),
+            "summary": summary(&audit.provenance.units, it),
             "line": it.line,
             "command": command(audit, &it.evidence[0]),
             "evidence": Vec::from_iter(evidence(it).filter_map(run)),
@@ -30,9 +30,9 @@ pub fn json(audit: &Audit) -> Value {
         })
     };
     let profile = |it: &Profile| {
-        let growth = |Growth { by, class, rungs }: &Growth| {
-            let rungs: Vec<_> = rungs.iter().map(|(at, rung)| (at, run(rung))).collect();
-            json!({ "by": number_name(&it.usual, by), "class": class, "rungs": rungs })
+        let growth = |Growth { by, class, points }: &Growth| {
+            let points: Vec<_> = points.iter().map(|(at, point)| (at, run(point))).collect();
+            json!({ "by": number_name(&it.usual, by), "class": class, "rungs": points })
         };
         json!({
             "name": &*it.name,
@@ -52,9 +52,9 @@ pub fn json(audit: &Audit) -> Value {
         "activities": Vec::from_iter(audit.activities.iter().map(profile)),
         "omissions": audit.omissions,
         "comparison": audit.comparison,
-        "cases_run": audit.trials.len(),
-        "seed": audit.settings.seed,
-        "rules_hash": audit.rules_hash,
+        "cases_run": audit.provenance.trials.len(),
+        "seed": audit.provenance.seed,
+        "rules_hash": audit.provenance.rules_hash,
     })
 }
 
@@ -62,26 +62,20 @@ pub fn json(audit: &Audit) -> Value {
 pub fn data(audit: &Audit) -> Data {
     let found =
         audit.findings.iter().zip(1..).flat_map(|(it, rank)| evidence(it).map(move |run| (Some((rank, it)), run)));
-    let rows: Vec<(Option<(u32, &Finding)>, &Tried)> = found.chain(profiled(audit).map(|run| (None, run))).collect();
-    let word = |cell: fn(&Finding) -> Value| {
-        let cells = rows.iter().map(|(finding, _)| finding.map(|(_, it)| cell(it)).unwrap_or_default());
-        cells.map(|cell| cell.as_str().unwrap_or_default().to_owned()).collect()
-    };
-    let text = |cell: &dyn Fn(&Tried) -> String| rows.iter().map(|(_, run)| cell(run)).collect();
-    let estimates = |metric: Metric| rows.iter().map(move |(_, run)| run.get(&metric));
-    let means = |metric| estimates(metric).map(|it| it.map_or(f64::NAN, |it| it.mean)).collect();
-    Data::new()
-        .numbers("finding", rows.iter().map(|(it, _)| it.map_or(f64::NAN, |(rank, _)| rank.into())).collect())
-        .text("kind", word(|it| json!(it.fault.kind())))
-        .text("severity", word(|it| json!(it.severity)))
-        .text("activities", text(&|run| run.result().map(|it| it.steps.join(" ")).unwrap_or_default()))
-        .text("what", text(&|run| run.variant.to_string()))
-        .text("who", text(&who))
-        .numbers("gold_mean", means(Metric::Gold))
-        .numbers("gold_se", estimates(Metric::Gold).map(|it| it.map_or(f64::NAN, |it| it.se)).collect())
-        .numbers("days_mean", means(Metric::Days))
-        .numbers("gold_per_week_mean", means(Metric::Pay))
-        .numbers("finished", means(Metric::Finished))
-        .numbers("any_failure", means(Metric::AnyFailure))
-        .text("command", text(&|run| command(audit, run)))
+    let word = |name: Value| name.as_str().unwrap_or_default().to_owned();
+    data_of(found.chain(profiled(audit).map(|run| (None, run))))
+        .number("finding", |(found, _)| found.map(|(rank, _): (u32, _)| rank.into()))
+        .text("kind", |(found, _)| word(json!(found.map(|(_, it)| it.fault.kind()))))
+        .text("severity", |(found, _)| word(json!(found.map(|(_, it)| it.severity))))
+        .text("activities", |(_, run)| run.result().map(|it| it.steps.join(" ")).unwrap_or_default())
+        .text("what", |(_, run)| &run.variant)
+        .text("who", |(_, run)| who(run))
+        .number("gold_mean", |(_, run)| Some(run.figures()?.gold.mean))
+        .number("gold_se", |(_, run)| Some(run.figures()?.gold.se))
+        .number("days_mean", |(_, run)| Some(run.figures()?.days.mean))
+        .number("gold_per_week_mean", |(_, run)| Some(run.figures()?.gold_per_week?.mean))
+        .number("finished", |(_, run)| Some(run.figures()?.finished.p))
+        .number("any_failure", |(_, run)| Some(run.figures()?.any_failure.p))
+        .text("command", |(_, run)| command(audit, run))
+        .built
 }

@@ -5,12 +5,12 @@ use indexmap::IndexSet;
 use super::activities::figures_table;
 use super::evidence::{command, who};
 use super::summary::summary;
-use crate::content::phrases::{capitalised, listed, place};
-use crate::content::plausible;
+use crate::content::phrases::{capitalised, listed, only_if, place};
+use crate::content::prose::code;
+use crate::content::rulings::under_rulings;
 use crate::{Document, Text, Tone};
-use downtime_analysis::Tried;
 use downtime_analysis::audit::{Audit, FaultKind, Finding, Severity};
-use downtime_analysis::metric::Unit;
+use downtime_analysis::{Tried, Unit};
 use downtime_rules::language::Name;
 
 pub fn title(kind: FaultKind) -> &'static str {
@@ -51,14 +51,18 @@ fn severity(severity: Severity) -> (Tone, &'static str) {
     }
 }
 
-/// Its own, and then those of its echoes, each with its rulebook.
+/// Its own, and then those of its repeats, each with its rulebook.
 pub fn activities(finding: &Finding) -> IndexSet<(&Name, &Name)> {
-    [finding].into_iter().chain(&finding.echoes).flat_map(Finding::activities).collect()
+    [finding].into_iter().chain(&finding.repeats).flat_map(Finding::activities).collect()
 }
 
-/// Its own runs, and the first of each echo.
+/// Its own runs, and the first of each repeat.
 pub fn evidence(finding: &Finding) -> impl Iterator<Item = &Tried> {
-    finding.evidence.iter().chain(finding.echoes.iter().map(|echo| &echo.evidence[0])).filter(|run| run.outcome.is_ok())
+    finding
+        .evidence
+        .iter()
+        .chain(finding.repeats.iter().map(|repeat| &repeat.evidence[0]))
+        .filter(|run| run.outcome.is_ok())
 }
 
 /// The stand-in tables that it rests on.
@@ -73,31 +77,23 @@ pub fn heading(finding: &Finding, rank: usize) -> String {
 fn statement(audit: &Audit, finding: &Finding) -> Text {
     let also: Vec<String> =
         activities(finding).iter().skip(finding.activities().len()).map(|(_, it)| it.words()).collect();
-    let mut text = Text::from(capitalised(&summary(&audit.units, finding)));
-    if finding.counts_goods() {
-        text = text.plain(" Goods count at their value.");
-    }
-    if !also.is_empty() {
-        text = text.plain(" The same rule does this to ").then(listed(also)).plain(".");
-    }
-    if !finding.robustness.tried.is_empty() {
-        text = text.plain(" ").then(plausible::sentence(&finding.robustness));
-    }
-    text.plain(if stand_ins(finding).is_empty() { "" } else { " It rests on a stand-in table." })
+    Text::from(capitalised(&summary(&audit.provenance.units, finding)))
+        .plain(only_if(finding.counts_goods(), " Goods count at their value."))
+        .then(only_if(!also.is_empty(), text!(" The same rule does this to {}.", listed(&also))))
+        .then(under_rulings(&finding.robustness))
+        .plain(only_if(!stand_ins(finding).is_empty(), " It rests on a stand-in table."))
 }
 
 fn rule(finding: &Finding) -> Text {
-    Text::from(format!("{}: ", place(&finding.line))).code(&finding.line.text)
+    text!("{}: {}", place(&finding.line), code(&finding.line.text))
 }
 
 pub fn brief(document: &mut Document, audit: &Audit) {
     for (finding, rank) in audit.findings.iter().zip(1..) {
         let (_, grade) = severity(finding.severity);
         document.section(format!("{} ({})", heading(finding, rank), grade.to_lowercase()));
-        document
-            .paragraph(statement(audit, finding))
-            .paragraph(rule(finding))
-            .code(command(audit, &finding.evidence[0]));
+        document.paragraph(statement(audit, finding)).paragraph(rule(finding));
+        document.code(command(audit, &finding.evidence[0]));
     }
 }
 
@@ -113,10 +109,8 @@ pub fn full(document: &mut Document, audit: &Audit) {
         let rows =
             evidence(finding).map(|run| (format!("{}, for {}", capitalised(&run.variant.to_string()), who(run)), run));
         let pay = Some(finding.fault.metric()).filter(|metric| metric.unit() == Unit::GpPerWeek);
-        document.table(figures_table(&audit.units, "Evidence", pay, rows));
-        document.paragraph(
-            Text::from("The rule is in ").then(rule(finding)).plain(". ").plain(remedy(finding.fault.kind())),
-        );
+        document.table(figures_table(&audit.provenance.units, "Evidence", pay, rows));
+        document.paragraph(text!("The rule is in {}. {}", rule(finding), remedy(finding.fault.kind())));
         document.paragraph("To see it for yourself:").code(command(audit, &finding.evidence[0]));
     }
 }

@@ -1,10 +1,10 @@
 //! Each fault in a sentence or two, which claim no more than its evidence shows.
 
 use super::evidence::{number_name, who};
-use crate::content::phrases::{percentage, uncapitalised};
-use downtime_analysis::Tried;
+use crate::content::amounts::Wording;
+use crate::content::phrases::{only_if, percentage, uncapitalised};
 use downtime_analysis::audit::{Fault, Finding};
-use downtime_analysis::metric::Metric;
+use downtime_analysis::{Metric, Tried};
 use downtime_rules::language::Name;
 use downtime_rules::quantity::display::{Units, number};
 
@@ -13,8 +13,8 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
     let (what, whom, metric) = (&run.variant, who(run), fault.metric());
     let (ours, theirs) = (run.mean(&metric), other.mean(&metric));
     let weekly = |pay: f64| units.money(units.each_period(pay));
-    let pay = |run: &Tried| run.get(&metric).map_or(String::new(), |pay| units.rate_within(pay.mean, pay.margin()));
-    let comma = if what.steps.len() > 1 { "," } else { "" };
+    let pay = |run: &Tried| run.get(&metric).map_or(String::new(), |pay| units.pay(pay));
+    let comma = only_if(what.steps.len() > 1, ",");
     match fault {
         Fault::RuleError => {
             format!("{what} cannot be played out: {}.", run.outcome.as_ref().err().map_or("", |it| &it.message))
@@ -42,16 +42,11 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
         ),
         Fault::MoneyLoop => {
             let wage = &evidence[1];
-            let place = if wage.variant.shares_base(what) { String::new() } else { format!(" in {}", rulebook(wage)) };
+            let place = only_if(!wage.variant.shares_base(what), format!(" in {}", rulebook(wage)));
             let cunning =
                 evidence.get(2).map(|best| format!(" With {}, it makes {}.", best.variant.steps[0], pay(best)));
-            format!(
-                "{what}{comma} makes {} for {whom}, where {}{place} pays {}.{}",
-                pay(run),
-                wage.variant,
-                units.rate(wage.mean(&Metric::PayWithGoods)),
-                cunning.unwrap_or_default(),
-            )
+            let wage = format!("{}{place} pays {}", wage.variant, units.rate(wage.mean(&Metric::PayWithGoods)));
+            format!("{what}{comma} makes {} for {whom}, where {wage}.{}", pay(run), cunning.unwrap_or_default())
         }
         Fault::Dominates { has_costs } => format!(
             "{what} pays {} times what {} does, {}: {} against {} for {whom}.",
@@ -73,13 +68,11 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
         Fault::Trap { losses } => {
             let [least, most] = losses.map(weekly);
             let span =
-                (least != most).then(|| format!(" Over its other options, the loss runs from {least} to {most}."));
+                only_if(least != most, format!(" Over its other options, the loss runs from {least} to {most}."));
+            let [loss, gain] = [-ours, theirs].map(|pay| units.rate(pay));
             format!(
-                "{what} loses {} for {whom}, where the default earns {}. It was not the better choice for any \
-                 character that was tried.{}",
-                units.rate(-ours),
-                units.rate(theirs),
-                span.unwrap_or_default(),
+                "{what} loses {loss} for {whom}, where the default earns {gain}. It was not the better choice for any \
+                 character that was tried.{span}"
             )
         }
         Fault::FarProject { outcome, .. } => {
@@ -88,10 +81,8 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
                 _ => ("costs", [ours, theirs].map(|gold| units.money(gold))),
             };
             let (activity, outcome) = (what.steps[0].activity.words(), uncapitalised(outcome));
-            format!(
-                "By {activity}, {outcome} {verb} {ours} on average for {whom}, against {theirs} in {}.",
-                rulebook(other)
-            )
+            let baseline = rulebook(other);
+            format!("By {activity}, {outcome} {verb} {ours} on average for {whom}, against {theirs} in {baseline}.")
         }
         Fault::FarIncome => format!(
             "{what} pays an ordinary character {}. That is {} times the most that the baselines were found to pay one, \

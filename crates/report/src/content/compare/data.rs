@@ -2,20 +2,23 @@
 
 use super::versions::options;
 use crate::Data;
-use downtime_analysis::compare::{Bill, Comparison, Source, Versions, Who};
-use downtime_analysis::variant::Action;
+use crate::content::columns::data_of;
+use downtime_analysis::Action;
+use downtime_analysis::compare::{
+    CharacterPay, Comparison, Movement, Outcome, PartyPay, Route, RouteFigures, Source, TimeAndCost, Versions,
+};
 use downtime_engine::stats::Estimate;
 
-/// One figure of one character in one system.
-struct Row<'a> {
+/// One character in one system.
+struct Subject<'a> {
     system: &'a str,
     /// A kind of living, or an outcome.
     purpose: &'a str,
-    who: Who,
+    class: &'a str,
+    level: u32,
     way: &'a Action,
-    figure: String,
-    value: Estimate,
     source: &'a Source,
+    figures: Vec<(String, Estimate)>,
 }
 
 /// A row for each figure of each case, in gp and days. For two versions, a row for each figure that moved.
@@ -23,20 +26,19 @@ pub fn data(comparison: &Comparison) -> Data {
     if let Some(found) = &comparison.versions {
         return moves(found);
     }
-    let rows = rows(comparison);
-    let text = |cell: fn(&Row) -> String| rows.iter().map(cell).collect();
-    Data::new()
-        .text("system", text(|row| row.system.to_owned()))
-        .text("purpose", text(|row| row.purpose.to_owned()))
-        .text("class", text(|row| row.who.class.clone()))
-        .integers("level", rows.iter().map(|row| row.who.level.into()).collect())
-        .text("activity", text(|row| row.way.activity.to_string()))
-        .text("options", text(|row| options(row.way)))
-        .text("figure", text(|row| row.figure.clone()))
-        .numbers("value", rows.iter().map(|row| row.value.mean).collect())
-        .numbers("se", rows.iter().map(|row| row.value.se).collect())
-        .numbers("trials", rows.iter().map(|row| row.source.trials.map_or(f64::NAN, |count| count as f64)).collect())
-        .flags("stand_in", rows.iter().map(|row| row.source.stand_in).collect())
+    data_of(subjects(comparison).iter().flat_map(|it| it.figures.iter().map(move |(name, value)| (it, name, value))))
+        .text("system", |(it, ..)| it.system)
+        .text("purpose", |(it, ..)| it.purpose)
+        .text("class", |(it, ..)| it.class)
+        .integer("level", |(it, ..)| it.level.into())
+        .text("activity", |(it, ..)| &it.way.activity)
+        .text("options", |(it, ..)| options(it.way))
+        .text("figure", |(_, name, _)| name)
+        .number("value", |(.., value)| Some(value.mean))
+        .number("se", |(.., value)| Some(value.se))
+        .number("trials", |(it, ..)| Some(it.source.trials? as f64))
+        .flag("stand_in", |(it, ..)| it.source.stand_in)
+        .built
 }
 
 /// A figure whose error is not known.
@@ -44,73 +46,51 @@ fn bare(value: impl Into<Option<f64>>) -> Estimate {
     Estimate { mean: value.into().unwrap_or(f64::NAN), se: f64::NAN }
 }
 
-fn bill(copy: &str, bill: &Bill) -> [(String, Estimate); 5] {
+fn of_copy(copy: &str, spent: &TimeAndCost) -> [(String, Estimate); 5] {
     let figures = [
-        ("days", bill.days),
-        ("days_worked", bare(bill.days_worked)),
-        ("cost", bill.cost),
-        ("share_of_wealth", bare(bill.share_of_wealth)),
-        ("arrives_at_level", bare(bill.arrives_at_level.map(f64::from))),
+        ("days", spent.days),
+        ("days_worked", bare(spent.days_worked)),
+        ("cost", spent.cost),
+        ("share_of_wealth", bare(spent.share_of_wealth)),
+        ("arrives_at_level", bare(spent.arrives_at_level.map(f64::from))),
     ];
     figures.map(|(name, value)| (format!("{copy}_{name}"), value))
 }
 
-fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
-    let mut rows = Vec::new();
-    for living in &comparison.livings {
-        for earning in &living.characters {
-            let figures = [
-                ("gold_per_week", earning.gold_per_week),
-                ("days", bare(earning.days)),
-                ("days_worked", bare(earning.days_worked)),
-                ("failures", bare(earning.failures)),
-            ];
-            rows.extend(figures.map(|(figure, value)| Row {
-                system: &living.system,
-                purpose: living.kind.word(),
-                who: Who { class: earning.class.clone(), level: living.level },
-                way: &earning.way,
-                figure: figure.to_owned(),
-                value,
-                source: &earning.source,
-            }));
+fn subjects(comparison: &Comparison) -> Vec<Subject<'_>> {
+    let mut subjects = Vec::new();
+    for PartyPay { kind, system, level, characters, .. } in &comparison.livings {
+        for CharacterPay { class, way, source, gold_per_week, days, days_worked, failures, .. } in characters {
+            let others = [("days", bare(*days)), ("days_worked", bare(*days_worked)), ("failures", bare(*failures))];
+            let figures = [("gold_per_week", *gold_per_week)].into_iter().chain(others);
+            let figures = figures.map(|(name, value)| (name.to_owned(), value)).collect();
+            subjects.push(Subject { system, purpose: kind.word(), class, level: *level, way, source, figures });
         }
     }
-    for outcome in comparison.outcomes.iter().chain(&comparison.others) {
-        for (route, effort) in outcome.routes.iter().filter_map(|route| Some((route, route.effort.as_ref()?))) {
-            let shared = [("finished", effort.finished), ("worth", effort.worth), ("any_failure", effort.any_failure)];
-            let figures = (shared.into_iter().map(|(name, value)| (name.to_owned(), bare(value))))
-                .chain(effort.first.iter().flat_map(|first| bill("first", first)))
-                .chain(effort.later.iter().flat_map(|later| bill("later", later)));
-            rows.extend(figures.map(|(figure, value)| Row {
-                system: &route.system,
-                purpose: &outcome.outcome,
-                who: outcome.character.clone(),
-                way: &route.way,
-                figure,
-                value,
-                source: &effort.source,
-            }));
-        }
+    for (Outcome { outcome: purpose, character, .. }, Route { system, way, effort, .. }) in comparison.routes() {
+        let Some(RouteFigures { finished, worth, any_failure, first, later, source, .. }) = effort else { continue };
+        let shared = [("finished", finished), ("worth", worth), ("any_failure", any_failure)];
+        let figures = (shared.into_iter().map(|(name, value)| (name.to_owned(), bare(*value))))
+            .chain(first.iter().flat_map(|first| of_copy("first", first)))
+            .chain(later.iter().flat_map(|later| of_copy("later", later)));
+        let (class, level) = (&character.class, character.level);
+        subjects.push(Subject { system, purpose, class, level, way, source, figures: figures.collect() });
     }
-    rows
+    subjects
 }
 
 fn moves(found: &Versions) -> Data {
-    let moves = || found.moves.iter();
     // The names are those of the JSON result.
-
-    let field = |key: &str| {
-        moves().map(|it| serde_json::json!(it.figure)[key].as_str().unwrap_or_default().to_owned()).collect()
-    };
-    Data::new()
-        .text("activity", moves().map(|moved| moved.way.activity.to_string()).collect())
-        .text("options", moves().map(|moved| options(&moved.way)).collect())
-        .text("figure", field("figure"))
-        .text("tally", field("tally"))
-        .numbers("before", moves().map(|moved| moved.before.mean).collect())
-        .numbers("after", moves().map(|moved| moved.after.mean).collect())
-        .numbers("change", moves().map(|moved| moved.change.mean).collect())
-        .numbers("change_se", moves().map(|moved| moved.change.se).collect())
-        .flags("stand_in", moves().map(|moved| moved.stand_in).collect())
+    let field = |it: &Movement, key: &str| serde_json::json!(it.figure)[key].as_str().unwrap_or_default().to_owned();
+    data_of(&found.moves)
+        .text("activity", |moved| &moved.way.activity)
+        .text("options", |moved| options(&moved.way))
+        .text("figure", |moved| field(moved, "figure"))
+        .text("tally", |moved| field(moved, "tally"))
+        .number("before", |moved| Some(moved.before.mean))
+        .number("after", |moved| Some(moved.after.mean))
+        .number("change", |moved| Some(moved.change.mean))
+        .number("change_se", |moved| Some(moved.change.se))
+        .flag("stand_in", |moved| moved.stand_in)
+        .built
 }

@@ -4,28 +4,28 @@ use indexmap::IndexSet;
 
 use super::notes::{STAND_IN, mark};
 use super::verdicts::{living_words, ranked, rate};
-use crate::chart::{Axis, Curve, Estimate, Plot};
-use crate::content::phrases::{agreeing, capitalised, listed, range};
-use crate::{Chart, Document, Table, Text};
-use downtime_analysis::compare::{Comparison, Living, LivingKind};
+use crate::chart::Axis;
+use crate::content::amounts::{Wording, or_blank, range};
+use crate::content::charts::{add_charts, dot, dots, line, lines};
+use crate::content::columns::table_of;
+use crate::content::phrases::{agreeing, capitalised, joined, listed, only_if};
+use crate::{Chart, Document, Table};
+use downtime_analysis::compare::{CharacterPay, Comparison, LivingKind, PartyPay};
 use downtime_rules::quantity::display::{BLANK, number, number_within};
 
-const HEADING: &str = "A year of earning a living";
 /// More activities than this would make a terminal's table too wide.
 const MOST_NAMED: usize = 2;
 
 pub fn brief(document: &mut Document, comparison: &Comparison) {
     if !comparison.livings.is_empty() {
-        document.section(HEADING).paragraph(explanation(comparison)).table(by_level(comparison, &kinds(comparison)));
+        document.section("A year of earning a living").paragraph(explanation(comparison)).table(by_level(comparison));
     }
 }
 
 /// The table and the charts, with no figures for single characters.
 pub fn overview(document: &mut Document, comparison: &Comparison) {
     brief(document, comparison);
-    for kind in kinds(comparison) {
-        document.chart(chart(comparison, kind));
-    }
+    add_charts(document, kinds(comparison).into_iter().map(|kind| chart(comparison, kind)));
 }
 
 pub fn full(document: &mut Document, comparison: &Comparison) {
@@ -43,52 +43,51 @@ fn kinds(comparison: &Comparison) -> Vec<LivingKind> {
     LivingKind::ALL.into_iter().filter(|kind| comparison.livings.iter().any(|living| living.kind == *kind)).collect()
 }
 
-fn explanation(comparison: &Comparison) -> Text {
-    let units = &comparison.units;
-    let (coin, period) = (units.money_unit(1.0).plural(), units.per_period());
-    let best =
-        " The best living searches each income's options, such as a stake or a DC, which the others leave alone. An \
-        amount with no upper limit stays at its default."
-            .to_owned();
-    let where_sought = match comparison.searched_levels[..] {
-        [only] if comparison.levels.len() > 1 => format!(" It is sought at level {only}, unless levels are named."),
-        _ => String::new(),
-    };
-    let whose = agreeing(comparison.classes.len(), "for", "averaged over");
-    Text::from(format!("In {coin} {period}, with goods at their value, {whose} the stock "))
-        .then(listed(&comparison.classes))
-        .plain(". Each has unlimited credit, and takes the one activity that pays them most. ")
-        .plain(
-            "Unless its rulebook says which it is, a living is honest if it leaves a well-suited character \
-             ahead in 19 weeks of 20, and otherwise risky.",
-        )
-        .plain(if kinds(comparison).contains(&LivingKind::Best) { best + &where_sought } else { String::new() })
+fn explanation(comparison: &Comparison) -> String {
+    let (coin, period) =
+        (comparison.provenance.units.money_unit(1.0).plural(), comparison.provenance.units.per_period());
+    let (whose, classes) = (agreeing(comparison.classes.len(), "for", "averaged over"), listed(&comparison.classes));
+    let mut text = format!(
+        "In {coin} {period}, with goods at their value, {whose} the stock {classes}. Each has unlimited credit, and \
+         takes the one activity that pays them most. Unless its rulebook says which it is, a living is honest if it \
+         leaves a well-suited character ahead in 19 weeks of 20, and otherwise risky."
+    );
+    if kinds(comparison).contains(&LivingKind::Best) {
+        text += " The best living searches each income's options, such as a stake or a DC, which the others leave \
+                 alone. An amount with no upper limit stays at its default.";
+        if let ([only], 2..) = (&comparison.searched_levels[..], comparison.levels.len()) {
+            text += &format!(" It is sought at level {only}, unless levels are named.");
+        }
+    }
+    text
 }
 
-fn of_system<'a>(comparison: &'a Comparison, kind: LivingKind, system: &str) -> Vec<&'a Living> {
+fn of_system<'a>(comparison: &'a Comparison, kind: LivingKind, system: &str) -> Vec<&'a PartyPay> {
     comparison.livings.iter().filter(|living| living.kind == kind && living.system == system).collect()
 }
 
-fn by_level(comparison: &Comparison, kinds: &[LivingKind]) -> Table {
+fn by_level(comparison: &Comparison) -> Table {
     let table = Table::new().left("Living").left("System");
     let mut table =
         comparison.levels.iter().fold(table, |table, level| table.right(format!("Level {level}"))).left("How");
-    let units = &comparison.units;
+    let units = &comparison.provenance.units;
     let in_units = |gp_per_week| units.each_period(gp_per_week) / units.money_unit(1.0).size;
-    for &kind in kinds {
+    for kind in kinds(comparison) {
         for (place, system) in comparison.systems.iter().enumerate() {
             let livings = of_system(comparison, kind, &system.name);
             let cell = |level: &u32| match livings.iter().find(|living| living.level == *level) {
-                Some(Living { gold_per_week: rate, .. }) => number_within(in_units(rate.mean), in_units(rate.margin())),
+                Some(PartyPay { gold_per_week: rate, .. }) => {
+                    number_within(in_units(rate.mean), in_units(rate.margin()))
+                }
                 None if kind == LivingKind::Best && !comparison.searched_levels.contains(level) => String::new(),
                 None => BLANK.to_owned(),
             };
             let earnings = || livings.iter().flat_map(|living| &living.characters);
             let name = format!("{}{}", system.name, mark(earnings().map(|earning| &earning.source)));
             let ways: IndexSet<&str> = earnings().map(|earning| earning.named.as_str()).collect();
-            let how = Vec::from_iter(ways.iter().copied().take(MOST_NAMED)).join(", ");
-            let how = if ways.len() > MOST_NAMED { format!("{how} and {} more", ways.len() - MOST_NAMED) } else { how };
-            let kind = if place == 0 { capitalised(kind.word()) } else { String::new() };
+            let more = only_if(ways.len() > MOST_NAMED, format!(" and {} more", ways.len().saturating_sub(MOST_NAMED)));
+            let how = joined(ways.iter().take(MOST_NAMED), ", ") + &more;
+            let kind = only_if(place == 0, capitalised(kind.word()));
             table.row([kind, name].into_iter().chain(comparison.levels.iter().map(cell)).chain([how]));
         }
     }
@@ -96,61 +95,49 @@ fn by_level(comparison: &Comparison, kinds: &[LivingKind]) -> Table {
 }
 
 fn by_character(comparison: &Comparison, kind: LivingKind) -> Table {
-    let units = &comparison.units;
-    let table = Table::new().left("System").left("Class").left("How").right(format!("Gold {}", units.per_period()));
-    let mut table = table.right("9 in 10 years").right("Days worked");
-    for living in comparison.livings_at(kind, comparison.level) {
-        for (place, earning) in living.characters.iter().enumerate() {
-            let [rate, margin] =
-                [earning.gold_per_week.mean, earning.gold_per_week.margin()].map(|it| units.each_period(it));
-            let year =
-                earning.year_p5.zip(earning.year_p95).map(|(low, high)| range(&units.money_unit(1.0), low, high));
-            table.row([
-                if place == 0 { living.system.clone() } else { String::new() },
-                earning.class.clone(),
-                format!("{}{}", earning.way, mark([&earning.source])),
-                units.money_with_margin(rate, margin),
-                year.unwrap_or_else(|| BLANK.to_owned()),
-                earning.days_worked.map_or(BLANK.to_owned(), |days| number(days.round())),
-            ]);
-        }
-    }
-    table
+    let units = &comparison.provenance.units;
+    let rows = comparison.livings_at(kind, comparison.level).flat_map(|living| {
+        living.characters.iter().enumerate().map(|(place, it)| (only_if(place == 0, &*living.system), it))
+    });
+    let year = |it: &CharacterPay| Some(range(&units.money_unit(1.0), it.year_p5?, it.year_p95?));
+    table_of(rows)
+        .left("System", |(system, _)| system)
+        .left("Class", |(_, it)| &it.class)
+        .left("How", |(_, it)| format!("{}{}", it.way, mark([&it.source])))
+        .right(format!("Gold {}", units.per_period()), |(_, it)| units.pay_with_margin(it.gold_per_week))
+        .right("9 in 10 years", |(_, it)| or_blank(year(it)))
+        .right("Days worked", |(_, it)| or_blank(it.days_worked.map(|days| number(days.round()))))
+        .built
 }
 
 fn chart(comparison: &Comparison, kind: LivingKind) -> Chart {
     let livings = ranked(comparison, kind);
     let what = capitalised(living_words(kind));
-    let starred = |livings: &[&Living]| livings.iter().flat_map(|it| &it.characters).any(|it| it.source.stand_in);
+    let starred = |livings: &[&PartyPay]| livings.iter().flat_map(|it| &it.characters).any(|it| it.source.stand_in);
+    let (level, pay) = (comparison.level, |living| rate(comparison, living));
     let title = match livings[..] {
-        [most, .., least] if rate(comparison, most) != rate(comparison, least) => {
-            let [from, to] = [least, most].map(|living| rate(comparison, living));
-            format!("{what} pays from {from} to {to} at level {}", comparison.level)
+        [most, .., least] if pay(most) != pay(least) => {
+            format!("{what} pays from {} to {} at level {level}", pay(least), pay(most))
         }
-        [only] => format!("{what} pays {} at level {} in {}", rate(comparison, only), comparison.level, only.system),
-        [only, ..] => format!("{what} pays {} at level {}", rate(comparison, only), comparison.level),
-        [] => format!("{what} is closed to level {}", comparison.level),
+        [only] => format!("{what} pays {} at level {level} in {}", pay(only), only.system),
+        [first, ..] => format!("{what} pays {} at level {level}", pay(first)),
+        [] => format!("{what} is closed to level {level}"),
     };
-    let readings = livings.iter().map(|living| format!("{} in {}", rate(comparison, living), living.system));
-    let alt = format!("{what} by level. At level {} it pays {}.", comparison.level, listed(readings));
+    let readings = livings.iter().map(|living| format!("{} in {}", pay(living), living.system));
+    let alt = format!("{what} by level. At level {level} it pays {}.", listed(readings));
     let systems = comparison.systems.iter().map(|system| (&system.name, of_system(comparison, kind, &system.name)));
     let systems: Vec<_> = systems.filter(|(_, livings)| !livings.is_empty()).collect();
-    let name = |system: &str, livings: &[&Living]| format!("{system}{}", if starred(livings) { STAND_IN } else { "" });
+    let name = |system: &str, livings: &[&PartyPay]| format!("{system}{}", only_if(starred(livings), STAND_IN));
     let y = Axis::rate("Gold").log();
     let plot = if systems.iter().any(|(_, livings)| livings.len() > 1) {
-        let curve = |(system, livings): &(&String, Vec<&Living>)| {
-            let rates = || livings.iter().map(|living| (f64::from(living.level), living.gold_per_week));
-            let curve = Curve::new(name(system, livings), rates().map(|(level, rate)| (level, rate.mean)).collect());
-            curve.band(rates().map(|(level, rate)| (level, rate.low(), rate.high())).collect()).colour(*system)
-        };
-        Plot::Curves { x: Axis::number("Level"), y, curves: systems.iter().map(curve).collect(), baselines: Vec::new() }
+        let curves = systems.iter().map(|(system, livings)| {
+            line(name(system, livings), livings.iter().map(|it| (f64::from(it.level), it.gold_per_week)))
+                .colour(*system)
+        });
+        lines(Axis::number("Level"), y, curves)
     } else {
-        let row = |(system, livings): &(&String, Vec<&Living>)| {
-            let rate = livings[0].gold_per_week;
-            Estimate::new(name(system, livings), rate.mean).interval(rate.low(), rate.high()).colour(*system)
-        };
-        Plot::Estimates { x: y, rows: systems.iter().map(row).collect(), baselines: Vec::new() }
+        dots(y, systems.iter().map(|(system, it)| dot(name(system, it), it[0].gold_per_week).colour(*system)))
     };
-    let star = if systems.iter().any(|(_, livings)| starred(livings)) { " A star marks stand-in numbers." } else { "" };
+    let star = only_if(systems.iter().any(|(_, livings)| starred(livings)), " A star marks stand-in numbers.");
     Chart::new(title, alt, plot).note(format!("The average over the stock characters.{star}"))
 }

@@ -3,8 +3,8 @@
 use indexmap::{IndexMap, IndexSet};
 
 use crate::content::phrases::capitalised;
+use downtime_analysis::Conclusion;
 use downtime_analysis::compare::{Claim, Comparison, System};
-use downtime_analysis::conclusion::Conclusion;
 
 /// Two versions go by their files, so those are left alone, as are names that would come out alike.
 pub fn printed(typed: &Comparison) -> Comparison {

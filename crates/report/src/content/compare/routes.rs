@@ -2,8 +2,10 @@
 
 use super::notes::mark;
 use crate::Table;
-use crate::content::phrases::{capitalised, chance_cell, finishing};
-use downtime_analysis::compare::{Bill, Comparison, Outcome, Route};
+use crate::content::amounts::{Wording, or_blank};
+use crate::content::phrases::{capitalised, chance_cell, finishing, only_if};
+use downtime_analysis::compare::{Comparison, Outcome, Route, TimeAndCost};
+use downtime_analysis::thresholds::ROUNDING;
 use downtime_rules::language::Name;
 use downtime_rules::quantity::display::{BLANK, number, number_within};
 
@@ -34,30 +36,30 @@ fn days(days: f64, margin: f64) -> String {
 }
 
 /// "70 (50)" where only 50 of the days are worked.
-pub fn days_passed_and_worked(_: &Comparison, bill: &Bill) -> String {
-    let passed = days(bill.days.mean, bill.days.margin());
-    match bill.days_worked.map(|worked| days(worked, bill.days.margin())) {
+pub fn days_passed_and_worked(_: &Comparison, spent: &TimeAndCost) -> String {
+    let passed = days(spent.days.mean, spent.days.margin());
+    match spent.days_worked.map(|worked| days(worked, spent.days.margin())) {
         Some(worked) if worked != passed => format!("{passed} ({worked})"),
         _ => passed,
     }
 }
 
-pub fn cost(comparison: &Comparison, bill: &Bill) -> String {
-    let coin = comparison.units.money_unit(1.0).size;
-    number_within(bill.cost.mean / coin, bill.cost.margin() / coin)
+pub fn cost(comparison: &Comparison, spent: &TimeAndCost) -> String {
+    let coin = comparison.provenance.units.money_unit(1.0).size;
+    number_within(spent.cost.mean / coin, spent.cost.margin() / coin)
 }
 
-pub fn of_wealth(_: &Comparison, bill: &Bill) -> String {
-    bill.share_of_wealth.map_or("n/a".to_owned(), |part| format!("{}%", number_within(100.0 * part, 0.5)))
+pub fn of_wealth(_: &Comparison, spent: &TimeAndCost) -> String {
+    spent.share_of_wealth.map_or("n/a".to_owned(), |part| format!("{}%", number_within(100.0 * part, 0.5)))
 }
 
-pub fn arrival(comparison: &Comparison, bill: &Bill) -> String {
+pub fn arrival(comparison: &Comparison, spent: &TimeAndCost) -> String {
     let past_the_end = || format!("past {}", comparison.campaign.typical_wealth.len());
-    bill.arrives_at_level.map_or_else(past_the_end, |level| level.to_string())
+    spent.arrives_at_level.map_or_else(past_the_end, |level| level.to_string())
 }
 
 /// One figure, with a row for each outcome and a column for each system.
-pub fn grid(comparison: &Comparison, cell: fn(&Comparison, &Bill) -> String, with_later_copies: bool) -> Table {
+pub fn grid(comparison: &Comparison, cell: fn(&Comparison, &TimeAndCost) -> String, with_later_copies: bool) -> Table {
     let mut table = comparison.systems.iter().fold(Table::new().left("Outcome"), |table, it| table.right(&it.name));
     for outcome in &comparison.outcomes {
         let row = |name: String, later: bool| {
@@ -86,7 +88,7 @@ pub fn list(comparison: &Comparison, outcomes: &[Outcome]) -> Table {
     let mut table = table.right("Cost").right("Of wealth").right("Worth");
     for outcome in outcomes {
         for (place, row) in rows(comparison, outcome, false).into_iter().enumerate() {
-            table.row([if place == 0 { short_name(outcome) } else { String::new() }].into_iter().chain(row));
+            table.row([only_if(place == 0, short_name(outcome))].into_iter().chain(row));
         }
     }
     table
@@ -101,7 +103,7 @@ pub fn detail(comparison: &Comparison, outcome: &Outcome) -> Table {
 }
 
 fn rows(comparison: &Comparison, outcome: &Outcome, in_full: bool) -> Vec<Vec<String>> {
-    let units = &comparison.units;
+    let units = &comparison.provenance.units;
     let mut rows = Vec::new();
     for system in &comparison.systems {
         let Some(route) = outcome.route(&system.name) else {
@@ -113,16 +115,16 @@ fn rows(comparison: &Comparison, outcome: &Outcome, in_full: bool) -> Vec<Vec<St
             rows.push(vec![name, shortfall(route)]);
             continue;
         };
-        let row = |name: String, bill: &Bill| {
-            let worked = bill.days_worked.map_or(BLANK.to_owned(), |worked| days(worked, bill.days.margin()));
+        let row = |name: String, spent: &TimeAndCost| {
+            let worked = or_blank(spent.days_worked.map(|worked| days(worked, spent.days.margin())));
             let time = if in_full {
-                vec![units.time_within(bill.days.mean, bill.days.margin()), worked]
+                vec![units.duration(spent.days), worked]
             } else {
-                vec![days_passed_and_worked(comparison, bill)]
+                vec![days_passed_and_worked(comparison, spent)]
             };
-            let worth = if effort.worth.abs() > 1e-9 { units.money(effort.worth) } else { String::new() };
-            let cost = units.money_within(bill.cost.mean, bill.cost.margin());
-            [vec![name], time, vec![arrival(comparison, bill), cost, of_wealth(comparison, bill), worth]].concat()
+            let worth = only_if(effort.worth.abs() > ROUNDING, units.money(effort.worth));
+            let money = vec![units.gold(spent.cost), of_wealth(comparison, spent), worth];
+            [vec![name], time, vec![arrival(comparison, spent)], money].concat()
         };
         rows.push(
             [row(name, first), Vec::from_iter(route.run.figures().map(|it| chance_cell(it.any_failure)))].concat(),

@@ -1,18 +1,21 @@
 //! The opening sentences, and the verdicts under them.
 
 use super::routes::is_impossible;
-use crate::content::phrases::{agreeing, capitalised, names};
-use crate::content::plausible;
+use crate::content::amounts::Wording;
+use crate::content::phrases::{agreeing, capitalised, names, only_if};
+use crate::content::prose::strong;
+use crate::content::rulings::under_rulings;
 use crate::{Document, Text};
-use downtime_analysis::compare::{Claim, Comparison, Living, LivingKind, Outcome, Verdict};
-use downtime_analysis::conclusion::Conclusion;
-use downtime_engine::stats::sort_by_figure;
-use downtime_rules::quantity::display::{number_within, share};
+use downtime_analysis::compare::{Claim, Comparison, LivingKind, PartyPay, Route, TestedClaim};
+use downtime_analysis::{ByFigure, Conclusion};
+use downtime_rules::quantity::display::{Units, number_within, share};
+
+const BY_STAND_IN: &str = " (with stand-in numbers)";
 
 pub fn opening(document: &mut Document, comparison: &Comparison) {
     let pace = comparison.verdicts.iter().find(|verdict| matches!(verdict.claim, Claim::Pace { .. }));
-    let parts: Vec<Text> = spread(comparison).into_iter().chain(pace.and_then(|it| claim(comparison, it))).collect();
-    let lead = parts.into_iter().reduce(|first, next| first.plain(" ").then(next));
+    let parts = range_of_pay(comparison).into_iter().chain(pace.and_then(|it| claim(comparison, it)));
+    let lead = parts.reduce(|first, next| first.plain(" ").then(next));
     document.lead(lead.unwrap_or_else(|| {
         let systems = names(comparison.systems.iter().map(|system| &system.name));
         systems.plain(if comparison.has_common_ground() {
@@ -21,13 +24,7 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
             " have no purpose in common, so each is shown on its own."
         })
     }));
-    let verdict = |verdict: &Verdict| {
-        let claim = claim(comparison, verdict)?;
-        Some(match verdict.robustness.tried[..] {
-            [] => claim,
-            _ => claim.plain(" ").then(plausible::sentence(&verdict.robustness)),
-        })
-    };
+    let verdict = |it: &TestedClaim| Some(claim(comparison, it)?.then(under_rulings(&it.robustness)));
     if !comparison.verdicts.is_empty() {
         document.section("Verdicts").list(comparison.verdicts.iter().filter_map(verdict));
     }
@@ -42,89 +39,74 @@ pub fn living_words(kind: LivingKind) -> &'static str {
 }
 
 /// The livings of a kind at the verdicts' level, best paid first.
-pub fn ranked(comparison: &Comparison, kind: LivingKind) -> Vec<&Living> {
-    let mut livings: Vec<&Living> = comparison.livings_at(kind, comparison.level).collect();
-    sort_by_figure(&mut livings, |it| -it.gold_per_week.mean);
-    livings
+pub fn ranked(comparison: &Comparison, kind: LivingKind) -> Vec<&PartyPay> {
+    comparison.livings_at(kind, comparison.level).sorted_by_figure(|it| -it.gold_per_week.mean)
 }
 
-pub fn rate(comparison: &Comparison, living: &Living) -> String {
-    comparison.units.rate_within(living.gold_per_week.mean, living.gold_per_week.margin())
+pub fn rate(comparison: &Comparison, living: &PartyPay) -> String {
+    comparison.provenance.units.pay(living.gold_per_week)
 }
 
-fn paid(comparison: &Comparison, living: &Living) -> Text {
-    let stand_in = living.characters.iter().any(|earning| earning.source.stand_in);
-    Text::new().strong(rate(comparison, living)).plain(format!(" in {}{}", living.system, by_stand_in(stand_in)))
+/// "14 gp a week in srd", or without the system.
+fn paid(comparison: &Comparison, living: &PartyPay, names_system: bool) -> Text {
+    let stand_in = only_if(living.characters.iter().any(|earning| earning.source.stand_in), BY_STAND_IN);
+    text!("{}{}{stand_in}", strong(rate(comparison, living)), only_if(names_system, format!(" in {}", living.system)))
 }
 
-fn by_stand_in(stand_in: bool) -> &'static str {
-    if stand_in { " (with stand-in numbers)" } else { "" }
+/// What the first kind of living that several systems have pays in them.
+fn range_of_pay(comparison: &Comparison) -> Option<Text> {
+    let (kind, leaders) = comparison.verdicts.iter().find_map(|verdict| match &verdict.claim {
+        Claim::PaysMost { kind, systems } => Some((*kind, systems.len())),
+        _ => None,
+    })?;
+    let livings = ranked(comparison, kind);
+    let (most, least) = (livings.first()?, livings.last()?);
+    let pay = match leaders == livings.len() {
+        true => text!("{} in every system that has one", strong(rate(comparison, most))),
+        false => text!("from {} to {}", paid(comparison, least, true), paid(comparison, most, true)),
+    };
+    Some(text!("At level {}, {} pays {}.", comparison.level.to_string(), living_words(kind), pay))
 }
 
-fn spread(comparison: &Comparison) -> Option<Text> {
-    let livings = LivingKind::ALL.into_iter().map(|kind| ranked(comparison, kind)).find(|livings| livings.len() > 1)?;
-    let (most, least) = (livings[0], livings[livings.len() - 1]);
-    let opening = Text::from(format!("At level {}, {} pays ", comparison.level, living_words(most.kind)));
-    let are_tied = comparison.verdicts.iter().any(|verdict| {
-matches!(&verdict.claim, Claim::PaysMost { kind, systems } if *kind == most.kind && systems.len() == livings.len())
-});
-    Some(if are_tied {
-        opening.strong(rate(comparison, most)).plain(" in every system that has one.")
-    } else {
-        opening.plain("from ").then(paid(comparison, least)).plain(" to ").then(paid(comparison, most)).plain(".")
-    })
-}
-
-fn claim(comparison: &Comparison, verdict: &Verdict) -> Option<Text> {
+fn claim(comparison: &Comparison, verdict: &TestedClaim) -> Option<Text> {
     match &verdict.claim {
-        Claim::PaysMost { kind, systems } => {
-            let livings = ranked(comparison, *kind);
-            let pays = match kind {
-                LivingKind::Best => format!("With the best options at level {}, ", comparison.level),
-                _ => format!("For {} at level {}, ", living_words(*kind), comparison.level),
-            };
-            let stand_in = livings[0].characters.iter().any(|earning| earning.source.stand_in);
-            let verb = agreeing(systems.len(), " pays most: ", " pay alike: ");
-            let text = Text::from(pays).then(names(systems)).plain(verb).strong(rate(comparison, livings[0]));
-            let text = text.plain(by_stand_in(stand_in));
-            Some(match livings.iter().find(|living| !systems.contains(&living.system)) {
-                Some(next) => text.plain(", against ").then(paid(comparison, next)).plain("."),
-                None => text.plain("."),
-            })
-        }
+        Claim::PaysMost { kind, systems } => Some(pays_most(comparison, *kind, systems)),
         Claim::Pace { system, against, outcome, ratio, pace: found } => {
             let outcome = comparison.outcomes.iter().find(|it| it.outcome == *outcome)?;
-            pace(comparison, outcome, [system, against], *ratio, found)
+            let routes = [outcome.route(system)?, outcome.route(against)?];
+            let pace = pace(&comparison.provenance.units, routes, ratio.map(|ratio| (ratio, found)))?;
+            Some(text!("{} {}.", capitalised(&outcome.label), pace))
         }
         Claim::Moved => None,
     }
 }
 
-fn pace(
-    comparison: &Comparison,
-    outcome: &Outcome,
-    [system, against]: [&str; 2],
-    ratio: Option<f64>,
-    pace: &Conclusion,
-) -> Option<Text> {
-    let own = outcome.route(system)?.effort.as_ref()?;
-    let time =
-        |name| outcome.route(name)?.first().map(|it| comparison.units.time_within(it.days.mean, it.days.margin()));
-    let (theirs, stand_in) = (time(against)?, by_stand_in(own.source.stand_in));
-    let subject = Text::from(format!("{} ", capitalised(&outcome.label)));
-    let Some(ratio) = ratio else {
-        let how = match own.finished {
-            _ if is_impossible(outcome.route(system)?) => "is never finished".to_owned(),
-            0.0 => format!("was not seen to finish within {}", comparison.units.time(own.horizon)),
+fn pays_most(comparison: &Comparison, kind: LivingKind, systems: &[String]) -> Text {
+    let (livings, level) = (ranked(comparison, kind), comparison.level);
+    let how =
+        if kind == LivingKind::Best { "With the best options".into() } else { format!("For {}", living_words(kind)) };
+    let verb = agreeing(systems.len(), "pays most", "pay alike");
+    let next = livings.iter().find(|living| !systems.contains(&living.system));
+    let next = next.map(|next| text!(", against {}", paid(comparison, next, true))).unwrap_or_default();
+    text!("{how} at level {level}, {} {verb}: {}{}.", names(systems), paid(comparison, livings[0], false), next)
+}
+
+/// `found` is the ratio of the two times and what that comes to, if the first route reliably finishes.
+fn pace(units: &Units, [own, other]: [&Route; 2], found: Option<(f64, &Conclusion)>) -> Option<Text> {
+    let (effort, against, theirs) = (own.effort.as_ref()?, &other.system, units.duration(other.first()?.days));
+    let place = text!("in {}{}", strong(&own.system), only_if(effort.source.stand_in, BY_STAND_IN));
+    let Some((ratio, pace)) = found else {
+        let how = match effort.finished {
+            _ if is_impossible(own) => "is never finished".to_owned(),
+            0.0 => format!("was not seen to finish within {}", units.time(effort.horizon)),
             finished => format!("is finished in only {} of trials", share(finished)),
         };
-        let text = subject.plain(format!("{how} in ")).strong(system);
-        return Some(text.plain(format!("{stand_in}, and takes {theirs} in {against}.")));
+        return Some(text!("{how} {}, and takes {theirs} in {against}", place));
     };
-    let text = subject.plain("takes ").strong(time(system)?).plain(" in ").strong(system).plain(stand_in);
-    Some(text.plain(match pace {
-        Conclusion::Slower => format!(", {} times the {theirs} of {against}.", number_within(ratio, ratio / 20.0)),
-        Conclusion::Quicker => format!(", only {} of the {theirs} of {against}.", share(ratio)),
-        _ => format!(", close to the {theirs} of {against}, and no other time that could be compared is far off."),
-    }))
+    let gap = match pace {
+        Conclusion::Slower => format!("{} times the {theirs} of {against}", number_within(ratio, ratio / 20.0)),
+        Conclusion::Quicker => format!("only {} of the {theirs} of {against}", share(ratio)),
+        _ => format!("close to the {theirs} of {against}, and no other time that could be compared is far off"),
+    };
+    Some(text!("takes {} {}, {gap}", strong(units.duration(own.first()?.days)), place))
 }

@@ -1,9 +1,10 @@
 //! The cases of a run, named for prose and sorted by the question that each answers.
 
-use crate::content::Workings;
-use crate::content::phrases::{capitalised, spoken};
-use downtime_analysis::run::{CaseResult, RELIABLE, Run};
-use downtime_engine::stats::{Estimate, sort_by_figure};
+use crate::content::phrases::{capitalised, joined, only_if, spoken};
+use downtime_analysis::ByFigure;
+use downtime_analysis::run::{CaseResult, Run};
+use downtime_analysis::thresholds::RELIABLE;
+use downtime_engine::stats::Estimate;
 use downtime_engine::{Figures, TallyFigures};
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::display::Units;
@@ -34,28 +35,31 @@ impl<'a> Cases<'a> {
             let system = system(result).filter(|_| several_systems).map(|name| capitalised(&name.replace('_', " ")));
             Some(Case { name: result.name_among(&run.cases), system, result, figures: result.figures.as_ref()? })
         };
-        Self { run, units: &run.units, all: run.cases.iter().filter_map(case).collect() }
+        Self { run, units: &run.provenance.units, all: run.cases.iter().filter_map(case).collect() }
     }
 
     /// The cases that are judged by their pay.
     pub fn earners(&self) -> Vec<&Case<'a>> {
-        self.all.iter().filter(|case| !case.is_project()).collect()
+        self.all.iter().filter(|case| !case.result.is_project()).collect()
     }
 
     /// The cases that are judged by how long they take.
     pub fn projects(&self) -> Vec<&Case<'a>> {
-        self.all.iter().filter(|case| case.is_project()).collect()
-    }
-
-    pub fn workings(&self) -> Workings<'a> {
-        let trials = self.all.iter().map(|case| case.figures.trials).collect();
-        Workings { seed: self.run.seed, rules_hash: &self.run.rules_hash, trials }
+        self.all.iter().filter(|case| case.result.is_project()).collect()
     }
 }
 
 impl<'a> Case<'a> {
-    pub fn is_project(&self) -> bool {
-        self.result.is_project()
+    pub fn gold(&self) -> Estimate {
+        self.figures.gold.estimate()
+    }
+
+    pub fn days(&self) -> Estimate {
+        self.figures.days.estimate()
+    }
+
+    pub fn moves_gold(&self) -> bool {
+        self.figures.gold.min != 0.0 || self.figures.gold.max != 0.0
     }
 
     /// The name, for use in a sentence.
@@ -82,17 +86,13 @@ impl<'a> Case<'a> {
     /// The kinds of failure that some trial had, commonest first.
     pub fn failures(&self) -> Vec<&'a TallyFigures> {
         let happened = |tally: &&TallyFigures| tally.kind == TallyKind::Failure && !tally.money && tally.any > 0.0;
-        let mut failures: Vec<_> = self.figures.tallies.values().filter(happened).collect();
-        sort_by_figure(&mut failures, |it| -it.count.mean);
-        failures
+        self.figures.tallies.values().filter(happened).sorted_by_figure(|it| -it.count.mean)
     }
 }
 
 /// The cases from the least to the greatest of something, with equals in the file's order.
 pub fn ranked<'c, 'a>(cases: &[&'c Case<'a>], by: impl Fn(&Case) -> f64) -> Vec<&'c Case<'a>> {
-    let mut cases = cases.to_vec();
-    sort_by_figure(&mut cases, |it| by(it));
-    cases
+    cases.iter().copied().sorted_by_figure(|it| by(it))
 }
 
 /// The one case that follows a different rulebook from all the others, and so is what they are measured against.
@@ -104,16 +104,11 @@ pub fn yardstick<'c, 'a>(cases: &[&'c Case<'a>]) -> Option<&'c Case<'a>> {
 
 /// As many cases as a chart has panels for, and what its note must add if that is not all of them.
 pub fn for_panels<'s, 'c, 'a>(cases: &'s [&'c Case<'a>]) -> (&'s [&'c Case<'a>], String) {
-    match cases.get(..MOST_PANELS) {
-        Some(shown) if shown.len() < cases.len() => {
-            (shown, format!(" The first {MOST_PANELS} of {} cases are shown.", cases.len()))
-        }
-        _ => (cases, String::new()),
-    }
+    let note = format!(" The first {MOST_PANELS} of {} cases are shown.", cases.len());
+    (&cases[..cases.len().min(MOST_PANELS)], only_if(cases.len() > MOST_PANELS, note))
 }
 
 /// A text alternative that reads out each case's figure.
 pub fn read_out(what: &str, cases: &[&Case], figure: impl Fn(&Case) -> String) -> String {
-    let readings: Vec<String> = cases.iter().map(|case| format!("{}: {}", case.name, figure(case))).collect();
-    format!("{what}. {}.", readings.join("; "))
+    format!("{what}. {}.", joined(cases.iter().map(|case| format!("{}: {}", case.name, figure(case))), "; "))
 }

@@ -1,9 +1,10 @@
 //! What a reader must know before trusting the figures.
 
-use indexmap::IndexMap;
-
 use super::cases::{Case, Cases};
-use crate::content::phrases::{names, place, sentence};
+use crate::content::amounts::{Wording, unsigned};
+use crate::content::columns::grouped;
+use crate::content::phrases::{names, only_if, place, sentence};
+use crate::content::prose::{code, strong};
 use crate::{Document, Text, Tone};
 use downtime_engine::Unfinished;
 use downtime_rules::quantity::display::{Units, share};
@@ -25,26 +26,17 @@ pub fn add(document: &mut Document, cases: &Cases) {
     });
     let found =
         cases.all.iter().flat_map(|case| of(cases.units, case).into_iter().map(|caveat| (case.name.clone(), caveat)));
-    let mut kinds: IndexMap<&str, IndexMap<String, (Caveat, Vec<String>)>> = IndexMap::new();
-    for (case, caveat) in found.chain(ineligible) {
-        kinds
-            .entry(caveat.title)
-            .or_default()
-            .entry(caveat.text.to_string())
-            .or_insert((caveat, Vec::new()))
-            .1
-            .push(case);
-    }
-    for (title, groups) in kinds {
-        let worded = |(caveat, named): &(Caveat, Vec<String>)| match cases.run.cases.len() {
-            1 => caveat.text.clone(),
-            _ => Text::from("For ").then(names(named)).plain(": ").then(caveat.text.clone()),
+    for (title, all) in grouped(found.chain(ineligible).map(|it| (it.1.title, it))) {
+        let groups = grouped(all.iter().map(|it| (it.1.text.to_string(), it)));
+        let worded = |alike: &Vec<&(String, Caveat)>| {
+            let whose = text!("For {}: ", names(alike.iter().map(|(case, _)| case)));
+            only_if(cases.run.cases.len() > 1, whose).then(alike[0].1.text.clone())
         };
         if groups.len() > MOST_OF_A_KIND {
-            document.paragraph(Text::new().strong(title)).list(groups.values().map(worded));
+            document.paragraph(strong(title)).list(groups.values().map(worded));
         } else {
             for group in groups.values() {
-                document.callout(group.0.tone, title, worded(group));
+                document.callout(group[0].1.tone, title, worded(group));
             }
         }
     }
@@ -55,7 +47,7 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
     let mut caveats = Vec::new();
     let mut add = |tone, title, text: Text| caveats.push(Caveat { tone, title, text });
     if let Some(line) = &result.never_finishes {
-        let rule = Text::from(format!("No trial can get past the rule at {}: ", place(line))).code(&line.text);
+        let rule = text!("No trial can get past the rule at {}: {}", place(line), code(&line.text));
         add(Tone::Bad, "Never finishes", rule);
     }
     if let Some(carried) = result.rare_variance {
@@ -75,9 +67,9 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         let text = format!(
             "The horizon falls part-way through an attempt. On average, finishing it takes another {} and {} {}. The \
              pay and the chance of a loss count that, and the total does not.",
-            units.time_within(days.mean, days.margin()),
+            units.duration(days),
             if gold.mean < 0.0 { "costs" } else { "brings in" },
-            units.money_within(gold.mean.abs(), gold.margin())
+            units.gold(unsigned(gold))
         );
         add(Tone::Note, "Unfinished work", text.into());
     }
@@ -86,21 +78,14 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         add(Tone::Warning, "Pay leaves out unfinished work", text.into());
     }
     for idle in figures.idle.iter().filter(|idle| idle.days > 0.0) {
-        let text = format!(
-            "The average trial spends {} idle, because {}.",
-            units.time(idle.days),
-            idle.reason.trim_end_matches('.')
-        );
-        add(Tone::Warning, "Idle time", text.into());
+        let (time, reason) = (units.time(idle.days), idle.reason.trim_end_matches('.'));
+        add(Tone::Warning, "Idle time", text!("The average trial spends {time} idle, because {reason}."));
     }
-    let among = if figures.trials.is_some() { " in the trials that were run" } else { "" };
+    let among = only_if(figures.trials.is_some(), " in the trials that were run");
     for (index, step) in result.unused_steps.iter().filter_map(|&index| Some((index, result.steps.get(index)?))) {
-        let text = Text::from(format!("Step {}, ", index + 1)).code(step);
-        add(
-            Tone::Warning,
-            "A step never got a turn",
-            text.plain(format!(", was never the first that could start{among}.")),
-        );
+        let text =
+            text!("Step {}, {}, was never the first that could start{among}.", (index + 1).to_string(), code(step));
+        add(Tone::Warning, "A step never got a turn", text);
     }
     if let Some(reason) = &figures.quantiles_missing {
         add(Tone::Note, "The spread of gold is not known", sentence(reason).into());

@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 
 use crate::Data;
-use downtime_analysis::run::{CaseResult, Run};
-use downtime_engine::Figures;
+use crate::content::columns::data_of;
+use downtime_analysis::run::CaseResult;
 use downtime_engine::stats::Measure;
 
 type Statistic = fn(&Measure) -> Option<f64>;
@@ -21,36 +21,31 @@ const STATISTICS: [(&str, Statistic); 8] = [
 ];
 
 /// A row for each case, in gp and days, with columns named after the fields of the JSON result.
-pub fn data(run: &Run) -> Data {
-    let text = |cell: fn(&CaseResult) -> Option<&String>| {
-        run.cases.iter().map(|case| cell(case).cloned().unwrap_or_default()).collect()
-    };
-    let column = |cell: &dyn Fn(&Figures) -> Option<f64>| {
-        run.cases.iter().map(|case| case.figures.as_ref().and_then(cell).unwrap_or(f64::NAN)).collect()
-    };
-    let mut data = Data::new()
-        .text("character", text(|case| Some(&case.character)))
-        .text("strategy", text(|case| Some(&case.strategy)))
-        .text("ineligible", text(|case| case.ineligible.as_ref()))
-        .numbers("trials", column(&|figures| Some(figures.trials? as f64)));
+pub fn data<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Data {
+    let cases = Vec::from_iter(cases);
+    let names = data_of(&cases)
+        .text("character", |case| &case.character)
+        .text("strategy", |case| &case.strategy)
+        .text("ineligible", |case| case.ineligible.as_deref().unwrap_or(""));
+    let figures = || cases.iter().map(|case| case.figures.as_ref());
+    let mut data = data_of(figures()).number("trials", |it| Some(it?.trials? as f64));
     for (name, statistic) in STATISTICS {
-        data = data.numbers(format!("gold_{name}"), column(&|figures| statistic(&figures.gold)));
+        data = data.number(&format!("gold_{name}"), |it| statistic(&it?.gold));
     }
     for (name, statistic) in STATISTICS {
-        data = data.numbers(format!("days_{name}"), column(&|figures| statistic(&figures.days)));
+        data = data.number(&format!("days_{name}"), |it| statistic(&it?.days));
     }
     data = data
-        .numbers("gold_per_week_mean", column(&|figures| Some(figures.gold_per_week?.mean)))
-        .numbers("gold_per_week_se", column(&|figures| Some(figures.gold_per_week?.se)))
-        .numbers("finished", column(&|figures| Some(figures.finished.p)))
-        .numbers("time_to_finish_mean", column(&|figures| Some(figures.time_to_finish.as_ref()?.mean)))
-        .numbers("loss", column(&|figures| Some(figures.loss?.p)))
-        .numbers("failures_mean", column(&|figures| Some(figures.failures.mean)))
-        .numbers("any_failure", column(&|figures| Some(figures.any_failure.p)));
-    let tallies: IndexSet<&String> =
-        run.cases.iter().flat_map(|case| &case.figures).flat_map(|figures| figures.tallies.keys()).collect();
-    tallies.into_iter().fold(data, |data, name| {
-        data.numbers(format!("{name}_mean"), column(&|figures| Some(figures.tallies.get(name)?.count.mean)))
-            .numbers(format!("{name}_any"), column(&|figures| Some(figures.tallies.get(name)?.any)))
-    })
+        .number("gold_per_week_mean", |it| Some(it?.gold_per_week?.mean))
+        .number("gold_per_week_se", |it| Some(it?.gold_per_week?.se))
+        .number("finished", |it| Some(it?.finished.p))
+        .number("time_to_finish_mean", |it| Some(it?.time_to_finish.as_ref()?.mean))
+        .number("loss", |it| Some(it?.loss?.p))
+        .number("failures_mean", |it| Some(it?.failures.mean))
+        .number("any_failure", |it| Some(it?.any_failure.p));
+    for name in figures().flatten().flat_map(|figures| figures.tallies.keys()).collect::<IndexSet<_>>() {
+        data = data.number(&format!("{name}_mean"), |it| Some(it?.tallies.get(name)?.count.mean));
+        data = data.number(&format!("{name}_any"), |it| Some(it?.tallies.get(name)?.any));
+    }
+    names.built.beside(data.built)
 }

@@ -5,10 +5,14 @@ use indexmap::IndexMap;
 use super::cases::{Case, Cases, for_panels, ranked, read_out};
 use super::gold::histogram;
 use crate::chart::{Axis, BarSeries, Plot};
-use crate::content::phrases::{capitalised, chance_cell, of_trials, share_with};
+use crate::content::amounts::or_blank;
+use crate::content::charts::{add_charts, bars};
+use crate::content::columns::table_of;
+use crate::content::phrases::{agreeing, capitalised, chance_cell, joined, of_trials, only_if, share_with};
 use crate::{Chart, Document, Table};
 use downtime_engine::TallyFigures;
-use downtime_rules::quantity::display::{BLANK, number, number_with_margin, number_within};
+use downtime_engine::stats::Measure;
+use downtime_rules::quantity::display::{number, number_with_margin, number_within};
 
 /// The most kinds of failure that get a column each.
 const MOST_COLUMNS: usize = 4;
@@ -38,15 +42,12 @@ pub fn section(document: &mut Document, cases: &Cases) {
             document.table(by_kind(case)).chart(kinds_chart(case));
         }
         _ => {
-            document
-                .chart(cases_chart(&failing))
-                .paragraph("The table gives the number of each kind in the average trial.");
+            document.chart(cases_chart(&failing));
+            document.paragraph("The table gives the number of each kind in the average trial.");
             by_case(document, cases, &failing);
         }
     }
-    if let Some(chart) = counts_chart(&failing) {
-        document.chart(chart);
-    }
+    add_charts(document, counts_chart(&failing));
 }
 
 fn failing<'c, 'a>(cases: &'c Cases<'a>) -> Vec<&'c Case<'a>> {
@@ -66,43 +67,31 @@ fn kind<'a>(case: &Case<'a>, label: &str) -> Option<&'a TallyFigures> {
     case.failures().into_iter().find(|failure| failure.label == label)
 }
 
-fn average(case: &Case) -> String {
-    number_within(case.figures.failures.mean, case.figures.failures.estimate().margin())
+fn average(count: &Measure) -> String {
+    number_within(count.mean, count.estimate().margin())
 }
 
 fn by_kind(case: &Case) -> Table {
-    let mut table =
-        Table::new().left("Failure").right("Trials with it").right("Average in a trial").right("19 in 20 have at most");
-    let failures = case.failures();
-    let each =
-        failures.iter().map(|failure| (capitalised(&failure.label), share_with(failure, case.figures), &failure.count));
-    let any =
-        (failures.len() > 1).then(|| ("Any failure".to_owned(), case.figures.any_failure, &case.figures.failures));
-    for (label, share, count) in each.chain(any) {
-        let average = number_with_margin(count.mean, count.estimate().margin());
-        table.row([label, chance_cell(share), average, count.p95.map_or(BLANK.to_owned(), number)]);
-    }
-    table
+    let (figures, failures) = (case.figures, case.failures());
+    let each = failures.iter().map(|failure| (&*failure.label, share_with(failure, figures), &failure.count));
+    table_of(each.chain((failures.len() > 1).then_some(("any failure", figures.any_failure, &figures.failures))))
+        .left("Failure", |(label, ..)| capitalised(label))
+        .right("Trials with it", |(_, share, _)| chance_cell(share))
+        .right("Average in a trial", |(.., count)| number_with_margin(count.mean, count.estimate().margin()))
+        .right("19 in 20 have at most", |(.., count)| or_blank(count.p95.map(number)))
+        .built
 }
 
 fn by_case(document: &mut Document, cases: &Cases, failing: &[&Case]) {
     let mut kinds = kinds(failing);
     let others = kinds.split_off(if kinds.len() > MOST_COLUMNS { MOST_COLUMNS - 1 } else { kinds.len() });
-    let headings =
-        kinds.iter().map(|label| capitalised(label)).chain((!others.is_empty()).then(|| "Others".to_owned()));
-    let mut table = headings.fold(Table::new().left("Case"), Table::right).right("Trials with any");
-    for case in failing {
-        let cell = |label: &&str| {
-            kind(case, label).map_or(BLANK.to_owned(), |failure| {
-                number_within(failure.count.mean, failure.count.estimate().margin())
-            })
-        };
-        let rest = others.iter().filter_map(|label| kind(case, label)).map(|failure| failure.count.mean).sum();
-        let cells = kinds.iter().map(cell).chain((!others.is_empty()).then(|| number(rest)));
-        let any = chance_cell(case.figures.any_failure);
-        table.row(std::iter::once(case.name.clone()).chain(cells).chain([any]));
+    let mut table = table_of(failing.iter().copied()).left("Case", |case| &case.name);
+    for label in kinds {
+        table = table.right(capitalised(label), |case| or_blank(kind(case, label).map(|it| average(&it.count))));
     }
-    document.table(table);
+    let rest = |case| number(others.iter().filter_map(|label| kind(case, label)).map(|it| it.count.mean).sum());
+    let table = table.right_if(!others.is_empty(), "Others", rest);
+    document.table(table.right("Trials with any", |case| chance_cell(case.figures.any_failure)).built);
     if failing.len() < cases.all.len() {
         document.paragraph("Cases that are not listed had no failures.");
     }
@@ -110,29 +99,19 @@ fn by_case(document: &mut Document, cases: &Cases, failing: &[&Case]) {
 
 fn kinds_chart(case: &Case) -> Chart {
     let failures = case.failures();
-    // Once failures are all but certain, only their number tells them apart.
-    let certain = failures[0].any > 0.99;
-    let value = |failure: &&TallyFigures| if certain { failure.count.mean } else { failure.any };
-    let reading = |failure: &TallyFigures| match certain {
-        true => {
-            format!("{} in the average trial", number_within(failure.count.mean, failure.count.estimate().margin()))
-        }
+    // Once nearly every trial has a failure, only their number tells the kinds apart.
+    let by_number = failures[0].any > 0.99;
+    let reading = |failure: &TallyFigures| match by_number {
+        true => format!("{} in the average trial", average(&failure.count)),
         false => format!("in {}", of_trials(share_with(failure, case.figures))),
     };
-    let plot = Plot::Bars {
-        x: if certain { Axis::number("Failures in the average trial") } else { Axis::share("Trials with the failure") },
-        categories: failures.iter().map(|failure| capitalised(&failure.label)).collect(),
-        series: vec![BarSeries::new("Failures", failures.iter().map(value).collect())],
-        stacked: false,
-    };
-    let readings: Vec<String> =
-        failures.iter().map(|failure| format!("{}: {}", failure.label, reading(failure))).collect();
-    let which = if failures.len() > 1 { "commonest" } else { "only" };
-    Chart::new(
-        format!("The {which} failure is “{}”: {}", failures[0].label, reading(failures[0])),
-        format!("Failures. {}.", readings.join("; ")),
-        plot,
-    )
+    let x =
+        if by_number { Axis::number("Failures in the average trial") } else { Axis::share("Trials with the failure") };
+    let values = failures.iter().map(|it| (capitalised(&it.label), if by_number { it.count.mean } else { it.any }));
+    let which = agreeing(failures.len(), "only", "commonest");
+    let title = format!("The {which} failure is “{}”: {}", failures[0].label, reading(failures[0]));
+    let readings = joined(failures.iter().map(|failure| format!("{}: {}", failure.label, reading(failure))), "; ");
+    Chart::new(title, format!("Failures. {readings}."), bars(x, "Failures", values))
 }
 
 fn cases_chart(cases: &[&Case]) -> Chart {
@@ -146,21 +125,19 @@ fn cases_chart(cases: &[&Case]) -> Chart {
         series: kinds(cases).into_iter().map(series).collect(),
         stacked: true,
     };
-    let worst = ranked(cases, |case| -case.figures.failures.mean)[0];
-    let title = format!("Failures run as high as {} in the average trial, for {}", average(worst), worst.spoken());
-    Chart::new(title, read_out("Failures in the average trial", cases, average), plot)
+    let (worst, total) =
+        (ranked(cases, |case| -case.figures.failures.mean)[0], |case: &Case| average(&case.figures.failures));
+    let title = format!("Failures run as high as {} in the average trial, for {}", total(worst), worst.spoken());
+    Chart::new(title, read_out("Failures in the average trial", cases, total), plot)
 }
 
 fn counts_chart(cases: &[&Case]) -> Option<Chart> {
-    let known: Vec<&Case> = cases
-        .iter()
-        .copied()
-        .filter(|case| case.figures.failures.distribution.is_some() && case.figures.failures.sd > 0.0)
-        .collect();
+    let varies = |count: &Measure| count.distribution.is_some() && count.sd > 0.0;
+    let known: Vec<&Case> = cases.iter().copied().filter(|case| varies(&case.figures.failures)).collect();
     let (shown, cut) = for_panels(&known);
     let most = |case: &Case| case.figures.failures.p95.unwrap_or(0.0);
     let worst = *ranked(shown, |case| -most(case)).first()?;
-    let whose = if shown.len() > 1 { format!(" of {}", worst.spoken()) } else { String::new() };
+    let whose = only_if(shown.len() > 1, format!(" of {}", worst.spoken()));
     let title = match most(worst) {
         0.0 => format!("At least 19 in 20 trials{whose} have no failure"),
         1.0 => format!("The unluckiest trial in 20{whose} has a failure"),

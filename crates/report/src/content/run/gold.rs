@@ -2,92 +2,68 @@
 
 use super::answer::best_pay;
 use super::cases::{Case, Cases, for_panels, ranked, read_out, yardstick};
-use super::tables::spread;
 use crate::chart::{Axis, Baseline, Curve, Estimate, Histogram, Plot};
-use crate::content::phrases::{is_loss, of_trials};
+use crate::content::amounts::{Wording, spread, unsigned, usual_range};
+use crate::content::charts::{add_charts, dot, dots, lines};
+use crate::content::phrases::{of_trials, only_if};
 use crate::{Chart, Document};
-use downtime_engine::Moment;
+use downtime_analysis::thresholds::is_loss;
 use downtime_engine::stats::Measure;
+use downtime_engine::{Moment, stats};
 use downtime_rules::quantity::display::Units;
 
 const MARKS: &str = "The point is the average, the whisker its 95% interval, and the pale bar holds 9 in 10 trials.";
 
 pub fn section(document: &mut Document, cases: &Cases) {
-    let has_gold = |case: &&Case| case.figures.gold.min != 0.0 || case.figures.gold.max != 0.0;
-    let (units, with_gold): (_, Vec<&Case>) = (cases.units, cases.all.iter().filter(has_gold).collect());
+    let (units, with_gold) = (cases.units, Vec::from_iter(cases.all.iter().filter(|case| case.moves_gold())));
     if with_gold.is_empty() {
         return;
     }
     let (earners, projects) = (cases.earners(), cases.projects());
     let charts = [
         (earners.len() > 1).then(|| pay(units, &earners)),
-        (projects.len() > 1 && projects.iter().any(has_gold)).then(|| totals(units, &projects)),
+        (projects.len() > 1 && projects.iter().any(|case| case.moves_gold())).then(|| totals(units, &projects)),
         distribution(units, &with_gold),
         over_time(units, &with_gold),
     ];
     if charts.iter().any(Option::is_some) {
-        document.section("Gold");
-    }
-    for chart in charts.into_iter().flatten() {
-        document.chart(chart);
+        add_charts(document.section("Gold"), charts.into_iter().flatten());
     }
 }
 
-/// A row for a measure, with every figure multiplied by `factor`.
-fn row(case: &Case, measure: &Measure, factor: f64) -> Estimate {
-    let mean = measure.estimate().scaled(factor);
-    let ends = measure.p5.zip(measure.p95).map(|(low, high)| (low * factor, high * factor));
-    Estimate {
-        colour: case.system.clone(),
-        interval: Some((mean.low(), mean.high())),
-        range: ends.map(|(a, b)| (a.min(b), a.max(b))),
-        ..Estimate::new(&case.name, mean.mean)
-    }
+/// A row for `value`, with the spread of gold multiplied by `factor` and laid about it.
+fn row(case: &Case, value: stats::Estimate, factor: f64) -> Estimate {
+    let about = |end: f64| value.mean + (end - case.figures.gold.mean) * factor;
+    let ends = usual_range(&case.figures.gold).map(|(low, high)| (about(low), about(high)));
+    Estimate { colour: case.system.clone(), range: ends.map(|(a, b)| (a.min(b), a.max(b))), ..dot(&case.name, value) }
 }
 
 fn pay(units: &Units, cases: &[&Case]) -> Chart {
     let ranked = ranked(cases, |case| -case.rate().mean);
     // An earner's trials all last as long, so the spread of its gold scales to a spread about its pay.
-    let about_pay = |case: &&Case| {
-        let (rate, at_horizon) = (case.rate(), row(case, &case.figures.gold, 7.0 / case.figures.days.mean));
-        let shift = rate.mean - 7.0 * case.figures.gold.mean / case.figures.days.mean;
-        Estimate {
-            colour: at_horizon.colour,
-            interval: Some((rate.low(), rate.high())),
-            range: at_horizon.range.map(|(low, high)| (low + shift, high + shift)),
-            ..Estimate::new(&case.name, rate.mean)
-        }
-    };
-    let rows = ranked.iter().map(about_pay).collect();
+    let rows = ranked.iter().map(|case| row(case, case.rate(), 7.0 / case.days().mean)).collect();
     let baselines = yardstick(cases).iter().map(|case| Baseline::new(&case.name, case.rate().mean)).collect();
-    let alt = read_out("Average pay", &ranked, |case| units.rate_within(case.rate().mean, case.rate().margin()));
-    Chart::new(best_pay(units, cases).to_string(), alt, Plot::Estimates { x: Axis::rate("Gold"), rows, baselines })
-        .note(MARKS)
+    let alt = read_out("Average pay", &ranked, |case| units.pay(case.rate()));
+    let plot = Plot::Estimates { x: Axis::rate("Gold"), rows, baselines };
+    Chart::new(best_pay(units, cases).to_string(), alt, plot).note(MARKS)
 }
 
 fn totals(units: &Units, cases: &[&Case]) -> Chart {
     let costs = cases.iter().all(|case| case.figures.gold.max <= 0.0);
     let (sign, label, subject) = if costs { (-1.0, "Cost", "cost") } else { (1.0, "Gold", "change in gold") };
-    let amount = |case: &Case| units.money_within(sign * case.figures.gold.mean, case.figures.gold.estimate().margin());
-    let ranked = ranked(cases, |case| sign * case.figures.gold.mean);
-    let title = match (ranked[0], ranked[ranked.len() - 1]) {
-        (least, most) if amount(least) == amount(most) => {
-            format!("The average {subject} is {} in every case", amount(most))
-        }
-        (least, most) => format!(
-            "The average {subject} runs from {} for {} to {} for {}",
-            amount(least),
-            least.spoken(),
-            amount(most),
-            most.spoken()
-        ),
+    let amount = |case: &Case| units.gold(case.gold().scaled(sign));
+    let ranked = ranked(cases, |case| sign * case.gold().mean);
+    let (least, most) = (ranked[0], ranked[ranked.len() - 1]);
+    let [from, to] = [least, most].map(|case| format!("{} for {}", amount(case), case.spoken()));
+    let title = match amount(least) == amount(most) {
+        true => format!("The average {subject} is {} in every case", amount(most)),
+        false => format!("The average {subject} runs from {from} to {to}"),
     };
     let marked = |case: &&Case| Estimate {
         remark: (case.figures.finished.p == 0.0).then(|| "unfinished".to_owned()),
-        ..row(case, &case.figures.gold, sign)
+        ..row(case, case.gold().scaled(sign), sign)
     };
-    let plot =
-        Plot::Estimates { x: Axis::money(label).log(), rows: cases.iter().map(marked).collect(), baselines: vec![] };
+    let plot = dots(Axis::money(label).log(), cases.iter().map(marked));
     Chart::new(title, read_out(&format!("Average {subject}"), cases, amount), plot).note(MARKS)
 }
 
@@ -101,7 +77,7 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
         let gold = &case.figures.gold;
         spread(&units.money_unit(gold.mean.abs().max(gold.sd)), gold)
     };
-    let width = |case: &Case| case.figures.gold.p95.zip(case.figures.gold.p5).map_or(0.0, |(high, low)| high - low);
+    let width = |case: &Case| usual_range(&case.figures.gold).map_or(0.0, |(low, high)| high - low);
     let widest = *ranked(shown, |case| -width(case)).first()?;
     let title = match shown {
         _ if widest.figures.gold.is_certain => format!("Every trial ends with {}", usual(widest)),
@@ -112,7 +88,7 @@ fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
         },
         _ => format!("Luck matters most for {}, where 9 in 10 trials net {}", widest.spoken(), usual(widest)),
     };
-    let fixed = if drawn.len() < known.len() { " Cases whose gold did not vary are left out." } else { "" };
+    let fixed = only_if(drawn.len() < known.len(), " Cases whose gold did not vary are left out.");
     let histograms = shown.iter().map(|case| histogram(case, &case.figures.gold)).collect();
     let plot = Plot::Distribution { x: Axis::money("Gold gained or lost"), histograms };
     let note = format!("The taller the bar, the more trials netted that much gold.{fixed}{cut}");
@@ -131,34 +107,21 @@ fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
         let moments = moving(&case.result.timeline);
         let band =
             |edges: fn(&Moment) -> (f64, f64)| moments.iter().map(|at| (at.day, edges(at).0, edges(at).1)).collect();
-        let line = Curve::new(&case.name, moments.iter().map(|at| (at.day, at.mean)).collect());
-        Curve { colour: case.system.clone(), ..line }.band(band(|at| (at.p5, at.p95))).band(band(|at| (at.p25, at.p75)))
+        let mean = Curve::new(&case.name, moments.iter().map(|at| (at.day, at.mean)).collect());
+        Curve { colour: case.system.clone(), ..mean }.band(band(|at| (at.p5, at.p95))).band(band(|at| (at.p25, at.p75)))
     };
     let exact = shown.iter().any(|case| case.figures.trials.is_none());
-    let sampled = if exact { " Unlike the other figures, these come from a sample of trials." } else { "" };
-    let end = |case: &Case| units.money_within(case.figures.gold.mean, case.figures.gold.estimate().margin());
-    let change = |case: &Case| units.money_within(case.figures.gold.mean.abs(), case.figures.gold.estimate().margin());
-    let ranked = ranked(shown, |case| -case.figures.gold.mean);
+    let sampled = only_if(exact, " Unlike the other figures, these come from a sample of trials.");
+    let end = |case: &Case| units.gold(case.gold());
+    let ranked = ranked(shown, |case| -case.gold().mean);
     let (top, bottom) = (*ranked.first()?, *ranked.last()?);
     let moves = |case: &Case| {
-        format!("{} {}", if is_loss(&case.figures.gold.estimate()) { "falls by" } else { "grows by" }, change(case))
+        let (verb, whose) = (if is_loss(&case.gold()) { "falls" } else { "grows" }, format!(" for {}", case.spoken()));
+        format!("{verb} by {}{}", units.gold(unsigned(case.gold())), only_if(shown.len() > 1, whose))
     };
-    let title = match shown {
-        [case] => format!("The average purse {}", moves(case)),
-        _ => format!(
-            "The average purse {} for {}, and {} for {}",
-            moves(top),
-            top.spoken(),
-            moves(bottom),
-            bottom.spoken()
-        ),
-    };
-    let plot = Plot::Curves {
-        x: Axis::time("Time"),
-        y: Axis::money("Gold gained or lost"),
-        curves: shown.iter().map(curve).collect(),
-        baselines: vec![],
-    };
+    let title =
+        format!("The average purse {}{}", moves(top), only_if(shown.len() > 1, format!(", and {}", moves(bottom))));
+    let plot = lines(Axis::time("Time"), Axis::money("Gold gained or lost"), shown.iter().map(curve));
     let note = format!(
         "The line is the average. The darker band holds half of the trials, and the paler one 9 in 10.{sampled}{cut}"
     );

@@ -1,109 +1,83 @@
 //! The cases side by side.
 
 use super::cases::{Case, Cases};
-use crate::content::phrases::{NONE_SEEN, chance_cell, range};
+use crate::content::amounts::{Wording, or_blank, spread};
+use crate::content::columns::table_of;
+use crate::content::method::sampling;
+use crate::content::phrases::{NONE_SEEN, chance_cell, only_if};
 use crate::{Document, Table};
+use downtime_analysis::thresholds::ROUNDING;
 use downtime_engine::stats::Measure;
-use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, chance};
+use downtime_rules::quantity::display::{NamedUnit, Units, chance};
 
-/// A column's heading, and its cell for a case.
-type Column<'a> = (String, Box<dyn Fn(&Case) -> String + 'a>);
-
-/// A table of the earners and one of the projects, then how to read them. `compact` ones suit a terminal.
-pub fn add(document: &mut Document, cases: &Cases, compact: bool) {
-    let tables = [earners(cases.units, &cases.earners()), projects(cases.units, &cases.projects(), compact)];
-    let shows = |sign: &str| {
-        tables.iter().flat_map(|table| table.rows.iter().flatten()).any(|cell| cell.to_string().contains(sign))
-    };
-    let fewest_trials = cases.all.iter().filter_map(|case| case.figures.trials).min();
-    let partly =
-        cases.projects().iter().any(|case| case.figures.finished.p > 0.0 && case.figures.finished.p < 1.0 - 1e-9);
-    let notes = [
-        (true, cases.workings().summary()),
-        (shows("±"), "The ± is how far sampling could put an average out (a 95% interval).".to_owned()),
-        (
-            shows(NONE_SEEN) && fewest_trials > Some(3),
-            format!("“None seen” is a chance {}.", chance(0.0, fewest_trials)),
-        ),
-        (partly, "The average time counts only the trials that finished.".to_owned()),
-    ];
-    let notes: Vec<String> = notes.into_iter().filter(|note| note.0).map(|note| note.1).collect();
-    for table in tables {
-        document.table(table);
-    }
+/// A table of the earners and one of the projects, then how to read them. A terminal has room for fewer columns.
+pub fn add(document: &mut Document, cases: &Cases, is_wide: bool) {
+    let tables = [earners(cases.units, &cases.earners()), projects(cases.units, &cases.projects(), is_wide)];
+    let cells = || tables.iter().flat_map(|table| table.rows.iter().flatten());
+    let shows = |sign: &str| cells().any(|cell| cell.to_string().contains(sign));
+    let trials = Vec::from_iter(cases.all.iter().map(|case| case.figures.trials));
+    let fewest = trials.iter().flatten().min().copied();
+    let is_partly = |case: &&Case| case.figures.finished.p > 0.0 && case.figures.finished.p < 1.0 - ROUNDING;
+    let notes = sampling(&trials, cases.run.provenance.seed, "case")
+        + only_if(shows("±"), " The ± is how far sampling could put an average out (a 95% interval).")
+        + &only_if(shows(NONE_SEEN) && fewest > Some(3), format!(" “None seen” is a chance {}.", chance(0.0, fewest)))
+        + only_if(cases.projects().iter().any(is_partly), " The average time counts only the trials that finished.");
+    tables.into_iter().fold(&mut *document, Document::table);
     if !cases.all.is_empty() {
-        document.paragraph(notes.join(" "));
+        document.paragraph(notes);
     }
 }
 
 fn earners(units: &Units, cases: &[&Case]) -> Table {
     let coin = coin_for(units, cases, |case| case.figures.gold.mean.abs().max(case.figures.gold.sd));
-    let rate_coin = coin_for(units, cases, |case| units.each_period(case.rate().mean));
-    let span = cases.first().map(|case| case.figures.days.mean);
-    let same_span = span.filter(|_| cases.iter().all(|case| Some(case.figures.days.mean) == span));
-    let rate = |case: &Case| {
-        let rate = case.rate().scaled(units.each_period(1.0));
-        rate_coin.show_with_margin(rate.mean, rate.margin())
-    };
-    let mut columns: Vec<Column> = vec![(format!("Gold {}", units.per_period()), Box::new(rate))];
-    if same_span.is_none() {
-        columns.push(("Time".into(), Box::new(|case| units.time(case.figures.days.mean))));
-    }
-    let total = same_span.map_or("In all".to_owned(), |days| format!("In {}", units.time(days)));
-    columns.push((total, Box::new(|case| mean(&coin, &case.figures.gold))));
-    if cases.iter().any(|case| case.figures.gold.min < case.figures.gold.max) {
-        let loss = |case: &Case| case.figures.loss.map_or(BLANK.to_owned(), chance_cell);
-        columns.push(("9 in 10 trials".into(), Box::new(|case| spread(&coin, &case.figures.gold))));
-        columns.push(("Loss".into(), Box::new(loss)));
-    }
-    columns.extend(with_stock(&coin, cases));
-    table(cases, &columns)
+    let rate = |case: &Case| case.rate().scaled(units.each_period(1.0));
+    let rate_coin = coin_for(units, cases, |case| rate(case).mean);
+    let span = cases.first().map(|case| case.days().mean).filter(|days| cases.iter().all(|it| it.days().mean == *days));
+    let total = span.map_or("In all".to_owned(), |days| format!("In {}", units.time(days)));
+    let varies = cases.iter().any(|case| case.figures.gold.min < case.figures.gold.max);
+    table_of(cases.iter().copied())
+        .left("Case", |case| &case.name)
+        .right(format!("Gold {}", units.per_period()), |it| {
+            rate_coin.show_with_margin(rate(it).mean, rate(it).margin())
+        })
+        .right_if(span.is_none(), "Time", |case| units.time(case.days().mean))
+        .right(total, |case| mean(&coin, &case.figures.gold))
+        .right_if(varies, "9 in 10 trials", |case| spread(&coin, &case.figures.gold))
+        .right_if(varies, "Loss", |case| or_blank(case.figures.loss.map(chance_cell)))
+        .right_if(has_stock(cases), "With stock", |case| with_stock(&coin, case))
+        .built
 }
 
-fn projects(units: &Units, cases: &[&Case], compact: bool) -> Table {
+fn projects(units: &Units, cases: &[&Case], is_wide: bool) -> Table {
     let coin = coin_for(units, cases, |case| case.figures.gold.mean);
-    let average = |case: &Case| match &case.figures.time_to_finish {
-        Some(time) => units.time_with_margin(time.mean, time.estimate().margin()),
-        None => BLANK.to_owned(),
-    };
-    let by = |share: f64| {
-        move |case: &Case| match case.finished_by(share) {
-            Some(day) => units.time(day),
-            None if case.result.never_finishes.is_some() && case.figures.finished.p == 0.0 => "never".to_owned(),
-            None if share > case.figures.finished.p => format!("over {}", units.time(case.result.horizon)),
-            None => BLANK.to_owned(),
+    let is_stuck = |case: &Case| case.result.never_finishes.is_some();
+    let average =
+        |case: &Case| case.figures.time_to_finish.as_ref().map(|it| units.duration_with_margin(it.estimate()));
+    let by = |case: &Case, share: f64| match case.finished_by(share) {
+        Some(day) => units.time(day),
+        None if is_stuck(case) => "never".to_owned(),
+        None => {
+            or_blank((share > case.figures.finished.p).then(|| format!("over {}", units.time(case.result.horizon))))
         }
     };
-    let finished = |case: &Case| match case.figures.finished.p {
-        0.0 if case.result.never_finishes.is_some() => "never".to_owned(),
-        _ => chance_cell(case.figures.finished),
-    };
-    let mut columns: Vec<Column> =
-        vec![("Finished".into(), Box::new(finished)), ("Average time".into(), Box::new(average))];
-    if cases.iter().any(|case| case.figures.days.min < case.figures.days.max) {
-        if !compact {
-            columns.push(("Half by".into(), Box::new(by(0.5))));
-        }
-        columns.push(("19 in 20 by".into(), Box::new(by(0.95))));
-    }
-    if cases.iter().any(|case| case.figures.gold.min != 0.0 || case.figures.gold.max != 0.0) {
-        columns.push(("Gold".into(), Box::new(|case| mean(&coin, &case.figures.gold))));
-    }
-    columns.extend(with_stock(&coin, cases).filter(|_| !compact));
-    table(cases, &columns)
+    let varies = cases.iter().any(|case| case.figures.days.min < case.figures.days.max);
+    table_of(cases.iter().copied())
+        .left("Case", |case| &case.name)
+        .right("Finished", |case| if is_stuck(case) { "never".to_owned() } else { chance_cell(case.figures.finished) })
+        .right("Average time", |case| or_blank(average(case)))
+        .right_if(varies && is_wide, "Half by", |case| by(case, 0.5))
+        .right_if(varies, "19 in 20 by", |case| by(case, 0.95))
+        .right_if(cases.iter().any(|case| case.moves_gold()), "Gold", |case| mean(&coin, &case.figures.gold))
+        .right_if(has_stock(cases) && is_wide, "With stock", |case| with_stock(&coin, case))
+        .built
 }
 
-fn with_stock<'a>(coin: &'a NamedUnit, cases: &[&Case]) -> Option<Column<'a>> {
-    let cell = |case: &Case| mean(coin, case.figures.net_worth.as_ref().unwrap_or(&case.figures.gold));
-    cases.iter().any(|case| case.figures.net_worth.is_some()).then(|| ("With stock".to_owned(), Box::new(cell) as _))
+fn has_stock(cases: &[&Case]) -> bool {
+    cases.iter().any(|case| case.figures.net_worth.is_some())
 }
 
-fn table(cases: &[&Case], columns: &[Column]) -> Table {
-    let mut table = columns.iter().fold(Table::new().left("Case"), |table, (heading, _)| table.right(heading));
-    for case in cases {
-        table.row(std::iter::once(case.name.clone()).chain(columns.iter().map(|(_, cell)| cell(case))));
-    }
-    table
+fn with_stock(coin: &NamedUnit, case: &Case) -> String {
+    mean(coin, case.figures.net_worth.as_ref().unwrap_or(&case.figures.gold))
 }
 
 /// One coin for a whole column, so that its figures can be compared at a glance.
@@ -113,9 +87,4 @@ fn coin_for(units: &Units, cases: &[&Case], size: impl Fn(&Case) -> f64) -> Name
 
 fn mean(unit: &NamedUnit, measure: &Measure) -> String {
     unit.show(measure.mean, measure.estimate().margin())
-}
-
-/// Where 9 in 10 trials fall.
-pub fn spread(unit: &NamedUnit, measure: &Measure) -> String {
-    measure.p5.zip(measure.p95).map_or(BLANK.to_owned(), |(low, high)| range(unit, low, high))
 }

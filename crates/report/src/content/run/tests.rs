@@ -1,11 +1,13 @@
 //! The wording of runs whose figures are made to order.
 
 use super::*;
+use crate::content::{glossary, method};
 use crate::write::html;
 use crate::{Block, Values, terminal};
+use downtime_analysis::Provenance;
 use downtime_analysis::run::CaseResult;
 use downtime_engine::stats::{Distribution, Estimate, Measure, Share};
-use downtime_engine::{Figures, Idle, Line, Method as How, RulingUsed, TallyFigures};
+use downtime_engine::{Figures, Idle, Line, Method, RulingUsed, TallyFigures};
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::display::{NamedUnit, Units};
 
@@ -21,7 +23,7 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
     let (gold, time) = (measure(gold), measure(days));
     let share = |p| Share::new(p, Some(TRIALS));
     let figures = Figures {
-        method: How::Sampled,
+        method: Method::Sampled,
         trials: Some(TRIALS),
         gold_per_week: Estimate::ratio(&gold, &time, 0.0, Some(TRIALS)).map(|daily| daily.scaled(7.0)),
         net_worth_per_week: None,
@@ -69,18 +71,21 @@ fn line() -> Line {
 }
 
 fn run(cases: Vec<CaseResult>) -> Run {
-    Run { cases, seed: 7, rules_hash: "abc123".into(), units: Units::default() }
+    let (rules_hash, trials) = ("abc123".into(), vec![Some(TRIALS)]);
+    Run { cases, provenance: Provenance { seed: 7, rules_hash, trials, units: Units::default() } }
 }
 
 fn lead(run: &Run) -> String {
     // Whatever can be summed up must also be drawn without a fault.
-    assert!(!html::page(&full(run, &Method::default())).contains("NaN"));
-    let Block::Lead(text) = &brief(run).blocks[0] else { panic!("the answer does not come first") };
+    assert!(!html::page(&findings(run)).contains("NaN"));
+    let Block::Lead(text) = &brief(run, &Review::default(), Vec::new()).blocks[0] else {
+        panic!("the answer does not come first")
+    };
     text.to_string()
 }
 
 fn summary(run: &Run) -> String {
-    anstream::adapter::strip_str(&terminal(&brief(run), 100))
+    anstream::adapter::strip_str(&terminal(&brief(run, &Review::default(), Vec::new()), 100))
         .to_string()
         .split_whitespace()
         .collect::<Vec<_>>()
@@ -176,7 +181,7 @@ fn failures_are_listed_with_their_chance_and_number() {
     figures.tallies.insert("jailed".into(), jailed);
     let run = run(vec![crime]);
     assert!(summary(&run).contains("Jailed 50% 1 ± 0.02 3"), "{}", summary(&run));
-    let report = full(&run, &Method::default());
+    let report = findings(&run);
     assert!(report.charts().any(|chart| chart.title == "The only failure is “jailed”: in 50% of trials"));
 }
 
@@ -198,16 +203,20 @@ fn a_ruling_that_several_cases_share_is_listed_once() {
 #[test]
 fn a_rulebooks_own_units_are_used_throughout() {
     let units = Units { money: Some(NamedUnit::new("mark", 2.0)), time: Some(NamedUnit::new("respite", 14.0)) };
-    let run = Run { units, ..run(vec![earner("a", &[4.0, 6.0]), case("b", &[-8.0], &[14.0, 28.0], Some(1.0))]) };
+    let mut run = run(vec![earner("a", &[4.0, 6.0]), case("b", &[-8.0], &[14.0, 28.0], Some(1.0))]);
+    run.provenance.units = units;
     assert!(lead(&run).starts_with("Over 26 respites, a earns 5 marks a respite"));
-    let page = html::page(&full(&run, &Method::default()));
+    let page = html::page(&findings(&run));
     assert!(!page.contains(" gp") && !page.contains("week"));
 }
 
 #[test]
 fn the_report_says_how_to_make_it_again_and_explains_only_the_words_that_it_uses() {
-    let page =
-        html::page(&full(&run(vec![earner("a", &[1.0, 2.0])]), &Method { command: "downtime run a.toml".into() }));
+    let run = run(vec![earner("a", &[1.0, 2.0])]);
+    let mut report = findings(&run);
+    glossary::section(&mut report);
+    method::section(&mut report, &run.provenance, Vec::new(), "downtime run a.toml");
+    let page = html::page(&report);
     assert!(
         ["downtime run a.toml", "abc123", "10,000", "<strong>Trial.</strong>"].iter().all(|part| page.contains(part))
     );
@@ -216,7 +225,7 @@ fn the_report_says_how_to_make_it_again_and_explains_only_the_words_that_it_uses
 
 #[test]
 fn the_data_has_a_row_for_each_case() {
-    let columns = data(&run(vec![earner("a", &[1.0]), earner("b", &[2.0])])).into_columns();
+    let columns = data(&[earner("a", &[1.0]), earner("b", &[2.0])]).into_columns();
     assert_eq!(columns[1].1, Values::Text(vec!["a".into(), "b".into()]));
     assert_eq!(columns[4], ("gold_mean".into(), Values::Numbers(vec![52.0, 104.0])));
 }

@@ -2,8 +2,10 @@
 
 use super::answer::quickest;
 use super::cases::{Case, Cases, for_panels, ranked, read_out};
-use crate::chart::{Axis, Curve, Estimate, MOST_CURVES, Plot};
-use crate::content::phrases::{capitalised, finishing, of_trials};
+use crate::chart::{Axis, Curve, Estimate, MOST_CURVES};
+use crate::content::amounts::Wording;
+use crate::content::charts::{dot, dots, lines};
+use crate::content::phrases::{capitalised, finishing, of_trials, only_if};
 use crate::{Chart, Document};
 use downtime_rules::quantity::display::Units;
 
@@ -27,7 +29,7 @@ pub fn section(document: &mut Document, cases: &Cases) {
 fn outcome(units: &Units, case: &Case) -> String {
     let (figures, horizon) = (case.figures, units.time(case.result.horizon));
     match figures.finished.p {
-        _ if case.is_reliable() => units.time_within(figures.days.mean, figures.days.estimate().margin()),
+        _ if case.is_reliable() => units.duration(case.days()),
         0.0 if case.result.never_finishes.is_some() => "never finishes".to_owned(),
         0.0 => format!("{} in {horizon}", finishing(figures.finished)),
         _ => format!("{} finish in {horizon}", of_trials(figures.finished)),
@@ -36,22 +38,20 @@ fn outcome(units: &Units, case: &Case) -> String {
 
 fn averages(units: &Units, cases: &[&Case]) -> Chart {
     let row = |case: &&Case| {
-        let days = case.figures.days.estimate();
         let usual = case.finished_by(0.05).map(|quick| (quick, case.finished_by(0.95).unwrap_or(f64::INFINITY)));
         let row = match case.is_reliable() {
-            true => Estimate { range: usual, ..Estimate::new(&case.name, days.mean).interval(days.low(), days.high()) },
+            true => Estimate { range: usual, ..dot(&case.name, case.days()) },
             false => Estimate::missing(&case.name, outcome(units, case)),
         };
         Estimate { colour: case.system.clone(), ..row }
     };
-    let title = quickest(units, cases).map_or("No case is sure to finish".to_owned(), |text| text.to_string());
-    let plot = Plot::Estimates {
-        x: Axis::time("Time to finish").log(),
-        rows: cases.iter().map(row).collect(),
-        baselines: vec![],
-    };
-    Chart::new(title, read_out("Average time to finish", cases, |case| outcome(units, case)), plot)
-        .note("The point is the average, and the pale bar holds 9 in 10 trials.")
+    let plot = dots(Axis::time("Time to finish").log(), cases.iter().map(row));
+    Chart::new(
+        quickest(units, cases).to_string(),
+        read_out("Average time to finish", cases, |case| outcome(units, case)),
+        plot,
+    )
+    .note("The point is the average, and the pale bar holds 9 in 10 trials.")
 }
 
 fn completion(units: &Units, cases: &[&Case]) -> Chart {
@@ -67,43 +67,30 @@ fn completion(units: &Units, cases: &[&Case]) -> Chart {
     let curve = |case: &&Case| {
         let until = if together { latest.min(case.result.horizon) } else { end(case) };
         let points = steps(case, if log { earliest * 0.7 } else { 0.0 }, until);
-        Curve {
-            colour: case.system.clone().filter(|_| own_colours || !together),
-            ..Curve::new(&case.name, points).stepped()
-        }
+        let colour = case.system.clone().filter(|_| own_colours || !together);
+        Curve { colour, ..Curve::new(&case.name, points).stepped() }
     };
     let half = |case: &Case| {
         case.finished_by(0.5).map_or_else(|| outcome(units, case), |day| format!("half by {}", units.time(day)))
     };
     let slowest =
         ranked(shown, |case| case.finished_by(0.5).map_or(-f64::MAX * (1.0 - case.figures.finished.p), |day| -day))[0];
-    let subject = if shown.len() > 1 { format!("For {}, the slowest, ", slowest.spoken()) } else { String::new() };
-    let title = match (slowest.finished_by(0.5), slowest.finished_by(0.95)) {
+    let subject = only_if(shown.len() > 1, format!("For {}, the slowest, ", slowest.spoken()));
+    let finding = match (slowest.finished_by(0.5), slowest.finished_by(0.95)) {
         (Some(half), Some(most)) if half < most => {
-            format!("{subject}half finish in {} and 19 in 20 in {}", units.time(half), units.time(most))
+            format!("half finish in {} and 19 in 20 in {}", units.time(half), units.time(most))
         }
-        (_, Some(most)) => format!(
-            "{subject}{} in {}",
-            if slowest.figures.days.is_certain { "every trial finishes" } else { "19 in 20 finish" },
-            units.time(most)
-        ),
+        (_, Some(most)) if slowest.figures.days.is_certain => format!("every trial finishes in {}", units.time(most)),
+        (_, Some(most)) => format!("19 in 20 finish in {}", units.time(most)),
         _ if slowest.figures.finished.is_never() => {
-            format!("{subject}no trial finishes within {}", units.time(slowest.result.horizon))
+            format!("no trial finishes within {}", units.time(slowest.result.horizon))
         }
-        _ => format!("{subject}{}", outcome(units, slowest)),
+        _ => outcome(units, slowest),
     };
-    let x = Axis { log, ..Axis::time("Time") };
-    let plot = Plot::Curves {
-        x,
-        y: Axis::share("Trials finished"),
-        curves: shown.iter().map(curve).collect(),
-        baselines: vec![],
-    };
-    Chart::new(capitalised(&title), read_out("The share of trials finished as time passes", shown, half), plot).note(
-        format!(
-            "Each step up is more trials reaching the goal. A line that stays below 100% leaves some unfinished.{cut}"
-        ),
-    )
+    let plot = lines(Axis { log, ..Axis::time("Time") }, Axis::share("Trials finished"), shown.iter().map(curve));
+    let alt = read_out("The share of trials finished as time passes", shown, half);
+    let note = "Each step up is more trials reaching the goal. A line that stays below 100% leaves some unfinished.";
+    Chart::new(capitalised(&(subject + &finding)), alt, plot).note(format!("{note}{cut}"))
 }
 
 /// The share of all trials that have finished, at each day from `start` to `end` on which it rises.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::run::CaseResult;
-use super::thresholds::exactly;
+use crate::run::CaseResult;
+use crate::thresholds::exactly;
 use downtime_engine::stats::{Estimate, Measure, Share, z95};
 use downtime_rules::quantity::Dimension;
 
@@ -55,8 +55,20 @@ pub enum Unit {
     Mixed(Dimension),
 }
 
+impl Unit {
+    /// Pay is compared with plain money, as its name has the week in it.
+    pub(super) fn dimension(self) -> Dimension {
+        match self {
+            Self::Gp | Self::GpPerWeek => Dimension::MONEY,
+            Self::Days => Dimension::TIME,
+            Self::Share | Self::Number => Dimension::PLAIN,
+            Self::Mixed(dimension) => dimension,
+        }
+    }
+}
+
 /// A metric as a result holds it.
-pub(crate) enum Statistic<'a> {
+pub enum Statistic<'a> {
     /// A value that each trial has, and the share of the trials that have it.
     PerTrial(&'a Measure, f64),
     Mean(Estimate),
@@ -103,11 +115,7 @@ impl Metric {
         })
     }
 
-    pub fn share(&self, result: &CaseResult) -> Option<Share> {
-        if let Statistic::Share(share) = self.statistic(result)? { Some(share) } else { None }
-    }
-
-    /// A tally of money is the exception, which only a result can show.
+    /// A tally may count money instead, which only a result can show.
     pub fn unit(&self) -> Unit {
         match self {
             Self::Eligible | Self::Finished | Self::Loss | Self::AnyFailure | Self::Any(_) => Unit::Share,

@@ -2,8 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::search::Pursuit;
-use super::variant::Variant;
+use crate::{ActivityInfo, Variant};
 use downtime_engine::{Model, Purpose};
 use downtime_rules::language::syntax::{Expr, ExprKind, PossessionKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
@@ -14,11 +13,11 @@ use downtime_rules::scenario::{Character, NoFiles, Pair};
 /// The number that stock characters grow with.
 pub const LEVEL: &str = "level";
 /// How many unmet requirements are followed, one after another.
-const MOST_GRANTS: usize = 8;
+const MOST_REQUIREMENTS: usize = 8;
 
 /// What a character has beyond the rulebook's starting numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sketch(pub Vec<Attribute>);
+pub struct Build(pub Vec<Attribute>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
@@ -33,7 +32,7 @@ pub enum Attribute {
     Purse(i64),
 }
 
-impl Sketch {
+impl Build {
     pub fn stock(class: &str, level: u32) -> Self {
         Self(vec![Attribute::Class(Name::new(class)), Attribute::Number(Name::new(LEVEL), level.into())])
     }
@@ -51,7 +50,7 @@ impl Sketch {
     }
 
     pub fn and(&self, more: impl IntoIterator<Item = Attribute>) -> Self {
-        more.into_iter().fold(self.clone(), |sketch, attribute| sketch.with(attribute))
+        more.into_iter().fold(self.clone(), |build, attribute| build.with(attribute))
     }
 
     pub fn class(&self) -> Option<&Name> {
@@ -93,7 +92,7 @@ impl Sketch {
     }
 }
 
-pub(crate) fn stock_character(class: &str, level: i64, library: &Library) -> Result<Character, Diagnostic> {
+pub fn stock_character(class: &str, level: i64, library: &Library) -> Result<Character, Diagnostic> {
     let keys = [Pair::new("class", "class", class), Pair::new(LEVEL, LEVEL, &level.to_string())];
     Character::from_pairs("", &keys, library, &NoFiles).map(|(stock, _)| stock).map_err(|mut all| all.0.remove(0))
 }
@@ -112,16 +111,16 @@ impl Variant {
             Some(model.ineligible().map(str::to_owned))
         };
         let Some(first) = objection(self)? else { return Some(self.clone()) };
-        let grants = self.grants(may_grow)?;
+        let aids = self.aids(may_grow)?;
         let (mut variant, mut met) = (self.clone(), vec![first]);
-        for _ in 0..MOST_GRANTS {
+        for _ in 0..MOST_REQUIREMENTS {
             let moves_on = |grant: &Attribute| {
                 let next = variant.given(grant.clone());
                 objection(&next).filter(|now| now.as_ref().is_none_or(|now| !met.contains(now))).map(|now| (next, now))
             };
             let helps =
                 |values: &Vec<Attribute>| moves_on(values.last()?).and_then(|_| values.iter().find_map(moves_on));
-            match grants.iter().find_map(helps) {
+            match aids.iter().find_map(helps) {
                 Some((next, None)) => return Some(next),
                 Some((next, Some(reason))) => {
                     variant = next;
@@ -132,13 +131,13 @@ impl Variant {
         }
 
         // One requirement can ask for several things at once, so give everything and take back what is not needed.
-        let mut chosen: Vec<Option<&Attribute>> = grants.iter().map(|values| values.last()).collect();
+        let mut chosen: Vec<Option<&Attribute>> = aids.iter().map(|values| values.last()).collect();
         let build = |chosen: &[Option<&Attribute>]| {
             let who = self.who.and(chosen.iter().flatten().copied().cloned());
             Some(self.by(&who)).filter(|variant| objection(variant) == Some(None))
         };
         build(&chosen)?;
-        for (place, values) in grants.iter().enumerate().rev() {
+        for (place, values) in aids.iter().enumerate().rev() {
             std::iter::once(None).chain(values.iter().map(Some)).find(|value| {
                 chosen[place] = *value;
                 build(&chosen).is_some()
@@ -148,30 +147,30 @@ impl Variant {
     }
 
     /// Each thing that might help, with its values from least to most.
-    fn grants(&self, may_grow: bool) -> Option<IndexSet<Vec<Attribute>>> {
+    fn aids(&self, may_grow: bool) -> Option<IndexSet<Vec<Attribute>>> {
         let case = self.case().ok()?;
-        let mut grants = IndexSet::new();
+        let mut aids = IndexSet::new();
         for step in &case.strategy.steps {
             let book = case.library.get(&step.rulebook)?;
-            let reads = Pursuit::new(&case.library, book, book.activities.get(&step.activity)?).needs();
-            grants.extend(reads.traits.into_iter().map(|name| vec![Attribute::Trait(name)]));
-            grants.extend(reads.skills.into_iter().chain(reads.listed_skills).map(|name| vec![Attribute::Skill(name)]));
-            grants.extend(reads.numbers.iter().filter(|_| may_grow).map(|(name, values)| {
+            let reads = ActivityInfo::new(&case.library, book, book.activities.get(&step.activity)?).needs();
+            aids.extend(reads.traits.into_iter().map(|name| vec![Attribute::Trait(name)]));
+            aids.extend(reads.skills.into_iter().chain(reads.listed_skills).map(|name| vec![Attribute::Skill(name)]));
+            aids.extend(reads.numbers.iter().filter(|_| may_grow).map(|(name, values)| {
                 let held = case.character.possessions.get(name).and_then(whole).unwrap_or(*values.start());
                 (held + 1..=*values.end()).map(|value| Attribute::Number(name.clone(), value)).collect()
             }));
         }
-        Some(grants)
+        Some(aids)
     }
 }
 
 /// What a rulebook calls one of a character's numbers: "Intelligence", or its name as words.
-pub fn label(book: &Rulebook, name: &Name) -> String {
+pub fn number_label(book: &Rulebook, name: &Name) -> String {
     let ability = book.possessions.get(name).filter(|found| found.kind == PossessionKind::Ability);
     ability.and_then(|found| found.about.clone()).unwrap_or_else(|| name.words())
 }
 
-pub(crate) fn whole(value: &Expr) -> Option<i64> {
+pub fn whole(value: &Expr) -> Option<i64> {
     match &value.kind {
         ExprKind::Amount(amount) if amount.dimension == Dimension::PLAIN => amount.number.to_whole(),
         _ => None,

@@ -1,12 +1,13 @@
 //! What every system is measured against, read from the tables of the basics.
 
-use super::parameter::Literal;
+use crate::Literal;
+use crate::compare::StockCharacter;
 use downtime_engine::constant;
 use downtime_rules::language::Name;
 use downtime_rules::rulebook::{Cell, Library};
 
 #[derive(Clone, Copy)]
-pub struct Yardsticks<'a>(pub &'a Library);
+pub struct Benchmarks<'a>(pub &'a Library);
 
 /// Something to achieve, and who sets out to.
 #[derive(Clone, Debug)]
@@ -15,8 +16,7 @@ pub struct Goal {
     pub label: String,
     /// A purpose that covers several goals, with the option and the value that pick this one.
     pub family: Option<(Name, Name, Literal)>,
-    pub class: String,
-    pub level: u32,
+    pub character: StockCharacter,
     pub training: Option<Name>,
 }
 
@@ -29,7 +29,7 @@ pub struct Ceilings {
     pub bonus: i64,
 }
 
-impl<'a> Yardsticks<'a> {
+impl<'a> Benchmarks<'a> {
     fn cells(self, table: &str, column: &str) -> Vec<&'a Cell> {
         let found = self.0.basics().tables.get(table).and_then(|table| Some((table, table.column(column)?)));
         found.into_iter().flat_map(|(table, column)| table.rows.iter().map(move |row| &row[column])).collect()
@@ -87,8 +87,7 @@ impl<'a> Yardsticks<'a> {
             label: labels[row].text.clone(),
             family: (!families[row].is_empty())
                 .then(|| (families[row].clone(), options[row].clone(), Literal::read(&values[row].text, self.0))),
-            class: classes[row].to_string(),
-            level: level as u32,
+            character: StockCharacter { class: classes[row].to_string(), level: level as u32 },
             training: Some(training[row].clone()).filter(|skill| !skill.is_empty()),
         };
         self.numbers("outcomes", "level").into_iter().enumerate().map(goal).collect()

@@ -1,6 +1,6 @@
 //! Samples until an interval is as tight as was asked.
 
-use super::run::Precision;
+use super::Precision;
 use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, Model, Watch};
 use downtime_rules::language::{Diagnostic, Field};

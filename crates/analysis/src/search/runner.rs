@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
-use super::metric::Metric;
-use super::run::{CaseResult, Settings, run_case};
-use super::thresholds::{Confidence, USUALLY, exactly};
-use super::variant::Variant;
+use crate::run::{CaseResult, Settings, run_case};
+use crate::thresholds::{Confidence, USUALLY, exactly};
+use crate::{Metric, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_engine::{Figures, Model, Purpose, Watch, parallel};
 use downtime_rules::language::Diagnostic;
@@ -108,21 +107,21 @@ impl Tried {
 
 type Memory = IndexMap<Variant, Result<Arc<CaseResult>, Diagnostic>>;
 
-pub(crate) struct Runner<'a> {
+pub struct Runner<'a> {
     pub settings: Settings,
     pub watch: &'a Watch,
-    is_thrifty: bool,
+    is_budgeted: bool,
     memory: Mutex<Memory>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(settings: Settings, watch: &'a Watch) -> Self {
-        Self { settings, watch, is_thrifty: false, memory: Mutex::default() }
+        Self { settings, watch, is_budgeted: false, memory: Mutex::default() }
     }
 
     /// One that gives a long or a slow variant fewer trials, and a goal that cannot be reached hardly any.
-    pub fn thrifty(settings: Settings, watch: &'a Watch) -> Self {
-        Self { is_thrifty: true, ..Self::new(settings, watch) }
+    pub fn budgeted(settings: Settings, watch: &'a Watch) -> Self {
+        Self { is_budgeted: true, ..Self::new(settings, watch) }
     }
 
     fn memory(&self) -> MutexGuard<'_, Memory> {
@@ -165,7 +164,7 @@ impl<'a> Runner<'a> {
         let known = self.memory().get(variant).cloned();
         let outcome = known.unwrap_or_else(|| {
             let case = variant.case()?;
-            let weight = if self.is_thrifty { weight(variant, &case)? } else { 1 };
+            let weight = if self.is_budgeted { weight(variant, &case)? } else { 1 };
             let trials = (settings.trials / weight).max(FEWEST_TRIALS).min(settings.trials);
             run_case(&case, &Settings { trials, ..*settings }, self.watch).map(Arc::new)
         });

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use downtime_engine::stats::{Estimate, sort_by_figure};
+use crate::ByFigure;
+use downtime_engine::stats::Estimate;
 use downtime_engine::{Event, Happening, Line, Model, Purpose, Role, Value, Watch};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::rulebook::{Cell, Table};
@@ -23,8 +24,16 @@ pub struct Ledger {
     pub total: Estimate,
     /// Largest first. They add up to the total.
     pub rules: Vec<RuleEntry>,
-    /// Weightiest first. Each divides up the gold of the rules that always follow a look-up in that table.
+    /// Those that move most gold first. Each divides up the gold of the rules that always follow a look-up in that table.
     pub tables: Vec<TableEntry>,
+}
+
+impl Ledger {
+    /// Whether its total is too far from the run's own gold for luck to explain.
+    pub fn misses_rare_outcomes(&self, gold: &Estimate) -> bool {
+        let gap = gold.minus(&self.total);
+        gap.mean.abs() > 2.0 * gap.margin() + 1e-6 * gold.mean.abs().max(1.0)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -59,18 +68,18 @@ pub struct RowEntry {
 /// Follows trials until they have had this many events, so that the work is bounded and does not depend on the clock.
 pub fn ledger(case: &Case, seed: u64, events: u64, watch: &Watch) -> Result<Ledger, Diagnostic> {
     let model = Model::compile(case, Purpose::Rolling, false)?;
-    let mut books = Books { pays_to_live: model.lifestyle() != 0.0, ..Books::default() };
+    let mut bookkeeper = Bookkeeper { pays_to_live: model.lifestyle() != 0.0, ..Bookkeeper::default() };
     let (mut total, mut trials) = (Account::default(), 0);
     let share = |trials| if trials < FEW_TRIALS { FEW_TRIALS * events } else { events };
-    while trials < 2 || (trials < MOST_TRIALS && books.events < share(trials)) {
+    while trials < 2 || (trials < MOST_TRIALS && bookkeeper.events < share(trials)) {
         watch.advance(0)?;
-        total.open = model.follow(seed, trials, |happening| books.see(&happening))?.gold;
+        total.open = model.follow(seed, trials, |happening| bookkeeper.see(&happening))?.gold;
         // Living is charged up to the horizon without an event.
-        let unseen = total.open - books.accounts.values().map(|account| account.open).sum::<f64>();
-        if books.pays_to_live {
-            books.accounts.entry(None).or_default().open += unseen;
+        let unseen = total.open - bookkeeper.accounts.values().map(|account| account.open).sum::<f64>();
+        if bookkeeper.pays_to_live {
+            bookkeeper.accounts.entry(None).or_default().open += unseen;
         }
-        books.accounts.values_mut().chain([&mut total]).for_each(Account::close);
+        bookkeeper.accounts.values_mut().chain([&mut total]).for_each(Account::close);
         trials += 1;
     }
     let count = trials as f64;
@@ -79,9 +88,8 @@ pub fn ledger(case: &Case, seed: u64, events: u64, watch: &Watch) -> Result<Ledg
         gold: account.estimate(count),
         times: account.payments as f64 / count,
     };
-    let mut rules: Vec<RuleEntry> = books.accounts.values().map(entry).collect();
-    sort_by_figure(&mut rules, |it| -it.gold.mean.abs());
-    Ok(Ledger { trials, total: total.estimate(count), rules, tables: books.tables(count) })
+    let rules = bookkeeper.accounts.values().map(entry).sorted_by_figure(|it| -it.gold.mean.abs());
+    Ok(Ledger { trials, total: total.estimate(count), rules, tables: bookkeeper.tables(count) })
 }
 
 /// A place in a file. The address only tells files apart, and never orders anything.
@@ -119,7 +127,7 @@ impl Account {
 }
 
 #[derive(Default)]
-struct Books {
+struct Bookkeeper {
     pays_to_live: bool,
     events: u64,
     accounts: IndexMap<Option<Place>, Account>,
@@ -130,7 +138,7 @@ struct Books {
     time_just_passed: bool,
 }
 
-impl Books {
+impl Bookkeeper {
     fn see(&mut self, happening: &Happening) {
         self.events += 1;
         let follows_time = std::mem::take(&mut self.time_just_passed);
@@ -181,13 +189,10 @@ impl Books {
                     _ => cells[0].text.clone(),
                 }
             };
-            let mut rows: Vec<RowEntry> =
-                gold.into_iter().map(|(row, gold)| RowEntry { row: name(row), gold }).collect();
-            sort_by_figure(&mut rows, |it| -it.gold.abs());
+            let rows = gold.into_iter().map(|(row, gold)| RowEntry { row: name(row), gold });
+            let rows = rows.sorted_by_figure(|it| -it.gold.abs());
             (rows.len() > 1).then(|| TableEntry { table: table.title.clone(), rows })
         };
-        let mut tables: Vec<TableEntry> = self.sheets.iter().filter_map(entry).collect();
-        sort_by_figure(&mut tables, |table| -table.weight());
-        tables
+        self.sheets.iter().filter_map(entry).sorted_by_figure(|table| -table.weight())
     }
 }

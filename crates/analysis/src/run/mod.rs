@@ -1,16 +1,20 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
-use std::collections::BTreeSet;
+mod ledger;
+mod precision;
+mod review;
+
+pub use ledger::{Ledger, RowEntry, RuleEntry, TableEntry, ledger};
+pub(crate) use review::judge_target;
+pub use review::{CaseLedger, Review, TargetCase, TargetResult, TriedVerdict, UnderRulings};
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
-use super::precision::sample_until_precise;
-use downtime_engine::parallel;
-use downtime_engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch};
-use downtime_rules::language::{Diagnostic, Name};
-use downtime_rules::quantity::display::{NamedUnit, Units};
-use downtime_rules::rulebook::Library;
+use self::precision::sample_until_precise;
+use crate::Provenance;
+use crate::thresholds::RELIABLE;
+use downtime_engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch, parallel};
+use downtime_rules::language::Diagnostic;
 use downtime_rules::scenario::{Case, Scenario};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,8 +63,6 @@ pub enum Approach {
     Solve,
     /// Solve where that is cheap, and sample otherwise.
     Either,
-    /// Solve wherever that can be done, and sample otherwise.
-    SolveOrSample,
 }
 
 /// How wide half of the 95% interval may be.
@@ -75,12 +77,8 @@ pub enum Precision {
 #[derive(Clone, Debug, Serialize)]
 pub struct Run {
     pub cases: Vec<CaseResult>,
-    pub seed: u64,
-    /// A short hash of every rulebook that was loaded.
-    pub rules_hash: String,
-    /// The units that the rulebooks ask to be reported in.
-    #[serde(skip)]
-    pub units: Units,
+    #[serde(flatten)]
+    pub provenance: Provenance,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -117,9 +115,6 @@ pub struct CaseResult {
     pub timeline: Vec<Moment>,
 }
 
-/// A project that finishes this often can be judged by its average time.
-pub const RELIABLE: f64 = 0.99;
-
 impl CaseResult {
     /// As much of the character and the strategy as it takes to tell it from the others.
     pub fn name_among(&self, cases: &[Self]) -> String {
@@ -132,13 +127,13 @@ impl CaseResult {
         }
     }
 
-    /// Whether it is judged by its time, and not by its pay. A set number of paying attempts has a goal too, but when
-    /// its length never varies the pay is the news.
+    /// Whether it is judged by its time, and not by its pay. A fixed number of paying attempts has a goal too, but if
+    /// its length never varies, it is judged by its pay.
     pub fn is_project(&self) -> bool {
-        let is_set_spell = |Figures { days, gold, finished, .. }: &Figures| {
+        let has_fixed_length = |Figures { days, gold, finished, .. }: &Figures| {
             finished.p >= RELIABLE && days.min == days.max && days.max > 0.0 && gold.max > 0.0
         };
-        self.has_goal && !self.figures.as_ref().is_some_and(is_set_spell)
+        self.has_goal && !self.figures.as_ref().is_some_and(has_fixed_length)
     }
 
     /// The share of trials that reach the goal, if the horizon stops enough of them to distort the time.
@@ -149,23 +144,18 @@ impl CaseResult {
 
 /// Runs the cases on the current thread pool.
 pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
-    Ok(Run {
-        cases: parallel::try_each(cases, |case| run_case(case, settings, watch))?,
-        seed: settings.seed,
-        rules_hash: rules_hash(cases.iter().map(|case| &case.library)),
-        units: cases.first().map(units).unwrap_or_default(),
-    })
+    let results = parallel::try_each(cases, |case| run_case(case, settings, watch))?;
+    Ok(Run { provenance: Provenance::of_cases(settings.seed, cases, &results), cases: results })
 }
 
 fn compile(case: &Case, settings: &Settings) -> Result<Model, Diagnostic> {
     if !(1..=Scenario::MOST_TRIALS).contains(&settings.trials) {
-        return Err(
-            Diagnostic::new(format!("cannot run {} trials", settings.trials)).help("ask for 1 to 1,000,000,000,000")
-        );
+        let problem = Diagnostic::new(format!("cannot run {} trials", settings.trials));
+        return Err(problem.help("ask for 1 to 1,000,000,000,000"));
     }
     let purpose = match (settings.approach, settings.precision) {
         (Approach::Solve, _) => Purpose::Solving,
-        (Approach::SolveOrSample, _) | (_, Some(_)) => Purpose::Sampling { trials: Scenario::MOST_TRIALS },
+        (_, Some(_)) => Purpose::Sampling { trials: Scenario::MOST_TRIALS },
         (_, None) => Purpose::Sampling { trials: settings.trials },
     };
     Model::compile(case, purpose, settings.days_worked)
@@ -175,7 +165,7 @@ fn figures(model: &Model, settings: &Settings, watch: &Watch) -> Result<Figures,
     match (settings.approach, settings.precision) {
         (Approach::Solve, _) => model.solve(),
         (Approach::Either, _) if let Some(figures) = model.solve_if_cheap() => Ok(figures),
-        (Approach::SolveOrSample, _) if let Ok(figures) = model.solve() => Ok(figures),
+
         (_, Some(precision)) => sample_until_precise(model, precision, settings.seed, watch),
         (_, None) => model.estimate(settings.trials, settings.seed, "", watch),
     }
@@ -203,14 +193,10 @@ fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Res
     let unfinished = figures.as_ref().is_some_and(|figures| figures.finished.p == 0.0);
     let attempts = figures.iter().flat_map(|figures| &figures.attempts).enumerate();
     let timeline = match figures.as_ref().filter(|figures| settings.timeline && figures.days.max > 0.0) {
-        Some(Figures { days, .. }) => model.timeline(
-            settings.seed,
-            days.distribution
-                .as_ref()
-                .and_then(|days| days.quantile(0.99))
-                .filter(|day| *day > 0.0)
-                .unwrap_or(days.max),
-        )?,
+        Some(Figures { days, .. }) => {
+            let nearly_all = days.distribution.as_ref().and_then(|days| days.quantile(0.99));
+            model.timeline(settings.seed, nearly_all.filter(|day| *day > 0.0).unwrap_or(days.max))?
+        }
         None => Vec::new(),
     };
     Ok(CaseResult {
@@ -244,27 +230,6 @@ pub fn each_trial(
     }
     let precise =
         settings.precision.map(|precision| sample_until_precise(&model, precision, settings.seed, &Watch::default()));
-    model.each_trial(
-        precise.transpose()?.and_then(|figures| figures.trials).unwrap_or(settings.trials),
-        settings.seed,
-        take,
-    )
-}
-
-/// The same for the same rules, however their lines end.
-pub fn rules_hash<'a>(libraries: impl IntoIterator<Item = &'a Library>) -> String {
-    let books = libraries.into_iter().flat_map(Library::books);
-    let texts: BTreeSet<(&str, &str)> = books.map(|book| (&*book.name, book.span.text())).collect();
-    let mut hash = Sha256::new();
-    texts.iter().flat_map(|(_, text)| text.lines()).for_each(|line| hash.update([line, "\n"].concat()));
-    hash.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// The units that the rulebook of a case's first step reports in.
-pub fn units(case: &Case) -> Units {
-    let book =
-        case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook)).unwrap_or(case.library.basics());
-    let unit =
-        |name: &Option<Name>| Some(NamedUnit::new(name.as_ref()?.words(), book.unit(name.as_ref()?)?.number.to_f64()));
-    Units { money: unit(&book.report_money), time: unit(&book.report_time) }
+    let trials = precise.transpose()?.and_then(|figures| figures.trials).unwrap_or(settings.trials);
+    model.each_trial(trials, settings.seed, take)
 }

@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use crate::sketch::{LEVEL, whole};
-use crate::variant::Action;
-use crate::yardsticks::Yardsticks;
+use crate::{Action, Benchmarks, LEVEL, whole};
 use downtime_engine::Line;
 use downtime_rules::language::Name;
 use downtime_rules::language::syntax::{Activity, Choices, PossessionKind};
 use downtime_rules::rulebook::{Deed, Effects, Input, Library, Rulebook};
+use downtime_rules::scenario::Step;
 
 const MOST_CHAINS: usize = 24;
 pub const LONGEST_CHAIN: usize = 4;
 /// How far above its starting value a rulebook's own number is raised to meet a requirement.
 const MOST_RAISE: i64 = 19;
 
-pub struct Pursuit<'a> {
+/// An activity, with what its rules can do.
+pub struct ActivityInfo<'a> {
     library: &'a Library,
     pub book: &'a Rulebook,
-    pub activity: &'a Activity,
+    pub syntax: &'a Activity,
     effects: Effects,
     /// How it is done unless a search says otherwise.
     pub usual: Action,
@@ -39,22 +39,22 @@ pub struct Needs {
     pub numbers: Vec<(Name, RangeInclusive<i64>)>,
 }
 
-impl<'a> Pursuit<'a> {
+impl<'a> ActivityInfo<'a> {
     pub fn all(library: &'a Library, book: &'a Rulebook) -> Vec<Self> {
         book.activities.values().map(|activity| Self::new(library, book, activity)).collect()
     }
 
     pub fn new(library: &'a Library, book: &'a Rulebook, activity: &'a Activity) -> Self {
         let usual = Action::new(&book.name, &activity.name.name);
-        Self { library, book, activity, usual, effects: library.effects(book, activity) }
+        Self { library, book, syntax: activity, usual, effects: library.effects(book, activity) }
     }
 
     pub fn name(&self) -> &'a Name {
-        &self.activity.name.name
+        &self.syntax.name.name
     }
 
     pub fn is_income(&self) -> bool {
-        self.activity.is_income()
+        self.syntax.is_income()
     }
 
     pub fn earns(&self) -> bool {
@@ -92,11 +92,7 @@ impl<'a> Pursuit<'a> {
 
     /// The first statement that does this, or else the activity's own line.
     pub fn line(&self, deed: &Deed) -> Line {
-        Line::from(self.effects.first(deed).unwrap_or(&self.activity.name.span))
-    }
-
-    pub fn earning_line(&self) -> Line {
-        self.line(&Deed::Earn)
+        Line::from(self.effects.first(deed).unwrap_or(&self.syntax.name.span))
     }
 
     /// Whether a number is the basics' own, and so one that stock characters have.
@@ -106,7 +102,7 @@ impl<'a> Pursuit<'a> {
     }
 
     pub fn needs(&self) -> Needs {
-        let (book, names, ceilings) = (self.book, &self.effects.names, Yardsticks(self.library).ceilings());
+        let (book, names, ceilings) = (self.book, &self.effects.names, Benchmarks(self.library).ceilings());
         let skills: Vec<Name> = names.iter().filter(|name| book.skills.contains_key(*name)).cloned().collect();
         let listed_skills: Vec<Name> = self.effects.listed_skills.iter().cloned().collect();
         let used = if skills.is_empty() { &listed_skills[..listed_skills.len().min(1)] } else { &skills[..] };
@@ -177,16 +173,24 @@ impl<'a> Pursuit<'a> {
     }
 }
 
+/// The activity that a step does.
+pub fn activity_of<'a>(library: &'a Library, step: &Step) -> Option<&'a Arc<Activity>> {
+    library.get(&step.rulebook)?.activities.get(&step.activity)
+}
+
 /// Chains in which each activity uses up what the next one makes, such as selling and then crafting. That is the order
 /// of a strategy's steps, since the first that can start does.
 ///
 /// The shortest come first. The flag says that there were too many, and so some are left out.
-pub fn chains<'p, 'a>(all: &'p [Pursuit<'a>], ends: impl Fn(&Pursuit) -> bool) -> (Vec<Vec<&'p Pursuit<'a>>>, bool) {
-    let mut chains: Vec<Vec<&Pursuit>> = all.iter().filter(|last| ends(last)).map(|last| vec![last]).collect();
+pub fn chains<'p, 'a>(
+    all: &'p [ActivityInfo<'a>],
+    ends: impl Fn(&ActivityInfo) -> bool,
+) -> (Vec<Vec<&'p ActivityInfo<'a>>>, bool) {
+    let mut chains: Vec<Vec<&ActivityInfo>> = all.iter().filter(|last| ends(last)).map(|last| vec![last]).collect();
     let (alone, mut next) = (chains.len(), 0);
     while let Some(chain) = chains.get(next).filter(|chain| chain.len() < LONGEST_CHAIN) {
         next += 1;
-        let is_new = |maker: &&Pursuit| chain.iter().all(|link| link.usual != maker.usual);
+        let is_new = |maker: &&ActivityInfo| chain.iter().all(|link| link.usual != maker.usual);
         let makers = all.iter().filter(is_new).filter(|maker| maker.supplies(chain[chain.len() - 1]));
         let longer: Vec<_> = makers.map(|maker| [&chain[..], &[maker]].concat()).collect();
         if chains.len() >= alone + MOST_CHAINS && !longer.is_empty() {

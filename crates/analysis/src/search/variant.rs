@@ -1,25 +1,21 @@
 //! A case with edits, which is cheap to change, compare and remember.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
-
-use super::parameter::{Literal, set_ruling};
-use super::sketch::{Attribute, Sketch};
-use downtime_rules::language::syntax::{Expr, ExprKind, Operator, Word};
+use crate::{Action, Attribute, Build, Literal, set_ruling};
+use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Number};
 use downtime_rules::rulebook::Library;
-use downtime_rules::scenario::{Case, Step};
+use downtime_rules::scenario::Case;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     base: Shared<Case>,
     /// Added to the case's character.
-    pub who: Sketch,
+    pub who: Build,
     /// Where the character's class is declared, if the case's own rulebooks lack it.
     pub class_from: Option<Shared<Library>>,
     /// In place of the case's, if there are any.
@@ -32,7 +28,7 @@ pub struct Variant {
 
 /// A value that is too large to compare, and so is equal only to its own clones.
 #[derive(Clone, Debug)]
-pub struct Shared<T>(Arc<T>);
+pub struct Shared<T>(pub(super) Arc<T>);
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
@@ -54,110 +50,12 @@ impl<T> Hash for Shared<T> {
     }
 }
 
-/// When a step may start, or a strategy ends.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Condition {
-    /// As a scenario has it.
-    Written(Shared<Expr>),
-    /// In gp.
-    GoldAtLeast(i64),
-    /// In days.
-    ElapsedAtMost(i64),
-    ElapsedAtLeast(i64),
-}
-
-impl Condition {
-    pub fn expr(&self) -> Expr {
-        let (word, operator, sign, amount, unit) = match *self {
-            Self::Written(ref expr) => return Expr::clone(&expr.0),
-            Self::GoldAtLeast(gp) => ("gold", Operator::AtLeast, ">=", Amount::gp(Number::whole(gp)), "gp"),
-            Self::ElapsedAtMost(days) => ("elapsed", Operator::AtMost, "<=", Amount::days(Number::whole(days)), "days"),
-            Self::ElapsedAtLeast(days) => {
-                ("elapsed", Operator::AtLeast, ">=", Amount::days(Number::whole(days)), "days")
-            }
-        };
-        // The text is only for the strategy's name, and for the scenario that is printed.
-        let span = Span::whole("strategy", format!("{word} {sign} {} {unit}", amount.number.to_f64()));
-        let [left, right] = [ExprKind::Word(Name::new(word)), ExprKind::Amount(amount)]
-            .map(|kind| Box::new(Expr { kind, span: span.clone() }));
-        Expr { kind: ExprKind::Binary(operator, left, right), span }
-    }
-}
-
-/// One step of a strategy.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Action {
-    pub rulebook: Name,
-    pub activity: Name,
-    /// Those that are not left at their defaults.
-    pub options: BTreeMap<Name, Literal>,
-    pub when: Option<Condition>,
-    pub times: Option<u64>,
-    pub background: bool,
-    /// Whether it makes what the step before it uses up, and so comes first in the strategy's name.
-    pub supplies: bool,
-}
-
-impl Action {
-    pub fn new(rulebook: &Name, activity: &Name) -> Self {
-        let (rulebook, activity, options) = (rulebook.clone(), activity.clone(), BTreeMap::new());
-        Self { rulebook, activity, options, when: None, times: None, background: false, supplies: false }
-    }
-
-    /// A step that a scenario has.
-    pub fn of(step: &Step, library: &Library) -> Self {
-        let literal = |span: &Span| Literal::read(&span.text().replace(['"', '\''], ""), library);
-        Self {
-            options: step.options.iter().map(|(word, set)| (word.name.clone(), literal(&set.span))).collect(),
-            when: step.when.clone().map(|when| Condition::Written(Shared::new(when))),
-            times: step.times,
-            background: step.background,
-            ..Self::new(&step.rulebook, &step.activity)
-        }
-    }
-
-    pub fn once(&self) -> Self {
-        Self { times: Some(1), ..self.clone() }
-    }
-
-    pub fn with(&self, option: &Name, value: Literal) -> Self {
-        let mut action = self.clone();
-        action.options.insert(option.clone(), value);
-        action
-    }
-
-    pub fn is_same_activity(&self, other: &Self) -> bool {
-        (&self.rulebook, &self.activity) == (&other.rulebook, &other.activity)
-    }
-
-    /// The part of its name that gives its options: "dc 20, no cheat".
-    pub fn choices(&self) -> String {
-        let option = |(name, value): (&Name, &Literal)| match value.name().as_deref() {
-            Some("true") => name.words(),
-            Some("false") => format!("no {}", name.words()),
-            Some(choice) => format!("{}: {}", name.words(), choice.replace('_', " ")),
-            None => format!("{} {}", name.words(), value.text),
-        };
-        self.options.iter().map(option).collect::<Vec<_>>().join(", ")
-    }
-
-    fn step(&self, library: &Library) -> Step {
-        let Self { rulebook, activity, times, background, .. } = self.clone();
-        let span = Span::whole("strategy", format!("{rulebook}.{activity}"));
-        let option = |(name, value): (&Name, &Literal)| {
-            (Word { name: name.clone(), span: span.clone() }, value.setting("option", library))
-        };
-        let options = self.options.iter().map(option).collect();
-        Step { rulebook, activity, options, when: self.when.as_ref().map(Condition::expr), times, background, span }
-    }
-}
-
 impl Variant {
     /// The case as it is.
-    pub fn of(case: Case) -> Self {
+    pub(crate) fn of(case: Case) -> Self {
         Self {
             base: Shared::new(case),
-            who: Sketch::default(),
+            who: Build::default(),
             class_from: None,
             steps: Vec::new(),
             weeks: None,
@@ -185,7 +83,7 @@ impl Variant {
         Self { base: Shared::new(case), ..self.clone() }
     }
 
-    pub fn by(&self, who: &Sketch) -> Self {
+    pub fn by(&self, who: &Build) -> Self {
         Self { who: who.clone(), ..self.clone() }
     }
 
@@ -221,8 +119,8 @@ impl Variant {
         self.steps.iter().map(|step| (&step.rulebook, &step.activity)).collect()
     }
 
-    /// How much there is to tell a player.
-    pub fn intricacy(&self) -> usize {
+    /// How much a player has to be told, by which the simpler of two equal strategies wins.
+    pub fn complexity(&self) -> usize {
         self.steps.iter().map(|step| 2 + step.options.len() + usize::from(step.when.is_some())).sum()
     }
 
@@ -247,16 +145,6 @@ impl Variant {
     }
 }
 
-/// Its name: "crime (dc 20)".
-impl fmt::Display for Action {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.options.len() {
-            0 => write!(out, "{}", self.activity.words()),
-            _ => write!(out, "{} ({})", self.activity.words(), self.choices()),
-        }
-    }
-}
-
 /// Its strategy's name: "crime (dc 20) when gold >= 200 gp, or else work".
 impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -278,12 +166,5 @@ impl fmt::Display for Variant {
             };
         }
         Ok(())
-    }
-}
-
-impl Serialize for Action {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let options: BTreeMap<&str, &str> = self.options.iter().map(|(name, it)| (&**name, &*it.text)).collect();
-        serde_json::json!({ "activity": &*self.activity, "options": options }).serialize(out)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::audit::FaultKind;
+use crate::audit::FaultKind;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Conclusion {
@@ -35,7 +35,7 @@ pub enum Conclusion {
     Cured(FaultKind),
 }
 
-/// Its name in JSON, which is a clause that can follow "then".
+/// Its value in JSON, which is a clause that can follow "then".
 impl fmt::Display for Conclusion {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {

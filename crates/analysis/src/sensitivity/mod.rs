@@ -1,14 +1,14 @@
 //! Does a verdict hold under every plausible ruling? Each ruling is tried alone, with the others left as they are.
 
+mod conclusion;
+
+pub use conclusion::Conclusion;
+
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::conclusion::Conclusion;
-use super::parameter::{Breadth, Literal, Parameter, Scale};
-use super::run::{Approach, Settings};
-use super::runner::{Runner, Tried};
-use super::variant::Variant;
-use downtime_engine::stats::sort_by_figure;
+use crate::run::{Approach, Settings};
+use crate::{Breadth, ByFigure, Literal, Parameter, Runner, Scale, Tried, Variant};
 use downtime_engine::{RulingUsed, Watch, parallel};
 use downtime_rules::language::{Diagnostic, Name};
 
@@ -54,7 +54,7 @@ pub struct Swing {
 }
 
 /// A ruling, with the values to try it at.
-struct Doubt {
+struct OpenRuling {
     rulebook: Name,
     name: Name,
     /// In rising order, for a range.
@@ -64,10 +64,10 @@ struct Doubt {
 }
 
 /// What some runs come to. `None` is too close to call, and is never a flip.
-pub(crate) type Judge<'a> = &'a (dyn Fn(&[Tried]) -> Option<Conclusion> + Sync);
+pub type Judge<'a> = &'a (dyn Fn(&[Tried]) -> Option<Conclusion> + Sync);
 
 /// Tries runs again under other rulings. Several verdicts on the same runs cost little more than one.
-pub(crate) struct Plausible<'a> {
+pub struct Sensitivity<'a> {
     runner: Runner<'a>,
     breadth: Breadth,
 }
@@ -76,7 +76,7 @@ const MOST_HALVINGS: usize = 10;
 /// With more runs than this, a range is tried only at its ends before any search.
 const FEW_RUNS: usize = 4;
 
-impl<'a> Plausible<'a> {
+impl<'a> Sensitivity<'a> {
     /// For verdicts on `runs` runs in all, each sampled with at most `trials` trials.
     pub fn new(runs: usize, trials: u64, settings: &Settings, watch: &'a Watch) -> Self {
         let trials = settings.trials.min(trials);
@@ -86,83 +86,79 @@ impl<'a> Plausible<'a> {
     }
 
     pub fn verdict(&self, runs: &[Tried], judge: Judge) -> Result<Robustness, Diagnostic> {
-        let doubts = self.doubts(runs);
-        let tried = parallel::each(&doubts, |doubt| self.flips(runs, doubt, judge));
+        let open_rulings = self.open_rulings(runs);
+        let tried = parallel::each(&open_rulings, |open| self.flips(runs, open, judge));
         self.runner.watch.advance(0)?;
         let (flips, untried): (Vec<Vec<Flip>>, Vec<Vec<String>>) = tried.into_iter().unzip();
         let (flips, untried) = (flips.concat(), untried.concat());
-        let tried = doubts.iter().map(|doubt| format!("{}.{}", doubt.rulebook, doubt.name)).collect();
+        let tried = open_rulings.iter().map(|open| format!("{}.{}", open.rulebook, open.name)).collect();
         Ok(Robustness { holds: flips.is_empty(), tried, flips, untried })
     }
 
     /// How far each ruling moves a figure of one run, widest first.
     pub fn swings(&self, run: &Tried, figure: impl Fn(&Tried) -> Option<f64> + Sync) -> Result<Vec<Swing>, Diagnostic> {
         let runs = std::slice::from_ref(run);
-        let swing = |doubt: &Doubt| {
-            let at = |value: &Literal| Some((value.text.clone(), figure(&self.under(runs, doubt, value).ok()?[0])?));
-            let mut found = parallel::some(&doubt.values, at);
-            sort_by_figure(&mut found, |it| it.1);
-            let (rulebook, ruling) = (doubt.rulebook.to_string(), doubt.name.to_string());
+        let swing = |open: &OpenRuling| {
+            let at = |value: &Literal| Some((value.text.clone(), figure(&self.under(runs, open, value).ok()?[0])?));
+            let found = parallel::some(&open.values, at).into_iter().sorted_by_figure(|it| it.1);
+            let (rulebook, ruling) = (open.rulebook.to_string(), open.name.to_string());
             Some(Swing { rulebook, ruling, least: found.first()?.clone(), most: found.last()?.clone() })
         };
-        let mut swings = parallel::some(&self.doubts(runs), swing);
+        let swings = parallel::some(&self.open_rulings(runs), swing);
         self.runner.watch.advance(0)?;
-        sort_by_figure(&mut swings, |it| it.least.1 - it.most.1);
-        Ok(swings)
+        Ok(swings.into_iter().sorted_by_figure(|it| it.least.1 - it.most.1))
     }
 
     /// The runs under each value that a verdict is first tried at.
     pub fn alternatives(&self, runs: &[Tried]) -> Vec<Vec<Tried>> {
-        let each = |doubt: &Doubt| parallel::some(&doubt.values, |value| self.under(runs, doubt, value).ok());
-        parallel::each(&self.doubts(runs), each).concat()
+        let each = |open: &OpenRuling| parallel::some(&open.values, |value| self.under(runs, open, value).ok());
+        parallel::each(&self.open_rulings(runs), each).concat()
     }
 
-    fn doubts(&self, runs: &[Tried]) -> Vec<Doubt> {
+    fn open_rulings(&self, runs: &[Tried]) -> Vec<OpenRuling> {
         let mut seen = IndexSet::new();
         let read =
             runs.iter().flat_map(|run| run.result().into_iter().flat_map(|it| &it.rulings).map(move |it| (run, it)));
         read.filter(|(_, used)| seen.insert((&used.rulebook, &used.name)))
-            .filter_map(|(run, used)| Doubt::new(&run.variant, used, self.breadth))
+            .filter_map(|(run, used)| OpenRuling::new(&run.variant, used, self.breadth))
             .collect()
     }
 
-    /// A run that cannot tell the difference is not made again.
-    fn under(&self, runs: &[Tried], doubt: &Doubt, value: &Literal) -> Result<Vec<Tried>, Diagnostic> {
-        let differs = |used: &RulingUsed| {
-            used.rulebook == *doubt.rulebook && used.name == *doubt.name && used.value != value.text
-        };
+    /// The runs with a ruling at this value. One that does not read the ruling, or has that value already, is kept.
+    fn under(&self, runs: &[Tried], open: &OpenRuling, value: &Literal) -> Result<Vec<Tried>, Diagnostic> {
+        let differs =
+            |used: &RulingUsed| used.rulebook == *open.rulebook && used.name == *open.name && used.value != value.text;
         parallel::try_each(runs, |run| {
             let Some(result) = run.result().filter(|it| it.rulings.iter().any(differs)) else { return Ok(run.clone()) };
             let mut variant = run.variant.clone();
-            variant.ruling = Some((doubt.rulebook.clone(), doubt.name.clone(), value.clone()));
+            variant.ruling = Some((open.rulebook.clone(), open.name.clone(), value.clone()));
             self.runner.run_after(result, &variant).checked()
         })
     }
 
     /// The flips, and the values that could not be run.
-    fn flips(&self, runs: &[Tried], doubt: &Doubt, judge: Judge) -> (Vec<Flip>, Vec<String>) {
+    fn flips(&self, runs: &[Tried], open: &OpenRuling, judge: Judge) -> (Vec<Flip>, Vec<String>) {
         let usual = judge(runs);
-        let verdict = |value: &Literal| self.under(runs, doubt, value).map(|runs| judge(&runs));
-        let verdicts = parallel::each(&doubt.values, verdict);
-        let tried = || doubt.values.iter().zip(&verdicts);
+        let verdict = |value: &Literal| self.under(runs, open, value).map(|runs| judge(&runs));
+        let verdicts = parallel::each(&open.values, verdict);
+        let tried = || open.values.iter().zip(&verdicts);
         let untried = tried().filter_map(|(value, verdict)| {
-            Some(format!("{} = {}: {}", doubt.name, value.text, verdict.as_ref().err()?.message))
+            Some(format!("{} = {}: {}", open.name, value.text, verdict.as_ref().err()?.message))
         });
         let flipped = |verdict: &Result<Option<Conclusion>, Diagnostic>| {
             verdict.clone().ok().flatten().filter(|verdict| Some(verdict) != usual.as_ref())
         };
-        let (rulebook, ruling) = (doubt.rulebook.to_string(), doubt.name.to_string());
+        let (rulebook, ruling) = (open.rulebook.to_string(), open.name.to_string());
         let flip =
             |when, value, becomes| Flip { rulebook: rulebook.clone(), ruling: ruling.clone(), when, value, becomes };
-        let Some((scale, now)) = &doubt.range else {
+        let Some((scale, now)) = &open.range else {
             let flips = tried().filter_map(|(value, verdict)| Some(flip(When::Is, value.clone(), flipped(verdict)?)));
             return (flips.collect(), untried.collect());
         };
         let number = |value: &Literal| value.number.unwrap_or(*now);
         let bisect = |&when: &When| {
             let is_beyond = |value| if when == When::Below { number(value) < *now } else { number(value) > *now };
-            let mut side: Vec<_> = tried().filter(|(value, _)| is_beyond(value)).collect();
-            sort_by_figure(&mut side, |it| (number(it.0) - now).abs());
+            let side = tried().filter(|(value, _)| is_beyond(value)).sorted_by_figure(|it| (number(it.0) - now).abs());
             let first = side.iter().position(|(_, verdict)| flipped(verdict).is_some())?;
             let held = side[..first].iter().rfind(|(_, verdict)| verdict.as_ref() == Ok(&usual));
             let mut holds = held.map_or_else(|| scale.rounded(*now, 6), |(value, _)| (*value).clone());
@@ -180,7 +176,7 @@ impl<'a> Plausible<'a> {
     }
 }
 
-impl Doubt {
+impl OpenRuling {
     /// `None` for a ruling with no other plausible value.
     fn new(variant: &Variant, used: &RulingUsed, breadth: Breadth) -> Option<Self> {
         let (case, rulebook, name) = (variant.case().ok()?, Name::new(&used.rulebook), Name::new(&used.name));

@@ -2,13 +2,11 @@
 
 use indexmap::IndexSet;
 
-use crate::metric::Metric;
-use crate::parameter::Breadth;
-use crate::runner::{Runner, Tried};
-use crate::search::{Needs, OpenOption, Pursuit, combinations};
-use crate::sketch::{Attribute, LEVEL, Sketch, stock_character, whole};
-use crate::variant::Variant;
-use crate::yardsticks::Yardsticks;
+use crate::search::{combinations, stock_character};
+use crate::{
+    ActivityInfo, Attribute, Benchmarks, Breadth, Build, ByFigure, LEVEL, Metric, Needs, OpenOption, Runner, Tried,
+    Variant, whole,
+};
 use downtime_engine::{Line, parallel};
 use downtime_rules::language::Name;
 use downtime_rules::language::syntax::PossessionKind;
@@ -20,16 +18,17 @@ const MASTER_RAISE: i64 = 3;
 pub(super) const TOP_RAISE: i64 = 4;
 const MOST_PROFILED_CHOICES: usize = 12;
 
-pub(super) struct Survey<'a> {
+/// An activity under audit.
+pub(super) struct Subject<'a> {
     pub runner: &'a Runner<'a>,
-    pub pursuit: &'a Pursuit<'a>,
+    pub activity: &'a ActivityInfo<'a>,
     pub needs: Needs,
     /// Someone with nothing but what the activity requires, with the default options.
     pub ordinary: Tried,
     /// A beginner who is trained for it, and as gifted as the best of the stock party.
-    pub capable: Sketch,
+    pub capable: Build,
     /// The same at the last level that is compared.
-    pub master: Sketch,
+    pub master: Build,
     pub options: Vec<OpenOption>,
     pub growth: Option<Growth>,
 }
@@ -58,21 +57,21 @@ pub struct Growth {
     pub by: Name,
     /// The stock class that does best, where it is by level.
     pub class: Option<String>,
-    pub rungs: Vec<(i64, Tried)>,
+    pub points: Vec<(i64, Tried)>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Subject<'a> {
     /// `start` has no character and no steps.
-    pub fn new(runner: &'a Runner<'a>, start: &Variant, pursuit: &'a Pursuit<'a>) -> Self {
-        let ordinary = runner.qualified(&start.doing([pursuit.steady()]), true);
-        let (needs, options) = (pursuit.needs(), OpenOption::all(&ordinary.variant, Breadth::Modest));
+    pub fn new(runner: &'a Runner<'a>, start: &Variant, activity: &'a ActivityInfo<'a>) -> Self {
+        let ordinary = runner.qualified(&start.doing([activity.steady()]), true);
+        let (needs, options) = (activity.needs(), OpenOption::all(&ordinary.variant, Breadth::Modest));
         let (capable, master) = Default::default();
-        let mut survey = Self { runner, pursuit, needs, ordinary, capable, master, options, growth: None };
-        let levels = survey.yardsticks().levels();
-        survey.capable = survey.gifted(levels[0], CAPABLE_RAISE);
-        survey.master = survey.gifted(levels[levels.len() - 1], MASTER_RAISE);
-        survey.growth = survey.by_level(&levels).or_else(|| survey.by_own_number());
-        survey
+        let mut subject = Self { runner, activity, needs, ordinary, capable, master, options, growth: None };
+        let levels = subject.benchmarks().levels();
+        subject.capable = subject.gifted(levels[0], CAPABLE_RAISE);
+        subject.master = subject.gifted(levels[levels.len() - 1], MASTER_RAISE);
+        subject.growth = subject.by_level(&levels).or_else(|| subject.by_own_number());
+        subject
     }
 
     /// The ordinary character with the default options.
@@ -80,21 +79,22 @@ impl<'a> Survey<'a> {
         &self.ordinary.variant
     }
 
-    pub fn yardsticks(&self) -> Yardsticks<'_> {
-        Yardsticks(self.usual().library())
+    pub fn benchmarks(&self) -> Benchmarks<'_> {
+        Benchmarks(self.usual().library())
     }
 
     pub fn is_ability(&self, name: &Name) -> bool {
-        self.pursuit.book.possessions.get(name).is_some_and(|found| found.kind == PossessionKind::Ability)
+        self.activity.book.possessions.get(name).is_some_and(|found| found.kind == PossessionKind::Ability)
     }
 
-    fn gifted(&self, level: u32, raise: i64) -> Sketch {
+    /// Someone trained for it, at this level, with the rulebook's own numbers raised by so much.
+    fn gifted(&self, level: u32, raise: i64) -> Build {
         let stock = |class: &String| stock_character(class, level.into(), self.usual().library()).ok();
-        let party: Vec<Character> = self.yardsticks().classes().iter().filter_map(stock).collect();
+        let party: Vec<Character> = self.benchmarks().classes().iter().filter_map(stock).collect();
         let scores = party.iter().flat_map(|it| &it.possessions).filter(|(name, _)| self.is_ability(name));
         let best_score = scores.filter_map(|(_, score)| whole(score)).max();
         let numbers = self.needs.numbers.iter().filter_map(|(name, range)| {
-            let value = match self.pursuit.is_basic(name) {
+            let value = match self.activity.is_basic(name) {
                 true if self.is_ability(name) => best_score?,
                 true => (&**name == LEVEL).then_some(level.into())?,
                 false => range.start() + raise,
@@ -102,34 +102,35 @@ impl<'a> Survey<'a> {
             (value > *range.start()).then(|| Attribute::Number(name.clone(), value))
         });
         let listed = self.needs.listed_skills.iter().take(usize::from(self.needs.skills.is_empty()));
-        Sketch::default().and(numbers).and(self.needs.skills.iter().chain(listed).cloned().map(Attribute::Skill))
+        Build::default().and(numbers).and(self.needs.skills.iter().chain(listed).cloned().map(Attribute::Skill))
     }
 
     /// The member of the stock party who does best at it, at each level.
     fn by_level(&self, levels: &[u32]) -> Option<Growth> {
-        self.needs.numbers.iter().find(|(name, _)| self.pursuit.is_basic(name))?;
-        let at = |class: &str, level| self.runner.qualified(&self.usual().by(&Sketch::stock(class, level)), false);
+        self.needs.numbers.iter().find(|(name, _)| self.activity.is_basic(name))?;
+        let at = |class: &str, level| self.runner.qualified(&self.usual().by(&Build::stock(class, level)), false);
         // Of two who are as quick, the better is the one who had to be given less.
-        let merit = |run: Tried| match self.pursuit.is_income() {
+        let merit = |run: Tried| match self.activity.is_income() {
             true => Some(run.pay()?.mean),
             false => Some(-run.busy()?.days.mean - run.variant.who.0.len() as f64 * 1e-6),
         };
-        let classes = self.yardsticks().classes();
+        let classes = self.benchmarks().classes();
         let able = parallel::some(&classes, |class| Some((class, merit(at(class, levels[(levels.len() - 1) / 2]))?)));
-        let (class, _) = able.into_iter().rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let rungs = parallel::each(levels, |&level| (level.into(), at(class, level)));
-        Some(Growth { by: Name::new(LEVEL), class: Some(class.clone()), rungs })
+        let (class, _) = able.into_iter().rev().max_by_figure(|it| it.1)?;
+        let points = parallel::each(levels, |&level| (level.into(), at(class, level)));
+        Some(Growth { by: Name::new(LEVEL), class: Some(class.clone()), points })
     }
 
     fn by_own_number(&self) -> Option<Growth> {
-        let (name, range) = self.needs.numbers.iter().find(|(name, _)| !self.pursuit.is_basic(name))?;
+        let (name, range) = self.needs.numbers.iter().find(|(name, _)| !self.activity.is_basic(name))?;
         let values = Vec::from_iter(*range.start()..=range.start() + TOP_RAISE);
-        let rung = |&value: &i64| (value, self.runner.run(&self.usual().given(Attribute::Number(name.clone(), value))));
-        Some(Growth { by: name.clone(), class: None, rungs: parallel::each(&values, rung) })
+        let point =
+            |&value: &i64| (value, self.runner.run(&self.usual().given(Attribute::Number(name.clone(), value))));
+        Some(Growth { by: name.clone(), class: None, points: parallel::each(&values, point) })
     }
 
     pub fn grown(&self) -> impl Iterator<Item = &Tried> {
-        self.growth.iter().flat_map(|growth| &growth.rungs).map(|(_, run)| run)
+        self.growth.iter().flat_map(|growth| &growth.points).map(|(_, run)| run)
     }
 
     /// The default options for the ordinary character, for each that grows, and last for the master.
@@ -139,9 +140,9 @@ impl<'a> Survey<'a> {
     }
 
     /// That character's run, or the ordinary one's where a gift gets in the way, as in learning what is already known.
-    pub fn tried_by(&self, who: &Sketch, variant: &Variant) -> Tried {
+    pub fn tried_by(&self, who: &Build, variant: &Variant) -> Tried {
         let own = self.runner.qualified(&variant.by(who), true);
-        if own.figures().is_some() { own } else { self.runner.qualified(&variant.by(&Sketch::default()), true) }
+        if own.figures().is_some() { own } else { self.runner.qualified(&variant.by(&Build::default()), true) }
     }
 
     /// The same character and activity, with the options that pay most.
@@ -149,11 +150,10 @@ impl<'a> Survey<'a> {
         self.runner.at_best(&run.variant, &Tried::pay)
     }
 
-    /// What the middling one of the incomes that pay at all gives this character, with its defaults.
-    pub fn wage(&self, who: &Sketch, incomes: &[Variant]) -> Option<Tried> {
-        let mut paying: Vec<Tried> =
-            incomes.iter().map(|it| self.runner.run(&it.by(who))).filter(Tried::gains).collect();
-        downtime_engine::stats::sort_by_figure(&mut paying, |run| run.mean(&Metric::PayWithGoods));
+    /// The median of the incomes that pay this character anything, each with its defaults.
+    pub fn wage(&self, who: &Build, incomes: &[Variant]) -> Option<Tried> {
+        let paying = incomes.iter().map(|it| self.runner.run(&it.by(who))).filter(Tried::gains);
+        let paying = paying.sorted_by_figure(|run| run.mean(&Metric::PayWithGoods));
         paying.get(paying.len().checked_sub(1)? / 2).cloned()
     }
 
@@ -171,7 +171,7 @@ impl<'a> Survey<'a> {
     /// Each value of each option in turn, and for a project every combination of them if there are few.
     pub fn variants(&self) -> impl Iterator<Item = Variant> {
         let singly = self.options.iter().flat_map(|option| option.variants(self.usual()));
-        let together = combinations(self.usual(), &self.options).filter(|_| !self.pursuit.is_income());
+        let together = combinations(self.usual(), &self.options).filter(|_| !self.activity.is_income());
         self.choices().into_iter().chain(singly).chain(together.into_iter().flatten())
     }
 
@@ -181,17 +181,17 @@ impl<'a> Survey<'a> {
         let choices =
             parallel::some(&choices, |it| Some(self.tried_by(&self.capable, it)).filter(|it| it.busy().is_some()));
         let mut growth = self.growth.clone();
-        growth.iter_mut().for_each(|growth| growth.rungs.retain(|(_, run)| run.busy().is_some()));
+        growth.iter_mut().for_each(|growth| growth.points.retain(|(_, run)| run.busy().is_some()));
         let ran_it = |run: &Tried| {
             let mut steps = run.variant.steps.iter().enumerate();
             run.variant.shares_base(self.usual())
-                && steps.any(|(place, step)| step.is_same_activity(&self.pursuit.usual) && run.started(place))
+                && steps.any(|(place, step)| step.is_same_activity(&self.activity.usual) && run.started(place))
         };
         Profile {
-            name: self.pursuit.name().clone(),
-            about: self.pursuit.activity.about.clone(),
-            is_income: self.pursuit.is_income(),
-            line: Line::from(&self.pursuit.activity.name.span),
+            name: self.activity.name().clone(),
+            about: self.activity.syntax.about.clone(),
+            is_income: self.activity.is_income(),
+            line: Line::from(&self.activity.syntax.name.span),
             usual: self.ordinary.clone(),
             was_run: runs.iter().chain(&choices).any(ran_it),
             choices,

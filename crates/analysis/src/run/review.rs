@@ -4,48 +4,25 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::conclusion::Conclusion;
 use super::ledger::{Ledger, ledger};
-use super::measure::{Gauge, Reading, Shown, Verdict, check_tallies, figures_in};
-use super::metric::Metric;
-use super::plausible::{Plausible, Robustness, Swing};
-use super::run::{CaseResult, Run, Settings};
-use super::runner::Tried;
-use super::thresholds::{Confidence, USUALLY, is_gain, is_loss};
-use downtime_engine::Watch;
-use downtime_engine::parallel;
-use downtime_engine::stats::{Estimate, sort_by_figure};
-use downtime_rules::language::{Cause, Diagnostic};
+use super::{CaseResult, Run, Settings};
+use crate::request::Request;
+use crate::thresholds::{Confidence, USUALLY, is_gain, is_loss};
+use crate::{
+    ByFigure, Conclusion, Evaluator, Figure, Metric, Reading, Robustness, Sensitivity, Swing, Tried, Verdict,
+    check_tallies, figures_in,
+};
+use downtime_engine::{Watch, parallel};
+use downtime_rules::language::{Cause, Diagnostic, Field};
 use downtime_rules::scenario::{Case, Scenario, Target};
 
 /// Only the first so many cases that read a ruling are run again under other rulings.
-pub const MOST_TRIED: usize = 24;
+const MOST_TRIED: usize = 24;
 const TRIALS_UNDER_OTHER_RULINGS: u64 = 4_000;
 const EVENTS_IN_A_LEDGER: u64 = 1_000_000;
 
-/// What to do beyond judging the targets, which costs nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extras {
-    pub plausible: bool,
-    /// The most cases to keep a ledger for. The best and the worst paid come first.
-    pub ledgers: usize,
-    /// Whether a case too long to follow die by die is an error, or simply has no ledger.
-    pub needs_ledgers: bool,
-}
-
-impl Extras {
-    /// What a report has.
-    pub const REPORT: Self = Self { plausible: true, ledgers: 2, needs_ledgers: false };
-
-    /// These, with the parts that were asked for by name.
-    pub fn and(self, plausible: bool, ledgers: bool) -> Self {
-        Self {
-            plausible: self.plausible || plausible,
-            ledgers: if ledgers { MOST_TRIED } else { self.ledgers },
-            needs_ledgers: ledgers,
-        }
-    }
-}
+/// How many cases of a report have a ledger, unless ledgers are asked for.
+const LEDGERS_IN_A_REPORT: usize = 2;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Review {
@@ -76,7 +53,7 @@ pub struct TargetCase {
     pub strategy: String,
     pub verdict: Verdict,
     /// Each figure that the target names.
-    pub figures: indexmap::IndexMap<Shown, Reading>,
+    pub figures: indexmap::IndexMap<Figure, Reading>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -101,7 +78,7 @@ pub struct TriedVerdict {
 pub struct Tornado {
     pub case: usize,
     /// The pay, the time or the gold.
-    pub figure: Shown,
+    pub figure: Figure,
     pub base: f64,
     pub swings: Vec<Swing>,
 }
@@ -114,41 +91,43 @@ pub struct CaseLedger {
 }
 
 impl Review {
-    /// `run` has the results of `cases`, which are the scenario's.
-    pub fn new(
+    /// The parts that the request names, and `for_report` those that every report has. Targets are always judged.
+    pub(crate) fn new(
         scenario: &Scenario,
-        cases: &[Case],
         run: &Run,
-        extras: Extras,
+        request: &Request,
+        for_report: bool,
         settings: &Settings,
         watch: &Watch,
     ) -> Result<Self, Diagnostic> {
-        let plausible = extras.plausible.then(|| {
+        let (cases, needs_ledgers) = (&scenario.cases(), request.is_on(Field::Ledger)?);
+        let most_ledgers = if needs_ledgers { MOST_TRIED } else { LEDGERS_IN_A_REPORT * usize::from(for_report) };
+        let plausible = (for_report || request.is_on(Field::Plausible)?).then(|| {
             let runs: Vec<Tried> = cases.iter().zip(&run.cases).map(|(case, result)| Tried::of(case, result)).collect();
-            (Plausible::new(runs.len(), TRIALS_UNDER_OTHER_RULINGS, settings, watch), runs)
+            (Sensitivity::new(runs.len(), TRIALS_UNDER_OTHER_RULINGS, settings, watch), runs)
         });
         let judged = |target| {
-            let mut judged = judge(target, cases, &run.cases)?;
-            if let Some((plausible, runs)) = &plausible {
+            let mut judged = judge_target(target, cases, &run.cases)?;
+            if let Some((sensitivity, runs)) = &plausible {
                 let covered: Vec<Tried> = judged.cases.iter().map(|it| runs[it.case].clone()).collect();
-                judged.plausible = target_under_rulings(target, &covered, plausible)?;
+                judged.plausible = target_under_rulings(target, &covered, sensitivity)?;
             }
             Ok(judged)
         };
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, Diagnostic>>()?;
         let keep = |&case: &usize| match ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, watch) {
-            Err(problem) if problem.is(Cause::TooMuchWork) && !extras.needs_ledgers => Ok(None),
+            Err(problem) if problem.is(Cause::TooMuchWork) && !needs_ledgers => Ok(None),
             kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
         };
         let (plausible, ledgers) = rayon::join(
-            || plausible.as_ref().map(|(plausible, runs)| under_rulings(&run.cases, runs, plausible)).transpose(),
-            || parallel::try_each(&worth_a_ledger(&run.cases, extras.ledgers), keep),
+            || plausible.as_ref().map(|(sensitivity, runs)| under_rulings(&run.cases, runs, sensitivity)).transpose(),
+            || parallel::try_each(&worth_a_ledger(&run.cases, most_ledgers), keep),
         );
         Ok(Self { targets, plausible: plausible?, ledgers: ledgers?.into_iter().flatten().collect() })
     }
 
     /// Without the parts that only a report wanted, so that asking for one does not change what is printed.
-    pub fn only(&self, plausible: bool, ledgers: bool) -> Self {
+    pub(crate) fn only(&self, plausible: bool, ledgers: bool) -> Self {
         let mut review = self.clone();
         review.ledgers.retain(|_| ledgers);
         if !plausible {
@@ -157,13 +136,9 @@ impl Review {
         }
         review
     }
-
-    pub fn has_missed(&self) -> bool {
-        self.targets.iter().any(|target| target.verdict == Verdict::Missed)
-    }
 }
 
-pub(super) fn judge(target: &Target, cases: &[Case], results: &[CaseResult]) -> Result<TargetResult, Diagnostic> {
+pub fn judge_target(target: &Target, cases: &[Case], results: &[CaseResult]) -> Result<TargetResult, Diagnostic> {
     let mut covered: Vec<usize> = (0..cases.len()).filter(|&case| target.covers(&cases[case])).collect();
     if covered.iter().any(|&case| results[case].figures.is_some()) {
         covered.retain(|&case| results[case].figures.is_some());
@@ -171,11 +146,11 @@ pub(super) fn judge(target: &Target, cases: &[Case], results: &[CaseResult]) -> 
     let library = &cases[0].library;
     check_tallies(&target.expect, library, results)?;
     let one = |&case: &usize| {
-        let gauge = Gauge::new(&results[case], library);
-        let verdict = gauge.judge(&target.expect)?.verdict;
+        let evaluator = Evaluator::new(&results[case], library);
+        let verdict = evaluator.judge(&target.expect)?.verdict;
         let named = figures_in(&target.expect, library).into_iter();
         let figures =
-            named.map(|it| Ok((Shown::new(it, library), gauge.read(it)?))).collect::<Result<_, Diagnostic>>()?;
+            named.map(|it| Ok((Figure::new(it, library), evaluator.read(it)?))).collect::<Result<_, Diagnostic>>()?;
         let (character, strategy) = (results[case].character.clone(), results[case].strategy.clone());
         Ok(TargetCase { case, character, strategy, verdict, figures })
     };
@@ -193,20 +168,20 @@ pub(super) fn judge(target: &Target, cases: &[Case], results: &[CaseResult]) -> 
 fn target_under_rulings(
     target: &Target,
     covered: &[Tried],
-    plausible: &Plausible,
+    sensitivity: &Sensitivity,
 ) -> Result<Option<Robustness>, Diagnostic> {
     let verdict =
-        |run: &Tried| Some(Gauge::new(run.result()?, run.variant.library()).judge(&target.expect).ok()?.verdict);
+        |run: &Tried| Some(Evaluator::new(run.result()?, run.variant.library()).judge(&target.expect).ok()?.verdict);
     let judge = |runs: &[Tried]| match runs.iter().map(verdict).min()?? {
         Verdict::Met => Some(Conclusion::Met),
         Verdict::Missed => Some(Conclusion::Missed),
         Verdict::TooCloseToCall => None,
     };
-    let doubtful = covered.iter().filter_map(Tried::result).filter(|result| has_doubts(result)).count();
-    (doubtful <= MOST_TRIED).then(|| plausible.verdict(covered, &judge)).transpose()
+    let doubtful = covered.iter().filter_map(Tried::result).filter(|result| has_open_rulings(result)).count();
+    (doubtful <= MOST_TRIED).then(|| sensitivity.verdict(covered, &judge)).transpose()
 }
 
-fn has_doubts(result: &CaseResult) -> bool {
+fn has_open_rulings(result: &CaseResult) -> bool {
     result.figures.is_some() && result.rulings.iter().any(|ruling| ruling.plausible.is_some())
 }
 
@@ -223,21 +198,25 @@ fn conclusion(run: &Tried, as_project: bool) -> Option<Conclusion> {
     }
 }
 
-fn under_rulings(results: &[CaseResult], runs: &[Tried], plausible: &Plausible) -> Result<UnderRulings, Diagnostic> {
-    let mut doubtful: Vec<usize> = (0..results.len()).filter(|&case| has_doubts(&results[case])).collect();
+fn under_rulings(
+    results: &[CaseResult],
+    runs: &[Tried],
+    sensitivity: &Sensitivity,
+) -> Result<UnderRulings, Diagnostic> {
+    let mut doubtful: Vec<usize> = (0..results.len()).filter(|&case| has_open_rulings(&results[case])).collect();
     let cases_left_out = doubtful.split_off(doubtful.len().min(MOST_TRIED)).len();
     let own = |&case: &usize| -> Result<_, Diagnostic> {
         let judge = |runs: &[Tried]| conclusion(&runs[0], results[case].is_project());
         let verdict = judge(&runs[case..]).unwrap_or(Conclusion::TooCloseToCall);
-        Ok(TriedVerdict { case: Some(case), verdict, robustness: plausible.verdict(&runs[case..=case], &judge)? })
+        Ok(TriedVerdict { case: Some(case), verdict, robustness: sensitivity.verdict(&runs[case..=case], &judge)? })
     };
     let mut verdicts = Vec::new();
     for as_project in [false, true].into_iter().filter(|_| cases_left_out == 0) {
-        verdicts.extend(leader(results, runs, as_project, plausible)?);
+        verdicts.extend(leader(results, runs, as_project, sensitivity)?);
     }
     verdicts.extend(parallel::try_each(&doubtful, own)?);
     let leading = by_pay(results).into_iter().find(|case| doubtful.contains(case));
-    let tornado = leading.map(|case| tornado(case, &runs[case], plausible)).transpose()?.flatten();
+    let tornado = leading.map(|case| tornado(case, &runs[case], sensitivity)).transpose()?.flatten();
     Ok(UnderRulings { verdicts, tornado, cases_left_out })
 }
 
@@ -246,19 +225,17 @@ fn leader(
     results: &[CaseResult],
     runs: &[Tried],
     as_project: bool,
-    plausible: &Plausible,
+    sensitivity: &Sensitivity,
 ) -> Result<Option<TriedVerdict>, Diagnostic> {
     let competes = |result: &CaseResult| result.figures.is_some() && result.is_project() == as_project;
     let rivals: Vec<Tried> = runs.iter().filter(|run| run.result().is_some_and(competes)).cloned().collect();
-    if rivals.len() < 2 || !rivals.iter().filter_map(Tried::result).any(has_doubts) {
+    if rivals.len() < 2 || !rivals.iter().filter_map(Tried::result).any(has_open_rulings) {
         return Ok(None);
     }
     let (metric, sign) = if as_project { (Metric::Duration, -1.0) } else { (Metric::Pay, 1.0) };
     let ranked = |runs: &[Tried]| {
         let merits = runs.iter().enumerate().filter_map(|(place, run)| Some((place, run.get(&metric)?.scaled(sign))));
-        let mut ranked: Vec<(usize, Estimate)> = merits.collect();
-        sort_by_figure(&mut ranked, |it| -it.1.mean);
-        ranked
+        merits.sorted_by_figure(|it| -it.1.mean)
     };
     let judge = |runs: &[Tried]| {
         let ranked = ranked(runs);
@@ -270,23 +247,23 @@ fn leader(
     let Some(verdict) = judge(&rivals) else { return Ok(None) };
 
     // The search for a flip is costly, so it runs only the cases that lead under some ruling.
-    let alternatives = plausible.alternatives(&rivals);
+    let alternatives = sensitivity.alternatives(&rivals);
     let firsts = alternatives.iter().chain([&rivals]).filter_map(|runs| Some(ranked(runs).first()?.0));
     let contenders: Vec<Tried> = BTreeSet::from_iter(firsts).into_iter().map(|place| rivals[place].clone()).collect();
-    let robustness = plausible.verdict(if contenders.len() > 1 { &contenders } else { &rivals }, &judge)?;
+    let robustness = sensitivity.verdict(if contenders.len() > 1 { &contenders } else { &rivals }, &judge)?;
     Ok(Some(TriedVerdict { case: None, verdict, robustness }))
 }
 
-fn tornado(case: usize, run: &Tried, plausible: &Plausible) -> Result<Option<Tornado>, Diagnostic> {
+fn tornado(case: usize, run: &Tried, sensitivity: &Sensitivity) -> Result<Option<Tornado>, Diagnostic> {
     let is_project = run.result().is_some_and(CaseResult::is_project);
     for metric in if is_project { vec![Metric::Days, Metric::Gold] } else { vec![Metric::Pay] } {
-        let honest = if metric == Metric::Days { &Metric::Duration } else { &metric };
-        let read = |run: &Tried| Some(run.get(honest)?.mean);
+        let uncut = if metric == Metric::Days { &Metric::Duration } else { &metric };
+        let read = |run: &Tried| Some(run.get(uncut)?.mean);
         let Some(base) = read(run) else { continue };
-        let swings = plausible.swings(run, read)?;
+        let swings = sensitivity.swings(run, read)?;
         // Less than this may be only the luck of the dice.
         if swings.first().is_some_and(|widest| widest.most.1 - widest.least.1 > 0.02 * base.abs()) {
-            return Ok(Some(Tornado { case, figure: Shown::of(metric), base, swings }));
+            return Ok(Some(Tornado { case, figure: Figure::of(metric), base, swings }));
         }
     }
     Ok(None)
@@ -296,11 +273,10 @@ fn tornado(case: usize, run: &Tried, plausible: &Plausible) -> Result<Option<Tor
 fn by_pay(results: &[CaseResult]) -> Vec<usize> {
     let pay = |case: &usize| Metric::Pay.of(&results[*case]).filter(|_| !results[*case].is_project());
     let pay = |case: &usize| pay(case).map_or(f64::NEG_INFINITY, |pay| pay.mean);
-    let mut cases: Vec<usize> = (0..results.len()).filter(|&case| results[case].figures.is_some()).collect();
-    sort_by_figure(&mut cases, |it| -pay(it));
-    cases
+    (0..results.len()).filter(|&case| results[case].figures.is_some()).sorted_by_figure(|it| -pay(it))
 }
 
+/// The best paid cases that move any gold, and the worst paid.
 fn worth_a_ledger(results: &[CaseResult], most: usize) -> Vec<usize> {
     let mut cases = by_pay(results);
     cases.retain(|&case| {

@@ -1,14 +1,18 @@
 //! A run's targets, its verdicts under the plausible rulings, and its ledgers.
 
-use super::phrases::{agreeing, capitalised, listed, names, place, spoken};
-use super::{plausible, readings};
-use crate::chart::{Axis, BarSeries, Plot};
-use crate::{Chart, Document, Table, Text};
-use downtime_analysis::ledger::{RowEntry, RuleEntry, TableEntry};
-use downtime_analysis::measure::{Shown, Verdict};
-use downtime_analysis::metric::Metric;
-use downtime_analysis::review::{CaseLedger, Review, TargetCase, TargetResult, TriedVerdict, UnderRulings};
-use downtime_analysis::run::Run;
+use crate::chart::Axis;
+use crate::content::amounts::Wording;
+use crate::content::charts::{add_charts, bars};
+use crate::content::columns::table_of;
+use crate::content::phrases::{agreeing, capitalised, counted, listed, names, only_if, place, spoken};
+use crate::content::prose::{code, flag, strong};
+use crate::content::readings;
+use crate::content::rulings::{holds_or_flips, tornado, under_rulings};
+use crate::{Chart, Document, Text};
+use downtime_analysis::run::{
+    CaseLedger, Review, RowEntry, Run, TableEntry, TargetCase, TargetResult, TriedVerdict, UnderRulings,
+};
+use downtime_analysis::{Figure, Metric, Verdict};
 use downtime_rules::quantity::display::{self, count_of};
 
 const MOST_NAMED: usize = 3;
@@ -43,48 +47,38 @@ fn word(verdict: Verdict) -> &'static str {
 }
 
 fn target(run: &Run, target: &TargetResult) -> Text {
-    let mut text = Text::new().strong(format!("{}: ", capitalised(word(target.verdict))));
-    if target.name == target.expect {
-        text = text.code(&target.expect).plain(".");
-    } else {
-        text = text.plain(format!("{} (", target.name)).code(&target.expect).plain(").");
-    }
+    let (verdict, expect) = (word(target.verdict), code(&target.expect));
+    let what = if target.name == target.expect { expect } else { text!("{} ({})", &target.name, expect) };
     let deciding: Vec<&TargetCase> = target.cases.iter().filter(|case| case.verdict == target.verdict).collect();
-    for case in deciding.iter().take(MOST_NAMED) {
-        text = text.plain(" ").then(evidence(run, case));
-    }
-    if let Some(others) = deciding.len().checked_sub(MOST_NAMED).filter(|others| *others > 0) {
-        text =
-            text.plain(format!(" It is also {} for {}.", word(target.verdict), count_of(others as u64, "other case")));
-    }
+    let opening = text!("{}{}.", strong(format!("{}: ", capitalised(verdict))), what);
+    let text = deciding.iter().take(MOST_NAMED).map(|case| evidence(run, case)).fold(opening, Text::then);
+    let others = deciding.len().saturating_sub(MOST_NAMED);
+    let others = only_if(others > 0, format!(" It is also {verdict} for {}.", counted(others, "other case")));
     let is_cut_short = |case: &&TargetCase| case.figures.keys().any(|it| it.cut_short(&run.cases[case.case]).is_some());
-    if target.verdict == Verdict::TooCloseToCall && deciding.iter().any(is_cut_short) {
-        text = text.plain(" A longer horizon may settle it.");
-    } else if target.verdict == Verdict::TooCloseToCall {
-        text = text.plain(" More trials, or ").flag("--exact", "an exact solution").plain(", may settle it.");
-    }
-    match target.plausible.as_ref().filter(|robustness| !robustness.tried.is_empty()) {
-        Some(robustness) => text.plain(" ").then(plausible::sentence(robustness)),
-        None => text,
-    }
+    let advice = match deciding.iter().any(is_cut_short) {
+        true => text!(" A longer horizon may settle it."),
+        false => text!(" More trials, or {}, may settle it.", flag("--exact", "an exact solution")),
+    };
+    let text = text.plain(others).then(only_if(target.verdict == Verdict::TooCloseToCall, advice));
+    text.then(target.plausible.as_ref().map(under_rulings).unwrap_or_default())
 }
 
 fn evidence(run: &Run, case: &TargetCase) -> Text {
-    let (result, text) = (&run.cases[case.case], Text::from("For ").strong(name(run, case.case)));
+    let (result, name) = (&run.cases[case.case], strong(name(run, case.case)));
     if let Some(reason) = &result.ineligible {
-        return text.plain(format!(", the character {reason}."));
+        return text!(" For {}, the character {reason}.", name);
     }
     let figures = case.figures.iter().map(|(figure, reading)| {
-        format!("the {} is {}", readings::noun(figure), readings::with_interval(&run.units, reading))
+        format!("the {} is {}", readings::noun(figure), readings::with_interval(&run.provenance.units, reading))
     });
-    let unfinished = result.falls_short().filter(|_| !case.figures.contains_key(&Shown::of(Metric::Finished)));
+    let unfinished = result.falls_short().filter(|_| !case.figures.contains_key(&Figure::of(Metric::Finished)));
     let unfinished =
         unfinished.map(|share| format!(", though the horizon stops {} of trials", display::share(1.0 - share)));
-    text.plain(", ").then(listed(figures)).plain(unfinished.unwrap_or_default() + ".")
+    text!(" For {}, {}{}.", name, listed(figures), unfinished.unwrap_or_default())
 }
 
-pub fn under_rulings(document: &mut Document, run: &Run, review: &Review) {
-    let Some(UnderRulings { verdicts, tornado, cases_left_out }) = &review.plausible else { return };
+pub fn rulings(document: &mut Document, run: &Run, review: &Review) {
+    let Some(UnderRulings { verdicts, tornado: swings, cases_left_out }) = &review.plausible else { return };
     if verdicts.is_empty() {
         return;
     }
@@ -100,30 +94,28 @@ pub fn under_rulings(document: &mut Document, run: &Run, review: &Review) {
     document.paragraph(format!("{summary} Each ruling was tried alone, across its plausible values."));
     let said = |tried: &&TriedVerdict| {
         let verdict = match tried.case {
-            Some(case) => Text::new().strong(name(run, case)).plain(format!(": {}", tried.verdict)),
-            None => Text::new().strong(tried.verdict.to_string()),
+            Some(case) => strong(name(run, case)).plain(format!(": {}", tried.verdict)),
+            None => strong(tried.verdict.to_string()),
         };
-        verdict.plain(". ").then(plausible::sentence(&tried.robustness))
+        text!("{}. This {}.", verdict, holds_or_flips(&tried.robustness))
     };
     let (rankings, mut held): (Vec<&TriedVerdict>, Vec<_>) = held.into_iter().partition(|tried| tried.case.is_none());
     held.sort_by_key(|tried| &tried.verdict);
     let alike = held.chunk_by(|a, b| a.verdict == b.verdict).map(|alike| {
         let cases = names(alike.iter().filter_map(|tried| Some(name(run, tried.case?))));
-        let each = agreeing(alike.len(), "", "for each, ");
-        cases.plain(format!(": {each}{}. ", alike[0].verdict)).then(plausible::sentence(&alike[0].robustness))
+        let (each, first) = (agreeing(alike.len(), "", "for each, "), alike[0]);
+        text!("{}: {each}{}. This {}.", cases, first.verdict.to_string(), holds_or_flips(&first.robustness))
     });
     document.list(rankings.iter().chain(&turned).map(said).chain(alike));
     if *cases_left_out > 0 {
         document.paragraph(format!("To save time, {} went untried.", count_of(*cases_left_out as u64, "later case")));
     }
-    let chart = tornado.as_ref().and_then(|found| {
+    let chart = swings.as_ref().and_then(|found| {
         let unit = found.figure.metric.as_ref().map(Metric::unit);
         let what = format!("the {} for {}", readings::noun(&found.figure), spoken(&name(run, found.case)));
-        plausible::tornado(&what, readings::axis(&found.figure, unit), &run.units, found.base, &found.swings)
+        tornado(&what, readings::axis(&found.figure, unit), &run.provenance.units, found.base, &found.swings)
     });
-    if let Some(chart) = chart {
-        document.chart(chart);
-    }
+    add_charts(document, chart);
 }
 
 pub fn ledgers(document: &mut Document, run: &Run, review: &Review) {
@@ -140,41 +132,28 @@ pub fn ledgers(document: &mut Document, run: &Run, review: &Review) {
 }
 
 fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &CaseLedger) {
-    let units = &run.units;
+    let units = &run.provenance.units;
     let amount = |sign: f64| {
         let flows = ledger.rules.iter().map(|entry| entry.gold).filter(|gold| gold.mean * sign > 0.0);
         let (gold, margin) = flows.fold((0.0, 0.0), |sum, gold| (sum.0 + gold.mean.abs(), sum.1 + gold.margin()));
         if gold > 0.0 { units.money_within(gold, margin) } else { "nothing".into() }
     };
-    document.paragraph(
-        Text::from("An average trial takes in ")
-            .strong(amount(1.0))
-            .plain(" and pays out ")
-            .strong(amount(-1.0))
-            .plain(format!(
-                ". These figures come from following {} roll by roll, apart from the others.",
-                count_of(ledger.trials, "trial")
-            )),
+    let (earned, paid) = (strong(amount(1.0)), strong(amount(-1.0)));
+    let source = format!(
+        "These figures come from following {} roll by roll, apart from the others.",
+        count_of(ledger.trials, "trial")
     );
-    if let Some(gold) = run.cases[*case].figures.as_ref().map(|figures| figures.gold.estimate()) {
-        let gap = gold.minus(&ledger.total);
-        if gap.mean.abs() > 2.0 * gap.margin() + 1e-6 * gold.mean.abs().max(1.0) {
-            document.paragraph(format!(
-                "Those trials are too few to weigh the rare outcomes. Counting them, the average trial nets {}.",
-                units.money_within(gold.mean, gold.margin())
-            ));
-        }
+    document.paragraph(text!("An average trial takes in {} and pays out {}. {source}", earned, paid));
+    if let Some(gold) = Metric::Gold.of(&run.cases[*case]).filter(|gold| ledger.misses_rare_outcomes(gold)) {
+        let too_few = "Those trials are too few to weigh the rare outcomes.";
+        document.paragraph(format!("{too_few} Counting them, the average trial nets {}.", units.gold(gold)));
     }
-    let mut table = Table::new().left("Rule").left("Where").right("Times").right("Gold");
-    for RuleEntry { rule, gold, times } in ledger.rules.iter().take(MOST_ENTRIES) {
-        let written = rule.as_ref().map_or("The cost of living".into(), |line| Text::new().code(&line.text));
-        let cells = [
-            rule.as_ref().map(place).unwrap_or_default(),
-            display::number(*times),
-            units.money_with_margin(gold.mean, gold.margin()),
-        ];
-        table.row([written].into_iter().chain(cells.map(Text::from)));
-    }
+    let mut table = table_of(ledger.rules.iter().take(MOST_ENTRIES))
+        .left("Rule", |it| it.rule.as_ref().map_or("The cost of living".into(), |line| code(&line.text)))
+        .left("Where", |it| it.rule.as_ref().map(place).unwrap_or_default())
+        .right("Times", |it| display::number(it.times))
+        .right("Gold", |it| units.gold_with_margin(it.gold))
+        .built;
     if let Some(rest) = ledger.rules.get(MOST_ENTRIES..).filter(|rest| !rest.is_empty()) {
         let gold = units.money(rest.iter().map(|entry| entry.gold.mean).sum());
         table.row([count_of(rest.len() as u64, "other rule"), String::new(), String::new(), gold]);
@@ -185,24 +164,13 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
     let Some(TableEntry { table, rows }) = ledger.tables.first().filter(matters) else { return };
     let rows = &rows[..rows.len().min(MOST_ENTRIES)];
     let said = |entry: &RowEntry| {
-        format!(
-            "{} {} {}",
-            entry.row,
-            if entry.gold > 0.0 { "brings in" } else { "costs" },
-            units.money(entry.gold.abs())
-        )
+        let verb = if entry.gold > 0.0 { "brings in" } else { "costs" };
+        format!("{} {verb} {}", entry.row, units.money(entry.gold.abs()))
     };
-    let plot = Plot::Bars {
-        x: Axis::money("Gold in a trial"),
-        categories: rows.iter().map(|entry| entry.row.clone()).collect(),
-        series: vec![BarSeries::new("Gold", rows.iter().map(|entry| entry.gold).collect())],
-        stacked: false,
-    };
+    let plot = bars(Axis::money("Gold in a trial"), "Gold", rows.iter().map(|entry| (entry.row.clone(), entry.gold)));
     let title = format!("The weightiest row of {table} is {}, at {}", rows[0].row, units.money(rows[0].gold));
-    let note = format!(
-        "For {}. Each row has the gold of the rules that always follow a look-up in this table.",
-        name(run, *case)
-    );
+    let case = name(run, *case);
+    let note = format!("For {case}. Each row has the gold of the rules that always follow a look-up in this table.");
     document.paragraph(format!("In the table {table}, {}.", listed(rows.iter().take(MOST_NAMED).map(said))));
     document.chart(Chart::new(title, format!("{}.", listed(rows.iter().map(said))), plot).note(note));
 }

@@ -1,32 +1,16 @@
 //! Works out an expression over a case's figures, such as `gold_per_week >= 10 gp`, with how sure the answer is.
 
-mod names;
-
-pub use names::{Shown, check_tallies, figures_in};
 use serde::Serialize;
 
-use self::names::Summary;
-use super::metric::{Metric, Statistic, Unit};
-use super::parameter::amount_of;
-use super::run::CaseResult;
-use super::thresholds::ROUNDING;
+use super::names::{self, Summary};
+use crate::run::CaseResult;
+use crate::thresholds::ROUNDING;
+use crate::{Figure, Metric, Statistic, Unit, amount_of, figures_in};
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
 use downtime_rules::language::{Diagnostic, Field, Span, parse_expression};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::rulebook::Library;
-
-impl Unit {
-    /// Pay is compared with plain money, as its name has the week in it.
-    fn dimension(self) -> Dimension {
-        match self {
-            Self::Gp | Self::GpPerWeek => Dimension::MONEY,
-            Self::Days => Dimension::TIME,
-            Self::Share | Self::Number => Dimension::PLAIN,
-            Self::Mixed(dimension) => dimension,
-        }
-    }
-}
 
 /// A figure with its 95% interval. It is NaN where the case has no such figure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -36,6 +20,12 @@ pub struct Reading {
     pub high: f64,
     /// `None` for a tally that was never counted, which could be of events or of money.
     pub unit: Option<Unit>,
+}
+
+impl From<Estimate> for Reading {
+    fn from(estimate: Estimate) -> Self {
+        Self::of(estimate, None)
+    }
 }
 
 impl Reading {
@@ -91,7 +81,7 @@ pub struct Judged {
 }
 
 /// Reads an expression that is typed on its own, where `=` compares.
-pub fn parse(text: &Span) -> Result<Expr, Diagnostic> {
+pub fn parse_figure(text: &Span) -> Result<Expr, Diagnostic> {
     let source = &text.source.text;
     let is_lone = |at: &usize| !source[..*at].ends_with(['=', '<', '>', '!']) && !source[at + 1..].starts_with('=');
     let mut lone = text.text().match_indices('=').map(|(at, _)| at + text.range().start).filter(is_lone);
@@ -100,16 +90,16 @@ pub fn parse(text: &Span) -> Result<Expr, Diagnostic> {
     parse_expression(&whole.slice(text.range().start..text.range().end + 1))
 }
 
-/// The figures of one case, ready to be read. An expression's names have to pass [`check_tallies`] too.
+/// Works out expressions over the figures of one case. An expression's names have to pass [`check_tallies`] too.
 #[derive(Clone, Copy)]
-pub struct Gauge<'a> {
+pub struct Evaluator<'a> {
     result: &'a CaseResult,
     library: &'a Library,
     /// Whether an interval is opened on the side that the trials show nothing about, as a verdict needs.
     is_judging: bool,
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(result: &'a CaseResult, library: &'a Library) -> Self {
         Self { result, library, is_judging: false }
     }
@@ -186,7 +176,7 @@ impl<'a> Gauge<'a> {
     /// `failures per week` is the count for each week that passes, and not the whole count over seven days.
     fn each_period(&self, total: &Expr, days: f64) -> Result<Reading, Diagnostic> {
         let mean = |metric| self.figure(&metric, Summary::Mean, &total.span);
-        let weekly = match Shown::new(total, self.library).metric {
+        let weekly = match Figure::new(total, self.library).metric {
             Some(Metric::Gold) => mean(Metric::Pay)?,
             Some(Metric::NetWorth) => mean(Metric::PayWithGoods)?,
             _ => self.read(total)?.with(mean(Metric::Days)?, |total, days| 7.0 * total / days),

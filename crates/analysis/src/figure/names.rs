@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::metric::Metric;
+use crate::Metric;
 use crate::run::CaseResult;
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
 use downtime_rules::language::{Diagnostic, Name, Span};
@@ -34,13 +34,13 @@ pub(super) enum Summary {
 
 /// An expression that is shown as a figure. JSON has its text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shown {
+pub struct Figure {
     pub text: String,
     /// Where the expression is simply the mean of one.
     pub metric: Option<Metric>,
 }
 
-impl Shown {
+impl Figure {
     pub fn new(expr: &Expr, library: &Library) -> Self {
         let named = figure(expr, library).and_then(Result::ok).filter(|(_, summary)| *summary == Summary::Mean);
         Self { text: expr.span.text().to_owned(), metric: named.map(|(metric, _)| metric) }
@@ -58,7 +58,7 @@ impl Shown {
     }
 }
 
-impl Serialize for Shown {
+impl Serialize for Figure {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.serialize_str(&self.text)
     }

@@ -1,0 +1,127 @@
+//! One step of a strategy, as an analysis makes it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::{Literal, Shared};
+use downtime_rules::language::syntax::{Expr, ExprKind, Operator, Word};
+use downtime_rules::language::{Name, Span};
+use downtime_rules::quantity::{Amount, Number};
+use downtime_rules::rulebook::Library;
+use downtime_rules::scenario::Step;
+
+/// When a step may start, or a strategy ends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    /// As a scenario has it.
+    Written(Shared<Expr>),
+    /// In gp.
+    GoldAtLeast(i64),
+    /// In days.
+    ElapsedAtMost(i64),
+    ElapsedAtLeast(i64),
+}
+
+impl Condition {
+    pub fn expr(&self) -> Expr {
+        let (word, operator, sign, amount, unit) = match *self {
+            Self::Written(ref expr) => return Expr::clone(&expr.0),
+            Self::GoldAtLeast(gp) => ("gold", Operator::AtLeast, ">=", Amount::gp(Number::whole(gp)), "gp"),
+            Self::ElapsedAtMost(days) => ("elapsed", Operator::AtMost, "<=", Amount::days(Number::whole(days)), "days"),
+            Self::ElapsedAtLeast(days) => {
+                ("elapsed", Operator::AtLeast, ">=", Amount::days(Number::whole(days)), "days")
+            }
+        };
+        // The text is only for the strategy's name, and for the scenario that is printed.
+        let span = Span::whole("strategy", format!("{word} {sign} {} {unit}", amount.number.to_f64()));
+        let [left, right] = [ExprKind::Word(Name::new(word)), ExprKind::Amount(amount)]
+            .map(|kind| Box::new(Expr { kind, span: span.clone() }));
+        Expr { kind: ExprKind::Binary(operator, left, right), span }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Action {
+    pub rulebook: Name,
+    pub activity: Name,
+    /// Those that are not left at their defaults.
+    pub options: BTreeMap<Name, Literal>,
+    pub when: Option<Condition>,
+    pub times: Option<u64>,
+    pub background: bool,
+    /// Whether it makes what the step before it uses up, and so comes first in the strategy's name.
+    pub supplies: bool,
+}
+
+impl Action {
+    pub fn new(rulebook: &Name, activity: &Name) -> Self {
+        let (rulebook, activity, options) = (rulebook.clone(), activity.clone(), BTreeMap::new());
+        Self { rulebook, activity, options, when: None, times: None, background: false, supplies: false }
+    }
+
+    /// A step that a scenario has.
+    pub fn of(step: &Step, library: &Library) -> Self {
+        let literal = |span: &Span| Literal::read(&span.text().replace(['"', '\''], ""), library);
+        Self {
+            options: step.options.iter().map(|(word, set)| (word.name.clone(), literal(&set.span))).collect(),
+            when: step.when.clone().map(|when| Condition::Written(Shared::new(when))),
+            times: step.times,
+            background: step.background,
+            ..Self::new(&step.rulebook, &step.activity)
+        }
+    }
+
+    pub fn once(&self) -> Self {
+        Self { times: Some(1), ..self.clone() }
+    }
+
+    pub fn with(&self, option: &Name, value: Literal) -> Self {
+        let mut action = self.clone();
+        action.options.insert(option.clone(), value);
+        action
+    }
+
+    pub fn is_same_activity(&self, other: &Self) -> bool {
+        (&self.rulebook, &self.activity) == (&other.rulebook, &other.activity)
+    }
+
+    /// The part of its name that gives its options: "dc 20, no cheat".
+    pub fn choices(&self) -> String {
+        let option = |(name, value): (&Name, &Literal)| match value.name().as_deref() {
+            Some("true") => name.words(),
+            Some("false") => format!("no {}", name.words()),
+            Some(choice) => format!("{}: {}", name.words(), choice.replace('_', " ")),
+            None => format!("{} {}", name.words(), value.text),
+        };
+        self.options.iter().map(option).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(super) fn step(&self, library: &Library) -> Step {
+        let Self { rulebook, activity, times, background, .. } = self.clone();
+        let span = Span::whole("strategy", format!("{rulebook}.{activity}"));
+        let option = |(name, value): (&Name, &Literal)| {
+            (Word { name: name.clone(), span: span.clone() }, value.setting("option", library))
+        };
+        let options = self.options.iter().map(option).collect();
+        Step { rulebook, activity, options, when: self.when.as_ref().map(Condition::expr), times, background, span }
+    }
+}
+
+/// Its name: "crime (dc 20)".
+impl fmt::Display for Action {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.options.len() {
+            0 => write!(out, "{}", self.activity.words()),
+            _ => write!(out, "{} ({})", self.activity.words(), self.choices()),
+        }
+    }
+}
+
+impl Serialize for Action {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let options: BTreeMap<&str, &str> = self.options.iter().map(|(name, it)| (&**name, &*it.text)).collect();
+        serde_json::json!({ "activity": &*self.activity, "options": options }).serialize(out)
+    }
+}
