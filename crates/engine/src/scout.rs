@@ -10,7 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use crate::column::{Column, Found};
-use crate::program::{Chancy, Expr, Odds, Operation, Program, Shape, Value, Witness};
+use crate::program::{Expr, Odds, Operation, Program, RollKind, Shape, Value, Witness};
 use crate::rolling::{Observer, Roller, as_f64};
 
 const MOST_SCOUTS: usize = 1000;
@@ -113,7 +113,7 @@ impl LoadedDice {
     /// Turns each handful of plain dice in an expression to all ones, or to all its highest face.
     fn turn_to_extremes(&mut self, expr: &mut Expr, random: &mut Xoshiro256PlusPlus) {
         match expr {
-            Expr::Roll(Chancy::Dice(shape), parts, span)
+            Expr::Roll(RollKind::Dice(shape), parts, span)
                 if *shape == Shape::default()
                     && let [Expr::Const(count), Expr::Const(sides)] = &**parts =>
             {

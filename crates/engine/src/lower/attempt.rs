@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::builder::Label;
-use super::options::{Given, settings};
+use super::options::{OptionValue, settings};
 use super::{Lowerer, Lowering};
 use crate::program::{Demand, Expr, GOLD, Operation, Value, Var};
 use downtime_rules::language::Diagnostic;
@@ -62,7 +62,7 @@ impl Lowerer<'_> {
 
     pub fn nested_attempt(&mut self, id: Id, options: &Arguments) -> Lowering {
         let (activity, caller) = (self.library.activity(id), self.frame.clone());
-        let given: Vec<_> = options.iter().map(|value| Some(Given::Rule(value.as_ref()?, &caller))).collect();
+        let given: Vec<_> = options.iter().map(|value| Some(OptionValue::Rule(value.as_ref()?, &caller))).collect();
         self.inside(id, |this| {
             for (test, reason) in this.bind_options(activity, &given)? {
                 let [fine, outside] = [(); 2].map(|()| this.code.label());

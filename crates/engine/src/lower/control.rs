@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builder::Label;
 use super::{Lowerer, Lowering};
-use crate::program::{Chancy, Demand, Expr, Op, Operation, Rounding, Value, Var};
+use crate::program::{Demand, Expr, Op, Operation, RollKind, Rounding, Value, Var};
 use downtime_rules::language::syntax::Operator;
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::rulebook::tree::{
@@ -59,7 +59,7 @@ impl Lowerer<'_> {
             StatementKind::Reroll { pool, kept } => {
                 let var = self.variable_set(pool, true)?;
                 let parts = [Expr::Var(var), self.expr(kept)?];
-                self.assign(var, Expr::Roll(Chancy::Refill, parts.into(), span.clone()));
+                self.assign(var, Expr::Roll(RollKind::Refill, parts.into(), span.clone()));
             }
             StatementKind::If { condition, then, otherwise } => {
                 let [yes, no, end] = [(); 3].map(|()| self.code.label());

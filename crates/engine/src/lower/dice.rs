@@ -1,7 +1,7 @@
 //! Lowers dice notation.
 
 use super::{Lowerer, Lowering};
-use crate::program::{Chancy, Edges, Expr, Operation, Shape, Value};
+use crate::program::{Advantage, Expr, Operation, RollKind, Shape, Value};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::rulebook::tree::{Dice, Pattern};
 
@@ -16,10 +16,10 @@ impl Lowerer<'_> {
                 return Err(Diagnostic::at(span, "a d66 is rolled alone, with no modifiers")
                     .help("add separate rolls, as in `d66 + d66`, or write `d(66)` for a die with 66 equal faces"));
             }
-            let d6 = Expr::Roll(Chancy::Dice(shape), Box::new([count, Expr::whole(6)]), span.clone());
+            let d6 = Expr::Roll(RollKind::Dice(shape), Box::new([count, Expr::whole(6)]), span.clone());
             let tens = Expr::apply(Operation::Multiply, [d6.clone(), Expr::whole(10)], span);
             let both = Expr::apply(Operation::Add, [tens, d6], span);
-            return Ok(Expr::Edged(both.into(), Edges::default(), span.clone()));
+            return Ok(Expr::Advantaged(both.into(), Advantage::default(), span.clone()));
         };
         let sides = self.expr(sides)?;
         let is_rolled = sides.rolls();
@@ -30,7 +30,7 @@ impl Lowerer<'_> {
                 parts.extend(this.faces(faces, &sides)?);
             }
             parts.extend(this.exprs(dice.keep.iter().map(|(_, how_many)| how_many))?);
-            Ok(Expr::Roll(Chancy::Dice(shape), parts.into(), span.clone()))
+            Ok(Expr::Roll(RollKind::Dice(shape), parts.into(), span.clone()))
         })
     }
 
@@ -49,8 +49,8 @@ impl Lowerer<'_> {
     /// `pool(5d6)`.
     pub fn pool(dice: Expr, span: &Span) -> Lowering<Expr> {
         match dice {
-            Expr::Roll(Chancy::Dice(shape), parts, at) => {
-                Ok(Expr::Roll(Chancy::Dice(Shape { pool: true, ..shape }), parts, at))
+            Expr::Roll(RollKind::Dice(shape), parts, at) => {
+                Ok(Expr::Roll(RollKind::Dice(Shape { pool: true, ..shape }), parts, at))
             }
             Expr::Let(var, parts) => {
                 let [held, dice] = *parts;

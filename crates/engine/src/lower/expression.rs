@@ -1,7 +1,7 @@
 //! Lowers expressions, working out whatever is already known.
 
 use super::{Lowerer, Lowering};
-use crate::program::{CLOCK, Edges, Expr, GOLD, Operation, Role, Value, Var};
+use crate::program::{Advantage, CLOCK, Expr, GOLD, Operation, Role, Value, Var};
 use downtime_rules::language::syntax::{Operator, Word};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::Amount;
@@ -144,7 +144,7 @@ impl Lowerer<'_> {
             Operator::AtLeast => Operation::AT_LEAST,
             Operator::In => Operation::In,
             Operator::And | Operator::Or => return self.either(operator == Operator::Or, left, right, span),
-            Operator::With => return self.with_edge(left, right, span),
+            Operator::With => return self.with_advantage(left, right, span),
             Operator::Where => return self.each_item(Operation::Filter, left, right, span),
             Operator::RankedBy => return self.each_item(Operation::Rank, left, right, span),
         };
@@ -229,7 +229,9 @@ impl Lowerer<'_> {
             (Expr::Const(Value::Row(sheet, row)), Some(which)) => {
                 match sheet.column(which).map(|found| sheet.cells[*row][found].clone()) {
                     // A cell is one roll, however many dice it adds up.
-                    Ok(sum @ Expr::Apply(..)) if sum.rolls() => Expr::Edged(sum.into(), Edges::default(), span.clone()),
+                    Ok(sum @ Expr::Apply(..)) if sum.rolls() => {
+                        Expr::Advantaged(sum.into(), Advantage::default(), span.clone())
+                    }
                     Ok(value) => value,
                     Err(problem) => Expr::fail(problem.or_at(span)),
                 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::scope::Frame;
 use super::{Lowerer, Lowering};
-use crate::program::{Chancy, Expr, Operation, Rounding, Value, Work};
+use crate::program::{Expr, Operation, RollKind, Rounding, Value, Work};
 use downtime_rules::language::{Diagnostic, Function, Span};
 use downtime_rules::rulebook::tree::{self, Arguments, Id, Routine};
 
@@ -104,7 +104,7 @@ impl Lowerer<'_> {
             Function::LongestStraight => Operation::LongestStraight,
             Function::Sets => Operation::Sets,
             Function::Chance if values[0].is_zero() => return Ok(Expr::Const(Value::Flag(false))),
-            Function::Chance => return Ok(Expr::Roll(Chancy::Chance, values.into(), span.clone())),
+            Function::Chance => return Ok(Expr::Roll(RollKind::Chance, values.into(), span.clone())),
             Function::Average => {
                 let mut work = Work::default();
                 let mean = Expr::average(values.swap_remove(0), span, &mut work);

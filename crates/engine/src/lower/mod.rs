@@ -1,12 +1,12 @@
 //! Specialises a case to its character, options and rulings, and lowers it to a [`Program`].
 
+mod advantage;
 mod attempt;
 mod background;
 mod builder;
 mod character;
 mod control;
 mod dice;
-mod edge;
 mod effects;
 mod expression;
 mod fingerprint;

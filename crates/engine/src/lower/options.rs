@@ -117,7 +117,9 @@ impl Allowed {
 fn text(value: &Expr) -> String {
     match value {
         Expr::Const(value) => value.to_string(),
-        Expr::Apply(_, _, span) | Expr::Roll(_, _, span) | Expr::Edged(_, _, span) => span.text().trim().to_owned(),
+        Expr::Apply(_, _, span) | Expr::Roll(_, _, span) | Expr::Advantaged(_, _, span) => {
+            span.text().trim().to_owned()
+        }
         _ => "…".into(),
     }
 }
@@ -141,7 +143,7 @@ pub fn check_kind(name: &Name, usual: &Expr, value: &Expr, span: &Span) -> Lower
 }
 
 /// A value for an option, from a scenario or from a `do` statement.
-pub enum Given<'s> {
+pub enum OptionValue<'s> {
     Setting(&'s Setting),
     /// With the scope of the rule that gives it.
     Rule(&'s tree::Expr, &'s Frame),
@@ -229,7 +231,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn option_value(&mut self, option: &Adjustable, given: Option<&Given>) -> Lowering<(Expr, Allowed)> {
+    fn option_value(&mut self, option: &Adjustable, given: Option<&OptionValue>) -> Lowering<(Expr, Allowed)> {
         let allowed = self.allowed(option.choices.as_ref())?;
         let used = (self.sources.rulings.len(), self.sources.stand_ins.len());
         let usual = self.choice(&option.default, &allowed)?;
@@ -240,8 +242,8 @@ impl Lowerer<'_> {
 
         let name = &option.name.name;
         let (value, span) = match given {
-            Given::Setting(setting) => (self.setting(name, setting, &allowed)?, &setting.span),
-            Given::Rule(value, frame) => (self.within((*frame).clone(), |this| this.pure(value))?, &value.span),
+            OptionValue::Setting(setting) => (self.setting(name, setting, &allowed)?, &setting.span),
+            OptionValue::Rule(value, frame) => (self.within((*frame).clone(), |this| this.pure(value))?, &value.span),
         };
         if value.same_as(&usual) {
             return Ok((value, allowed));
@@ -257,7 +259,7 @@ impl Lowerer<'_> {
     }
 
     /// Binds an activity's options in the current frame. `given` has a place for each.
-    pub fn bind_options(&mut self, activity: &Activity, given: &[Option<Given>]) -> Lowering<Vec<Proviso>> {
+    pub fn bind_options(&mut self, activity: &Activity, given: &[Option<OptionValue>]) -> Lowering<Vec<Proviso>> {
         let mut provisos = Vec::new();
         self.frame.options = Rc::default();
         for place in binding_order(activity, given) {
@@ -363,17 +365,17 @@ impl Lowerer<'_> {
 }
 
 /// What a step gives for each of its activity's options.
-pub fn settings<'s>(step: &'s Step, activity: &Activity) -> Lowering<Vec<Option<Given<'s>>>> {
+pub fn settings<'s>(step: &'s Step, activity: &Activity) -> Lowering<Vec<Option<OptionValue<'s>>>> {
     let known = || activity.options.iter().map(|option| &option.name.name);
     if let Some((word, _)) = step.options.iter().find(|(word, _)| !known().any(|name| *name == word.name)) {
         return Err(Diagnostic::unknown(&word.span, "option", &word.name, known()));
     }
     let setting = |name: &Name| step.options.iter().find(|(word, _)| word.name == *name);
-    Ok(known().map(|name| setting(name).map(|(_, setting)| Given::Setting(setting))).collect())
+    Ok(known().map(|name| setting(name).map(|(_, setting)| OptionValue::Setting(setting))).collect())
 }
 
 /// Shared options that are given a value come first, since the default of any other can read them.
-fn binding_order(activity: &Activity, given: &[Option<Given>]) -> Vec<usize> {
+fn binding_order(activity: &Activity, given: &[Option<OptionValue>]) -> Vec<usize> {
     let mut places: Vec<usize> = (0..activity.options.len()).collect();
     places.sort_by_key(|&place| !(activity.options[place].shared && given[place].is_some()));
     places

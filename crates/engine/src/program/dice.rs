@@ -19,7 +19,7 @@ pub const MOST_SIDES: i64 = 1_000_000;
 
 /// An operation that rolls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Chancy {
+pub enum RollKind {
     /// Takes the count and the sides, then for each of these that the shape has: the two ends of the faces to reroll,
     /// the two ends of the faces that explode, and the number to keep or drop.
     Dice(Shape),
@@ -68,7 +68,7 @@ fn refuse<T>(message: String, help: &str) -> Result<T, Diagnostic> {
     Err(Diagnostic::new(message).help(help))
 }
 
-impl Chancy {
+impl RollKind {
     /// Checks the values, so that throwing cannot fail.
     pub fn prepare(self, values: &[Value]) -> Result<Prepared, Diagnostic> {
         match self {

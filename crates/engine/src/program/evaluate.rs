@@ -93,8 +93,8 @@ pub fn roll(
             }
             result
         }
-        Expr::Roll(chancy, parts, span) => {
-            let (result, faces) = match chancy.prepare(&parts!(parts)).map_err(|problem| problem.or_at(span))? {
+        Expr::Roll(kind, parts, span) => {
+            let (result, faces) = match kind.prepare(&parts!(parts)).map_err(|problem| problem.or_at(span))? {
                 Prepared::Throw(throw) => {
                     work.add(throw.work()).map_err(|problem| problem.or_at(span))?;
                     throw.throw(random)
@@ -118,10 +118,10 @@ pub fn roll(
             }
             Value::List(results.into())
         }
-        Expr::Edged(once, edges, span) if edges.rolls_twice() => {
-            edges.pick(&[part!(&**once), part!(&**once)]).map_err(|problem| problem.or_at(span))?
+        Expr::Advantaged(once, advantage, span) if advantage.rolls_twice() => {
+            advantage.pick(&[part!(&**once), part!(&**once)]).map_err(|problem| problem.or_at(span))?
         }
-        Expr::Edged(once, ..) => part!(&**once),
+        Expr::Advantaged(once, ..) => part!(&**once),
         Expr::Cell { place, span, .. } => {
             let place = parts!(place);
             part!(cell(&place, span)?)
@@ -189,8 +189,8 @@ impl Odds {
                 count(result, chance);
                 Ok(())
             })?,
-            Expr::Roll(chancy, parts, span) => self.each(parts, |odds, values, chance| {
-                let results = match chancy.prepare(values).map_err(|problem| problem.or_at(span))? {
+            Expr::Roll(kind, parts, span) => self.each(parts, |odds, values, chance| {
+                let results = match kind.prepare(values).map_err(|problem| problem.or_at(span))? {
                     Prepared::Throw(throw) => throw.odds(&mut |work| odds.spend(work).ok()).ok_or(Refusal::TooLarge)?,
                     Prepared::Chance(yes) => vec![(Value::Flag(true), yes), (Value::Flag(false), 1.0 - yes)],
                 };
@@ -217,14 +217,14 @@ impl Odds {
                     odds.spend(results.len() / Self::STEP)
                 })
             })?,
-            Expr::Edged(once, edges, span) if edges.rolls_twice() => {
+            Expr::Advantaged(once, advantage, span) if advantage.rolls_twice() => {
                 let once = self.of(once)?;
                 self.combine(&[once.clone(), once], |_, rolls, chance| {
-                    count(edges.pick(rolls).map_err(|problem| problem.or_at(span))?, chance);
+                    count(advantage.pick(rolls).map_err(|problem| problem.or_at(span))?, chance);
                     Ok(())
                 })?;
             }
-            Expr::Edged(once, ..) => self.add(once, weight, pmf)?,
+            Expr::Advantaged(once, ..) => self.add(once, weight, pmf)?,
             Expr::Cell { place, span, .. } => {
                 self.each(&**place, |odds, place, chance| odds.add(cell(place, span)?, weight * chance, pmf))?;
             }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::average::Average;
 use super::shortcut::Drawn;
-use super::{Chancy, Extent, Operation, Value, Var, Work};
+use super::{Extent, Operation, RollKind, Value, Var, Work};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Number};
 
@@ -17,7 +17,7 @@ pub enum Expr {
     Const(Value),
     Var(Var),
     Apply(Operation, Box<[Expr]>, Span),
-    Roll(Chancy, Box<[Expr]>, Span),
+    Roll(RollKind, Box<[Expr]>, Span),
     /// The condition, then the two values.
     If(Box<[Expr; 3]>),
     /// Holds one roll of the first part in a variable, for the second.
@@ -25,7 +25,7 @@ pub enum Expr {
     /// A list of what the second part comes to, with the variable holding each item of the first in turn.
     Each(Var, Box<[Expr; 2]>),
     /// One whole roll, such as a d66, which is made twice if it has advantage or disadvantage.
-    Edged(Box<Expr>, Edges, Span),
+    Advantaged(Box<Expr>, Advantage, Span),
     /// A row and a column. `rolls` and `extent` are of all the cells that it could be.
     Cell {
         place: Box<[Expr; 2]>,
@@ -55,8 +55,8 @@ impl Hash for Expr {
             Self::Const(value) => value.hash(state),
             Self::Var(var) | Self::Let(var, _) | Self::Each(var, _) => var.hash(state),
             Self::Apply(operation, _, span) => (operation, span).hash(state),
-            Self::Roll(chancy, _, span) => (chancy, span).hash(state),
-            Self::Edged(_, edges, span) => (edges, span).hash(state),
+            Self::Roll(kind, _, span) => (kind, span).hash(state),
+            Self::Advantaged(_, advantage, span) => (advantage, span).hash(state),
             Self::Cell { span, .. } => span.hash(state),
             Self::Pick { values, .. } => values.keys().for_each(|name| name.hash(state)),
             Self::Drawn(drawn) => drawn.values.iter().for_each(|(value, chance)| (value, chance.to_bits()).hash(state)),
@@ -67,21 +67,21 @@ impl Hash for Expr {
     }
 }
 
-/// Neither adds up, and together they cancel.
+/// Whether a roll has advantage, and whether disadvantage. Neither adds up, and together they cancel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Edges {
-    pub advantage: bool,
-    pub disadvantage: bool,
+pub struct Advantage {
+    pub better: bool,
+    pub worse: bool,
 }
 
-impl Edges {
+impl Advantage {
     pub fn rolls_twice(self) -> bool {
-        self.advantage != self.disadvantage
+        self.better != self.worse
     }
 
     /// The one of two rolls that counts. Yes is better than no.
     pub fn pick(self, rolls: &[Value]) -> Result<Value, Diagnostic> {
-        let operation = match (&rolls[0], self.advantage) {
+        let operation = match (&rolls[0], self.better) {
             (Value::Flag(_), true) => Operation::Or,
             (Value::Flag(_), false) => Operation::And,
             (Value::Pool(_), _) => {
@@ -174,7 +174,7 @@ impl Expr {
                     | Size
                     | Demand(_)
             ),
-            Self::Roll(Chancy::Dice(shape), ..) => !shape.pool,
+            Self::Roll(RollKind::Dice(shape), ..) => !shape.pool,
             Self::If(parts) => parts[1..].iter().all(Self::is_surely_amount),
             _ => false,
         }
@@ -185,7 +185,7 @@ impl Expr {
             Self::Const(_) | Self::Var(_) | Self::Drawn(_) | Self::Fail(_) => &[],
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
             Self::Average(average) => std::slice::from_ref(&average.value),
-            Self::Pick { key: part, .. } | Self::Edged(part, ..) => std::slice::from_ref(part),
+            Self::Pick { key: part, .. } | Self::Advantaged(part, ..) => std::slice::from_ref(part),
             Self::If(parts) => &**parts,
             Self::Let(_, parts) | Self::Each(_, parts) | Self::Cell { place: parts, .. } => &**parts,
         };
@@ -198,7 +198,7 @@ impl Expr {
         match self {
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,
             Self::If(parts) => &mut **parts,
-            Self::Edged(roll, ..) => std::slice::from_mut(roll),
+            Self::Advantaged(roll, ..) => std::slice::from_mut(roll),
             Self::Let(_, parts) | Self::Each(_, parts) | Self::Cell { place: parts, .. } => &mut **parts,
             _ => &mut [],
         }
@@ -248,7 +248,7 @@ impl Expr {
             (Self::Const(a), Self::Const(b)) => a.equals(b).unwrap_or(false),
             (Self::Apply(f, a, _), Self::Apply(g, b, _)) => f == g && alike(a, b),
             (Self::Roll(f, a, _), Self::Roll(g, b, _)) => f == g && alike(a, b),
-            (Self::Edged(a, f, _), Self::Edged(b, g, _)) => f == g && a.same_as(b),
+            (Self::Advantaged(a, f, _), Self::Advantaged(b, g, _)) => f == g && a.same_as(b),
             _ => false,
         }
     }

@@ -3,7 +3,7 @@
 //! This is interval arithmetic that ignores every condition and follows a loop only twice. So it sees a prize that no
 //! trial won, but it proves nothing.
 
-use super::{Chancy, Expr, GOLD, Op, Operation, Program, Value, Var};
+use super::{Expr, GOLD, Op, Operation, Program, RollKind, Value, Var};
 use downtime_rules::quantity::Number;
 
 /// From the least to the most. The default is empty.
@@ -50,7 +50,7 @@ impl Expr {
             (Self::Var(var), _) => variables.get(*var).copied().unwrap_or_default(),
             (Self::Cell { extent, .. }, _) => *extent,
             (Self::If(_) | Self::Pick { .. }, _) => any_from(1),
-            (Self::Roll(Chancy::Dice(_), ..), [count, sides, ..]) => Extent(1.0, count.1 * sides.1),
+            (Self::Roll(RollKind::Dice(_), ..), [count, sides, ..]) => Extent(1.0, count.1 * sides.1),
             (Self::Apply(operation, ..), &[a, b]) => match operation {
                 Operation::Add => a.corners(b, |a, b| a + b),
                 Operation::Subtract => a.corners(b, |a, b| a - b),

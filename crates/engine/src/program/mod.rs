@@ -12,9 +12,9 @@ mod value;
 mod waking;
 mod work;
 
-pub use dice::{Chancy, Shape};
+pub use dice::{RollKind, Shape};
 pub use evaluate::{Odds, Refusal, Witness, roll};
-pub use expr::{Edges, Expr};
+pub use expr::{Advantage, Expr};
 pub use extent::Extent;
 pub use flow::Liveness;
 pub use operation::{Demand, Operation, Rounding, overflow};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Lowerer, Lowering};
-use crate::program::{Chancy, Edges, Expr, Operation, Value};
+use crate::program::{Advantage, Expr, Operation, RollKind, Value};
 use downtime_rules::language::{Diagnostic, Name, Span, Standard};
 use downtime_rules::rulebook::tree;
 
-/// Which rolls can take an edge. Each is tried in turn, so that it goes to the d20 in `bonus[d4].size + d20`.
+/// Which rolls can take advantage. Each is tried in turn, so that it goes to the d20 in `bonus[d4].size + d20`.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Reach {
     /// Those that are made whichever way the value goes.
@@ -18,16 +18,16 @@ enum Reach {
     Choosing,
 }
 
-/// One search through a value for the roll that takes an edge.
+/// One search through a value for the roll that takes it.
 #[derive(Clone, Copy)]
 struct Search<'s> {
-    edges: Edges,
+    advantage: Advantage,
     reach: Reach,
     span: &'s Span,
 }
 
 impl Lowerer<'_> {
-    pub fn with_edge(&mut self, roll: &tree::Expr, edge: &tree::Expr, span: &Span) -> Lowering<Expr> {
+    pub fn with_advantage(&mut self, roll: &tree::Expr, edge: &tree::Expr, span: &Span) -> Lowering<Expr> {
         let roll = self.expr(roll)?;
         self.exert(4 * roll.size(), span)?;
         let edge = self.expr(edge)?;
@@ -36,10 +36,10 @@ impl Lowerer<'_> {
                 .help("a variable holds a roll that was already made: put `with` where the dice are rolled"));
         }
         let rolled_with = |name: &str| {
-            let (mut roll, edges) =
-                (roll.clone(), Edges { advantage: name == "advantage", disadvantage: name == "disadvantage" });
+            let (mut roll, advantage) =
+                (roll.clone(), Advantage { better: name == "advantage", worse: name == "disadvantage" });
             for reach in [Reach::Certain, Reach::Possible, Reach::Choosing] {
-                if !edges.rolls_twice() || self.give(&mut roll, Search { edges, reach, span }) {
+                if !advantage.rolls_twice() || self.give(&mut roll, Search { advantage, reach, span }) {
                     break;
                 }
             }
@@ -59,17 +59,17 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Gives the edge to the first roll on each way through a value, and says whether there was one.
+    /// Gives advantage to the first roll on each way through a value, and says whether there was one.
     fn give(&self, value: &mut Expr, search: Search) -> bool {
         let may_choose = search.reach == Reach::Choosing;
         match value {
-            Expr::Roll(Chancy::Dice(_), parts, _) if parts[0].is_zero() => false,
-            Expr::Edged(_, edges, _) => {
-                edges.advantage |= search.edges.advantage;
-                edges.disadvantage |= search.edges.disadvantage;
+            Expr::Roll(RollKind::Dice(_), parts, _) if parts[0].is_zero() => false,
+            Expr::Advantaged(_, advantage, _) => {
+                advantage.better |= search.advantage.better;
+                advantage.worse |= search.advantage.worse;
                 true
             }
-            Expr::Roll(Chancy::Chance, parts, _) if parts[0].rolls() || !may_choose => {
+            Expr::Roll(RollKind::Chance, parts, _) if parts[0].rolls() || !may_choose => {
                 may_choose && self.give_first(parts, search)
             }
             // The roll on a table comes before any dice in the cell that it finds.
@@ -77,7 +77,7 @@ impl Lowerer<'_> {
                 may_choose && self.give_first(&mut **place, search)
             }
             Expr::Roll(..) | Expr::Cell { .. } => {
-                *value = Expr::Edged(value.clone().into(), search.edges, search.span.clone());
+                *value = Expr::Advantaged(value.clone().into(), search.advantage, search.span.clone());
                 true
             }
             Expr::Apply(Operation::Index, parts, _) => {
