@@ -56,8 +56,14 @@ impl Diagnostic {
 
     /// A name that is not among the known ones. `what` is a noun, such as "option".
     pub fn unknown<S: AsRef<str>>(span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) -> Self {
+        const MOST_LISTED: usize = 20;
         let known: Vec<S> = known.into_iter().collect();
-        Self::not_among(span, what, name, &known.iter().map(S::as_ref).collect::<Vec<_>>())
+        let cure = match known.len() {
+            0 => format!("remove it: no {what} can be named here"),
+            1..=MOST_LISTED => format!("choose one of: {}", Vec::from_iter(known.iter().map(S::as_ref)).join(", ")),
+            _ => format!("check the spelling, or declare the {what} in a rulebook"),
+        };
+        Self::unknown_or(span, what, name, known, cure)
     }
 
     /// The same, with a cure for a name that is near none of the known ones.
@@ -69,7 +75,7 @@ impl Diagnostic {
         cure: String,
     ) -> Self {
         let help = name.nearest(known).map_or(cure, |nearest| format!("did you mean `{nearest}`?"));
-        Self::not_among(span, what, name, &[]).help(help)
+        Self::at(span, format!("there is no {what} called `{name}`")).help(help)
     }
 
     pub fn wrong_unit(value: &str, found: Dimension, wanted: Dimension) -> Self {
@@ -79,17 +85,6 @@ impl Diagnostic {
             _ => "give it a unit, as in `25 gp`",
         };
         Self::new(format!("this needs {}, but `{value}` is {}", wanted.noun(), found.noun())).help(help)
-    }
-
-    fn not_among(span: &Span, what: &str, name: &Name, known: &[&str]) -> Self {
-        const MOST_LISTED: usize = 20;
-        let help = match name.nearest(known) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None if known.is_empty() => format!("remove it: no {what} can be named here"),
-            None if known.len() <= MOST_LISTED => format!("choose one of: {}", known.join(", ")),
-            None => format!("check the spelling, or declare the {what} in a rulebook"),
-        };
-        Self::at(span, format!("there is no {what} called `{name}`")).help(help)
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// The text of a file, or of a value typed on the command line.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Source {
     /// What messages call it: a path, or where in a request it was given.
     pub name: String,
@@ -14,7 +14,7 @@ pub struct Source {
 }
 
 /// A stretch of a source.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Span {
     pub source: Arc<Source>,
     pub start: u32,

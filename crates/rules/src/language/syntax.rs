@@ -234,6 +234,8 @@ pub struct OptionDeclaration {
     /// A circumstance, and not the player's choice.
     pub given: bool,
     pub about: Option<String>,
+    /// Declared outside any activity.
+    pub shared: bool,
     /// The rulebook that shares it, where that is not the activity's own.
     pub home: Option<Name>,
 }

@@ -1,10 +1,24 @@
 //! The parts of each piece of syntax, for code that goes through a whole tree.
 
 use super::syntax::{
-    Block, Call, Choices, Dice, Expr, ExprKind, OptionDeclaration, Pattern, Possession, Statement, StatementKind,
+    Block, Call, Choices, Dice, Expr, ExprKind, OptionDeclaration, Pattern, Statement, StatementKind, Word,
 };
 
 impl Expr {
+    /// The word that it is, if it is only one.
+    pub fn word(&self) -> Option<Word> {
+        let ExprKind::Word(name) = &self.kind else { return None };
+        Some(Word { name: name.clone(), span: self.span.clone() })
+    }
+
+    /// The two parts of `family[key]`. Any other value has no key.
+    pub fn keyed(&self) -> (&Self, Option<&Self>) {
+        match &self.kind {
+            ExprKind::Index(family, keys) if keys.len() == 1 => (family, keys.first()),
+            _ => (self, None),
+        }
+    }
+
     /// The expressions directly inside this one.
     pub fn parts(&self) -> Vec<&Self> {
         match &self.kind {
@@ -82,45 +96,7 @@ impl OptionDeclaration {
     }
 }
 
-impl Possession {
-    /// Its start, its limits and its worth.
-    pub fn values(&self) -> impl Iterator<Item = &Expr> {
-        self.start.iter().chain(self.limits.iter().flat_map(Choices::values)).chain(&self.worth)
-    }
-}
-
 impl Statement {
-    /// Its own expressions, without those of the statements under it.
-    pub fn values(&self) -> Vec<&Expr> {
-        use StatementKind as Kind;
-        match &self.kind {
-            Kind::Assign { index, value, .. } => index.iter().chain([value]).collect(),
-            Kind::Spend { time, cost, every, .. } => {
-                std::iter::once(time).chain(cost).chain(every.iter().map(|(period, _)| period)).collect()
-            }
-            Kind::Earn(value)
-            | Kind::Pay(value)
-            | Kind::Learn { skill: value, .. }
-            | Kind::Requires { condition: value, .. }
-            | Kind::Reroll { which: value, .. }
-            | Kind::If { condition: value, .. }
-            | Kind::While { condition: value, .. }
-            | Kind::Repeat { times: value, .. } => vec![value],
-            Kind::Tally { amount, what } | Kind::Gain { amount, what } | Kind::Use { amount, what } => {
-                amount.iter().chain([what]).collect()
-            }
-            Kind::Match { value, arms } => {
-                let patterns = arms.iter().flat_map(|(patterns, _)| patterns).flat_map(Pattern::values);
-                std::iter::once(value).chain(patterns).collect()
-            }
-            Kind::For { items, last, .. } => std::iter::once(items).chain(last).collect(),
-            Kind::Break | Kind::Stop => Vec::new(),
-            Kind::Return(value) => value.iter().collect(),
-            Kind::Do(call) | Kind::Call(call) => call.values().collect(),
-            Kind::Scale { changes, .. } => changes.iter().map(|(_, value)| value).collect(),
-        }
-    }
-
     /// The blocks directly under it.
     pub fn blocks(&self) -> Vec<&Block> {
         use StatementKind as Kind;
@@ -134,5 +110,19 @@ impl Statement {
             | Kind::Scale { body, .. } => vec![body],
             _ => Vec::new(),
         }
+    }
+
+    /// The word that it sets.
+    pub fn sets(&self) -> Option<&Word> {
+        use StatementKind::{Assign, For, Reroll};
+        let (Assign { target: word, .. } | Reroll { pool: word, .. } | For { item: word, .. }) = &self.kind else {
+            return None;
+        };
+        Some(word)
+    }
+
+    /// Itself, then every statement under it at any depth, in the order written.
+    pub fn flattened(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.blocks().into_iter().flatten().flat_map(Self::flattened)).collect()
     }
 }

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use super::check::MOST_PROBLEMS;
-use super::markdown::{Document, Stray};
-use super::{Rulebook, Table, layout, synonyms, titles, unit};
-use crate::language::syntax::{Choices, Declaration, Expr, ExprKind, Ruling, Tally, TallyKind, Word};
-use crate::language::{Diagnostic, Name, Span};
+use super::markdown::{Document, Grid, Stray};
+use super::{Rulebook, implied, layout, synonyms, unit};
+use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Procedure, Ruling, Word};
+use crate::language::{Diagnostic, Name, Problems, Rules, Span, Standard};
 use crate::quantity::{Amount, Dimension};
 
 pub fn assemble(
@@ -17,63 +15,27 @@ pub fn assemble(
     span: Span,
     document: Document,
     parent: Option<Arc<Rulebook>>,
-    problems: &mut Vec<Diagnostic>,
+    problems: &mut Problems,
 ) -> Rulebook {
-    let Document { title, declarations, mut grids, stray_rows, blocks, .. } = document;
+    let Document { title, rules: Rules { declarations, mentions, .. }, mut grids, stray_rows } = document;
     let title = title.unwrap_or_else(|| name.words());
-    let inherited = parent.as_deref().cloned().unwrap_or_else(|| Rulebook::empty(&name, &span));
-    let mut book = Rulebook { name, title, span, parent, ..inherited };
+    let inherited = parent.as_deref().cloned().unwrap_or_default();
+    let mut book = Rulebook { name, title, span, parent, says_extends: false, ..inherited };
 
     // Cells can be in the rulebook's own units, and declarations can name its tables.
     for declaration in &declarations {
         if let Declaration::Unit { name, size } = declaration {
-            problems.extend(unit::declare(&mut book.units, name, size).err());
+            problems.keep(unit::declare(&mut book.units, name, size));
         }
     }
-    titles::drop_remarks(&mut grids, &blocks, &book);
-    let mut tables = layout::tables(grids, &book.name, &book.units);
-    for Stray { heading, is_doubtful, problem } in stray_rows {
-        match tables.get_mut(&layout::table_name(&heading)) {
-            Some(table) if is_doubtful && table.span.text().starts_with('|') => {}
-            Some(table) => table.faults.push(problem),
-            None => drop(book.broken_tables.insert(layout::table_name(&heading), problem)),
-        }
-    }
-    for (name, table) in tables {
-        let headers = table.columns.iter().map(|column| &column.header);
-        book.labels.extend(headers.chain(table.rows.iter().flatten()).filter_map(|cell| cell.key.name.clone()));
-        book.stand_ins.shift_remove(&name);
-        book.broken_tables.shift_remove(&name);
-        book.tables.insert(name, table.into());
-    }
-    let extends = declarations.iter().any(|declaration| matches!(declaration, Declaration::Extends(_)));
-    let (mut declared, mut abilities) = (FxHashMap::default(), Vec::new());
-    for declaration in declarations {
-        if problems.len() > MOST_PROBLEMS {
-            break;
-        }
-        for (kind, word) in names(&declaration) {
-            if let Some(first) = declared.insert((kind, word.name.clone()), word.span.clone())
-                && problems.len() <= MOST_PROBLEMS
-            {
-                problems.push(twice(&word, &first));
-            }
-        }
-        if let Declaration::Skills { ability: Some(ability), .. } = &declaration {
-            abilities.push(ability.clone());
-        }
-        problems.extend(book.declare(declaration).err());
-    }
-    problems.extend(abilities.iter().filter_map(|word| book.settle_ability(word).err()).take(MOST_PROBLEMS));
-    let is_own = |name: &Name| ["call", "value"].iter().any(|kind| declared.contains_key(&(*kind, name.clone())));
-    let clash = |table: &Arc<Table>| Some((table.name.clone(), titles::clash(&book, table, extends, is_own)?));
-    let clashes: Vec<_> = book.tables.values().filter_map(clash).collect();
-    problems.extend(clashes.iter().map(|(_, problem)| problem.clone()));
-    // As broken tables, they lead to no further errors in the rules that read them.
-    book.broken_tables.extend(clashes);
+    layout::drop_remarks(&mut grids, &mentions, &book);
+    book.add_tables(grids, stray_rows);
+    book.declare_all(declarations, problems);
     synonyms::apply(&mut book);
-    book.collect_names();
-    book.activities = book.written.clone();
+    book.labels.extend(mentions.quoted.into_iter().chain(implied::labels(&book)));
+    for tally in implied::tallies(&book) {
+        book.tallies.entry(tally.name.name.clone()).or_insert(tally.into());
+    }
     book
 }
 
@@ -105,38 +67,58 @@ pub fn twice(word: &Word, first: &Span) -> Diagnostic {
         .help(format!("remove or rename this one, or the one on line {}", first.line()))
 }
 
+/// Renames a second activity or procedure of one name, so that both are checked.
+fn set_apart(declaration: &mut Declaration) {
+    if let Declaration::Activity(Activity { name: word, .. }) | Declaration::Procedure(Procedure { name: word, .. }) =
+        declaration
+    {
+        word.name = Name::new(&format!("{} on line {}", word.name, word.span.line()));
+    }
+}
+
 impl Rulebook {
-    fn empty(name: &Name, span: &Span) -> Self {
-        Self {
-            name: name.clone(),
-            title: String::new(),
-            span: span.clone(),
-            parent: None,
-            activities: IndexMap::new(),
-            written: IndexMap::new(),
-            procedures: IndexMap::new(),
-            formulas: IndexMap::new(),
-            options: IndexMap::new(),
-            rulings: IndexMap::new(),
-            tables: IndexMap::new(),
-            broken_tables: IndexMap::new(),
-            stand_ins: IndexMap::new(),
-            possessions: IndexMap::new(),
-            tallies: IndexMap::new(),
-            skills: IndexMap::new(),
-            skill_lists: IndexMap::new(),
-            units: IndexMap::new(),
-            report_money: None,
-            report_time: None,
-            works: None,
-            labels: IndexSet::new(),
+    fn add_tables(&mut self, grids: Vec<Grid>, stray_rows: Vec<Stray>) {
+        let mut tables = layout::tables(grids, &self.name, &self.units);
+        for Stray { heading, is_doubtful, problem } in stray_rows {
+            match tables.get_mut(&layout::table_name(&heading)) {
+                Some(table) if is_doubtful && table.span.text().starts_with('|') => {}
+                Some(table) => table.faults.push(problem),
+                None => drop(self.broken_tables.insert(layout::table_name(&heading), problem)),
+            }
         }
+        for (name, table) in tables {
+            let headers = table.columns.iter().map(|column| &column.header);
+            self.labels.extend(headers.chain(table.rows.iter().flatten()).filter_map(|cell| cell.key.name.clone()));
+            self.stand_ins.shift_remove(&name);
+            self.broken_tables.shift_remove(&name);
+            self.tables.insert(name, table.into());
+        }
+    }
+
+    fn declare_all(&mut self, declarations: Vec<Declaration>, problems: &mut Problems) {
+        let (mut declared, mut abilities) = (FxHashMap::default(), Vec::new());
+        for mut declaration in declarations {
+            for (kind, word) in names(&declaration) {
+                let first = declared.entry((kind, word.name.clone())).or_insert_with(|| word.span.clone());
+                if problems.is_full() {
+                    return;
+                } else if *first != word.span {
+                    problems.add(twice(&word, first));
+                    set_apart(&mut declaration);
+                }
+            }
+            if let Declaration::Skills { ability: Some(ability), .. } = &declaration {
+                abilities.push(ability.clone());
+            }
+            problems.keep(self.declare(declaration));
+        }
+        problems.extend(abilities.iter().filter_map(|word| self.settle_ability(word).err()).take(50));
     }
 
     fn declare(&mut self, declaration: Declaration) -> Result<(), Diagnostic> {
         self.displace(&declaration);
         match declaration {
-            Declaration::Activity(found) => drop(self.written.insert(found.name.name.clone(), found.into())),
+            Declaration::Activity(found) => drop(self.activities.insert(found.name.name.clone(), found.into())),
             Declaration::Procedure(found) => drop(self.procedures.insert(found.name.name.clone(), found.into())),
             Declaration::Formula(found) => drop(self.formulas.insert(found.name.name.clone(), found.into())),
             Declaration::Option(found) => drop(self.options.insert(found.name.name.clone(), found.into())),
@@ -161,7 +143,8 @@ impl Rulebook {
             Declaration::ReportMoney(unit) => self.report_money = Some(self.unit_of(unit, Dimension::MONEY)?),
             Declaration::ReportTime(unit) => self.report_time = Some(self.unit_of(unit, Dimension::TIME)?),
             Declaration::Works(time) => self.works = Some(time),
-            Declaration::Extends(_) | Declaration::Unit { .. } => {}
+            Declaration::Extends(_) => self.says_extends = true,
+            Declaration::Unit { .. } => {}
         }
         Ok(())
     }
@@ -211,45 +194,12 @@ impl Rulebook {
             && let ExprKind::Word(default) = &ruling.default.kind
             && !self.tables.contains_key(other)
             && !self.skill_lists.contains_key(other)
-            && crate::language::Standard::named(other).is_none()
+            && Standard::named(other).is_none()
         {
             let label = Expr { kind: ExprKind::Label(other.clone()), span: span.clone() };
             (ruling.default.kind, ruling.plausible) =
                 (ExprKind::Label(default.clone()), Some(Choices::Listed(vec![label])));
         }
         ruling
-    }
-
-    /// Gathers the labels and the tallies that need no declaration.
-    fn collect_names(&mut self) {
-        let (mut labels, mut tallies) = (Vec::new(), Vec::new());
-        for (_, usage) in self.usages() {
-            labels.extend(usage.quoted.into_iter().cloned());
-            tallies.extend(usage.tallies);
-        }
-        let options = self.written.values().flat_map(|activity| &activity.options);
-        let options = options.chain(self.options.values().map(|option| &**option)).flat_map(|option| option.values());
-        let plausible = self.rulings.values().flat_map(|ruling| &ruling.plausible).flat_map(Choices::values);
-        let defaults = self.rulings.values().map(|ruling| &ruling.default);
-        let limits = self.possessions.values().flat_map(|found| &found.limits).flat_map(Choices::values);
-        for value in options.chain(plausible).chain(defaults).chain(limits) {
-            if let ExprKind::Label(name) = &value.kind {
-                labels.push(name.clone());
-            }
-        }
-        // `stock rod = normal` introduces its name. Any other meaning of the word comes first.
-        for start in self.possessions.values().filter_map(|possession| possession.start.as_ref()) {
-            if let ExprKind::Word(name) = &start.kind {
-                labels.push(name.clone());
-            }
-        }
-        self.labels.extend(labels);
-        for (word, keyed) in tallies {
-            let holds_a_name = self.options.contains_key(&word.name) || (keyed && self.tables.contains_key(&word.name));
-            if !holds_a_name && !self.tallies.contains_key(&word.name) {
-                self.tallies
-                    .insert(word.name.clone(), Tally { name: word, kind: TallyKind::Plain, label: None }.into());
-            }
-        }
     }
 }

@@ -14,7 +14,7 @@ use crate::quantity::Amount;
 pub type Named<T> = IndexMap<Name, Arc<T>>;
 
 /// Its own declarations have replaced the inherited ones of the same name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Rulebook {
     pub name: Name,
     pub title: String,
@@ -22,10 +22,10 @@ pub struct Rulebook {
     pub span: Span,
     /// What it extends. Only the basics extend nothing.
     pub parent: Option<Arc<Rulebook>>,
+    /// Whether it has an `extends` line. Without one, it extends the basics.
+    pub(super) says_extends: bool,
     /// Each lists the shared options that it reads after its own.
     pub activities: Named<Activity>,
-    /// The same, with only their own options.
-    pub(super) written: Named<Activity>,
     pub procedures: Named<Procedure>,
     pub formulas: Named<Formula>,
     /// Options declared outside any activity.

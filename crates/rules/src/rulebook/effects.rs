@@ -2,7 +2,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::tree::{Adjustable, Block, Choices, Expr, ExprKind, Family, Id, Pattern, Statement, StatementKind};
+use super::tree::{
+    Adjustable, Body, Choices, Expr, ExprKind, Family, Id, Pattern, Statement, StatementKind, statements_in,
+};
 use super::{Library, Rulebook};
 use crate::language::syntax::{self, Operator, PossessionKind};
 use crate::language::{Function, Name, Span};
@@ -77,6 +79,7 @@ enum Declaration {
     Activity(Id),
     Procedure(Id),
     Formula(Id),
+    Option(Id),
     Ruling(Id),
     Table(Id),
 }
@@ -86,7 +89,8 @@ struct Summary<'a> {
     effects: Effects,
     /// Those that have been reached, in the order that they are gone through.
     reached: IndexSet<Declaration>,
-    in_cells: IndexSet<Name>,
+    /// Whether it goes on into the activities that are done with `do`.
+    follows_attempts: bool,
     /// Whether it gains, and whether it uses, a stock whose name is worked out.
     gives_any: bool,
     takes_any: bool,
@@ -94,21 +98,22 @@ struct Summary<'a> {
 
 impl Library {
     pub fn effects(&self, book: &Rulebook, activity: &syntax::Activity) -> Effects {
-        let reached =
-            self.id(book, &book.activities, &activity.name.name).map(Declaration::Activity).into_iter().collect();
-        let (effects, in_cells) = Default::default();
-        let mut summary = Summary { library: self, effects, reached, in_cells, gives_any: false, takes_any: false };
-        let mut next = 0;
-        while let Some(&declaration) = summary.reached.get_index(next) {
-            summary.declaration(declaration);
-            next += 1;
+        let Summary { mut effects, reached, gives_any, takes_any, .. } = Summary::of(self, book, activity, true);
+        for declaration in reached {
+            if let Declaration::Table(id) = declaration {
+                effects.names.extend(self.table(id).rows.iter().flatten().filter_map(|cell| cell.key.name.clone()));
+            }
         }
-        let Summary { mut effects, in_cells, gives_any, takes_any, .. } = summary;
-        effects.names.extend(in_cells);
         let stocks = || effects.names.iter().filter(|name| self.is_stock(name)).cloned();
         effects.gives.extend(stocks().filter(|_| gives_any));
         effects.takes.extend(stocks().filter(|_| takes_any));
         effects
+    }
+
+    /// The shared options that an activity reads. One that it does has its own.
+    pub(super) fn options_read(&self, book: &Rulebook, activity: &syntax::Activity) -> Vec<Id> {
+        let reached = Summary::of(self, book, activity, false).reached.into_iter();
+        reached.filter_map(|it| if let Declaration::Option(id) = it { Some(id) } else { None }).collect()
     }
 
     /// Whether some activity might count this name without writing it out, as `tally fish.species` does.
@@ -125,18 +130,29 @@ impl Library {
     }
 }
 
-impl Summary<'_> {
+impl<'a> Summary<'a> {
+    fn of(library: &'a Library, book: &Rulebook, activity: &syntax::Activity, follows_attempts: bool) -> Self {
+        let first = library.id(book, &book.activities, &activity.name.name);
+        let (effects, reached) = (Effects::default(), first.map(Declaration::Activity).into_iter().collect());
+        let mut summary = Self { library, effects, reached, follows_attempts, gives_any: false, takes_any: false };
+        let mut next = 0;
+        while let Some(&declaration) = summary.reached.get_index(next) {
+            summary.declaration(declaration);
+            next += 1;
+        }
+        summary
+    }
+
     fn declaration(&mut self, declaration: Declaration) {
         let library = self.library;
         match declaration {
             Declaration::Activity(id) => {
                 library.activity(id).options.iter().for_each(|option| self.option(option));
-                self.values(&library.activity(id).body.copies);
-                self.block(&library.activity(id).body.statements);
+                self.body(&library.activity(id).body);
+                self.values(&library.activity(id).works);
             }
             Declaration::Procedure(id) => {
-                self.values(&library.procedure(id).body.copies);
-                self.block(&library.procedure(id).body.statements);
+                self.body(&library.procedure(id).body);
                 self.values(library.procedure(id).parameters.iter().flat_map(|(_, default)| default));
             }
             Declaration::Formula(id) => {
@@ -147,9 +163,8 @@ impl Summary<'_> {
                 self.effects.rulings.insert(id);
                 self.value(&library.ruling(id).default);
             }
-            Declaration::Table(id) => {
-                self.in_cells.extend(library.table(id).rows.iter().flatten().filter_map(|cell| cell.key.name.clone()));
-            }
+            Declaration::Option(id) => self.option(library.option(id)),
+            Declaration::Table(_) => {}
         }
     }
 
@@ -158,8 +173,9 @@ impl Summary<'_> {
         self.values(option.choices.iter().flat_map(Choices::values));
     }
 
-    fn block(&mut self, block: &Block) {
-        super::tree::statements_in(block).for_each(|statement| self.statement(statement));
+    fn body(&mut self, body: &Body) {
+        self.values(&body.copies);
+        statements_in(&body.statements).for_each(|statement| self.statement(statement));
     }
 
     fn statement(&mut self, Statement { kind, span }: &Statement) {
@@ -228,7 +244,7 @@ impl Summary<'_> {
             StatementKind::Break | StatementKind::Stop => Vec::new(),
             StatementKind::Return(value) => value.iter().collect(),
             StatementKind::Do { activity, options, .. } => {
-                self.reached.insert(Declaration::Activity(*activity));
+                self.reached.extend(self.follows_attempts.then_some(Declaration::Activity(*activity)));
                 options.iter().flatten().collect()
             }
             StatementKind::Scale { changes, .. } => changes.iter().map(|(_, to)| to).collect(),
@@ -268,6 +284,7 @@ impl Summary<'_> {
         match &value.kind {
             ExprKind::Label(name) => _ = effects.names.insert(name.clone()),
             ExprKind::SkillList(skills) => effects.listed_skills.extend(skills.iter().cloned()),
+            ExprKind::Option(id) => _ = reached.insert(Declaration::Option(*id)),
             ExprKind::Ruling(id) => _ = reached.insert(Declaration::Ruling(*id)),
             ExprKind::Tally(_) | ExprKind::Member(Family::Tallies, ..) => _ = effects.inputs.insert(Input::Tally),
             ExprKind::Gold => _ = effects.inputs.insert(Input::Purse),

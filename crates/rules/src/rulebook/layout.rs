@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
+use rustc_hash::FxHashMap;
 
 use super::cell::{self, Context, column_name};
 use super::markdown::{Grid, Written};
-use super::{Column, Table};
-use crate::language::{Cause, Diagnostic, Name};
+use super::{Column, Rulebook, Table};
+use crate::language::{Cause, Diagnostic, Mentions, Name};
 use crate::quantity::Amount;
 
 const MOST_ROWS: usize = 10_000;
@@ -22,6 +23,28 @@ pub fn table_name(heading: &str) -> Name {
     }
     let bare = CONTINUED.iter().find_map(|end| bare.strip_suffix(end)).unwrap_or(bare);
     Name::new(if bare.is_empty() { "table" } else { bare })
+}
+
+/// Drops the captions that are only remarks, such as `**Roll once a week**`. `book` has only its inherited tables.
+pub fn drop_remarks(grids: &mut [Grid], mentions: &Mentions, book: &Rulebook) {
+    let is_house_rule = book.lineage().nth(2).is_some();
+    let mut sharing: FxHashMap<Name, usize> = FxHashMap::default();
+    for grid in &*grids {
+        *sharing.entry(table_name(&grid.heading)).or_default() += 1;
+    }
+    for grid in grids {
+        let heading = table_name(&grid.heading);
+        grid.caption.take_if(|caption| {
+            let caption = table_name(caption);
+            let is_read_by_heading = mentions.looked_up.contains(&heading) && !mentions.words.contains(&caption);
+            // A house rule's table replaces the one that its heading names, whatever remark stands between them.
+            let is_meant = match book.tables.contains_key(&heading) {
+                true => is_house_rule,
+                false => sharing[&heading] == 1 && is_read_by_heading,
+            };
+            is_meant && !book.tables.contains_key(&caption)
+        });
+    }
 }
 
 /// Each table by its name. The parts of one that was split across pages are joined.

@@ -1,21 +1,24 @@
-//! Markdown in, checked rulebook out; the embedded library.
+//! Markdown in, checked rulebooks out.
+//!
+//! `library` runs the phases in order: `markdown` finds the tables and the rules, `layout` and `cell` read the tables,
+//! `assemble` lays a file over what it extends, `resolve` gives the [`tree`], and `check` looks for mistakes in that.
 
 mod assemble;
 mod book;
 mod cell;
 mod check;
 mod effects;
+mod implied;
 mod layout;
 mod library;
+mod loader;
 mod markdown;
 mod resolve;
 mod sharing;
 mod synonyms;
 mod table;
-mod titles;
 pub mod tree;
 mod unit;
-mod usage;
 
 pub use book::{Meaning, Named, Rulebook};
 pub use check::Wanted;

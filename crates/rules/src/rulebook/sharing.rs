@@ -2,57 +2,33 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::usage::Usage;
-use super::{Named, Rulebook};
-use crate::language::Name;
+use super::{Library, Named, Rulebook};
 use crate::language::syntax::{Activity, OptionDeclaration};
 
-/// A rulebook, and a word in it.
-type Qualified<'a> = (&'a Name, &'a Name);
-
-pub fn share_options(books: &mut Named<Rulebook>) {
-    if books.values().all(|book| book.options.is_empty()) {
-        return;
-    }
-    let mut reads: FxHashMap<Qualified, Vec<Qualified>> = FxHashMap::default();
-    for book in books.values() {
-        for (name, usage) in book.usages().filter_map(|(name, usage)| Some((name?, usage))) {
-            reads.entry((&book.name, name)).or_default().extend(qualified(book, usage));
-        }
-    }
-    let with_shared = |book: &Rulebook, activity: &Activity| {
-        let works = Usage::of_values(book.works.iter().filter(|_| activity.works.is_none()));
-        let mut reached: IndexSet<Qualified> =
-            qualified(book, Usage::of_activity(activity)).chain(qualified(book, works)).collect();
-        let mut next = 0;
-        while let Some(&word) = reached.get_index(next) {
-            reached.extend(reads.get(&word).into_iter().flatten());
-            next += 1;
-        }
-        let mut whole = activity.clone();
-        let mut taken: IndexSet<&Name> = activity.options.iter().map(|option| &option.name.name).collect();
-        for holder in std::iter::once(book).chain(books.values().map(|other| &**other)) {
-            let home = (holder.name != book.name).then_some(&holder.name);
-            for (name, option) in &holder.options {
-                if reached.contains(&(&holder.name, name)) && taken.insert(name) {
-                    whole.options.push(OptionDeclaration { home: home.cloned(), ..(**option).clone() });
-                }
-            }
-        }
-        Arc::new(whole)
-    };
+/// The library must be resolved before, to tell what is read, and again after, since a `do` can then set more options.
+pub fn share_options(library: &mut Library) {
     let activities = |book: &Arc<Rulebook>| -> Named<Activity> {
-        book.written.iter().map(|(name, activity)| (name.clone(), with_shared(book, activity))).collect()
+        book.activities.iter().map(|(name, it)| (name.clone(), with_shared(library, book, it).into())).collect()
     };
-    let shared: Vec<Named<Activity>> = books.values().map(activities).collect();
-    for (book, activities) in books.values_mut().zip(shared) {
+    let shared: Vec<_> = library.books().map(activities).collect();
+    for (book, activities) in library.books.values_mut().zip(shared) {
         Arc::make_mut(book).activities = activities;
     }
 }
 
-fn qualified<'a>(book: &'a Rulebook, usage: Usage<'a>) -> impl Iterator<Item = Qualified<'a>> {
-    usage.words.into_iter().map(|word| (&book.name, word)).chain(usage.foreign)
+fn with_shared(library: &Library, book: &Rulebook, activity: &Activity) -> Activity {
+    let mut read = library.options_read(book, activity);
+    read.sort_by_key(|id| (library.book(*id).name != book.name, id.book, id.index));
+    let mut taken: FxHashSet<_> = activity.options.iter().map(|option| &option.name.name).collect();
+    let mut whole = activity.clone();
+    for id in read {
+        let holder = library.book(id);
+        let (option, home) = (&*holder.options[id.index], (holder.name != book.name).then(|| holder.name.clone()));
+        if taken.insert(&option.name.name) {
+            whole.options.push(OptionDeclaration { home, ..option.clone() });
+        }
+    }
+    whole
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::files::{Files, path_in, split_activity};
 use super::limit::within;
-use super::node::{Data, Entry, Node, Problems};
+use super::node::{Data, Entry, Node};
 use crate::language::syntax::Word;
-use crate::language::{Diagnostic, Span};
+use crate::language::{Diagnostic, Problems, Span};
 
 const MOST: usize = 50;
 

@@ -6,11 +6,11 @@ use super::case::Character;
 use super::class;
 use super::files::Files;
 use super::foundry::{self, Actor};
-use super::node::{Data, Entry, Node, Problems};
+use super::node::{Data, Entry, Node};
 use super::overrides::Pair;
 use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
-use crate::language::{Diagnostic, Diagnostics, Field, Name};
+use crate::language::{Diagnostic, Diagnostics, Field, Name, Problems};
 use crate::quantity::Dimension;
 use crate::rulebook::{Library, Meaning};
 

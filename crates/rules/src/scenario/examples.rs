@@ -2,9 +2,8 @@
 
 use include_dir::Dir;
 
-use super::node::Problems;
 use super::toml_in;
-use crate::language::{Name, Span};
+use crate::language::{Name, Problems, Span};
 
 /// Embedded folders of scenarios, with the rulebooks that they need.
 #[derive(Clone, Copy, Debug)]

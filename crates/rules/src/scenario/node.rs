@@ -2,7 +2,7 @@
 //! one reader checks them all.
 
 use crate::language::syntax::{Expr, ExprKind, Word};
-use crate::language::{Diagnostic, Diagnostics, Name, Severity, Span, parse_expression};
+use crate::language::{Diagnostic, Name, Problems, Span, parse_expression};
 use crate::quantity::display::count;
 use crate::quantity::{Amount, Number};
 
@@ -176,55 +176,26 @@ pub(super) fn split_at_dot(span: &Span) -> (Option<Span>, Span) {
     }
 }
 
-/// Collects what is wrong, so that one reading reports all of it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Problems(Vec<Diagnostic>);
-
+/// Reading nodes while collecting what is wrong with them.
 impl Problems {
-    const MOST: usize = 50;
-
-    pub fn add(&mut self, problem: Diagnostic) {
-        // Warnings may fill only half of the list, so that they never crowd out an error.
-        let errors_only = self.0.len() >= Self::MOST / 2 && problem.severity == Severity::Warning;
-        if self.0.len() < Self::MOST && !errors_only && !self.0.contains(&problem) {
-            self.0.push(problem);
-        }
-    }
-
-    /// No more will be shown, so there is no use in looking further.
-    pub fn is_full(&self) -> bool {
-        self.0.len() >= Self::MOST
-    }
-
-    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
-        result.map_err(|problem| self.add(problem)).ok()
-    }
-
     /// A table's entries, or none if the value is missing or is not a table.
-    pub fn entries<'a>(&mut self, node: Option<&'a Node>) -> &'a [Entry] {
+    pub(super) fn entries<'a>(&mut self, node: Option<&'a Node>) -> &'a [Entry] {
         node.filter(|_| !self.is_full()).and_then(|node| self.keep(node.entries())).unwrap_or_default()
     }
 
     /// Reports each key of a table that is not among those given.
-    pub fn only(&mut self, node: &Node, what: &str, keys: &[&str]) {
+    pub(super) fn only(&mut self, node: &Node, what: &str, keys: &[&str]) {
         for entry in self.entries(Some(node)).iter().filter(|entry| !keys.contains(&&*entry.key.name)) {
             self.add(entry.unknown(what, keys));
         }
     }
 
     /// Reads a value that may be missing.
-    pub fn optional<'a, T>(
+    pub(super) fn optional<'a, T>(
         &mut self,
         node: Option<&'a Node>,
         read: impl FnOnce(&'a Node) -> Result<T, Diagnostic>,
     ) -> Option<T> {
         self.keep(read(node.filter(|_| !self.is_full())?))
-    }
-
-    /// The warnings, or everything if there is an error among them, in the order of the file.
-    pub fn finish(mut self) -> Result<Diagnostics, Diagnostics> {
-        self.0.sort_by_key(|problem| problem.span.as_ref().map(|span| (span.source.name.clone(), span.start)));
-        let all = Diagnostics(self.0);
-        if all.has_errors() { Err(all) } else { Ok(all) }
     }
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::files::Files;
-use super::node::{Data, Entry, Node, Problems, split_at_dot};
+use super::node::{Data, Entry, Node, split_at_dot};
 use super::overrides::Overrides;
 use super::read::{self, Scenario, Sources};
 use super::rulebooks::{Finder, load_rulebook};
 use super::{foundry, rulings, strategy, toml_in};
 use crate::language::syntax::Activity;
-use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::language::{Diagnostic, Diagnostics, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
 impl Scenario {

@@ -6,12 +6,12 @@ use super::analysis::{self, Analysis};
 use super::case::{Case, Changes, Character, Prices, Strategy};
 use super::foundry::Actor;
 use super::limit::MOST_CASES;
-use super::node::{Node, Problems, word};
+use super::node::{Node, word};
 use super::overrides::{Overrides, or_own};
 use super::target::{self, Roster, Target};
 use super::{character, rulings, strategy};
 use crate::language::syntax::Expr;
-use crate::language::{Diagnostic, Diagnostics};
+use crate::language::{Diagnostic, Diagnostics, Problems};
 use crate::quantity::display::count;
 use crate::rulebook::Library;
 
@@ -132,7 +132,7 @@ impl Scenario {
             scenario.check_options(&mut found);
         }
         scenario.check_values(&mut found);
-        if let Err(errors) = found.clone().finish() {
+        if let Err(errors) = found.finish() {
             let can_go_on = scenario.overrides.despite_errors && scenario.pairings().nth(MOST_CASES).is_none();
             return if can_go_on && !found.is_full() { Ok(Self { warnings: errors, ..scenario }) } else { Err(errors) };
         }

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 
 use super::files::{Files, is_markdown, path_in};
 use super::limit::within;
-use super::node::{Problems, word};
+use super::node::word;
 use super::overrides::Overrides;
 use super::vocabulary::is_builtin;
 use crate::language::syntax::Word;
-use crate::language::{Diagnostic, Diagnostics, Field, Name, Span};
+use crate::language::{Diagnostic, Diagnostics, Field, Name, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
 const MOST_RULEBOOKS: usize = 100;
@@ -113,7 +113,7 @@ impl<'a> Finder<'a> {
                 break;
             }
         }
-        Err(Diagnostics([problems.clone().finish().unwrap_or_else(|all| all).0, faults].concat()))
+        Err(Diagnostics([problems.in_order().0, faults].concat()))
     }
 
     /// A name that a rulebook could not place may be that of a file beside it, as in `extends my_rules`.

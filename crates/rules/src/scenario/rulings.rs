@@ -1,12 +1,12 @@
 //! Reading a scenario's rulings and prices.
 
 use super::case::{Changes, Prices};
-use super::node::{Data, Entry, Node, Problems};
+use super::node::{Data, Entry, Node};
 use super::overrides::Pair;
 use super::strategy::find_book;
 use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Operator};
-use crate::language::{Diagnostic, Name, Span};
+use crate::language::{Diagnostic, Name, Problems, Span};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Library, Rulebook};
 

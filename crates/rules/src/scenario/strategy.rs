@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::case::{Step, Strategy};
-use super::node::{Entry, Node, Problems, split_at_dot, word};
+use super::node::{Entry, Node, split_at_dot, word};
 use super::overrides::{Overrides, Pair, or_own};
 use super::vocabulary::{Vocabulary, activities_like};
 use crate::language::syntax::{Activity, Word};
-use crate::language::{Diagnostic, Span};
+use crate::language::{Diagnostic, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
 pub(super) const KEYS: [&str; 3] = ["steps", "until", "characters"];

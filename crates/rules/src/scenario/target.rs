@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::case::Case;
-use super::node::{Node, Problems};
+use super::node::Node;
 use crate::language::syntax::Expr;
-use crate::language::{Diagnostic, Name};
+use crate::language::{Diagnostic, Name, Problems};
 
 pub(super) const KEYS: [&str; 4] = ["name", "strategy", "character", "expect"];
 

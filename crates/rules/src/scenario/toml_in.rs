@@ -6,9 +6,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::limit::{MOST_CASES, within};
-use super::node::{Data, Entry, Node, Problems};
+use super::node::{Data, Entry, Node};
 use super::straighten::straighten;
-use crate::language::{Diagnostic, Diagnostics, Span};
+use crate::language::{Diagnostic, Diagnostics, Problems, Span};
 use crate::quantity::Number;
 
 const MOST_BYTES: usize = 1_000_000;

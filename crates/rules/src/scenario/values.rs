@@ -1,7 +1,7 @@
 //! Holds every value of a scenario to the same checks as a rule.
 
-use super::node::Problems;
 use super::{Scenario, Setting};
+use crate::language::Problems;
 use crate::language::syntax::{Expr, ExprKind};
 use crate::quantity::Dimension;
 use crate::rulebook::tree::{Adjustable, Choices};
@@ -13,7 +13,7 @@ impl Scenario {
         let mut check = |book: &Rulebook, value: Option<&Expr>, wanted| {
             let found =
                 value.filter(|_| !problems.is_full()).and_then(|it| library.check_value(book, it, wanted).err());
-            found.into_iter().flat_map(|found| found.0).for_each(|problem| problems.add(problem));
+            problems.extend(found.unwrap_or_default().0);
         };
         let mut first = None;
         for strategy in &self.strategies {

@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use super::token::{Token, TokenKind};
-use super::{MOST_MISTAKES, MOST_OPERATORS, Parsed};
+use super::{MOST_OPERATORS, Parsed, Rules};
 use crate::language::syntax::{Expr, ExprKind, Word};
 use crate::language::{Diagnostic, Span};
 
@@ -11,7 +11,10 @@ pub struct Cursor<'a> {
     pub at: usize,
     /// Whatever has a body takes these. Any that are left are a mistake.
     pub under: &'a [Line],
-    pub problems: &'a mut Vec<Diagnostic>,
+    pub rules: &'a mut Rules,
+    /// Where the body of the statement being read begins, once it has.
+    pub body_start: Option<usize>,
+    /// How many blocks, brackets and operators it is inside, each of which has a limit.
     pub blocks: usize,
     pub brackets: usize,
     pub operators: usize,
@@ -23,12 +26,12 @@ pub struct Cursor<'a> {
 pub fn each_line(
     mut lines: &[Line],
     blocks: usize,
-    problems: &mut Vec<Diagnostic>,
+    rules: &mut Rules,
     mut read: impl FnMut(&mut Cursor) -> Parsed<()>,
 ) {
     let indent = lines.first().map_or(0, |line| line.indent);
     while let [line, rest @ ..] = lines
-        && problems.len() < MOST_MISTAKES
+        && !rules.problems.is_full()
     {
         let (under, after) = rest.split_at(rest.iter().take_while(|next| next.indent > line.indent).count());
         lines = after;
@@ -40,11 +43,11 @@ pub fn each_line(
                     .help("indent it as far as the lines that it belongs with"))
             }
             None => {
-                let mut cursor = Cursor::new(line, under, blocks, problems);
+                let mut cursor = Cursor::new(line, under, blocks, rules);
                 read(&mut cursor).and_then(|()| cursor.finish())
             }
         };
-        problems.extend(outcome.err());
+        rules.problems.keep(outcome);
     }
 }
 
@@ -53,8 +56,9 @@ pub fn roll_on(table: &str) -> String {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(line: &'a Line, under: &'a [Line], blocks: usize, problems: &'a mut Vec<Diagnostic>) -> Self {
-        Self { tokens: &line.tokens, at: 0, under, problems, blocks, brackets: 0, operators: 0, in_list: false }
+    pub fn new(line: &'a Line, under: &'a [Line], blocks: usize, rules: &'a mut Rules) -> Self {
+        let tokens = &line.tokens;
+        Self { tokens, at: 0, under, rules, body_start: None, blocks, brackets: 0, operators: 0, in_list: false }
     }
 
     pub fn peek(&self, ahead: usize) -> Option<&'a Token> {

@@ -155,7 +155,15 @@ impl Cursor<'_> {
         {
             default.kind = ExprKind::Label(word.clone());
         }
-        Ok(OptionDeclaration { name, default, choices, given, about: self.text(), home: None })
+        Ok(OptionDeclaration {
+            name,
+            default,
+            choices,
+            given,
+            about: self.text(),
+            shared: self.blocks == 0,
+            home: None,
+        })
     }
 
     fn ruling(&mut self) -> Parsed<Ruling> {

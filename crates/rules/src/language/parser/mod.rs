@@ -5,6 +5,7 @@ mod declaration;
 mod dice;
 mod expression;
 mod line;
+mod mentions;
 mod operand;
 mod pattern;
 mod slips;
@@ -12,9 +13,10 @@ mod statement;
 mod token;
 
 use super::syntax::{Declaration, Expr};
-use super::{Diagnostic, Span};
+use super::{Diagnostic, Problems, Span};
 use cursor::Cursor;
 use line::Line;
+pub use mentions::Mentions;
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -25,8 +27,6 @@ const MOST_OPERATORS: usize = 200;
 const DEEPEST_BLOCKS: usize = 100;
 /// Words, numbers and symbols in one statement or value.
 const MOST_TOKENS: usize = 10_000;
-/// After this many, the text is unlikely to be rules at all.
-const MOST_MISTAKES: usize = 100;
 
 /// One value, such as a condition in a scenario.
 pub fn parse_expression(text: &Span) -> Result<Expr, Diagnostic> {
@@ -36,21 +36,31 @@ pub fn parse_expression(text: &Span) -> Result<Expr, Diagnostic> {
         return Err(Diagnostic::at(text, "a value is missing here").help("write one, such as `3`, `25 gp` or a name"));
     }
     let line = Line { indent: 0, tokens, fault: None };
-    let mut problems = Vec::new();
-    let mut cursor = Cursor::new(&line, &[], 0, &mut problems);
+    let mut rules = Rules::default();
+    let mut cursor = Cursor::new(&line, &[], 0, &mut rules);
     let value = cursor.expression()?;
     cursor.finish()?;
     Ok(value)
 }
 
-/// The declarations on the lines of one fenced block. Mistakes are added to `problems`.
-pub fn parse_block(lines: &[Span], problems: &mut Vec<Diagnostic>) -> Vec<Declaration> {
-    let mut declarations = Vec::new();
-    cursor::each_line(&line::join(lines), 0, problems, |line| {
-        let declaration = line.declaration()?;
-        line.finish()?;
-        declarations.push(declaration);
-        Ok(())
-    });
-    declarations
+/// What has been read from the blocks of one file.
+#[derive(Default)]
+pub struct Rules {
+    pub declarations: Vec<Declaration>,
+    pub mentions: Mentions,
+    pub problems: Problems,
+}
+
+impl Rules {
+    /// Adds what is on the lines of one fenced block.
+    pub fn parse_block(&mut self, lines: &[Span]) {
+        let lines = line::join(lines);
+        lines.iter().for_each(|line| self.mentions.note_words(&line.tokens));
+        cursor::each_line(&lines, 0, self, |line| {
+            let declaration = line.declaration()?;
+            line.finish()?;
+            line.rules.declarations.push(declaration);
+            Ok(())
+        });
+    }
 }

@@ -139,7 +139,10 @@ impl Cursor<'_> {
         self.at += 1;
         let kind = match next {
             Some(TokenKind::Number(number)) => ExprKind::Amount(Amount::plain(self.grouped(start, number)?)),
-            Some(TokenKind::Text(text)) => ExprKind::Label(Name::new(text)),
+            Some(TokenKind::Text(text)) => {
+                self.rules.mentions.quoted.insert(Name::new(text));
+                ExprKind::Label(Name::new(text))
+            }
             Some(TokenKind::Word(word)) if !RESERVED.contains(&&**word) => match &**word {
                 "true" | "false" => ExprKind::Flag(&**word == "true"),
                 "none" => ExprKind::Nothing,

@@ -5,7 +5,7 @@ use super::declaration::DECLARATIONS;
 use super::token::TokenKind;
 use super::{DEEPEST_BLOCKS, Parsed};
 use crate::language::syntax::{Block, Call, Expr, ExprKind, Operator, Pattern, Scaled, Statement, StatementKind};
-use crate::language::{Diagnostic, Name, Span};
+use crate::language::{Diagnostic, Name};
 
 pub const STATEMENTS: [&str; 21] = [
     "spend", "wait", "earn", "pay", "tally", "gain", "use", "learn", "requires", "reroll", "if", "else", "match",
@@ -34,7 +34,7 @@ impl Cursor<'_> {
             let branch = if goes_on { vec![self.statement()?] } else { self.body()? };
             match last_branch(&mut growing.block, branches) {
                 Some(otherwise) if branches > 0 => *otherwise = branch,
-                _ if broken || !self.problems.is_empty() => return Ok(()),
+                _ if broken || !self.rules.problems.errors().is_empty() => return Ok(()),
                 _ => {
                     return Err(Diagnostic::at(at, "this `else` has no `if`")
                         .help("line it up with the `if` that it belongs to"));
@@ -65,7 +65,7 @@ impl Cursor<'_> {
         self.deepen()?;
         let under = std::mem::take(&mut self.under);
         self.finish()?;
-        each_line(under, self.blocks, self.problems, read);
+        each_line(under, self.blocks, self.rules, read);
         Ok(())
     }
 
@@ -82,6 +82,7 @@ impl Cursor<'_> {
 
     /// The statements after a colon, or under the line.
     pub fn body(&mut self) -> Parsed<Block> {
+        self.body_start = Some(self.at);
         if (self.eat(":") || self.eat("then")) && !self.at_end() {
             self.deepen()?;
             return self.statements();
@@ -93,8 +94,12 @@ impl Cursor<'_> {
         if STATEMENTS.contains(&self.spelling(0)) {
             return Err(self.expected("`:`", "").help("put a colon before it, or move it to an indented line below"));
         }
-        let mut growing = Growing::default();
+        let (mut growing, errors) = (Growing::default(), self.rules.problems.errors().len());
         self.each_under(|line| line.grow(&mut growing))?;
+        // A line that could not be read might have ended a loop, so the checker must not call that endless.
+        if self.rules.problems.errors().len() > errors {
+            growing.block.push(Statement { kind: StatementKind::Stop, span: self.since(0) });
+        }
         Ok(growing.block)
     }
 
@@ -109,14 +114,11 @@ impl Cursor<'_> {
     }
 
     fn statement(&mut self) -> Parsed<Statement> {
-        let start = self.at;
+        let (start, outer) = (self.at, self.body_start.take());
         self.operators = 0;
         let kind = if self.assigns() { self.assignment()? } else { self.command()? };
-        let mut span = self.since(start);
-        if let Some(inner) = body_start(&kind).filter(|inner| inner.start < span.end) {
-            let head = span.slice(0..(inner.start - span.start) as usize);
-            span = head.slice(0..head.text().trim_end().trim_end_matches(':').len());
-        }
+        let end = std::mem::replace(&mut self.body_start, outer).unwrap_or(self.at);
+        let span = self.tokens[start].span.to(&self.tokens[end - 1].span);
         Ok(Statement { kind, span })
     }
 
@@ -298,18 +300,6 @@ impl Cursor<'_> {
             _ => "start with a word such as `spend`, `earn`, `pay`, `tally` or `if`, or set a name with `=`".into(),
         };
         Err(Diagnostic::at(at, format!("a statement cannot start with `{}`", at.text())).help(help))
-    }
-}
-
-/// Where the first statement under this one is.
-fn body_start(kind: &StatementKind) -> Option<&Span> {
-    match kind {
-        StatementKind::If { then: body, .. }
-        | StatementKind::While { body, .. }
-        | StatementKind::Repeat { body, .. }
-        | StatementKind::For { body, .. }
-        | StatementKind::Scale { body, .. } => body.first().map(|statement| &statement.span),
-        _ => None,
     }
 }
 

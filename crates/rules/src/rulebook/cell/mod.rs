@@ -21,7 +21,8 @@ use piece::Piece;
 type Units = IndexMap<Name, Amount>;
 
 /// Why a cell has no value, as the end of a sentence about it, and the cure.
-struct Unclear(&'static str, &'static str);
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unclear(&'static str, &'static str);
 
 pub fn read(written: Written, context: &Context) -> Cell {
     let Written { text, span, joins_left } = written;

@@ -13,32 +13,14 @@ pub enum Piece<'a> {
     /// With the digits as they were written.
     Number(Number, &'a str),
     /// Digits that could be read in two ways, or in none.
-    Doubtful(Doubt),
+    Doubtful(Unclear),
     Word(&'a str),
     Mark(char),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Doubt {
-    Comma,
-    Point,
-    Size,
-}
-
-impl From<Doubt> for Unclear {
-    fn from(doubt: Doubt) -> Self {
-        match doubt {
-            Doubt::Comma => Self(
-                "has a comma that could mark decimals, thousands or a list",
-                "write decimals like `1.5`, and thousands like `1,500`",
-            ),
-            Doubt::Point => {
-                Self("has a point that could mark decimals or thousands", "write `1.5` for decimals, or `1,500`")
-            }
-            Doubt::Size => Self("has a number with too many digits", "keep it to a million billion or less"),
-        }
-    }
-}
+const POINT: Unclear =
+    Unclear("has a point that could mark decimals or thousands", "write `1.5` for decimals, or `1,500`");
+const TOO_LONG: Unclear = Unclear("has a number with too many digits", "keep it to a million billion or less");
 
 /// In lower case, with one spelling for each mark, and without footnote signs.
 pub fn normalise(text: &str) -> String {
@@ -107,13 +89,13 @@ fn number(text: &str, grouped: bool) -> (Piece<'_>, usize) {
     length += decimals + usize::from(decimals > 0);
     let (written, rest) = text.split_at(length);
     let piece = if Number::could_be_thousands(written, rest) {
-        Piece::Doubtful(Doubt::Point)
+        Piece::Doubtful(POINT)
     } else {
         let number = match written.parse() {
             Ok(whole) => Some(Number::whole(whole)),
             Err(_) => Number::from_decimal(&written.replace([',', ' ', '_', '\''], "")),
         };
-        number.filter(Number::is_manageable).map_or(Piece::Doubtful(Doubt::Size), |n| Piece::Number(n, written))
+        number.filter(Number::is_manageable).map_or(Piece::Doubtful(TOO_LONG), |n| Piece::Number(n, written))
     };
     (piece, length)
 }

@@ -1,6 +1,6 @@
 //! The value of a cell: a number, money, time or dice, with a little arithmetic.
 
-use super::piece::{self, Doubt, MOST_PIECES, Piece, Piece::Mark, Piece::Word};
+use super::piece::{self, MOST_PIECES, Piece, Piece::Mark, Piece::Word};
 use super::{Context, Unclear, header, modifiers, remark};
 use crate::language::Span;
 use crate::language::syntax::{Dice, Expr, ExprKind, Operator};
@@ -9,6 +9,10 @@ use crate::quantity::{Amount, Dimension, Number};
 const UNREADABLE: Unclear = Unclear(
     "cannot be read as one value",
     "write it like `25 gp`, `3 days` or `2d6 x 10 gp`, and move any other words or numbers to a column of their own",
+);
+const COMMA: Unclear = Unclear(
+    "has a comma that could mark decimals, thousands or a list",
+    "write decimals like `1.5`, and thousands like `1,500`",
 );
 const MIXED: Unclear = Unclear("adds up different units", "give every part a unit of the same kind");
 const CHANGED: Unclear = Unclear(
@@ -56,7 +60,7 @@ pub fn read(pieces: &[Piece], span: &Span, context: &Context) -> Result<ExprKind
         if after.iter().find(|piece| !matches!(piece, Word(_))) == Some(&Mark(')')));
     let is_fraction = matches!(pieces, [Piece::Number(..), Mark('/'), Piece::Number(..), ..]);
     match reader.rest {
-        [Mark(','), Piece::Number(..), ..] => Err(Doubt::Comma.into()),
+        [Mark(','), Piece::Number(..), ..] => Err(COMMA),
         _ if pieces.len() > MOST_PIECES || !remark::is_prose(reader.rest) => Err(UNREADABLE),
         // `3 fish` is a count, but `50 gp lost`, or `3 fortnights` under `Days`, is not what it starts as.
         [Word(_), ..] if unit.is_some() || implied.is_some() => Err(UNREADABLE),
@@ -207,7 +211,7 @@ impl Reader<'_> {
                 self.rest = rest;
                 return Ok(inner);
             }
-            (_, [Piece::Doubtful(doubt), ..]) => return Err((*doubt).into()),
+            (_, [Piece::Doubtful(doubt), ..]) => return Err(*doubt),
             (_, pieces) => {
                 let (quantity, length) = piece::quantity(pieces).ok_or(UNREADABLE)?;
                 (number(&quantity), &pieces[length..])

@@ -71,21 +71,23 @@ impl Checker<'_> {
         let fits: Vec<_> = patterns.take(MOST_PATTERNS).filter_map(|(arm, one)| Some((arm, Fit::of(one)?))).collect();
         let rolls = self.every_roll(matched, span);
         for (arm, (fit, at)) in &fits {
-            if self.is_full() {
+            if self.problems.is_full() {
                 return;
             }
             let earlier = || fits.iter().take_while(|(other, _)| other < arm).map(|(_, found)| found);
             if let Some((_, first)) = earlier().find(|(other, _)| other.covers(fit)) {
                 let message = format!("this can never be chosen, because the arm on line {} fits first", first.line());
-                self.report(Diagnostic::at(at, message).help("put the narrower arm first, or change one of them"));
+                self.problems
+                    .add(Diagnostic::at(at, message).help("put the narrower arm first, or change one of them"));
             } else if let Some((_, first)) = earlier().find(|(other, _)| other.meets(fit) && !fit.covers(other)) {
                 let problem = Diagnostic::at(at, format!("this arm and the one on line {} overlap", first.line()));
-                self.report(problem.help("change one of them: the first takes the numbers that they share").warning());
+                self.problems
+                    .add(problem.help("change one of them: the first takes the numbers that they share").warning());
             } else if rolls
                 .is_some_and(|rolls| matches!(fit, Fit::Range(..)) && !rolls.list.iter().any(|roll| fit.holds(roll)))
             {
                 let help = format!("change the arm, or the roll on line {}", span.line());
-                self.report(Diagnostic::at(at, "no roll reaches this arm").help(help).warning());
+                self.problems.add(Diagnostic::at(at, "no roll reaches this arm").help(help).warning());
             }
         }
     }

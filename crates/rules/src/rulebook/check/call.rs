@@ -1,7 +1,9 @@
 //! Calls of formulas, procedures and other activities.
 
+use rustc_hash::FxHashSet;
+
 use super::inferred::Inferred;
-use super::{Checker, Frame, Place, place};
+use super::{Checker, Frame, place};
 use crate::language::syntax::Word;
 use crate::language::{Diagnostic, Span};
 use crate::rulebook::tree::{Arguments, Body, Expr, Id, Routine};
@@ -30,16 +32,17 @@ impl<'a> Checker<'a> {
         self.reached.insert(place(&declared.span));
         if self.calls.contains(&&declared.span) {
             let problem = Diagnostic::at(call, format!("`{}` depends on itself", declared.name));
-            self.report(problem.help("use a loop, or a new name: a replacement cannot call the one that it replaces"));
+            self.problems
+                .add(problem.help("use a loop, or a new name: a replacement cannot call the one that it replaces"));
         } else if self.calls.len() > LONGEST_CHAIN || self.depth > DEEPEST {
             let message = format!("calls go more than {LONGEST_CHAIN} deep here, or {DEEPEST} with their brackets");
-            self.report(
+            self.problems.add(
                 Diagnostic::at(self.calls.first().unwrap_or(&call), message)
                     .help("merge some of the formulas or procedures"),
             );
         } else if !self.is_over_budget() {
-            let own = place(call).0 == self.frame.caller.map_or(place(call).0, |outer| place(outer).0);
-            let caller = if own { Some(call) } else { self.frame.caller };
+            // A mistake is put at the last call in the file that the first call is in.
+            let caller = self.frame.caller.filter(|outer| !outer.is_beside(call)).or(Some(call));
             let inner = Frame {
                 caller,
                 guarded: self.frame.guarded,
@@ -91,8 +94,6 @@ impl<'a> Checker<'a> {
         // Leaving the procedure does not leave a loop around its call.
         let breaks = self.counts.breaks;
         self.block(&procedure.body.statements);
-        // A line that could not be read might end the attempt.
-        self.counts.stops += usize::from(self.has_unparsed(&procedure.name.span));
         self.counts.breaks = breaks;
         let mut returned = self.frame.returns.take().unwrap_or_default();
         if self.frame.guarded {
@@ -105,36 +106,20 @@ impl<'a> Checker<'a> {
     pub(super) fn attempt(&mut self, activity: Id, at: &'a Span, options: &'a Arguments) {
         self.counts.anything();
         self.arguments(options);
-        // Another rulebook's activity is bound in that rulebook, so only a call within one can come round again.
-        let book = self.library.book(activity);
-        let own = !self.frame.book.lineage().skip(1).any(|older| older.name == book.name);
-        if let Some(from) = self.activity.filter(|_| own) {
-            self.attempts.entry(from).or_default().push((place(&book.activities[activity.index].name.span), at));
+        if let Some(from) = self.activity {
+            self.attempts.entry((from, activity)).or_insert(at);
         }
     }
 
     /// Reports an activity that does itself, directly or through others.
     pub(super) fn circular_attempts(&mut self) {
-        let mut attempts: Vec<_> = std::mem::take(&mut self.attempts).into_iter().collect();
-        attempts.sort_by_key(|(from, _)| from.1);
-        let mut left: indexmap::IndexMap<Place, Vec<(Place, &Span)>> = attempts.into_iter().collect();
-        // Each pass takes away the activities that do none of those left.
-        for _ in 0..LONGEST_CHAIN {
-            let before = left.clone();
-            left.retain(|_, next| next.iter().any(|(to, _)| before.contains_key(to)));
-            if left.len() == before.len() {
-                break;
-            }
+        // Each pass takes a link off both ends of every chain, so only a circle or a very long chain is left.
+        for _ in 0..LONGEST_CHAIN / 2 {
+            let (doers, done): (FxHashSet<Id>, FxHashSet<Id>) = self.attempts.keys().copied().unzip();
+            self.attempts.retain(|(from, to), _| done.contains(from) && doers.contains(to));
         }
-        let Some(mut at) = left.keys().next().copied() else { return };
-        let mut passed = rustc_hash::FxHashSet::default();
-        let mut last = None;
-        while passed.insert(at) {
-            let Some(&(to, span)) = left[&at].iter().find(|(to, _)| left.contains_key(to)) else { break };
-            (at, last) = (to, Some(span));
-        }
-        let span = last.unwrap_or(left[&at][0].1);
+        let Some((_, span)) = self.attempts.last() else { return };
         let message = format!("`{}` comes round to doing itself, or goes more than {LONGEST_CHAIN} deep", span.text());
-        self.report(Diagnostic::at(span, message).help("use a loop such as `repeat` to do something again"));
+        self.problems.add(Diagnostic::at(span, message).help("use a loop such as `repeat` to do something again"));
     }
 }

@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
             && let Some(help) = not_a_goal(value, inferred, *may_be_zero)
         {
             let message = format!("`{text}` is {}, not a yes or no", inferred.kind.noun());
-            return self.report(Diagnostic::at(span, message).help(help));
+            return self.problems.add(Diagnostic::at(span, message).help(help));
         }
         let as_chance = format!("write `chance({text})` for something that happens that often");
         let as_roll = format!("compare it with something, like `{text} >= 15`");
@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
             }
             _ => return,
         };
-        self.report(problem);
+        self.problems.add(problem);
     }
 
     /// `and` and `or`, which everyday English also puts between things that are not conditions.
@@ -93,7 +93,7 @@ impl<'a> Checker<'a> {
             && let Some(sign) = open_end(right)
         {
             let problem = Diagnostic::at(span, format!("`or {}` cannot end a comparison", right.span.text()));
-            return self.report(problem.help(format!("write `{subject} {sign} {limit}`")));
+            return self.problems.add(problem.help(format!("write `{subject} {sign} {limit}`")));
         }
         let second = self.tested(right);
         let (a, b) = (left.span.text(), right.span.text());
@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
             let problem = Diagnostic::at(span, "no roll makes this true")
                 .help(format!("change the number or the dice: `{roll}` goes from {least} to {most}"));
             // A loop may be waiting for it.
-            self.report(if self.frame.loops > 0 { problem } else { problem.warning() });
+            self.problems.add(if self.frame.loops > 0 { problem } else { problem.warning() });
         }
     }
 

@@ -15,10 +15,10 @@ impl<'a> Checker<'a> {
     /// Inherited activities are checked again, as they may read what this rulebook has replaced. Other inherited
     /// declarations are checked only where they are used.
     pub(super) fn rulebook(&mut self, book: &'a Rulebook) {
-        let own = |word: &Word| place(&word.span).0 == place(&book.span).0;
+        let own = |word: &Word| word.span.is_beside(&book.span);
         let resolved = self.library.resolved(book);
-        for (written, activity) in book.written.values().zip(&resolved.activities) {
-            self.activity = Some(place(&written.name.span));
+        for (written, activity) in book.activities.values().zip(&resolved.activities) {
+            self.activity = self.library.id(book, &book.activities, &written.name.name);
             self.alone(book, &written.name, |checker| {
                 checker.purposes(written, activity);
                 checker.activity(activity);
@@ -55,7 +55,7 @@ impl<'a> Checker<'a> {
 
     fn alone(&mut self, book: &'a Rulebook, declared: &'a Word, read: impl FnOnce(&mut Self)) {
         (self.frame, self.calls) = (Frame::new(book), vec![&declared.span]);
-        if !self.is_full() {
+        if !self.problems.is_full() {
             read(self);
         }
     }
@@ -72,8 +72,8 @@ impl<'a> Checker<'a> {
     fn distinct(&mut self, words: impl Iterator<Item = &'a Word>) {
         let mut seen = FxHashMap::default();
         for word in words {
-            if let Some(first) = seen.insert(&word.name, &word.span).filter(|_| !self.is_full()) {
-                self.report(twice(word, first));
+            if let Some(first) = seen.insert(&word.name, &word.span).filter(|_| !self.problems.is_full()) {
+                self.problems.add(twice(word, first));
             }
         }
     }
@@ -122,10 +122,10 @@ impl<'a> Checker<'a> {
 
     /// A house rule that misspells what it means to replace would silently change nothing.
     pub(super) fn unused(&mut self, book: &'a Rulebook) {
-        let own = |span: &Span| place(span).0 == place(&book.span).0;
+        let own = |span: &Span| span.is_beside(&book.span);
         for problem in book.broken_tables.values().filter(|problem| problem.span.as_ref().is_some_and(own)) {
-            if !self.problems.contains(problem) {
-                self.report(problem.clone().warning());
+            if !self.problems.errors().contains(problem) {
+                self.problems.add(problem.clone().warning());
             }
         }
         let Some(parent) = book.parent.as_deref().filter(|parent| parent.parent.is_some()) else { return };
@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
             {
                 let line = span.slice(0..span.text().find(['\r', '\n']).unwrap_or(span.text().len()));
                 let message = format!("nothing reads `{name}`, and it replaces nothing in `{}`", parent.name);
-                self.report(Diagnostic::at(&line, message).help(format!("did you mean `{meant}`?")).warning());
+                self.problems.add(Diagnostic::at(&line, message).help(format!("did you mean `{meant}`?")).warning());
             }
         }
     }

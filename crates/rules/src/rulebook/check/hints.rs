@@ -96,6 +96,6 @@ impl Checker<'_> {
             _ => return,
         };
         let message = format!("this is given {noun} in place of an ability");
-        self.report(Diagnostic::at(call, message).help(help));
+        self.problems.add(Diagnostic::at(call, message).help(help));
     }
 }

@@ -154,11 +154,11 @@ impl<'a> Checker<'a> {
                 let message =
                     format!("this cell is {}, but the rule on line {} needs {noun}", kind.noun(), span.line());
                 let help = "write it like the other cells of its column, unless a condition keeps the rule from it";
-                self.report(Diagnostic::at(cell, message).help(help).warning());
+                self.problems.add(Diagnostic::at(cell, message).help(help).warning());
             }
         }
         let wrong = inferred.kind.is_not(wanted);
-        if wrong && !self.is_full() && !self.frame.excused {
+        if wrong && !self.problems.is_full() && !self.frame.excused {
             let own = if let Type::Name(Some(name)) = &inferred.kind { self.name_as_number(name) } else { None };
             let help = own.unwrap_or_else(|| inferred.kind.cure(wanted).into());
             self.mistake(span, format!("this is {}, but {noun} is needed", inferred.kind.noun()), help);

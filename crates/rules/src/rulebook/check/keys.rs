@@ -5,13 +5,15 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::MOST_PROBLEMS;
 use super::inferred::{Inferred, Type};
 use super::lookup::TableUse;
 use super::possible::Possible;
 use crate::language::{Diagnostic, Span};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Cell, Table};
+
+/// Looking for more in one table would be slow, and they would not be shown.
+const MOST_PROBLEMS: usize = 50;
 
 /// One key column, and each key that is looked up in it.
 struct Keys<'r, 'a> {
@@ -61,7 +63,6 @@ pub fn judge(table_use: &TableUse) -> Vec<Diagnostic> {
             keys.unreached();
         }
     }
-    problems.truncate(MOST_PROBLEMS);
     problems
 }
 

@@ -7,8 +7,8 @@ use super::possible::Possible;
 use super::{Checker, Frame, Place, place};
 use crate::language::syntax::{self, Word};
 use crate::language::{Diagnostic, Name, Span};
-use crate::rulebook::tree::Expr;
-use crate::rulebook::{Rulebook, Table};
+use crate::rulebook::Table;
+use crate::rulebook::tree::{Expr, Id};
 
 /// How the rules use one table.
 pub struct TableUse<'a> {
@@ -45,12 +45,36 @@ impl<'a> Checker<'a> {
         self.tables.entry(place(&table.span)).or_insert_with(unread)
     }
 
-    pub(super) fn table(&mut self, book: &'a Rulebook, table: &'a Table) -> Inferred<'a> {
+    pub(super) fn table(&mut self, id: Id, span: &Span) -> Inferred<'a> {
+        let table = self.library.table(id);
+        if self.reached.insert(place(&table.span)) {
+            self.problems.extend(table.faults.iter().cloned());
+        }
         // A house rule's broken table would otherwise leave the original in force.
-        let broken = book.broken_tables.get(&table.name);
-        let first = self.reached.insert(place(&table.span));
-        broken.into_iter().chain(table.faults.iter().filter(|_| first)).for_each(|fault| self.report(fault.clone()));
-        if broken.is_some() { Inferred::default() } else { Type::Table(table).into() }
+        let fault = self.library.book(id).broken_tables.get(&table.name).cloned().or_else(|| self.clash(table, span));
+        let Some(fault) = fault else { return Type::Table(table).into() };
+        if self.problems.errors().iter().all(|known| known.span != fault.span) {
+            self.problems.add(fault);
+        }
+        Inferred::default()
+    }
+
+    /// A table that has the name of one of the basics' by accident would change what inherited rules do. It is taken as
+    /// meant only in a rulebook that `extends` another, and with the same columns. `span` is where a rule reads it.
+    fn clash(&self, table: &Table, span: &Span) -> Option<Diagnostic> {
+        let home = self.library.get(&table.origin)?;
+        let parent = home.parent.as_deref().filter(|it| it.lineage().any(|older| older.span.is_beside(span)))?;
+        let original = parent.tables.get(&table.name).filter(|it| it.origin == self.library.basics().name)?;
+        let columns: Vec<&str> = original.columns.iter().map(|column| &*column.name).collect();
+        if home.says_extends && columns.iter().skip(1).all(|name| table.column(name).is_some()) {
+            return None;
+        }
+        let (name, reader) = (&table.name, self.calls.last()?.text());
+        let message = format!("the basics have a table called `{name}` too, which `{reader}` reads");
+        let first = if home.says_extends { "" } else { "write `extends basics` and " };
+        let replace = format!("to replace theirs, {first}keep its columns: {}", columns.join(", "));
+        let header = &table.columns.first()?.header;
+        Some(Diagnostic::at(&header.span, message).help(format!("give yours another heading; or, {replace}")))
     }
 
     pub(super) fn whole_table(&mut self, kind: &Type<'a>) {
@@ -72,7 +96,7 @@ impl<'a> Checker<'a> {
         for (row, values) in table.rows.iter().zip(self.library.cells(outer.book, table)) {
             let (cell, value) = (&row[column], &values[column]);
             if let Err(problem) = &cell.value {
-                self.report(problem.clone());
+                self.problems.add(problem.clone());
                 continue;
             }
             let Inferred { kind, possible } = self.value(value);
@@ -148,7 +172,7 @@ impl<'a> Checker<'a> {
         let most = table.columns.len().min(MOST_KEYS);
         if keys.len() > most {
             let message = format!("`{}` can be looked up by at most {most} keys", table.name);
-            self.report(Diagnostic::at(span, message).help("give one key for each of its first columns"));
+            self.problems.add(Diagnostic::at(span, message).help("give one key for each of its first columns"));
             return Inferred::default();
         }
         // A name that a condition may have ruled out is no longer sure to be looked up.

@@ -1,9 +1,9 @@
 //! Loops, and whether they can end.
 
+use super::Checker;
 use super::inferred::Inferred;
 use super::possible::Possible;
-use super::{Checker, place};
-use crate::language::{Diagnostic, Severity, Span};
+use crate::language::{Diagnostic, Span};
 use crate::rulebook::tree::{Block, Expr, ExprKind, StatementKind, statements_in};
 
 /// How often each thing has been seen to happen. A stretch of rules does it if the count goes up.
@@ -61,26 +61,16 @@ impl<'a> Checker<'a> {
         let shifts = tested.rolls > start.rolls
             || (tested.reads > start.reads && end.changes > start.changes)
             || (tested.clock > start.clock && timed);
-        if leaves || shifts || self.is_full() || changes(body, condition) || self.has_unparsed(span) {
+        if leaves || shifts || self.problems.is_full() || changes(body, condition) {
             return;
         }
-        // A misspelt name may be what keeps the condition from changing.
-        let errors = self.problems.iter().filter(|problem| problem.severity == Severity::Error);
-        if !endless && any_under(span, errors.filter_map(|problem| problem.span.as_ref()), &mut self.work) {
-            return;
-        }
-        self.report(if endless {
+        self.problems.add(if endless {
             Diagnostic::at(span, "this loop cannot end, and no time passes in it")
                 .help("add a `break` or a `spend`, or say how often, like `repeat 3 times`")
         } else {
             Diagnostic::at(span, "once this loop starts it cannot end: nothing in it changes its condition")
                 .help("change a value that the condition reads, or put the roll in the condition itself")
         });
-    }
-
-    /// Whether a line under this one could not be parsed.
-    pub(super) fn has_unparsed(&mut self, head: &Span) -> bool {
-        !self.unparsed.is_empty() && any_under(head, self.unparsed.iter(), &mut self.work)
     }
 
     /// Forgets what is known of the variables that a block sets. Adding to one keeps its unit.
@@ -96,22 +86,6 @@ impl<'a> Checker<'a> {
             };
         }
     }
-}
-
-/// Whether any of the spans is on the line of `head`, or on those indented under it.
-fn any_under<'s>(head: &Span, mut spans: impl Iterator<Item = &'s Span>, work: &mut usize) -> bool {
-    let text = &head.source.text;
-    let start = text[..head.start as usize].rfind('\n').map_or(0, |end| end + 1);
-    let indent = |line: &str| {
-        line.find(|letter: char| !letter.is_whitespace() && letter != '>').filter(|&at| !line[at..].starts_with('#'))
-    };
-    let mut lines = text[start..].split_inclusive('\n');
-    let first = lines.next().unwrap_or_default();
-    let own = indent(first);
-    let under = lines.take_while(|line| indent(line).is_none_or(|depth| Some(depth) > own));
-    let length = first.len() + under.map(str::len).sum::<usize>();
-    *work += length / 50;
-    spans.any(|span| place(span).0 == place(head).0 && (start..start + length).contains(&(span.start as usize)))
 }
 
 /// Whether a block sets any variable that a value reads.

@@ -20,23 +20,19 @@ mod statement;
 mod value;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::tree::Id;
 use super::{Library, Rulebook};
-use crate::language::{Diagnostic, Name, Span};
+use crate::language::{Diagnostic, Name, Problems, Span};
 use inferred::Inferred;
 pub use scenario::Wanted;
 
-/// More than anyone would read, and few enough that a file of nonsense is refused quickly.
-pub const MOST_PROBLEMS: usize = 50;
-
 struct Checker<'a> {
     library: &'a Library,
-    problems: Vec<Diagnostic>,
+    problems: Problems,
     /// Words on lines that could not be parsed, any of which may have been declared there.
     unread: FxHashSet<Name>,
-    /// Where those lines are.
-    unparsed: &'a [Span],
     frame: Frame<'a>,
     /// Whether a scenario's value is being checked, and not a rulebook.
     in_scenario: bool,
@@ -49,9 +45,10 @@ struct Checker<'a> {
     tables: IndexMap<Place, lookup::TableUse<'a>>,
     /// The declarations that a rule has read.
     reached: FxHashSet<Place>,
-    activity: Option<Place>,
-    /// For each activity, the activities that it does, and where.
-    attempts: FxHashMap<Place, Vec<(Place, &'a Span)>>,
+    /// The activity that is being gone through.
+    activity: Option<Id>,
+    /// Each activity with another that it does, and where.
+    attempts: IndexMap<(Id, Id), &'a Span>,
 }
 
 /// Tells declarations apart by where they were written.
@@ -82,24 +79,17 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Adds to `problems`. `unread` are the places where rules could not be parsed.
-pub fn check<'a>(
-    library: &'a Library,
-    books: impl Iterator<Item = &'a Rulebook>,
-    unread: &'a [Span],
-    problems: &mut Vec<Diagnostic>,
-) {
-    let mut checker = Checker { problems: std::mem::take(problems), ..Checker::new(library, library.basics(), unread) };
-    let books: Vec<&Rulebook> = books.collect();
+/// Adds to the `problems` found so far. `unparsed` are the places where rules could not be parsed.
+pub fn check(library: &Library, books: &[&Rulebook], unparsed: &[Span], problems: Problems) -> Problems {
+    let unread = unparsed.iter().take(50).flat_map(words_around).collect();
+    let mut checker = Checker { problems, unread, ..Checker::new(library, library.basics()) };
     books.iter().for_each(|book| checker.rulebook(book));
     checker.circular_attempts();
-    for table_use in std::mem::take(&mut checker.tables).values() {
-        keys::judge(table_use).into_iter().for_each(|problem| checker.report(problem));
-    }
-    if checker.unread.is_empty() {
+    checker.problems.extend(checker.tables.values().flat_map(keys::judge));
+    if unparsed.is_empty() {
         books.iter().for_each(|book| checker.unused(book));
     }
-    *problems = checker.problems;
+    checker.problems
 }
 
 /// The words of a faulty line, of the lines under it, and of the declaration that it is in.
@@ -116,12 +106,11 @@ fn words_around(span: &Span) -> IndexSet<Name> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(library: &'a Library, book: &'a Rulebook, unparsed: &'a [Span]) -> Self {
+    fn new(library: &'a Library, book: &'a Rulebook) -> Self {
         Self {
             library,
-            problems: Vec::new(),
-            unread: unparsed.iter().take(MOST_PROBLEMS).flat_map(words_around).collect(),
-            unparsed,
+            problems: Problems::default(),
+            unread: FxHashSet::default(),
             frame: Frame::new(book),
             in_scenario: false,
             calls: Vec::new(),
@@ -131,50 +120,37 @@ impl<'a> Checker<'a> {
             tables: IndexMap::new(),
             reached: FxHashSet::default(),
             activity: None,
-            attempts: FxHashMap::default(),
-        }
-    }
-
-    fn is_full(&self) -> bool {
-        self.problems.len() > 2 * MOST_PROBLEMS
-    }
-
-    fn report(&mut self, problem: Diagnostic) {
-        let warnings = || self.problems.iter().filter(|other| other.severity == problem.severity).count();
-        // Warnings must leave room for errors.
-        let crowded = problem.severity == crate::language::Severity::Warning && warnings() >= MOST_PROBLEMS;
-        if !self.is_full() && !crowded && !self.problems.contains(&problem) {
-            self.problems.push(problem);
+            attempts: IndexMap::new(),
         }
     }
 
     /// A mistake in a value. One that shows inside another file's formula is put at the call.
     fn mistake(&mut self, span: &Span, message: String, help: impl Into<String>) {
-        let elsewhere = self.frame.caller.filter(|call| place(call).0 != place(span).0);
+        let elsewhere = self.frame.caller.filter(|call| !call.is_beside(span));
         let problem = match elsewhere {
             Some(call) => Diagnostic::at(call, format!("{message}, in `{}` at {span}", span.text())),
             None => Diagnostic::at(span, message),
         };
         if !self.frame.excused {
-            self.report(problem.help(help));
+            self.problems.add(problem.help(help));
         }
     }
 
     fn unknown<S: AsRef<str>>(&mut self, span: &Span, what: &str, name: &Name, known: impl IntoIterator<Item = S>) {
         if self.is_unreported(span, name) {
-            self.report(Diagnostic::unknown(span, what, name, known));
+            self.problems.add(Diagnostic::unknown(span, what, name, known));
         }
     }
 
     /// Whether an unknown name is still to be reported.
     fn is_unreported(&self, span: &Span, name: &Name) -> bool {
-        let reported = self.problems.iter().any(|problem| problem.span.as_ref() == Some(span));
-        !self.is_full() && !reported && !self.unread.contains(name) && !self.library.unloadable.contains(name)
+        let reported = self.problems.errors().iter().any(|problem| problem.span.as_ref() == Some(span));
+        !self.problems.is_full() && !reported && !self.unread.contains(name) && !self.library.unloadable.contains(name)
     }
 
     /// Whether a rule is being checked for itself, and not with a caller's values or a house rule's.
     fn is_as_written(&self, span: &Span) -> bool {
-        self.frame.caller.is_none() && (self.in_scenario || place(span).0 == place(&self.frame.book.span).0)
+        self.frame.caller.is_none() && (self.in_scenario || span.is_beside(&self.frame.book.span))
     }
 
     /// After a condition, a variable no longer surely takes every value that it was given.

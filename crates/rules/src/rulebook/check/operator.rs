@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         let problem = Diagnostic::at(&value.span, "`with` applies only to this, which rolls no dice")
             .help("put it straight after the roll, like `d20 with advantage + 5`, or put brackets around the whole");
         // A scenario could still put dice in an option or a ruling.
-        self.report(if matches!(value.kind, ExprKind::Amount(_)) { problem } else { problem.warning() });
+        self.problems.add(if matches!(value.kind, ExprKind::Amount(_)) { problem } else { problem.warning() });
     }
 
     pub(super) fn comparable(&mut self, left: &Type<'a>, right: &Type<'a>, span: &Span) {
@@ -254,7 +254,7 @@ impl<'a> Checker<'a> {
             let span = self.frame.caller.filter(|_| numbers.held).unwrap_or(&value.span);
             self.mistake(span, message, help);
         } else if !self.frame.excused && (!numbers.held || numbers.list.iter().all(|number| outside(&number))) {
-            self.report(Diagnostic::at(&value.span, message).help(help).warning());
+            self.problems.add(Diagnostic::at(&value.span, message).help(help).warning());
         }
     }
 }

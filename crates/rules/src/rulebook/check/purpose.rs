@@ -31,7 +31,7 @@ impl Checker<'_> {
             };
             let message = format!("`{name}` is not a purpose that systems can be lined up by");
             let problem = Diagnostic::at(&purpose.span, message).help(help);
-            self.report(if means_income { problem } else { problem.warning() });
+            self.problems.add(if means_income { problem } else { problem.warning() });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::inferred::{Inferred, Type};
-use crate::language::{Diagnostic, Diagnostics, Severity, syntax};
+use crate::language::{Diagnostic, Diagnostics, syntax};
 use crate::quantity::Dimension;
 use crate::rulebook::tree::{Expr, ExprKind};
 use crate::rulebook::{Library, Rulebook};
@@ -19,14 +19,16 @@ impl Library {
     /// Holds a value to the same checks as a rule. Its words are looked for in `book` first, then in the others.
     pub fn check_value(&self, book: &Rulebook, value: &syntax::Expr, wanted: Wanted) -> Result<(), Diagnostics> {
         let value = self.resolve(book, value);
-        let mut checker = Checker { in_scenario: true, ..Checker::new(self, book, &[]) };
+        let mut checker = Checker { in_scenario: true, ..Checker::new(self, book) };
         match wanted {
             Wanted::Condition => checker.condition(&value),
             Wanted::Amount(dimension) => checker.amount(&value, dimension),
             Wanted::Anything => drop(checker.value(&value)),
         }
-        checker.problems.retain(|problem| problem.severity == Severity::Error);
-        if checker.problems.is_empty() { Ok(()) } else { Err(Diagnostics(checker.problems)) }
+        match checker.problems.errors() {
+            [] => Ok(()),
+            errors => Err(Diagnostics(errors.to_vec())),
+        }
     }
 }
 
@@ -35,7 +37,7 @@ impl<'a> Checker<'a> {
         let inferred = self.value(value);
         match inferred.kind {
             Type::Number(found) if found != wanted => {
-                self.report(Diagnostic::wrong_unit(value.span.text(), found, wanted).or_at(&value.span));
+                self.problems.add(Diagnostic::wrong_unit(value.span.text(), found, wanted).or_at(&value.span));
             }
             _ => drop(self.need(&inferred, &value.span, Some(wanted))),
         }

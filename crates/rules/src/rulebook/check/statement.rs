@@ -156,7 +156,8 @@ impl<'a> Checker<'a> {
             ExprKind::Variable(name, _) => drop(self.frame.locals.insert(name, inferred)),
             ExprKind::Member(Family::Variables, name, _) if self.frame.book.tables.contains_key(name) => {
                 let message = format!("this makes a variable that hides the table `{name}`, and changes no row");
-                self.report(Diagnostic::at(&target.span, message).help("give the variable another name").warning());
+                self.problems
+                    .add(Diagnostic::at(&target.span, message).help("give the variable another name").warning());
             }
             // The lines after it are not blamed for reading it.
             ExprKind::Mistake(mistake) if let Some(name) = &mistake.missing => {
@@ -193,7 +194,7 @@ impl<'a> Checker<'a> {
         let declared = tallies.values().take(1000).filter(|tally| undeclared && tally.label.is_some());
         if let Some(meant) = declared.map(|tally| &tally.name.name).find(|other| slip(other)) {
             let problem = Diagnostic::at(span, format!("`{name}` is a new tally, but is spelt almost like `{meant}`"));
-            self.report(problem.help(format!("write `{meant}`, or declare `tally {name}`")).warning());
+            self.problems.add(problem.help(format!("write `{meant}`, or declare `tally {name}`")).warning());
         }
     }
 }

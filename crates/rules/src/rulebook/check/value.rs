@@ -23,7 +23,7 @@ impl<'a> Checker<'a> {
             ExprKind::Option(id) => self.adjusted(*id, self.library.option(*id), &value.span),
             ExprKind::Ruling(id) => self.adjusted(*id, self.library.ruling(*id), &value.span),
             ExprKind::Possession(id) => self.possession(*id, &value.span),
-            ExprKind::Table(id) => self.table(self.library.book(*id), self.library.table(*id)),
+            ExprKind::Table(id) => self.table(*id, &value.span),
             ExprKind::Gold | ExprKind::Lifestyle | ExprKind::Elapsed => {
                 self.counts.reads += 1;
                 self.counts.clock += 1;
@@ -173,7 +173,7 @@ impl<'a> Checker<'a> {
         if self.is_unreported(span, name) {
             let known = self.frame.locals.keys().copied().chain(self.frame.book.words()).take(20_000);
             let unknown = |cure| Diagnostic::unknown_or(span, "value", name, known, cure);
-            self.report(match self.meant_by(name) {
+            self.problems.add(match self.meant_by(name) {
                 Some(cure) => Diagnostic::unknown_or(span, "value", name, [""; 0], cure),
                 None if self.in_scenario => {
                     unknown("check the spelling: the purse is `gold`, and the time is `elapsed`".into())
@@ -181,13 +181,15 @@ impl<'a> Checker<'a> {
                 None => unknown(format!("check the spelling, or give it a value first, like `{name} = 0`")),
             });
         }
+        // It may be what was meant to end a loop.
+        self.counts.stops += 1;
         Inferred::default()
     }
 
     /// Nothing is known of what was meant, so it is taken to do anything, and leads to no further errors.
     fn unresolved(&mut self, Mistake { problem, missing, parts }: &'a Mistake) -> Inferred<'a> {
         if missing.as_ref().zip(problem.span.as_ref()).is_none_or(|(name, span)| self.is_unreported(span, name)) {
-            self.report(problem.clone());
+            self.problems.add(problem.clone());
         }
         self.list(parts.iter());
         self.counts.anything();

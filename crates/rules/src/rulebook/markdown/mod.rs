@@ -11,8 +11,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, OffsetIter, Options, Parser, Tag, TagEnd};
 
-use crate::language::syntax::Declaration;
-use crate::language::{Diagnostic, Name, Span, parse_block};
+use crate::language::{Diagnostic, Name, Rules, Span};
 
 const FENCE: &str = "downtime";
 /// In bytes, over all of a file's blocks.
@@ -24,12 +23,10 @@ const LONGEST_HEADING: usize = 200;
 #[derive(Default)]
 pub struct Document {
     pub title: Option<String>,
-    pub declarations: Vec<Declaration>,
+    /// Its problems include those of the document around the blocks.
+    pub rules: Rules,
     pub grids: Vec<Grid>,
     pub stray_rows: Vec<Stray>,
-    /// The blocks that the declarations are in.
-    pub blocks: Vec<Span>,
-    pub problems: Vec<Diagnostic>,
 }
 
 /// Lines that look like rows but are in no table.
@@ -89,14 +86,16 @@ struct Reader<'a> {
     headings: usize,
     /// Where no unread rules are to be looked for.
     settled: Vec<Range<usize>>,
-    /// Bytes of rules so far.
-    rules: usize,
+    /// The size of the blocks of rules so far.
+    bytes: usize,
     document: Document,
 }
 
 pub fn read(file: &Span) -> Document {
     if let Err(problem) = size::measure(file) {
-        return Document { problems: vec![problem], ..Document::default() };
+        let mut document = Document::default();
+        document.rules.problems.add(problem);
+        return document;
     }
     let text = wrappers::unwrap(file.text());
     let events = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter();
@@ -107,7 +106,7 @@ pub fn read(file: &Span) -> Document {
         heading: String::new(),
         headings: 0,
         settled: Vec::new(),
-        rules: 0,
+        bytes: 0,
         document: Document::default(),
     };
     let mut first_heading = None;
@@ -132,7 +131,7 @@ pub fn read(file: &Span) -> Document {
     let names_table = |heading: &String| reader.document.grids.first().is_some_and(|grid| grid.title() == heading);
     let title = first_heading.filter(|(level, heading)| *level == HeadingLevel::H1 || !names_table(heading));
     reader.document.title = title.map(|(_, heading)| heading);
-    reader.document.problems.append(&mut unread::outside(file, &text, reader.settled));
+    reader.document.rules.problems.extend(unread::outside(file, &text, reader.settled));
     reader.document
 }
 
@@ -225,14 +224,14 @@ impl Reader<'_> {
         let language = Name::new(tag.split_whitespace().next().unwrap_or_default());
         let is_example = unread::is_example(&language);
         if &*language == FENCE {
-            self.document.problems.extend(unread::on_fence(&opening));
+            self.document.rules.problems.extend(unread::on_fence(&opening));
             self.rules(&opening, &lines, size);
         } else if unread::is_near_fence(tag) || (!is_example && size < LARGEST_RULES && unread::reads_as_rules(&lines))
         {
-            self.document.problems.push(unread::misspelt_fence(&opening));
+            self.document.rules.problems.add(unread::misspelt_fence(&opening));
         } else if closed.is_none_or(|last| last.text().contains(FENCE)) || hides_rules(&opening, &lines) {
             let problem = Diagnostic::at(&opening, "this block is never closed, so what follows it is not read");
-            self.document.problems.push(problem.help(format!("end it with {mark} on a line of its own")));
+            self.document.rules.problems.add(problem.help(format!("end it with {mark} on a line of its own")));
         } else if !is_example {
             return;
         }
@@ -240,21 +239,20 @@ impl Reader<'_> {
     }
 
     fn rules(&mut self, opening: &Span, lines: &[Span], size: usize) {
-        let Document { declarations, blocks, problems, .. } = &mut self.document;
-        if self.rules > LARGEST_RULES {
+        let rules = &mut self.document.rules;
+        if self.bytes > LARGEST_RULES {
             return;
         }
-        self.rules += size;
-        if self.rules <= LARGEST_RULES {
-            blocks.extend(lines.last().map(|last| opening.to(last)));
-            declarations.append(&mut parse_block(lines, problems));
+        self.bytes += size;
+        if self.bytes <= LARGEST_RULES {
+            rules.parse_block(lines);
         }
-        if self.rules > LARGEST_RULES || declarations.len() > MOST_DECLARATIONS {
+        if self.bytes > LARGEST_RULES || rules.declarations.len() > MOST_DECLARATIONS {
             let limit = format!("{} kB or {MOST_DECLARATIONS} declarations", LARGEST_RULES / 1000);
             let problem = Diagnostic::at(opening, format!("with this block, the rules pass the limit of {limit}"));
             // What was read is of no use without the rest.
-            (*declarations, *problems, self.rules) =
-                (Vec::new(), vec![problem.help("split the rulebook in two")], usize::MAX);
+            (*rules, self.bytes) = (Rules::default(), usize::MAX);
+            rules.problems.add(problem.help("split the rulebook in two"));
         }
     }
 
@@ -267,7 +265,7 @@ impl Reader<'_> {
             _ => None,
         });
         self.settled.extend(mistyped.is_some().then_some(range));
-        self.document.problems.extend(mistyped);
+        self.document.rules.problems.extend(mistyped);
         let heading = self.heading.clone();
         let opens_table = |line: &&Span| line.text().get(..6).is_some_and(|tag| tag.eq_ignore_ascii_case("<table"));
         if let Some(line) = lines.iter().find(opens_table) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{FENCE, comments};
-use crate::language::{Diagnostic, Name, Span, parse_block};
+use crate::language::{Diagnostic, Name, Rules, Span};
 
 /// A block in one of these only shows its rules.
 const EXAMPLES: [&str; 7] = ["text", "txt", "plain", "plaintext", "markdown", "md", "diff"];
@@ -32,10 +32,11 @@ pub fn is_mistyped_fence(line: &str) -> bool {
 /// A line such as `Skill Athletics` is more likely from a stat block.
 pub fn reads_as_rules(lines: &[Span]) -> bool {
     let first = lines.iter().map(|line| line.text().trim()).find(|line| !line.is_empty()).unwrap_or_default();
-    let mut problems = Vec::new();
-    (!first.starts_with(char::is_uppercase) || first.starts_with("Activity"))
-        && !parse_block(lines, &mut problems).is_empty()
-        && problems.is_empty()
+    let mut rules = Rules::default();
+    if !first.starts_with(char::is_uppercase) || first.starts_with("Activity") {
+        rules.parse_block(lines);
+    }
+    !rules.declarations.is_empty() && rules.problems.errors().is_empty()
 }
 
 pub fn misspelt_fence(line: &Span) -> Diagnostic {

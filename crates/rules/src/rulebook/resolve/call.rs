@@ -3,7 +3,6 @@
 use indexmap::IndexSet;
 
 use super::Resolver;
-use super::value::bare;
 use crate::language::syntax::{Call, Parameter, Word};
 use crate::language::{Diagnostic, Function, Name, Span};
 use crate::rulebook::tree::{Arguments, Expr, ExprKind, Mistake, StatementKind};
@@ -119,7 +118,7 @@ impl<'a> Resolver<'a> {
             let message = match (place.filter(|place| *place < names.len()), word) {
                 (Some(place), _) if given[place].is_none() => {
                     let is_skill = &**names[place] == "skill" && matches!(value.kind, ExprKind::Unknown(_));
-                    let undeclared = bare(written).filter(|_| is_skill).and_then(|word| self.undeclared_skill(&word));
+                    let undeclared = written.word().filter(|_| is_skill).and_then(|word| self.undeclared_skill(&word));
                     given[place] = Some(undeclared.unwrap_or_else(|| value.clone()));
                     continue;
                 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tree::{Activity, Adjustable, Body, Expr, ExprKind, Id, Mistake, Possession, Routine};
+use super::tree::{Activity, Adjustable, Body, Expr, ExprKind, Mistake, Possession, Routine};
 use super::{Library, Rulebook, Table};
 use crate::language::syntax::{self, OptionDeclaration, Parameter, Word};
 use crate::language::{Diagnostic, Name, Span};
@@ -57,7 +57,12 @@ struct Scope {
     in_procedure: bool,
 }
 
-pub fn resolve(library: &Library, book: &Rulebook) -> Resolved {
+/// One for each of the library's rulebooks.
+pub fn resolve(library: &Library) -> Arc<[Resolved]> {
+    library.books().map(|book| rulebook(library, book)).collect()
+}
+
+fn rulebook(library: &Library, book: &Rulebook) -> Resolved {
     let mut resolver = Resolver::new(library, book);
     let works = book.works.as_ref().map(|works| resolver.value(works));
     Resolved {
@@ -69,7 +74,7 @@ pub fn resolve(library: &Library, book: &Rulebook) -> Resolved {
         formulas: resolver.each(book.formulas.values(), |this, found| {
             this.routine(&found.name, &found.parameters, |this| this.value(&found.value))
         }),
-        options: resolver.each(book.options.values(), |this, option| this.option(option, true)),
+        options: resolver.each(book.options.values(), |this, option| this.option(option)),
         rulings: resolver.each(book.rulings.values(), |this, ruling| Adjustable {
             name: ruling.name.clone(),
             about: ruling.because.clone(),
@@ -109,28 +114,28 @@ impl<'a> Resolver<'a> {
     }
 
     fn activity(&mut self, activity: &syntax::Activity, usual_works: &Option<Expr>) -> Activity {
-        let (own, shared) = activity.options.split_at(self.book.written[&activity.name.name].options.len());
+        let (own, shared) = activity.options.split_at(activity.options.partition_point(|option| !option.shared));
         let mut options = Vec::new();
         for option in own {
-            options.push(self.option(option, false));
+            options.push(self.option(option));
             self.scope.variables.insert(option.name.name.clone(), true);
         }
         for option in shared {
             let home = option.home.as_ref().and_then(|home| self.library.get(home));
             let mut at_home = Self::new(self.library, home.map_or(self.book, |home| home));
             at_home.suggestions_left = 0;
-            options.push(at_home.option(option, true));
+            options.push(at_home.option(option));
         }
         let works = self.optional(&activity.works).or_else(|| usual_works.clone());
         Activity { options, works, body: self.body(&activity.body, own) }
     }
 
-    fn option(&mut self, option: &OptionDeclaration, shared: bool) -> Adjustable {
+    fn option(&mut self, option: &OptionDeclaration) -> Adjustable {
         Adjustable {
             name: option.name.clone(),
             about: option.about.clone(),
             given: option.given,
-            shared,
+            shared: option.shared,
             default: self.choice(&option.default),
             choices: option.choices.as_ref().map(|choices| self.choices(choices)),
         }
@@ -203,56 +208,5 @@ impl Library {
             };
             table.rows.iter().map(|row| row.iter().map(&mut cell).collect()).collect()
         })
-    }
-
-    fn place_of(&self, book: &Rulebook) -> usize {
-        self.books.get_index_of(&book.name).expect("a rulebook is used only with its own library")
-    }
-
-    pub(super) fn resolved(&self, book: &Rulebook) -> &Resolved {
-        &self.resolved[self.place_of(book)]
-    }
-
-    /// Finds a name among one sort of a rulebook's declarations: `library.id(book, &book.rulings, name)`.
-    pub fn id<T>(&self, book: &Rulebook, among: &IndexMap<Name, T>, name: &str) -> Option<Id> {
-        Some(Id { index: among.get_index_of(name)?, book: self.place_of(book) })
-    }
-
-    /// What a character has is shared by name, so it is looked for in `book` and then in the other rulebooks.
-    pub fn find_possession(&self, book: &Rulebook, name: &str) -> Option<Id> {
-        let mut books = std::iter::once(book).chain(self.books().map(|other| &**other));
-        books.find_map(|book| self.id(book, &book.possessions, name))
-    }
-
-    pub fn book(&self, id: Id) -> &Arc<Rulebook> {
-        &self.books[id.book]
-    }
-
-    pub fn table(&self, id: Id) -> &Arc<Table> {
-        &self.book(id).tables[id.index]
-    }
-
-    pub fn activity(&self, id: Id) -> &Activity {
-        &self.resolved[id.book].activities[id.index]
-    }
-
-    pub fn procedure(&self, id: Id) -> &Routine<Body> {
-        &self.resolved[id.book].procedures[id.index]
-    }
-
-    pub fn formula(&self, id: Id) -> &Routine<Expr> {
-        &self.resolved[id.book].formulas[id.index]
-    }
-
-    pub fn option(&self, id: Id) -> &Adjustable {
-        &self.resolved[id.book].options[id.index]
-    }
-
-    pub fn ruling(&self, id: Id) -> &Adjustable {
-        &self.resolved[id.book].rulings[id.index]
-    }
-
-    pub fn possession(&self, id: Id) -> &Possession {
-        &self.resolved[id.book].possessions[id.index]
     }
 }

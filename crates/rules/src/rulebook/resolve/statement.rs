@@ -1,7 +1,6 @@
 //! Resolves statements: which words are variables, and what each statement changes or counts.
 
 use super::Resolver;
-use super::value::bare;
 use crate::language::syntax::{
     self, ExprKind as WrittenValue, Operator, OptionDeclaration, StatementKind as Written, Word,
 };
@@ -12,23 +11,14 @@ use crate::rulebook::book::belongs;
 use crate::rulebook::tree::{Block, Body, Expr, ExprKind, Family, Mistake, Reason, Statement, StatementKind};
 
 /// Each word that a block sets, with the statement that does.
-fn assigned<'b>(block: &'b syntax::Block, found: &mut Vec<(&'b Word, &'b Written)>) {
-    for statement in block {
-        if let Written::Assign { target: word, .. }
-        | Written::Reroll { pool: word, .. }
-        | Written::For { item: word, .. } = &statement.kind
-        {
-            found.push((word, &statement.kind));
-        }
-        statement.blocks().into_iter().for_each(|inner| assigned(inner, found));
-    }
+fn assigned(block: &syntax::Block) -> impl Iterator<Item = (&Word, &Written)> {
+    block.iter().flat_map(syntax::Statement::flattened).filter_map(|line| Some((line.sets()?, &line.kind)))
 }
 
 impl Resolver<'_> {
     pub(super) fn body(&mut self, block: &syntax::Block, options: &[OptionDeclaration]) -> Body {
-        let (mut words, mut copies) = (Vec::new(), Vec::<Expr>::new());
-        assigned(block, &mut words);
-        for (word, statement) in words {
+        let mut copies = Vec::<Expr>::new();
+        for (word, statement) in assigned(block) {
             let name = &word.name;
             let is_own = options.iter().any(|option| option.name.name == *name);
             let is_shared = match self.book.meaning(name) {
@@ -71,9 +61,7 @@ impl Resolver<'_> {
 
     /// A later pass of a loop can read what any line of it sets.
     fn enter_loop(&mut self, body: &syntax::Block) {
-        let mut words = Vec::new();
-        assigned(body, &mut words);
-        for (Word { name, .. }, statement) in words {
+        for (Word { name, .. }, statement) in assigned(body) {
             let is_variable = match (statement, self.book.meaning(name)) {
                 (Written::Assign { index: Some(_), .. } | Written::Reroll { .. }, _) => false,
                 (Written::Assign { operator: Some(_), .. }, None) => false,
@@ -122,7 +110,7 @@ impl Resolver<'_> {
             }
             Written::Learn { skill, expertise } => {
                 let named =
-                    bare(skill).filter(|it| !self.is_variable(&it.name) && self.book.skills.contains_key(&it.name));
+                    skill.word().filter(|it| !self.is_variable(&it.name) && self.book.skills.contains_key(&it.name));
                 let named = named.map(|word| Expr { kind: ExprKind::Label(word.name), span: word.span });
                 StatementKind::Learn { what: named.unwrap_or_else(|| self.value(skill)), expertise: *expertise }
             }
@@ -283,10 +271,7 @@ impl Resolver<'_> {
     /// What follows `tally`, `gain` or `use`, which is the `verb`.
     fn counted(&mut self, verb: &str, what: &syntax::Expr) -> Expr {
         let (book, is_tally) = (self.book, verb == "tally");
-        let (base, key) = match &what.kind {
-            WrittenValue::Index(base, keys) if keys.len() == 1 => (&**base, keys.first()),
-            _ => (what, None),
-        };
+        let (base, key) = what.keyed();
         let is_stock = |name: &Name| self.library.find_possession(book, name).is_some();
         let holds_a_name = |name: &Name| match book.meaning(name) {
             _ if self.is_variable(name) || book.options.contains_key(name) => true,

@@ -8,12 +8,6 @@ use crate::rulebook::book::belongs;
 use crate::rulebook::tree::{Choices, Expr, ExprKind, Family, Mistake};
 use crate::rulebook::{Meaning, Rulebook};
 
-/// The word that an expression is, if it is only one.
-pub fn bare(value: &syntax::Expr) -> Option<Word> {
-    let Written::Word(name) = &value.kind else { return None };
-    Some(Word { name: name.clone(), span: value.span.clone() })
-}
-
 impl<'a> Resolver<'a> {
     pub(super) fn value(&mut self, value: &syntax::Expr) -> Expr {
         let span = value.span.clone();
@@ -83,7 +77,7 @@ impl<'a> Resolver<'a> {
             syntax::Choices::Range(low, high) => Choices::Range(self.optional(low), self.optional(high)),
             // After `from`, a table comes before anything else of its name.
             syntax::Choices::Among(source) => Choices::Among(
-                match bare(source).and_then(|word| self.library.id(self.book, &self.book.tables, &word.name)) {
+                match source.word().and_then(|word| self.library.id(self.book, &self.book.tables, &word.name)) {
                     Some(table) => Expr { kind: ExprKind::Table(table), span: source.span.clone() },
                     None => self.value(source),
                 },
@@ -189,7 +183,7 @@ impl<'a> Resolver<'a> {
     /// `row.column`, `table.column` or `rulebook.name`.
     fn field(&mut self, owner: &syntax::Expr, field: &Word) -> ExprKind {
         let has_column = |name: &Name| self.book.tables.get(name).is_some_and(|it| it.column(&field.name).is_some());
-        if let Some(word) = bare(owner).filter(|word| !self.is_variable(&word.name) && !has_column(&word.name)) {
+        if let Some(word) = owner.word().filter(|word| !self.is_variable(&word.name) && !has_column(&word.name)) {
             if let Some(book) = self.library.get(&word.name) {
                 return self.meaning(book, &field.name).unwrap_or_else(|| {
                     misread(book, field).unwrap_or_else(|| self.unknown(field, "value", book.words(), None)).alone()
@@ -204,7 +198,7 @@ impl<'a> Resolver<'a> {
 
     fn index(&mut self, owner: &syntax::Expr, keys: &[syntax::Expr]) -> ExprKind {
         let mut keys = self.values(keys);
-        if let Some(word) = bare(owner).filter(|word| !self.is_variable(&word.name)) {
+        if let Some(word) = owner.word().filter(|word| !self.is_variable(&word.name)) {
             let book = self.book;
             if let Some(problem) = book.broken_tables.get(&word.name) {
                 return Mistake::from(problem.clone()).around(keys);

@@ -14,9 +14,9 @@ use serde_json::Value;
 
 use super::files::{Files, path_in};
 use super::limit::within;
-use super::node::{Entry, Node, Problems};
+use super::node::{Entry, Node};
 use super::overrides::Pair;
-use crate::language::{Diagnostic, Span};
+use crate::language::{Diagnostic, Problems, Span};
 use crate::quantity::{Amount, Dimension, Number};
 use crate::rulebook::{Library, Rulebook};
 use json::{members, number, optional_number};
