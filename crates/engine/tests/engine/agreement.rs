@@ -114,7 +114,6 @@ fn compare(case: &Case, rolled_trials: u64, table_trials: u64) -> Result<(bool, 
 
 /// Meets every built-in requirement, but for not knowing a craft yet.
 const PRODIGY: &str = r#"
-horizon = "100 weeks"
 [characters.prodigy]
 level = 17
 str = 14
@@ -126,15 +125,20 @@ has = { common_item = 2, uncommon_item = 2, rare_item = 2, skilled_staff = 1, ro
 proficient = ["arcana", "stealth", "smiths_tools", "herbalism_kit""#;
 
 /// Tries some attempts at a built-in activity, with the craft known if the activity needs that.
-pub fn with_prodigy<T>(activity: &str, times: u32, try_it: impl Fn(&Case) -> Result<T, String>) -> Result<T, String> {
+pub fn with_prodigy<T>(
+    activity: &str,
+    times: u32,
+    weeks: u32,
+    try_it: impl Fn(&Case) -> Result<T, String>,
+) -> Result<T, String> {
     let strategy = format!("[strategies.only]\nsteps = [{{ do = '{activity}', times = {times} }}]");
-    let knowing = |more: &str| try_it(&case("", &format!("{PRODIGY}{more}]\n{strategy}"))?);
+    let knowing = |more: &str| try_it(&case("", &format!("horizon = '{weeks} weeks'{PRODIGY}{more}]\n{strategy}"))?);
     knowing("").or_else(|_| knowing(", 'arcane_crafting'"))
 }
 
 #[test]
 fn every_built_in_activity_runs_with_its_defaults_and_its_tables_fit_its_dice() {
-    let check = |activity: &String| match with_prodigy(activity, 2, |case| compare(case, 3000, 100_000)) {
+    let check = |activity: &String| match with_prodigy(activity, 2, 100, |case| compare(case, 3000, 100_000)) {
         Ok((true, misfits)) => misfits.into_iter().map(|misfit| format!("{activity}: {misfit}")).collect(),
         Ok((false, _)) => vec![format!("{activity} has no tables, or cannot be solved")],
         Err(problem) => vec![format!("{activity}: {problem}")],

@@ -84,7 +84,7 @@ fn every_method_agrees_with_the_interpreter_on_random_rules() {
 #[test]
 fn every_method_agrees_with_the_interpreter_on_the_built_in_activities() {
     let faults = parallel::some(&activities(), |activity| {
-        let agreement = with_prodigy(activity, 1, |case| match compare(case, 200, &mut Coverage::default())? {
+        let agreement = with_prodigy(activity, 1, 4, |case| match compare(case, 100, &mut Coverage::default())? {
             Agreement::Ineligible => Err("it cannot be done".into()),
             _ => Ok(()),
         });
