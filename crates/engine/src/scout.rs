@@ -46,8 +46,8 @@ pub fn scout(
         let ending = roller.trial(&mut random, &mut dice);
         dice.steps += roller.steps();
         let Ok(ending) = ending else { continue };
-        // A short run of luck could have come at any of the rolls.
-        let places = if dice.leaning.is_some() { 1 } else { dice.rolls };
+        // A short run of luck could have come at any of the rolls, and few trials lean by just the right amount.
+        let places = if dice.leaning.is_some() { 4 } else { dice.rolls };
         let chance = unseen_chance(trials).min(dice.ratio * places as f64);
         for ((column, found), allowance) in columns.iter().zip(sample).zip(&mut allowances) {
             let (Some(Found { measure, .. }), value) = (found, roller.value(column, ending)) else { continue };

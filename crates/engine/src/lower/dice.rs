@@ -22,15 +22,15 @@ impl Lowerer<'_> {
             return Ok(Expr::Advantaged(both.into(), Advantage::default(), span.clone()));
         };
         let sides = self.expr(sides)?;
-        let is_rolled = sides.rolls();
-        self.holding(sides, |this, sides| {
-            this.holdings.rolled_arguments.extend(sides.reads().into_iter().filter(|_| is_rolled));
-            let mut parts = vec![count, sides.clone()];
-            for faces in dice.reroll.iter().map(Some).chain(dice.explode.iter().map(Option::as_ref)) {
-                parts.extend(this.faces(faces, &sides)?);
-            }
-            parts.extend(this.exprs(dice.keep.iter().map(|(_, how_many)| how_many))?);
-            Ok(Expr::Roll(RollKind::Dice(shape), parts.into(), span.clone()))
+        self.holding_argument(count, |this, count| {
+            this.holding_argument(sides, |this, sides| {
+                let mut parts = vec![count, sides.clone()];
+                for faces in dice.reroll.iter().map(Some).chain(dice.explode.iter().map(Option::as_ref)) {
+                    parts.extend(this.faces(faces, &sides)?);
+                }
+                parts.extend(this.exprs(dice.keep.iter().map(|(_, how_many)| how_many))?);
+                Ok(Expr::Roll(RollKind::Dice(shape), parts.into(), span.clone()))
+            })
         })
     }
 

@@ -34,20 +34,29 @@ impl Lowerer<'_> {
         let Some((given, rest)) = arguments.split_first() else { return self.pure(&formula.body) };
         let (parameter, default) = &formula.parameters[formula.parameters.len() - arguments.len()];
         let value = self.argument(given.clone(), default)?;
-        let rolls = value.rolls();
         let bind = |this: &mut Self, value: Expr| {
-            if rolls && let Expr::Var(var) = value {
-                this.holdings.rolled_arguments.insert(var);
-            }
             this.frame.bound.insert(parameter.name.clone(), value);
             this.nested(&parameter.span, |this| this.bind(formula, rest))
         };
         // A list keeps its shape, so that `ranked by` can see its items.
-        if matches!(value, Expr::Apply(Operation::List, ..)) && !rolls {
+        if matches!(value, Expr::Apply(Operation::List, ..)) && !value.rolls() {
             bind(self, value)
         } else {
-            self.holding(value, bind)
+            self.holding_argument(value, bind)
         }
+    }
+
+    /// As [`Self::holding`], and any dice in `value` come after those of `body` in taking advantage.
+    pub fn holding_argument(
+        &mut self,
+        value: Expr,
+        body: impl FnOnce(&mut Self, Expr) -> Lowering<Expr>,
+    ) -> Lowering<Expr> {
+        let rolls = value.rolls();
+        self.holding(value, |this, held| {
+            this.holdings.rolled_arguments.extend(held.reads().into_iter().filter(|_| rolls));
+            body(this, held)
+        })
     }
 
     pub fn procedure(&mut self, id: Id, given: &Arguments, span: &Span) -> Lowering<Expr> {

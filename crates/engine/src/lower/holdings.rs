@@ -14,7 +14,7 @@ use downtime_rules::language::Name;
 pub struct Holdings {
     /// The tables read so far, by the rulebook that each was written in and its name.
     pub sheets: IndexMap<(Name, Name), Arc<Sheet>>,
-    /// The variables that hold a roll given to a formula, or for the size of a die.
+    /// The variables that hold a roll given to a formula, or for the number or the size of dice.
     pub rolled_arguments: FxHashSet<Var>,
     names: FxHashMap<Var, BTreeSet<Name>>,
     /// The variables that hold rows, each with how many lists deep the rows are.

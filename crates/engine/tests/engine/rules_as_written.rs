@@ -94,6 +94,7 @@ fn advantage_reaches_the_roll_that_gives_the_value() {
         ("((if gold > 0 gp then d4 else 0) + d20) with advantage", 13.825),
         ("((0)d4 + d20) with advantage", 13.825),
         ("d(d2 * 2) with advantage", (1.75 + 3.125) / 2.0),
+        ("(d2)d2 with advantage", (1.75 + 3.375) / 2.0),
         ("d66 with advantage", 62706.0 / 1296.0),
         ("count(chance(50%) with advantage)", 0.75),
         ("count(chance(50%) with disadvantage)", 0.25),
