@@ -106,6 +106,17 @@ pub enum Keep {
     DropLowest,
 }
 
+impl Keep {
+    /// Each with its two words.
+    pub const ALL: [([&str; 2], Self); 5] = [
+        (["keep", "highest"], Self::Highest),
+        (["keep", "lowest"], Self::Lowest),
+        (["keep", "middle"], Self::Middle),
+        (["drop", "highest"], Self::DropHighest),
+        (["drop", "lowest"], Self::DropLowest),
+    ];
+}
+
 #[derive(Clone, Debug)]
 pub enum Pattern<E = Expr> {
     Is(E),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::markdown::{Document, Grid, Stray};
+use super::markdown::{Document, RawTable, StrayRows};
 use super::{Rulebook, implied, layout, synonyms, unit};
 use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Procedure, Ruling, Word};
 use crate::language::{Diagnostic, Name, Problems, Rules, Span, Standard};
@@ -17,7 +17,7 @@ pub fn assemble(
     parent: Option<Arc<Rulebook>>,
     problems: &mut Problems,
 ) -> Rulebook {
-    let Document { title, rules: Rules { declarations, mentions, .. }, mut grids, stray_rows } = document;
+    let Document { title, rules: Rules { declarations, mentions, .. }, mut raw_tables, stray_rows } = document;
     let title = title.unwrap_or_else(|| name.words());
     let inherited = parent.as_deref().cloned().unwrap_or_default();
     let mut book = Rulebook { name, title, span, parent, says_extends: false, ..inherited };
@@ -28,8 +28,8 @@ pub fn assemble(
             problems.keep(unit::declare(&mut book.units, name, size));
         }
     }
-    layout::drop_remarks(&mut grids, &mentions, &book);
-    book.add_tables(grids, stray_rows);
+    layout::drop_remarks(&mut raw_tables, &mentions, &book);
+    book.add_tables(raw_tables, stray_rows);
     book.declare_all(declarations, problems);
     synonyms::apply(&mut book);
     book.labels.extend(mentions.quoted.into_iter().chain(implied::labels(&book)));
@@ -77,9 +77,9 @@ fn set_apart(declaration: &mut Declaration) {
 }
 
 impl Rulebook {
-    fn add_tables(&mut self, grids: Vec<Grid>, stray_rows: Vec<Stray>) {
-        let mut tables = layout::tables(grids, &self.name, &self.units);
-        for Stray { heading, is_doubtful, problem } in stray_rows {
+    fn add_tables(&mut self, raw_tables: Vec<RawTable>, stray_rows: Vec<StrayRows>) {
+        let mut tables = layout::tables(raw_tables, &self.name, &self.units);
+        for StrayRows { heading, is_doubtful, problem } in stray_rows {
             match tables.get_mut(&layout::table_name(&heading)) {
                 Some(table) if is_doubtful && table.span.text().starts_with('|') => {}
                 Some(table) => table.faults.push(problem),

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxHashMap;
 
-use super::cell::{self, Context, column_name};
-use super::markdown::{Grid, Written};
+use super::cell::{self, Header, column_name};
+use super::markdown::{RawCell, RawTable};
 use super::{Column, Rulebook, Table};
 use crate::language::{Cause, Diagnostic, Mentions, Name};
 use crate::quantity::Amount;
@@ -26,15 +26,15 @@ pub fn table_name(heading: &str) -> Name {
 }
 
 /// Drops the captions that are only remarks, such as `**Roll once a week**`. `book` has only its inherited tables.
-pub fn drop_remarks(grids: &mut [Grid], mentions: &Mentions, book: &Rulebook) {
+pub fn drop_remarks(raw_tables: &mut [RawTable], mentions: &Mentions, book: &Rulebook) {
     let is_house_rule = book.lineage().nth(2).is_some();
     let mut sharing: FxHashMap<Name, usize> = FxHashMap::default();
-    for grid in &*grids {
-        *sharing.entry(table_name(&grid.heading)).or_default() += 1;
+    for raw in &*raw_tables {
+        *sharing.entry(table_name(&raw.heading)).or_default() += 1;
     }
-    for grid in grids {
-        let heading = table_name(&grid.heading);
-        grid.caption.take_if(|caption| {
+    for raw in raw_tables {
+        let heading = table_name(&raw.heading);
+        raw.caption.take_if(|caption| {
             let caption = table_name(caption);
             let is_read_by_heading = mentions.looked_up.contains(&heading) && !mentions.words.contains(&caption);
             // A house rule's table replaces the one that its heading names, whatever remark stands between them.
@@ -48,12 +48,12 @@ pub fn drop_remarks(grids: &mut [Grid], mentions: &Mentions, book: &Rulebook) {
 }
 
 /// Each table by its name. The parts of one that was split across pages are joined.
-pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -> IndexMap<Name, Table> {
+pub fn tables(raw_tables: Vec<RawTable>, origin: &Name, units: &IndexMap<Name, Amount>) -> IndexMap<Name, Table> {
     let mut tables: IndexMap<Name, Table> = IndexMap::new();
     let mut previous = None;
-    for grid in grids {
-        let carries_on = carries_on(&grid);
-        let mut table = read(grid, origin, units);
+    for raw in raw_tables {
+        let carries_on = carries_on(&raw);
+        let mut table = read(raw, origin, units);
         let follows = previous.replace(table.name.clone()).is_some_and(|name| name == table.name);
         match tables.entry(table.name.clone()) {
             Entry::Vacant(place) => drop(place.insert(table)),
@@ -85,19 +85,19 @@ pub fn tables(grids: Vec<Grid>, origin: &Name, units: &IndexMap<Name, Amount>) -
 }
 
 /// Whether it could be the rest of the table before. With a title of its own, it must say so or start a page or column.
-fn carries_on(grid: &Grid) -> bool {
-    let title = Name::new(grid.title());
-    (grid.headings_between == 0 && grid.caption.is_none())
-        || (grid.headings_between <= 1 && grid.after_break)
+fn carries_on(raw: &RawTable) -> bool {
+    let title = Name::new(raw.title());
+    (raw.headings_between == 0 && raw.caption.is_none())
+        || (raw.headings_between <= 1 && raw.after_break)
         || CONTINUED.iter().any(|end| title.ends_with(end))
 }
 
-fn text(cell: &Written) -> &str {
+fn text(cell: &RawCell) -> &str {
     cell.text.as_deref().unwrap_or_default()
 }
 
-fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
-    let Grid { heading, caption, span, mut rows, mut faults, .. } = grid;
+fn read(raw: RawTable, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
+    let RawTable { heading, caption, span, mut rows, mut faults, .. } = raw;
     let heading = caption.unwrap_or(heading);
     drop_spacers(&mut rows);
     let mut rows = rows.into_iter();
@@ -108,12 +108,12 @@ fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
         !repeats_header && row.iter().any(|cell| !text(cell).is_empty())
     });
     let titles: Vec<String> = header.iter().map(|cell| text(cell).to_owned()).collect();
-    let contexts: Vec<Context> = titles.iter().map(|title| Context::new(title, units)).collect();
-    let cells = |row: Vec<Written>| row.into_iter().zip(&contexts).map(|(cell, column)| cell::read(cell, column));
+    let headers: Vec<Header> = titles.iter().map(|title| Header::new(title, units)).collect();
+    let cells = |row: Vec<RawCell>| row.into_iter().zip(&headers).map(|(cell, column)| cell::read(cell, column));
     let rows = rows.into_iter().map(|row| cells(row).collect()).collect();
 
     let short: Vec<Name> = titles.iter().map(|title| column_name(title)).collect();
-    let (mut columns, plain) = (Vec::<Column>::new(), Context::new("", units));
+    let (mut columns, plain) = (Vec::<Column>::new(), Header::new("", units));
     for (index, header) in header.into_iter().enumerate() {
         let compared = || short.iter().take(MOST_COLUMNS);
         let shared = compared().filter(|name| **name == short[index]).count() > 1;
@@ -132,7 +132,7 @@ fn read(grid: Grid, origin: &Name, units: &IndexMap<Name, Amount>) -> Table {
 }
 
 /// Columns with nothing in them, not even a header.
-fn drop_spacers(rows: &mut [Vec<Written>]) {
+fn drop_spacers(rows: &mut [Vec<RawCell>]) {
     let width = rows.first().map_or(0, Vec::len);
     let used: Vec<bool> = (0..width).map(|column| rows.iter().any(|row| !text(&row[column]).is_empty())).collect();
     for row in rows {
@@ -142,7 +142,7 @@ fn drop_spacers(rows: &mut [Vec<Written>]) {
 }
 
 /// Columns that are doubled side by side become further rows.
-fn unfold(header: &mut Vec<Written>, rows: Vec<Vec<Written>>) -> Vec<Vec<Written>> {
+fn unfold(header: &mut Vec<RawCell>, rows: Vec<Vec<RawCell>>) -> Vec<Vec<RawCell>> {
     let repeats = |width: &usize| {
         header.len().is_multiple_of(*width)
             && header.iter().zip(&header[*width..]).all(|(a, b)| text(a).eq_ignore_ascii_case(text(b)))
@@ -151,11 +151,11 @@ fn unfold(header: &mut Vec<Written>, rows: Vec<Vec<Written>>) -> Vec<Vec<Written
     else {
         return rows;
     };
-    let mut parts: Vec<Vec<Vec<Written>>> = header.chunks(width).map(|_| Vec::new()).collect();
+    let mut parts: Vec<Vec<Vec<RawCell>>> = header.chunks(width).map(|_| Vec::new()).collect();
     for row in rows {
         let mut cells = row.into_iter();
         for part in &mut parts {
-            let row: Vec<Written> = cells.by_ref().take(width).collect();
+            let row: Vec<RawCell> = cells.by_ref().take(width).collect();
             // Dashes fill out the shorter side.
             if row.iter().any(|cell| text(cell).contains(char::is_alphanumeric)) {
                 part.push(row);

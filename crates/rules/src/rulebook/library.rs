@@ -111,6 +111,17 @@ impl Library {
         books.find_map(|book| self.id(book, &book.possessions, name))
     }
 
+    /// Whether some rulebook has it as a name that stands for itself.
+    pub(crate) fn is_label(&self, name: &str) -> bool {
+        self.books().any(|book| book.labels.contains(name) || book.skills.contains_key(name))
+    }
+
+    /// Each way to read a name as a family and a key, as `formula_rare` is `formula[rare]`.
+    pub(crate) fn as_member<'n>(&self, name: &'n str) -> impl Iterator<Item = (&'n str, &'n str)> {
+        let splits = name.match_indices('_').map(|(at, _)| (&name[..at], &name[at + 1..]));
+        splits.filter(|(_, key)| key.parse::<u32>().is_ok() || self.is_label(key))
+    }
+
     pub fn book(&self, id: Id) -> &Arc<Rulebook> {
         &self.books[id.book]
     }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use crate::language::syntax::{Expr, ExprKind, Operator, Word};
 use crate::language::{Diagnostic, Name};
+use crate::quantity::display::plural;
 use crate::quantity::{Amount, Number};
 
 /// Adds a unit under its singular and its plural.
@@ -18,11 +19,7 @@ pub fn declare(units: &mut IndexMap<Name, Amount>, word: &Word, size: &Expr) -> 
         Diagnostic::at(&size.span, "a unit's size must be a fixed amount above zero")
             .help("use only numbers and the units declared before it, like `unit respite = 3 days`")
     })?;
-    let plural = match name.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["s", "x", "z", "ch", "sh"].iter().any(|ending| name.ends_with(ending)) => format!("{name}es"),
-        _ => format!("{name}s"),
-    };
+    let plural = if name.ends_with(['s', 'z']) { format!("{name}es") } else { plural(name) };
     units.extend([(name.clone(), amount.clone()), (Name::new(&plural), amount)]);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::{Scenario, Setting};
 use crate::language::Problems;
-use crate::language::syntax::{Expr, ExprKind};
+use crate::language::syntax::{Expr, ExprKind, PossessionKind};
 use crate::quantity::Dimension;
 use crate::rulebook::tree::{Adjustable, Choices};
 use crate::rulebook::{Rulebook, Wanted};
@@ -41,7 +41,9 @@ impl Scenario {
             character.bonuses.values().for_each(|bonus| check(book, Some(bonus), Wanted::Amount(Dimension::PLAIN)));
             // A character can have what only a rulebook that is not in use declares.
             for (name, value) in &character.possessions {
-                check(book, library.find_possession(book, name).map(|_| value), Wanted::Anything);
+                let kind = library.find_possession(book, name).map(|id| library.possession(id).declared.kind);
+                let wanted = if kind == Some(PossessionKind::Stock) { Wanted::Stock } else { Wanted::Anything };
+                check(book, kind.map(|_| value), wanted);
             }
         }
         for ((book, name), setting) in &self.changes.rulings {

@@ -80,26 +80,17 @@ impl<'a> Vocabulary<'a> {
     pub fn stock(self, name: &Name) -> Option<&'a Possession> {
         self.books().find_map(|book| {
             let stock = |name: &str| book.possessions.get(name).filter(|found| found.kind == PossessionKind::Stock);
-            stock(name).or_else(|| self.families(name).find_map(stock)).map(|found| &**found)
+            stock(name).or_else(|| self.0.as_member(name).find_map(|(family, _)| stock(family))).map(|found| &**found)
         })
     }
 
     /// A rule can also tally a name that it finds in a table.
     pub fn is_tally(self, name: &Name) -> bool {
-        let in_family = |book: &Arc<Rulebook>| self.families(name).any(|family| book.tallies.contains_key(family));
+        let in_family =
+            |book: &Arc<Rulebook>| self.0.as_member(name).any(|(family, _)| book.tallies.contains_key(family));
         self.0.books().any(in_family)
             || self.0.may_tally(name)
             || self.books().any(|book| book.tallies.contains_key(name))
-    }
-
-    /// Each way to read a name as `family_member`, where the member is a known name or a number.
-    fn families(self, name: &str) -> impl Iterator<Item = &str> {
-        let is_member = move |member: &str| member.parse::<u32>().is_ok() || self.is_label(member);
-        name.match_indices('_').filter(move |(at, _)| is_member(&name[at + 1..])).map(|(at, _)| &name[..at])
-    }
-
-    fn is_label(self, name: &str) -> bool {
-        self.0.books().any(|book| book.labels.contains(name) || book.skills.contains_key(name))
     }
 
     /// A skill or an ability, by its canonical name.
@@ -131,7 +122,7 @@ impl<'a> Vocabulary<'a> {
             self.0.books().filter_map(|book| book.possessions.get(name)).any(|it| it.kind == PossessionKind::Number)
         };
         match label(node)
-            .filter(|name| !parsed.as_ref().is_ok_and(is_literal) && self.is_label(name) && !is_number(name))
+            .filter(|name| !parsed.as_ref().is_ok_and(is_literal) && self.0.is_label(name) && !is_number(name))
         {
             Some(name) => Ok(Expr { kind: ExprKind::Label(name), span }),
             None => parsed,

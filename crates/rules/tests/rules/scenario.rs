@@ -268,6 +268,11 @@ fn a_file_beside_a_rulebook_is_read_only_if_it_is_named_as_a_rulebook() {
 }
 
 #[test]
+fn a_stock_cannot_be_given_as_a_roll() {
+    assert!(problems(&FULL.replace("rare_item = 1", "rare_item = 'd4'"))[0].contains("cannot start as a roll"));
+}
+
+#[test]
 fn too_many_cases_or_steps_are_refused() {
     let crowd: String =
         (0..101).map(|n| format!("[characters.c{n}]\n[strategies.s{n}]\nsteps = ['mine.dig']\n")).collect();

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::operand::RESERVED;
-use super::statement::{Growing, STATEMENTS};
+use super::statement::{OpenBlock, STATEMENTS};
 use super::{Parsed, dice};
 use crate::language::syntax::{
     Activity, Choices, Declaration, Expr, ExprKind, Formula, OptionDeclaration, Parameter, Possession, PossessionKind,
@@ -127,11 +127,11 @@ impl Cursor<'_> {
             return Ok(activity);
         }
         self.eat(":");
-        let mut growing = Growing::default();
+        let mut open = OpenBlock::default();
         self.each_under(|line| {
             let keyword = line.spelling(0);
             if line.assigns() || !matches!(keyword, "option" | "given" | "works") {
-                return line.grow(&mut growing);
+                return line.add_to(&mut open);
             }
             line.at += 1;
             if keyword != "works" {
@@ -143,7 +143,7 @@ impl Cursor<'_> {
             }
             Ok(())
         })?;
-        Ok(Activity { body: growing.block, ..activity })
+        Ok(Activity { body: open.block, ..activity })
     }
 
     fn option(&mut self, given: bool) -> Parsed<OptionDeclaration> {

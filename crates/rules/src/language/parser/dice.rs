@@ -50,22 +50,12 @@ impl Cursor<'_> {
         } else if self.eat("explode") {
             let faces = if self.eat("on") { Some(self.pattern(Self::lookup)?) } else { None };
             dice.explode.replace(faces).is_some()
-        } else if matches!(self.spelling(0), "keep" | "drop") {
-            let keep = match (self.spelling(0), self.spelling(1)) {
-                ("keep", "highest") => Keep::Highest,
-                ("keep", "lowest") => Keep::Lowest,
-                ("keep", "middle") => Keep::Middle,
-                ("drop", "highest") => Keep::DropHighest,
-                ("drop", "lowest") => Keep::DropLowest,
-                _ => {
-                    self.at += 1;
-                    return Err(self.expected("`highest` or `lowest`", "").help("write it like `4d6 keep highest 3`"));
-                }
-            };
-            self.at += 2;
+        } else if let Some((_, keep)) = Keep::ALL.into_iter().find(|(words, _)| self.eat_all(words)) {
             let counted = self.starts_value(0) && Amount::unit(self.spelling(0)).is_none();
             let count = if counted { self.lookup()? } else { Expr::whole(1, at) };
             dice.keep.replace((keep, count)).is_some()
+        } else if self.eat("keep") || self.eat("drop") {
+            return Err(self.expected("`highest` or `lowest`", "").help("write it like `4d6 keep highest 3`"));
         } else {
             return Ok(false);
         };

@@ -14,7 +14,7 @@ pub const STATEMENTS: [&str; 21] = [
 
 /// A block as it is read, line by line.
 #[derive(Default)]
-pub struct Growing {
+pub struct OpenBlock {
     pub block: Block,
     /// How many branches the last statement has, if it is an `if` that an `else` could follow.
     branches: usize,
@@ -24,15 +24,15 @@ pub struct Growing {
 
 impl Cursor<'_> {
     /// Adds this line to a block.
-    pub fn grow(&mut self, growing: &mut Growing) -> Parsed<()> {
-        let (branches, broken) = (std::mem::take(&mut growing.branches), std::mem::replace(&mut growing.broken, true));
+    pub fn add_to(&mut self, open: &mut OpenBlock) -> Parsed<()> {
+        let (branches, broken) = (std::mem::take(&mut open.branches), std::mem::replace(&mut open.broken, true));
         let at = self.here();
         if self.spelling(0) == "else" || (self.spelling(0) == "otherwise" && !self.assigns()) {
             self.at += 1;
             self.blocks += branches;
             let goes_on = self.spelling(0) == "if";
             let branch = if goes_on { vec![self.statement()?] } else { self.body()? };
-            match last_branch(&mut growing.block, branches) {
+            match last_branch(&mut open.block, branches) {
                 Some(otherwise) if branches > 0 => *otherwise = branch,
                 _ if broken || !self.rules.problems.errors().is_empty() => return Ok(()),
                 _ => {
@@ -40,15 +40,15 @@ impl Cursor<'_> {
                         .help("line it up with the `if` that it belongs to"));
                 }
             }
-            growing.branches = if goes_on { branches + 1 } else { 0 };
+            open.branches = if goes_on { branches + 1 } else { 0 };
         } else {
             let mut statements = self.statements()?;
             self.finish()?;
-            growing.block.append(&mut statements);
-            let last = growing.block.last().map(|statement| &statement.kind);
-            growing.branches = usize::from(matches!(last, Some(StatementKind::If { .. })));
+            open.block.append(&mut statements);
+            let last = open.block.last().map(|statement| &statement.kind);
+            open.branches = usize::from(matches!(last, Some(StatementKind::If { .. })));
         }
-        growing.broken = false;
+        open.broken = false;
         Ok(())
     }
 
@@ -94,13 +94,13 @@ impl Cursor<'_> {
         if STATEMENTS.contains(&self.spelling(0)) {
             return Err(self.expected("`:`", "").help("put a colon before it, or move it to an indented line below"));
         }
-        let (mut growing, errors) = (Growing::default(), self.rules.problems.errors().len());
-        self.each_under(|line| line.grow(&mut growing))?;
+        let (mut open, errors) = (OpenBlock::default(), self.rules.problems.errors().len());
+        self.each_under(|line| line.add_to(&mut open))?;
         // A line that could not be read might have ended a loop, so the checker must not call that endless.
         if self.rules.problems.errors().len() > errors {
-            growing.block.push(Statement { kind: StatementKind::Stop, span: self.since(0) });
+            open.block.push(Statement { kind: StatementKind::Stop, span: self.since(0) });
         }
-        Ok(growing.block)
+        Ok(open.block)
     }
 
     /// Whether a variable is being set, whatever it is called.

@@ -5,8 +5,9 @@ use super::piece::{self, Piece};
 use crate::language::Name;
 use crate::quantity::{Amount, Dimension, Number};
 
-pub struct Context<'a> {
-    pub header: &'a str,
+/// A header, as it bears on the cells under it.
+pub struct Header<'a> {
+    pub text: &'a str,
     name: Name,
     units: &'a Units,
     /// What a bare number is counted in.
@@ -39,7 +40,7 @@ pub fn column_name(header: &str) -> Name {
     if name.is_empty() { Name::new(header) } else { name }
 }
 
-impl<'a> Context<'a> {
+impl<'a> Header<'a> {
     pub fn new(header: &'a str, units: &'a Units) -> Self {
         use Piece::{Mark, Word};
         let plain = piece::normalise(header);
@@ -58,14 +59,14 @@ impl<'a> Context<'a> {
             _ => None,
         });
         let name = column_name(header);
-        let mut context = Self { header, name, units, implied: None, is_scaled: false, is_share, decimal_die };
-        let scale = context.scale(own);
-        context.is_scaled = scale.is_some();
-        context.implied = match scale {
-            Some(scale) => context.scaled_unit(&pieces, &scale),
-            None => context.header_unit(&pieces).filter(|unit| !(names_dice && *unit == percent())),
+        let mut read = Self { text: header, name, units, implied: None, is_scaled: false, is_share, decimal_die };
+        let scale = read.scale(own);
+        read.is_scaled = scale.is_some();
+        read.implied = match scale {
+            Some(scale) => read.scaled_unit(&pieces, &scale),
+            None => read.header_unit(&pieces).filter(|unit| !(names_dice && *unit == percent())),
         };
-        context
+        read
     }
 
     /// What a bare value is counted in.

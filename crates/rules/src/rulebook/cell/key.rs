@@ -3,7 +3,7 @@
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use super::piece::{self, Piece, Piece::Mark, Piece::Word};
-use super::{Context, remark};
+use super::{Header, remark};
 use crate::quantity::{Amount, Number};
 use crate::rulebook::Key;
 
@@ -12,11 +12,11 @@ type End = (Number, Option<Amount>);
 
 struct Reader<'a> {
     rest: &'a [Piece<'a>],
-    context: &'a Context<'a>,
+    header: &'a Header<'a>,
 }
 
-pub fn read(pieces: &[Piece], context: &Context) -> Option<Key> {
-    let mut reader = Reader { rest: pieces, context };
+pub fn read(pieces: &[Piece], header: &Header) -> Option<Key> {
+    let mut reader = Reader { rest: pieces, header };
     let mut ranges = vec![reader.range()?];
     while let [Mark(',') | Word("or"), rest @ ..] = reader.rest
         && matches!(rest, [Piece::Number(..), ..])
@@ -30,12 +30,12 @@ pub fn read(pieces: &[Piece], context: &Context) -> Option<Key> {
 
     // With a unit, `1,5 gp` and `1 gp, 5 sp` are not lists.
     let noted = matches!(reader.rest, [Mark('(' | ':'), Word(_), ..]) && remark::is_prose(&reader.rest[..2]);
-    let is_whole = (noted || remark::is_prose(reader.rest)) && !remark::changes_number(reader.rest, context);
-    let is_unclear = context.is_scaled && (last_unit.is_some() || context.implied.is_none());
+    let is_whole = (noted || remark::is_prose(reader.rest)) && !remark::changes_number(reader.rest, header);
+    let is_unclear = header.is_scaled && (last_unit.is_some() || header.implied.is_none());
     if !is_whole || is_unclear || (ranges.len() > 1 && last_unit.is_some()) {
         return None;
     }
-    let shared = last_unit.or_else(|| context.implied.clone()).unwrap_or(Amount::plain(Number::ONE));
+    let shared = last_unit.or_else(|| header.implied.clone()).unwrap_or(Amount::plain(Number::ONE));
     let mut agreed = true;
     let mut scaled = |end: Bound<End>| {
         end.map(|(number, unit)| {
@@ -97,7 +97,7 @@ impl Reader<'_> {
                 first.0 = if from_zero { Number::ZERO } else { first.0 };
                 let mut last = self.end()?;
                 // `9–0` on a d10 ends at 10.
-                if let Some(faces) = &self.context.decimal_die
+                if let Some(faces) = &self.header.decimal_die
                     && last.0.is_zero()
                     && first.0 > Number::ZERO
                 {
@@ -136,7 +136,7 @@ impl Reader<'_> {
     }
 
     fn unit(&mut self) -> Option<Amount> {
-        let (unit, length) = self.context.unit_at(self.rest)?;
+        let (unit, length) = self.header.unit_at(self.rest)?;
         self.rest = &self.rest[length..];
         Some(unit)
     }

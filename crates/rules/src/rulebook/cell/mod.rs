@@ -10,12 +10,12 @@ mod words;
 
 use indexmap::IndexMap;
 
-use super::markdown::Written;
+use super::markdown::RawCell;
 use super::{Cell, Key};
 use crate::language::syntax::{Expr, ExprKind};
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Amount, Number};
-pub use header::{Context, column_name};
+pub use header::{Header, column_name};
 use piece::Piece;
 
 type Units = IndexMap<Name, Amount>;
@@ -24,18 +24,18 @@ type Units = IndexMap<Name, Amount>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unclear(&'static str, &'static str);
 
-pub fn read(written: Written, context: &Context) -> Cell {
-    let Written { text, span, joins_left } = written;
+pub fn read(written: RawCell, header: &Header) -> Cell {
+    let RawCell { text, span, joins_left } = written;
     let Some(text) = text else {
-        let missing = Diagnostic::at(&span, format!("this row has no cell under `{:.60}`", context.header))
+        let missing = Diagnostic::at(&span, format!("this row has no cell under `{:.60}`", header.text))
             .help("add the cell, with `—` in it if there is nothing to put there");
         return Cell { text: String::new(), span, value: Err(missing), key: Key::default() };
     };
-    let (value, key) = understand(&text, &span, context);
+    let (value, key) = understand(&text, &span, header);
     if joins_left {
         let problem = Diagnostic::at(
             &span,
-            format!("`||` under `{:.60}` could be an empty cell, or widen the one before it", context.header),
+            format!("`||` under `{:.60}` could be an empty cell, or widen the one before it", header.text),
         );
         return Cell { text, span, value: Err(problem.help("write the value again, or `—` for nothing")), key };
     }
@@ -62,7 +62,7 @@ pub fn settle_initials(rows: &mut [Vec<Cell>], column: usize) {
     }
 }
 
-fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, Unclear>, Key) {
+fn understand(text: &str, span: &Span, header: &Header) -> (Result<ExprKind, Unclear>, Key) {
     let plain = piece::normalise(text);
     let named = || Key { name: Some(Name::new(text)).filter(|name| !name.is_empty()), ..Key::default() };
     // Any other note could be a condition, as in `No (unless cursed)`.
@@ -86,20 +86,19 @@ fn understand(text: &str, span: &Span, context: &Context) -> (Result<ExprKind, U
         return label(named());
     }
     let mut pieces = piece::split(&plain);
-    context.put_coin_last(&mut pieces);
-    let pieces = context.without_prefix(&pieces);
-    let mut key = key::read(pieces, context).unwrap_or_default();
+    header.put_coin_last(&mut pieces);
+    let pieces = header.without_prefix(&pieces);
+    let mut key = key::read(pieces, header).unwrap_or_default();
     let starts_with_words = matches!(pieces, [Piece::Word(word), ..] if !matches!(*word, "d" | "x"))
         || matches!(pieces, [Piece::Word(_), Piece::Word(_), ..]);
-    if starts_with_words
-        || pieces.iter().any(|piece| matches!(piece, Piece::Word(word) if context.unit(word).is_none()))
+    if starts_with_words || pieces.iter().any(|piece| matches!(piece, Piece::Word(word) if header.unit(word).is_none()))
     {
         key.name = named().name;
     }
     match &*key.ranges {
         [] if starts_with_words => label(key),
-        [] => (value::read(pieces, span, context), key),
-        [(low, high)] if low == high => (value::read(pieces, span, context), key),
+        [] => (value::read(pieces, span, header), key),
+        [(low, high)] if low == high => (value::read(pieces, span, header), key),
         [_] => (Err(Unclear("is a range, not one value", "write one number, or dice such as `2d4`")), key),
         _ => (Err(Unclear("holds several numbers", "write one number, with a point for decimals: `1.5`")), key),
     }

@@ -1,6 +1,6 @@
 //! Whether the words after a number can be left out, as in `3 fish` or `50 gp, from a merchant`.
 
-use super::Context;
+use super::Header;
 use super::piece::{Piece, Piece::Mark, Piece::Word};
 use crate::quantity::Dimension;
 
@@ -47,9 +47,9 @@ pub fn is_prose(pieces: &[Piece]) -> bool {
 }
 
 /// `5 below DC`, `5 thousands` and `2 (weeks)` are other numbers than they start as. `20 (above average)` is not.
-pub fn changes_number(pieces: &[Piece], context: &Context) -> bool {
+pub fn changes_number(pieces: &[Piece], header: &Header) -> bool {
     let changes = |word: &str| among(DIRECTIONS, word) || among(MULTIPLES, word);
-    let is_unit = |word: &str| context.unit(word).is_some();
+    let is_unit = |word: &str| header.unit(word).is_some();
     if is_set_apart(pieces) {
         let mut telling = words(pieces).filter(|word| !among("at in the dc", word)).peekable();
         telling.peek().is_some() && telling.all(|word| changes(word) || is_unit(word))
@@ -59,9 +59,9 @@ pub fn changes_number(pieces: &[Piece], context: &Context) -> bool {
 }
 
 /// Whether they make a value a loss, a multiple, a rate or a count of another unit.
-pub fn changes_amount(pieces: &[Piece], has_unit: bool, context: &Context) -> bool {
+pub fn changes_amount(pieces: &[Piece], has_unit: bool, header: &Header) -> bool {
     // The silver in `50 gp, a silver ring` is not a coin.
-    let is_unit = |word: &str| context.unit(word).is_some_and(|unit| !has_unit || unit.dimension != Dimension::MONEY);
+    let is_unit = |word: &str| header.unit(word).is_some_and(|unit| !has_unit || unit.dimension != Dimension::MONEY);
     let is_rate =
         pieces.windows(3).any(|three| matches!(three, [Mark(_), Word("a"), Word(noun)] if among(SHARES, noun)))
             && words(pieces).count() == 2;
@@ -69,7 +69,7 @@ pub fn changes_amount(pieces: &[Piece], has_unit: bool, context: &Context) -> bo
     let is_loss = says(LOSSES)
         || (says("you") && says("pay paid stolen"))
         || (!says("after") && words(pieces).next_back().is_some_and(|word| among(CHARGES, word)));
-    changes_number(pieces, context)
+    changes_number(pieces, header)
         || says(MULTIPLES)
         || (is_set_apart(pieces) && (is_rate || is_loss || words(pieces).any(is_unit)))
 }

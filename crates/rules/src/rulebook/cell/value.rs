@@ -1,7 +1,7 @@
 //! The value of a cell: a number, money, time or dice, with a little arithmetic.
 
 use super::piece::{self, MOST_PIECES, Piece, Piece::Mark, Piece::Word};
-use super::{Context, Unclear, header, modifiers, remark};
+use super::{Header, Unclear, header, modifiers, remark};
 use crate::language::Span;
 use crate::language::syntax::{Dice, Expr, ExprKind, Operator};
 use crate::quantity::{Amount, Dimension, Number};
@@ -39,7 +39,7 @@ const SHARE: Unclear =
 struct Reader<'a> {
     rest: &'a [Piece<'a>],
     span: &'a Span,
-    context: &'a Context<'a>,
+    header: &'a Header<'a>,
 }
 
 /// A value, and what its unit measures if it has one.
@@ -48,14 +48,14 @@ struct Part {
     unit: Option<Dimension>,
 }
 
-pub fn read(pieces: &[Piece], span: &Span, context: &Context) -> Result<ExprKind, Unclear> {
+pub fn read(pieces: &[Piece], span: &Span, header: &Header) -> Result<ExprKind, Unclear> {
     let (factor, rest) = match pieces {
         [Word("x") | Mark('*'), rest @ ..] | [rest @ .., Word("x")] => (true, rest),
         _ => (false, pieces),
     };
-    let mut reader = Reader { rest: &rest[..rest.len().min(MOST_PIECES)], span, context };
+    let mut reader = Reader { rest: &rest[..rest.len().min(MOST_PIECES)], span, header };
     let Part { value, unit } = reader.sum()?;
-    let implied = context.value_unit().filter(|_| unit.is_none() && !factor);
+    let implied = header.value_unit().filter(|_| unit.is_none() && !factor);
     let is_bracketed = matches!(pieces, [Mark('('), Piece::Number(..), after @ ..]
         if after.iter().find(|piece| !matches!(piece, Word(_))) == Some(&Mark(')')));
     let is_fraction = matches!(pieces, [Piece::Number(..), Mark('/'), Piece::Number(..), ..]);
@@ -64,9 +64,9 @@ pub fn read(pieces: &[Piece], span: &Span, context: &Context) -> Result<ExprKind
         _ if pieces.len() > MOST_PIECES || !remark::is_prose(reader.rest) => Err(UNREADABLE),
         // `3 fish` is a count, but `50 gp lost`, or `3 fortnights` under `Days`, is not what it starts as.
         [Word(_), ..] if unit.is_some() || implied.is_some() => Err(UNREADABLE),
-        rest if remark::changes_amount(rest, unit.is_some(), context) => Err(CHANGED),
+        rest if remark::changes_amount(rest, unit.is_some(), header) => Err(CHANGED),
         _ if is_bracketed => Err(BRACKETED),
-        _ if context.is_scaled && implied.is_none() && !factor => Err(SCALED),
+        _ if header.is_scaled && implied.is_none() && !factor => Err(SCALED),
         _ if is_fraction && implied == Some(header::percent()) => Err(SHARE),
         _ => Ok(match implied {
             Some(unit) => reader.in_unit(value, unit).kind,
@@ -155,14 +155,14 @@ impl Reader<'_> {
     /// Whether an amount in a smaller unit follows, as in `1 gp 5 sp`.
     fn is_smaller_change(&self, rest: &[Piece], larger: Option<&Amount>) -> bool {
         let [Piece::Number(..), Word(word), ..] = rest else { return false };
-        self.context.unit(word).zip(larger).is_some_and(|(unit, larger)| unit.number < larger.number)
+        self.header.unit(word).zip(larger).is_some_and(|(unit, larger)| unit.number < larger.number)
     }
 
     /// A product, and the unit written at its end.
     fn product(&mut self) -> Result<(Part, Option<Amount>), Unclear> {
         let mut product = self.factor()?;
         loop {
-            let unit = self.context.unit_at(self.rest).filter(|_| product.unit.is_none());
+            let unit = self.header.unit_at(self.rest).filter(|_| product.unit.is_none());
             self.rest = &self.rest[unit.as_ref().map_or(0, |(_, length)| *length)..];
             let unit = unit.map(|(unit, _)| unit);
             let operator = match self.rest {

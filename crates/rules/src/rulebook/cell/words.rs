@@ -72,21 +72,15 @@ fn written_dice(dice: &Dice) -> String {
         _ => faces.values().into_iter().map(written).collect::<Vec<_>>().join(" to "),
     };
     let keep = |(keep, count): &(Keep, Expr)| {
-        let words = match keep {
-            Keep::Highest => "keep highest",
-            Keep::Lowest => "keep lowest",
-            Keep::Middle => "keep middle",
-            Keep::DropHighest => "drop highest",
-            Keep::DropLowest => "drop lowest",
-        };
-        format!("{words} {}", written(count))
+        let (words, _) = Keep::ALL.iter().find(|(_, other)| other == keep)?;
+        Some(format!("{} {}", words.join(" "), written(count)))
     };
     let parts = [
         Some(format!("{}d{}", written(&dice.count), dice.sides.as_ref().map_or("66".into(), written))),
         dice.reroll.as_ref().map(|rerolled| format!("reroll {}", faces(rerolled))),
         dice.reroll_repeatedly.then(|| "repeatedly".into()),
         dice.explode.as_ref().map(|on| on.as_ref().map_or("explode".into(), |on| format!("explode on {}", faces(on)))),
-        dice.keep.as_ref().map(keep),
+        dice.keep.as_ref().and_then(keep),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::inferred::Inferred;
+use super::keys::End;
 use crate::language::{Diagnostic, Name, Span};
 use crate::quantity::{Dimension, Number};
 use crate::rulebook::tree::{Block, Expr, ExprKind, Pattern};
@@ -12,52 +13,41 @@ const MOST_PATTERNS: usize = 200;
 /// What a pattern fits, where that is written out.
 enum Fit<'a> {
     Name(&'a Name),
-    /// A missing end is open.
-    Range(Option<&'a Number>, Option<&'a Number>, Dimension),
+    Range(End<'a>, End<'a>, Dimension),
 }
 
 impl<'a> Fit<'a> {
     fn of(pattern: &'a Pattern) -> Option<(Self, Span)> {
         let amount = |end: &'a Expr| if let ExprKind::Amount(amount) = &end.kind { Some(amount) } else { None };
-        let ends = pattern.values();
-        let span = ends.first()?.span.to(&ends.last()?.span);
-        if let Pattern::Is(Expr { kind: ExprKind::Label(name), .. }) = pattern {
-            return Some((Self::Name(name), span));
-        }
-        let ends = ends.into_iter().map(amount).collect::<Option<Vec<_>>>()?;
-        let (first, last) = (&ends.first()?.number, ends.last()?);
+        let end = |end: Option<&'a Expr>, open| end.map_or(Some(open), |end| Some(End::At(&amount(end)?.number, 0)));
         let (low, high) = match pattern {
-            Pattern::Is(_) => (true, true),
-            Pattern::Range(low, high) => (low.is_some(), high.is_some()),
+            Pattern::Is(Expr { kind: ExprKind::Label(name), span }) => return Some((Self::Name(name), span.clone())),
+            Pattern::Is(only) => (Some(only), Some(only)),
+            Pattern::Range(low, high) => (low.as_ref(), high.as_ref()),
         };
-        Some((Self::Range(low.then_some(first), high.then_some(&last.number), last.dimension), span))
+        let (first, last) = (low.or(high)?, high.or(low)?);
+        let range = Self::Range(end(low, End::Lowest)?, end(high, End::Highest)?, amount(last)?.dimension);
+        Some((range, first.span.to(&last.span)))
     }
 
     fn holds(&self, number: &Number) -> bool {
-        matches!(self, Self::Range(low, high, _) if in_order(*low, Some(number)) && in_order(Some(number), *high))
+        matches!(self, Self::Range(low, high, _) if (*low..=*high).contains(&End::At(number, 0)))
     }
 
     fn covers(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Name(own), Self::Name(other)) => own == other,
-            (Self::Range(own_low, own_high, _), Self::Range(low, high, _)) => {
-                let reaches =
-                    |own: &Option<&Number>, end: &Option<&Number>| end.map_or(own.is_none(), |end| self.holds(end));
-                reaches(own_low, low) && reaches(own_high, high)
-            }
+            (Self::Range(own_low, own_high, _), Self::Range(low, high, _)) => own_low <= low && high <= own_high,
             _ => false,
         }
     }
 
     /// Money and time come in fractions, so their ranges have to share an end to leave no gap.
     fn meets(&self, other: &Self) -> bool {
+        let is_whole = |end: &End| !matches!(end, End::At(number, _) if number.to_whole().is_none());
         matches!((self, other), (Self::Range(a, b, Dimension::PLAIN), Self::Range(c, d, Dimension::PLAIN))
-            if in_order(*a, *d) && in_order(*c, *b) && [a, b, c, d].into_iter().flatten().all(|end| end.to_whole().is_some()))
+            if a <= d && c <= b && [a, b, c, d].into_iter().all(is_whole))
     }
-}
-
-fn in_order(low: Option<&Number>, high: Option<&Number>) -> bool {
-    low.zip(high).is_none_or(|(low, high)| low <= high)
 }
 
 impl Checker<'_> {

@@ -21,6 +21,11 @@ impl<'a> Checker<'a> {
         self.work > MOST_WORK
     }
 
+    /// The name of the declaration that is being gone through.
+    pub(super) fn reader(&self) -> &'a str {
+        self.calls.last().map_or("", |declared| declared.text())
+    }
+
     /// Goes into a declaration, which cannot see the variables here.
     pub(super) fn follow(
         &mut self,
@@ -47,6 +52,7 @@ impl<'a> Checker<'a> {
                 caller,
                 guarded: self.frame.guarded,
                 excused: self.frame.excused,
+                copied: self.frame.copied.clone(),
                 ..Frame::new(self.library.book(id))
             };
             let outer = std::mem::replace(&mut self.frame, inner);

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use super::inferred::{Inferred, Type};
 use super::possible::Possible;
 use super::{Checker, Frame, place};
-use crate::language::syntax::Word;
+use crate::language::syntax::{PossessionKind, Word};
 use crate::language::{Diagnostic, Name, Span};
 use crate::rulebook::Rulebook;
 use crate::rulebook::assemble::twice;
-use crate::rulebook::tree::{Activity, Adjustable, Choices, Expr};
+use crate::rulebook::tree::{Activity, Adjustable, Choices, Expr, ExprKind};
 
 impl<'a> Checker<'a> {
     /// Inherited activities are checked again, as they may read what this rulebook has replaced. Other inherited
@@ -42,6 +42,9 @@ impl<'a> Checker<'a> {
         }
         for found in resolved.possessions.iter().filter(|found| own(&found.declared.name)) {
             self.alone(book, &found.declared.name, |checker| {
+                if let (PossessionKind::Stock, Some(start)) = (found.declared.kind, &found.start) {
+                    checker.stock(start);
+                }
                 match &found.start {
                     Some(start) => checker.chosen(start, found.limits.as_ref()),
                     None => checker.list(found.limits.iter().flat_map(Choices::values)),
@@ -57,6 +60,14 @@ impl<'a> Checker<'a> {
         (self.frame, self.calls) = (Frame::new(book), vec![&declared.span]);
         if !self.problems.is_full() {
             read(self);
+        }
+    }
+
+    /// What a stock starts as. Dice would be rolled again at each reading, and a stock has to keep its value.
+    pub(super) fn stock(&mut self, start: &'a Expr) {
+        if has_dice(start) {
+            let help = "give a plain amount, and roll in an activity, like `gain d6 of lore`";
+            self.mistake(&start.span, "a stock cannot start as a roll".into(), help);
         }
     }
 
@@ -149,4 +160,8 @@ impl<'a> Checker<'a> {
             }
         }
     }
+}
+
+fn has_dice(value: &Expr) -> bool {
+    matches!(value.kind, ExprKind::Dice(_)) || value.parts().into_iter().any(has_dice)
 }

@@ -25,13 +25,14 @@ struct Keys<'r, 'a> {
 
 /// Where a range starts or ends. The second part puts an excluded end just inside its number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Edge<'a> {
+pub enum End<'a> {
     Lowest,
     At(&'a Number, i8),
     Highest,
 }
 
-type Stretch<'a> = (Edge<'a>, Edge<'a>, &'a Cell);
+/// A range, and the cell that has it.
+type Interval<'a> = (End<'a>, End<'a>, &'a Cell);
 
 pub fn judge(table_use: &TableUse) -> Vec<Diagnostic> {
     let (table, mut problems) = (table_use.table, odd_rows(table_use));
@@ -82,26 +83,26 @@ fn odd_rows(table_use: &TableUse) -> Vec<Diagnostic> {
     total.into_iter().chain(rows.iter().find_map(unread).map(Diagnostic::warning)).collect()
 }
 
-fn edge<'a>(bound: &'a Bound<Number>, open: Edge<'a>, inward: i8) -> Edge<'a> {
+fn end_of<'a>(bound: &'a Bound<Number>, open: End<'a>, inward: i8) -> End<'a> {
     match bound {
-        Included(number) => Edge::At(number, 0),
-        Excluded(number) => Edge::At(number, inward),
+        Included(number) => End::At(number, 0),
+        Excluded(number) => End::At(number, inward),
         Unbounded => open,
     }
 }
 
 /// The cells' ranges, lowest first.
-fn stretches<'a>(cells: impl Iterator<Item = &'a Cell>) -> Vec<Stretch<'a>> {
+fn intervals<'a>(cells: impl Iterator<Item = &'a Cell>) -> Vec<Interval<'a>> {
     let ranges = cells.flat_map(|cell| cell.key.ranges.iter().map(move |range| (range, cell)));
-    let mut all: Vec<Stretch> =
-        ranges.map(|((low, high), cell)| (edge(low, Edge::Lowest, 1), edge(high, Edge::Highest, -1), cell)).collect();
+    let mut all: Vec<Interval> =
+        ranges.map(|((low, high), cell)| (end_of(low, End::Lowest, 1), end_of(high, End::Highest, -1), cell)).collect();
     all.sort_by_key(|(low, ..)| *low);
     all
 }
 
 /// The first and last whole numbers between two ranges.
-fn between(end: Edge, start: Edge) -> Option<(Number, Number)> {
-    let (Edge::At(end, open), Edge::At(start, late)) = (end, start) else { return None };
+fn between(end: End, start: End) -> Option<(Number, Number)> {
+    let (End::At(end, open), End::At(start, late)) = (end, start) else { return None };
     let first = if open < 0 { end.ceil() } else { &end.floor() + &Number::ONE };
     let last = if late > 0 { start.floor() } else { &start.ceil() - &Number::ONE };
     (first <= last).then_some((first, last))
@@ -173,7 +174,7 @@ impl<'a> Keys<'_, 'a> {
 
     /// Compares each range with the one that reaches furthest before it.
     fn neighbours(&mut self, cells: &[&'a Cell], report_repeats: bool) {
-        let all = stretches(cells.iter().copied());
+        let all = intervals(cells.iter().copied());
         let Some(mut furthest) = all.first().copied() else { return };
         let (ranged, numeric) = (all.iter().any(|(low, high, _)| low != high), self.seeks_numbers());
         for &(low, high, cell) in &all[1..] {
@@ -225,9 +226,9 @@ impl<'a> Keys<'_, 'a> {
 
     /// Reports keys that are sure to be looked up and have no row.
     fn covered(&mut self) {
-        let (all, dimension, name) = (stretches(self.cells()), self.dimension(), &self.table.name);
+        let (all, dimension, name) = (intervals(self.cells()), self.dimension(), &self.table.name);
         let holds = |number: &Number| {
-            let point = Edge::At(number, 0);
+            let point = End::At(number, 0);
             all[..all.partition_point(|(low, ..)| *low <= point)].last().is_some_and(|(_, high, _)| point <= *high)
         };
         for (key, span) in self.sought.clone() {
@@ -253,12 +254,12 @@ impl<'a> Keys<'_, 'a> {
                 }
                 (_, Possible::Modified { capped: false }, [(low, _, first), ..]) => {
                     let (_, high, last) = all[all.len() - 1];
-                    if let Edge::At(number, _) = low {
+                    if let End::At(number, _) = low {
                         let message =
                             format!("with a penalty, a check can come below {number}, where `{name}` has no row");
                         self.report(&first.span, message, "leave the range open, like `9 or less`", false);
                     }
-                    if let Edge::At(number, _) = high {
+                    if let End::At(number, _) = high {
                         let message = format!("with a bonus, a check can go above {number}, where `{name}` has no row");
                         self.report(&last.span, message, "leave the range open, like `21+`", false);
                     }
@@ -277,9 +278,9 @@ impl<'a> Keys<'_, 'a> {
         let mut numbers: Vec<&Number> = lists.iter().flatten().flat_map(|numbers| &*numbers.list).collect();
         numbers.sort_unstable();
         for cell in self.cells().filter(|_| lists.is_some()) {
-            let reached = stretches(std::iter::once(cell)).iter().any(|(low, high, _)| {
-                let first = numbers.get(numbers.partition_point(|number| Edge::At(number, 0) < *low));
-                first.is_some_and(|number| Edge::At(number, 0) <= *high)
+            let reached = intervals(std::iter::once(cell)).iter().any(|(low, high, _)| {
+                let first = numbers.get(numbers.partition_point(|number| End::At(number, 0) < *low));
+                first.is_some_and(|number| End::At(number, 0) <= *high)
             });
             if !reached && !self.is_full() {
                 let help = format!("change the row, or the roll on line {}", self.sought[0].1.line());

@@ -69,7 +69,7 @@ impl<'a> Checker<'a> {
         if home.says_extends && columns.iter().skip(1).all(|name| table.column(name).is_some()) {
             return None;
         }
-        let (name, reader) = (&table.name, self.calls.last()?.text());
+        let (name, reader) = (&table.name, self.reader());
         let message = format!("the basics have a table called `{name}` too, which `{reader}` reads");
         let first = if home.says_extends { "" } else { "write `extends basics` and " };
         let replace = format!("to replace theirs, {first}keep its columns: {}", columns.join(", "));

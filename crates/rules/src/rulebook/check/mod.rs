@@ -68,6 +68,8 @@ struct Frame<'a> {
     caller: Option<&'a Span>,
     /// The arguments of that call may never take this branch.
     excused: bool,
+    /// Where it, or a caller, has changed its own copy of an option or a ruling.
+    copied: Vec<&'a Span>,
     loops: usize,
     /// What a procedure returns, so far.
     returns: Option<Inferred<'a>>,
@@ -75,7 +77,8 @@ struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     fn new(book: &'a Rulebook) -> Self {
-        Self { book, locals: IndexMap::new(), guarded: false, caller: None, excused: false, loops: 0, returns: None }
+        let (locals, copied) = Default::default();
+        Self { book, locals, copied, guarded: false, caller: None, excused: false, loops: 0, returns: None }
     }
 }
 

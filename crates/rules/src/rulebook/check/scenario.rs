@@ -12,6 +12,8 @@ use crate::rulebook::{Library, Rulebook};
 pub enum Wanted {
     Condition,
     Amount(Dimension),
+    /// What a stock starts as.
+    Stock,
     Anything,
 }
 
@@ -23,6 +25,10 @@ impl Library {
         match wanted {
             Wanted::Condition => checker.condition(&value),
             Wanted::Amount(dimension) => checker.amount(&value, dimension),
+            Wanted::Stock => {
+                checker.stock(&value);
+                checker.value(&value);
+            }
             Wanted::Anything => drop(checker.value(&value)),
         }
         match checker.problems.errors() {

@@ -152,6 +152,12 @@ impl<'a> Checker<'a> {
         if let Some(operator) = operator {
             inferred = self.arithmetic(operator, [(old, &target.span), (inferred, &value.span)], span);
         }
+        if let ExprKind::Variable(_, Some(original)) = &target.kind
+            && matches!(original.kind, ExprKind::Option(_) | ExprKind::Ruling(_))
+            && self.frame.copied.len() < 20
+        {
+            self.frame.copied.push(&target.span);
+        }
         match &target.kind {
             ExprKind::Variable(name, _) => drop(self.frame.locals.insert(name, inferred)),
             ExprKind::Member(Family::Variables, name, _) if self.frame.book.tables.contains_key(name) => {

@@ -150,6 +150,12 @@ impl<'a> Checker<'a> {
     /// An option or a ruling is like a variable that was set before any condition.
     fn adjusted(&mut self, id: Id, declared: &'a Adjustable, span: &'a Span) -> Inferred<'a> {
         self.counts.may_be_zero += 1;
+        let name = &declared.name.name;
+        if let Some(changed) = self.frame.copied.iter().find(|changed| Name::new(changed.text()) == *name) {
+            let message = format!("this changes only a copy of `{name}`, and `{}` reads the original", self.reader());
+            let help = "give the new value a name of its own, and pass it as a parameter";
+            self.problems.add(Diagnostic::at(changed, message).help(help).warning());
+        }
         let mut inferred = self.follow(id, &declared.name, span, |checker| checker.adjustable(declared));
         if self.frame.guarded {
             inferred.possible.doubt();

@@ -25,12 +25,12 @@ pub struct Document {
     pub title: Option<String>,
     /// Its problems include those of the document around the blocks.
     pub rules: Rules,
-    pub grids: Vec<Grid>,
-    pub stray_rows: Vec<Stray>,
+    pub raw_tables: Vec<RawTable>,
+    pub stray_rows: Vec<StrayRows>,
 }
 
 /// Lines that look like rows but are in no table.
-pub struct Stray {
+pub struct StrayRows {
     pub heading: String,
     /// They could be prose, and are taken as such beside a table that has outer pipes.
     pub is_doubtful: bool,
@@ -38,7 +38,7 @@ pub struct Stray {
 }
 
 /// A table as it was written.
-pub struct Grid {
+pub struct RawTable {
     pub heading: String,
     /// A title on the line above, which is nearer than the heading.
     pub caption: Option<String>,
@@ -48,11 +48,11 @@ pub struct Grid {
     pub after_break: bool,
     pub span: Span,
     /// The header comes first.
-    pub rows: Vec<Vec<Written>>,
+    pub rows: Vec<Vec<RawCell>>,
     pub faults: Vec<Diagnostic>,
 }
 
-pub struct Written {
+pub struct RawCell {
     /// `None` where the row ends before this cell.
     pub text: Option<String>,
     /// It is `||` after a value, which some tools show as one wide cell.
@@ -60,7 +60,7 @@ pub struct Written {
     pub span: Span,
 }
 
-impl Grid {
+impl RawTable {
     pub fn title(&self) -> &String {
         self.caption.as_ref().unwrap_or(&self.heading)
     }
@@ -68,7 +68,7 @@ impl Grid {
     /// A second row of dashes is fine under a repeat of the header.
     fn restart(&mut self, dashes: &Span) {
         let texts =
-            |row: Option<&Vec<Written>>| row.into_iter().flatten().map(|cell| cell.text.clone()).collect::<Vec<_>>();
+            |row: Option<&Vec<RawCell>>| row.into_iter().flatten().map(|cell| cell.text.clone()).collect::<Vec<_>>();
         if texts(self.rows.first()) != texts(self.rows.last()) {
             let problem = Diagnostic::at(dashes, "this row of dashes is in the middle of a table");
             self.faults.push(problem.help("remove it, or put a blank line and a heading above the second table"));
@@ -128,7 +128,7 @@ pub fn read(file: &Span) -> Document {
         }
     }
     // A small heading with a table under it is only that table's title.
-    let names_table = |heading: &String| reader.document.grids.first().is_some_and(|grid| grid.title() == heading);
+    let names_table = |heading: &String| reader.document.raw_tables.first().is_some_and(|raw| raw.title() == heading);
     let title = first_heading.filter(|(level, heading)| *level == HeadingLevel::H1 || !names_table(heading));
     reader.document.title = title.map(|(_, heading)| heading);
     reader.document.rules.problems.extend(unread::outside(file, &text, reader.settled));
@@ -155,27 +155,27 @@ impl Reader<'_> {
         let caption = caption::above(&self.text[..range.start]);
         let between = self
             .document
-            .grids
+            .raw_tables
             .last()
             .and_then(|last| self.file.text().get((last.span.end - self.file.start) as usize..range.start));
         let after_break = between.is_some_and(|text| text.contains("\\page") || text.contains("\\column"));
         let headings_between = std::mem::take(&mut self.headings);
         let (heading, span) = (self.heading.clone(), self.trimmed(range));
-        let mut grid =
-            Grid { heading, caption, headings_between, after_break, span, rows: Vec::new(), faults: Vec::new() };
+        let mut raw =
+            RawTable { heading, caption, headings_between, after_break, span, rows: Vec::new(), faults: Vec::new() };
         let (mut cells, mut read_to, mut interruption) = (Vec::new(), 0, None);
         while let Some((event, range)) = self.events.next() {
             match event {
                 Event::Start(Tag::TableCell) => {
                     let text = inline::plain(&mut self.events, self.text, TagEnd::TableCell);
                     read_to = range.end;
-                    let follows_value = |last: &Written| {
+                    let follows_value = |last: &RawCell| {
                         last.joins_left || last.text.as_ref().is_some_and(|text| text.contains(char::is_alphanumeric))
                     };
                     let joins_left = self.text[..range.start].ends_with('|')
                         && self.text[range.start..].starts_with('|')
                         && cells.last().is_some_and(follows_value);
-                    cells.push(Written { text: Some(text), joins_left, span: self.trimmed(range) });
+                    cells.push(RawCell { text: Some(text), joins_left, span: self.trimmed(range) });
                 }
                 Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
                     let (line, row) = (self.text[range.clone()].trim(), self.trimmed(range.clone()));
@@ -185,31 +185,31 @@ impl Reader<'_> {
                         interruption = Some(row);
                         continue;
                     }
-                    grid.faults.extend(interruption.take().map(|line| {
+                    raw.faults.extend(interruption.take().map(|line| {
                         Diagnostic::at(&line, "this line is inside a table, but has no `|`")
                             .help("write each row on one line, with `|` between its cells")
                     }));
                     if wrappers::is_delimiter(line) && line.contains("--") {
-                        grid.restart(&row);
+                        raw.restart(&row);
                         continue;
                     }
                     let inner = line.strip_prefix('|').unwrap_or(line);
                     let written = inner.matches('|').count() - inner.matches("\\|").count();
                     for cell in cells.iter_mut().skip(written + usize::from(!inner.ends_with('|'))) {
-                        *cell = Written { text: None, joins_left: false, span: row.clone() };
+                        *cell = RawCell { text: None, joins_left: false, span: row.clone() };
                     }
                     let beyond = self.text[read_to.min(range.end)..range.end].split("<!--").next();
                     if beyond.is_some_and(|beyond| beyond.contains(char::is_alphanumeric)) {
                         let problem = Diagnostic::at(&row, "this row has more cells than the header");
-                        grid.faults.push(problem.help("remove the extra `|`, or add a column to the header"));
+                        raw.faults.push(problem.help("remove the extra `|`, or add a column to the header"));
                     }
-                    grid.rows.push(cells);
+                    raw.rows.push(cells);
                 }
                 Event::End(TagEnd::Table) => break,
                 _ => {}
             }
         }
-        self.document.grids.push(grid);
+        self.document.raw_tables.push(raw);
     }
 
     fn fenced(&mut self, tag: &str, range: Range<usize>) {
@@ -271,7 +271,7 @@ impl Reader<'_> {
         if let Some(line) = lines.iter().find(opens_table) {
             let problem = Diagnostic::at(line, "this table is written in HTML, so rules cannot read it")
                 .help("write it in Markdown, with `|` between cells and a row like `|---|---|` under the header");
-            return self.document.stray_rows.push(Stray { heading, is_doubtful: true, problem });
+            return self.document.stray_rows.push(StrayRows { heading, is_doubtful: true, problem });
         }
         let rows: Vec<&Span> = lines.iter().filter(|line| has_cells(line.text())).collect();
         let Some(first) = rows.first().filter(|first| rows.len() > 1 || first.text().starts_with('|')) else { return };
@@ -285,7 +285,7 @@ impl Reader<'_> {
             row.text().starts_with(|first: char| first == '|' || first.is_ascii_digit())
                 || wrappers::is_delimiter(row.text())
         };
-        self.document.stray_rows.push(Stray { heading, is_doubtful: !rows.iter().any(is_sure), problem });
+        self.document.stray_rows.push(StrayRows { heading, is_doubtful: !rows.iter().any(is_sure), problem });
     }
 }
 

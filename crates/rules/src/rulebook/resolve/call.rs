@@ -5,30 +5,30 @@ use indexmap::IndexSet;
 use super::Resolver;
 use crate::language::syntax::{Call, Parameter, Word};
 use crate::language::{Diagnostic, Function, Name, Span};
+use crate::quantity::display::count_of;
 use crate::rulebook::tree::{Arguments, Expr, ExprKind, Mistake, StatementKind};
 use crate::rulebook::{Library, Rulebook};
 
-/// A call, or everything that is wrong with it.
-type Fitted<T> = Result<T, Vec<Mistake>>;
+/// A call, or the first thing that is wrong with it.
+type Fitted<T> = Result<T, Box<Mistake>>;
 
 impl<'a> Resolver<'a> {
     pub(super) fn call(&mut self, call: &Call, span: &Span, is_statement: bool) -> ExprKind {
         let values = self.values(call.values());
-        self.callee(call, &values, span, is_statement).unwrap_or_else(|mistakes| all_of(mistakes, values, span))
+        self.callee(call, &values, span, is_statement).unwrap_or_else(|mistake| mistake.around(values))
     }
 
     /// A `do` statement.
     pub(super) fn attempt(&mut self, call: &Call, span: &Span) -> StatementKind {
         let values = self.values(call.values());
-        self.attempted(call, &values).unwrap_or_else(|mistakes| {
-            StatementKind::Call(Expr { kind: all_of(mistakes, values, span), span: span.clone() })
-        })
+        self.attempted(call, &values)
+            .unwrap_or_else(|mistake| StatementKind::Call(Expr { kind: mistake.around(values), span: span.clone() }))
     }
 
     fn attempted(&mut self, call: &Call, values: &[Expr]) -> Fitted<StatementKind> {
         let (book, name) = (self.book_of(call)?, &call.name.name);
         let Some(activity) = self.library.id(book, &book.activities, name) else {
-            return Err(vec![self.unknown(&call.name, "activity", book.activities.keys(), None)]);
+            return Err(self.unknown(&call.name, "activity", book.activities.keys(), None).into());
         };
         let names: Vec<&Name> = book.activities[name].options.iter().map(|option| &option.name.name).collect();
         let options = self.fit(call, values, &names, "option")?;
@@ -48,7 +48,7 @@ impl<'a> Resolver<'a> {
         library.get(&word.name).map(|book| &**book).ok_or_else(|| {
             let known: IndexSet<Name> =
                 library.books().map(|book| book.name.clone()).chain(Library::builtin_names()).collect();
-            vec![self.unknown(word, "rulebook", known, None)]
+            self.unknown(word, "rulebook", known, None).into()
         })
     }
 
@@ -63,7 +63,7 @@ impl<'a> Resolver<'a> {
             .filter(|_| function.is_none() || values.is_empty() || !book.formulas[name].parameters.is_empty());
         let is_named = call.arguments.iter().any(|(word, _)| word.is_some());
         match (formula, function) {
-            (None, None) => Err(vec![self.uncallable(book, call, is_statement)]),
+            (None, None) => Err(self.uncallable(book, call, is_statement).into()),
             _ if is_statement => refuse(
                 span,
                 format!("`{name}` gives a value, and nothing is done with it"),
@@ -101,37 +101,35 @@ impl<'a> Resolver<'a> {
     fn arguments(&mut self, call: &Call, values: &[Expr], parameters: &[Parameter]) -> Fitted<Arguments> {
         let names: Vec<&Name> = parameters.iter().map(|parameter| &parameter.name.name).collect();
         let given = self.fit(call, values, &names, "parameter")?;
-        let missing = parameters.iter().zip(&given).filter(|(it, value)| value.is_none() && it.default.is_none());
-        let needs = |(parameter, _): (&Parameter, _)| {
-            let message = format!("`{}` needs a value for `{}`", call.name.name, parameter.name.name);
-            Diagnostic::at(&call.name.span, message).help(signature(call, &names)).into()
-        };
-        let mistakes: Vec<Mistake> = missing.map(needs).collect();
-        if mistakes.is_empty() { Ok(given) } else { Err(mistakes) }
+        match parameters.iter().zip(&given).find(|(it, value)| value.is_none() && it.default.is_none()) {
+            Some((missing, _)) => {
+                let message = format!("`{}` needs a value for `{}`", call.name.name, missing.name.name);
+                refuse(&call.name.span, message, signature(call, &names))
+            }
+            None => Ok(given),
+        }
     }
 
     /// Puts each value with its name.
     fn fit(&mut self, call: &Call, values: &[Expr], names: &[&Name], what: &str) -> Fitted<Arguments> {
-        let (mut given, mut mistakes) = (vec![None; names.len()], Vec::new());
+        let mut given = vec![None; names.len()];
         for (position, ((word, written), value)) in call.arguments.iter().zip(values).enumerate() {
-            let place = word.as_ref().map_or(Some(position), |word| names.iter().position(|name| **name == word.name));
-            let message = match (place.filter(|place| *place < names.len()), word) {
-                (Some(place), _) if given[place].is_none() => {
-                    let is_skill = &**names[place] == "skill" && matches!(value.kind, ExprKind::Unknown(_));
-                    let undeclared = written.word().filter(|_| is_skill).and_then(|word| self.undeclared_skill(&word));
-                    given[place] = Some(undeclared.unwrap_or_else(|| value.clone()));
-                    continue;
-                }
-                (Some(place), _) => format!("`{}` is given twice", names[place]),
-                (None, None) => format!("`{}` takes at most {}", call.name.name, count_of_values(names.len())),
-                (None, Some(word)) => {
-                    mistakes.push(self.unknown(word, what, names, None));
-                    continue;
-                }
+            let place = match word {
+                Some(word) => (names.iter().position(|name| **name == word.name))
+                    .ok_or_else(|| self.unknown(word, what, names, None))?,
+                None => position,
             };
-            mistakes.push(Diagnostic::at(&value.span, message).help(signature(call, names)).into());
+            let Some(name) = names.get(place) else {
+                let message = format!("`{}` takes at most {}", call.name.name, count_of(names.len() as u64, "value"));
+                return refuse(&value.span, message, signature(call, names));
+            };
+            let is_skill = &***name == "skill" && matches!(value.kind, ExprKind::Unknown(_));
+            let undeclared = written.word().filter(|_| is_skill).and_then(|word| self.undeclared_skill(&word));
+            if given[place].replace(undeclared.unwrap_or_else(|| value.clone())).is_some() {
+                return refuse(&value.span, format!("`{name}` is given twice"), signature(call, names));
+            }
         }
-        if mistakes.is_empty() { Ok(given) } else { Err(mistakes) }
+        Ok(given)
     }
 
     /// A word with no meaning, given where a formula takes a skill, unless it is a slip for a variable.
@@ -158,25 +156,14 @@ fn builtin(function: Function, call: &Call, values: &[Expr], span: &Span) -> Fit
     }
     if !arity.contains(&given) {
         let (bound, count) = if given < *arity.start() { ("least", arity.start()) } else { ("most", arity.end()) };
-        let message = format!("`{name}` takes at {bound} {}", count_of_values(*count));
+        let message = format!("`{name}` takes at {bound} {}", count_of(*count as u64, "value"));
         return refuse(span, message, format!("it is given {given} here"));
     }
     Ok(ExprKind::Function(function, values.to_vec()))
 }
 
 fn refuse<T>(span: &Span, message: String, help: String) -> Fitted<T> {
-    Err(vec![Diagnostic::at(span, message).help(help).into()])
-}
-
-/// The first mistake, holding the others and the call's values.
-fn all_of(mut mistakes: Vec<Mistake>, values: Vec<Expr>, span: &Span) -> ExprKind {
-    let first = mistakes.remove(0);
-    let others = mistakes.into_iter().map(|other| Expr { kind: other.alone(), span: span.clone() });
-    first.around(others.chain(values).collect())
-}
-
-fn count_of_values(count: usize) -> String {
-    if count == 1 { "1 value".into() } else { format!("{count} values") }
+    Err(Box::new(Diagnostic::at(span, message).help(help).into()))
 }
 
 fn signature(call: &Call, names: &[&Name]) -> String {

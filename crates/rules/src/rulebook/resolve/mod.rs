@@ -3,6 +3,7 @@
 mod call;
 mod statement;
 mod value;
+mod variable;
 
 use std::sync::{Arc, OnceLock};
 

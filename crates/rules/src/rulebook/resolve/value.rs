@@ -153,19 +153,15 @@ impl<'a> Resolver<'a> {
 
     /// A scenario can read what has no declaration of its own: `done_feat`, `formula_rare`, or a name from a table.
     fn counted_by_rules(&self, Word { name, span }: &Word) -> Option<ExprKind> {
-        let is_label =
-            |name: &str| self.books().any(|book| book.labels.contains(name) || book.skills.contains_key(name));
         if !self.in_scenario {
             return None;
         }
-        if is_label(name) && self.library.may_tally(name) {
-            return Some(ExprKind::TallyOrLabel(name.clone()));
+        if self.library.is_label(name) {
+            return self.library.may_tally(name).then(|| ExprKind::TallyOrLabel(name.clone()));
         }
-        name.match_indices('_').find_map(|(at, _)| {
-            let (family, key) = (Name::new(&name[..at]), &name[at + 1..]);
-            let members = self.family(&family).filter(|_| is_label(key) || key.parse::<u32>().is_ok())?;
-            let key = Expr { kind: ExprKind::Label(Name::new(key)), span: span.clone() };
-            (!is_label(name)).then(|| ExprKind::Member(members, family, key.into()))
+        self.library.as_member(name).find_map(|(family, key)| {
+            let (family, key) = (Name::new(family), Expr { kind: ExprKind::Label(Name::new(key)), span: span.clone() });
+            Some(ExprKind::Member(self.family(&family)?, family, key.into()))
         })
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::{elements, is_before_version, name, number};
-use super::keys::{Field, KEYS, field, modern, place};
+use super::keys::{FieldKind, KEYS, field, modern, place};
 
 /// Foundry numbers these from 0, and applies them in this order unless a change has its own priority.
 const MODES: [&str; 6] = ["custom", "multiply", "add", "downgrade", "upgrade", "override"];
@@ -79,8 +79,8 @@ fn mode(change: &Value) -> usize {
     named.or_else(|| number(&change["mode"]).map(|mode| mode as usize).filter(|mode| *mode < MODES.len())).unwrap_or(0)
 }
 
-fn apply_one(actor: &mut Value, key: &str, field: Field, change: &Value) -> Option<()> {
-    let stored = place(Some(actor).filter(|_| field != Field::Unsupported)?, key)?;
+fn apply_one(actor: &mut Value, key: &str, field: FieldKind, change: &Value) -> Option<()> {
+    let stored = place(Some(actor).filter(|_| field != FieldKind::Unsupported)?, key)?;
     let text = |value: &Value| {
         value
             .as_str()
@@ -88,18 +88,20 @@ fn apply_one(actor: &mut Value, key: &str, field: Field, change: &Value) -> Opti
     };
     let (value, mode) = (&change["value"], MODES[mode(change)]);
     *stored = match (field, mode) {
-        (Field::Number, _) => {
+        (FieldKind::Number, _) => {
             let (old, by) = (number(stored).unwrap_or(0.0), number(value)?);
             let results = [None, Some(old * by), Some(old + by), Some(old.min(by)), Some(old.max(by)), Some(by)];
             results[self::mode(change)]?.into()
         }
-        (Field::Formula, "add") => {
+        (FieldKind::Formula, "add") => {
             let terms = [text(stored).unwrap_or_default(), text(value)?];
             let terms = terms.iter().map(|term| term.trim_start_matches(['+', ' '])).filter(|term| !term.is_empty());
             terms.collect::<Vec<_>>().join(" + ").into()
         }
-        (Field::Flag, _) => (*value == true || text(value).is_some_and(|text| ["true", "1"].contains(&&*text))).into(),
-        (Field::Formula | Field::Text, "override") => text(value)?.into(),
+        (FieldKind::Flag, _) => {
+            (*value == true || text(value).is_some_and(|text| ["true", "1"].contains(&&*text))).into()
+        }
+        (FieldKind::Formula | FieldKind::Text, "override") => text(value)?.into(),
         _ => return None,
     };
     Some(())

@@ -24,7 +24,7 @@ pub(super) struct Keys {
     pub casting: IndexMap<String, Casting>,
     pub switches: IndexMap<String, String>,
     moved: IndexMap<String, String>,
-    fields: IndexMap<Field, Vec<String>>,
+    fields: IndexMap<FieldKind, Vec<String>>,
 }
 
 pub(super) static KEYS: LazyLock<Keys> =
@@ -41,7 +41,7 @@ pub(super) struct Casting {
 /// The kind of value that an effect's key leads to.
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Field {
+pub(super) enum FieldKind {
     Number,
     Formula,
     Text,
@@ -51,8 +51,8 @@ pub(super) enum Field {
 }
 
 /// `None` for a key that has no bearing on anything that is imported.
-pub(super) fn field(key: &str) -> Option<Field> {
-    static PATTERNS: LazyLock<Vec<(Field, Regex)>> = LazyLock::new(|| {
+pub(super) fn field(key: &str) -> Option<FieldKind> {
+    static PATTERNS: LazyLock<Vec<(FieldKind, Regex)>> = LazyLock::new(|| {
         let whole = |any: &[String]| Regex::new(&format!("^(?:{})$", any.join("|"))).expect("fixed patterns");
         KEYS.fields.iter().map(|(field, any)| (*field, whole(any))).collect()
     });
