@@ -297,3 +297,145 @@ fn a_comparison_gives_every_system_a_class_that_one_of_them_declares() {
     );
     assert!(folder.run(&["compare", "own.md", "--class", "minr"]).refusal().contains("did you mean `miner`?"));
 }
+
+#[test]
+fn a_chance_of_one_in_a_billion_is_not_none() {
+    let nearly = "activity a\n  spend 1 week\n  if d2 == 1: earn 100 gp\n  else: pay 1 gp";
+    let flags = ["--exact", "--horizon", "33 weeks"];
+    assert_eq!(verdict(nearly, "loss == 0%", &flags), "missed");
+    let mirrored = "activity a for income\n  spend 1 week\n  if d2 == 1: pay 100 gp\n  else: earn 1 gp";
+    assert_eq!(verdict(mirrored, "loss == 100%", &flags), "missed");
+    let said = said(&with_rules(mirrored), &[&["run", "r.a"][..], &flags].concat());
+    assert!(said.contains("Money is lost in over 99.9% of trials"), "{said}");
+}
+
+#[test]
+fn a_rate_is_not_compared_with_money_and_only_a_milestone_has_a_day() {
+    let folder = with_rules("ruling wage = 4 gp\nactivity a for income\n  spend 1 week\n  earn wage");
+    let tune = |target| folder.run(&["tune", "r.a", "--vary", "wage", "--target", target, "--json"]);
+    assert!(tune("gold / days = 2 gp").refusal().contains("`gold / days` is a rate, but `2 gp` is money"));
+    assert_near(&tune("gold / days = 2 gp per day").json()["value"], 14.0, 1e-6);
+    assert!(tune("jailed.day <= 1 week").refusal().contains("`jailed` is not a milestone"));
+}
+
+#[test]
+fn tuning_does_not_take_a_share_that_no_trial_met_for_none() {
+    let rules = "ruling prize = 10 gp\nactivity a for income\n  spend 1 week costing 5 gp\n  \
+                 if d2 == 1: earn prize + (d1000000 + d1000000) * 1 cp / 1000000";
+    for target in ["loss = 0%", "loss <= 0.01%"] {
+        let vary = "prize=10 gp, 15 gp, 60 gp";
+        let found = answer(&with_rules(rules), &["tune", "r.a", "--vary", vary, "--target", target, "--trials", "200"]);
+        assert_eq!((&found["verdict"], &found["nearest"]["text"]), (&json!("too_close_to_call"), &json!("60 gp")));
+    }
+}
+
+#[test]
+fn a_vague_figure_keeps_its_margin_and_is_not_called_equal_to_a_sure_one() {
+    let wild = "activity wild for income, honest\n  spend 1 week\n  earn (d1000000 + d1000000 - 1000000) * 1 gp\n";
+    let folder = with_rules(wild).with("tame.md", format!("```downtime\n{WORK}```\n"));
+    let few = ["--trials", "50"];
+    let compared =
+        said(&folder, &[&["compare", "r.md", "tame.md", "--class", "rogue", "--level", "1"][..], &few].concat());
+    assert!(compared.contains("cannot tell which is most") && compared.contains('±'), "{compared}");
+    assert!(!compared.contains("alike") && !compared.contains("in every system"), "{compared}");
+    assert!(said(&folder, &[&["run", "r.md", "--times", "1"][..], &few].concat()).matches('±').count() > 2);
+    let both = said(&with_rules(&format!("{WORK}{wild}")), &[&["run", "r.md"][..], &few].concat());
+    assert!(both.contains("The trials cannot tell which pay is best"), "{both}");
+}
+
+#[test]
+fn identical_cases_all_tie() {
+    let copies = (0..12).map(|n| format!("activity a{n} for income\n  spend 1 week\n  earn d100 gp\n"));
+    let folder = with_rules(&copies.collect::<String>());
+    for seed in ["1", "2", "3"] {
+        let said = said(&folder, &["run", "r.md", "--trials", "300", "--seed", seed]);
+        assert!(said.contains("The cases tie"), "{said}");
+    }
+}
+
+#[test]
+fn a_search_is_not_won_by_a_debt_that_falls_due_after_the_horizon() {
+    let loan = "activity loan for income\n  earn 1000 gp\n  spend 100 days\n  pay 1100 gp";
+    let found = answer(&with_rules(&format!("{WORK}{loan}")), &["best", "r.md"]);
+    assert_eq!(found["searches"][0]["ranking"][0]["name"], "work");
+}
+
+#[test]
+fn a_strategy_is_named_with_its_number_of_turns() {
+    let rules = format!(
+        "{WORK}stock heat\nactivity rob for income\n  spend 1 week\n  earn (50 - 20 * heat) * 1 gp\n  gain heat"
+    );
+    let folder = with_rules(&rules).with("s.toml", "[strategies.s]\nsteps = [{ do = 'r.rob', times = 2 }, 'r.work']\n");
+    assert_eq!(answer(&folder, &["best", "s.toml"])["searches"][0]["ranking"][0]["name"], "rob 2 times, then work");
+}
+
+#[test]
+fn a_comparison_gives_no_pay_to_an_income_that_never_started_and_judges_a_long_one_whole() {
+    let rules = "stock gem\nactivity sell for income\n  use gem\n  spend 1 day\n  earn 11 gp\n\
+                 activity vineyard for income\n  spend 2 years costing 1000 gp\n  earn 3080 gp";
+    let found = answer(&with_rules(rules), &["compare", "r.md", "--class", "rogue", "--level", "1", "--trials", "100"]);
+    let own = found["livings"].as_array().unwrap().iter().filter(|living| living["system"] == "r");
+    assert_eq!(Vec::from_iter(own.map(|living| &living["kind"])), ["honest", "best"]);
+    assert_eq!(found["unstarted_incomes"], json!([["r", "sell"]]));
+}
+
+#[test]
+fn an_audit_agrees_with_a_run_about_incomes_that_wait_or_may_not_end() {
+    let rules = "activity winter for income\n  requires elapsed >= 10 weeks\n  spend 1 week\n  earn 26 gp\n\
+                 activity sometimes for income\n  spend 1 week\n  earn 10 gp\n  if d100 == 1\n    repeat: spend 1 week costing 1 gp\n\
+                 activity rich for income\n  requires gold >= 5000 gp\n  spend 1 week\n  earn 5000 gp";
+    let folder = with_rules(rules);
+    let (audit, run) = (answer(&folder, &["audit", "r.md"]), answer(&folder, &["run", "r.md", "--exact"]));
+    for place in [0, 1] {
+        let truth = run["cases"][place]["gold_per_week"]["mean"].as_f64().unwrap();
+        assert_near(&audit["activities"][place]["usual"]["result"]["gold_per_week"]["mean"], truth, 0.2);
+    }
+    let said = said(&folder, &["audit", "r.md"]);
+    assert!(said.contains("Winter 21 gp") && said.contains("It could not run rich."), "{said}");
+}
+
+#[test]
+fn a_record_that_an_income_keeps_does_not_excuse_its_loss() {
+    let steal = "stock heat\nactivity steal for income\n  spend 1 week\n  if heat < 1: earn 500 gp\n  else: pay 50 gp\n  heat += 1";
+    assert!(kinds(&answer(&with_rules(steal), &["audit", "r.md"])).contains(&"loses_money"));
+}
+
+#[test]
+fn a_ledger_books_gold_only_to_the_row_that_decided_it() {
+    let tables = "##### Loot\n| d4 | Item | Value |\n|-|-|-|\n| 1-3 | Rag | 1 gp |\n| 4 | Gem | 100 gp |\n\n\
+                  ##### Mood\n| d2 | Tip |\n|-|-|\n| 1 | 0 gp |\n| 2 | 10 gp |\n\n";
+    let loot = |body: &str| {
+        let rules = format!("{tables}```downtime\nactivity a for income\n  spend 1 week\n  {body}\n```\n");
+        let found = answer(&Folder::new().with("r.md", rules), &["run", "r.a", "--ledger", "--horizon", "4 weeks"]);
+        let mut tables = found["ledgers"][0]["tables"].as_array().unwrap().iter();
+        tables.find(|table| table["table"] == "Loot").map(|table| table["rows"].clone())
+    };
+    let tipped = loot("x = loot[d4]; y = mood[d2]; earn x.value; earn y.tip").unwrap();
+    assert_near(&tipped[0]["gold"], 100.0, 5.0);
+    assert_near(&tipped[1]["gold"], 3.0, 0.1);
+    assert_near(&loot("repeat 3 times: earn loot[d4].value").unwrap()[1]["gold"], 9.0, 0.2);
+    assert_eq!(loot("first = loot[d4]; second = loot[d4]; earn first.value"), None);
+    assert_eq!(loot("earn loot[d4].value + loot[d4].value"), None);
+    assert_eq!(loot("sack = 0 gp\n  repeat 3 times: sack += loot[d4].value\n  earn sack"), None);
+}
+
+#[test]
+fn a_tuned_house_rule_in_another_folder_runs_as_it_is_told_to() {
+    let folder =
+        with_rules("ruling wage = 4 gp\nactivity a for income\n  spend 1 week\n  earn wage").with("sub/note.txt", "");
+    let tuned =
+        folder.run(&["tune", "r.a", "--vary", "wage", "--target", "gold_per_week = 9 gp", "--write", "sub/h.md"]);
+    assert!(tuned.stderr.contains("sub/h.a --rulebook r.md"), "{}", tuned.stderr);
+    assert_near(
+        &answer(&folder, &["run", "sub/h.a", "--rulebook", "r.md"])["cases"][0]["gold_per_week"]["mean"],
+        9.0,
+        1e-6,
+    );
+}
+
+#[test]
+fn a_column_of_losses_is_not_taken_for_pay() {
+    let folder =
+        Folder::new().with("brew.md", "## Gambling\n| d2 | Gold lost |\n|-|-|\n| 1 | 10 gp |\n| 2 | 75 gp |\n");
+    assert!(said(&folder, &["new", "--from", "brew.md"]).contains("There is no figure yet"));
+}

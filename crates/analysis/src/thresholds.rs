@@ -4,11 +4,15 @@ use downtime_engine::stats::{Estimate, z95};
 
 /// Figures that differ by less than this share differ only by rounding error.
 pub const ROUNDING: f64 = 1e-9;
+/// The same for a chance, where one in a billion is not none.
+pub const ROUNDING_OF_SHARES: f64 = 1e-12;
+/// An estimate whose margin is more than this share of it is vague: rounding cannot show how little is known.
+pub const VAGUE: f64 = 0.2;
 /// A project that finishes at least this often usually finishes.
 pub const USUALLY: f64 = 0.5;
 /// A project that finishes this often can be judged by its average time.
 pub const RELIABLE: f64 = 0.99;
-/// Two times within this factor of each other are about the same.
+/// Two figures within this factor of each other are about the same.
 pub const ALIKE: f64 = 1.25;
 /// An honest living leaves someone no better off in at most this share of weeks.
 pub const LEAN_WEEKS: f64 = 0.05;
@@ -46,6 +50,8 @@ pub enum Confidence {
     Likely,
     /// 95%, for a single claim.
     Shown,
+    /// 95% for every pair of so many figures at once, by a Gaussian tail bound on Bonferroni's correction.
+    Among(usize),
     /// Four standard errors, for a claim that is picked from hundreds of comparisons.
     AmongMany,
 }
@@ -55,6 +61,7 @@ impl Confidence {
         let errors = match self {
             Self::Likely => 1.0,
             Self::Shown => z95(),
+            Self::Among(count) => (z95().powi(2) + 2.0 * ((count * count - count) as f64 / 2.0).max(1.0).ln()).sqrt(),
             Self::AmongMany => 4.0,
         };
         let gap = a.minus(&b);
@@ -70,9 +77,10 @@ pub fn exactly(mean: f64) -> Estimate {
     Estimate { mean, se: 0.0 }
 }
 
-/// Whether the trials cannot tell two independent estimates apart.
-pub fn tied(a: &Estimate, b: &Estimate) -> bool {
-    !Confidence::Shown.differ(*a, *b)
+/// Whether two independent estimates are shown to be about the same, which is more than not being told apart.
+pub fn are_alike(a: Estimate, b: Estimate) -> bool {
+    let gap = a.minus(&b);
+    gap.mean.abs() + gap.margin() <= (ALIKE - 1.0) * a.mean.abs().max(b.mean.abs()) + ROUNDING
 }
 
 /// Whether the whole interval is above zero.

@@ -142,7 +142,7 @@ impl Finding {
         let [ours, theirs] = [0, 1].map(|place| runs.get(place).map_or(0.0, |run| run.mean(&metric)));
         match self.fault {
             Fault::RuleError | Fault::NeverStarts => true,
-            Fault::NeverFinishes { .. } => runs[0].busy().is_some() && runs[0].completed().is_none(),
+            Fault::NeverFinishes { .. } => runs[0].played().is_some() && runs[0].completed().is_none(),
             Fault::Unbounded { .. } => ours > KEEPS_PACE * theirs.max(0.0),
             Fault::InstantGold { .. } => ours > 0.0 && runs[0].takes_no_time(),
             Fault::MoneyLoop => ours > RICHES * theirs,

@@ -22,10 +22,12 @@ fn pay(run: &Tried) -> f64 {
     run.mean(&Metric::PayWithGoods)
 }
 
-/// An income that loses for everyone. One that also gathers something with no price may be worth its cost.
+/// An income that loses for everyone. One that also gathers something with no price may be worth its cost, unless that
+/// is only a record that it keeps for itself.
 pub(super) fn always_loses(subject: &Subject) -> Option<Finding> {
-    let is_priced = |stock| subject.activity.book.possessions.get(stock).is_some_and(|found| found.worth.is_some());
-    if !subject.ordinary.loses() || !subject.activity.gathers().all(is_priced) {
+    let activity = subject.activity;
+    let is_priced = |stock| activity.book.possessions.get(stock).is_some_and(|found| found.worth.is_some());
+    if !subject.ordinary.loses() || !activity.gathers().all(|stock| is_priced(stock) || activity.reads(stock)) {
         return None;
     }
     let mut everyone = subject.everyone();
@@ -70,7 +72,7 @@ pub(super) fn traps(subject: &Subject) -> Vec<Finding> {
 
 /// Whether a choice never pays, and counts something that the default does not, which is then what it is for.
 fn is_purchase(chosen: &Tried, usual: &Tried) -> bool {
-    chosen.busy().is_some_and(|chosen| {
+    chosen.played().is_some_and(|chosen| {
         let mut bought = chosen.tallies.iter().filter(|(_, it)| it.kind != TallyKind::Failure && it.any > 0.0);
         chosen.gold.max < 0.0 && bought.any(|(name, _)| usual.mean(&Metric::Any(name.clone())) == 0.0)
     })
@@ -78,7 +80,7 @@ fn is_purchase(chosen: &Tried, usual: &Tried) -> bool {
 
 /// An income that pays several times what another does, has no worse a result, and is never the poorer for anyone.
 pub(super) fn dominates(subject: &Subject, all: &[Subject]) -> Option<Finding> {
-    let worst = |run: &Tried| Some(run.busy()?.gold.min.min(0.0));
+    let worst = |run: &Tried| Some(run.played()?.gold.min.min(0.0));
     let beaten = |other: &Subject| {
         let ours = subject.runner.run(&subject.usual().by(&other.usual().who));
         let theirs = subject.at_best(&other.ordinary);

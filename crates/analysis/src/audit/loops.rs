@@ -48,7 +48,7 @@ pub(super) fn money_loop(chain: &[&Subject], incomes: &[Vec<Variant>]) -> Option
             return instant_gold(seller, once);
         }
         let long = cycle.by(&round.who).lasting(Some(LONG_RUN_WEEKS));
-        let often = (has_batches || first.busy().is_none()).then(|| richest(seller, &long));
+        let often = (has_batches || first.played().is_none()).then(|| richest(seller, &long));
         let pay = |run: &Tried| run.pay_in_coin().map_or(0.0, |pay| pay.mean);
         let best = often.filter(|often| pay(often) > 1.1 * pay(&once).max(0.0)).unwrap_or(once);
         let wage = incomes.iter().find_map(|incomes| seller.wage(&round.who, incomes))?;

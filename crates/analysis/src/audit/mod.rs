@@ -15,7 +15,7 @@ use serde::Serialize;
 use self::subject::Subject;
 use crate::compare::{Comparison, System, against_baselines};
 use crate::run::Settings;
-use crate::{ActivityInfo, Conclusion, Provenance, Runner, Sensitivity, Tried, Variant, chains};
+use crate::{ActivityInfo, Attribute, Conclusion, Provenance, Runner, Sensitivity, Tried, Variant, chains};
 use downtime_engine::{Watch, parallel};
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::quantity::Dimension;
@@ -100,7 +100,10 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
     let (found, looped) = rayon::join(|| parallel::each(&subjects, alone), || parallel::some(&chains, looped));
     let findings = parallel::try_each(&finding::ranked([found.concat(), looped].concat()), |it| tested(it, &runner))?;
 
-    let runs = runner.tried();
+    // Only one test hands a character a purse, so an activity that needs one has missed all the others.
+    let has_no_purse = |run: &Tried| !run.variant.who.0.iter().any(|it| matches!(it, Attribute::Purse(_)));
+    let evidence = findings.iter().flat_map(|it| it.evidence.clone());
+    let runs = Vec::from_iter(runner.tried().into_iter().filter(has_no_purse).chain(evidence));
     let profiles = parallel::each(&subjects, |subject| subject.profile(&runs));
     watch.advance(0)?;
     Ok(Audit {

@@ -37,7 +37,7 @@ pub(super) fn never_finishes(subject: &Subject, routes: &[(&Outcome, &Route)], a
         named.chain(subject.variants()).chain(circumstances).map(|it| it.times(1)).collect();
     let runs = parallel::each(&Vec::from_iter(variants), |variant| subject.tried_by(&subject.capable, variant));
     let mut lines = IndexSet::new();
-    let stuck = runs.iter().filter(|run| run.busy().is_some() && run.completed().is_none()).filter_map(|run| {
+    let stuck = runs.iter().filter(|run| run.played().is_some() && run.completed().is_none()).filter_map(|run| {
         let line = run.result()?.never_finishes.clone().filter(|line| is_in_a_rulebook(subject, line));
         let line = line.unwrap_or_else(|| subject.activity.line(&Deed::Loop));
         let outcome = routes.iter().find(|(_, route)| route.way.options == run.variant.steps[0].options);

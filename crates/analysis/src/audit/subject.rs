@@ -63,7 +63,11 @@ pub struct Growth {
 impl<'a> Subject<'a> {
     /// `start` has no character and no steps.
     pub fn new(runner: &'a Runner<'a>, start: &Variant, activity: &'a ActivityInfo<'a>) -> Self {
-        let ordinary = runner.qualified(&start.doing([activity.steady()]), true);
+        let mut ordinary = runner.qualified(&start.doing([activity.steady()]), true);
+        if activity.is_income() && ordinary.is_cut() && !ordinary.idles() {
+            // One attempt that may not end shows no pay, so it is given the year that a run would give it.
+            ordinary = runner.run(&ordinary.variant.doing([activity.usual.clone()]));
+        }
         let (needs, options) = (activity.needs(), OpenOption::all(&ordinary.variant, Breadth::Modest));
         let (capable, master) = Default::default();
         let mut subject = Self { runner, activity, needs, ordinary, capable, master, options, growth: None };
@@ -112,7 +116,7 @@ impl<'a> Subject<'a> {
         // Of two who are as quick, the better is the one who had to be given less.
         let merit = |run: Tried| match self.activity.is_income() {
             true => Some(run.pay()?.mean),
-            false => Some(-run.busy()?.days.mean - run.variant.who.0.len() as f64 * 1e-6),
+            false => Some(-run.played()?.days.mean - run.variant.who.0.len() as f64 * 1e-6),
         };
         let classes = self.benchmarks().classes();
         let able = parallel::some(&classes, |class| Some((class, merit(at(class, levels[(levels.len() - 1) / 2]))?)));
@@ -175,13 +179,13 @@ impl<'a> Subject<'a> {
         self.choices().into_iter().chain(singly).chain(together.into_iter().flatten())
     }
 
-    /// `runs` are all that the audit has made.
+    /// `runs` are those that show something of the rulebook.
     pub fn profile(&self, runs: &[Tried]) -> Profile {
         let choices = Vec::from_iter(self.choices().into_iter().take(MOST_PROFILED_CHOICES));
         let choices =
-            parallel::some(&choices, |it| Some(self.tried_by(&self.capable, it)).filter(|it| it.busy().is_some()));
+            parallel::some(&choices, |it| Some(self.tried_by(&self.capable, it)).filter(|it| it.played().is_some()));
         let mut growth = self.growth.clone();
-        growth.iter_mut().for_each(|growth| growth.points.retain(|(_, run)| run.busy().is_some()));
+        growth.iter_mut().for_each(|growth| growth.points.retain(|(_, run)| run.played().is_some()));
         let ran_it = |run: &Tried| {
             let mut steps = run.variant.steps.iter().enumerate();
             run.variant.shares_base(self.usual())

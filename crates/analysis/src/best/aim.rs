@@ -1,7 +1,7 @@
 //! What makes one strategy better than another.
 
-use crate::thresholds::{ROUNDING, exactly, tied};
-use crate::{Metric, Tried};
+use crate::Tried;
+use crate::thresholds::{Confidence, ROUNDING, exactly};
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::Name;
 
@@ -16,14 +16,15 @@ pub(super) struct Aim {
 
 impl Aim {
     /// Higher is better. A trial that does not reach the goal counts as the whole horizon, so that a gamble which
-    /// is quick when it works is not ranked on those times alone.
+    /// is quick when it works is not ranked on those times alone. Gold counts what the attempt under way at the
+    /// horizon has still to lose, and not what it has still to earn.
     pub fn merit(&self, tried: &Tried) -> Option<Estimate> {
-        match self.has_goal {
-            true => tried.get(&Metric::Days).filter(|_| tried.mean(&Metric::Finished) > 0.0).map(|it| it.scaled(-1.0)),
-            false => {
-                tried.get(&Metric::Gold).filter(|_| (0..tried.variant.steps.len()).any(|step| tried.started(step)))
-            }
+        let figures = tried.figures()?;
+        if self.has_goal {
+            return (figures.finished.p > 0.0).then(|| figures.days.estimate().scaled(-1.0));
         }
+        let owed = figures.unfinished.map(|it| it.gold).filter(|gold| gold.mean < 0.0).unwrap_or(exactly(0.0));
+        (0..tried.variant.steps.len()).any(|step| tried.started(step)).then(|| figures.gold.estimate().plus(&owed))
     }
 
     pub fn risk(&self, tried: &Tried) -> Option<Share> {
@@ -64,7 +65,7 @@ impl Aim {
     pub fn are_tied(&self, a: &Tried, b: &Tried) -> bool {
         [Self::score, Self::merit]
             .iter()
-            .all(|read| read(self, a).zip(read(self, b)).is_some_and(|(a, b)| tied(&a, &b)))
+            .all(|read| read(self, a).zip(read(self, b)).is_some_and(|(a, b)| !Confidence::Shown.differ(a, b)))
     }
 
     /// Best first, leaving out what has no merit and what plays out exactly as a simpler strategy does.

@@ -81,7 +81,7 @@ impl Explorer<'_> {
             let is_spared = self.aim.risk_of.is_none() || self.aim.risk(tried).is_some_and(|risk| risk.p == 0.0);
             is_spared && tried.figures().is_some_and(|figures| figures.gold.min >= 0.0)
         };
-        let rated = best.filter_map(|it| Some((is_safe(&it), it.pay_in_coin()?.mean, it)));
+        let rated = best.filter(|it| !it.idles()).filter_map(|it| Some((is_safe(&it), it.pay_in_coin()?.mean, it)));
         let (.., best) =
             rated.filter(|(_, pay, _)| *pay > 0.0).max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
         Some(Action { times: None, ..best.variant.steps[0].clone() })
@@ -94,7 +94,7 @@ impl Explorer<'_> {
         let Some(horizon) = horizon.filter(|_| !self.aim.has_goal) else { return };
         let weeks = Some(((horizon / 7.0) as u32).clamp(52, 2600) * 20);
         let long = self.on_credit.doing(variant.steps.clone()).lasting(weeks);
-        let round = |tried: &Tried| match tried.busy()?.attempts.first() {
+        let round = |tried: &Tried| match tried.played()?.attempts.first() {
             Some(rounds) => (*rounds > 0.0).then(|| tried.mean(&Metric::Days) / rounds),
             None => Some(self.long_run.run(&tried.variant.times(1).lasting(None)).get(&Metric::Days)?.mean),
         };

@@ -146,7 +146,7 @@ impl CharacterPay {
             class: asked.who.class()?.to_string(),
             named: chosen.map_or(way.activity.to_string(), |income| income.text.clone()),
             way,
-            gold_per_week: run.get(&Metric::PayWithGoods)?,
+            gold_per_week: run.pay()?,
             year_p5: net_worth(run)?.p5,
             year_p95: net_worth(run)?.p95,
             days: figures.days.mean,
@@ -191,7 +191,10 @@ fn kind(party: &Party, system: &System, way: &Action) -> Result<LivingKind, Diag
     for level in party.benchmarks.levels().into_iter().chain(party.levels.iter().copied()) {
         let weeks = try_each(&party.benchmarks.classes(), |class| {
             let year = party.year(system, &StockCharacter { class: class.clone(), level }, way);
-            party.play(&year.rebased(|case| case.strategy.until = Some(a_week.clone())))
+            let week = party.play(&year.rebased(|case| case.strategy.until = Some(a_week.clone())))?;
+            // An attempt that outlasts the year is judged whole, if it can be.
+            let whole = week.is_cut().then(|| party.play(&week.variant.lasting(None)).ok()).flatten();
+            Ok::<_, Diagnostic>(whole.unwrap_or(week))
         })?;
         let gains = weeks.iter().filter_map(|week| net_worth(week)?.distribution.as_ref());
         if let Some(lean) = gains.map(|gain| gain.share_where(|gold| gold <= ROUNDING)).min_by(f64::total_cmp) {

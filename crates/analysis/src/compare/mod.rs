@@ -16,7 +16,6 @@ pub use system::System;
 pub use verdict::{Claim, TestedClaim};
 pub use versions::{Movement, Versions};
 
-use indexmap::IndexSet;
 use serde::Serialize;
 
 use self::party::Party;
@@ -42,6 +41,8 @@ pub struct Comparison {
     pub livings: Vec<PartyPay>,
     /// Each system and income that takes no time, and so has no pay for a week.
     pub instant_incomes: Vec<(String, String)>,
+    /// Those that could never start on their own, as when they sell what another activity makes.
+    pub unstarted_incomes: Vec<(String, String)>,
     pub outcomes: Vec<Outcome>,
     /// Activities that name no purpose, given only where the systems have nothing else in common.
     pub others: Vec<Outcome>,
@@ -90,11 +91,16 @@ fn line_up(party: &Party, pace: Option<f64>, search: bool) -> Result<Comparison,
 
     let livings = livings?.concat();
     let runs = party.runner.tried();
-    let instant = |system: &System| -> Vec<(String, String)> {
-        let own = runs.iter().filter(|run| run.takes_no_time() && system.is_played_in(run));
-        let names: IndexSet<_> = own.map(|run| &run.variant.steps[0].activity).collect();
-        let incomes = system.book.activities.iter().filter(|(name, it)| it.is_income() && names.contains(name));
-        incomes.map(|(name, _)| (system.name.clone(), name.to_string())).collect()
+    let incomes_whose_runs = |test: fn(&[&Tried]) -> bool| {
+        let mut found = Vec::new();
+        for system in party.systems {
+            for (name, _) in system.book.activities.iter().filter(|(_, activity)| activity.is_income()) {
+                let is_own = |run: &&Tried| system.is_played_in(run) && run.variant.steps[0].activity == *name;
+                let own = Vec::from_iter(runs.iter().filter(is_own).filter(|run| run.figures().is_some()));
+                found.extend((!own.is_empty() && test(&own)).then(|| (system.name.clone(), name.to_string())));
+            }
+        }
+        found
     };
     Ok(Comparison {
         systems: party.systems.to_vec(),
@@ -103,7 +109,8 @@ fn line_up(party: &Party, pace: Option<f64>, search: bool) -> Result<Comparison,
         level: party.usual_level(),
         searched_levels: if search { party.searched_levels() } else { Vec::new() },
         livings,
-        instant_incomes: party.systems.iter().flat_map(instant).collect(),
+        instant_incomes: incomes_whose_runs(|runs| runs.iter().any(|run| run.takes_no_time())),
+        unstarted_incomes: incomes_whose_runs(|runs| runs.iter().all(|run| !run.started(0))),
         outcomes: outcomes?,
         campaign,
         ..Comparison::default()

@@ -8,8 +8,8 @@ use super::living::{LivingKind, PartyPay, average};
 use super::outcome::{Outcome, Route};
 use super::party::Party;
 use super::versions::Movement;
-use crate::thresholds::ALIKE;
 use crate::thresholds::Confidence::AmongMany;
+use crate::thresholds::{ALIKE, are_alike};
 use crate::{ByFigure, Conclusion, Judge, Metric, Robustness, Sensitivity, Tried};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::Estimate;
@@ -29,7 +29,13 @@ pub struct TestedClaim {
 #[serde(tag = "claim", rename_all = "snake_case")]
 pub enum Claim {
     /// The systems that pay most at the comparison's `level`: several if they cannot be told apart.
-    PaysMost { kind: LivingKind, systems: Vec<String> },
+    PaysMost {
+        kind: LivingKind,
+        systems: Vec<String>,
+        /// Whether they are also shown to pay about the same.
+        #[serde(skip)]
+        are_alike: bool,
+    },
     /// The outcome in which a system's time is furthest from that of the system it is measured against.
     Pace {
         system: String,
@@ -77,13 +83,15 @@ fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<T
         let still_lead = systems.iter().all(|system| now.contains(system));
         Some(Conclusion::PaysMost(if still_lead { systems.clone() } else { now }))
     };
-    tested(party, Claim::PaysMost { kind, systems: systems.clone() }, &runs, &judge)
+    let pays = Vec::from_iter(livings.iter().filter(|it| systems.contains(&it.system)).map(|it| it.gold_per_week));
+    let alike = pays.windows(2).all(|pair| are_alike(pair[0], pair[1]));
+    tested(party, Claim::PaysMost { kind, systems: systems.clone(), are_alike: alike }, &runs, &judge)
 }
 
 /// Each character takes the way that pays most, which another ruling may change.
 fn party_pay<'a>(runs: impl Iterator<Item = &'a Tried>) -> Estimate {
     let mut best = IndexMap::new();
-    for (class, pay) in runs.filter_map(|run| Some((run.variant.who.class(), run.get(&Metric::PayWithGoods)?))) {
+    for (class, pay) in runs.filter_map(|run| Some((run.variant.who.class(), run.pay()?))) {
         let held = best.entry(class).or_insert(pay);
         *held = if pay.mean > held.mean { pay } else { *held };
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::names::{self, Summary};
 use crate::run::CaseResult;
-use crate::thresholds::ROUNDING;
+use crate::thresholds::{ROUNDING, ROUNDING_OF_SHARES};
 use crate::{Figure, Metric, Statistic, Unit, amount_of, figures_in};
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
@@ -226,15 +226,24 @@ impl<'a> Evaluator<'a> {
             Unit::Days => "compare it with a time, such as `10 weeks`",
             _ => "give both sides the same unit",
         };
-        let problem = match (first, second) {
+        // Only a rate with the week in its name can be compared with plain money.
+        let is_weekly = |figure: &&Expr| self.read(figure).is_ok_and(|it| it.unit == Some(Unit::GpPerWeek));
+        let names_week = |side| figures_in(side, self.library).iter().any(is_weekly);
+        let (problem, help) = match (first, second) {
             (Unit::Share, Unit::Number) if b.value > 1.0 && self.is_constant(right) => {
-                format!("`{one}` is a share, so it is never as much as {other}")
+                (format!("`{one}` is a share, so it is never as much as {other}"), help)
             }
-            (Unit::Gp, Unit::GpPerWeek) if self.is_constant(right) => {
-                format!("`{one}` is money, but `{other}` is a rate")
+            (Unit::Gp, Unit::GpPerWeek) if !names_week(right) => {
+                (format!("`{one}` is money, but `{other}` is a rate"), help)
+            }
+            (Unit::GpPerWeek, Unit::Gp) if !names_week(left) => {
+                (format!("`{one}` is a rate, but `{other}` is money"), "compare it with a rate, such as `2 gp per day`")
             }
             _ if first.dimension() == second.dimension() => return Ok((a, b)),
-            _ => format!("`{one}` is {}, but `{other}` is {}", first.dimension().noun(), second.dimension().noun()),
+            _ => (
+                format!("`{one}` is {}, but `{other}` is {}", first.dimension().noun(), second.dimension().noun()),
+                help,
+            ),
         };
         Err(Diagnostic::at(&left.span.to(&right.span), problem).help(help))
     }
@@ -269,7 +278,9 @@ impl<'a> Evaluator<'a> {
         }
         let size = a.value.abs() + b.value.abs();
         let [low, high] = [gap.low, gap.high].map(|end| gap.value + times * (end - gap.value));
-        let (slack, room) = (ROUNDING * size.max(1.0), gap.value / size.max(f64::MIN_POSITIVE));
+        let is_share = [a.unit, b.unit].contains(&Some(Unit::Share));
+        let slack = if is_share { ROUNDING_OF_SHARES * size } else { ROUNDING * size.max(1.0) };
+        let room = gap.value / (size + ROUNDING);
         let judged = |sure: bool, possible: bool, room| {
             let unsure = if possible { Verdict::TooCloseToCall } else { Verdict::Missed };
             Judged { verdict: if sure { Verdict::Met } else { unsure }, room }

@@ -4,10 +4,10 @@ use serde::{Serialize, Serializer};
 
 use crate::Metric;
 use crate::run::CaseResult;
-use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
+use downtime_rules::language::syntax::{Expr, ExprKind, Operator, TallyKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Dimension};
-use downtime_rules::rulebook::Library;
+use downtime_rules::rulebook::{Library, Rulebook};
 
 const FIGURES: [(&str, Metric); 9] = [
     ("gold", Metric::Gold),
@@ -130,6 +130,11 @@ pub fn figures_in<'a>(expr: &'a Expr, library: &Library) -> Vec<&'a Expr> {
     expr.parts().into_iter().flat_map(|part| figures_in(part, library)).collect()
 }
 
+/// A milestone can also be one of a family, such as `reached_rare` of `reached`.
+fn is_milestone(book: &Rulebook, name: &str) -> bool {
+    book.tallies.iter().any(|(declared, tally)| tally.kind == TallyKind::Milestone && name.starts_with(&**declared))
+}
+
 /// Refuses a name that is not a tally, since it would read as 0. A tally is one that a rulebook declares, or one that
 /// the rules of some result can count: it can take its name from a table's cell, or be one of a family.
 pub fn check_tallies<'a>(
@@ -154,6 +159,11 @@ pub fn check_tallies<'a>(
                         format!("name something that a rule counts with `tally`, or one of: {}", figures.join(", "))
                     }
                 }));
+            }
+            Some((Metric::FirstDay(name), _)) if !library.books().any(|book| is_milestone(book, &name)) => {
+                let problem =
+                    Diagnostic::at(&part.span, format!("`{name}` is not a milestone, so its day is not kept"));
+                return Err(problem.help(format!("declare it with `milestone {name}`")));
             }
             Some(_) => {}
             None => parts.extend(part.parts()),

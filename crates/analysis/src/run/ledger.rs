@@ -24,7 +24,7 @@ pub struct Ledger {
     pub total: Estimate,
     /// Largest first. They add up to the total.
     pub rules: Vec<RuleEntry>,
-    /// Those that move most gold first. Each divides up the gold of the rules that always follow a look-up in that table.
+    /// Those that move most gold first. Each divides up the gold of the rules whose payments its rows decide.
     pub tables: Vec<TableEntry>,
 }
 
@@ -107,8 +107,38 @@ struct Account {
     sum: f64,
     squares: f64,
     payments: u64,
-    /// For each table, how many payments came after a look-up in the same attempt, and the gold after each row.
-    after: IndexMap<Place, (u64, IndexMap<usize, f64>)>,
+    /// The attempt in which it last paid, and whether it has ever paid twice in one.
+    last_attempt: u64,
+    repeats: bool,
+    after: IndexMap<Place, AfterLookUps>,
+}
+
+/// One rule's payments that came after a look-up in one table, in the same attempt.
+#[derive(Default)]
+struct AfterLookUps {
+    payments: u64,
+    squares: f64,
+    /// The gold that followed each row.
+    rows: IndexMap<usize, f64>,
+    rivals: Rivals,
+}
+
+/// Other rows that were found since gold last moved, and so may be what a payment is for.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Rivals {
+    #[default]
+    None,
+    /// By the same look-up, in a loop.
+    EarlierTurns,
+    OtherLookUps,
+}
+
+/// The row last found in a table during this attempt.
+struct LookUp {
+    at: Place,
+    row: usize,
+    is_paid: bool,
+    rivals: Rivals,
 }
 
 impl Account {
@@ -124,6 +154,19 @@ impl Account {
         // An amount that never varies leaves only rounding error here.
         Estimate { mean, se: if variance > 1e-9 * mean * mean { (variance / (trials - 1.0)).sqrt() } else { 0.0 } }
     }
+
+    /// Its gold for each row of a table, if each payment followed one row and the row makes a difference to it.
+    /// `found` is how often each row was found.
+    fn by_row(&self, table: &Place, found: &IndexMap<usize, f64>) -> Option<&IndexMap<usize, f64>> {
+        let after = self.after.get(table).filter(|after| after.payments == self.payments)?;
+        let is_clear = after.rivals <= if self.repeats { Rivals::EarlierTurns } else { Rivals::None };
+        // A one-way analysis of variance, with a limit far out in the tail of chi-squared.
+        let (all, sum) = (found.values().sum::<f64>(), after.rows.values().sum::<f64>());
+        let between = after.rows.iter().map(|(row, gold)| gold * gold / found[row]).sum::<f64>() - sum * sum / all;
+        let (variance, rows) = ((after.squares - sum * sum / all) / all, found.len() as f64);
+        let depends = between > variance.abs() * (rows + 8.0 * rows.sqrt()) + 1e-9 * after.squares;
+        (is_clear && depends).then_some(&after.rows)
+    }
 }
 
 #[derive(Default)]
@@ -131,9 +174,10 @@ struct Bookkeeper {
     pays_to_live: bool,
     events: u64,
     accounts: IndexMap<Option<Place>, Account>,
-    /// The row last found in each table during this attempt.
-    found: Vec<(Place, usize)>,
-    sheets: IndexMap<Place, Arc<Table>>,
+    attempts: u64,
+    look_ups: IndexMap<Place, LookUp>,
+    /// Each table, with how often each of its rows was found.
+    sheets: IndexMap<Place, (Arc<Table>, IndexMap<usize, f64>)>,
     /// Where living costs anything, it is paid as the very next thing after time passes.
     time_just_passed: bool,
 }
@@ -143,13 +187,11 @@ impl Bookkeeper {
         self.events += 1;
         let follows_time = std::mem::take(&mut self.time_just_passed);
         match happening.event {
-            Event::Begins(_) => self.found.clear(),
-            Event::Found(Value::Row(sheet, row)) => {
-                let table = place(&sheet.table.span);
-                self.sheets.entry(table).or_insert_with(|| sheet.table.clone());
-                self.found.retain(|(known, _)| *known != table);
-                self.found.push((table, *row));
+            Event::Begins(_) => {
+                self.attempts += 1;
+                self.look_ups.clear();
             }
+            Event::Found(Value::Row(sheet, row)) => self.look_up(&sheet.table, place(happening.part), *row),
             Event::Added(Role::Clock, _) => self.time_just_passed = true,
             Event::Added(Role::Gold, Value::Amount(amount)) if !amount.number.is_zero() => {
                 let rule = Some(happening.rule).filter(|_| !(follows_time && self.pays_to_live));
@@ -159,26 +201,39 @@ impl Bookkeeper {
         }
     }
 
+    fn look_up(&mut self, table: &Arc<Table>, at: Place, row: usize) {
+        let (_, found) = self.sheets.entry(place(&table.span)).or_insert_with(|| (table.clone(), IndexMap::new()));
+        *found.entry(row).or_default() += 1.0;
+        let rivals = match self.look_ups.get(&place(&table.span)).filter(|last| !last.is_paid) {
+            None => Rivals::None,
+            Some(last) if last.row == row => last.rivals,
+            Some(last) if last.at == at => last.rivals.max(Rivals::EarlierTurns),
+            Some(_) => Rivals::OtherLookUps,
+        };
+        self.look_ups.insert(place(&table.span), LookUp { at, row, is_paid: false, rivals });
+    }
+
     fn enter(&mut self, rule: Option<&Span>, gold: f64) {
         let new = || Account { rule: rule.map(Line::from), ..Account::default() };
         let account = self.accounts.entry(rule.map(place)).or_insert_with(new);
         account.open += gold;
         account.payments += 1;
-        for (table, row) in self.found.iter().filter(|_| rule.is_some()) {
-            let (payments, rows) = account.after.entry(*table).or_default();
-            *payments += 1;
-            *rows.entry(*row).or_default() += gold;
+        account.repeats |= std::mem::replace(&mut account.last_attempt, self.attempts) == self.attempts;
+        for (table, last) in self.look_ups.iter_mut().filter(|_| rule.is_some()) {
+            let after = account.after.entry(*table).or_default();
+            after.payments += 1;
+            after.squares += gold * gold;
+            after.rivals = after.rivals.max(last.rivals);
+            *after.rows.entry(last.row).or_default() += gold;
+            last.is_paid = true;
         }
     }
 
     fn tables(&self, trials: f64) -> Vec<TableEntry> {
-        let entry = |(place, table): (&Place, &Arc<Table>)| {
+        let entry = |(place, (table, found)): (&Place, &(Arc<Table>, _))| {
             let mut gold: IndexMap<usize, f64> = IndexMap::new();
-            for account in self.accounts.values() {
-                let always = account.after.get(place).filter(|(payments, _)| *payments == account.payments);
-                for (row, sum) in always.into_iter().flat_map(|(_, rows)| rows) {
-                    *gold.entry(*row).or_default() += sum / trials;
-                }
+            for (row, sum) in self.accounts.values().filter_map(|account| account.by_row(place, found)).flatten() {
+                *gold.entry(*row).or_default() += sum / trials;
             }
             let name = |row: usize| {
                 let cells = &table.rows[row];

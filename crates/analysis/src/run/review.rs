@@ -240,7 +240,7 @@ fn leader(
     let judge = |runs: &[Tried]| {
         let ranked = ranked(runs);
         let &(first, best) = ranked.first()?;
-        let is_clear = ranked.get(1).is_none_or(|&(_, next)| Confidence::Shown.above(best, next));
+        let is_clear = ranked.get(1).is_none_or(|&(_, next)| Confidence::Among(ranked.len()).above(best, next));
         let name = runs[first].result()?.name_among(results);
         is_clear.then_some(if as_project { Conclusion::Quickest(name) } else { Conclusion::PaysBest(name) })
     };

@@ -86,7 +86,7 @@ impl<'a> ActivityInfo<'a> {
         self.effects.reads(&Input::Tally) || given.any(|stock| self.reads(stock) || self.effects.takes.contains(stock))
     }
 
-    fn reads(&self, stock: &Name) -> bool {
+    pub fn reads(&self, stock: &Name) -> bool {
         self.effects.reads(&Input::Possession(stock.clone()))
     }
 

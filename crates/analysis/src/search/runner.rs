@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 
 use crate::run::{CaseResult, Settings, run_case};
-use crate::thresholds::{Confidence, USUALLY, exactly};
+use crate::thresholds::{Confidence, ROUNDING, USUALLY, exactly};
 use crate::{Metric, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_engine::{Figures, Model, Purpose, Watch, parallel};
@@ -61,14 +61,29 @@ impl Tried {
         self.get(metric).map_or(0.0, |estimate| estimate.mean)
     }
 
-    /// Its figures, if it never had to wait for something that it lacked.
-    pub fn busy(&self) -> Option<&Figures> {
-        self.figures().filter(|figures| figures.idle.iter().all(|idle| idle.days == 0.0))
+    /// Whether it ever had to wait for something that it lacked.
+    pub(crate) fn idles(&self) -> bool {
+        self.figures().is_some_and(|figures| figures.idle.iter().any(|idle| idle.days > 0.0))
     }
 
-    /// Its figures, if it never had to wait, and usually reached its goal if it has one.
+    fn has_goal(&self) -> bool {
+        self.result().is_some_and(|result| result.has_goal)
+    }
+
+    /// Its figures, unless it was held up: a goal was kept waiting, or a step could never start.
+    pub fn played(&self) -> Option<&Figures> {
+        let all_start = || (0..self.variant.steps.len()).all(|step| self.started(step));
+        self.figures().filter(|_| !self.idles() || (!self.has_goal() && all_start()))
+    }
+
+    /// The same, if it also usually reached any goal that it has.
     pub fn completed(&self) -> Option<&Figures> {
-        self.busy().filter(|figures| figures.finished.p >= USUALLY || self.result().is_some_and(|it| !it.has_goal))
+        self.played().filter(|figures| figures.finished.p >= USUALLY || !self.has_goal())
+    }
+
+    /// Whether it has a goal that some trial did not reach.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.has_goal() && self.figures().is_some_and(|figures| figures.finished.p < 1.0 - ROUNDING)
     }
 
     /// Whether a step ever started.
@@ -77,23 +92,25 @@ impl Tried {
             Some(attempts) => *attempts > 0.0,
             None => {
                 let idle: f64 = figures.idle.iter().map(|idle| idle.days).sum();
-                idle == 0.0 || Confidence::Likely.above(exactly(figures.days.mean), exactly(idle))
+                idle == 0.0
+                    || figures.gold.max > 0.0
+                    || Confidence::Likely.above(exactly(figures.days.mean), exactly(idle))
             }
         })
     }
 
     pub(crate) fn takes_no_time(&self) -> bool {
-        self.busy().is_some_and(|figures| figures.days.max == 0.0)
+        self.played().is_some_and(|figures| figures.days.max == 0.0)
     }
 
-    /// With goods at their worth, if it can be kept up without waiting.
+    /// With goods at their worth. An attempt that may not end has no pay of its own, which would depend on the horizon.
     pub(crate) fn pay(&self) -> Option<Estimate> {
-        self.busy().and(self.get(&Metric::PayWithGoods))
+        self.played().filter(|_| !self.is_cut())?.net_worth_per_week
     }
 
     /// The same in coin alone.
     pub(crate) fn pay_in_coin(&self) -> Option<Estimate> {
-        self.busy().and(self.get(&Metric::Pay))
+        self.played().filter(|_| !self.is_cut())?.gold_per_week
     }
 
     pub(crate) fn gains(&self) -> bool {

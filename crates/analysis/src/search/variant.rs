@@ -156,6 +156,9 @@ impl fmt::Display for Variant {
             if mixes_books {
                 write!(out, " in {}", step.rulebook)?;
             }
+            if let Some(times @ 2..) = step.times {
+                write!(out, " {times} times")?;
+            }
             if let Some(when) = &step.when {
                 write!(out, " when {}", when.expr().span.text())?;
             }

@@ -8,24 +8,9 @@ use downtime_rules::quantity::{Amount, Dimension, Number};
 use downtime_rules::rulebook::{Rulebook, Table};
 
 /// Words in a header that mark money going out, unless one of `INCOME` is there too.
-const OUTLAY: [&str; 15] = [
-    "cost",
-    "price",
-    "fee",
-    "expense",
-    "upkeep",
-    "maintenance",
-    "material",
-    "fine",
-    "tax",
-    "rent",
-    "bribe",
-    "stake",
-    "wager",
-    "loss",
-    "investment",
-];
-const INCOME: [&str; 7] = ["sale", "sell", "selling", "profit", "income", "earning", "reward"];
+const OUTLAY: &str = "cost price fee expense upkeep maintenance material fine tax rent bribe stake wager investment \
+                      loss losses lost penalty debt owed spent";
+const INCOME: &str = "sale sell selling profit income earning reward won gained";
 
 /// The body of an activity that earns from the table's first column of income, in a row that is rolled or chosen.
 pub(super) fn rule_for(table: &Table, basics: &Rulebook) -> Option<String> {
@@ -53,13 +38,11 @@ pub(super) fn rule_for(table: &Table, basics: &Rulebook) -> Option<String> {
 /// Whether a column holds sums or rates that are earned.
 fn income(table: &Table, column: usize) -> Option<Dimension> {
     let header = Name::new(&table.columns[column].header.text);
-    let says = |known: &[&str]| {
-        header
-            .split('_')
-            .any(|word| known.contains(&word) || word.strip_suffix('s').is_some_and(|one| known.contains(&one)))
+    let says = |known: &str| {
+        header.split('_').any(|word| known.split(' ').any(|it| it == word || Some(it) == word.strip_suffix('s')))
     };
     let values: Vec<&Expr> = table.rows.iter().map(|row| row[column].value.as_ref().ok()).collect::<Option<_>>()?;
-    if (says(&OUTLAY) && !says(&INCOME)) || values.iter().any(|value| matches!(value.kind, ExprKind::Label(_))) {
+    if (says(OUTLAY) && !says(INCOME)) || values.iter().any(|value| matches!(value.kind, ExprKind::Label(_))) {
         return None;
     }
     [Dimension::RATE, Dimension::MONEY]

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Tuning;
+use crate::command::for_a_shell;
 use crate::{Slot, holds};
 use downtime_rules::language::syntax::{Choices, Ruling};
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
@@ -13,7 +14,7 @@ use downtime_rules::scenario::{Scenario, is_builtin};
 pub struct HouseRule {
     /// The whole Markdown file.
     pub text: String,
-    /// The activity to run in place of the tuned one, as `rulebook.activity`.
+    /// What to run in place of the tuned activity, with any rulebook that it would not find beside itself.
     pub activity: String,
 }
 
@@ -50,10 +51,15 @@ impl HouseRule {
             tuning.nearest.text,
             parent = step.rulebook,
         );
-        let own =
-            library.books().filter(|book| Library::builtin_file(&book.name).is_none()).map(|book| book.span.clone());
-        Library::load(&own.chain([Span::whole(path.to_string_lossy(), &*text)]).collect::<Vec<_>>(), &[])?;
-        Ok(Self { text, activity: format!("{}.{}", name, step.activity) })
+        let own = library.books().filter(|book| Library::builtin_file(&book.name).is_none());
+        let mut files: Vec<Span> = own.map(|book| book.span.clone()).collect();
+        let mut activity = for_a_shell(&format!("{}.{}", path.with_file_name(&*name).display(), step.activity));
+        for file in files.iter().map(|file| &file.source.name).filter(|it| Path::new(it).parent() != path.parent()) {
+            activity += &format!(" --rulebook {}", for_a_shell(file));
+        }
+        files.push(Span::whole(path.to_string_lossy(), &*text));
+        Library::load(&files, &[])?;
+        Ok(Self { text, activity })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::request::Request;
 use crate::run::{CaseResult, Run, Settings, run_case};
 use crate::thresholds::{NEAR_ENOUGH, ROUNDING, SHOWN_NEAR};
 use crate::{
-    Evaluator, Figure, Literal, Parameter, Provenance, Reading, Sensitivity, Slot, Swing, Tried, Values, Verdict,
+    Evaluator, Figure, Literal, Parameter, Provenance, Reading, Sensitivity, Slot, Swing, Tried, Unit, Values, Verdict,
     activity_of, check_tallies, figures_in, parse_figure, varied,
 };
 use downtime_engine::{KnobChoices, Watch, parallel};
@@ -114,7 +114,14 @@ impl<'a> Wanted<'a> {
     fn miss(&self, result: &CaseResult) -> Result<Option<[f64; 3]>, Diagnostic> {
         let sides =
             self.equals.map(|other| Evaluator::new(result, self.library).alike(self.figure, other)).transpose()?;
-        Ok(sides.map(|(found, it)| [found.value - it.value, found.margin() + it.margin(), it.value.abs()]))
+        // Nothing is near enough to "never" or "always", so those are judged as any other condition is.
+        let is_absolute = |(found, wanted): &(Reading, Reading)| match found.unit {
+            Some(Unit::Share) => [0.0, 1.0].contains(&wanted.value),
+            unit => wanted.value == 0.0 && unit.is_none_or(|unit| unit == Unit::Number),
+        };
+        Ok(sides
+            .filter(|it| !is_absolute(it))
+            .map(|(found, it)| [found.value - it.value, found.margin() + it.margin(), it.value.abs()]))
     }
 
     fn point(&self, value: &Literal, result: &CaseResult) -> Result<Point, Diagnostic> {
@@ -124,7 +131,12 @@ impl<'a> Wanted<'a> {
             let judged = Evaluator::new(result, self.library).judge_widened(self.expect, CAUTION)?;
             let meets = judged.verdict == Verdict::Met;
             // The search closes in on where the target is surely met, which is just inside where it seems to be.
-            let gap = if meets { judged.room.max(0.0) } else { -judged.room.abs().max(ROUNDING) };
+            // Failing that, a value that seems to meet it is nearer than any that does not.
+            let gap = match judged.room {
+                room if meets => room.max(0.0),
+                room if room >= 0.0 && judged.verdict == Verdict::TooCloseToCall => ROUNDING * (room - 2.0),
+                room => -room.abs() - 2.0 * ROUNDING,
+            };
             return Ok(Point { value, figure, gap, meets, knows_tallies, settled: meets && gap < NEAR_ENOUGH / 20.0 });
         };
         let near = NEAR_ENOUGH * size + ROUNDING;

@@ -1,10 +1,12 @@
 //! Estimates of money, time and pay, with no more digits than their intervals support.
 
+use super::phrases::only_if;
+use downtime_analysis::thresholds::{ROUNDING, VAGUE};
 use downtime_engine::stats::{Estimate, Measure};
-use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, number};
+use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, number, number_with_margin, number_within};
 
 pub trait Wording {
-    /// "12.3 gp".
+    /// "12.3 gp", or "70 ± 500 gp" if it is vague.
     fn gold(&self, gp: Estimate) -> String;
     /// "12.3 ± 0.2 gp".
     fn gold_with_margin(&self, gp: Estimate) -> String;
@@ -18,7 +20,7 @@ pub trait Wording {
 
 impl Wording for Units {
     fn gold(&self, gp: Estimate) -> String {
-        self.money_within(gp.mean, gp.margin())
+        in_unit(&self.money_unit(gp.mean.abs().max(only_if(is_vague(gp), gp.margin()))), gp)
     }
 
     fn gold_with_margin(&self, gp: Estimate) -> String {
@@ -26,7 +28,7 @@ impl Wording for Units {
     }
 
     fn duration(&self, days: Estimate) -> String {
-        self.time_within(days.mean, days.margin())
+        in_unit(&self.time_unit(days.mean), days)
     }
 
     fn duration_with_margin(&self, days: Estimate) -> String {
@@ -34,12 +36,27 @@ impl Wording for Units {
     }
 
     fn pay(&self, gp_per_week: Estimate) -> String {
-        self.rate_within(gp_per_week.mean, gp_per_week.margin())
+        format!("{} {}", self.gold(gp_per_week.scaled(self.each_period(1.0))), self.per_period())
     }
 
     fn pay_with_margin(&self, gp_per_week: Estimate) -> String {
         self.gold_with_margin(gp_per_week.scaled(self.each_period(1.0)))
     }
+}
+
+pub fn in_unit(unit: &NamedUnit, value: Estimate) -> String {
+    let show = if is_vague(value) { NamedUnit::show_with_margin } else { NamedUnit::show };
+    show(unit, value.mean, value.margin())
+}
+
+/// With no unit.
+pub fn digits(value: Estimate) -> String {
+    let (mean, margin) = (value.mean, value.margin());
+    if is_vague(value) { number_with_margin(mean, margin) } else { number_within(mean, margin) }
+}
+
+fn is_vague(value: Estimate) -> bool {
+    value.margin() > VAGUE * value.mean.abs() + ROUNDING
 }
 
 /// Without its sign, for a sentence whose verb gives that.

@@ -111,6 +111,12 @@ fn remarks(document: &mut Document, best: &Best, search: &Search) {
         let pay = text!("The pay of {} is higher, but less of it is in hand by then.", strong(spoken(&other.name)));
         document.paragraph(text!("It ends with the most gold. {}", pay));
     }
+    if best.goal.is_none() && finalists(search).any(|(_, figures)| figures.unfinished.is_some()) {
+        document.paragraph(
+            "The horizon falls part-way through an attempt. The pay and the chance of ending poorer count the rest of \
+             it, and the gold at the end does not. The ranking counts what it has still to lose.",
+        );
+    }
     if search.on_credit && !search.ranking.is_empty() {
         document.paragraph(
             "The character has no purse, so every cost is met on unlimited credit. Give them starting gold to find \

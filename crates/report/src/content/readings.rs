@@ -1,8 +1,9 @@
 //! Words for a figure that the designer named, such as `days.p95`.
 
-use super::phrases::{capitalised, finishing, percentage};
+use super::phrases::{capitalised, finishing, only_if, percentage};
 use crate::chart::{Axis, Quantity};
 use downtime_analysis::run::CaseResult;
+use downtime_analysis::thresholds::{ROUNDING, VAGUE};
 use downtime_analysis::{Figure, Metric, Reading, Unit};
 use downtime_engine::stats::Share;
 use downtime_rules::quantity::display::{self, Units};
@@ -54,6 +55,9 @@ pub fn cell(units: &Units, reading: &Reading) -> String {
     match (reading.known(), reading.unit) {
         (None, _) => display::BLANK.into(),
         (Some(p), Some(Unit::Share)) => percentage(Share { p, low: reading.low, high: reading.high }),
+        (Some(value), _) if reading.margin().is_finite() && reading.margin() > VAGUE * value.abs() + ROUNDING => {
+            cell_with_margin(units, reading)
+        }
         (Some(value), unit) => Axis::new("", quantity(unit)).show(units, value, reading.margin()),
     }
 }
@@ -72,20 +76,17 @@ pub fn heading(units: &Units, figure: &Figure, unit: Option<Unit>) -> String {
 pub fn phrase(units: &Units, reading: &Reading) -> String {
     match (reading.known(), reading.unit) {
         (None, _) => "undefined".into(),
-        (Some(rate), Some(Unit::GpPerWeek)) => units.rate_within(rate, reading.margin()),
+        (_, Some(Unit::GpPerWeek)) => format!("{} {}", cell(units, reading), units.per_period()),
         _ => cell(units, reading),
     }
 }
 
 /// With its interval, if it has one: "14 gp a week (13.8 gp to 14.2 gp)".
 pub fn with_interval(units: &Units, reading: &Reading) -> String {
-    let [low, high] = [reading.low, reading.high].map(|value| cell(units, &Reading { value, ..*reading }));
-    let phrase = phrase(units, reading);
-    if low == high || is_bound(reading) || !reading.margin().is_finite() {
-        phrase
-    } else {
-        format!("{phrase} ({low} to {high})")
-    }
+    let end = |value| Axis::new("", quantity(reading.unit)).show(units, value, reading.margin());
+    let (phrase, low, high) = (phrase(units, reading), end(reading.low), end(reading.high));
+    let is_news = low != high && !is_bound(reading) && reading.margin().is_finite();
+    phrase + &only_if(is_news, format!(" ({low} to {high})"))
 }
 
 /// What to say in place of a figure that would mislead.

@@ -2,7 +2,9 @@
 
 use super::evidence::who;
 use crate::content::amounts::{Wording, or_blank, range, usual_range};
-use crate::content::phrases::{NONE_SEEN, capitalised, earning, joined, listed, percentage, sentence, share_with};
+use crate::content::phrases::{
+    NONE_SEEN, capitalised, earning, joined, listed, only_if, percentage, sentence, share_with,
+};
 use crate::content::prose::strong;
 use crate::{Document, Table, Text};
 use downtime_analysis::audit::{Audit, Profile};
@@ -61,7 +63,8 @@ pub fn obstacle(run: &Tried) -> String {
     let is_proven = run.figures().is_some_and(|it| it.finished.is_never());
     let unfinished = if is_proven { "does not finish" } else { "does not usually finish" };
     let refusal = run.outcome.as_ref().err().map(|problem| &problem.message).or(run.ineligible());
-    capitalised(refusal.or(idle.map(|idle| &idle.reason)).map_or(unfinished, String::as_str))
+    let waiting = idle.map(|idle| format!("{}{}", only_if(run.variant.steps.len() == 1, "on its own, "), idle.reason));
+    capitalised(refusal.or(waiting.as_ref()).map_or(unfinished, String::as_str))
 }
 
 /// A row for each run, with weekly pay for a living, or with the time and the gold of one attempt for a project.

@@ -5,13 +5,13 @@ use indexmap::IndexSet;
 use super::notes::{STAND_IN, mark};
 use super::verdicts::{living_words, ranked, rate};
 use crate::chart::Axis;
-use crate::content::amounts::{Wording, or_blank, range};
+use crate::content::amounts::{Wording, digits, or_blank, range};
 use crate::content::charts::{add_charts, dot, dots, line, lines};
 use crate::content::columns::table_of;
 use crate::content::phrases::{agreeing, capitalised, joined, listed, only_if};
 use crate::{Chart, Document, Table};
 use downtime_analysis::compare::{CharacterPay, Comparison, LivingKind, PartyPay};
-use downtime_rules::quantity::display::{BLANK, number, number_within};
+use downtime_rules::quantity::display::{BLANK, number};
 
 /// More activities than this would make a terminal's table too wide.
 const MOST_NAMED: usize = 2;
@@ -54,7 +54,8 @@ fn explanation(comparison: &Comparison) -> String {
     );
     if kinds(comparison).contains(&LivingKind::Best) {
         text += " The best living searches each income's options, such as a stake or a DC, which the others leave \
-                 alone. An amount with no upper limit stays at its default.";
+                 alone. An amount with no upper limit stays at its default. Where there are many choices, one option is \
+                 changed at a time, so a better choice may exist.";
         if let ([only], 2..) = (&comparison.searched_levels[..], comparison.levels.len()) {
             text += &format!(" It is sought at level {only}, unless levels are named.");
         }
@@ -76,9 +77,7 @@ fn by_level(comparison: &Comparison) -> Table {
         for (place, system) in comparison.systems.iter().enumerate() {
             let livings = of_system(comparison, kind, &system.name);
             let cell = |level: &u32| match livings.iter().find(|living| living.level == *level) {
-                Some(PartyPay { gold_per_week: rate, .. }) => {
-                    number_within(in_units(rate.mean), in_units(rate.margin()))
-                }
+                Some(PartyPay { gold_per_week: rate, .. }) => digits(rate.scaled(in_units(1.0))),
                 None if kind == LivingKind::Best && !comparison.searched_levels.contains(level) => String::new(),
                 None => BLANK.to_owned(),
             };

@@ -27,10 +27,12 @@ pub fn brief(document: &mut Document, comparison: &Comparison) {
 
 pub fn marks(document: &mut Document, comparison: &Comparison) {
     let mut notes = vec![text!("A blank ({BLANK}) means that the system has no such rule for these characters.")];
-    notes.extend(comparison.instant_incomes.iter().map(|(system, income)| {
-        let subject = text!("In {}, {}", strong(system), code(income));
-        subject.plain(" can take no time, and is then left out, as it has no pay for a week.")
-    }));
+    for (incomes, why) in [
+        (&comparison.instant_incomes, "can take no time, and is then left out, as it has no pay for a week"),
+        (&comparison.unstarted_incomes, "never started on its own, so it is left out: chains are not tried"),
+    ] {
+        notes.extend(incomes.iter().map(|(system, income)| text!("In {}, {} {why}.", strong(system), code(income))));
+    }
     notes.extend(stand_ins(comparison).chain(grants(comparison)));
     let barred = comparison.routes().filter_map(|(_, route)| Some((&route.system, route.ineligible.as_ref()?)));
     notes.extend(distinct(barred).into_iter().map(|(system, why)| text!("Barred in {}: {why}.", strong(system))));

@@ -17,7 +17,11 @@ pub fn printed(typed: &Comparison) -> Comparison {
     let rename = |name: &mut String| *name = proper(name);
     comparison.systems.iter_mut().for_each(|system| rename(&mut system.name));
     comparison.stand_ins.iter_mut().for_each(|table| rename(&mut table.rulebook));
-    comparison.instant_incomes.iter_mut().for_each(|(system, _)| rename(system));
+    comparison
+        .instant_incomes
+        .iter_mut()
+        .chain(&mut comparison.unstarted_incomes)
+        .for_each(|(system, _)| rename(system));
     let outcomes = comparison.outcomes.iter_mut().chain(&mut comparison.others);
     outcomes.flat_map(|outcome| &mut outcome.routes).for_each(|route| rename(&mut route.system));
     for living in &mut comparison.livings {

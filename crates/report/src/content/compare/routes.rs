@@ -2,7 +2,7 @@
 
 use super::notes::mark;
 use crate::Table;
-use crate::content::amounts::{Wording, or_blank};
+use crate::content::amounts::{Wording, digits, or_blank};
 use crate::content::phrases::{capitalised, chance_cell, finishing, only_if};
 use downtime_analysis::compare::{Comparison, Outcome, Route, TimeAndCost};
 use downtime_analysis::thresholds::ROUNDING;
@@ -46,7 +46,7 @@ pub fn days_passed_and_worked(_: &Comparison, spent: &TimeAndCost) -> String {
 
 pub fn cost(comparison: &Comparison, spent: &TimeAndCost) -> String {
     let coin = comparison.provenance.units.money_unit(1.0).size;
-    number_within(spent.cost.mean / coin, spent.cost.margin() / coin)
+    digits(spent.cost.scaled(1.0 / coin))
 }
 
 pub fn of_wealth(_: &Comparison, spent: &TimeAndCost) -> String {

@@ -2,7 +2,7 @@
 
 use super::routes::is_impossible;
 use crate::content::amounts::Wording;
-use crate::content::phrases::{agreeing, capitalised, names, only_if};
+use crate::content::phrases::{agreeing, capitalised, listed, names, only_if};
 use crate::content::prose::strong;
 use crate::content::rulings::under_rulings;
 use crate::{Document, Text};
@@ -55,13 +55,13 @@ fn paid(comparison: &Comparison, living: &PartyPay, names_system: bool) -> Text 
 
 /// What the first kind of living that several systems have pays in them.
 fn range_of_pay(comparison: &Comparison) -> Option<Text> {
-    let (kind, leaders) = comparison.verdicts.iter().find_map(|verdict| match &verdict.claim {
-        Claim::PaysMost { kind, systems } => Some((*kind, systems.len())),
+    let (kind, alike) = comparison.verdicts.iter().find_map(|verdict| match &verdict.claim {
+        Claim::PaysMost { kind, systems, are_alike } => Some((*kind, only_if(*are_alike, systems.len()))),
         _ => None,
     })?;
     let livings = ranked(comparison, kind);
     let (most, least) = (livings.first()?, livings.last()?);
-    let pay = match leaders == livings.len() {
+    let pay = match alike == livings.len() {
         true => text!("{} in every system that has one", strong(rate(comparison, most))),
         false => text!("from {} to {}", paid(comparison, least, true), paid(comparison, most, true)),
     };
@@ -70,7 +70,7 @@ fn range_of_pay(comparison: &Comparison) -> Option<Text> {
 
 fn claim(comparison: &Comparison, verdict: &TestedClaim) -> Option<Text> {
     match &verdict.claim {
-        Claim::PaysMost { kind, systems } => Some(pays_most(comparison, *kind, systems)),
+        Claim::PaysMost { kind, systems, are_alike } => Some(pays_most(comparison, *kind, systems, *are_alike)),
         Claim::Pace { system, against, outcome, ratio, pace: found } => {
             let outcome = comparison.outcomes.iter().find(|it| it.outcome == *outcome)?;
             let routes = [outcome.route(system)?, outcome.route(against)?];
@@ -81,10 +81,14 @@ fn claim(comparison: &Comparison, verdict: &TestedClaim) -> Option<Text> {
     }
 }
 
-fn pays_most(comparison: &Comparison, kind: LivingKind, systems: &[String]) -> Text {
+fn pays_most(comparison: &Comparison, kind: LivingKind, systems: &[String], are_alike: bool) -> Text {
     let (livings, level) = (ranked(comparison, kind), comparison.level);
     let how =
         if kind == LivingKind::Best { "With the best options".into() } else { format!("For {}", living_words(kind)) };
+    if !are_alike {
+        let leaders = livings.iter().filter(|it| systems.contains(&it.system)).map(|it| paid(comparison, it, true));
+        return text!("{how} at level {level}, the trials cannot tell which is most of {}.", listed(leaders));
+    }
     let verb = agreeing(systems.len(), "pays most", "pay alike");
     let next = livings.iter().find(|living| !systems.contains(&living.system));
     let next = next.map(|next| text!(", against {}", paid(comparison, next, true))).unwrap_or_default();

@@ -15,6 +15,8 @@ use downtime_analysis::{Action, Metric, Reading, Unit, distinct};
 use downtime_engine::stats::Estimate;
 use downtime_rules::quantity::display::{Units, number_within};
 
+const MEASURED: &str = "That covers the averages of gold, goods, time and tallies for the characters tried, \
+                        and not their spread or stock with no worth.";
 const MOST_IN_BRIEF: usize = 24;
 const MOST_CHARTED: usize = 12;
 /// An edit of more lines or rows than this is counted, and not quoted.
@@ -44,7 +46,7 @@ fn verdict(comparison: &Comparison, found: &Versions) -> Text {
     let Some(first) = found.moves.first() else {
         let why =
             if found.edits.is_empty() { "no rule, table or ruling differs, and" } else { "the text differs, but" };
-        return text!("{why} nothing moved in the {} that both can run.", counted(found.cases, "case"));
+        return text!("{why} nothing moved in the {} that both can run. {MEASURED}", counted(found.cases, "case"));
     };
     let moved = distinct(found.moves.iter().map(|moved| &moved.way.activity));
     let [before, after] =
@@ -95,7 +97,7 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
     ));
     document.table(table.built);
     if !found.unmoved.is_empty() {
-        document.paragraph(format!("Nothing moved in {}.", listed(&found.unmoved)));
+        document.paragraph(format!("Nothing moved in {}. {MEASURED}", listed(&found.unmoved)));
     }
     if moves.iter().any(|moved| moved.stand_in) {
         document.list(stand_ins(comparison));

@@ -3,12 +3,15 @@
 use super::cases::{Case, Cases, ranked, yardstick};
 use crate::Text;
 use crate::content::amounts::{Wording, unsigned, usual_range};
-use crate::content::phrases::{agreeing, capitalised, counted, earning, names, of_trials, only_if};
+use crate::content::phrases::{agreeing, capitalised, counted, earning, listed, names, of_trials, only_if};
 use crate::content::prose::strong;
 use downtime_analysis::ByFigure;
-use downtime_analysis::thresholds::{Confidence, ROUNDING, is_gain, is_loss, tied};
+use downtime_analysis::thresholds::{Confidence, ROUNDING, are_alike, is_gain, is_loss};
 use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_rules::quantity::display::{Units, count};
+
+/// How many cases that might pay best are given with their pay.
+const MOST_UNCLEAR: usize = 3;
 
 /// A paragraph for the cases that earn, and one for those that work towards a goal.
 pub fn sentences(cases: &Cases) -> Vec<Text> {
@@ -97,7 +100,7 @@ fn split_leaders<'c, 'a>(
     ranked: &[&'c Case<'a>],
     by: fn(&Case<'a>) -> Estimate,
 ) -> (Vec<&'c Case<'a>>, Vec<&'c Case<'a>>) {
-    ranked.iter().partition(|case| tied(&by(case), &by(ranked[0])))
+    ranked.iter().partition(|case| !Confidence::Among(ranked.len()).differ(by(case), by(ranked[0])))
 }
 
 fn named(cases: &[&Case]) -> Text {
@@ -109,7 +112,15 @@ pub fn best_pay(units: &Units, cases: &[&Case]) -> Text {
     let (best, rest) = split_leaders(&ranked(cases, |case| -case.rate().mean), Case::rate);
     let (rate, from) = (best[0].rate(), agreeing(best.len(), "from", "a tie between"));
     let amount = strong(units.pay(unsigned(rate)));
+    let each = best
+        .iter()
+        .take(MOST_UNCLEAR)
+        .map(|case| text!("{} from {}", strong(units.pay(case.rate())), strong(case.spoken())));
     match rate {
+        _ if !best[1..].iter().all(|other| are_alike(rate, other.rate())) => {
+            let others = (best.len() > MOST_UNCLEAR).then(|| counted(best.len() - MOST_UNCLEAR, "other").into());
+            text!("The trials cannot tell which pay is best of {}", listed(each.chain(others)))
+        }
         _ if rest.is_empty() => text!("The cases tie: each {}", earning(units, &rate, 1)),
         _ if is_gain(&rate) => text!("The best pay is {}, {from} {}", amount, named(&best)),
         _ if is_loss(&rate) => {
@@ -132,7 +143,7 @@ fn several_earners(units: &Units, cases: &[&Case]) -> Text {
         text = text!("{} At the bottom, {}.", text, clause(&split_leaders(&bottom, Case::rate).0));
     }
     if let Some(mark) = yardstick(cases) {
-        let better = cases.iter().filter(|case| Confidence::Shown.above(case.rate(), mark.rate())).count();
+        let better = cases.iter().filter(|case| Confidence::Among(cases.len()).above(case.rate(), mark.rate())).count();
         let how_many = if better == 0 { "none".to_owned() } else { count(better as u64) };
         let (others, verb) = (count(cases.len() as u64 - 1), agreeing(better.max(1), "does", "do"));
         text =

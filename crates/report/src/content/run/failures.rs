@@ -5,14 +5,14 @@ use indexmap::IndexMap;
 use super::cases::{Case, Cases, for_panels, ranked, read_out};
 use super::gold::histogram;
 use crate::chart::{Axis, BarSeries, Plot};
-use crate::content::amounts::or_blank;
+use crate::content::amounts::{digits, or_blank};
 use crate::content::charts::{add_charts, bars};
 use crate::content::columns::table_of;
 use crate::content::phrases::{agreeing, capitalised, chance_cell, joined, of_trials, only_if, share_with};
 use crate::{Chart, Document, Table};
 use downtime_engine::TallyFigures;
 use downtime_engine::stats::Measure;
-use downtime_rules::quantity::display::{number, number_with_margin, number_within};
+use downtime_rules::quantity::display::{number, number_with_margin};
 
 /// The most kinds of failure that get a column each.
 const MOST_COLUMNS: usize = 4;
@@ -68,7 +68,7 @@ fn kind<'a>(case: &Case<'a>, label: &str) -> Option<&'a TallyFigures> {
 }
 
 fn average(count: &Measure) -> String {
-    number_within(count.mean, count.estimate().margin())
+    digits(count.estimate())
 }
 
 fn by_kind(case: &Case) -> Table {

@@ -170,7 +170,8 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
     let plot = bars(Axis::money("Gold in a trial"), "Gold", rows.iter().map(|entry| (entry.row.clone(), entry.gold)));
     let title = format!("The weightiest row of {table} is {}, at {}", rows[0].row, units.money(rows[0].gold));
     let case = name(run, *case);
-    let note = format!("For {case}. Each row has the gold of the rules that always follow a look-up in this table.");
+    let note =
+        format!("For {case}. Each row has the gold of the rules whose payments turn on a look-up in this table.");
     document.paragraph(format!("In the table {table}, {}.", listed(rows.iter().take(MOST_NAMED).map(said))));
     document.chart(Chart::new(title, format!("{}.", listed(rows.iter().map(said))), plot).note(note));
 }

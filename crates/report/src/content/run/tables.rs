@@ -1,13 +1,12 @@
 //! The cases side by side.
 
 use super::cases::{Case, Cases};
-use crate::content::amounts::{Wording, or_blank, spread};
+use crate::content::amounts::{Wording, in_unit, or_blank, spread};
 use crate::content::columns::table_of;
 use crate::content::method::sampling;
 use crate::content::phrases::{NONE_SEEN, chance_cell, only_if};
 use crate::{Document, Table};
 use downtime_analysis::thresholds::ROUNDING;
-use downtime_engine::stats::Measure;
 use downtime_rules::quantity::display::{NamedUnit, Units, chance};
 
 /// A table of the earners and one of the projects, then how to read them. A terminal has room for fewer columns.
@@ -41,7 +40,7 @@ fn earners(units: &Units, cases: &[&Case]) -> Table {
             rate_coin.show_with_margin(rate(it).mean, rate(it).margin())
         })
         .right_if(span.is_none(), "Time", |case| units.time(case.days().mean))
-        .right(total, |case| mean(&coin, &case.figures.gold))
+        .right(total, |case| in_unit(&coin, case.gold()))
         .right_if(varies, "9 in 10 trials", |case| spread(&coin, &case.figures.gold))
         .right_if(varies, "Loss", |case| or_blank(case.figures.loss.map(chance_cell)))
         .right_if(has_stock(cases), "With stock", |case| with_stock(&coin, case))
@@ -67,7 +66,7 @@ fn projects(units: &Units, cases: &[&Case], is_wide: bool) -> Table {
         .right("Average time", |case| or_blank(average(case)))
         .right_if(varies && is_wide, "Half by", |case| by(case, 0.5))
         .right_if(varies, "19 in 20 by", |case| by(case, 0.95))
-        .right_if(cases.iter().any(|case| case.moves_gold()), "Gold", |case| mean(&coin, &case.figures.gold))
+        .right_if(cases.iter().any(|case| case.moves_gold()), "Gold", |case| in_unit(&coin, case.gold()))
         .right_if(has_stock(cases) && is_wide, "With stock", |case| with_stock(&coin, case))
         .built
 }
@@ -77,14 +76,10 @@ fn has_stock(cases: &[&Case]) -> bool {
 }
 
 fn with_stock(coin: &NamedUnit, case: &Case) -> String {
-    mean(coin, case.figures.net_worth.as_ref().unwrap_or(&case.figures.gold))
+    in_unit(coin, case.figures.net_worth.as_ref().unwrap_or(&case.figures.gold).estimate())
 }
 
 /// One coin for a whole column, so that its figures can be compared at a glance.
 fn coin_for(units: &Units, cases: &[&Case], size: impl Fn(&Case) -> f64) -> NamedUnit {
     units.money_unit(cases.iter().map(|case| size(case).abs()).fold(0.0, f64::max))
-}
-
-fn mean(unit: &NamedUnit, measure: &Measure) -> String {
-    unit.show(measure.mean, measure.estimate().margin())
 }
