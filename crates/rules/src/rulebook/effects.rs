@@ -74,8 +74,9 @@ impl Effects {
     }
 }
 
+/// Something that a rule can lead to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Declaration {
+pub(super) enum Declaration {
     Activity(Id),
     Procedure(Id),
     Formula(Id),
@@ -89,8 +90,6 @@ struct Summary<'a> {
     effects: Effects,
     /// Those that have been reached, in the order that they are gone through.
     reached: IndexSet<Declaration>,
-    /// Whether it goes on into the activities that are done with `do`.
-    follows_attempts: bool,
     /// Whether it gains, and whether it uses, a stock whose name is worked out.
     gives_any: bool,
     takes_any: bool,
@@ -98,7 +97,14 @@ struct Summary<'a> {
 
 impl Library {
     pub fn effects(&self, book: &Rulebook, activity: &syntax::Activity) -> Effects {
-        let Summary { mut effects, reached, gives_any, takes_any, .. } = Summary::of(self, book, activity, true);
+        let mut summary = Summary::new(self);
+        summary.reached.extend(self.id(book, &book.activities, &activity.name.name).map(Declaration::Activity));
+        let mut next = 0;
+        while let Some(&declaration) = summary.reached.get_index(next) {
+            summary.declaration(declaration);
+            next += 1;
+        }
+        let Summary { mut effects, reached, gives_any, takes_any, .. } = summary;
         for declaration in reached {
             if let Declaration::Table(id) = declaration {
                 effects.names.extend(self.table(id).rows.iter().flatten().filter_map(|cell| cell.key.name.clone()));
@@ -110,10 +116,11 @@ impl Library {
         effects
     }
 
-    /// The shared options that an activity reads. One that it does has its own.
-    pub(super) fn options_read(&self, book: &Rulebook, activity: &syntax::Activity) -> Vec<Id> {
-        let reached = Summary::of(self, book, activity, false).reached.into_iter();
-        reached.filter_map(|it| if let Declaration::Option(id) = it { Some(id) } else { None }).collect()
+    /// Those that a declaration names itself.
+    pub(super) fn leads_to(&self, declaration: Declaration) -> IndexSet<Declaration> {
+        let mut summary = Summary::new(self);
+        summary.declaration(declaration);
+        summary.reached
     }
 
     /// Whether some activity might count this name without writing it out, as `tally fish.species` does.
@@ -131,16 +138,8 @@ impl Library {
 }
 
 impl<'a> Summary<'a> {
-    fn of(library: &'a Library, book: &Rulebook, activity: &syntax::Activity, follows_attempts: bool) -> Self {
-        let first = library.id(book, &book.activities, &activity.name.name);
-        let (effects, reached) = (Effects::default(), first.map(Declaration::Activity).into_iter().collect());
-        let mut summary = Self { library, effects, reached, follows_attempts, gives_any: false, takes_any: false };
-        let mut next = 0;
-        while let Some(&declaration) = summary.reached.get_index(next) {
-            summary.declaration(declaration);
-            next += 1;
-        }
-        summary
+    fn new(library: &'a Library) -> Self {
+        Self { library, effects: Effects::default(), reached: IndexSet::new(), gives_any: false, takes_any: false }
     }
 
     fn declaration(&mut self, declaration: Declaration) {
@@ -244,7 +243,7 @@ impl<'a> Summary<'a> {
             StatementKind::Break | StatementKind::Stop => Vec::new(),
             StatementKind::Return(value) => value.iter().collect(),
             StatementKind::Do { activity, options, .. } => {
-                self.reached.extend(self.follows_attempts.then_some(Declaration::Activity(*activity)));
+                self.reached.insert(Declaration::Activity(*activity));
                 options.iter().flatten().collect()
             }
             StatementKind::Scale { changes, .. } => changes.iter().map(|(_, to)| to).collect(),

@@ -101,6 +101,12 @@ fn an_activity_gains_the_shared_options_that_it_reads() {
     assert_eq!(options(base, "work"), ["own", "pace"]);
     assert_eq!(options(base, "manage"), [""; 0]);
     assert_eq!(options(house, "work"), ["own", "stake"]);
+
+    let library =
+        load(&[("a.md", "option shifts = 5\nruling shift = 1 day\nworks shifts * shift a week\nactivity a: stop")]);
+    let book = library.get("a").unwrap();
+    assert_eq!(options(book, "a"), ["shifts"]);
+    assert_eq!(library.effects(book, &book.activities["a"]).rulings.len(), 1);
 }
 
 #[test]
