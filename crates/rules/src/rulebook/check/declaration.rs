@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
                 found.worth.iter().for_each(|worth| drop(checker.number(worth, None)));
             });
         }
-        self.frame = Frame::new(book);
+        (self.frame, self.calls) = (Frame::new(book), Vec::new());
         resolved.works.iter().for_each(|works| self.works(works));
     }
 
