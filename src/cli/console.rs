@@ -1,5 +1,6 @@
 //! All that the commands print. Results go to standard output, and everything else to standard error.
 
+use std::collections::BTreeSet;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -18,12 +19,19 @@ pub fn print(text: &str) -> Result<(), Diagnostic> {
 
 /// A reader that closes the pipe has seen enough, which is no fault.
 fn send(mut out: impl Write, text: &str) -> Result<(), Diagnostic> {
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(disarmed(text).as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Diagnostic::new(format!("cannot print the result: {}", error.kind())))
         }
         _ => Ok(()),
     }
+}
+
+/// Some terminals obey the C1 control characters, which JSON and TOML let through. These are their escapes in both.
+fn disarmed(text: &str) -> String {
+    let is_c1 = |letter: &char| ('\u{80}'..='\u{9f}').contains(letter);
+    let found: BTreeSet<char> = text.chars().filter(is_c1).collect();
+    found.into_iter().fold(text.to_owned(), |text, c1| text.replace(c1, &format!("\\u{:04x}", u32::from(c1))))
 }
 
 pub fn json(value: &impl Serialize) -> Result<(), Diagnostic> {
@@ -41,7 +49,7 @@ pub fn document(document: &Document) -> Result<(), Diagnostic> {
 
 pub fn note(text: &str) {
     // There is nowhere left to report a failure to write here.
-    writeln!(anstream::stderr(), "{text}").ok();
+    writeln!(anstream::stderr(), "{}", disarmed(text)).ok();
 }
 
 pub fn problems(problems: &Diagnostics) {
