@@ -7,10 +7,10 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use super::flags::{self, typed};
 use super::watch::{Inputs, repeat};
 use super::{Ending, Status, console, each_trial};
-use crate::output::{Batch, Outputs, Replace, Sealed, cannot_write};
+use crate::output::{Batch, Outputs, Replace, cannot_write};
 use downtime_analysis::request::{Answered, Ask, Depth, Request};
 use downtime_analysis::tune::HouseRule;
-use downtime_report::content::{Method, answer};
+use downtime_report::content::answer;
 use downtime_rules::quantity::display::count;
 
 #[derive(Args)]
@@ -51,13 +51,17 @@ impl Delivery {
         let (outputs, inputs) = (&self.outputs, inputs.paths());
         let mut batch = Batch::new(&inputs);
         outputs.check(&batch)?;
-        self.house_rule.iter().try_for_each(|path| batch.check(path, Replace::Our(Sealed::HouseRule)))?;
+        self.house_rule.iter().try_for_each(|path| batch.check(path, Replace::Anything))?;
 
         let depth = if outputs.wants_document() { Depth::Report } else { Depth::Summary };
         let answer = console::with_progress(|watch| prepared.execute(depth, watch))?;
         let house_rule = match (&self.house_rule, &answer.answered, prepared.scenario()) {
             (Some(path), Answered::Tune(tuning), Some(scenario)) if tuning.met => {
-                Some((path, HouseRule::new(tuning, scenario, path)?))
+                let rule = HouseRule::new(tuning, scenario, path)?;
+                // Scenarios may rest on an earlier house rule, so even one that downtime wrote is kept.
+                let differs = std::fs::read(path).is_ok_and(|old| !old.is_empty() && old != rule.text.as_bytes());
+                batch.add(path, rule.text.as_bytes(), if differs { Replace::Nothing } else { Replace::Anything })?;
+                Some((path, rule))
             }
             _ => None,
         };
@@ -65,8 +69,7 @@ impl Delivery {
 
         let mut written = Vec::new();
         if outputs.wants_document() {
-            written =
-                outputs.add_document(&answer::report(&answer, &Method { command: request.command() }), &mut batch)?;
+            written = outputs.add_document(&answer::report(&answer, &request.command()), &mut batch)?;
         }
         if let Some((path, format)) = outputs.data_file()? {
             batch.stream(path, Replace::OurData, |file| match prepared.scenario().filter(|_| self.each_trial) {
@@ -75,14 +78,11 @@ impl Delivery {
             })?;
             written.push(path.to_owned());
         }
-        if let Some((path, rule)) = &house_rule {
-            batch.add(path, rule.text.as_bytes(), Replace::Our(Sealed::HouseRule))?;
-            written.push(path.to_path_buf());
-        }
         batch.commit()?;
 
         written.iter().for_each(|path| console::wrote(path));
-        if let Some((_, rule)) = house_rule {
+        if let Some((path, rule)) = house_rule {
+            console::wrote(path);
             console::note(&format!("To play by it, run `{}`.", rule.activity));
         } else if self.house_rule.is_some() {
             console::note("No house rule was written, as no value meets the target.");

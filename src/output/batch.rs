@@ -59,6 +59,7 @@ impl<'a> Batch<'a> {
         if self.staged.iter().any(|other| other.target == target && other.replace != replace) {
             return Err(refused(path, "another of the outputs goes there", "Choose another name"));
         }
+        check_owner(path, &target, replace)?;
         let (mut file, temporary) = create_beside(&target).map_err(|error| failed(path, error))?;
         write(&mut file)?;
         finish(&file, &target, replace).map_err(|error| failed(path, error))?;
@@ -66,7 +67,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// The old files are looked at only now, since one may have been saved while the others were being made.
+    /// The old files are looked at again, since one may have been saved while the others were being made.
     pub fn commit(self) -> Result<(), Diagnostic> {
         self.staged.iter().try_for_each(|file| check_owner(&file.path, &file.target, file.replace))?;
         let mut made = unfinished::lock();

@@ -12,8 +12,6 @@ const WORDS: &str = "Written by downtime, which may replace it unless it is chan
 pub enum Sealed {
     Html,
     Markdown,
-    /// Markdown too, but a report must not take its place.
-    HouseRule,
     Pdf,
     Svg,
     Png,
@@ -37,7 +35,7 @@ impl Sealed {
     /// The comment goes just before the format's closing words.
     fn place(self, bytes: &[u8]) -> usize {
         let closing: &[u8] = match self {
-            Self::Markdown | Self::HouseRule => return bytes.len(),
+            Self::Markdown => return bytes.len(),
             Self::Html => b"</html>",
             Self::Pdf => b"startxref",
             Self::Svg => b"</svg>",
@@ -47,12 +45,11 @@ impl Sealed {
     }
 
     fn comment(self, head: &[u8], tail: &[u8]) -> Vec<u8> {
-        let digest =
-            Sha256::new().chain_update([u8::from(self == Self::HouseRule)]).chain_update(head).chain_update(tail);
+        let digest = Sha256::new().chain_update(head).chain_update(tail);
         let checksum: String = digest.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
         match self {
             Self::Html | Self::Svg => format!("<!-- {WORDS} {checksum} -->\n").into(),
-            Self::Markdown | Self::HouseRule => format!("\n<!-- {WORDS} {checksum} -->\n").into(),
+            Self::Markdown => format!("\n<!-- {WORDS} {checksum} -->\n").into(),
             Self::Pdf => format!("% {WORDS} {checksum}\n").into(),
             Self::Png => {
                 let text = format!("Comment\0{WORDS} {checksum}");

@@ -136,16 +136,15 @@ fn each_trial_of_a_case_that_cannot_start_is_a_table_with_no_rows() {
 }
 
 #[test]
-fn a_tuned_house_rule_is_replaced_until_it_is_edited_and_never_by_a_report() {
+fn a_tuned_house_rule_is_replaced_by_neither_another_nor_a_report() {
     let folder = folder();
-    let tune = |folder: &Folder, target| folder.run(&["tune", "mine.dig", "--vary=upkeep", target, "--write=a.md"]);
-    tune(&folder, "--target=gold_per_week = 4 gp").success();
+    let tune = |target| folder.run(&["tune", "mine.dig", "--vary=upkeep", target, "--write=a.md"]);
+    tune("--target=gold_per_week = 4 gp").success();
     let first = folder.read("a.md");
-    tune(&folder, "--target=gold_per_week = 5 gp").success();
-    assert_ne!(folder.read("a.md"), first);
+    tune("--target=gold_per_week = 4 gp").success();
+    assert!(tune("--target=gold_per_week = 5 gp").refusal().contains("is there already"));
+    assert_eq!(folder.read("a.md"), first);
     assert_survives("a.md", &first, WRITTEN[2].1);
-    let folder = folder.with("a.md", first.replace("House rule", "My rule"));
-    tune(&folder, "--target=gold_per_week = 5 gp").refusal();
 }
 
 #[test]
@@ -215,4 +214,15 @@ fn a_csv_holds_no_control_character() {
     let folder = folder().with("plan.toml", plan);
     folder.run(&["run", "plan.toml", "--trials=5", "--data=a.csv"]).success();
     assert!(folder.read("a.csv").contains("\nVex [31m    red,s,"), "{:?}", folder.read("a.csv"));
+}
+
+#[test]
+fn no_eight_bit_escape_reaches_the_terminal() {
+    let plan = "[characters.\"Vex\\u009b31m\"]\n[strategies.s]\nsteps = ['mine.dig']\n";
+    let folder = folder().with("plan.toml", plan).with("bad.toml", "trials = \"\u{9b}31m\"");
+    let json = folder.run(&["run", "plan.toml", "--trials=5", "--json"]).success();
+    let sheet = folder.run(&["character", "plan.toml"]).success();
+    assert!(![&*json, &sheet, &folder.run(&["run", "bad.toml"]).refusal()].concat().contains('\u{9b}'));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["cases"][0]["character"], "Vex\u{9b}31m");
+    assert!(sheet.to_lowercase().contains("\"vex\\u009b31m\""), "{sheet}");
 }

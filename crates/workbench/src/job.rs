@@ -10,7 +10,7 @@ use crate::{form, live, set_up};
 use downtime_analysis::request::{Depth, Request};
 use downtime_analysis::starter::{NewRulebook, Template};
 use downtime_engine::Watch;
-use downtime_report::content::{Method, answer};
+use downtime_report::content::answer;
 use downtime_report::write::{homebrewery, html, markdown};
 use downtime_report::{Data, Document};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
@@ -84,7 +84,7 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
                 Format::Json => Ok(Reply::Text(format!("{:#}\n", answer::json(&to(Depth::Summary)?)))),
                 Format::Csv => Ok(Reply::Csv(answer::data(&to(Depth::Summary)?))),
                 Format::Parquet => Ok(Reply::Parquet(answer::data(&to(Depth::Summary)?))),
-                _ => report(answer::report(&to(Depth::Report)?, &Method { command: request.command() }), format),
+                _ => report(answer::report(&to(Depth::Report)?, &request.command()), format),
             }
         }
         Job::Pinned { scenario, before, format } => {
