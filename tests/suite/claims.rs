@@ -41,7 +41,19 @@ fn verdict(rules: &str, expect: &str, flags: &[&str]) -> Value {
 
 #[test]
 fn every_command_gives_one_case_the_same_pay() {
-    let folder = with_rules(VOYAGE);
+    assert_every_command_pays(VOYAGE, 70.0 / 3.0);
+}
+
+#[test]
+fn every_command_allows_for_a_prize_that_no_trial_would_draw() {
+    let lottery = "ruling cargo = 1000 gp\nactivity voyage for income\n  spend 1 week costing 1 gp\n  \
+                   if chance(0.0001%): earn cargo * 10_000";
+    assert_every_command_pays(lottery, 9.0);
+}
+
+/// The rules have an activity `voyage`, and a ruling `cargo` of 1,000 gp.
+fn assert_every_command_pays(rules: &str, truth: f64) {
+    let folder = with_rules(rules);
     let ask = |arguments: &[&str]| answer(&folder, arguments);
     let best = ask(&["best", "r.md"]);
     let plain = best["searches"][0]["candidates"].as_array().unwrap().iter().find(|it| it["name"] == "voyage");
@@ -57,7 +69,7 @@ fn every_command_gives_one_case_the_same_pay() {
     ];
     let all: Vec<&Value> = pays.into_iter().chain(livings.map(|living| &living["gold_per_week"]["mean"])).collect();
     assert_eq!(all.len(), 7);
-    all.into_iter().for_each(|pay| assert_near(pay, 70.0 / 3.0, 1e-6));
+    all.into_iter().for_each(|pay| assert_near(pay, truth, 1e-6));
 }
 
 #[test]
@@ -438,4 +450,12 @@ fn a_column_of_losses_is_not_taken_for_pay() {
     let folder =
         Folder::new().with("brew.md", "## Gambling\n| d2 | Gold lost |\n|-|-|\n| 1 | 10 gp |\n| 2 | 75 gp |\n");
     assert!(said(&folder, &["new", "--from", "brew.md"]).contains("There is no figure yet"));
+}
+
+#[test]
+fn an_audit_says_when_it_left_values_of_an_option_out() {
+    let spots = Vec::from_iter((1..=70).map(|spot| spot.to_string())).join(", ");
+    let rules = format!("activity fish for income\n  option spot = 1 from {spots}\n  spend 1 week\n  earn 5 gp");
+    let said = said(&with_rules(&rules), &["audit", "r.md"]);
+    assert!(said.contains("No more than 60 values of `spot` were tried in `fish`."), "{said}");
 }

@@ -30,7 +30,7 @@ pub use search::{Action, Attribute, Build, LEVEL, LONGEST_CHAIN, MOST_COMBINATIO
 pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
 
 pub(crate) use benchmarks::{Benchmarks, Goal};
-pub(crate) use figure::{Evaluator, Statistic, check_tallies, figures_in, parse_figure};
+pub(crate) use figure::{Evaluator, check_tallies, figures_in, parse_figure};
 pub(crate) use parameter::{Breadth, Scale, Slot, Values, amount_of, holds, set_ruling, varied};
 pub(crate) use search::{ActivityInfo, Condition, Needs, OpenOption, Runner, Shared, activity_of, chains, whole};
 pub(crate) use sensitivity::{Judge, Sensitivity};

@@ -6,7 +6,7 @@ use downtime_engine::stats::{Estimate, z95};
 pub const ROUNDING: f64 = 1e-9;
 /// The same for a chance, where one in a billion is not none.
 pub const ROUNDING_OF_SHARES: f64 = 1e-12;
-/// An estimate whose margin is more than this share of it is vague: rounding cannot show how little is known.
+/// An estimate whose margin is more than this share of it is vague.
 pub const VAGUE: f64 = 0.2;
 /// A project that finishes at least this often usually finishes.
 pub const USUALLY: f64 = 0.5;
@@ -16,6 +16,9 @@ pub const RELIABLE: f64 = 0.99;
 pub const ALIKE: f64 = 1.25;
 /// An honest living leaves someone no better off in at most this share of weeks.
 pub const LEAN_WEEKS: f64 = 0.05;
+
+/// No more of the values that an option lists are tried as a player's choices.
+pub const MOST_LISTED: usize = 60;
 
 /// How many times as much an income must pay to leave no reason for another.
 pub const DOMINANCE: f64 = 2.5;

@@ -126,8 +126,8 @@ impl Finding {
         self.fault.metric() == Metric::PayWithGoods && self.evidence.iter().any(differs)
     }
 
-    /// The runs that decide whether it stands.
-    pub(super) fn decisive(&self) -> &[Tried] {
+    /// The runs that decide whether it stands. With none, it is not tried under other rulings.
+    pub fn decisive(&self) -> &[Tried] {
         &self.evidence[..match self.fault {
             Fault::RuleError | Fault::NeverStarts => 0,
             Fault::NeverFinishes { .. } | Fault::InstantGold { .. } | Fault::FailureRisk { .. } => 1,

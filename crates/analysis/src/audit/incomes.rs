@@ -10,7 +10,7 @@ use crate::{Attribute, Metric, OpenOption, Tried, Variant};
 use downtime_engine::{Line, parallel};
 use downtime_rules::language::Name;
 use downtime_rules::language::syntax::TallyKind;
-use downtime_rules::rulebook::Deed;
+use downtime_rules::rulebook::{Deed, Input};
 
 /// An amount with no limit is tried at these multiples, and then at the far ones to see whether the pay levels off.
 const MULTIPLES: [i64; 3] = [1000, 100, 10];
@@ -27,7 +27,7 @@ fn pay(run: &Tried) -> f64 {
 pub(super) fn always_loses(subject: &Subject) -> Option<Finding> {
     let activity = subject.activity;
     let is_priced = |stock| activity.book.possessions.get(stock).is_some_and(|found| found.worth.is_some());
-    if !subject.ordinary.loses() || !activity.gathers().all(|stock| is_priced(stock) || activity.reads(stock)) {
+    if !subject.ordinary.loses() || !activity.gathers().all(|stock| is_priced(stock) || activity.reads_stock(stock)) {
         return None;
     }
     let mut everyone = subject.everyone();
@@ -98,17 +98,19 @@ pub(super) fn dominates(subject: &Subject, all: &[Subject]) -> Option<Finding> {
     let is_steady = |run: &Tried| worst(run) == Some(0.0);
     let pair = (all.iter().filter(is_rival).filter_map(beaten))
         .max_by(|[_, a], [_, b]| is_steady(a).cmp(&is_steady(b)).then(pay(a).total_cmp(&pay(b))))?;
-    let (fault, ratio) = (Fault::Dominates { has_costs: subject.activity.has_costs() }, pay(&pair[0]) / pay(&pair[1]));
-    Some(Finding::new(fault, Severity::Notable, subject.activity.line(&Deed::Earn), pair.into(), ratio))
+    let (fault, ratio) =
+        (Fault::Dominates { has_costs: subject.activity.does(Deed::Pay) }, pay(&pair[0]) / pay(&pair[1]));
+    Some(Finding::new(fault, Severity::Notable, subject.activity.line(Deed::Earn), pair.into(), ratio))
 }
 
 /// An income that loses below some skill and wins above it, or the reverse. It matters most where the player sets the
 /// stake, since whoever has the edge can then press it. `incomes` are the rulebook's.
 pub(super) fn sign_flip(subject: &Subject, incomes: &[Variant]) -> Option<Finding> {
     let activity = subject.activity;
-    let bonus = activity.makes_checks().then(|| (None, 0..=subject.benchmarks().ceilings().bonus));
+    let makes_checks = activity.reads(Input::FlatBonus);
+    let bonus = makes_checks.then(|| (None, 0..=subject.benchmarks().ceilings().bonus));
     let numbers = subject.needs.numbers.iter().filter_map(|(name, range)| match activity.is_basic(name) {
-        true => (!activity.makes_checks()).then(|| (Some(name.clone()), range.clone())),
+        true => (!makes_checks).then(|| (Some(name.clone()), range.clone())),
         false => Some((Some(name.clone()), *range.start()..=range.start() + TOP_RAISE)),
     });
     let run_at = |number: &Option<Name>, value: i64| {
@@ -134,13 +136,13 @@ pub(super) fn sign_flip(subject: &Subject, incomes: &[Variant]) -> Option<Findin
     let evidence = [&points[turn], before].into_iter().chain(ends).map(|(_, run)| run.clone()).collect();
     let fault = Fault::SignFlip { number, at: points[turn].0, ends: [first, last].map(|(at, run)| (*at, pay(run))) };
     let severity = if has_stake || !rises { Severity::Notable } else { Severity::Minor };
-    Some(Finding::new(fault, severity, activity.line(&Deed::Earn), evidence, swing))
+    Some(Finding::new(fault, severity, activity.line(Deed::Earn), evidence, swing))
 }
 
 /// A weekly return that keeps pace with an amount that has no limit: an option, or the purse itself.
 pub(super) fn unbounded(subject: &Subject) -> Option<Finding> {
     let open = subject.options.iter().filter(|option| option.parameter.times(1).is_some()).map(Some);
-    let amounts: Vec<Option<&OpenOption>> = open.chain(subject.activity.reads_purse().then_some(None)).collect();
+    let amounts: Vec<Option<&OpenOption>> = open.chain(subject.activity.reads(Input::Purse).then_some(None)).collect();
     let keeps_pace = |pair: &[Tried]| Some(AmongMany.above(pair[0].pay()?, pair[1].pay()?.scaled(KEEPS_PACE)));
     let grows = |start: &Variant, option: Option<&OpenOption>| {
         let run = |by: i64| {
@@ -154,7 +156,7 @@ pub(super) fn unbounded(subject: &Subject) -> Option<Finding> {
         if !runs[1].gains() || runs.windows(2).any(|pair| keeps_pace(pair) != Some(true)) || levels_off() {
             return None;
         }
-        let line = option.map_or_else(|| subject.activity.line(&Deed::Earn), |it| Line::from(&it.parameter.span));
+        let line = option.map_or_else(|| subject.activity.line(Deed::Earn), |it| Line::from(&it.parameter.span));
         let (fault, size) = (Fault::Unbounded { option: option.map(|it| it.name.clone()) }, pay(&runs[0]));
         Some(Finding::new(fault, Severity::Serious, line, runs, size))
     };

@@ -7,7 +7,7 @@ use crate::thresholds::{RICHES, exactly};
 use crate::{Attribute, Breadth, Build, LEVEL, Metric, OpenOption, Tried, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::Name;
-use downtime_rules::rulebook::Deed;
+use downtime_rules::rulebook::{Deed, Input};
 
 /// Long enough that a last, unfinished round hardly counts.
 const LONG_RUN_WEEKS: u32 = 20 * 52;
@@ -22,7 +22,7 @@ fn is_instant(run: &Tried) -> bool {
 fn instant_gold(seller: &Subject, round: Tried) -> Option<Finding> {
     let often = is_instant(&round).then(|| seller.runner.run(&round.variant.times(REPEATS)))?;
     let keeps_paying = often.mean(&Metric::Gold) > round.mean(&Metric::Gold) * REPEATS as f64 / 2.0;
-    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.activity.line(&Deed::Earn));
+    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.activity.line(Deed::Earn));
     (is_instant(&often) && keeps_paying).then(|| Finding::new(fault, Severity::Serious, line, vec![round], f64::MAX))
 }
 
@@ -35,8 +35,8 @@ pub(super) fn instant(subject: &Subject) -> Option<Finding> {
 pub(super) fn money_loop(chain: &[&Subject], incomes: &[Vec<Variant>]) -> Option<Finding> {
     let (seller, runner) = (chain[0], chain[0].runner);
     let cycle = seller.usual().chaining(chain.iter().map(|link| link.activity.usual.clone()));
-    let has_batches = chain.iter().any(|link| link.activity.has_batches());
-    people(chain).iter().find_map(|who| {
+    let has_batches = chain.iter().any(|link| link.activity.does(Deed::Batch));
+    characters(chain).iter().find_map(|who| {
         let first = runner.qualified(&cycle.by(who).times(1), true);
         let round = &first.variant;
         if runner.run(&round.doing([round.steps[0].clone()])).gains() {
@@ -64,13 +64,13 @@ pub(super) fn money_loop(chain: &[&Subject], incomes: &[Vec<Variant>]) -> Option
             _ => vec![best, wage],
         };
         let size = pay(&evidence[0]);
-        Some(Finding::new(Fault::MoneyLoop, Severity::Serious, seller.activity.line(&Deed::Earn), evidence, size))
+        Some(Finding::new(Fault::MoneyLoop, Severity::Serious, seller.activity.line(Deed::Earn), evidence, size))
     })
 }
 
 /// Someone who is good at the chain, and someone who is as good as can be.
-fn people(chain: &[&Subject]) -> [Build; 2] {
-    if !chain.iter().any(|link| link.activity.makes_checks()) {
+fn characters(chain: &[&Subject]) -> [Build; 2] {
+    if !chain.iter().any(|link| link.activity.reads(Input::FlatBonus)) {
         let all_of = |builds: Vec<&Build>| Build::default().and(builds.into_iter().flat_map(|who| who.0.clone()));
         return [chain.iter().map(|it| &it.capable).collect(), chain.iter().map(|it| &it.master).collect()].map(all_of);
     }

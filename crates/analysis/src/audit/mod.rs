@@ -19,6 +19,7 @@ use crate::{ActivityInfo, Attribute, Conclusion, Provenance, Runner, Sensitivity
 use downtime_engine::{Watch, parallel};
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::quantity::Dimension;
+use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::Character;
 
 const MOST_ACTIVITIES: usize = 200;
@@ -44,6 +45,8 @@ pub struct Audit {
 pub enum Omission {
     /// There were more chains of activities than these.
     Chains { tried: usize },
+    /// An option lists more values than these.
+    Values { activity: String, option: String, tried: usize },
     /// Another game's coins and characters say nothing about the baselines' wages.
     BaselineWages,
     /// The rules went wrong when they were set beside the baselines.
@@ -61,7 +64,7 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
     let starts: Vec<Variant> = systems.iter().map(|system| system.start(nobody.clone())).collect();
     let activities = ActivityInfo::all(system.library(), &system.book);
     let subjects = parallel::each(&activities, |activity| Subject::new(&runner, &starts[0], activity));
-    let mut omissions = Vec::new();
+    let mut omissions: Vec<Omission> = subjects.iter().flat_map(Subject::long_lists).collect();
 
     // A comparison plays whole years, which need fewer trials than single attempts do. A rule that goes wrong is a
     // finding, so it must not stop the audit by stopping the comparison.
@@ -80,7 +83,7 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
         let mut found = [projects::errors(subject), projects::never_finishes(subject, &routes, &activities)].concat();
         found.extend(projects::failure_risk(subject));
         found.extend(comparison.as_ref().filter(|_| !is_baseline).and_then(|it| outliers::project(subject, it)));
-        if subject.activity.earns() {
+        if subject.activity.does(Deed::Earn) {
             found.extend(loops::instant(subject).into_iter().chain(incomes::unbounded(subject)));
         }
         if subject.activity.is_income() {
@@ -91,7 +94,7 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
         }
         found
     };
-    let (chains, are_left_out) = chains(&activities, |last| last.earns());
+    let (chains, are_left_out) = chains(&activities, |last| last.does(Deed::Earn));
     omissions.extend(are_left_out.then_some(Omission::Chains { tried: chains.len() }));
     let subject_of =
         |activity: &&ActivityInfo| subjects.iter().find(|subject| subject.activity.usual == activity.usual);

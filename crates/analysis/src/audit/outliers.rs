@@ -35,7 +35,7 @@ pub(super) fn project(subject: &Subject, comparison: &Comparison) -> Option<Find
     let unnamed = |route: &Route| route.run.variant.rebased(|case| case.character.name = Character::UNNAMED.into());
     let evidence = subject.runner.run_all(&routes.map(unnamed));
     let size = (evidence[0].get(&metric)?.mean / evidence[1].get(&metric)?.mean).ln().abs();
-    let line = subject.activity.line(&Deed::PassTime);
+    let line = subject.activity.line(Deed::PassTime);
     let fault = Fault::FarProject { outcome: outcome.label.clone(), metric };
     Some(Finding::new(fault, Severity::Notable, line, evidence, size))
 }
@@ -45,7 +45,7 @@ pub(super) fn income(subject: &Subject, baselines: &[Variant]) -> Option<Finding
     let ours = Some(&subject.ordinary).filter(|run| run.variant.who == Build::default() && run.gains())?;
     let best = baselines.iter().map(|income| subject.runner.at_best(income, &Tried::pay));
     let (most, theirs) = best.filter_map(|run| Some((run.pay()?, run))).max_by_figure(|it| it.0.mean)?;
-    let (line, size) = (subject.activity.line(&Deed::Earn), (ours.pay()?.mean / most.mean).ln());
+    let (line, size) = (subject.activity.line(Deed::Earn), (ours.pay()?.mean / most.mean).ln());
     let is_far = AmongMany.above(ours.pay()?, most.scaled(FAR));
     is_far.then(|| Finding::new(Fault::FarIncome, Severity::Notable, line, vec![ours.clone(), theirs], size))
 }

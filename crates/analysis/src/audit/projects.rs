@@ -39,7 +39,7 @@ pub(super) fn never_finishes(subject: &Subject, routes: &[(&Outcome, &Route)], a
     let mut lines = IndexSet::new();
     let stuck = runs.iter().filter(|run| run.played().is_some() && run.completed().is_none()).filter_map(|run| {
         let line = run.result()?.never_finishes.clone().filter(|line| is_in_a_rulebook(subject, line));
-        let line = line.unwrap_or_else(|| subject.activity.line(&Deed::Loop));
+        let line = line.unwrap_or_else(|| subject.activity.line(Deed::Loop));
         let outcome = routes.iter().find(|(_, route)| route.way.options == run.variant.steps[0].options);
         lines.insert(line.clone()).then(|| blocked(subject, run, outcome.map(|(it, _)| it.label.clone()), line))?
     });
@@ -71,7 +71,7 @@ fn never_starts(subject: &Subject, runs: &[Tried], all: &[ActivityInfo]) -> Opti
     let activity = subject.activity;
     let has_excuse = activity.follows_from(all) || activity.syntax.options.iter().any(|option| option.given);
     let is_barred = subject.ordinary.ineligible().is_some() && runs.iter().all(|run| run.figures().is_none());
-    let (line, evidence) = (activity.line(&Deed::Require), subject.ordinary.clone());
+    let (line, evidence) = (activity.line(Deed::Require), subject.ordinary.clone());
     (is_barred && !has_excuse).then(|| Finding::new(Fault::NeverStarts, Severity::Notable, line, vec![evidence], 0.0))
 }
 
@@ -106,7 +106,7 @@ pub(super) fn failure_risk(subject: &Subject) -> Option<Finding> {
     // The finding quotes the chance, so it is worth solving.
     let solver = Runner::new(Settings { approach: Approach::Solve, ..subject.runner.settings }, subject.runner.watch);
     let run = solver.run(&run.variant).checked().unwrap_or(run);
-    let line = subject.activity.line(&Deed::Tally(Name::new(&tally)));
+    let line = subject.activity.line(Deed::Tally(Name::new(&tally)));
     let severity = if run.variant.steps == usual.steps || !skill_helps { Severity::Notable } else { Severity::Minor };
     let size = chance(&run)?;
     Some(Finding::new(Fault::FailureRisk { tally, skill_helps }, severity, line, vec![run], size))

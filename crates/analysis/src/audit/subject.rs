@@ -2,7 +2,9 @@
 
 use indexmap::IndexSet;
 
+use super::Omission;
 use crate::search::{combinations, stock_character};
+use crate::thresholds::MOST_LISTED;
 use crate::{
     ActivityInfo, Attribute, Benchmarks, Breadth, Build, ByFigure, LEVEL, Metric, Needs, OpenOption, Runner, Tried,
     Variant, whole,
@@ -63,7 +65,7 @@ pub struct Growth {
 impl<'a> Subject<'a> {
     /// `start` has no character and no steps.
     pub fn new(runner: &'a Runner<'a>, start: &Variant, activity: &'a ActivityInfo<'a>) -> Self {
-        let mut ordinary = runner.qualified(&start.doing([activity.steady()]), true);
+        let mut ordinary = runner.qualified(&start.doing([activity.shortest_for_pay()]), true);
         if activity.is_income() && ordinary.is_cut() && !ordinary.idles() {
             // One attempt that may not end shows no pay, so it is given the year that a run would give it.
             ordinary = runner.run(&ordinary.variant.doing([activity.usual.clone()]));
@@ -164,6 +166,15 @@ impl<'a> Subject<'a> {
     /// Those that list their values.
     pub fn listed(&self) -> impl Iterator<Item = &OpenOption> {
         self.options.iter().filter(|option| option.parameter.is_listed())
+    }
+
+    /// The options that list more values than are tried.
+    pub fn long_lists(&self) -> impl Iterator<Item = Omission> {
+        self.listed().filter(|it| it.is_cut_short()).map(|option| Omission::Values {
+            activity: self.activity.name().to_string(),
+            option: option.name.to_string(),
+            tried: MOST_LISTED,
+        })
     }
 
     /// The defaults, then each other value of each option that lists its values.

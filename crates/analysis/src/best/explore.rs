@@ -6,6 +6,7 @@ use super::aim::Aim;
 use crate::thresholds::Confidence;
 use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant};
 use downtime_engine::Figures;
+use downtime_rules::rulebook::Deed;
 
 /// How many of the leading strategies are given thresholds or deadlines.
 const LEADERS: usize = 4;
@@ -24,7 +25,7 @@ pub(super) struct Explorer<'a> {
 impl Explorer<'_> {
     /// `written` are the scenario's own strategies.
     pub fn explore(&self, written: &[Vec<Action>], chains: &[Vec<&ActivityInfo>]) {
-        let mains = self.activities.iter().filter(|it| self.aim.has_goal || it.earns());
+        let mains = self.activities.iter().filter(|it| self.aim.has_goal || it.does(Deed::Earn));
         let alone: Vec<(&ActivityInfo, Tried)> =
             mains.map(|it| (it, self.climb(&self.start.doing([it.usual.clone()]), None))).collect();
         let fallback = self.fallback();
@@ -42,7 +43,7 @@ impl Explorer<'_> {
             for first in self.activities.iter().filter(|it| it.equips(main) || (is_barred && it.teaches_for(main))) {
                 self.prepare(first, main, alone, fallback.as_ref());
             }
-            if ends_out_of_pocket(alone) {
+            if has_gold_tied_up(alone) {
                 self.stop_in_time(&self.start.doing([main.usual.clone()]), fallback.as_ref());
             }
         }
@@ -76,7 +77,8 @@ impl Explorer<'_> {
     /// The way to earn when nothing better can start: the richest that never costs anything, or else the richest.
     fn fallback(&self) -> Option<Action> {
         let incomes = self.activities.iter().filter(|it| it.is_income());
-        let best = incomes.map(|it| self.long_run.at_best(&self.on_credit.doing([it.steady()]), &Tried::pay_in_coin));
+        let best = incomes
+            .map(|it| self.long_run.at_best(&self.on_credit.doing([it.shortest_for_pay()]), &Tried::pay_in_coin));
         let is_safe = |tried: &Tried| {
             let is_spared = self.aim.risk_of.is_none() || self.aim.risk(tried).is_some_and(|risk| risk.p == 0.0);
             is_spared && tried.figures().is_some_and(|figures| figures.gold.min >= 0.0)
@@ -121,7 +123,7 @@ impl Explorer<'_> {
     /// One attempt at `first`, such as buying a tool or opening a shop, and then `main`.
     fn prepare(&self, first: &ActivityInfo, main: &ActivityInfo, alone: &Tried, fallback: Option<&Action>) {
         let fallback = fallback.filter(|fallback| !fallback.is_same_activity(&main.usual));
-        let background = main.runs_itself() && fallback.is_some();
+        let background = main.is_passive() && fallback.is_some();
         let last = fallback.filter(|_| background || self.has_purse());
         let start = self.start.doing([first.usual.once()]);
         let settled = OpenOption::all(&start, Breadth::Bold);
@@ -164,7 +166,7 @@ impl Explorer<'_> {
 }
 
 /// Whether it pays, but the horizon finds it with less gold than its pay comes to, since an attempt is under way.
-fn ends_out_of_pocket(tried: &Tried) -> bool {
+fn has_gold_tied_up(tried: &Tried) -> bool {
     let earned = tried.pay_in_coin().map(|pay| pay.scaled(tried.mean(&Metric::Days) / 7.0));
     earned
         .zip(tried.get(&Metric::Gold))

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 
 use super::aim::Aim;
-use super::{Candidate, Finalist, SCREENING, Search, Searched};
+use super::{Candidate, FIRST_ROUND, Finalist, Search, Searched};
 use crate::request::Ask;
 use crate::run::{Approach, Settings};
 use crate::thresholds::USUALLY;
@@ -13,7 +13,8 @@ use downtime_engine::Watch;
 use downtime_rules::language::Diagnostic;
 use downtime_rules::scenario::Case;
 
-const PLAY_OFF: u64 = 5 * SCREENING;
+/// The trials of each strategy on the shortlist.
+const SECOND_ROUND: u64 = 5 * FIRST_ROUND;
 
 pub(super) fn decide(
     case: &Case,
@@ -23,9 +24,9 @@ pub(super) fn decide(
     settings: &Settings,
     watch: &Watch,
 ) -> Result<Search, Diagnostic> {
-    let rough = Settings { trials: PLAY_OFF, approach: Approach::Sample, precision: None, ..*settings };
-    let play_off = Runner::budgeted(Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
-    let mut second = aim.ranked(play_off.run_all(&shortlist(aim, ranked, 8, 8)));
+    let rough = Settings { trials: SECOND_ROUND, approach: Approach::Sample, precision: None, ..*settings };
+    let second_round = Runner::budgeted(Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
+    let mut second = aim.ranked(second_round.run_all(&shortlist(aim, ranked, 8, 8)));
     let tied_for_first = (0..second.len()).filter(|&place| aim.are_tied(&second[0], &second[place]));
     if let Some(simplest) = tied_for_first.min_by_key(|&place| second[place].variant.complexity()) {
         second[..=simplest].rotate_right(1);
@@ -60,7 +61,7 @@ pub(super) fn decide(
         let trials = winner.figures()?.trials.map_or(String::new(), |trials| format!("trials = {trials}\n"));
         Some(format!("{trials}seed = {}\n{}", settings.seed, winner.variant.case().ok()?.to_toml()))
     };
-    let screened = ranked.first().and_then(|top| top.figures()?.trials).unwrap_or(SCREENING);
+    let screened = ranked.first().and_then(|top| top.figures()?.trials).unwrap_or(FIRST_ROUND);
     Ok(Search {
         character: case.character.name.clone(),
         on_credit: case.character.gold.is_none(),
@@ -84,8 +85,8 @@ fn shortlist(aim: &Aim, ranked: &[Tried], first: usize, kinds: usize) -> Vec<Var
     // A closer look may show the leaders to be too risky, another to be safe, or a rare prize to be worth more.
     let strict = Aim { is_strict: true, ..aim.clone() };
     let safest = ranked.iter().find(|tried| strict.allows(tried));
-    let hope = |tried: &&Tried| aim.score(tried).map_or(f64::MIN, |score| score.high());
-    let hopeful = ranked.iter().rev().max_by_figure(hope);
+    let upper_bound = |tried: &&Tried| aim.score(tried).map_or(f64::MIN, |score| score.high());
+    let hopeful = ranked.iter().rev().max_by_figure(upper_bound);
     let merit = |tried: &&Tried| aim.merit(tried).map_or(f64::MIN, |merit| merit.mean);
     let unproven = ranked.iter().rev().filter(|tried| aim.is_in_doubt(tried)).max_by_figure(merit);
     let chosen = leaders.map(|(_, tried)| tried).chain(safest).chain(hopeful).chain(unproven);

@@ -17,12 +17,13 @@ use downtime_engine::Watch;
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::syntax::Expr;
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Name};
+use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::{Case, Character, Pair, Scenario, Strategy};
 
 /// The name of every strategy that is tried, which the winner keeps so that it rolls the same dice when it is pasted.
 const STRATEGY: &str = "best";
 /// The trials of each strategy in the first round.
-const SCREENING: u64 = 400;
+const FIRST_ROUND: u64 = 400;
 /// A goal with no horizon is sought within each of these many weeks in turn, as a hopeless strategy runs to the end.
 const GOAL_HORIZONS: [u32; 3] = [104, 728, 5200];
 const MOST_CHARACTERS: usize = 20;
@@ -176,7 +177,7 @@ fn written(scenario: &Scenario, all: &[ActivityInfo], aim: &Aim) -> Vec<Vec<Acti
     let activity = |step: &Action| all.iter().find(|it| it.usual.is_same_activity(step));
     let is_rival = |steps: &Vec<Action>| {
         let activities: Option<Vec<&ActivityInfo>> = steps.iter().map(activity).collect();
-        activities.is_some_and(|activities| activities.iter().any(|it| aim.has_goal || it.earns()))
+        activities.is_some_and(|activities| activities.iter().any(|it| aim.has_goal || it.does(Deed::Earn)))
     };
     scenario.strategies.iter().map(actions).filter(is_rival).collect()
 }
@@ -189,15 +190,15 @@ fn search(
     settings: &Settings,
     watch: &Watch,
 ) -> Result<Search, Diagnostic> {
-    let screening = Settings { trials: SCREENING, seed: !settings.seed, ..Settings::default() };
-    let runner = &Runner::budgeted(screening, watch);
-    let long_run = &Runner::budgeted(Settings { trials: 5 * SCREENING, ..screening }, watch);
+    let first_round = Settings { trials: FIRST_ROUND, seed: !settings.seed, ..Settings::default() };
+    let runner = &Runner::budgeted(first_round, watch);
+    let long_run = &Runner::budgeted(Settings { trials: 5 * FIRST_ROUND, ..first_round }, watch);
     let start = Variant::of(case.clone());
     let on_credit = &start.rebased(|case| {
         (case.character.gold, case.horizon, case.strategy.until) = (None, None, None);
         case.strategy.name.clear();
     });
-    let (chains, chains_left_out) = chains(activities, |last| aim.has_goal || last.earns());
+    let (chains, chains_left_out) = chains(activities, |last| aim.has_goal || last.does(Deed::Earn));
     let stages = if aim.has_goal && case.horizon.is_none() { GOAL_HORIZONS.map(Some).to_vec() } else { vec![None] };
     let mut ranked = Vec::new();
     for weeks in stages {
@@ -222,7 +223,7 @@ fn search(
         strategies: strategies.len(),
         activities: tried.iter().flat_map(|tried| tried.variant.activities()).collect::<IndexSet<_>>().len(),
         combined: strategies.iter().filter(|steps| steps.len() > 1).count(),
-        trials_each: SCREENING,
+        trials_each: FIRST_ROUND,
         chains_left_out,
         closed: activities.iter().filter_map(closed).collect(),
         failed: failures().count(),

@@ -16,7 +16,8 @@ pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
     let (mut found, mut results) = (Vec::new(), Vec::new());
     for some in cases.chunks(2 * MOST_ENDLESS) {
         let is_costly = |(found, _): &(Vec<Diagnostic>, _)| found.iter().any(|problem| problem.is(Cause::TooMuchWork));
-        for (more, result) in parallel::each_until(some, |case| try_mending(ready(case.clone()), &settings), is_costly)
+        for (more, result) in
+            parallel::each_until(some, |case| faults_of_case(ready(case.clone()), &settings), is_costly)
         {
             found.extend(more);
             results.push(result);
@@ -37,7 +38,7 @@ pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
 }
 
 /// The engine stops at the first fault, so each value that the scenario gets wrong is left out, to find the next.
-fn try_mending(mut case: Case, settings: &Settings) -> (Vec<Diagnostic>, Option<CaseResult>) {
+fn faults_of_case(mut case: Case, settings: &Settings) -> (Vec<Diagnostic>, Option<CaseResult>) {
     let mut found = Vec::new();
     while !case.strategy.steps.is_empty() {
         let problem = match try_out(&case, settings) {

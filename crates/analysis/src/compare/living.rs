@@ -6,7 +6,7 @@ use super::System;
 use super::party::{Party, Source, StockCharacter};
 use crate::run::{Approach, Settings};
 use crate::thresholds::{LEAN_WEEKS, ROUNDING, exactly};
-use crate::{Action, Breadth, ByFigure, Condition, Literal, Metric, Parameter, Runner, Statistic, Tried, Variant};
+use crate::{Action, Breadth, Build, ByFigure, Condition, LEVEL, Literal, Metric, Parameter, Runner, Tried, Variant};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::language::{Diagnostic, Name};
@@ -84,22 +84,20 @@ pub(super) fn average(estimates: impl IntoIterator<Item = Estimate>) -> Estimate
 pub(super) fn livings(party: &Party, system: &System, search: bool) -> Result<Vec<PartyPay>, Diagnostic> {
     let (ways, members) = (ways(party, system)?, party.members());
     let kinds = try_each(&ways, |way| kind(party, system, way))?;
-    let play =
-        |who: &StockCharacter, way: &Action| party.play(&party.year(system, who, way)).map(|run| (who.clone(), run));
+    let play = |who: &StockCharacter, way: &Action| party.play(&party.year(system, who, way));
     let tried = try_each(&ways, |way| try_each(&members, |who| play(who, way)))?;
     let mut livings = Vec::new();
     for kind in [LivingKind::Honest, LivingKind::Risky] {
         let own = tried.iter().zip(&kinds).filter(|(_, own)| **own == kind).flat_map(|(tried, _)| tried.clone());
-        livings.extend(by_level(party, system, kind, &Vec::from_iter(own)));
+        livings.extend(by_level(party, system, kind, &party.levels, &Vec::from_iter(own)));
     }
     if search {
-        let is_searched = |who: &StockCharacter| party.searched_levels().contains(&who.level);
-        let found = try_each(&Vec::from_iter(members.iter().filter(|who| is_searched(who))), |who| {
+        let levels = party.searched_levels();
+        let found = try_each(&Vec::from_iter(members.iter().filter(|who| levels.contains(&who.level))), |who| {
             let unusual = search_for(party, system, who).into_iter().filter(|way| !ways.contains(way));
             try_each(&Vec::from_iter(unusual), |way| play(who, way))
         })?;
-        let all = tried.into_iter().chain(found).flatten().filter(|(who, _)| is_searched(who));
-        livings.extend(by_level(party, system, LivingKind::Best, &Vec::from_iter(all)));
+        livings.extend(by_level(party, system, LivingKind::Best, &levels, &[tried, found].concat().concat()));
     }
     Ok(livings)
 }
@@ -116,34 +114,35 @@ fn search_for(party: &Party, system: &System, who: &StockCharacter) -> Vec<Actio
     best.iter().take(FINALISTS).map(|run| Action { times: None, ..run.variant.steps[0].clone() }).collect()
 }
 
-/// Each character takes the way that pays most.
-fn by_level(party: &Party, system: &System, kind: LivingKind, tried: &[(StockCharacter, Tried)]) -> Vec<PartyPay> {
+fn by_level(party: &Party, system: &System, kind: LivingKind, levels: &[u32], tried: &[Tried]) -> Vec<PartyPay> {
     let at = |&level: &u32| {
-        let tried = || tried.iter().filter(|(who, _)| who.level == level);
-        let earning = |class: &String| {
-            let own = tried().filter(|(who, _)| who.class == *class);
-            let earnings =
-                own.filter_map(|(who, run)| CharacterPay::new(&party.year(system, who, &run.variant.steps[0]), run));
-            earnings.min_by_figure(|it| -it.gold_per_week.mean)
-        };
-        let characters: Vec<CharacterPay> = party.classes.iter().filter_map(earning).collect();
-        let gold_per_week = average(characters.iter().map(|earning| earning.gold_per_week));
-        let (system, runs) = (system.name.clone(), tried().map(|(_, run)| run.clone()).collect());
+        let runs =
+            Vec::from_iter(tried.iter().filter(|run| run.variant.who.number(LEVEL) == Some(level.into())).cloned());
+        let characters = Vec::from_iter(best_paid(party, &runs).filter_map(CharacterPay::new));
+        let (system, gold_per_week) = (system.name.clone(), average(characters.iter().map(|it| it.gold_per_week)));
         (!characters.is_empty()).then_some(PartyPay { kind, system, level, gold_per_week, characters, runs })
     };
-    party.levels.iter().filter_map(at).collect()
+    levels.iter().filter_map(at).collect()
+}
+
+/// For each class that has any pay in these runs, the run that pays it most.
+pub(super) fn best_paid<'a>(party: &Party, runs: &'a [Tried]) -> impl Iterator<Item = &'a Tried> {
+    party.classes.iter().filter_map(|class| {
+        let own = runs.iter().filter(|run| run.pay().is_some() && run.variant.who.class() == Some(&Name::new(class)));
+        own.min_by_figure(|run| -run.mean(&Metric::PayWithGoods))
+    })
 }
 
 fn net_worth(run: &Tried) -> Option<&Measure> {
-    if let Statistic::PerTrial(measure, _) = Metric::NetWorth.statistic(run.result()?)? { Some(measure) } else { None }
+    run.figures().map(|figures| figures.net_worth.as_ref().unwrap_or(&figures.gold))
 }
 
 impl CharacterPay {
-    fn new(asked: &Variant, run: &Tried) -> Option<Self> {
-        let (figures, way) = (run.figures()?, asked.steps[0].clone());
-        let chosen = way.options.values().find(|value| names_income(asked.library(), value));
+    fn new(run: &Tried) -> Option<Self> {
+        let (figures, way) = (run.figures()?, run.variant.steps[0].clone());
+        let chosen = way.options.values().find(|value| names_income(run.variant.library(), value));
         Some(Self {
-            class: asked.who.class()?.to_string(),
+            class: run.variant.who.class()?.to_string(),
             named: chosen.map_or(way.activity.to_string(), |income| income.text.clone()),
             way,
             gold_per_week: run.pay()?,
@@ -152,7 +151,7 @@ impl CharacterPay {
             days: figures.days.mean,
             days_worked: figures.days_worked.map(|days| days.mean),
             failures: figures.failures.mean,
-            source: Source::new(asked, run)?,
+            source: Source::new(&run.variant.by(&Build::default()), run)?,
         })
     }
 }

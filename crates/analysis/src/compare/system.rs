@@ -80,7 +80,7 @@ impl System {
     /// Each income with its default options, for as long as it takes to show its pay.
     pub(crate) fn incomes(&self, start: &Variant) -> Vec<Variant> {
         let incomes = ActivityInfo::all(self.library(), &self.book).into_iter().filter(ActivityInfo::is_income);
-        incomes.map(|income| start.doing([income.steady()])).collect()
+        incomes.map(|income| start.doing([income.shortest_for_pay()])).collect()
     }
 
     pub(super) fn is_played_in(&self, run: &Tried) -> bool {

@@ -1,10 +1,9 @@
 //! The conclusions of a comparison, each tried under the plausible rulings.
 
-use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Comparison;
-use super::living::{LivingKind, PartyPay, average};
+use super::living::{LivingKind, PartyPay, average, best_paid};
 use super::outcome::{Outcome, Route};
 use super::party::Party;
 use super::versions::Movement;
@@ -12,7 +11,6 @@ use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{ALIKE, are_alike};
 use crate::{ByFigure, Conclusion, Judge, Metric, Robustness, Sensitivity, Tried};
 use downtime_engine::parallel::try_each;
-use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
 
 /// Under another ruling, a verdict needs only its direction.
@@ -70,8 +68,10 @@ fn tested(party: &Party, claim: Claim, runs: &[Tried], judge: Judge) -> Result<T
 
 fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<TestedClaim, Diagnostic> {
     let leaders = |runs: &[Tried]| -> Vec<String> {
-        let mut runs = runs.iter();
-        let pays: Vec<Estimate> = livings.iter().map(|it| party_pay(runs.by_ref().take(it.runs.len()))).collect();
+        let mut rest = runs;
+        let own = livings.iter().filter_map(|living| rest.split_off(..living.runs.len()));
+        // Another ruling may change which way pays a character most.
+        let pays = Vec::from_iter(own.map(|runs| average(best_paid(party, runs).filter_map(Tried::pay))));
         let top = pays.iter().max_by_figure(|it| it.mean);
         let leading = livings.iter().zip(&pays).filter(|(_, pay)| top.is_some_and(|top| !AmongMany.above(*top, **pay)));
         leading.map(|(living, _)| living.system.clone()).collect()
@@ -86,16 +86,6 @@ fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<T
     let pays = Vec::from_iter(livings.iter().filter(|it| systems.contains(&it.system)).map(|it| it.gold_per_week));
     let alike = pays.windows(2).all(|pair| are_alike(pair[0], pair[1]));
     tested(party, Claim::PaysMost { kind, systems: systems.clone(), are_alike: alike }, &runs, &judge)
-}
-
-/// Each character takes the way that pays most, which another ruling may change.
-fn party_pay<'a>(runs: impl Iterator<Item = &'a Tried>) -> Estimate {
-    let mut best = IndexMap::new();
-    for (class, pay) in runs.filter_map(|run| Some((run.variant.who.class(), run.pay()?))) {
-        let held = best.entry(class).or_insert(pay);
-        *held = if pay.mean > held.mean { pay } else { *held };
-    }
-    average(best.into_values())
 }
 
 struct Gap<'a> {

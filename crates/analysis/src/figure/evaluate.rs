@@ -2,67 +2,15 @@
 
 use serde::Serialize;
 
+use super::metric::Statistic;
 use super::names::{self, Summary};
 use crate::run::CaseResult;
 use crate::thresholds::{ROUNDING, ROUNDING_OF_SHARES};
-use crate::{Figure, Metric, Statistic, Unit, amount_of, figures_in};
-use downtime_engine::stats::Estimate;
+use crate::{Figure, Metric, Reading, Unit, amount_of, figures_in};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
 use downtime_rules::language::{Diagnostic, Field, Span, parse_expression};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::rulebook::Library;
-
-/// A figure with its 95% interval. It is NaN where the case has no such figure.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Reading {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
-    /// `None` for a tally that was never counted, which could be of events or of money.
-    pub unit: Option<Unit>,
-}
-
-impl From<Estimate> for Reading {
-    fn from(estimate: Estimate) -> Self {
-        Self::of(estimate, None)
-    }
-}
-
-impl Reading {
-    fn exactly(value: f64, unit: Option<Unit>) -> Self {
-        Self { value, low: value, high: value, unit }
-    }
-
-    pub fn of(estimate: Estimate, unit: Option<Unit>) -> Self {
-        Self { value: estimate.mean, low: estimate.low(), high: estimate.high(), unit }
-    }
-
-    fn of_dimension(self, dimension: Dimension) -> Self {
-        let (unit, by) = match dimension {
-            Dimension::PLAIN => (Unit::Number, 1.0),
-            Dimension::MONEY => (Unit::Gp, 1.0),
-            Dimension::TIME => (Unit::Days, 1.0),
-            Dimension::RATE => (Unit::GpPerWeek, 7.0),
-            other => (Unit::Mixed(other), 1.0),
-        };
-        Self { value: self.value * by, low: self.low * by, high: self.high * by, unit: Some(unit) }
-    }
-
-    pub fn known(&self) -> Option<f64> {
-        self.value.is_finite().then_some(self.value)
-    }
-
-    pub fn margin(&self) -> f64 {
-        (self.high - self.low) / 2.0
-    }
-
-    /// The widest interval that the two ends of each allow, which holds however the two figures are correlated.
-    fn with(self, other: Self, work: fn(f64, f64) -> f64) -> Self {
-        let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| work(a, b))).concat();
-        let [low, high] = [f64::min, f64::max].map(|pick| corners.iter().copied().fold(f64::NAN, pick));
-        Self { value: work(self.value, other.value), low, high, unit: self.unit.or(other.unit) }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

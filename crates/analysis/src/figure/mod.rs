@@ -3,10 +3,12 @@
 mod evaluate;
 mod metric;
 mod names;
+mod reading;
 
-pub use evaluate::{Evaluator, Reading, Verdict, parse_figure};
-pub use metric::{Metric, Statistic, Unit};
+pub use evaluate::{Evaluator, Verdict, parse_figure};
+pub use metric::{Metric, Unit};
 pub use names::{Figure, check_tallies, figures_in};
+pub use reading::Reading;
 
 use downtime_engine::stats::sort_by_figure;
 

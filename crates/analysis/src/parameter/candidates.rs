@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
+use crate::thresholds::MOST_LISTED;
 use crate::{Literal, Parameter, Slot};
 use downtime_engine::KnobChoices;
 use downtime_rules::quantity::{Amount, Dimension, Number};
 use downtime_rules::scenario::Case;
 
-const MOST_LISTED: usize = 60;
 /// A list of skills that is longer than this is cut to those that the character is trained in, and the abilities.
 const MOST_SKILLS: usize = 12;
 const MOST_WHOLE_VALUES: i64 = 13;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Ask;
-use super::prepare::{Prepared, Subject};
+use super::prepare::{Opened, Prepared};
 use crate::audit::{Audit, audit};
 use crate::best::{Best, best};
 use crate::compare::{Comparison, compare};
@@ -83,16 +83,16 @@ pub struct SectionAnswer {
 impl Prepared {
     pub fn execute(&self, depth: Depth, watch: &Watch) -> Result<Answer, Diagnostics> {
         let Self { settings, request, .. } = self;
-        let answered = match (&self.subject, request.ask) {
-            (Subject::Systems(systems), Ask::Audit) => Answered::Audit(audit(&systems[0], settings, watch)?),
-            (Subject::Systems(systems), _) => Answered::Compare(compare(systems, request, settings, watch)?),
-            (Subject::Scenario(it), Ask::Trace) => Answered::Trace(trace(it, request, settings.seed)?),
-            (Subject::Scenario(it), Ask::Sweep) => Answered::Sweep(sweep(it, request, settings, watch)?),
-            (Subject::Scenario(it), Ask::Tune) => {
+        let answered = match (&self.opened, request.ask) {
+            (Opened::Systems(systems), Ask::Audit) => Answered::Audit(audit(&systems[0], settings, watch)?),
+            (Opened::Systems(systems), _) => Answered::Compare(compare(systems, request, settings, watch)?),
+            (Opened::Scenario(it), Ask::Trace) => Answered::Trace(trace(it, request, settings.seed)?),
+            (Opened::Scenario(it), Ask::Sweep) => Answered::Sweep(sweep(it, request, settings, watch)?),
+            (Opened::Scenario(it), Ask::Tune) => {
                 Answered::Tune(tune(it, request, depth == Depth::Report, settings, watch)?)
             }
-            (Subject::Scenario(it), Ask::Best) => Answered::Best(best(it, request, settings, watch)?),
-            (Subject::Scenario(it), _) => Answered::Run(self.run(it, depth, watch)?),
+            (Opened::Scenario(it), Ask::Best) => Answered::Best(best(it, request, settings, watch)?),
+            (Opened::Scenario(it), _) => Answered::Run(self.run(it, depth, watch)?),
         };
         Ok(Answer { byline: self.byline.clone(), answered })
     }

@@ -16,13 +16,13 @@ pub struct Prepared {
     pub warnings: Diagnostics,
     pub(super) byline: Byline,
     pub(super) request: Request,
-    pub(super) subject: Subject,
+    pub(super) opened: Opened,
     /// The `[[analyses]]` of a scenario that is run.
     pub(super) sections: Vec<Section>,
 }
 
 /// What a question is asked of.
-pub(super) enum Subject {
+pub(super) enum Opened {
     Scenario(Box<Scenario>),
     /// Whole rulebooks: one for an audit, or several for a comparison.
     Systems(Vec<System>),
@@ -49,15 +49,15 @@ impl Request {
             _ => self.overrides()?,
         };
         let mut request = self.clone();
-        let subject = match self.ask {
-            Ask::Compare => Subject::Systems(System::open_all(&self.of, &overrides, files)?),
-            Ask::Audit => Subject::Systems(vec![System::open(self.only_subject()?, &overrides, files)?]),
-            Ask::Best => Subject::Scenario(request.open_for_search(asker, &overrides, files)?.into()),
-            _ => Subject::Scenario(Scenario::find(self.only_subject()?, &overrides, files)?.into()),
+        let opened = match self.ask {
+            Ask::Compare => Opened::Systems(System::open_all(&self.of, &overrides, files)?),
+            Ask::Audit => Opened::Systems(vec![System::open(self.only_subject()?, &overrides, files)?]),
+            Ask::Best => Opened::Scenario(request.open_for_search(asker, &overrides, files)?.into()),
+            _ => Opened::Scenario(Scenario::find(self.only_subject()?, &overrides, files)?.into()),
         };
-        let scenarios: Vec<&Scenario> = match &subject {
-            Subject::Scenario(scenario) => vec![scenario],
-            Subject::Systems(systems) => systems.iter().map(|system| &system.scenario).collect(),
+        let scenarios: Vec<&Scenario> = match &opened {
+            Opened::Scenario(scenario) => vec![scenario],
+            Opened::Systems(systems) => systems.iter().map(|system| &system.scenario).collect(),
         };
         // Only the outermost scenario asks further questions, so none can ask itself for ever.
         let sections = match (self.ask, asker) {
@@ -72,7 +72,7 @@ impl Request {
             author: author.clone(),
             notes: notes.clone(),
         });
-        Ok(Prepared { settings: self.settings(leading)?, warnings, byline, request, subject, sections })
+        Ok(Prepared { settings: self.settings(leading)?, warnings, byline, request, opened, sections })
     }
 
     /// Finds the mistakes that show without reading a file.
@@ -122,12 +122,12 @@ impl Request {
 impl Prepared {
     /// `None` for a comparison or an audit.
     pub fn scenario(&self) -> Option<&Scenario> {
-        if let Subject::Scenario(scenario) = &self.subject { Some(scenario) } else { None }
+        if let Opened::Scenario(scenario) = &self.opened { Some(scenario) } else { None }
     }
 
     /// The library of each rulebook that is judged whole, by a comparison or an audit.
     pub fn judged_libraries(&self) -> Vec<&Library> {
-        let Subject::Systems(systems) = &self.subject else { return Vec::new() };
+        let Opened::Systems(systems) = &self.opened else { return Vec::new() };
         systems.iter().map(System::library).collect()
     }
 

@@ -57,42 +57,27 @@ impl<'a> ActivityInfo<'a> {
         self.syntax.is_income()
     }
 
-    pub fn earns(&self) -> bool {
-        self.effects.does(&Deed::Earn)
+    pub fn does(&self, deed: Deed) -> bool {
+        self.effects.does(&deed)
     }
 
-    /// Whether its rules ever take gold or goods.
-    pub fn has_costs(&self) -> bool {
-        self.effects.does(&Deed::Pay)
-    }
-
-    /// Whether it makes or uses several things at once.
-    pub fn has_batches(&self) -> bool {
-        self.effects.does(&Deed::Batch)
-    }
-
-    /// Whether a flat bonus on every check changes it.
-    pub fn makes_checks(&self) -> bool {
-        self.effects.reads(&Input::FlatBonus)
-    }
-
-    pub fn reads_purse(&self) -> bool {
-        self.effects.reads(&Input::Purse)
+    pub fn reads(&self, input: Input) -> bool {
+        self.effects.reads(&input)
     }
 
     /// Whether it reads a tally, or something that another activity gives.
     pub fn follows_from(&self, all: &[Self]) -> bool {
         let mut given = all.iter().filter(|other| other.usual != self.usual).flat_map(|other| &other.effects.gives);
-        self.effects.reads(&Input::Tally) || given.any(|stock| self.reads(stock) || self.effects.takes.contains(stock))
+        self.reads(Input::Tally) || given.any(|stock| self.reads_stock(stock) || self.effects.takes.contains(stock))
     }
 
-    pub fn reads(&self, stock: &Name) -> bool {
-        self.effects.reads(&Input::Possession(stock.clone()))
+    pub fn reads_stock(&self, stock: &Name) -> bool {
+        self.reads(Input::Possession(stock.clone()))
     }
 
     /// The first statement that does this, or else the activity's own line.
-    pub fn line(&self, deed: &Deed) -> Line {
-        Line::from(self.effects.first(deed).unwrap_or(&self.syntax.name.span))
+    pub fn line(&self, deed: Deed) -> Line {
+        Line::from(self.effects.first(&deed).unwrap_or(&self.syntax.name.span))
     }
 
     /// Whether a number is the basics' own, and so one that stock characters have.
@@ -133,32 +118,28 @@ impl<'a> ActivityInfo<'a> {
         Needs { traits: Vec::from_iter(traits), skills, listed_skills, numbers: Vec::from_iter(numbers) }
     }
 
-    fn teaches(&self) -> bool {
-        self.effects.does(&Deed::Learn)
-    }
-
     /// Whether none of its time is work, so that it can run beside another activity.
-    pub fn runs_itself(&self) -> bool {
-        !self.effects.does(&Deed::Work) && self.effects.does(&Deed::PassTime)
+    pub fn is_passive(&self) -> bool {
+        !self.does(Deed::Work) && self.does(Deed::PassTime)
     }
 
     /// The shortest run that shows its weekly rate: one attempt, unless an attempt can change the next.
-    pub fn steady(&self) -> Action {
+    pub fn shortest_for_pay(&self) -> Action {
         let remembers =
-            self.effects.does(&Deed::Keep) || self.teaches() || self.reads_purse() || self.effects.reads(&Input::Clock);
+            self.does(Deed::Keep) || self.does(Deed::Learn) || self.reads(Input::Purse) || self.reads(Input::Clock);
         if remembers && self.is_income() { self.usual.clone() } else { self.usual.once() }
     }
 
     /// Whether it gives something that `other` reads and does not use up, such as a tool or a shop.
     pub fn equips(&self, other: &Self) -> bool {
         let only_reads = |stock: &Name| {
-            other.reads(stock) && !other.effects.takes.contains(stock) && !other.effects.gives.contains(stock)
+            other.reads_stock(stock) && !other.effects.takes.contains(stock) && !other.effects.gives.contains(stock)
         };
         self.effects.gives.iter().any(only_reads)
     }
 
     pub fn teaches_for(&self, other: &Self) -> bool {
-        self.usual != other.usual && self.teaches() && other.effects.reads(&Input::Training)
+        self.usual != other.usual && self.does(Deed::Learn) && other.reads(Input::Training)
     }
 
     /// What it adds to and never takes from.

@@ -2,7 +2,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::thresholds::MOST_LISTED;
 use crate::{Breadth, Literal, Parameter, Variant, activity_of};
+use downtime_engine::KnobChoices;
 use downtime_rules::language::Name;
 
 /// Up to this many combinations of options are all tried. More are tried one option at a time.
@@ -53,6 +55,11 @@ impl OpenOption {
         }
         options.sort_by_key(|_, option| !option.parameter.is_listed());
         options.into_values().collect()
+    }
+
+    /// Whether it lists more values than are tried.
+    pub fn is_cut_short(&self) -> bool {
+        matches!(&self.parameter.choices, KnobChoices::Listed(all) if all.len() > MOST_LISTED)
     }
 
     /// Whether the variant gives every step the same value, if it sets one at all.

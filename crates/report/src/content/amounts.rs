@@ -1,7 +1,7 @@
 //! Estimates of money, time and pay, with no more digits than their intervals support.
 
 use super::phrases::only_if;
-use downtime_analysis::thresholds::{ROUNDING, VAGUE};
+use downtime_analysis::Reading;
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, number, number_with_margin, number_within};
 
@@ -20,7 +20,7 @@ pub trait Wording {
 
 impl Wording for Units {
     fn gold(&self, gp: Estimate) -> String {
-        in_unit(&self.money_unit(gp.mean.abs().max(only_if(is_vague(gp), gp.margin()))), gp)
+        in_unit(&self.money_unit(gp.mean.abs().max(only_if(Reading::from(gp).is_vague(), gp.margin()))), gp)
     }
 
     fn gold_with_margin(&self, gp: Estimate) -> String {
@@ -45,18 +45,14 @@ impl Wording for Units {
 }
 
 pub fn in_unit(unit: &NamedUnit, value: Estimate) -> String {
-    let show = if is_vague(value) { NamedUnit::show_with_margin } else { NamedUnit::show };
+    let show = if Reading::from(value).is_vague() { NamedUnit::show_with_margin } else { NamedUnit::show };
     show(unit, value.mean, value.margin())
 }
 
 /// With no unit.
 pub fn digits(value: Estimate) -> String {
     let (mean, margin) = (value.mean, value.margin());
-    if is_vague(value) { number_with_margin(mean, margin) } else { number_within(mean, margin) }
-}
-
-fn is_vague(value: Estimate) -> bool {
-    value.margin() > VAGUE * value.mean.abs() + ROUNDING
+    if Reading::from(value).is_vague() { number_with_margin(mean, margin) } else { number_within(mean, margin) }
 }
 
 /// Without its sign, for a sentence whose verb gives that.

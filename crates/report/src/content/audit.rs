@@ -9,8 +9,9 @@ mod summary;
 
 pub use export::{data, json};
 
+use super::columns::add_list;
 use super::phrases::{agreeing, capitalised, counted, listed, names, only_if, sentence};
-use super::prose::strong;
+use super::prose::{code, strong};
 use super::rulings::{holds_or_flips, rests_on};
 use super::{Length, compare};
 use crate::{Document, Text};
@@ -80,6 +81,9 @@ fn not_tried(document: &mut Document, audit: &Audit) {
         Omission::Chains { tried } => {
             text!("Only the {tried} shortest chains of activities were tried, so a money loop may lie in another.")
         }
+        Omission::Values { activity, option, tried } => {
+            text!("No more than {tried} values of {} were tried in {}.", code(option), code(activity))
+        }
         Omission::BaselineWages => {
             text!("Its pay was not set against the baselines', as it has its own coins or its own kind of character.")
         }
@@ -87,10 +91,7 @@ fn not_tried(document: &mut Document, audit: &Audit) {
             text!("Its times and costs were not set against the baselines', as a rule went wrong: {problem}.")
         }
     });
-    let items: Vec<Text> = unrun.chain(omitted).collect();
-    if !items.is_empty() {
-        document.section("Not tried").list(items);
-    }
+    add_list(document, "Not tried", unrun.chain(omitted));
 }
 
 /// The rulings and stand-ins, and which findings turn on them.
@@ -102,7 +103,10 @@ fn dependence(document: &mut Document, audit: &Audit) {
         return;
     }
     let dependence = |(finding, rank): (&Finding, usize)| {
-        let flips = (!finding.robustness.holds).then(|| holds_or_flips(&finding.robustness));
+        let flips = match &finding.robustness {
+            _ if finding.decisive().is_empty() => Some(text!("was not tried under other rulings")),
+            it => (!it.holds || !it.untried.is_empty()).then(|| holds_or_flips(it)),
+        };
         let tables = findings::stand_ins(finding);
         let noun = agreeing(tables.len(), "table", "tables");
         let borrowed = (!tables.is_empty()).then(|| text!("rests on the stand-in {noun} {}", listed(tables)));

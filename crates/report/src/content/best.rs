@@ -12,7 +12,7 @@ use crate::{Block, Chart, Data, Document, Table, Text, Tone};
 use downtime_analysis::best::{Best, Candidate, Finalist, Search};
 use downtime_analysis::thresholds::RELIABLE;
 use downtime_engine::Figures;
-use downtime_rules::quantity::display::{count, count_of, share};
+use downtime_rules::quantity::display::{count, share};
 
 /// The most points in the chart of return against risk.
 const MOST_POINTS: usize = 120;
@@ -222,8 +222,8 @@ fn searched(document: &mut Document, search: &Search) {
     let searched = &search.searched;
     let mut text = format!(
         "It tried {} built from {}, {} of them with more than one step, at up to {} trials each.",
-        count_of(searched.strategies as u64, "strategy"),
-        count_of(searched.activities as u64, "activity"),
+        counted(searched.strategies, "strategy"),
+        counted(searched.activities, "activity"),
         if searched.combined == 0 { "none".to_owned() } else { count(searched.combined as u64) },
         count(searched.trials_each),
     );

@@ -1,6 +1,6 @@
 //! The outcome of a check, and tables as they were understood, in words.
 
-use super::phrases::{sentence, shortened};
+use super::phrases::{counted, sentence, shortened};
 use crate::{Document, Table};
 use downtime_analysis::check::{CellReading, Checked, TableReading};
 use downtime_rules::language::Severity;
@@ -19,8 +19,8 @@ pub fn verdict(checked: &Checked) -> String {
     };
     let scope = match (checked.activities, checked.cases) {
         (Some(0), _) => ", but it has no activities yet".to_owned(),
-        (Some(activities), _) => format!(" in {}", count_of(activities as u64, "activity")),
-        (_, Some(cases)) => format!(" in {}", count_of(cases as u64, "case")),
+        (Some(activities), _) => format!(" in {}", counted(activities, "activity")),
+        (_, Some(cases)) => format!(" in {}", counted(cases, "case")),
         _ => String::new(),
     };
     format!("{}: {found}{scope}.", checked.subject)

@@ -1,10 +1,10 @@
-//! Tables and exports that are built a column at a time, with each heading beside the rule for its cells.
+//! Lists, tables and exports. The last two are built a column at a time, with each heading beside its cells.
 
 use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use crate::{Data, Table, Text};
+use crate::{Data, Document, Table, Text};
 
 /// `T` is what is being built, with a row for each `R`.
 pub struct Columns<R, T> {
@@ -66,4 +66,12 @@ pub fn grouped<K: Hash + Eq, T>(items: impl IntoIterator<Item = (K, T)>) -> Inde
     let mut groups: IndexMap<K, Vec<T>> = IndexMap::new();
     items.into_iter().for_each(|(key, item)| groups.entry(key).or_default().push(item));
     groups
+}
+
+/// Adds a list under a heading of its own, unless it has no items.
+pub fn add_list<T: Into<Text>>(document: &mut Document, heading: &str, items: impl IntoIterator<Item = T>) {
+    let items = Vec::from_iter(items);
+    if !items.is_empty() {
+        document.section(heading).list(items);
+    }
 }

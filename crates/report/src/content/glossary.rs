@@ -1,5 +1,6 @@
 //! Plain meanings for the words that reports use.
 
+use super::columns::add_list;
 use super::phrases::joined;
 use super::prose::strong;
 use crate::{Block, Document};
@@ -40,10 +41,8 @@ const TERMS: [(&str, &str, &str); 10] = [
 pub fn section(document: &mut Document) {
     let said = joined(document.blocks.iter().map(words), " ").to_lowercase();
     let used = TERMS.iter().filter(|(_, sign, _)| said.contains(sign));
-    let entries = Vec::from_iter(used.map(|(term, _, meaning)| text!("{} {meaning}", strong(format!("{term}.")))));
-    if !entries.is_empty() {
-        document.section("Words used here").list(entries);
-    }
+    let entries = used.map(|(term, _, meaning)| text!("{} {meaning}", strong(format!("{term}."))));
+    add_list(document, "Words used here", entries);
 }
 
 fn words(block: &Block) -> String {

@@ -1,6 +1,6 @@
 //! Rulebooks and activities, in words.
 
-use super::columns::table_of;
+use super::columns::{add_list, table_of};
 use super::phrases::{capitalised, joined, only_if, place, sentence};
 use super::prose::{code, strong};
 use crate::Document;
@@ -37,15 +37,10 @@ fn rulebook(book: &BookListing) -> Document {
         .left("Options", |it| joined(it.options.iter().map(|option| &option.name), ", "))
         .left("About", |it| it.about.as_deref().unwrap_or(""));
     rulings(document.table(table.built), &book.rulings, &book.name);
-    if !book.stand_ins.is_empty() {
-        let explained = book.stand_ins.iter().map(|(table, reason)| text!("{}: {}", strong(table), sentence(reason)));
-        document.section("Stand-in tables").list(explained);
-    }
-    if !book.declares.is_empty() {
-        let kinds =
-            book.declares.iter().map(|(kind, names)| text!("{}: {}", strong(capitalised(kind)), names.join(", ")));
-        document.section("It declares").list(kinds);
-    }
+    let explained = book.stand_ins.iter().map(|(table, reason)| text!("{}: {}", strong(table), sentence(reason)));
+    add_list(&mut document, "Stand-in tables", explained);
+    let kinds = book.declares.iter().map(|(kind, names)| text!("{}: {}", strong(capitalised(kind)), names.join(", ")));
+    add_list(&mut document, "It declares", kinds);
     document
 }
 
@@ -54,9 +49,7 @@ fn activity(activity: &ActivityListing) -> Document {
     let purposes = (!activity.purposes.is_empty()).then(|| format!("It is for {}", activity.purposes.join(", ")));
     let facts = [activity.about.clone(), purposes, Some(format!("Its rules are in {}", place(&activity.rule)))];
     document.paragraph(joined(facts.iter().flatten().map(|fact| sentence(fact)), " "));
-    if !activity.requires.is_empty() {
-        document.section("Requirements").list(activity.requires.iter().map(|reason| capitalised(reason)));
-    }
+    add_list(&mut document, "Requirements", activity.requires.iter().map(|reason| capitalised(reason)));
     for (given, heading) in [(false, "Option"), (true, "Given")] {
         let table = table_of(activity.options.iter().filter(|option| option.given == given))
             .left(heading, |it| &it.name)

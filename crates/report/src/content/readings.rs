@@ -3,7 +3,6 @@
 use super::phrases::{capitalised, finishing, only_if, percentage};
 use crate::chart::{Axis, Quantity};
 use downtime_analysis::run::CaseResult;
-use downtime_analysis::thresholds::{ROUNDING, VAGUE};
 use downtime_analysis::{Figure, Metric, Reading, Unit};
 use downtime_engine::stats::Share;
 use downtime_rules::quantity::display::{self, Units};
@@ -55,9 +54,7 @@ pub fn cell(units: &Units, reading: &Reading) -> String {
     match (reading.known(), reading.unit) {
         (None, _) => display::BLANK.into(),
         (Some(p), Some(Unit::Share)) => percentage(Share { p, low: reading.low, high: reading.high }),
-        (Some(value), _) if reading.margin().is_finite() && reading.margin() > VAGUE * value.abs() + ROUNDING => {
-            cell_with_margin(units, reading)
-        }
+        _ if reading.margin().is_finite() && reading.is_vague() => cell_with_margin(units, reading),
         (Some(value), unit) => Axis::new("", quantity(unit)).show(units, value, reading.margin()),
     }
 }

@@ -7,7 +7,7 @@ use super::evidence::number_name;
 use crate::chart::{Axis, Curve, Estimate};
 use crate::content::amounts::usual_range;
 use crate::content::charts::{dot, dots, line, lines};
-use crate::content::phrases::{capitalised, joined, only_if};
+use crate::content::phrases::{capitalised, joined, only_if, uncapitalised};
 use crate::{Chart, Document};
 use downtime_analysis::audit::{Audit, Growth, Profile};
 use downtime_analysis::thresholds::Confidence;
@@ -35,8 +35,10 @@ pub fn overview(document: &mut Document, audit: &Audit) {
             Some(Estimate { range, ..dot(name(profile), value) })
         };
         let rows = usual(audit, is_income).filter_map(row).sorted_by_figure(|row| -row.value.unwrap_or_default());
-        let [top, _, ..] = &rows[..] else { continue };
+        let [top, next, ..] = &rows[..] else { continue };
+        let is_clear = top.interval.zip(next.interval).is_some_and(|(top, next)| top.0 > next.1);
         let verb = if is_income { "pays most" } else { "takes longest" };
+        let verb = if is_clear { verb.to_owned() } else { format!("or {} {verb}", uncapitalised(&next.name)) };
         let note = match is_income {
             true => "The average for an ordinary character with the default options.",
             false => "A dot is the average with the default options, and a pale bar holds 9 in 10 attempts.",

@@ -58,11 +58,8 @@ pub fn activities(finding: &Finding) -> IndexSet<(&Name, &Name)> {
 
 /// Its own runs, and the first of each repeat.
 pub fn evidence(finding: &Finding) -> impl Iterator<Item = &Tried> {
-    finding
-        .evidence
-        .iter()
-        .chain(finding.repeats.iter().map(|repeat| &repeat.evidence[0]))
-        .filter(|run| run.outcome.is_ok())
+    let repeats = finding.repeats.iter().map(|repeat| &repeat.evidence[0]);
+    finding.evidence.iter().chain(repeats).filter(|run| run.outcome.is_ok())
 }
 
 /// The stand-in tables that it rests on.

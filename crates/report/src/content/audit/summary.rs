@@ -1,9 +1,10 @@
 //! Each fault in a sentence or two, which claim no more than its evidence shows.
 
 use super::evidence::{number_name, who};
-use crate::content::amounts::Wording;
+use crate::content::amounts::{Wording, unsigned};
 use crate::content::phrases::{only_if, percentage, uncapitalised};
 use downtime_analysis::audit::{Fault, Finding};
+use downtime_analysis::thresholds::exactly;
 use downtime_analysis::{Metric, Tried};
 use downtime_rules::language::Name;
 use downtime_rules::quantity::display::{Units, number};
@@ -12,8 +13,9 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
     let (run, other) = (&evidence[0], &evidence[evidence.len() - 1]);
     let (what, whom, metric) = (&run.variant, who(run), fault.metric());
     let (ours, theirs) = (run.mean(&metric), other.mean(&metric));
-    let weekly = |pay: f64| units.money(units.each_period(pay));
-    let pay = |run: &Tried| run.get(&metric).map_or(String::new(), |pay| units.pay(pay));
+    let estimate = |run: &Tried| unsigned(run.get(&metric).unwrap_or(exactly(0.0)));
+    let (pay, weekly) =
+        (|run| units.pay(estimate(run)), |run| units.gold(estimate(run).scaled(units.each_period(1.0))));
     let comma = only_if(what.steps.len() > 1, ",");
     match fault {
         Fault::RuleError => {
@@ -33,20 +35,20 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
             what.steps[0].activity.words(),
             option.as_ref().map_or("the purse".to_owned(), |option| format!("its {}", option.words())),
             who(other),
-            weekly(theirs),
-            units.rate(ours),
+            weekly(other),
+            pay(run),
         ),
         Fault::InstantGold { repeats } => format!(
             "{what}{comma} makes {} in no time at all, and went on paying when it was done {repeats} times in a row.",
-            units.money(ours),
+            units.gold(estimate(run)),
         ),
         Fault::MoneyLoop => {
             let wage = &evidence[1];
             let place = only_if(!wage.variant.shares_base(what), format!(" in {}", rulebook(wage)));
-            let cunning =
+            let better =
                 evidence.get(2).map(|best| format!(" With {}, it makes {}.", best.variant.steps[0], pay(best)));
             let wage = format!("{}{place} pays {}", wage.variant, units.rate(wage.mean(&Metric::PayWithGoods)));
-            format!("{what}{comma} makes {} for {whom}, where {wage}.{}", pay(run), cunning.unwrap_or_default())
+            format!("{what}{comma} makes {} for {whom}, where {wage}.{}", pay(run), better.unwrap_or_default())
         }
         Fault::Dominates { has_costs } => format!(
             "{what} pays {} times what {} does, {}: {} against {} for {whom}.",
@@ -57,19 +59,19 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
                 true => "and was not seen to lose gold once its costs were met",
                 false => "and was not seen to lose more at its worst",
             },
-            weekly(ours),
-            units.rate(theirs),
+            weekly(run),
+            pay(other),
         ),
         Fault::AlwaysLoses => format!(
             "{what} is meant as an income, but loses {} for {whom}, and no character or option that was tried \
              makes it pay.",
-            units.rate(-ours),
+            pay(run),
         ),
         Fault::Trap { losses } => {
-            let [least, most] = losses.map(weekly);
+            let [least, most] = losses.map(|loss| units.money(units.each_period(loss)));
             let span =
                 only_if(least != most, format!(" Over its other options, the loss runs from {least} to {most}."));
-            let [loss, gain] = [-ours, theirs].map(|pay| units.rate(pay));
+            let [loss, gain] = [run, other].map(pay);
             format!(
                 "{what} loses {loss} for {whom}, where the default earns {gain}. It was not the better choice for any \
                  character that was tried.{span}"
@@ -77,8 +79,8 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
         }
         Fault::FarProject { outcome, .. } => {
             let (verb, [ours, theirs]) = match metric {
-                Metric::Days => ("takes", [ours, theirs].map(|days| units.time(days))),
-                _ => ("costs", [ours, theirs].map(|gold| units.money(gold))),
+                Metric::Days => ("takes", [run, other].map(|run| units.duration(estimate(run)))),
+                _ => ("costs", [run, other].map(|run| units.gold(run.get(&metric).unwrap_or(exactly(0.0))))),
             };
             let (activity, outcome) = (what.steps[0].activity.words(), uncapitalised(outcome));
             let baseline = rulebook(other);
@@ -87,9 +89,9 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
         Fault::FarIncome => format!(
             "{what} pays an ordinary character {}. That is {} times the most that the baselines were found to pay one, \
              which is {} from {} in {}.",
-            units.rate(ours),
+            pay(run),
             number((ours / theirs).round()),
-            units.rate(theirs),
+            pay(other),
             other.variant,
             rulebook(other),
         ),

@@ -10,7 +10,7 @@ use downtime_analysis::compare::{
 use downtime_engine::stats::Estimate;
 
 /// One character in one system.
-struct Subject<'a> {
+struct Entry<'a> {
     system: &'a str,
     /// A kind of living, or an outcome.
     purpose: &'a str,
@@ -26,7 +26,7 @@ pub fn data(comparison: &Comparison) -> Data {
     if let Some(found) = &comparison.versions {
         return moves(found);
     }
-    data_of(subjects(comparison).iter().flat_map(|it| it.figures.iter().map(move |(name, value)| (it, name, value))))
+    data_of(entries(comparison).iter().flat_map(|it| it.figures.iter().map(move |(name, value)| (it, name, value))))
         .text("system", |(it, ..)| it.system)
         .text("purpose", |(it, ..)| it.purpose)
         .text("class", |(it, ..)| it.class)
@@ -57,14 +57,14 @@ fn of_copy(copy: &str, spent: &TimeAndCost) -> [(String, Estimate); 5] {
     figures.map(|(name, value)| (format!("{copy}_{name}"), value))
 }
 
-fn subjects(comparison: &Comparison) -> Vec<Subject<'_>> {
-    let mut subjects = Vec::new();
+fn entries(comparison: &Comparison) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
     for PartyPay { kind, system, level, characters, .. } in &comparison.livings {
         for CharacterPay { class, way, source, gold_per_week, days, days_worked, failures, .. } in characters {
             let others = [("days", bare(*days)), ("days_worked", bare(*days_worked)), ("failures", bare(*failures))];
             let figures = [("gold_per_week", *gold_per_week)].into_iter().chain(others);
             let figures = figures.map(|(name, value)| (name.to_owned(), value)).collect();
-            subjects.push(Subject { system, purpose: kind.word(), class, level: *level, way, source, figures });
+            entries.push(Entry { system, purpose: kind.word(), class, level: *level, way, source, figures });
         }
     }
     for (Outcome { outcome: purpose, character, .. }, Route { system, way, effort, .. }) in comparison.routes() {
@@ -74,9 +74,9 @@ fn subjects(comparison: &Comparison) -> Vec<Subject<'_>> {
             .chain(first.iter().flat_map(|first| of_copy("first", first)))
             .chain(later.iter().flat_map(|later| of_copy("later", later)));
         let (class, level) = (&character.class, character.level);
-        subjects.push(Subject { system, purpose, class, level, way, source, figures: figures.collect() });
+        entries.push(Entry { system, purpose, class, level, way, source, figures: figures.collect() });
     }
-    subjects
+    entries
 }
 
 fn moves(found: &Versions) -> Data {

@@ -44,8 +44,8 @@ fn kinds(comparison: &Comparison) -> Vec<LivingKind> {
 }
 
 fn explanation(comparison: &Comparison) -> String {
-    let (coin, period) =
-        (comparison.provenance.units.money_unit(1.0).plural(), comparison.provenance.units.per_period());
+    let units = &comparison.provenance.units;
+    let (coin, period) = (units.money_unit(1.0).plural(), units.per_period());
     let (whose, classes) = (agreeing(comparison.classes.len(), "for", "averaged over"), listed(&comparison.classes));
     let mut text = format!(
         "In {coin} {period}, with goods at their value, {whose} the stock {classes}. Each has unlimited credit, and \
@@ -54,8 +54,8 @@ fn explanation(comparison: &Comparison) -> String {
     );
     if kinds(comparison).contains(&LivingKind::Best) {
         text += " The best living searches each income's options, such as a stake or a DC, which the others leave \
-                 alone. An amount with no upper limit stays at its default. Where there are many choices, one option is \
-                 changed at a time, so a better choice may exist.";
+                 alone. An amount with no upper limit stays at its default. Where there are many choices, one option \
+                 is changed at a time, so a better choice may exist.";
         if let ([only], 2..) = (&comparison.searched_levels[..], comparison.levels.len()) {
             text += &format!(" It is sought at level {only}, unless levels are named.");
         }
@@ -72,12 +72,12 @@ fn by_level(comparison: &Comparison) -> Table {
     let mut table =
         comparison.levels.iter().fold(table, |table, level| table.right(format!("Level {level}"))).left("How");
     let units = &comparison.provenance.units;
-    let in_units = |gp_per_week| units.each_period(gp_per_week) / units.money_unit(1.0).size;
+    let to_units = units.each_period(1.0) / units.money_unit(1.0).size;
     for kind in kinds(comparison) {
         for (place, system) in comparison.systems.iter().enumerate() {
             let livings = of_system(comparison, kind, &system.name);
             let cell = |level: &u32| match livings.iter().find(|living| living.level == *level) {
-                Some(PartyPay { gold_per_week: rate, .. }) => digits(rate.scaled(in_units(1.0))),
+                Some(PartyPay { gold_per_week: rate, .. }) => digits(rate.scaled(to_units)),
                 None if kind == LivingKind::Best && !comparison.searched_levels.contains(level) => String::new(),
                 None => BLANK.to_owned(),
             };

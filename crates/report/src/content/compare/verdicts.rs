@@ -2,6 +2,7 @@
 
 use super::routes::is_impossible;
 use crate::content::amounts::Wording;
+use crate::content::columns::add_list;
 use crate::content::phrases::{agreeing, capitalised, listed, names, only_if};
 use crate::content::prose::strong;
 use crate::content::rulings::under_rulings;
@@ -25,9 +26,7 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
         })
     }));
     let verdict = |it: &TestedClaim| Some(claim(comparison, it)?.then(under_rulings(&it.robustness)));
-    if !comparison.verdicts.is_empty() {
-        document.section("Verdicts").list(comparison.verdicts.iter().filter_map(verdict));
-    }
+    add_list(document, "Verdicts", comparison.verdicts.iter().filter_map(verdict));
 }
 
 pub fn living_words(kind: LivingKind) -> &'static str {

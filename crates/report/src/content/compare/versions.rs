@@ -4,7 +4,7 @@ use super::notes::{STAND_IN, stand_ins};
 use crate::chart::{Axis, BarSeries, Plot};
 use crate::content::amounts::unsigned;
 use crate::content::charts::add_charts;
-use crate::content::columns::table_of;
+use crate::content::columns::{add_list, table_of};
 use crate::content::phrases::{agreeing, capitalised, counted, joined, listed, names, only_if, place};
 use crate::content::prose::{code, strong};
 use crate::content::rulings::under_rulings;
@@ -25,9 +25,7 @@ const MOST_QUOTED: usize = 3;
 pub fn add(document: &mut Document, comparison: &Comparison, found: &Versions, length: Length) {
     document.lead(text!("From {} to {}, {}", strong(&found.before), strong(&found.after), verdict(comparison, found)));
     add_charts(document, chart(&comparison.provenance.units, found).filter(|_| length.is_full()));
-    if !found.edits.is_empty() {
-        document.section("What changed").list(found.edits.iter().map(edit));
-    }
+    add_list(document, "What changed", found.edits.iter().map(edit));
     let mut shown = Vec::from_iter(&found.moves);
     if !length.is_full() {
         let has_main =

@@ -156,7 +156,7 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
         .built;
     if let Some(rest) = ledger.rules.get(MOST_ENTRIES..).filter(|rest| !rest.is_empty()) {
         let gold = units.money(rest.iter().map(|entry| entry.gold.mean).sum());
-        table.row([count_of(rest.len() as u64, "other rule"), String::new(), String::new(), gold]);
+        table.row([counted(rest.len(), "other rule"), String::new(), String::new(), gold]);
     }
     document.table(table);
     let turnover: f64 = ledger.rules.iter().map(|entry| entry.gold.mean.abs()).sum();
