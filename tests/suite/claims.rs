@@ -459,3 +459,19 @@ fn an_audit_says_when_it_left_values_of_an_option_out() {
     let said = said(&with_rules(&rules), &["audit", "r.md"]);
     assert!(said.contains("No more than 60 values of `spot` were tried in `fish`."), "{said}");
 }
+
+#[test]
+fn a_pay_that_hangs_on_rare_outcomes_is_not_called_unmoved_or_sound() {
+    let rules = |prize| {
+        format!(
+            "{WORK}activity yacht for income\n  spend 1 week\n  earn 5 gp + (d1000000 + d1000000) * 1 cp / 1000000\n  \
+             if chance(0.000001%): earn {prize} gp"
+        )
+    };
+    let folder = with_rules(&rules("10_000_000_000")).with("old.md", format!("```downtime\n{}\n```\n", rules("1")));
+    let flags = ["--class", "rogue", "--level", "1", "--trials", "100"];
+    let versions = &answer(&folder, &[&["compare", "old.md", "r.md"][..], &flags].concat())["versions"];
+    assert_eq!((&versions["unmoved"], &versions["unclear"]), (&json!(["work"]), &json!(["yacht"])));
+    let audit = answer(&folder, &["audit", "r.md", "--trials", "100"]);
+    assert_eq!(audit["omissions"], json!([{ "omitted": "pay", "activity": "yacht" }]));
+}

@@ -1,5 +1,6 @@
 //! Where the analyses draw their lines: what counts as different, as finished, and as too much.
 
+use downtime_engine::Figures;
 use downtime_engine::stats::{Estimate, z95};
 
 /// Figures that differ by less than this share differ only by rounding error.
@@ -94,4 +95,9 @@ pub fn is_gain(gold: &Estimate) -> bool {
 /// Whether the whole interval is below zero.
 pub fn is_loss(gold: &Estimate) -> bool {
     Confidence::Shown.above(exactly(0.0), *gold)
+}
+
+/// Whether the error of its gold is mostly an allowance for outcomes that the trials may have missed.
+pub fn hangs_on_rare_outcomes(figures: &Figures) -> bool {
+    figures.trials.is_some_and(|trials| figures.gold.is_widened(trials))
 }

@@ -47,6 +47,8 @@ pub enum Omission {
     Chains { tried: usize },
     /// An option lists more values than these.
     Values { activity: String, option: String, tried: usize },
+    /// An income hangs on outcomes too rare for the trials, so it is not known whether it pays.
+    Pay { activity: String },
     /// Another game's coins and characters say nothing about the baselines' wages.
     BaselineWages,
     /// The rules went wrong when they were set beside the baselines.
@@ -64,7 +66,7 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
     let starts: Vec<Variant> = systems.iter().map(|system| system.start(nobody.clone())).collect();
     let activities = ActivityInfo::all(system.library(), &system.book);
     let subjects = parallel::each(&activities, |activity| Subject::new(&runner, &starts[0], activity));
-    let mut omissions: Vec<Omission> = subjects.iter().flat_map(Subject::long_lists).collect();
+    let mut omissions: Vec<Omission> = subjects.iter().flat_map(Subject::omissions).collect();
 
     // A comparison plays whole years, which need fewer trials than single attempts do. A rule that goes wrong is a
     // finding, so it must not stop the audit by stopping the comparison.

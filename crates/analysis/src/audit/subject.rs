@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::Omission;
 use crate::search::{combinations, stock_character};
-use crate::thresholds::MOST_LISTED;
+use crate::thresholds::{MOST_LISTED, hangs_on_rare_outcomes};
 use crate::{
     ActivityInfo, Attribute, Benchmarks, Breadth, Build, ByFigure, LEVEL, Metric, Needs, OpenOption, Runner, Tried,
     Variant, whole,
@@ -168,13 +168,19 @@ impl<'a> Subject<'a> {
         self.options.iter().filter(|option| option.parameter.is_listed())
     }
 
-    /// The options that list more values than are tried.
-    pub fn long_lists(&self) -> impl Iterator<Item = Omission> {
-        self.listed().filter(|it| it.is_cut_short()).map(|option| Omission::Values {
-            activity: self.activity.name().to_string(),
-            option: option.name.to_string(),
+    pub fn omissions(&self) -> impl Iterator<Item = Omission> {
+        let (activity, run) = (|| self.activity.name().to_string(), &self.ordinary);
+        let is_unknown = self.activity.is_income()
+            && run.figures().is_some_and(hangs_on_rare_outcomes)
+            && !run.gains()
+            && !run.loses();
+        let long_lists = self.listed().filter(|it| it.is_cut_short());
+        let values = long_lists.map(move |it| Omission::Values {
+            activity: activity(),
+            option: it.name.to_string(),
             tried: MOST_LISTED,
-        })
+        });
+        values.chain(is_unknown.then(|| Omission::Pay { activity: activity() }))
     }
 
     /// The defaults, then each other value of each option that lists its values.

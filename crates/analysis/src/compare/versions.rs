@@ -8,7 +8,7 @@ use super::living::average;
 use super::outcome::{goals, way_to};
 use super::party::{Party, StockCharacter};
 use crate::thresholds::Confidence::AmongMany;
-use crate::{Action, Breadth, ByFigure, Goal, Metric, Parameter, Tried};
+use crate::{Action, Breadth, ByFigure, Goal, Metric, Parameter, Reading, Tried};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
@@ -26,6 +26,8 @@ pub struct Versions {
     pub moves: Vec<Movement>,
     /// The activities of both versions in which nothing was seen to move.
     pub unmoved: Vec<String>,
+    /// Those whose pay, time or cost is too vague to tell whether it moved.
+    pub unclear: Vec<String>,
     /// How many pairs of cases were run.
     pub cases: usize,
 }
@@ -53,6 +55,13 @@ impl Movement {
         self.change.mean.abs() / self.before.mean.abs().max(self.after.mean.abs())
     }
 
+    /// Rules that are the same meet the same dice, so their figures are equal however vague.
+    fn is_unclear(&self) -> bool {
+        self.is_main()
+            && self.before != self.after
+            && [self.before, self.after].iter().any(|it| Reading::from(*it).is_vague())
+    }
+
     /// Whether it is gold, time or who can do it, and not a count of events.
     pub fn is_main(&self) -> bool {
         !matches!(self.figure, Metric::Failures | Metric::Count(_))
@@ -71,6 +80,14 @@ fn metrics(run: &Tried) -> Vec<Metric> {
     main.into_iter().chain([Metric::Failures]).chain(counts).collect()
 }
 
+/// What the two versions of one activity showed.
+#[derive(Default)]
+struct Seen {
+    cases: usize,
+    moves: Vec<Movement>,
+    is_unclear: bool,
+}
+
 /// The first system is the older version.
 pub(super) fn versions(party: &Party) -> Result<Versions, Diagnostic> {
     let (old, new) = (&party.systems[0], &party.systems[1]);
@@ -78,19 +95,26 @@ pub(super) fn versions(party: &Party) -> Result<Versions, Diagnostic> {
     let shared: Vec<&Activity> = shared.map(|activity| &**activity).collect();
     let goals = goals(party);
     let found = try_each(&shared, |activity| -> Result<_, Diagnostic> {
-        let tried =
-            try_each(&ways(party, activity, &goals)?, |(way, who)| moves(party, way, who, activity.is_income()))?;
-        let cases: usize = tried.iter().map(|(cases, _)| cases).sum();
-        Ok((cases, without_repeats(tried.into_iter().flat_map(|(_, moves)| moves).collect())))
+        let mut seen = Seen::default();
+        for (cases, figures) in
+            try_each(&ways(party, activity, &goals)?, |(way, who)| figures(party, way, who, activity.is_income()))?
+        {
+            seen.cases += cases;
+            seen.is_unclear |= figures.iter().any(Movement::is_unclear);
+            seen.moves.extend(figures.into_iter().filter(|it| AmongMany.differ(it.before, it.after)));
+        }
+        Ok(seen)
     })?;
-    let cases = found.iter().map(|(cases, _)| cases).sum();
-    let still = shared.iter().zip(&found).filter(|(_, (_, moves))| moves.is_empty());
-    let unmoved = still.map(|(activity, _)| activity.name.name.to_string()).collect();
-
+    let cases = found.iter().map(|seen| seen.cases).sum();
+    let [unmoved, unclear] = [false, true].map(|is_unclear| {
+        let still =
+            shared.iter().zip(&found).filter(|(_, seen)| seen.moves.is_empty() && seen.is_unclear == is_unclear);
+        still.map(|(activity, _)| activity.name.name.to_string()).collect()
+    });
     let most = |moves: &[Movement]| moves.iter().filter(|it| it.is_main()).map(Movement::size).fold(0.0, f64::max);
-    let moved = found.into_iter().map(|(_, moves)| moves).sorted_by_figure(|it| -most(it));
+    let moved = found.into_iter().map(|seen| without_repeats(seen.moves)).sorted_by_figure(|it| -most(it));
     let (before, after, edits) = (old.name.clone(), new.name.clone(), edits(&old.book, &new.book));
-    Ok(Versions { before, after, edits, moves: moved.concat(), unmoved, cases })
+    Ok(Versions { before, after, edits, moves: moved.concat(), unmoved, unclear, cases })
 }
 
 /// The defaults for the whole party, then each other choice of each option alone, for one character.
@@ -120,8 +144,8 @@ fn ways(party: &Party, activity: &Activity, goals: &[Goal]) -> Result<Vec<(Actio
     Ok(ways)
 }
 
-/// How many pairs of cases were run, and what moved in them.
-fn moves(
+/// How many pairs of cases were run, and each figure in the two versions.
+fn figures(
     party: &Party,
     way: &Action,
     members: &[StockCharacter],
@@ -145,11 +169,10 @@ fn moves(
             having.map(|(who, runs)| ((*who).clone(), runs.clone())).unzip();
         let [before, after] = [0, 1].map(|side| average(runs.iter().filter_map(|pair| pair[side].get(&figure))));
         let (change, stand_in) = (after.minus(&before), runs.iter().flatten().any(Tried::rests_on_stand_in));
-        let moved = Movement { way: way.clone(), figure, characters, before, after, change, stand_in, runs };
-        AmongMany.differ(before, after).then_some(moved)
+        Movement { way: way.clone(), figure, characters, before, after, change, stand_in, runs }
     };
     let figures: IndexSet<Metric> = pairs.iter().flat_map(|(_, runs)| runs).flat_map(metrics).collect();
-    Ok((pairs.len(), figures.into_iter().filter_map(moved).collect()))
+    Ok((pairs.len(), figures.into_iter().map(moved).collect()))
 }
 
 /// Drops a move that only repeats an earlier one of the same activity, under an option that makes no difference to it.

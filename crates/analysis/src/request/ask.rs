@@ -32,16 +32,10 @@ impl Ask {
     pub const ALL: [Self; 7] =
         [Self::Run, Self::Trace, Self::Sweep, Self::Tune, Self::Compare, Self::Best, Self::Audit];
 
+    const NAMES: [&str; 7] = ["run", "trace", "sweep", "tune", "compare", "best", "audit"];
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Run => "run",
-            Self::Trace => "trace",
-            Self::Sweep => "sweep",
-            Self::Tune => "tune",
-            Self::Compare => "compare",
-            Self::Best => "best",
-            Self::Audit => "audit",
-        }
+        Self::NAMES[self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -84,6 +84,9 @@ fn not_tried(document: &mut Document, audit: &Audit) {
         Omission::Values { activity, option, tried } => {
             text!("No more than {tried} values of {} were tried in {}.", code(option), code(activity))
         }
+        Omission::Pay { activity } => {
+            text!("The pay of {} hangs on rare outcomes, and was too uncertain to test.", code(activity))
+        }
         Omission::BaselineWages => {
             text!("Its pay was not set against the baselines', as it has its own coins or its own kind of character.")
         }

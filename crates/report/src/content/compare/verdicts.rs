@@ -54,14 +54,15 @@ fn paid(comparison: &Comparison, living: &PartyPay, names_system: bool) -> Text 
 
 /// What the first kind of living that several systems have pays in them.
 fn range_of_pay(comparison: &Comparison) -> Option<Text> {
-    let (kind, alike) = comparison.verdicts.iter().find_map(|verdict| match &verdict.claim {
-        Claim::PaysMost { kind, systems, are_alike } => Some((*kind, only_if(*are_alike, systems.len()))),
+    let (kind, systems, are_alike) = comparison.verdicts.iter().find_map(|verdict| match &verdict.claim {
+        Claim::PaysMost { kind, systems, are_alike } => Some((*kind, systems, *are_alike)),
         _ => None,
     })?;
     let livings = ranked(comparison, kind);
     let (most, least) = (livings.first()?, livings.last()?);
-    let pay = match alike == livings.len() {
-        true => text!("{} in every system that has one", strong(rate(comparison, most))),
+    let pay = match systems.len() == livings.len() {
+        true if are_alike => text!("{} in every system that has one", strong(rate(comparison, most))),
+        true => listed(livings.iter().map(|living| paid(comparison, living, true))),
         false => text!("from {} to {}", paid(comparison, least, true), paid(comparison, most, true)),
     };
     Some(text!("At level {}, {} pays {}.", comparison.level.to_string(), living_words(kind), pay))

@@ -34,6 +34,9 @@ pub fn add(document: &mut Document, comparison: &Comparison, found: &Versions, l
         shown.truncate(MOST_IN_BRIEF);
     }
     moved(document, comparison, found, &shown);
+    if !found.unclear.is_empty() {
+        document.paragraph(format!("The trials cannot tell whether {} moved.", listed(&found.unclear)));
+    }
     if shown.len() < found.moves.len() {
         let more = counted(found.moves.len() - shown.len(), "other figure");
         document.paragraph(text!("For {more} that moved, use {}.", code("--report")));
@@ -44,7 +47,8 @@ fn verdict(comparison: &Comparison, found: &Versions) -> Text {
     let Some(first) = found.moves.first() else {
         let why =
             if found.edits.is_empty() { "no rule, table or ruling differs, and" } else { "the text differs, but" };
-        return text!("{why} nothing moved in the {} that both can run. {MEASURED}", counted(found.cases, "case"));
+        let moved = if found.unclear.is_empty() { "moved" } else { "was seen to move" };
+        return text!("{why} nothing {moved} in the {} that both can run. {MEASURED}", counted(found.cases, "case"));
     };
     let moved = distinct(found.moves.iter().map(|moved| &moved.way.activity));
     let [before, after] =

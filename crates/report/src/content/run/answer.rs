@@ -6,7 +6,7 @@ use crate::content::amounts::{Wording, unsigned, usual_range};
 use crate::content::phrases::{agreeing, capitalised, counted, earning, listed, names, of_trials, only_if};
 use crate::content::prose::strong;
 use downtime_analysis::ByFigure;
-use downtime_analysis::thresholds::{Confidence, ROUNDING, are_alike, is_gain, is_loss};
+use downtime_analysis::thresholds::{Confidence, ROUNDING, are_alike, hangs_on_rare_outcomes, is_gain, is_loss};
 use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_rules::quantity::display::{Units, count};
 
@@ -47,7 +47,7 @@ pub fn one_earner(units: &Units, case: &Case) -> Text {
             only_if(!is_one_period && is_clear(&total), format!(", or {} in all", units.gold(unsigned(total))))
         }
     };
-    let pay = if case.figures.trials.is_some_and(|trials| gold.is_widened(trials)) && !is_clear(&rate) {
+    let pay = if hangs_on_rare_outcomes(case.figures) && !is_clear(&rate) {
         let [low, high] = [rate.low(), rate.high()].map(|end| units.rate_within(end, rate.margin() / 10.0));
         text!("may average anything from {low} to {high}, as it hangs on rare outcomes")
     } else {
