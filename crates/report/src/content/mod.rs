@@ -43,16 +43,3 @@ impl Length {
         Document::new(if self.is_full() { title.into() } else { String::new() }).with_units(units.clone())
     }
 }
-
-/// The command that makes a report again.
-pub struct Method {
-    pub command: String,
-}
-
-impl std::ops::Deref for Method {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.command
-    }
-}
