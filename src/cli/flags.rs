@@ -113,6 +113,20 @@ fn flag(ask: Ask, field: Field) -> Arg {
             "Another activity of the rulebook, for when those before it cannot start; this can be repeated",
         ),
 
+        (_, Levels) => once("levels", "RANGE", "The levels that the character rises through, such as \"1 to 11\""),
+        (_, Downtime) => once(
+            "downtime",
+            "TIME",
+            "Granted at each level: a time such as \"2 weeks\", or a pace such as brisk, steady or leisurely",
+        )
+        .allow_hyphen_values(true),
+        (_, Loot) => once(
+            "loot",
+            "MONEY",
+            "From adventuring, at each level: typical, or a value such as \"level * 100 gp\" [default: none]",
+        )
+        .allow_hyphen_values(true),
+
         (_, Class) => once("class", "CLASS", "Start from a stock character, such as rogue, who grows with --level"),
         (_, Foundry) => once("foundry", "FILE", "Start from a character exported from Foundry VTT"),
         (_, Set) => repeated("set", "NAME=VALUE", "Set any number that a rulebook declares"),
@@ -155,15 +169,21 @@ fn flag(ask: Ask, field: Field) -> Arg {
             "What to vary, once or twice: level=1..20, \"fish_price=2..25 cp\", rod or \
              \"table[row].column=1, 2, 3\"",
         ),
-        (_, Show) => once(
+        (_, Show) => repeated(
             "show",
-            "FIGURE",
-            "The figure to show, such as gold, days.p95 or a tally [default: gold_per_week, or days for \
-             projects]",
+            "FIGURES",
+            "The figures to show, with commas between them, such as gold, days.p95, a stock or a tally [default: \
+             the rulebook's score, gold_per_week, or days for projects]",
         ),
         (_, Target) => {
             once("target", "CONDITION", "What you want, such as \"gold_per_week = 14 gp\" or \"days.p95 <= 1 year\"")
         }
+        (_, Aim) => once(
+            "aim",
+            "AIM",
+            "What to seek, such as \"most xp\" or \"least days\" [default: least days with --until, then the \
+             rulebook's score, then most gold]",
+        ),
         (_, MaxRisk) => {
             once("max-risk", "CHANCE", "Keep the chance of ending poorer, or of missing the goal, to this, such as 10%")
         }
@@ -182,6 +202,7 @@ fn flag(ask: Ask, field: Field) -> Arg {
     flag.help_heading(match (ask, field) {
         (Ask::Compare, Class | Set) | (Ask::Trace, Seed) => None,
         (_, With | Horizon | Times | Until | When | Else) => Some(STRATEGY),
+        (_, Levels | Downtime | Loot) => Some("Campaign (in place of a horizon)"),
         (_, Class | Foundry | Set | Proficient | Expert | Traits | Bonus | Gold | Has) => Some(CHARACTER),
         (_, Rulebook | Ruling | Price) => Some("Rules"),
         (_, Trials | Seed | Exact | Precision) => Some(SAMPLING),

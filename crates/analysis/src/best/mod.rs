@@ -126,7 +126,7 @@ pub fn best(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
     let (most_risk, risk_of) = (request.most_risk()?, risk_of.map(|word| word.name));
     let aim = Aim { has_goal: until.is_some(), most_risk, risk_of, is_strict: false };
     let written = written(scenario, &activities, &aim);
-    let strategy = Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned() };
+    let strategy = Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned(), aim: None };
     let one = |character: &Character| {
         search(&scenario.case(character.clone(), strategy.clone()), &activities, &written, &aim, settings, watch)
     };

@@ -136,23 +136,22 @@ impl Request {
             options: self.pairs(Field::With)?,
             rulings: self.pairs(Field::Ruling)?,
             prices: self.pairs(Field::Price)?,
+            campaign: [Field::Levels, Field::Downtime, Field::Loot].iter().filter_map(|it| self.keyed(*it)).collect(),
             rulebooks: self.all(Field::Rulebook),
             otherwise: self.all(Field::Else),
             horizon: self.one(Field::Horizon),
             times: self.one(Field::Times),
             when: self.one(Field::When),
             until: self.one(Field::Until),
+            aim: self.one(Field::Aim),
             ..Overrides::default()
         })
     }
 
     /// As the keys of a character in a scenario.
     fn character(&self) -> Result<Vec<Pair>, Diagnostic> {
-        let pair = |field: Field, value| Pair::of(&Span::whole("", field.key()), value);
-        let mut pairs = Vec::new();
-        for field in [Field::Class, Field::Level, Field::Foundry, Field::Gold] {
-            pairs.extend(self.one(field).map(|value| pair(field, value)));
-        }
+        let single = [Field::Class, Field::Level, Field::Foundry, Field::Gold];
+        let mut pairs: Vec<Pair> = single.iter().filter_map(|field| self.keyed(*field)).collect();
         for field in [Field::Proficient, Field::Expert, Field::Traits] {
             pairs.extend(self.all(field).into_iter().map(|value| pair(field, value)));
         }
@@ -162,6 +161,10 @@ impl Request {
             pairs.extend(self.pairs(field)?.into_iter().map(|pair| Pair { owner: owner.clone(), ..pair }));
         }
         Ok(pairs)
+    }
+
+    fn keyed(&self, field: Field) -> Option<Pair> {
+        self.one(field).map(|value| pair(field, value))
     }
 
     fn pairs(&self, field: Field) -> Result<Vec<Pair>, Diagnostic> {
@@ -176,6 +179,10 @@ pub(super) fn joined(values: &[Span]) -> Option<Span> {
         [one] => Some(one.clone()),
         _ => Some(Span::whole("", values.iter().map(Span::text).collect::<Vec<_>>().join(", "))),
     }
+}
+
+fn pair(field: Field, value: Span) -> Pair {
+    Pair::of(&Span::whole("", field.key()), value)
 }
 
 pub(crate) fn word(span: Span) -> Word {

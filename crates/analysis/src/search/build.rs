@@ -68,23 +68,25 @@ impl Build {
     pub(crate) fn apply(&self, character: &mut Character, library: &Library) -> Result<(), Diagnostic> {
         let span = Span::whole("character", "");
         let value = |kind| Expr { kind, span: span.clone() };
+        let set = |character: &mut Character, name: &Name, value: Expr| {
+            character.edit(|sheet| drop(sheet.possessions.insert(name.clone(), value.clone())));
+        };
         for attribute in &self.0 {
             match attribute.clone() {
                 Attribute::Class(class) => {
                     let level = self.number(LEVEL).unwrap_or(1);
                     let stock = stock_character(&class, level, library)?;
-                    character.possessions =
-                        stock.possessions.into_iter().chain(character.possessions.clone()).collect();
-                    character.bonuses = stock.bonuses.into_iter().chain(character.bonuses.clone()).collect();
-                    stock.training.into_iter().for_each(|(skill, mastery)| train(character, skill, mastery));
+                    *character = character.with_class_of(&stock);
                     if character.name.is_empty() {
                         character.name = format!("{class} {level}");
                     }
                 }
-                Attribute::Number(name, number) => drop(character.possessions.insert(name, Expr::whole(number, &span))),
-                Attribute::Skill(skill) => train(character, skill, 1),
-                Attribute::Trait(name) => drop(character.possessions.insert(name, value(ExprKind::Flag(true)))),
-                Attribute::Bonus(bonus) => drop(character.bonuses.insert(Name::new("all"), Expr::whole(bonus, &span))),
+                Attribute::Number(name, number) => set(character, &name, Expr::whole(number, &span)),
+                Attribute::Skill(skill) => character.edit(|sheet| sheet.train(skill.clone(), 1)),
+                Attribute::Trait(name) => set(character, &name, value(ExprKind::Flag(true))),
+                Attribute::Bonus(bonus) => {
+                    character.edit(|sheet| drop(sheet.bonuses.insert(Name::new("all"), Expr::whole(bonus, &span))))
+                }
                 Attribute::Purse(gp) => character.gold = Some(value(ExprKind::Amount(Amount::gp(Number::whole(gp))))),
             }
         }
@@ -95,11 +97,6 @@ impl Build {
 pub fn stock_character(class: &str, level: i64, library: &Library) -> Result<Character, Diagnostic> {
     let keys = [Pair::new("class", "class", class), Pair::new(LEVEL, LEVEL, &level.to_string())];
     Character::from_pairs("", &keys, library, &NoFiles).map(|(stock, _)| stock).map_err(|mut all| all.0.remove(0))
-}
-
-fn train(character: &mut Character, skill: Name, mastery: u8) {
-    let held = character.training.entry(skill).or_default();
-    *held = mastery.max(*held);
 }
 
 impl Variant {

@@ -13,6 +13,10 @@ pub enum Field {
     Until,
     When,
     Else,
+    // The campaign.
+    Levels,
+    Downtime,
+    Loot,
     // The character.
     Class,
     Level,
@@ -43,6 +47,7 @@ pub enum Field {
     Vary,
     Show,
     Target,
+    Aim,
     MaxRisk,
     RiskOf,
     Only,

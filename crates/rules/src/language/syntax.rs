@@ -317,6 +317,18 @@ pub struct Possession {
     pub about: Option<String>,
 }
 
+impl Possession {
+    /// Its lowest and its highest, where the limits are two numbers.
+    pub fn range(&self) -> Option<[f64; 2]> {
+        let plain = |end: &Option<Expr>| match &end.as_ref()?.kind {
+            ExprKind::Amount(amount) => Some(amount.number.to_f64()),
+            _ => None,
+        };
+        let Choices::Range(low, high) = self.limits.as_ref()? else { return None };
+        Some([plain(low)?, plain(high)?])
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PossessionKind {
     Stock,
@@ -355,5 +367,6 @@ pub enum Declaration {
     Unit { name: Word, size: Expr },
     ReportMoney(Word),
     ReportTime(Word),
+    ReportScore(Word),
     Works(Expr),
 }

@@ -57,6 +57,7 @@ fn names(declaration: &Declaration) -> Vec<(&'static str, Word)> {
         Declaration::Extends(word) => return setting("extends", &word.span),
         Declaration::ReportMoney(word) => return setting("report money", &word.span),
         Declaration::ReportTime(word) => return setting("report time", &word.span),
+        Declaration::ReportScore(word) => return setting("report score", &word.span),
         Declaration::Works(time) => return setting("works", &time.span),
     };
     vec![(kind, word.clone())]
@@ -142,6 +143,7 @@ impl Rulebook {
             }
             Declaration::ReportMoney(unit) => self.report_money = Some(self.unit_of(unit, Dimension::MONEY)?),
             Declaration::ReportTime(unit) => self.report_time = Some(self.unit_of(unit, Dimension::TIME)?),
+            Declaration::ReportScore(word) => (self.score, self.score_span) = (Some(word.name), word.span),
             Declaration::Works(time) => self.works = Some(time),
             Declaration::Extends(_) => self.says_extends = true,
             Declaration::Unit { .. } => {}

@@ -46,6 +46,10 @@ pub struct Rulebook {
     pub units: IndexMap<Name, Amount>,
     pub report_money: Option<Name>,
     pub report_time: Option<Name>,
+    /// The stock or the tally that the rulebook is about.
+    pub score: Option<Name>,
+    /// Where that was said.
+    pub(super) score_span: Span,
     /// Time worked in each week spent.
     pub works: Option<Expr>,
     /// Every name in a table cell, a header or a list of choices.

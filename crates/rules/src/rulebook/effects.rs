@@ -50,6 +50,8 @@ pub struct Effects {
     pub gives: IndexSet<Name>,
     /// The stock that it uses up or sets.
     pub takes: IndexSet<Name>,
+    /// The stocks and the numbers that it changes.
+    pub changes: IndexSet<Name>,
     pub rulings: IndexSet<Id>,
     /// The possessions and the names that its rules write out, then the names in the tables that they read.
     pub names: IndexSet<Name>,
@@ -67,6 +69,12 @@ impl Effects {
 
     pub fn does(&self, deed: &Deed) -> bool {
         self.deeds.contains_key(deed)
+    }
+
+    /// Whether it may change a stock or a number, or count a tally, of this name.
+    pub fn moves(&self, name: &Name) -> bool {
+        let may_count = self.does(&Deed::TallyAny) && self.names.contains(name);
+        self.changes.contains(name) || self.does(&Deed::Tally(name.clone())) || may_count
     }
 
     pub fn reads(&self, input: &Input) -> bool {
@@ -113,6 +121,7 @@ impl Library {
         let stocks = || effects.names.iter().filter(|name| self.is_stock(name)).cloned();
         effects.gives.extend(stocks().filter(|_| gives_any));
         effects.takes.extend(stocks().filter(|_| takes_any));
+        effects.changes.extend(stocks().filter(|_| gives_any || takes_any));
         effects
     }
 
@@ -255,6 +264,7 @@ impl<'a> Summary<'a> {
     }
 
     fn moves(&mut self, name: &Name, gives: bool, takes: bool) {
+        self.effects.changes.insert(name.clone());
         if self.library.is_stock(name) {
             self.effects.gives.extend(gives.then(|| name.clone()));
             self.effects.takes.extend(takes.then(|| name.clone()));

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::{Aim, Campaign};
 use crate::language::syntax::{Expr, Word};
 use crate::language::{Name, Span};
 use crate::rulebook::Library;
@@ -13,11 +14,18 @@ pub struct Case {
     pub character: Character,
     pub strategy: Strategy,
     pub horizon: Option<Expr>,
+    /// In place of a horizon. The character is at its first level.
+    pub campaign: Option<Campaign>,
     pub changes: Changes,
     pub prices: Prices,
 }
 
 impl Case {
+    /// The stock or the tally that its rules are about, from the first step whose rulebook names one.
+    pub fn score(&self) -> Option<&Name> {
+        self.strategy.steps.iter().find_map(|step| self.library.get(&step.rulebook)?.score.as_ref())
+    }
+
     /// Removes the value that was written at this place, and gives whether there was one.
     pub fn leave_out(&mut self, place: &Span) -> bool {
         let mut found = false;
@@ -26,13 +34,18 @@ impl Case {
             found |= is_there;
             is_there
         };
-        let Self { character, strategy, horizon, changes, prices, .. } = self;
-        for value in [horizon, &mut character.gold, &mut strategy.until, &mut prices.lifestyle] {
+        let Self { character, strategy, horizon, campaign, changes, prices, .. } = self;
+        for value in [horizon, &mut strategy.until, &mut prices.lifestyle] {
             value.take_if(|value| is_there(&value.span));
         }
-        for values in [&mut character.possessions, &mut character.bonuses, &mut prices.tallies] {
-            values.retain(|_, value| !is_there(&value.span));
-        }
+        campaign.take_if(|it| is_there(&it.downtime.span) || it.loot.iter().any(|loot| is_there(&loot.span)));
+        prices.tallies.retain(|_, value| !is_there(&value.span));
+        character.edit(|sheet| {
+            sheet.gold.take_if(|value| is_there(&value.span));
+            for values in [&mut sheet.possessions, &mut sheet.bonuses] {
+                values.retain(|_, value| !is_there(&value.span));
+            }
+        });
         for step in &mut strategy.steps {
             step.when.take_if(|when| is_there(&when.span));
             step.options.retain(|(name, setting)| !is_there(&name.span) && !is_there(&setting.span));
@@ -56,6 +69,37 @@ pub struct Character {
     pub bonuses: IndexMap<Name, Expr>,
     /// Without a purse, the character starts at 0 with unlimited credit.
     pub gold: Option<Expr>,
+    /// The class of a stock character.
+    pub class: Option<Name>,
+    /// A stock character's whole sheet from the lowest level, and from each at which its class gains something.
+    /// Each has the `level` that the character starts at, and no growth of its own.
+    pub growth: Vec<(u32, Character)>,
+}
+
+impl Character {
+    /// Makes a change of the character's own, which holds at every level.
+    pub fn edit(&mut self, mut change: impl FnMut(&mut Self)) {
+        change(self);
+        self.growth.iter_mut().for_each(|(_, sheet)| change(sheet));
+    }
+
+    /// This character with the class of a stock one. Its own values come before those of the class.
+    pub fn with_class_of(&self, stock: &Self) -> Self {
+        let mut merged = Self { name: self.name.clone(), gold: self.gold.clone(), ..stock.clone() };
+        merged.edit(|sheet| {
+            sheet.possessions.extend(self.possessions.clone());
+            sheet.ability_for.extend(self.ability_for.clone());
+            sheet.bonuses.extend(self.bonuses.clone());
+            self.training.iter().for_each(|(skill, mastery)| sheet.train(skill.clone(), *mastery));
+        });
+        merged
+    }
+
+    /// Training is never lost.
+    pub fn train(&mut self, skill: Name, mastery: u8) {
+        let held = self.training.entry(skill).or_default();
+        *held = mastery.max(*held);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +108,7 @@ pub struct Strategy {
     pub name: String,
     pub steps: Vec<Step>,
     pub until: Option<Expr>,
+    pub aim: Option<Aim>,
 }
 
 #[derive(Clone, Debug)]

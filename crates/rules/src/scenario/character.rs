@@ -2,21 +2,33 @@
 
 use std::path::Path;
 
+use super::campaign::{self, Campaign};
 use super::case::Character;
-use super::class;
+use super::class::{self, Class};
 use super::files::Files;
 use super::foundry::{self, Actor};
 use super::node::{Data, Entry, Node};
-use super::overrides::Pair;
+use super::overrides::{Overrides, Pair};
 use super::vocabulary::Vocabulary;
 use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Field, Name, Problems};
-use crate::quantity::Dimension;
+use crate::quantity::{Dimension, Number};
 use crate::rulebook::{Library, Meaning};
 
 /// Its other keys are the numbers, abilities and traits that the rulebooks declare.
-pub(super) const KEYS: [&str; 10] =
-    ["class", "foundry", "proficient", "expert", "traits", "features", "ability_for", "bonuses", "gold", "has"];
+pub(super) const KEYS: [&str; 11] = [
+    "class",
+    "foundry",
+    "proficient",
+    "expert",
+    "traits",
+    "features",
+    "ability_for",
+    "bonuses",
+    "gold",
+    "has",
+    "campaign",
+];
 
 impl Character {
     /// The name of the one character in a scenario that lists none.
@@ -38,26 +50,44 @@ impl Character {
     }
 }
 
-/// Each character that is listed or, with none, one that has only the overrides.
+/// Each character that is listed or, with none, one that has only the overrides. Each comes with its campaign.
 pub(super) fn read_all(
-    listed: &[Entry],
-    overrides: &[Pair],
+    scenario: &Node,
+    overrides: &Overrides,
     actors: &[Actor],
     library: &Library,
     problems: &mut Problems,
-) -> Vec<Character> {
-    let (overrides, names): (Vec<Entry>, _) = (overrides.iter().map(entry).collect(), Vocabulary(library));
-    if listed.is_empty() {
-        let class = last(&overrides, "class").and_then(|class| class.word().ok()).map(|class| class.name);
-        let name = actor(&overrides, actors).map(|actor| &*actor.name).or(class.as_deref());
-        return vec![read(name.unwrap_or(Character::UNNAMED), &overrides, actors, names, problems)];
-    }
-    let each = |character: &Entry| {
-        let own = problems.entries(Some(&character.node));
+) -> Vec<(Character, Option<Campaign>)> {
+    let (given, names): (Vec<Entry>, _) = (overrides.character.iter().map(entry).collect(), Vocabulary(library));
+    let class = last(&given, "class").and_then(|class| class.word().ok()).map(|class| class.name);
+    let name = actor(&given, actors).map(|actor| &*actor.name).or(class.as_deref()).unwrap_or(Character::UNNAMED);
+    let listed = problems.entries(scenario.get("characters"));
+    let listed: Vec<_> = listed.iter().map(|it| (&*it.spelling, problems.entries(Some(&it.node)))).collect();
+    let each = |(name, own): (&str, &[Entry])| {
         check_synonyms(own, names, problems);
-        read(&character.spelling, &[own, &overrides].concat(), actors, names, problems)
+        let mut keys = [own, &given].concat();
+        let tables = [scenario.get("campaign"), last(&keys, "campaign")];
+        let campaign = campaign::read(&tables, &overrides.campaign, library, problems);
+        if let Some(campaign) = &campaign {
+            let level = if overrides.has_levels() { last(&given, "level") } else { level_in(&keys, actors) };
+            problems.keep(check_first_level(level, campaign));
+            let first = Data::Number(Number::whole((*campaign.levels.start()).into()));
+            keys.push(Entry::implied("level", Node::new(first, &campaign.span)));
+        }
+        (read(name, &keys, actors, names, problems), campaign)
     };
-    listed.iter().map(each).collect()
+    if listed.is_empty() { vec![(name, &[][..])] } else { listed }.into_iter().map(each).collect()
+}
+
+fn check_first_level(level: Option<&Node>, campaign: &Campaign) -> Result<(), Diagnostic> {
+    let first = u64::from(*campaign.levels.start());
+    let Some(other) = level.filter(|level| level.whole(first, first).is_err()) else { return Ok(()) };
+    Err(Diagnostic::at(&other.span, format!("the campaign starts the character at level {first}, not at this one"))
+        .help("leave the level out, or start the campaign's `levels` there"))
+}
+
+fn level_in<'a>(own: &'a [Entry], actors: &'a [Actor]) -> Option<&'a Node> {
+    last(own, "level").or_else(|| last(&actor(own, actors)?.entries, "level"))
 }
 
 /// `has.lore=2` is `has = { lore = 2 }`.
@@ -69,14 +99,18 @@ fn entry(pair: &Pair) -> Entry {
 /// A class comes first, then an import, then the character's own keys in order. Values replace, and lists add.
 fn read(name: &str, own: &[Entry], actors: &[Actor], names: Vocabulary, problems: &mut Problems) -> Character {
     let imported = actor(own, actors).map(|actor| &actor.entries[..]).unwrap_or_default();
-    let level = last(own, "level").or_else(|| last(imported, "level"));
-    let stock =
-        problems.optional(last(own, "class"), |class| class::entries(class, level, names.0)).unwrap_or_default();
-    let mut reader = Reader { character: Character { name: name.to_owned(), ..Character::default() }, names, problems };
-    for entry in stock.iter().chain(imported).chain(own) {
-        reader.read(entry);
-    }
-    reader.character
+    let class = problems.optional(last(own, "class"), |class| class::read(class, level_in(own, actors), names.0));
+    let Class { name: class, gains, reached } = class.unwrap_or_default();
+    let mut sheet_at = |level: u32| {
+        let character = Character { name: name.to_owned(), ..Character::default() };
+        let mut reader = Reader { character, names, problems };
+        let gained = gains.iter().filter(|(from, _)| *from <= level).map(|(_, entry)| entry);
+        gained.chain(imported).chain(own).for_each(|entry| reader.read(entry));
+        reader.character
+    };
+    let levels = gains.chunk_by(|one, next| one.0 == next.0).map(|together| together[0].0);
+    let growth = levels.map(|level| (level, sheet_at(level))).collect();
+    Character { class, growth, ..sheet_at(reached) }
 }
 
 /// `str` and `strength` are spelt apart, but set the same thing.
@@ -110,7 +144,7 @@ impl Reader<'_> {
     fn read(&mut self, entry: &Entry) {
         let node = &entry.node;
         match &*entry.key.name {
-            "class" | "foundry" => {}
+            "class" | "foundry" | "campaign" => {}
             "proficient" => self.each(node.words(), |reader, skill| reader.train(&skill?, 1)),
             "expert" => self.each(node.words(), |reader, skill| reader.train(&skill?, 2)),
             "traits" | "features" => self.each(node.words(), |reader, word| reader.give_trait(&word?)),
@@ -138,8 +172,7 @@ impl Reader<'_> {
     }
 
     fn train(&mut self, skill: &Word, level: u8) -> Result<(), Diagnostic> {
-        let training = self.character.training.entry(self.names.skill(skill)?).or_default();
-        *training = level.max(*training);
+        self.character.train(self.names.skill(skill)?, level);
         Ok(())
     }
 

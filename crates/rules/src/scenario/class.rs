@@ -18,8 +18,16 @@ pub fn class_names(library: &Library) -> Vec<&str> {
     rows.filter_map(|row| row[0].key.name.as_deref()).collect::<IndexSet<_>>().into_iter().collect()
 }
 
-/// The character keys that a class has by a level, earliest first.
-pub(super) fn entries(class: &Node, level: Option<&Node>, library: &Library) -> Result<Vec<Entry>, Diagnostic> {
+#[derive(Default)]
+pub(super) struct Class {
+    pub name: Option<Name>,
+    /// Character keys, each with the level at which it is gained, earliest first.
+    pub gains: Vec<(u32, Entry)>,
+    /// The level at which the character starts.
+    pub reached: u32,
+}
+
+pub(super) fn read(class: &Node, level: Option<&Node>, library: &Library) -> Result<Class, Diagnostic> {
     let name = class.word()?.name;
     let unknown = || Diagnostic::unknown(&class.span, "class", &name, class_names(library));
     let has_class = |(_, classes): &(_, &Table)| rows_of(classes, &name).next().is_some();
@@ -30,22 +38,22 @@ pub(super) fn entries(class: &Node, level: Option<&Node>, library: &Library) -> 
 
     let [lowest, highest] =
         Vocabulary(library).limits("level").map_or([0, u32::MAX], |ends| ends.map(|end| end as u32));
-    let whole = |level: &Node| level.whole(lowest.into(), highest.into());
-    let reached = level.map_or(Ok(1), whole)?;
+    let whole = |level: &Node| level.whole(lowest.into(), highest.into()).map(|level| level as u32);
+    let reached = level.map_or(Ok(lowest.max(1)), whole)?;
     let mut gained = Vec::new();
     for table in [classes].into_iter().chain(gains) {
         if let Some(fault) = table.faults.first() {
             return Err(fault.clone());
         }
         for row in rows_of(table, &name) {
-            let level = table.column("level").map_or(Ok(0), |column| whole(&node(&row[column])))?;
+            let level = table.column("level").map_or(Ok(lowest), |column| whole(&node(&row[column])))?;
             let cells = table.columns.iter().zip(row).skip(1).filter(|(column, _)| &*column.name != "level");
-            let keys = cells.filter(|(_, cell)| level <= reached && !is_empty(cell));
+            let keys = cells.filter(|(_, cell)| !is_empty(cell));
             gained.extend(keys.map(|(column, cell)| (level, entry(column, cell, book))));
         }
     }
     gained.sort_by_key(|(level, _)| *level);
-    Ok(gained.into_iter().map(|(_, entry)| entry).collect())
+    Ok(Class { name: Some(name), gains: gained, reached })
 }
 
 /// Each rulebook's table of classes, with those that the basics supply last.

@@ -1,6 +1,8 @@
 //! Characters, strategies and targets: read from a scenario file, from flags, or from both.
 
+mod aim;
 mod analysis;
+mod campaign;
 mod case;
 mod character;
 mod class;
@@ -24,7 +26,9 @@ mod toml_out;
 mod values;
 mod vocabulary;
 
+pub use aim::Aim;
 pub use analysis::{Analysis, Given};
+pub use campaign::Campaign;
 pub use case::{Case, CellChange, Changes, Character, Prices, Setting, Step, Strategy};
 pub use class::class_names;
 pub use examples::{Example, Examples};

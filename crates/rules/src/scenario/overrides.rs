@@ -62,6 +62,8 @@ pub struct Overrides {
     pub rulings: Vec<Pair>,
     /// Keyed by a tally, or `lifestyle`.
     pub prices: Vec<Pair>,
+    /// Any key of a campaign.
+    pub campaign: Vec<Pair>,
     /// Paths of more rulebooks.
     pub rulebooks: Vec<Span>,
     /// More activities of the same rulebook, as later steps after a single activity.
@@ -70,11 +72,17 @@ pub struct Overrides {
     pub times: Option<Span>,
     pub when: Option<Span>,
     pub until: Option<Span>,
+    pub aim: Option<Span>,
     /// For `check`: whatever is wrong is left out, and the errors are put among the warnings.
     pub despite_errors: bool,
 }
 
 impl Overrides {
+    /// Whether they give a campaign's levels, which then replace the file's horizon and its characters' levels.
+    pub(super) fn has_levels(&self) -> bool {
+        self.campaign.iter().any(|pair| pair.key.text() == "levels")
+    }
+
     /// These, and then `later`.
     pub fn then(&self, later: &Self) -> Self {
         let either = |first: &Option<Span>, second: &Option<Span>| second.clone().or_else(|| first.clone());
@@ -83,12 +91,14 @@ impl Overrides {
             options: [&self.options[..], &later.options].concat(),
             rulings: [&self.rulings[..], &later.rulings].concat(),
             prices: [&self.prices[..], &later.prices].concat(),
+            campaign: [&self.campaign[..], &later.campaign].concat(),
             rulebooks: [&self.rulebooks[..], &later.rulebooks].concat(),
             otherwise: [&self.otherwise[..], &later.otherwise].concat(),
             horizon: either(&self.horizon, &later.horizon),
             times: either(&self.times, &later.times),
             when: either(&self.when, &later.when),
             until: either(&self.until, &later.until),
+            aim: either(&self.aim, &later.aim),
             despite_errors: later.despite_errors,
         }
     }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::analysis::{self, Analysis};
+use super::campaign::Campaign;
 use super::case::{Case, Changes, Character, Prices, Strategy};
 use super::foundry::Actor;
 use super::limit::MOST_CASES;
@@ -15,11 +18,12 @@ use crate::language::{Diagnostic, Diagnostics, Problems};
 use crate::quantity::display::count;
 use crate::rulebook::Library;
 
-pub(super) const KEYS: [&str; 13] = [
+pub(super) const KEYS: [&str; 14] = [
     "title",
     "author",
     "notes",
     "horizon",
+    "campaign",
     "trials",
     "seed",
     "rulebooks",
@@ -37,6 +41,8 @@ pub struct Scenario {
     pub author: Option<String>,
     pub notes: Option<String>,
     pub horizon: Option<Expr>,
+    /// By the name of the character who plays it.
+    pub campaigns: IndexMap<String, Campaign>,
     pub trials: Option<u64>,
     pub seed: Option<u64>,
     pub library: Library,
@@ -69,11 +75,12 @@ impl Scenario {
         self.pairings().map(case).collect()
     }
 
-    /// Any character and strategy, under this scenario's horizon, rulings and prices.
+    /// Any character and strategy, under this scenario's horizon or that character's campaign, and its rulings and prices.
     pub fn case(&self, character: Character, strategy: Strategy) -> Case {
         let Self { library, horizon, changes, prices, .. } = self;
         let (library, horizon, changes, prices) = (library.clone(), horizon.clone(), changes.clone(), prices.clone());
-        Case { library, character, strategy, horizon, changes, prices }
+        let campaign = self.campaigns.get(&character.name).cloned();
+        Case { library, character, strategy, horizon, campaign, changes, prices }
     }
 
     /// The same scenario with more overrides. It reads no files, so it is quick, but cannot add a rulebook or an export.
@@ -97,8 +104,12 @@ impl Scenario {
         mut found: Problems,
     ) -> Result<Self, Diagnostics> {
         let (root, problems) = (&sources.root, &mut found);
-        let [characters, strategies] = ["characters", "strategies"].map(|key| problems.entries(root.get(key)));
-        let characters = character::read_all(characters, &overrides.character, &sources.actors, &library, problems);
+        let strategies = problems.entries(root.get("strategies"));
+        let (characters, campaigns): (Vec<_>, Vec<_>) =
+            character::read_all(root, &overrides, &sources.actors, &library, problems).into_iter().unzip();
+        let campaigns: IndexMap<_, _> =
+            characters.iter().zip(campaigns).filter_map(|(who, its)| Some((who.name.clone(), its?))).collect();
+        let horizon = read_horizon(root, &overrides, &campaigns, problems);
         let character_names = Roster::new(characters.iter().map(|character| &*character.name));
         let strategy_names = Roster::new(strategies.iter().map(|entry| &*entry.spelling));
         let followers: Vec<_> =
@@ -109,7 +120,6 @@ impl Scenario {
             title: text("title"),
             author: text("author"),
             notes: text("notes"),
-            horizon: problems.optional(or_own(&overrides.horizon, root, "horizon").as_ref(), Node::expression),
             trials: problems.optional(root.get("trials"), |trials| trials.whole(1, Self::MOST_TRIALS)),
             seed: problems.optional(root.get("seed"), |seed| seed.whole(0, i64::MAX as u64)),
             strategies: strategies.iter().map(|entry| strategy::read(entry, &overrides, &library, problems)).collect(),
@@ -121,6 +131,8 @@ impl Scenario {
             analyses: analysis::read_all(root.get("analyses"), problems),
             warnings: Diagnostics::default(),
             sources: sources.clone(),
+            horizon,
+            campaigns,
             characters,
             followers,
             library,
@@ -167,6 +179,24 @@ impl Scenario {
             problems.add(Diagnostic::at(&self.sources.root.span, message).help(help));
         }
     }
+}
+
+fn read_horizon(
+    root: &Node,
+    overrides: &Overrides,
+    campaigns: &IndexMap<String, Campaign>,
+    problems: &mut Problems,
+) -> Option<Expr> {
+    let horizon = or_own(&overrides.horizon, root, "horizon")?;
+    if campaigns.is_empty() {
+        return problems.keep(horizon.expression());
+    }
+    if overrides.horizon.is_some() || !overrides.has_levels() {
+        let problem =
+            Diagnostic::at(&horizon.span, "a campaign has no horizon: it ends with its last level's downtime");
+        problems.add(problem.help("leave out either the horizon or the campaign"));
+    }
+    None
 }
 
 fn read_followers(strategy: &Node, characters: &Roster, problems: &mut Problems) -> Option<Vec<usize>> {

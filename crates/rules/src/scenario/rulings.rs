@@ -69,22 +69,8 @@ fn lifestyle(node: &Node, library: &Library) -> Result<Expr, Diagnostic> {
         return node.expression().map(for_one_day);
     };
     let name = Name::new(text);
-    // A rulebook's own table is preferred to the one that it would otherwise inherit.
-    let mut tables: Vec<_> = library.books().filter_map(|book| book.tables.get("lifestyles")).collect();
-    tables.sort_by_key(|table| table.origin == library.basics().name);
-    let rows = || {
-        let priced = tables.iter().filter_map(|table| Some((table, table.column("cost")?)));
-        priced.flat_map(|(table, cost)| {
-            table.rows.iter().filter_map(move |row| Some((row[0].key.name.as_ref()?, &row[cost])))
-        })
-    };
-    match rows().find(|(row, _)| **row == name) {
-        Some((_, cost)) => cost.value.clone(),
-        None => {
-            let known: indexmap::IndexSet<&Name> = rows().map(|(row, _)| row).collect();
-            Err(Diagnostic::unknown(&node.span, "lifestyle", &name, known))
-        }
-    }
+    let costs = Vocabulary(library).named_cells(("lifestyles", "cost"));
+    costs.get(&name).ok_or_else(|| Diagnostic::unknown(&node.span, "lifestyle", &name, costs.keys()))?.value.clone()
 }
 
 fn for_one_day(price: Expr) -> Expr {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::vocabulary::Vocabulary;
-use super::{Analysis, Scenario, class_names};
+use super::{Analysis, Campaign, Scenario, class_names};
 use crate::language::Name;
 use crate::language::syntax::PossessionKind;
 use crate::rulebook::Library;
@@ -27,6 +27,7 @@ pub fn schema(library: &Library) -> Value {
         json!({
             "steps": list(json!({ "anyOf": [step, action] }), "Whenever the character is free, the first that can start does"),
             "until": text("The trial finishes once this holds, such as \"gold >= 1000 gp\""),
+            "aim": text("What `best` seeks, such as \"most xp\" or \"least days\""),
             "characters": list(json!({ "type": "string" }), "The characters that follow it; by default, all"),
         }),
         &["steps"],
@@ -60,6 +61,7 @@ pub fn schema(library: &Library) -> Value {
             "author": text("Shown under a report's title"),
             "notes": text("Your own words, shown at the top of a report"),
             "horizon": text("When the clock stops, such as \"52 weeks\""),
+            "campaign": campaign(names, "In place of a horizon: the levels that the characters rise through"),
             "trials": trials,
             "seed": whole(0, "The same seed gives the same results; 1 by default"),
             "rulebooks": list(json!({ "type": "string" }), "Your own rulebooks, relative to this file"),
@@ -75,6 +77,20 @@ pub fn schema(library: &Library) -> Value {
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "A downtime scenario".into();
     root
+}
+
+fn campaign(names: Vocabulary, about: &str) -> Value {
+    let paces = names.named_cells(Campaign::PACES);
+    let mut table = closed(
+        json!({
+            "levels": value("The first and the last, such as \"1 to 11\""),
+            "downtime": suggesting(paces.keys(), "Granted at each level: a pace, or a time such as \"2 weeks\""),
+            "loot": suggesting([Campaign::TYPICAL.0], "Paid as each level's downtime begins; it can read level"),
+        }),
+        &[],
+    );
+    table["description"] = about.into();
+    table
 }
 
 fn character(names: Vocabulary) -> Value {
@@ -95,6 +111,7 @@ fn character(names: Vocabulary) -> Value {
         "bonuses": table(value("A flat bonus"), "Flat bonuses by skill, or to all"),
         "gold": value("The purse, such as \"100 gp\"; without one, credit is unlimited"),
         "has": table(setting(), "Stock at the start"),
+        "campaign": campaign(names, "This character's own campaign, or what differs from the scenario's"),
     });
     for name in names.possessions(&[PossessionKind::Number, PossessionKind::Ability]) {
         let about = names.possession(&Name::new(name)).and_then(|found| found.about.as_deref());
@@ -105,7 +122,8 @@ fn character(names: Vocabulary) -> Value {
         }
     }
     // Any other key could be a rulebook's own number or trait. One that holds a list or a table is a slip.
-    let compound = any_spelling(&["proficient", "expert", "traits", "features", "ability_for", "bonuses", "has"]);
+    let compound =
+        any_spelling(&["proficient", "expert", "traits", "features", "ability_for", "bonuses", "has", "campaign"]);
     json!({
         "type": "object",
         "properties": keys,
@@ -159,7 +177,7 @@ fn suggesting<S: AsRef<str>>(known: impl IntoIterator<Item = S>, about: &str) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::{character, read, strategy, target};
+    use crate::scenario::{campaign, character, read, strategy, target};
 
     #[test]
     fn the_schema_has_exactly_the_keys_that_are_read() {
@@ -176,6 +194,7 @@ mod tests {
         };
         let plan = "/properties/strategies/additionalProperties";
         assert_eq!(keys(""), read::KEYS);
+        assert_eq!(keys("/properties/campaign"), campaign::KEYS);
         assert_eq!(keys(plan), strategy::KEYS);
         assert_eq!(keys(&format!("{plan}/properties/steps/items/anyOf/0")), strategy::STEP_KEYS);
         assert_eq!(keys("/properties/targets/items"), target::KEYS);

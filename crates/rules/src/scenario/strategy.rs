@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::aim::Aim;
 use super::case::{Step, Strategy};
 use super::node::{Entry, Node, split_at_dot, word};
 use super::overrides::{Overrides, Pair, or_own};
@@ -10,7 +11,7 @@ use crate::language::syntax::{Activity, Word};
 use crate::language::{Diagnostic, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
-pub(super) const KEYS: [&str; 3] = ["steps", "until", "characters"];
+pub(super) const KEYS: [&str; 4] = ["steps", "until", "aim", "characters"];
 pub(super) const STEP_KEYS: [&str; 5] = ["do", "with", "when", "times", "background"];
 const MOST_STEPS: usize = 100;
 const MOST_TIMES: u64 = 1_000_000_000;
@@ -33,6 +34,7 @@ pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, prob
         name: entry.spelling.clone(),
         steps: steps.iter().take(MOST_STEPS).filter_map(|step| read_step(step, overrides, library, problems)).collect(),
         until: problems.optional(or_own(&overrides.until, table, "until").as_ref(), Node::expression),
+        aim: problems.optional(or_own(&overrides.aim, table, "aim").as_ref(), |aim| Aim::parse(&aim.written()?)),
     }
 }
 

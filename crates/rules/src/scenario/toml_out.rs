@@ -2,7 +2,10 @@
 
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
 
+use super::campaign::Campaign;
 use super::case::{Case, Character, Setting, Step, Strategy};
+use super::files::NoFiles;
+use super::overrides::Pair;
 use super::vocabulary::{Vocabulary, is_builtin};
 use crate::language::syntax::{Expr, ExprKind, PossessionKind};
 use crate::language::{Name, parse_expression};
@@ -16,7 +19,8 @@ impl Case {
         let paths = list(own.map(|book| &*book.span.source.name));
         let mut scenario: Table =
             present([("horizon", self.horizon.as_ref().map(value)), ("rulebooks", paths)]).collect();
-        scenario["characters"] = named(&self.character.name, self.character.table(&self.library));
+        scenario.extend(self.campaign.iter().map(|campaign| ("campaign", campaign.table())));
+        scenario["characters"] = named(&self.character.name, self.character.growing_table(&self.library));
         scenario["strategies"] = named(&self.strategy.name, self.strategy.table());
 
         let mut rulings = Table::new();
@@ -32,9 +36,38 @@ impl Case {
     }
 }
 
+impl Campaign {
+    fn table(&self) -> Table {
+        let levels = format!("{} to {}", self.levels.start(), self.levels.end());
+        let loot = self.loot.as_ref().map(value);
+        present([("levels", Some(levels.into())), ("downtime", Some(value(&self.downtime))), ("loot", loot)]).collect()
+    }
+}
+
 impl Character {
     pub fn to_toml(&self, library: &Library) -> String {
         DocumentMut::from(Table::from_iter([("characters", named(&self.name, self.table(library)))])).to_string()
+    }
+
+    /// A stock character is written as its class and what it has of its own, so that it still grows.
+    fn growing_table(&self, library: &Library) -> Table {
+        let class = self.class.as_ref().and_then(|class| Self::of_class(class, self.possessions.get("level"), library));
+        let Some((name, stock)) = self.class.as_ref().zip(class) else { return self.table(library) };
+        let mut own = self.clone();
+        // A value of the class is written in a rulebook's table, and so is not the character's own.
+        let is_own = |of_class: Option<&Expr>, value: &Expr| of_class.is_none_or(|it| it.span != value.span);
+        own.possessions.retain(|name, value| is_own(stock.possessions.get(name), value));
+        own.bonuses.retain(|name, value| is_own(stock.bonuses.get(name), value));
+        own.training.retain(|skill, mastery| stock.training.get(skill) != Some(mastery));
+        let mut table = Table::from_iter([("class", Value::from(&**name))]);
+        table.extend(own.table(library));
+        table
+    }
+
+    fn of_class(class: &Name, level: Option<&Expr>, library: &Library) -> Option<Self> {
+        let level = level.map(|level| Pair::new("", "level", &value(level).to_string()));
+        let keys: Vec<_> = [Pair::new("", "class", class)].into_iter().chain(level).collect();
+        Some(Self::from_pairs("", &keys, library, &NoFiles).ok()?.0)
     }
 
     fn table(&self, library: &Library) -> Table {
@@ -65,7 +98,8 @@ impl Strategy {
         }
         steps.set_trailing_comma(true);
         steps.set_trailing("\n");
-        present([("steps", Some(steps.into())), ("until", self.until.as_ref().map(value))]).collect()
+        let aim = self.aim.as_ref().map(|aim| aim.to_string().into());
+        present([("steps", Some(steps.into())), ("until", self.until.as_ref().map(value)), ("aim", aim)]).collect()
     }
 }
 

@@ -34,6 +34,10 @@ impl Scenario {
         let book = first.unwrap_or(library.basics());
         let money = Wanted::Amount(Dimension::MONEY);
         check(book, self.horizon.as_ref(), Wanted::Amount(Dimension::TIME));
+        for campaign in self.campaigns.values() {
+            check(book, Some(&campaign.downtime), Wanted::Downtime);
+            check(book, campaign.loot.as_ref(), money);
+        }
         check(book, self.prices.lifestyle.as_ref(), Wanted::Anything);
         self.prices.tallies.values().for_each(|price| check(book, Some(price), Wanted::Anything));
         for character in &self.characters {
@@ -53,6 +57,7 @@ impl Scenario {
                 check(book, surely_a_value(setting, library.ruling(id)), Wanted::Anything);
             }
         }
+        problems.extend(self.campaigns.values().filter_map(|campaign| campaign.check_levels(book).err()));
     }
 }
 

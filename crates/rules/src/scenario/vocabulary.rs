@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::case::Setting;
 use super::node::{Data, Node, split_at_commas, word};
-use crate::language::syntax::{Choices, Expr, ExprKind, Possession, PossessionKind, Word};
+use crate::language::syntax::{Expr, ExprKind, Possession, PossessionKind, Word};
 use crate::language::{Diagnostic, Diagnostics, Name, Span};
-use crate::rulebook::{Library, Rulebook};
+use crate::rulebook::{Cell, Library, Rulebook};
 
 /// The names that a scenario can use.
 #[derive(Clone, Copy)]
@@ -65,15 +65,21 @@ impl<'a> Vocabulary<'a> {
 
     /// The lowest and the highest that the rulebooks in use allow a number, if each one that declares it has both.
     pub fn limits(self, name: &str) -> Option<[f64; 2]> {
-        let plain = |end: &Expr| match &end.kind {
-            ExprKind::Amount(amount) => Some(amount.number.to_f64()),
-            _ => None,
-        };
-        let each = self.0.books().filter_map(|book| book.possessions.get(name)).map(|found| match &found.limits {
-            Some(Choices::Range(Some(low), Some(high))) => Some([plain(low)?, plain(high)?]),
-            _ => None,
-        });
+        let each = self.0.books().filter_map(|book| book.possessions.get(name)).map(|found| found.range());
         each.collect::<Option<Vec<_>>>()?.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+
+    /// One column of a table, by the name of each row. A rulebook's own table is preferred to that of the basics.
+    pub fn named_cells(self, (table, column): (&str, &str)) -> IndexMap<&'a Name, &'a Cell> {
+        let mut tables: Vec<_> = self.0.books().filter_map(|book| book.tables.get(table)).collect();
+        tables.sort_by_key(|table| table.origin == self.0.basics().name);
+        let mut cells = IndexMap::new();
+        for (table, column) in tables.iter().filter_map(|table| Some((table, table.column(column)?))) {
+            for (name, row) in table.rows.iter().filter_map(|row| Some((row[0].key.name.as_ref()?, row))) {
+                cells.entry(name).or_insert(&row[column]);
+            }
+        }
+        cells
     }
 
     /// A stock, or one of a family such as `formula_rare`.

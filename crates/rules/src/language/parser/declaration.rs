@@ -67,7 +67,8 @@ impl Cursor<'_> {
             }
             "report" if self.eat_all(&["money", "in"]) => Declaration::ReportMoney(self.word("report money in sp")?),
             "report" if self.eat_all(&["time", "in"]) => Declaration::ReportTime(self.word("report time in days")?),
-            "report" => return Err(self.expected("`money in` or `time in`", "report time in days")),
+            "report" if self.eat_all(&["score", "in"]) => Declaration::ReportScore(self.word("report score in xp")?),
+            "report" => return Err(self.expected("`money in`, `time in` or `score in`", "report time in days")),
             "works" => Declaration::Works(self.works()?),
             "extends" => Declaration::Extends(self.word("extends game_master")?),
             _ => {

@@ -131,6 +131,22 @@ impl<'a> Checker<'a> {
         Inferred { possible, ..inferred }.changeable()
     }
 
+    /// A rulebook with no activities can leave it to those that extend it to change the score.
+    pub(super) fn score(&mut self, book: &'a Rulebook) {
+        let (Some(name), span) = (&book.score, &book.score_span) else { return };
+        let amounts = book.possessions.values().filter(|found| found.kind != PossessionKind::Trait);
+        let known: Vec<&Name> = amounts.map(|found| &found.name.name).chain(book.tallies.keys()).collect();
+        let is_changed = book.activities.values().any(|activity| self.library.effects(book, activity).moves(name));
+        if !known.contains(&name) && !is_changed {
+            let cure = format!("declare it with the line `stock {name}`, or leave this line out to judge by money");
+            self.problems.add(Diagnostic::unknown_or(span, "stock or tally", name, known, cure));
+        } else if !is_changed && !book.activities.is_empty() {
+            let verb = if book.possessions.contains_key(name) { "gain" } else { "tally" };
+            let problem = Diagnostic::at(span, format!("no activity of `{}` changes its score, `{name}`", book.name));
+            self.problems.add(problem.help(format!("add a line such as `{verb} 10 of {name}`, or name another score")));
+        }
+    }
+
     /// A house rule that misspells what it means to replace would silently change nothing.
     pub(super) fn unused(&mut self, book: &'a Rulebook) {
         let own = |span: &Span| span.is_beside(&book.span);

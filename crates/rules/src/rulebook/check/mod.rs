@@ -91,6 +91,7 @@ pub fn check(library: &Library, books: &[&Rulebook], unparsed: &[Span], problems
     checker.problems.extend(checker.tables.values().flat_map(keys::judge));
     if unparsed.is_empty() {
         books.iter().for_each(|book| checker.unused(book));
+        books.iter().for_each(|book| checker.score(book));
     }
     checker.problems
 }

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::inferred::{Inferred, Type};
 use crate::language::{Diagnostic, Diagnostics, syntax};
-use crate::quantity::Dimension;
+use crate::quantity::{Dimension, Number};
 use crate::rulebook::tree::{Expr, ExprKind};
 use crate::rulebook::{Library, Rulebook};
 
@@ -12,6 +12,8 @@ use crate::rulebook::{Library, Rulebook};
 pub enum Wanted {
     Condition,
     Amount(Dimension),
+    /// What a campaign grants at each level.
+    Downtime,
     /// What a stock starts as.
     Stock,
     Anything,
@@ -24,7 +26,8 @@ impl Library {
         let mut checker = Checker { in_scenario: true, ..Checker::new(self, book) };
         match wanted {
             Wanted::Condition => checker.condition(&value),
-            Wanted::Amount(dimension) => checker.amount(&value, dimension),
+            Wanted::Amount(dimension) => drop(checker.amount(&value, dimension)),
+            Wanted::Downtime => checker.downtime(&value),
             Wanted::Stock => {
                 checker.stock(&value);
                 checker.value(&value);
@@ -39,7 +42,17 @@ impl Library {
 }
 
 impl<'a> Checker<'a> {
-    fn amount(&mut self, value: &'a Expr, wanted: Dimension) {
+    fn downtime(&mut self, value: &'a Expr) {
+        let time = self.amount(value, Dimension::TIME);
+        if self.counts.rolls > 0 {
+            let help = "give a fixed time, such as the average; it can depend on `level`";
+            self.mistake(&value.span, "a campaign's downtime cannot be rolled".into(), help);
+        } else if time.is_zero() || time.surely_reaches(|days| *days < Number::ZERO) {
+            self.mistake(&value.span, "this campaign has no downtime".into(), "grant some, such as \"2 weeks\"");
+        }
+    }
+
+    fn amount(&mut self, value: &'a Expr, wanted: Dimension) -> Inferred<'a> {
         let inferred = self.value(value);
         match inferred.kind {
             Type::Number(found) if found != wanted => {
@@ -47,6 +60,7 @@ impl<'a> Checker<'a> {
             }
             _ => drop(self.need(&inferred, &value.span, Some(wanted))),
         }
+        inferred
     }
 }
 
