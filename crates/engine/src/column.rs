@@ -1,10 +1,14 @@
 //! The values that are recorded for each trial, and the figures made from them.
 
-use super::figures::{Figures, Idle, Method, TallyFigures};
+use super::figures::{Figures, Idle, Method, StockFigures, TallyFigures};
+use super::lower::Lowered;
 use super::model::Measured;
-use super::program::{CLOCK, Ending, GOLD, Program, Role, Var};
+use super::program::{Ending, GOLD, Program, Role, Var};
+use super::rolling::as_f64;
 use crate::stats::{Distribution, Estimate, Measure, Share};
 use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::quantity::{Amount, Dimension};
+use rustc_hash::FxHashMap;
 
 /// The change over a trial in the sum of some variables, or something that follows from how the trial ended.
 #[derive(Clone, Debug)]
@@ -13,6 +17,11 @@ pub struct Column {
     pub vars: Vec<Var>,
     /// Whether any ending carries it on to the horizon.
     pub is_carried: bool,
+    /// Whether a weekly rate is made of it.
+    pub has_rate: bool,
+    pub is_score: bool,
+    /// What is added to the change, so that a stock's column is what is held at the end.
+    pub start: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +32,16 @@ pub enum Quantity {
     TimeToFinish,
     Failures,
     NetWorth,
+    /// Gold and net worth, less the loot of a campaign.
+    Earned,
+    EarnedWorth,
     Variable(Role),
+}
+
+impl Quantity {
+    fn is_money(&self) -> bool {
+        matches!(self, Self::Gold | Self::NetWorth | Self::Earned | Self::EarnedWorth | Self::Variable(Role::Takings))
+    }
 }
 
 /// These come first, in this order.
@@ -35,7 +53,7 @@ pub struct Found {
     pub measure: Measure,
     /// The share of those in which it is not 0.
     pub any: f64,
-    /// Its covariance with the days, for a sampled column of money.
+    /// Its covariance with the days, for a sampled column that has a rate.
     pub with_days: f64,
     /// The least and the most that it can be, where that is proven.
     pub bounds: Option<(f64, f64)>,
@@ -70,7 +88,13 @@ impl Column {
         };
         let column = |quantity: Quantity, vars: Vec<Var>| {
             let mut carried = program.endings.iter().flat_map(|ending| &ending.carried);
-            Self { is_carried: carried.any(|(var, _)| vars.contains(var)), quantity, vars }
+            let is_carried = carried.any(|(var, _)| vars.contains(var));
+            let is_score = matches!(quantity, Quantity::Variable(_)) && program.is_score(vars[0]);
+            let (has_rate, start) = match quantity {
+                Quantity::Variable(Role::Possession(_)) => (true, as_f64(&program.variables[vars[0]].start)),
+                _ => (is_score || quantity.is_money(), 0.0),
+            };
+            Self { quantity, vars, is_carried, has_rate, is_score, start }
         };
         let mut columns = vec![
             column(Quantity::Gold, vec![GOLD]),
@@ -81,16 +105,29 @@ impl Column {
         ];
         let coin = vars(|role| *role == Role::Takings).pop().unwrap_or(GOLD);
         let worth = [vec![coin], vars(|role| *role == Role::Worth)].concat();
-        columns.extend((worth.len() > 1).then_some(column(Quantity::NetWorth, worth)));
-        let others =
-            roles().filter(|(var, role)| role.is_output() && ![CLOCK, GOLD].contains(var) && **role != Role::Worth);
-        columns.extend(others.map(|(var, role)| column(Quantity::Variable(role.clone()), vec![var])));
+        columns.extend((worth.len() > 1).then(|| column(Quantity::NetWorth, worth.clone())));
+        if let Some(loot) = vars(|role| *role == Role::LessLoot).pop() {
+            columns.push(column(Quantity::Earned, vec![GOLD, loot]));
+            columns.extend(
+                (worth.len() > 1 && coin == GOLD).then(|| column(Quantity::EarnedWorth, [worth, vec![loot]].concat())),
+            );
+        }
+        let is_own_column = |(var, role): &(Var, &Role)| {
+            program.variables[*var].is_output
+                && !matches!(role, Role::Clock | Role::Gold | Role::Worth | Role::LessLoot)
+        };
+        columns.extend(
+            roles().filter(is_own_column).map(|(var, role)| column(Quantity::Variable(role.clone()), vec![var])),
+        );
         columns
     }
 
-    /// Whether a weekly rate is made of it.
-    pub fn is_paid(&self) -> bool {
-        matches!(self.quantity, Quantity::Gold | Quantity::NetWorth | Quantity::Variable(Role::Takings))
+    /// Whether it is money, time or the score, and not a count of events. One missed event is only ever a small error
+    /// in a count.
+    pub fn is_amount(&self, units: &FxHashMap<Var, Dimension>) -> bool {
+        let is_money =
+            self.quantity.is_money() || self.vars.iter().any(|var| units.get(var) == Some(&Dimension::MONEY));
+        is_money || self.is_score || self.quantity == Quantity::Days
     }
 
     /// Whether some trials have no value in it.
@@ -127,6 +164,7 @@ impl Column {
                     *value = if carried == 0.0 { *value } else { tidy(*value + carried) };
                 }
             }
+            _ if self.start != 0.0 => changes.iter_mut().for_each(|value| *value = tidy(*value + self.start)),
             _ => {}
         }
     }
@@ -146,6 +184,9 @@ impl Column {
             Quantity::TimeToFinish => "days_to_finish".into(),
             Quantity::Failures => "failures".into(),
             Quantity::NetWorth => "net_worth".into(),
+            Quantity::Earned => "gold_less_loot".into(),
+            Quantity::EarnedWorth => "net_worth_less_loot".into(),
+            Quantity::Variable(Role::Possession(name)) => format!("stock_{name}"),
             Quantity::Variable(Role::Tally { name, .. }) => format!("tally_{name}"),
             Quantity::Variable(Role::Since(name)) => format!("day_of_{name}"),
             Quantity::Variable(Role::Attempts(step)) => format!("attempts_at_step_{}", step + 1),
@@ -156,8 +197,8 @@ impl Column {
 }
 
 /// `steps` is how many the strategy has.
-pub fn figures(columns: &[Column], measured: &Measured, steps: usize) -> Figures {
-    let Measured { found, trials, cut_off, money, .. } = measured;
+pub fn figures(lowered: &Lowered, columns: &[Column], measured: &Measured, steps: usize) -> Figures {
+    let Measured { found, trials, cut_off, units, .. } = measured;
     let trials = *trials;
     let nothing = Found::exact(Measure::new(0.0, 0.0, 0.0, (0.0, 0.0), Some(Distribution::new([(0.0, 1.0)]))), 0.0);
     let find = |quantity: &Quantity| {
@@ -166,25 +207,31 @@ pub fn figures(columns: &[Column], measured: &Measured, steps: usize) -> Figures
     let measure = |quantity: Quantity| find(&quantity).map(Found::reported);
     let [gold, days, finished, failures] = [Quantity::Gold, Quantity::Days, Quantity::Finished, Quantity::Failures]
         .map(|quantity| find(&quantity).unwrap_or(&nothing));
-    let weekly = |money: &Found| {
-        let daily = Estimate::ratio(&money.measure, &days.measure, money.with_days, trials)?;
-        let allowance = money.allowance.hypot(daily.mean * days.allowance) / days.measure.mean;
+    let rate_from = |start: f64, found: &Found| {
+        let change = Measure { mean: found.measure.mean - start, distribution: None, ..found.measure };
+        let daily = Estimate::ratio(&change, &days.measure, found.with_days, trials)?;
+        let allowance = found.allowance.hypot(daily.mean * days.allowance) / days.measure.mean;
         Some(Estimate { se: daily.se.hypot(allowance), ..daily }.scaled(7.0))
     };
     let is_loss = |change: f64| change < 0.0;
-    let coin = find(&Quantity::Variable(Role::Takings)).unwrap_or(gold);
+    let weekly = |found: &Found| rate_from(0.0, found);
+    let earned = find(&Quantity::Earned).unwrap_or(gold);
+    let coin = find(&Quantity::Variable(Role::Takings)).unwrap_or(earned);
     let mut figures = Figures {
         method: if trials.is_some() { Method::Sampled } else { Method::Exact },
         trials,
         gold: gold.reported(),
         days: days.reported(),
         gold_per_week: weekly(coin),
-        net_worth_per_week: weekly(find(&Quantity::NetWorth).unwrap_or(coin)),
+        net_worth_per_week: weekly(find(&Quantity::EarnedWorth).or(find(&Quantity::NetWorth)).unwrap_or(coin)),
         unfinished: None,
         pay_cut_because: None,
         finished: finished.share(finished.measure.mean, trials, |finished| finished > 0.0),
         tallies: Default::default(),
-        loss: gold.measure.distribution.as_ref().map(|all| gold.share(all.share_where(is_loss), trials, is_loss)),
+        stocks: Default::default(),
+        earned: measure(Quantity::Earned),
+        levels: Vec::new(),
+        loss: earned.measure.distribution.as_ref().map(|all| earned.share(all.share_where(is_loss), trials, is_loss)),
         time_to_finish: measure(Quantity::TimeToFinish),
         failures: failures.reported(),
         any_failure: failures.share(failures.any, trials, |count| count > 0.0),
@@ -198,13 +245,23 @@ pub fn figures(columns: &[Column], measured: &Measured, steps: usize) -> Figures
     };
     for (column, found) in columns.iter().zip(found) {
         let (Quantity::Variable(role), Some(found)) = (&column.quantity, found) else { continue };
-        let count = found.reported();
+        let (count, dimension) = (found.reported(), units.get(&column.vars[0]).copied().unwrap_or_default());
+        let per_week = column.has_rate.then(|| rate_from(column.start, found)).flatten();
         match role {
-            Role::Tally { name, label, kind } if *kind != TallyKind::Plain || count.max > 0.0 || !count.is_certain => {
-                let (label, kind, money) = (label.clone(), *kind, money.contains(&column.vars[0]));
+            Role::Possession(name) => {
+                let stock = StockFigures { end: count, start: column.start, dimension, per_week };
+                figures.stocks.insert(name.to_string(), stock);
+            }
+            Role::Tally { name, label, kind }
+                if column.is_score || *kind != TallyKind::Plain || count.max > 0.0 || !count.is_certain =>
+            {
+                let (label, kind, money) = (label.clone(), *kind, dimension == Dimension::MONEY);
                 let (any, day) =
                     (Share::new(found.any, trials).p, measure(Quantity::Variable(Role::Since(name.clone()))));
-                figures.tallies.insert(name.to_string(), TallyFigures { label, kind, money, count, any, day });
+                figures.tallies.insert(
+                    name.to_string(),
+                    TallyFigures { label, kind, money, dimension, count, per_week, any, day },
+                );
             }
             Role::Idle(reason) if count.mean > 0.0 => {
                 figures.idle.push(Idle { reason: reason.clone(), days: count.mean })
@@ -213,6 +270,14 @@ pub fn figures(columns: &[Column], measured: &Measured, steps: usize) -> Figures
             _ => {}
         }
     }
+    for (name, Amount { number, dimension }) in &lowered.unchanged_stocks {
+        let (start, per_week) = (number.to_f64(), weekly(&nothing).map(|_| Estimate { mean: 0.0, se: 0.0 }));
+        let stock = |end| StockFigures { end, start, dimension: *dimension, per_week };
+        figures
+            .stocks
+            .extend(Measure::exact(Distribution::new([(start, 1.0)])).map(|end| (name.to_string(), stock(end))));
+    }
     figures.tallies.sort_keys();
+    figures.stocks.sort_keys();
     figures
 }

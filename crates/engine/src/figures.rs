@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use crate::stats::{Estimate, Measure, Share};
 use downtime_rules::language::Span;
 use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::quantity::Dimension;
 
 /// Money is in gp and time in days.
 #[derive(Clone, Debug, Serialize)]
@@ -32,7 +33,15 @@ pub struct Figures {
     pub finished: Share,
     /// Every tally that the rules can count, by name.
     pub tallies: IndexMap<String, TallyFigures>,
-    /// The share of trials that end with less gold than they began with, once the last attempt is over.
+    /// Each stock that holds an amount, and each of the character's numbers that changes, by name.
+    pub stocks: IndexMap<String, StockFigures>,
+    /// In a campaign, the gold less the loot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earned: Option<Measure>,
+    /// Only for a campaign, and when they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Level>,
+    /// The share of trials that end with less gold than they began with, loot aside, once the last attempt is over.
     /// `None` if the gold has no distribution.
     pub loss: Option<Share>,
     /// Among the trials that finished. `None` if none did.
@@ -88,13 +97,52 @@ pub struct TallyFigures {
     pub kind: TallyKind,
     /// Whether it counts gp and not events.
     pub money: bool,
+    #[serde(skip)]
+    pub dimension: Dimension,
     #[serde(flatten)]
     pub count: Measure,
+    /// Only for the score. It is defined as pay is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_week: Option<Estimate>,
     /// The share of trials with the tally.
     pub any: f64,
     /// For a milestone, the day that it was first reached, among the trials that reached it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub day: Option<Measure>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StockFigures {
+    #[serde(flatten)]
+    pub end: Measure,
+    pub start: f64,
+    #[serde(skip)]
+    pub dimension: Dimension,
+    /// Its change, defined as pay is. Beside background steps it is taken at the horizon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_week: Option<Estimate>,
+}
+
+/// How things stand as one level's downtime ends. A trial that has finished keeps its last values.
+#[derive(Clone, Debug, Serialize)]
+pub struct Level {
+    pub level: u32,
+    pub day: f64,
+    pub gold: Measure,
+    pub earned: Option<Measure>,
+    pub net_worth: Option<Measure>,
+    pub stocks: IndexMap<String, StockFigures>,
+    pub tallies: IndexMap<String, TallyFigures>,
+    pub finished: Share,
+}
+
+impl Level {
+    pub(crate) fn new(level: u32, day: f64, figures: Figures) -> Self {
+        let Figures { gold, earned, net_worth, mut stocks, mut tallies, finished, .. } = figures;
+        stocks.values_mut().for_each(|stock| stock.per_week = None);
+        tallies.values_mut().for_each(|tally| tally.per_week = None);
+        Self { level, day, gold, earned, net_worth, stocks, tallies, finished }
+    }
 }
 
 /// What finishing the attempt that is under way at the horizon would add to an average trial.
@@ -142,7 +190,7 @@ fn kind_as_word<S: Serializer>(kind: &TallyKind, out: S) -> Result<S::Ok, S::Err
     })
 }
 
-/// Gold over time, from a fixed-size subset of trials. A trial that has ended keeps its last value.
+/// Gold or another measure over time, from a fixed-size subset of trials. A trial that has ended keeps its last value.
 #[derive(Clone, Debug, Serialize)]
 pub struct Moment {
     pub day: f64,

@@ -5,6 +5,7 @@ mod budget;
 mod column;
 mod figures;
 mod graph;
+mod levels;
 mod lower;
 mod model;
 pub mod parallel;
@@ -20,7 +21,9 @@ pub mod stats;
 mod timeline;
 mod watch;
 
-pub use figures::{Figures, Idle, Line, Method, Moment, RulingUsed, StandInUsed, TallyFigures, Unfinished};
+pub use figures::{
+    Figures, Idle, Level, Line, Method, Moment, RulingUsed, StandInUsed, StockFigures, TallyFigures, Unfinished,
+};
 pub use lower::{Knob, KnobChoices, constant, fingerprint, options, ruling};
 pub use model::{Model, Purpose, Rows, TrialEnd};
 pub use program::{Role, Sheet, Value};

@@ -12,7 +12,9 @@ use super::sample::Sampler;
 use super::solve::{Unsolved, solve};
 use super::{RulingUsed, StandInUsed, Watch};
 use downtime_rules::language::{Cause, Diagnostic, Field, Name, Span};
+use downtime_rules::quantity::Dimension;
 use downtime_rules::scenario::Case;
+use rustc_hash::FxHashMap;
 
 /// What a case is being compiled for, which decides how much work its tables are worth.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +54,8 @@ pub(crate) struct Measured {
     pub cut_off: Option<f64>,
     /// The rules that some trial was part-way through as it ended.
     pub cuts: Vec<Span>,
-    /// The tallies that count gp.
-    pub money: Vec<Var>,
+    /// The variables that count something other than a plain number.
+    pub units: FxHashMap<Var, Dimension>,
 }
 
 impl Measured {
@@ -63,7 +65,7 @@ impl Measured {
 }
 
 pub struct Model {
-    case: Case,
+    pub(crate) case: Case,
     purpose: Purpose,
     has_overtime: bool,
     pub(crate) lowered: Lowered,
@@ -228,7 +230,7 @@ impl Model {
     }
 
     pub(crate) fn figures(&self, measured: &Measured) -> Figures {
-        column::figures(&self.columns, measured, self.case.strategy.steps.len())
+        column::figures(&self.lowered, &self.columns, measured, self.case.strategy.steps.len())
     }
 
     /// Samples from the tables, or die by die where the case has none. `purpose` is empty for the run that is reported.
@@ -253,7 +255,7 @@ impl Model {
             Some(sampler) => record(&sampler, &self.columns, trials, stream, watch)?,
             None => record(&self.rolling(), &self.columns, trials, stream, watch)?,
         };
-        measured.money.extend(self.graph.iter().flat_map(Graph::money));
+        measured.units.extend(self.graph.iter().flat_map(Graph::units));
         Ok((measured, cost.times(trials)))
     }
 

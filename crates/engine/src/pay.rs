@@ -67,6 +67,12 @@ impl Model {
         }
         [figures.gold_per_week, figures.net_worth_per_week] = rates;
         figures.loss = own.loss;
+        for (name, stock) in &mut figures.stocks {
+            stock.per_week = own.stocks.get(name).map_or(stock.per_week, |played_out| played_out.per_week);
+        }
+        for (name, tally) in &mut figures.tallies {
+            tally.per_week = own.tallies.get(name).and_then(|played_out| played_out.per_week).or(tally.per_week);
+        }
 
         let days = own.days.estimate().minus(&figures.days.estimate());
         let worth = |figures: &Figures| figures.net_worth.as_ref().unwrap_or(&figures.gold).estimate();

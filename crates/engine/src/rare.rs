@@ -8,7 +8,7 @@ use crate::budget::{Budget, SolverBudget};
 use crate::column::{Column, Found, GOLD_COLUMN, Quantity};
 use crate::figures::Figures;
 use crate::model::{Measured, Model};
-use crate::program::{CLOCK, Var};
+use crate::program::CLOCK;
 use crate::scout::{scout, unseen_chance};
 use crate::watch::Watch;
 use downtime_rules::language::Diagnostic;
@@ -21,20 +21,31 @@ const MOST_DRAWS: f64 = 10_000.0;
 impl Model {
     /// The figures of [`Model::sample`], made to allow for outcomes too rare for the trials. They may then be exact.
     pub fn estimate(&self, trials: u64, seed: u64, purpose: &str, watch: &Watch) -> Result<Figures, Diagnostic> {
-        let run = |model: &Self, trials: u64, purpose: &str| {
-            let (sample, budget) = model.sample_once(trials, seed, purpose, watch)?;
-            Ok::<_, Diagnostic>((model.allow_for_rare_outcomes(sample, trials, budget), budget))
-        };
-        let (at_horizon, budget) = run(self, trials, purpose)?;
+        let (at_horizon, budget) = self.estimate_once(trials, seed, purpose, watch)?;
         if at_horizon.trials.is_none() {
             return self.with_solved_pay(at_horizon);
         }
         let again = |model: &Self, name: &str| {
             let solved = budget.for_solving_instead().and_then(|budget| model.solve_within(budget).ok());
             let solved = solved.filter(Measured::has_gold_distribution);
-            solved.map_or_else(|| Ok(run(model, self.trials_for_pay(trials), &format!("{purpose} {name}"))?.0), Ok)
+            solved.map_or_else(
+                || Ok(model.estimate_once(self.trials_for_pay(trials), seed, &format!("{purpose} {name}"), watch)?.0),
+                Ok,
+            )
         };
         self.with_pay(at_horizon, &again, watch)
+    }
+
+    /// The same at the horizon alone, with what the trials cost.
+    pub(crate) fn estimate_once(
+        &self,
+        trials: u64,
+        seed: u64,
+        purpose: &str,
+        watch: &Watch,
+    ) -> Result<(Measured, Budget), Diagnostic> {
+        let (sample, budget) = self.sample_once(trials, seed, purpose, watch)?;
+        Ok((self.allow_for_rare_outcomes(sample, trials, budget), budget))
     }
 
     fn allow_for_rare_outcomes(&self, mut sample: Measured, trials: u64, budget: Budget) -> Measured {
@@ -56,16 +67,11 @@ impl Model {
             found.allowance = 0.0;
             if !column.is_partial() && misses_rare_outcomes(found, truth, trials) {
                 found.allowance = truth.measure.sd / (trials as f64).sqrt();
-                is_misleading |= self.is_amount(column, &sample.money);
+                is_misleading |= column.is_amount(&sample.units);
             }
         }
         let is_replaced = is_misleading && may_replace;
         is_replaced.then(|| self.solve_within(SolverBudget::FULL).ok()).flatten().unwrap_or(sample)
-    }
-
-    /// Whether it is money or time, and not a count of events. One missed event is only ever a small error in a count.
-    fn is_amount(&self, column: &Column, money: &[Var]) -> bool {
-        column.is_paid() || column.quantity == Quantity::Days || column.vars.iter().any(|var| money.contains(var))
     }
 
     /// Gives each column an allowance for what the sample may have missed, where that is not small beside its error.
@@ -89,7 +95,7 @@ impl Model {
                     let allowance = scouted.max(step.unwrap_or(0.0)).max(furthest * unseen_chance(trials));
                     let matters = allowance > measure.se / 2.0 || measure.variance_in_rare_trials(trials).is_some();
                     found.allowance = if matters { allowance } else { 0.0 };
-                    is_doubtful |= found.allowance > 0.0 && self.is_amount(column, &sample.money);
+                    is_doubtful |= found.allowance > 0.0 && column.is_amount(&sample.units);
                 }
             }
         }

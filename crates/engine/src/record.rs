@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashMap;
 
 use super::Watch;
 use super::column::{Column, DAYS_COLUMN, Found};
@@ -12,6 +13,7 @@ use super::model::Measured;
 use super::program::{Ending, Var};
 use crate::stats::{Covariance, Summary};
 use downtime_rules::language::{Diagnostic, Span};
+use downtime_rules::quantity::Dimension;
 
 /// Trials are walked and recorded this many at a time.
 pub const BATCH: usize = 512;
@@ -56,7 +58,7 @@ pub trait Sink {
     /// The values in each column, which it may change.
     fn rows(&mut self, columns: &mut [Vec<f64>]) -> Result<(), Diagnostic>;
     fn repeated(&mut self, _row: &[f64], _count: u64) {}
-    fn counts_money(&mut self, _var: Var) {}
+    fn counts_in(&mut self, _var: Var, _unit: Dimension) {}
     /// Some trial ended in this way.
     fn ended(&mut self, _ending: &Ending) {}
 
@@ -79,17 +81,17 @@ struct Record<'a> {
     columns: &'a [Column],
     watch: &'a Watch,
     summaries: Vec<Summary>,
-    /// The columns of money, each with its covariance with the days.
+    /// The columns that have a weekly rate, each with its covariance with the days.
     with_days: Vec<(usize, Covariance)>,
     cuts: Vec<Span>,
-    money: Vec<Var>,
+    units: FxHashMap<Var, Dimension>,
 }
 
 impl Sink for Record<'_> {
     const COUNTS: bool = true;
 
     fn rows(&mut self, columns: &mut [Vec<f64>]) -> Result<(), Diagnostic> {
-        self.with_days.iter_mut().for_each(|(money, sum)| sum.extend(&columns[*money], &columns[DAYS_COLUMN]));
+        self.with_days.iter_mut().for_each(|(column, sum)| sum.extend(&columns[*column], &columns[DAYS_COLUMN]));
         for ((summary, values), column) in self.summaries.iter_mut().zip(columns).zip(self.columns) {
             if column.is_partial() {
                 values.retain(|value| !value.is_nan());
@@ -100,7 +102,7 @@ impl Sink for Record<'_> {
     }
 
     fn repeated(&mut self, row: &[f64], count: u64) {
-        self.with_days.iter_mut().for_each(|(money, sum)| sum.add(row[*money], row[DAYS_COLUMN], count));
+        self.with_days.iter_mut().for_each(|(column, sum)| sum.add(row[*column], row[DAYS_COLUMN], count));
         self.summaries
             .iter_mut()
             .zip(row)
@@ -108,8 +110,8 @@ impl Sink for Record<'_> {
             .for_each(|(summary, value)| summary.add(*value, count));
     }
 
-    fn counts_money(&mut self, var: Var) {
-        self.money.extend((!self.money.contains(&var)).then_some(var));
+    fn counts_in(&mut self, var: Var, unit: Dimension) {
+        self.units.insert(var, unit);
     }
 
     fn ended(&mut self, ending: &Ending) {
@@ -125,7 +127,7 @@ impl Record<'_> {
     fn found(&self) -> Vec<Option<Found>> {
         let found = self.summaries.iter().map(Summary::measure).enumerate().map(|(place, measure)| {
             let with_days =
-                self.with_days.iter().find(|(money, _)| *money == place).map_or(0.0, |(_, sum)| sum.value());
+                self.with_days.iter().find(|(column, _)| *column == place).map_or(0.0, |(_, sum)| sum.value());
             let any = measure.as_ref()?.distribution.as_ref()?.share_where(|value| value != 0.0);
             Some(Found { measure: measure?, any, with_days, bounds: None, allowance: 0.0 })
         });
@@ -168,12 +170,12 @@ pub fn record<S: Source>(
     let failed = AtomicU64::new(u64::MAX);
     let record = in_halves(0..chunks.count(), &failed, &|chunk| {
         let summaries = vec![Summary::default(); columns.len()];
-        let paid = (0..columns.len()).filter(|&place| columns[place].is_paid());
+        let paid = (0..columns.len()).filter(|&place| columns[place].has_rate);
         let with_days = paid.map(|place| (place, Covariance::default())).collect();
-        let mut record = Record { columns, watch, summaries, with_days, cuts: Vec::new(), money: Vec::new() };
+        let mut record = Record { columns, watch, summaries, with_days, cuts: Vec::new(), units: FxHashMap::default() };
         watch.advance(chunks.run(chunk, source, &mut record)?).map(|()| record)
     })?;
-    Ok(Measured { found: record.found(), trials: Some(trials), cut_off: None, cuts: record.cuts, money: record.money })
+    Ok(Measured { found: record.found(), trials: Some(trials), cut_off: None, cuts: record.cuts, units: record.units })
 }
 
 /// `failed` is the first chunk known to have failed. Later ones are skipped, and the first error is the one reported.
@@ -195,6 +197,6 @@ fn in_halves<'a>(
     first.summaries.iter_mut().zip(&second.summaries).for_each(|(sum, more)| sum.merge(more));
     first.with_days.iter_mut().zip(&second.with_days).for_each(|((_, sum), (_, more))| sum.merge(more));
     first.cuts.extend(second.cuts.into_iter().filter(|cut| !first.cuts.contains(cut)).collect::<Vec<_>>());
-    second.money.into_iter().for_each(|var| first.counts_money(var));
+    first.units.extend(second.units);
     Ok(first)
 }

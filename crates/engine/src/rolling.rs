@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::column::Column;
 use super::program::{
-    CLOCK, Ending, Expr, GOLD, Op, Operation, Program, Role, Value, Var, Witness, Work, roll, too_many_steps,
+    CLOCK, Ending, Expr, GOLD, Op, Operation, Program, Role, Value, Witness, Work, roll, too_many_steps,
 };
 use super::record::{BATCH, Sink, Source};
 use downtime_rules::language::{Cause, Diagnostic, Span};
@@ -229,13 +229,12 @@ impl Source for Rolling<'_> {
             steps += roller.steps();
             sink.ended(ending);
             rows.iter_mut().zip(self.columns).for_each(|(values, column)| values.push(roller.value(column, ending)));
-            let counts_money =
-                |var: &Var| roller.variables[*var].amount().is_ok_and(|amount| amount.dimension == Dimension::MONEY);
-            self.columns
-                .iter()
-                .flat_map(|column| column.vars.iter().copied())
-                .filter(counts_money)
-                .for_each(|var| sink.counts_money(var));
+            for &var in self.columns.iter().flat_map(|column| &column.vars) {
+                let unit = roller.variables[var].amount().map_or(Dimension::PLAIN, |amount| amount.dimension);
+                if var != GOLD && unit != Dimension::PLAIN {
+                    sink.counts_in(var, unit);
+                }
+            }
             if trial == count || rows[0].len() == BATCH {
                 sink.rows(&mut rows)?;
                 rows.iter_mut().for_each(Vec::clear);

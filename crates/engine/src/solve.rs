@@ -143,8 +143,12 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], budget: Solve
         let sum = (!others.is_empty())
             .then(|| place_of(&mut sums, others.iter().map(|lane| lane - graph.registers).collect()));
         let steps = match &column.quantity {
-            Quantity::Gold | Quantity::NetWorth | Quantity::Variable(Role::Since(_)) => Some(budget.quantiles),
-            Quantity::Failures | Quantity::Variable(Role::Tally { kind: TallyKind::Failure, .. }) => {
+            Quantity::Gold | Quantity::Earned | Quantity::NetWorth | Quantity::Variable(Role::Since(_)) => {
+                Some(budget.quantiles)
+            }
+            _ if column.is_score => Some(budget.quantiles),
+            Quantity::Failures
+            | Quantity::Variable(Role::Possession(_) | Role::Tally { kind: TallyKind::Failure, .. }) => {
                 Some(budget.quantiles / 5)
             }
             _ => None,
@@ -210,7 +214,9 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], budget: Solve
     let clock = |link: &Link<Knowledge>| link.adds[0] as f64 / graph.lanes[0].scale as f64;
     let found = columns.iter().zip(&readings).map(|(column, reading)| {
         let value = |(link, ending): &(&Link<Knowledge>, &Ending), accumulated: f64| {
-            let change = reading.registers.iter().map(|&lane| link.adds[lane] as f64).sum::<f64>() + accumulated;
+            let before = |lane: usize| if link.resets >> lane & 1 == 1 { graph.lanes[lane].start } else { 0 };
+            let moved = reading.registers.iter().map(|&lane| (link.adds[lane] - before(lane)) as f64);
+            let change = moved.sum::<f64>() + accumulated;
             column.value(change / reading.scale, clock(link), ending, program)
         };
         let at_end = |end: &(&Link<Knowledge>, &Ending)| {
@@ -247,7 +253,7 @@ pub fn solve(program: &Program, graph: &Graph, columns: &[Column], budget: Solve
     for (_, ending) in ends.iter().filter(|(link, _)| link.weight.mass >= LEAST_CHANCE) {
         cuts.extend(ending.cuts.as_ref().filter(|cut| !cuts.contains(*cut)).cloned());
     }
-    Ok(Measured { found: found.collect(), trials: None, cut_off: Some(cut_off), cuts, money: graph.money().collect() })
+    Ok(Measured { found: found.collect(), trials: None, cut_off: Some(cut_off), cuts, units: graph.units().collect() })
 }
 
 fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {

@@ -195,7 +195,7 @@ fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Res
     let timeline = match figures.as_ref().filter(|figures| settings.timeline && figures.days.max > 0.0) {
         Some(Figures { days, .. }) => {
             let nearly_all = days.distribution.as_ref().and_then(|days| days.quantile(0.99));
-            model.timeline(settings.seed, nearly_all.filter(|day| *day > 0.0).unwrap_or(days.max))?
+            model.timeline(settings.seed, nearly_all.filter(|day| *day > 0.0).unwrap_or(days.max), None)?
         }
         None => Vec::new(),
     };

@@ -65,8 +65,10 @@ impl Layout {
         let mut in_node: Vec<bool> = total.iter().map(|is_total| !is_total).collect();
         // A register holds `none` as 0. They are alike in sums and in order, but they are not equal.
         let mut may_be_none: Vec<bool> = program.variables.iter().map(|it| it.start == Value::Nothing).collect();
+        let mut is_set_output = vec![false; count];
         for op in ops() {
             if let Op::Set(var, value) = op {
+                is_set_output[*var] = program.variables[*var].is_output;
                 may_be_none[*var] |= !value.is_surely_amount();
             }
         }
@@ -95,12 +97,11 @@ impl Layout {
                 };
             }
         }
-        let is_register = |var: &Var| *var == CLOCK || (tested[*var] && !in_node[*var]);
+        // An accumulator cannot be set, so an output that is set needs a register.
+        let is_register = |var: &Var| *var == CLOCK || (tested[*var] && !in_node[*var]) || is_set_output[*var];
         let mut lanes: Vec<Var> = (0..count).filter(is_register).collect();
         let registers = lanes.len();
-        lanes.extend(
-            (0..count).filter(|var| !is_register(var) && total[*var] && program.variables[*var].role.is_output()),
-        );
+        lanes.extend((0..count).filter(|var| !is_register(var) && total[*var] && program.variables[*var].is_output));
         Self { lanes, registers, in_node }
     }
 

@@ -124,9 +124,9 @@ impl Graph {
         (0..self.lanes.len()).filter(|&lane| vars.contains(&self.lanes[lane].var)).collect()
     }
 
-    /// The variables that count gp.
-    pub fn money(&self) -> impl Iterator<Item = Var> {
-        self.lanes.iter().filter(|lane| lane.dimension == Dimension::MONEY).map(|lane| lane.var)
+    /// The variables that count something other than a plain number.
+    pub fn units(&self) -> impl Iterator<Item = (Var, Dimension)> {
+        self.lanes.iter().filter(|lane| lane.dimension != Dimension::PLAIN).map(|lane| (lane.var, lane.dimension))
     }
 
     pub fn loops_without_time(&self) -> bool {

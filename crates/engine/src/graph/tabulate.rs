@@ -122,7 +122,7 @@ impl<'a> Tabulator<'a> {
 
     /// The registers that nothing will read before they are next set. They are kept at 0, so that states can merge.
     pub fn dead_registers(&self, at: usize) -> u32 {
-        let is_dead = |var: Var| !self.program.variables[var].role.is_output() && !self.liveness.is_live(var, at);
+        let is_dead = |var: Var| !self.program.variables[var].is_output && !self.liveness.is_live(var, at);
         (0..self.layout.registers)
             .filter(|&lane| is_dead(self.layout.lanes[lane]))
             .fold(0, |mask, lane| mask | 1 << lane)

@@ -68,6 +68,7 @@ impl Lowerer<'_> {
         self.code.jump_unless(Expr::Var(caller), starting);
         self.code.jump_unless(Expr::Var(left), exit);
         self.code.place(starting);
+        self.level_up_if(Operation::AT_LEAST);
         self.code.jump_unless(self.is_before_horizon(), started);
         // One step's error may only mean that a later step has yet to say what it changes.
         let mut outcome = Ok(());

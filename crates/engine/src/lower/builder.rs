@@ -25,7 +25,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(span: Span) -> Self {
-        let start = |role, amount| Variable { role, start: Value::Amount(amount) };
+        let start = |role, amount| Variable::new(role, Value::Amount(amount));
         let variables =
             vec![start(Role::Clock, Amount::days(Number::ZERO)), start(Role::Gold, Amount::gp(Number::ZERO))];
         Self {
@@ -39,7 +39,7 @@ impl Builder {
     }
 
     pub fn variable(&mut self, role: Role, start: Value) -> Var {
-        self.variables.push(Variable { role, start });
+        self.variables.push(Variable::new(role, start));
         self.variables.len() - 1
     }
 

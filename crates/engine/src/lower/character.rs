@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::campaign::LEVEL;
 use super::options::check_kind;
 use super::scope::Frame;
 use super::{Lowerer, Lowering};
@@ -12,6 +13,7 @@ use downtime_rules::language::syntax::{PossessionKind, TallyKind};
 use downtime_rules::language::{Diagnostic, Function, Name, Span};
 use downtime_rules::rulebook::Rulebook;
 use downtime_rules::rulebook::tree::Id;
+use downtime_rules::scenario::Character;
 
 /// The variables that last through a trial.
 #[derive(Default)]
@@ -22,7 +24,7 @@ pub struct Kept {
     pub revalued: IndexMap<Name, Id>,
     /// The scenario's words that may be tallies, and whether some rule counts each.
     asked: IndexMap<Name, bool>,
-    lasting: IndexMap<Role, Var>,
+    pub lasting: IndexMap<Role, Var>,
     tallies: IndexMap<Name, Var>,
 }
 
@@ -64,8 +66,12 @@ impl Lowerer<'_> {
         self.library.find_possession(&self.frame.book, name)
     }
 
-    fn starting(&mut self, id: Id, name: &Name) -> Lowering<Expr> {
-        let (possession, own) = (self.library.possession(id), self.character.possessions.get(name));
+    pub fn starting(&mut self, id: Id, name: &Name) -> Lowering<Expr> {
+        self.on_sheet(self.character, id, name)
+    }
+
+    pub fn on_sheet(&mut self, sheet: &Character, id: Id, name: &Name) -> Lowering<Expr> {
+        let (possession, own) = (self.library.possession(id), sheet.possessions.get(name));
         let own = own.map(|own| self.resolve(own));
         self.within(Frame { at_start: true, ..self.frame.callee(self.library.book(id)) }, |this| {
             let usual = match &possession.start {
@@ -97,10 +103,17 @@ impl Lowerer<'_> {
 
     /// `name` differs from the declared one for a member of a family.
     pub fn possession(&mut self, id: Id, name: &Name) -> Lowering<Expr> {
-        Ok(match self.starting(id, name)? {
+        let held = match self.starting(id, name)? {
             Expr::Const(start) => self.current(Role::Possession(name.clone()), start),
             dice => dice,
-        })
+        };
+        if !matches!(held, Expr::Var(_)) {
+            return Ok(self
+                .by_level(|this, sheet| this.on_sheet(sheet, id, name))?
+                .filter(|_| &**name != LEVEL)
+                .unwrap_or(held));
+        }
+        Ok(self.growth_of(id, name)?.map_or(held.clone(), |growth| self.apply(Operation::Add, [held, growth])))
     }
 
     /// The variable of a possession that a rule is about to change.
@@ -119,13 +132,9 @@ impl Lowerer<'_> {
         Ok(var)
     }
 
-    fn starting_training(&self, skill: &Name) -> Value {
-        Value::whole(self.character.training.get(skill).copied().unwrap_or(0).into())
-    }
-
     pub fn changed_training(&mut self, skill: &Name) -> Var {
         self.kept.changing.insert(Role::Training(skill.clone()));
-        self.lasting(Role::Training(skill.clone()), self.starting_training(skill))
+        self.lasting(Role::Training(skill.clone()), training(self.character, skill))
     }
 
     /// A tally's variable. A member of a family takes its kind and label from the family.
@@ -211,17 +220,25 @@ impl Lowerer<'_> {
             (Function::AbilityFor, _, Some(ability)) => Some(Expr::Const(ability.map_or(Value::Nothing, Value::Label))),
             // Whatever a rule teaches can be asked about, even if no rulebook declares it as a skill.
             (Function::Training, _, ability) if ability.is_some() || self.kept.changing.contains(&role) => {
-                Some(self.current(role, self.starting_training(name)))
+                let held = self.current(role, training(self.character, name));
+                let grown = self.by_level(|_, sheet| Ok(Expr::Const(training(sheet, name))))?;
+                Some(grown.map_or(held.clone(), |grown| Expr::apply(Operation::Max, [held, grown], span)))
             }
             (Function::FlatBonus, _, Some(ability)) => {
                 let applies = |key: &Name| key == name || &**key == "all" || Some(key) == ability.as_ref();
-                let mut total = Expr::whole(0);
-                for (_, bonus) in self.character.bonuses.iter().filter(|(key, _)| applies(key)) {
-                    total = Expr::apply(Operation::Add, [total, self.pure(&self.resolve(bonus))?], span);
-                }
-                Some(total)
+                let total = |this: &mut Self, sheet: &Character| {
+                    let mut bonuses = sheet.bonuses.iter().filter(|(key, _)| applies(key));
+                    bonuses.try_fold(Expr::whole(0), |total, (_, bonus)| {
+                        Ok(Expr::apply(Operation::Add, [total, this.pure(&this.resolve(bonus))?], span))
+                    })
+                };
+                Some(self.by_level(total)?.map_or_else(|| total(self, self.character), Ok)?)
             }
             _ => None,
         })
     }
+}
+
+fn training(sheet: &Character, skill: &Name) -> Value {
+    Value::whole(sheet.training.get(skill).copied().unwrap_or(0).into())
 }

@@ -173,10 +173,6 @@ impl Lowerer<'_> {
     /// Adds to a possession or sets it, and follows what the stock is worth.
     pub fn change_possession(&mut self, id: Id, name: &Name, adding: bool, value: Expr, span: &Span) -> Lowering {
         let possession = self.library.possession(id);
-        if !adding && possession.declared.kind == PossessionKind::Number {
-            return Err(Diagnostic::at(span, format!("`{name}` is one of the character's own numbers"))
-                .help("give the variable another name, or use `+=` or `-=` to change the character"));
-        }
         if adding && possession.declared.kind == PossessionKind::Trait {
             return Err(Diagnostic::at(span, format!("`{name}` is a trait, so it has no amount to change"))
                 .help(format!("write `{name} = true` or `{name} = false`")));
@@ -186,7 +182,10 @@ impl Lowerer<'_> {
             rehearsal.unknown.insert(var);
             return Ok(());
         }
-        let mut value = value;
+        let mut value = match self.growth_of(id, name)? {
+            Some(growth) if !adding => self.apply(Operation::Subtract, [value, growth]),
+            _ => value,
+        };
         if !self.worth_of(id, Expr::whole(0))?.reads().is_empty() {
             self.kept.revalued.insert(name.clone(), id);
         } else if possession.worth.is_some() {

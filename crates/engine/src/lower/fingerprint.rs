@@ -9,10 +9,10 @@ use downtime_rules::scenario::{Case, CellChange};
 
 /// Equal for two versions of a case that compile to the same program, as when a number that differs is never read.
 pub fn fingerprint(case: &Case, days_worked: bool) -> Lowering<[u8; 32]> {
-    let Lowered { program, ineligible, has_goal, rulings, stand_ins } =
+    let Lowered { program, ineligible, has_goal, level_ends: _, unchanged_stocks, rulings, stand_ins } =
         lower(case, Detail { days_worked, ..Detail::default() })?;
     let mut bytes = Bytes::default();
-    (program, ineligible, has_goal).hash(&mut bytes);
+    (program, ineligible, has_goal, unchanged_stocks).hash(&mut bytes);
     rulings.iter().for_each(|used| (&used.rulebook, &used.name, &used.value, used.changed).hash(&mut bytes));
     stand_ins.iter().for_each(|used| (&used.rulebook, &used.table).hash(&mut bytes));
     // A table is hashed by its place alone, so the changes to its cells are added.

@@ -80,6 +80,7 @@ impl Lowerer<'_> {
 
     fn end(&mut self, ending: Ending) {
         self.revalue_stock();
+        self.add_growth();
         self.code.emit(Op::End(self.code.endings.len()));
         self.code.endings.push(ending);
     }
@@ -123,29 +124,31 @@ impl Lowerer<'_> {
         self.code.place(on);
     }
 
-    /// Makes a program with overtime report only money. Beside background steps, it also counts the takings of
+    /// Makes a program with overtime report only what has a weekly rate. Beside background steps, it also counts the takings of
     /// whoever is played out apart from the others', since each stops at a different time. Returns the operations to
     /// insert for that.
     pub fn accounts(&self, program: &mut Program) -> Vec<(usize, Op)> {
         let mut ops = Vec::new();
         let Some(overtime) = &self.plan.detail.overtime else { return ops };
-        let read: Vec<_> = program.code.iter().filter_map(|it| it.op.expr()).flat_map(Expr::reads).collect();
-        for (var, variable) in program.variables.iter_mut().enumerate() {
-            if variable.role.is_output() && !matches!(variable.role, Role::Clock | Role::Gold | Role::Worth) {
-                variable.role = if read.contains(&var) { variable.role.clone() } else { Role::Scratch };
-            }
+        for var in 0..program.variables.len() {
+            program.variables[var].is_output &= match program.variables[var].role {
+                Role::Clock | Role::Gold | Role::Worth | Role::LessLoot => true,
+                Role::Possession(_) => self.plan.backgrounds.is_empty(),
+                _ => self.plan.backgrounds.is_empty() && program.is_score(var),
+            };
         }
         if self.plan.backgrounds.is_empty() {
             return ops;
         }
         let is_own =
             |at: usize| self.plan.backgrounds.iter().position(|it| it.code.contains(&at)) == overtime.background;
-        let worth = program.variables.iter().position(|variable| variable.role == Role::Worth);
+        let [worth, loot] =
+            [Role::Worth, Role::LessLoot].map(|role| program.variables.iter().position(|it| it.role == role));
         let (takings, amount) = (program.variables.len(), program.variables.len() + 1);
-        program.variables.extend([Role::Takings, Role::Scratch].map(|role| Variable { role, start: Value::whole(0) }));
+        program.variables.extend([Role::Takings, Role::Scratch].map(|role| Variable::new(role, Value::whole(0))));
         for (at, instruction) in program.code.iter_mut().enumerate() {
             match &mut instruction.op {
-                Op::Add(GOLD, value) if is_own(at) => {
+                Op::Add(var, value) if (*var == GOLD || Some(*var) == loot) && is_own(at) => {
                     ops.push((at, Op::Set(amount, std::mem::replace(value, Expr::Var(amount)))));
                     ops.push((at, Op::Add(takings, Expr::Var(amount))));
                 }

@@ -4,6 +4,7 @@ mod advantage;
 mod attempt;
 mod background;
 mod builder;
+mod campaign;
 mod character;
 mod control;
 mod dice;
@@ -11,8 +12,10 @@ mod effects;
 mod expression;
 mod fingerprint;
 mod functions;
+mod growth;
 mod holdings;
 mod horizon;
+mod measures;
 mod options;
 mod scope;
 mod strategy;
@@ -35,6 +38,7 @@ use super::figures::{RulingUsed, StandInUsed};
 use super::program::{Program, Value};
 use downtime_rules::language::syntax;
 use downtime_rules::language::{Cause, Diagnostic, Name, Span};
+use downtime_rules::quantity::Amount;
 use downtime_rules::rulebook::{Library, Rulebook, Wanted};
 use downtime_rules::scenario::{Case, Changes, Character, Prices, Step};
 
@@ -47,6 +51,10 @@ pub struct Lowered {
     /// Why the character can never follow the strategy.
     pub ineligible: Option<String>,
     pub has_goal: bool,
+    /// Each level of a campaign, with the day on which its downtime ends.
+    pub level_ends: Vec<(u32, f64)>,
+    /// The stocks to report that no rule changes.
+    pub unchanged_stocks: Vec<(Name, Amount)>,
     pub rulings: Vec<RulingUsed>,
     pub stand_ins: Vec<StandInUsed>,
 }

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::background::{Background, Scheduler};
 use super::builder::Label;
+use super::campaign::Progress;
 use super::time::Passing;
 use super::{Detail, Lowered, Lowerer, Lowering};
 use crate::program::{Demand, Expr, GOLD, Op, Operation, Program, Role, Value, Var};
@@ -30,6 +31,7 @@ pub struct StrategyState {
     pub before_horizon: Var,
     pub backgrounds: Vec<Background>,
     pub scheduler: Option<Scheduler>,
+    pub campaign: Option<Progress>,
     /// Holds the time until a step that cannot start may be able to, or until a background step goes on.
     pub wait: Var,
     /// For each step, the code that decides whether it can start.
@@ -46,7 +48,7 @@ pub struct StrategyState {
 }
 
 impl Lowerer<'_> {
-    fn fixed_amount(&mut self, demand: Demand, expr: &syntax::Expr) -> Lowering<Number> {
+    pub fn fixed_amount(&mut self, demand: Demand, expr: &syntax::Expr) -> Lowering<Number> {
         let value = Operation::Demand(demand)
             .apply(&[self.fixed(&self.resolve(expr))?])
             .map_err(|problem| problem.or_at(&expr.span))?;
@@ -54,19 +56,21 @@ impl Lowerer<'_> {
     }
 
     fn settle_terms(&mut self, case: &Case, has_goal: bool) -> Lowering {
-        self.plan.horizon = Number::whole(if has_goal { 100 * YEAR } else { YEAR });
-        if let Some(horizon) = &case.horizon {
-            self.plan.horizon = self.fixed_amount(Demand::Period, horizon)?;
-            if self.plan.horizon > Number::whole(LONGEST_HORIZON) {
-                return Err(
-                    Diagnostic::at(&horizon.span, "this horizon is too far off").help("keep it to 1,000 years or less")
-                );
-            }
-        }
+        let mut horizon = (case.horizon.as_ref())
+            .map(|horizon| self.fixed_amount(Demand::Period, horizon).map(|days| (days, &horizon.span)))
+            .transpose()?;
         if let Some(gold) = &case.character.gold {
             self.code.variables[GOLD].start = Value::Amount(Amount::gp(self.fixed_amount(Demand::Money, gold)?));
         }
         self.frame.at_start = false;
+        self.make_lasting_numbers()?;
+        if let Some(campaign) = &case.campaign {
+            horizon = Some((self.begin_campaign(campaign)?, &campaign.downtime.span));
+        }
+        if let Some((_, span)) = horizon.as_ref().filter(|(days, _)| *days > Number::whole(LONGEST_HORIZON)) {
+            return Err(Diagnostic::at(span, "this horizon is too far off").help("keep it to 1,000 years or less"));
+        }
+        self.plan.horizon = horizon.map_or(Number::whole(if has_goal { 100 * YEAR } else { YEAR }), |(days, _)| days);
         if let Some(lifestyle) = &case.prices.lifestyle {
             if !self.pure(&self.resolve(lifestyle))?.reads().is_empty() {
                 return Err(Diagnostic::at(&lifestyle.span, "the cost of living cannot change during a trial")
@@ -106,6 +110,7 @@ impl Lowerer<'_> {
         }
         self.code.place(dispatch);
         self.code.span = first_span;
+        self.level_up_if(Operation::AT_LEAST);
         let running = self.code.label();
         self.code.jump_if(self.is_before_horizon(), running);
         self.out_of_time();
@@ -158,6 +163,7 @@ impl Lowerer<'_> {
         self.code.jump(dispatch);
         outcome?;
 
+        let unchanged_stocks = self.choose_measures(case);
         let places = self.code.places();
         let mut program = Program {
             code: std::mem::take(&mut self.code.instructions),
@@ -166,6 +172,7 @@ impl Lowerer<'_> {
             goal: goal_span,
             horizon: self.plan.horizon.to_f64(),
             lifestyle: self.plan.lifestyle.to_f64(),
+            score: case.score().cloned(),
         };
         program.retarget(|label| places[label]);
         let waits = program.waits(&self.plan.starts, self.plan.wait, &self.plan.lifestyle);
@@ -176,6 +183,14 @@ impl Lowerer<'_> {
             program,
             ineligible: self.plan.ineligible.take(),
             has_goal,
+            level_ends: self
+                .plan
+                .campaign
+                .iter()
+                .flat_map(|it| &it.ends)
+                .map(|(level, day)| (*level, day.to_f64()))
+                .collect(),
+            unchanged_stocks,
             rulings: self.sources.rulings.values().cloned().collect(),
             stand_ins: self.sources.stand_ins.values().cloned().collect(),
         })
@@ -240,6 +255,7 @@ impl Lowerer<'_> {
     /// Idles until a step may be able to start, or else to the horizon.
     fn idle(&mut self, top: Label) {
         self.loops.clear();
+        self.wait_at_most_for_next_level();
         for (place, reason) in self.plan.reasons.clone().into_iter().enumerate() {
             let (this_one, other) = (self.code.label(), self.code.label());
             let is_last = place + 1 == self.plan.reasons.len();

@@ -103,6 +103,9 @@ impl Lowerer<'_> {
         }
         let on = self.code.label();
         self.code.jump_unless(time.clone(), on);
+        if self.background.is_none() {
+            self.level_up_if(Operation::AT_LEAST);
+        }
         match self.background {
             None => self.cut_if(Operation::AT_LEAST, &Passing::Busy(Number::ZERO)),
             Some(place) if self.plan.detail.overtime.is_none() => {
@@ -177,6 +180,7 @@ impl Lowerer<'_> {
             self.code.add(total, change.clone());
             self.code.place(on);
         }
+        self.level_up_if(Operation::GREATER);
         self.cut_if(Operation::GREATER, passing);
     }
 }

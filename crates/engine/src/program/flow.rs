@@ -51,7 +51,9 @@ impl Program {
         self.code.retain_mut(|instruction| {
             at += 1;
             let keep = match &mut instruction.op {
-                Op::Set(var, value) => value.constant().is_none() || liveness.is_live(*var, at),
+                Op::Set(var, value) => {
+                    value.constant().is_none() || self.variables[*var].is_output || liveness.is_live(*var, at)
+                }
                 Op::Clear(vars) => {
                     vars.retain(|var| liveness.is_live(*var, at));
                     !vars.is_empty()

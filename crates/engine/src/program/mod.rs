@@ -44,6 +44,8 @@ pub struct Program {
     pub horizon: f64,
     /// In gp a day.
     pub lifestyle: f64,
+    /// The stock or the tally that the rules are about.
+    pub score: Option<Name>,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -72,6 +74,15 @@ pub enum Op {
 pub struct Variable {
     pub role: Role,
     pub start: Value,
+    /// Whether results report it.
+    pub is_output: bool,
+}
+
+impl Variable {
+    pub fn new(role: Role, start: Value) -> Self {
+        use Role::{Local, Possession, Reached, Scratch, Training};
+        Self { is_output: !matches!(role, Possession(_) | Training(_) | Reached(_) | Local(_) | Scratch), role, start }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +93,8 @@ pub enum Role {
     Worth,
     /// The gold that one of several steps running side by side has made.
     Takings,
+    /// Minus the loot of a campaign.
+    LessLoot,
     Worked,
     Tally {
         name: Name,
@@ -103,10 +116,15 @@ pub enum Role {
 }
 
 impl Role {
+    /// The name of a stock, a character's number or a tally.
+    pub fn measure(&self) -> Option<&Name> {
+        if let Self::Possession(name) | Self::Tally { name, .. } = self { Some(name) } else { None }
+    }
+
     pub fn in_words(&self) -> String {
         match self {
             Self::Clock | Self::Worked | Self::Since(_) | Self::Idle(_) => "the time".into(),
-            Self::Gold | Self::Worth | Self::Takings => "`gold`".into(),
+            Self::Gold | Self::Worth | Self::Takings | Self::LessLoot => "`gold`".into(),
             Self::Tally { name, .. }
             | Self::Possession(name)
             | Self::Training(name)
@@ -116,11 +134,6 @@ impl Role {
             }
             Self::Attempts(_) | Self::Scratch => "a count".into(),
         }
-    }
-
-    /// Whether results report it. Such a variable is only ever added to.
-    pub fn is_output(&self) -> bool {
-        !matches!(self, Self::Possession(_) | Self::Training(_) | Self::Reached(_) | Self::Local(_) | Self::Scratch)
     }
 }
 
@@ -137,10 +150,16 @@ pub struct Ending {
     pub cuts: Option<Span>,
 }
 
+impl Program {
+    pub fn is_score(&self, var: Var) -> bool {
+        self.variables[var].role.measure().is_some_and(|name| self.score.as_ref() == Some(name))
+    }
+}
+
 impl Hash for Program {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { code, variables, endings, goal, horizon, lifestyle } = self;
-        (code, variables, endings, goal, horizon.to_bits(), lifestyle.to_bits()).hash(state);
+        let Self { code, variables, endings, goal, horizon, lifestyle, score } = self;
+        (code, variables, endings, goal, horizon.to_bits(), lifestyle.to_bits(), score).hash(state);
     }
 }
 

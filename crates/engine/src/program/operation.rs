@@ -281,6 +281,11 @@ impl Operation {
     pub const AT_LEAST: Self = Self::Compare([false, true, true]);
     pub const GREATER: Self = Self::Compare([false, false, true]);
 
+    pub fn gives_list_or_flag(self) -> bool {
+        use Operation::{And, Compare, Filter, In, LargestSet, List, LongestStraight, Not, Or, Rank, SetItem};
+        matches!(self, Compare(_) | Not | And | Or | In | List | SetItem | Filter | Rank | LargestSet | LongestStraight)
+    }
+
     /// The number of values was checked when the rule was compiled.
     pub fn apply(self, values: &[Value]) -> Result<Value, Diagnostic> {
         let number = |place: usize| values[place].amount();

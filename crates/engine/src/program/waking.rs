@@ -248,7 +248,7 @@ impl Forecast<'_> {
 
     fn countdown(&mut self, day: Number) -> Var {
         *self.countdowns.entry(day.clone()).or_insert_with(|| {
-            self.variables.push(Variable { role: Role::Scratch, start: Value::Amount(Amount::days(day)) });
+            self.variables.push(Variable::new(Role::Scratch, Value::Amount(Amount::days(day))));
             self.variables.len() - 1
         })
     }

@@ -1,4 +1,4 @@
-//! Follows a trial's gold through time, one plain table after another.
+//! Follows a trial's gold or another measure through time, one plain table after another.
 
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -11,9 +11,10 @@ use crate::graph::Junction;
 use downtime_rules::language::Diagnostic;
 
 impl Sampler<'_> {
-    /// For each of some trials, the change in the purse by each of these days. Long trials are fewer.
-    pub fn gold_by_day(
+    /// For each of some trials, the change in a column by each of these days. Long trials are fewer.
+    pub fn change_by_day(
         &self,
+        column: usize,
         days: &[f64],
         trials: usize,
         random: &mut Xoshiro256PlusPlus,
@@ -55,8 +56,8 @@ impl Sampler<'_> {
                 row[self.graph.registers..stride - 1].fill(0);
                 let node = row[stride - 1] as usize;
                 let finished = node < self.stops && self.ending(node).map_err(|problem| *problem)?.finished;
-                let unpaid_days = if finished { 0.0 } else { day - clock(&row) };
-                path.push(batch.changes(GOLD_COLUMN)[0] - self.program.lifestyle * unpaid_days);
+                let unpaid_days = if finished || column != GOLD_COLUMN { 0.0 } else { day - clock(&row) };
+                path.push(batch.changes(column)[0] - self.program.lifestyle * unpaid_days);
                 batch.resume();
             }
             paths.push(path);

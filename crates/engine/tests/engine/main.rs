@@ -1,10 +1,12 @@
 //! The engine's tests, as one binary, because linking is slow.
 
 mod agreement;
+mod campaigns;
 mod cases;
 mod fit;
 mod generated;
 mod meaning;
+mod measures;
 mod oracle;
 mod pay;
 mod rare;

@@ -229,7 +229,7 @@ fn the_rows_for_each_trial_are_the_trials_that_were_summarised() {
             })
             .unwrap();
         let whole = model.sample(5000, 2, "", &Watch::default()).unwrap().gold;
-        let timeline = model.timeline(2, 84.0).unwrap();
+        let timeline = model.timeline(2, 84.0, None).unwrap();
         assert_eq!(gold.len(), 5000);
         assert_near(gold.iter().sum::<f64>() / 5000.0, whole.mean);
         let (first, last) = (&timeline[0], &timeline[12]);

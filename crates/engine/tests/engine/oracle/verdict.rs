@@ -68,8 +68,12 @@ impl Truth {
             let count = found.tallies.get(name).map_or(Some(&never), |tally| tally.count.distribution.as_ref());
             pairs.push((format!("tally {name}"), count));
         }
+        pairs.extend(
+            found.stocks.iter().map(|(name, stock)| (format!("stock {name}"), stock.end.distribution.as_ref())),
+        );
         let differs = |(name, theirs): (String, Option<&Distribution>)| {
-            let (ours, theirs) = (self.figure(&name), theirs?);
+            let start = name.strip_prefix("stock ").map_or(0.0, |stock| found.stocks[stock].start);
+            let (ours, theirs) = (self.distribution(|record| record.get(&name).copied().unwrap_or(start)), theirs?);
             let how = difference([(&ours, self.size()), (theirs, found.trials)])?;
             Some(format!("{name} {how}: the interpreter's mean is {}, and the engine's {}", ours.mean(), theirs.mean()))
         };

@@ -23,6 +23,9 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
     let (gold, time) = (measure(gold), measure(days));
     let share = |p| Share::new(p, Some(TRIALS));
     let figures = Figures {
+        stocks: Default::default(),
+        earned: None,
+        levels: Vec::new(),
         method: Method::Sampled,
         trials: Some(TRIALS),
         gold_per_week: Estimate::ratio(&gold, &time, 0.0, Some(TRIALS)).map(|daily| daily.scaled(7.0)),
@@ -176,8 +179,16 @@ fn failures_are_listed_with_their_chance_and_number() {
     let mut crime = earner("crime", &[1.0, 2.0]);
     let (figures, count) = (crime.figures.as_mut().unwrap(), measure(&[0.0, 0.0, 1.0, 3.0]));
     (figures.failures, figures.any_failure) = (count.clone(), Share::new(0.5, Some(TRIALS)));
-    let jailed =
-        TallyFigures { label: "jailed".into(), kind: TallyKind::Failure, money: false, count, any: 0.5, day: None };
+    let jailed = TallyFigures {
+        label: "jailed".into(),
+        kind: TallyKind::Failure,
+        money: false,
+        dimension: Default::default(),
+        per_week: None,
+        count,
+        any: 0.5,
+        day: None,
+    };
     figures.tallies.insert("jailed".into(), jailed);
     let run = run(vec![crime]);
     assert!(summary(&run).contains("Jailed 50% 1 ± 0.02 3"), "{}", summary(&run));

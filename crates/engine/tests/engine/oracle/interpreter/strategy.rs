@@ -66,6 +66,9 @@ impl<'a> Trial<'a, '_> {
         for (name, count) in &end.tallies {
             record.insert(format!("tally {name}"), count.number()?.to_f64());
         }
+        for (name, held) in &end.possessions {
+            record.extend(held.number().ok().map(|held| (format!("stock {name}"), held.to_f64())));
+        }
         Ok(record)
     }
 
