@@ -319,6 +319,11 @@ fn a_chance_of_one_in_a_billion_is_not_none() {
     assert_eq!(verdict(mirrored, "loss == 100%", &flags), "missed");
     let said = said(&with_rules(mirrored), &[&["run", "r.a"][..], &flags].concat());
     assert!(said.contains("Money is lost in over 99.9% of trials"), "{said}");
+    let longer = self::said(&with_rules(mirrored), &["run", "r.a", "--exact", "--horizon", "80 weeks"]);
+    assert!(longer.contains("Money is lost in over 99.9% of trials"), "{longer}");
+    let sure =
+        self::said(&with_rules("activity a for income\n  spend 1 week costing d6 gp"), &["run", "r.a", "--exact"]);
+    assert!(sure.contains("Money is lost in every trial"), "{sure}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::amounts::{Wording, unsigned};
 use super::prose::strong;
 use crate::Text;
-use downtime_analysis::thresholds::{ROUNDING_OF_SHARES, is_gain, is_loss};
+use downtime_analysis::thresholds::{is_gain, is_loss};
 use downtime_engine::stats::{Estimate, Share};
 use downtime_engine::{Figures, Line, TallyFigures};
 use downtime_rules::quantity::display::{self, Units, count, count_of};
@@ -110,7 +110,7 @@ pub fn percentage(share: Share) -> String {
     match share.p {
         0.0 if !share.is_never() => format!("under {}", display::share(share.high)),
         1.0 if share.low <= 0.999 => format!("over {}%", (100.0 * share.low).floor()),
-        p if p > 0.999 && share.low < 1.0 - ROUNDING_OF_SHARES => "over 99.9%".to_owned(),
+        p if p > 0.999 && share.low < 1.0 => "over 99.9%".to_owned(),
         p => display::share_within(p, share.margin()),
     }
 }
@@ -118,7 +118,7 @@ pub fn percentage(share: Share) -> String {
 /// "45% of trials", "1 in 20,000 trials" or "every trial".
 pub fn of_trials(share: Share) -> String {
     match percentage(share) {
-        _ if share.low >= 1.0 - ROUNDING_OF_SHARES => "every trial".to_owned(),
+        _ if share.low >= 1.0 => "every trial".to_owned(),
         _ if share.is_never() => "no trial".to_owned(),
         _ if share.p == 1.0 => "all of the trials that were run".to_owned(),
         _ if share.p == 0.0 => "none of the trials that were run".to_owned(),
