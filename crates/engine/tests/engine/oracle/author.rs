@@ -28,7 +28,7 @@ const VALUES: &[(&str, &str, &str)] = &[
     ("edge", "advantage ¦ disadvantage ¦ normal", "(if <condition> then advantage else disadvantage)"),
     (
         "whole",
-        "0 ¦ 1 ¦ 2 ¦ 5 ¦ x ¦ x ¦ y ¦ ore ¦ rank ¦ catch ¦ boost ¦ <dice> ¦ hand[1] ¦ marks[2] ¦ found.bonus ¦ formula[oak] \
+        "0 ¦ 1 ¦ 2 ¦ 5 ¦ x ¦ x ¦ y ¦ ore ¦ level ¦ level ¦ rank ¦ catch ¦ boost ¦ <dice> ¦ hand[1] ¦ marks[2] ¦ found.bonus ¦ formula[oak] \
          ¦ modifier(str) ¦ training(stealth) ¦ flat_bonus(stealth) ¦ score(wis) ¦ progress[oak] ¦ position(found)",
         "(<whole> + <whole>) ¦ (<whole> - <whole>) ¦ (<whole> * <small>) ¦ (<whole> mod 3) ¦ (-<whole>) ¦ abs(<whole>) \
          ¦ (if <condition> then <whole> else <whole>) ¦ min(<whole>, <whole>) ¦ max(<whole>, <whole>) \
@@ -124,6 +124,11 @@ const VARIABLES: [(&str, &str); 7] = [
     ("kind", "oak ¦ ash"),
     ("progress[oak]", "0 ¦ 1"),
 ];
+
+/// How long a trial lasts.
+const SPANS: &str = "horizon = '1 day' ¦ horizon = '2 days' ¦ horizon = '3.5 days' ¦ horizon = '6 days' \
+    ¦ campaign = { levels = '1 to 3', downtime = '1 day', loot = 'level * 2 gp' } \
+    ¦ campaign = { levels = '4 to 5', downtime = '36 hours', loot = 'd2 * 3 gp' }";
 
 const SHARED: &str = "\
 ##### Finds
@@ -255,7 +260,7 @@ impl Author {
                       ¦ , times = 1, when = 'elapsed >= 30 hours'";
         let second = format!(" ¦ , {{ do = 'mine.second'{} }}", self.one_of(limits));
         let lines = [
-            format!("horizon = '{} days'", self.one_of("1 ¦ 2 ¦ 3.5 ¦ 6")),
+            self.one_of(SPANS).into(),
             format!("[characters.anyone]\n{}", self.one_of(" ¦ ¦ gold = '1 gp' ¦ gold = '10 gp'")),
             self.one_of(" ¦ has = { ore = 2 } ¦ has = { ore = 1, formula_oak = 1 }").into(),
             self.one_of(

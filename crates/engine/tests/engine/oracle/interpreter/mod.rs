@@ -83,6 +83,9 @@ struct State<'a> {
     tallies: BTreeMap<Name, Value<'a>>,
     /// The change in what the stock is worth.
     worth: Number,
+    /// In a campaign.
+    levels_begun: usize,
+    loot: Number,
 }
 
 struct Trial<'a, 'r> {

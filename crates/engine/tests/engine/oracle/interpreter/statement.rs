@@ -30,6 +30,9 @@ impl<'a> Trial<'a, '_> {
             }
             StatementKind::Spend { time, cost, worked, every } => {
                 let time = self.scaled(if *worked { Scaled::Spend } else { Scaled::Wait }, Some(time))?.number()?;
+                if !time.is_zero() {
+                    self.rise_to_level(|begins, today| begins <= today)?;
+                }
                 let cost = cost.as_ref().map_or(Ok(Number::ZERO), |cost| self.price(cost))?;
                 self.spend(time, &cost, every.as_ref())?;
             }
@@ -190,6 +193,7 @@ impl<'a> Trial<'a, '_> {
         let (period, mut left) = (self.value(period)?.number()?, time);
         while !left.is_zero() {
             let piece = left.clone().min(period.clone());
+            self.rise_to_level(|begins, today| begins <= today)?;
             self.begin_stretch();
             self.block(body)?;
             self.let_pass(&piece)?;

@@ -19,7 +19,7 @@ pub enum Given<'a> {
     Rule(&'a Expr, Scope<'a>),
 }
 
-/// The case has to state its horizon.
+/// The case has to state its horizon, or be a campaign with the same downtime at each level.
 pub fn play(case: &Case, chance: &mut Chance, coverage: &mut Coverage) -> Result<Record, String> {
     let book = &**case.library.get(&case.strategy.steps[0].rulebook).expect("a checked step");
     let mut trial = Trial {
@@ -48,6 +48,11 @@ impl<'a> Trial<'a, '_> {
         let (horizon, lifestyle, purse) =
             (number(&case.horizon)?, number(&case.prices.lifestyle)?, number(&case.character.gold)?);
         (self.horizon, self.lifestyle, self.state.gold) = (horizon, lifestyle, purse.clone());
+        if let Some(campaign) = &case.campaign {
+            self.horizon =
+                &self.value(&campaign.downtime)?.number()? * &Number::whole(campaign.levels.clone().count() as i64);
+            self.rise_to_level(|begins, today| begins <= today)?;
+        }
         let finished = match self.follow_steps() {
             Err(Exit::Endless) => None,
             other => Some(other?),
@@ -60,7 +65,7 @@ impl<'a> Trial<'a, '_> {
             ("days".into(), end.clock.to_f64()),
             ("finished".into(), f64::from(u8::from(finished == Some(true)))),
             ("endless".into(), f64::from(u8::from(finished.is_none()))),
-            ("gold played out".into(), (&self.state.gold - &purse).to_f64()),
+            ("gold played out".into(), (&(&self.state.gold - &purse) - &self.state.loot).to_f64()),
             ("days played out".into(), self.state.clock.to_f64()),
         ]);
         for (name, count) in &end.tallies {
@@ -77,6 +82,7 @@ impl<'a> Trial<'a, '_> {
         let strategy = &self.case.strategy;
         let mut turns: Vec<_> = strategy.steps.iter().map(|step| step.times.unwrap_or(u64::MAX)).collect();
         while self.state.clock < self.horizon {
+            self.rise_to_level(|begins, today| begins <= today)?;
             let Some(place) = self.first_that_can_start(&turns)? else {
                 self.wait()?;
                 continue;
@@ -169,6 +175,21 @@ impl<'a> Trial<'a, '_> {
         }
     }
 
+    /// Begins each further level of a campaign whose first day `has_come`, and pays its loot.
+    pub(super) fn rise_to_level(&mut self, has_come: fn(&Number, &Number) -> bool) -> Played<'a> {
+        let Some(campaign) = self.case.campaign.as_ref().filter(|_| self.due.is_none()) else { return Ok(()) };
+        for (before, level) in campaign.levels.clone().enumerate().skip(self.state.levels_begun) {
+            let begins = &self.value(&campaign.downtime)?.number()? * &Number::whole(before as i64);
+            if has_come(&begins, &self.state.clock) {
+                self.state.levels_begun += 1;
+                self.state.possessions.insert(Name::new("level"), Value::whole(level.into()));
+                let loot = campaign.loot.as_ref().map_or(Ok(Number::ZERO), |loot| self.value(loot)?.number())?;
+                (self.state.gold, self.state.loot) = (&self.state.gold + &loot, &self.state.loot + &loot);
+            }
+        }
+        Ok(())
+    }
+
     /// A stretch that begins at the horizon is played only to find the pay.
     pub(super) fn begin_stretch(&mut self) {
         if self.state.clock >= self.horizon && self.at_horizon.is_none() {
@@ -182,15 +203,16 @@ impl<'a> Trial<'a, '_> {
         }
         let end = &self.state.clock + time;
         if end > self.horizon && self.at_horizon.is_none() {
-            self.live_until(self.horizon.clone());
+            self.live_until(self.horizon.clone())?;
             self.begin_stretch();
         }
-        self.live_until(end);
+        self.live_until(end)?;
         if self.state.clock > &self.horizon * &Number::whole(20) { Err(Exit::Endless) } else { Ok(()) }
     }
 
-    fn live_until(&mut self, day: Number) {
+    fn live_until(&mut self, day: Number) -> Played<'a> {
         self.state.gold = &self.state.gold - &(&self.lifestyle * &(&day - &self.state.clock));
         self.state.clock = day;
+        self.rise_to_level(|begins, today| begins < today)
     }
 }
