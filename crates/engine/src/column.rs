@@ -73,10 +73,12 @@ impl Found {
 
     /// A share `p` of trials whose values pass a test, which is exact if the test is the same at both bounds.
     fn share(&self, p: f64, trials: Option<u64>, passes: fn(f64) -> bool) -> Share {
-        let is_proven = self.bounds.is_some_and(|(least, most)| passes(least) == passes(most));
-        // The solver drops chances this small, but they are not none.
-        let p = if trials.is_none() && !is_proven { p.clamp(1e-20, 1.0 - f64::EPSILON) } else { p };
-        Share::new(p, trials.filter(|_| !is_proven))
+        match self.bounds.map(|(least, most)| [least, most].map(passes)) {
+            Some([least, most]) if least == most => Share::new(f64::from(u8::from(least)), None),
+            // The solver drops chances this small, but they are not none.
+            _ if trials.is_none() => Share::new(p.clamp(1e-20, 1.0 - f64::EPSILON), None),
+            _ => Share::new(p, trials),
+        }
     }
 }
 
@@ -256,8 +258,10 @@ pub fn figures(lowered: &Lowered, columns: &[Column], measured: &Measured, steps
                 if column.is_score || *kind != TallyKind::Plain || count.max > 0.0 || !count.is_certain =>
             {
                 let (label, kind, money) = (label.clone(), *kind, dimension == Dimension::MONEY);
-                let (any, day) =
-                    (Share::new(found.any, trials).p, measure(Quantity::Variable(Role::Since(name.clone()))));
+                let (any, day) = (
+                    found.share(found.any, trials, |count| count > 0.0).p,
+                    measure(Quantity::Variable(Role::Since(name.clone()))),
+                );
                 figures.tallies.insert(
                     name.to_string(),
                     TallyFigures { label, kind, money, dimension, count, per_week, any, day },
