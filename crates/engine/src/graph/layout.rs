@@ -20,6 +20,8 @@ enum Locals {
     All,
     /// For a loop whose count is what bounds another variable.
     None,
+    /// Nor any stock, for one that is spent to raise another variable, as experience is.
+    NorStocks,
 }
 
 /// A comparison of one variable with something else: the variable, which of less, equal and greater make it true,
@@ -37,7 +39,7 @@ impl Layout {
     /// The layouts worth trying, best first.
     pub fn candidates(program: &Program) -> Vec<Self> {
         let mut layouts: Vec<Self> = Vec::new();
-        for locals in [Locals::Large, Locals::All, Locals::None] {
+        for locals in [Locals::Large, Locals::All, Locals::None, Locals::NorStocks] {
             let layout = Self::new(program, locals);
             if layout.registers <= MOST_REGISTERS && !layouts.contains(&layout) {
                 layouts.push(layout);
@@ -89,13 +91,13 @@ impl Layout {
             read.iter().flat_map(|expr| expr.reads()).for_each(|var| in_node[var] = true);
         }
         for (var, variable) in program.variables.iter().enumerate() {
-            if matches!(variable.role, Role::Local(_) | Role::Scratch) && tested[var] {
-                in_node[var] |= match locals {
-                    Locals::Large => !large[var],
-                    Locals::All => false,
-                    Locals::None => true,
+            in_node[var] |= tested[var]
+                && match (&variable.role, locals) {
+                    (Role::Local(_) | Role::Scratch, Locals::Large) => !large[var],
+                    (Role::Local(_) | Role::Scratch, Locals::None | Locals::NorStocks) => true,
+                    (Role::Possession(_), Locals::NorStocks) => true,
+                    _ => false,
                 };
-            }
         }
         // An accumulator cannot be set, so an output that is set needs a register.
         let is_register = |var: &Var| *var == CLOCK || (tested[*var] && !in_node[*var]) || is_set_output[*var];

@@ -43,6 +43,13 @@ fn a_number_that_changes_is_measured_and_a_name_is_not() {
 }
 
 #[test]
+fn experience_that_is_spent_on_a_rising_score_can_be_solved() {
+    let rules = "number art = 8\nstock xp\nactivity job\n  spend 1 week\n  xp += d2 * 10\n  while xp > art\n    \
+                 art += 1\n    xp -= art";
+    assert_near(solved(rules, &over("2 weeks", "'mine.job'")).stocks["art"].end.mean, 10.75);
+}
+
+#[test]
 fn a_weekly_gain_does_not_depend_on_the_horizon() {
     let rules = "report score in fame\ntally fame\nstock xp\nactivity job\n  spend 30 days\n  gain 30 of xp\n  tally 60 of fame";
     for figures in by_each_method(rules, &over("5 weeks", "'mine.job'")) {
