@@ -82,13 +82,7 @@ impl<'a> Evaluator<'a> {
 
     fn figure(&self, metric: &Metric, summary: Summary, span: &Span) -> Result<Reading, Diagnostic> {
         let figures = self.result.figures.as_ref();
-        let unit = match metric {
-            Metric::Count(name) => match figures.and_then(|figures| figures.tallies.get(name)) {
-                Some(tally) if tally.money => Some(Unit::Gp),
-                tally => tally.filter(|tally| tally.any > 0.0).map(|_| Unit::Number),
-            },
-            _ => Some(metric.unit()),
-        };
+        let unit = metric.unit_in(self.result);
         let (measure, share) = match metric.statistic(self.result) {
             None => return Ok(Reading::exactly(f64::NAN, unit)),
             Some(Statistic::Mean(estimate)) => return Ok(Reading::of(estimate, unit)),
@@ -127,6 +121,7 @@ impl<'a> Evaluator<'a> {
         let weekly = match Figure::new(total, self.library).metric {
             Some(Metric::Gold) => mean(Metric::Pay)?,
             Some(Metric::NetWorth) => mean(Metric::PayWithGoods)?,
+            Some(Metric::Stock(name) | Metric::Count(name)) => mean(Metric::PerWeek(name))?,
             _ => self.read(total)?.with(mean(Metric::Days)?, |total, days| 7.0 * total / days),
         };
         let each = weekly.with(Reading::exactly(days / 7.0, None), |weekly, weeks| weekly * weeks);

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::Counter;
 use crate::run::CaseResult;
 use crate::thresholds::exactly;
 use downtime_engine::stats::{Estimate, Measure, Share, z95};
@@ -40,6 +41,12 @@ pub enum Metric {
     Any(String),
     /// The day that a milestone is first reached, among the trials that reach it.
     FirstDay(String),
+    /// A stock, or a number that a rule changes, at the end.
+    Stock(String),
+    /// The change in a stock, or the count of a tally.
+    Gain(String),
+    /// The same for each week, as pay is for gold.
+    PerWeek(String),
 }
 
 /// What a figure is counted in.
@@ -56,6 +63,17 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// A rate has to be scaled from a day to a week.
+    pub fn of(dimension: Dimension) -> Self {
+        match dimension {
+            Dimension::PLAIN => Self::Number,
+            Dimension::MONEY => Self::Gp,
+            Dimension::TIME => Self::Days,
+            Dimension::RATE => Self::GpPerWeek,
+            other => Self::Mixed(other),
+        }
+    }
+
     /// Pay is compared with plain money, as its name has the week in it.
     pub(super) fn dimension(self) -> Dimension {
         match self {
@@ -103,6 +121,12 @@ impl Metric {
             Self::Count(key) => tally(key).map_or(Statistic::Mean(exactly(0.0)), |it| every(&it.count)),
             Self::Any(name) => Statistic::Share(figures.share_with(name)),
             Self::FirstDay(key) => Statistic::PerTrial(tally(key)?.day.as_ref()?, tally(key)?.any),
+            Self::Stock(name) => every(&figures.stocks.get(name)?.end),
+            Self::Gain(name) => Statistic::Mean(Counter::named(figures, name).map_or(exactly(0.0), |it| it.gain())),
+            Self::PerWeek(name) => Statistic::Mean(match Counter::named(figures, name) {
+                Some(counter) => counter.per_week?,
+                None => figures.gold_per_week.map(|_| exactly(0.0))?,
+            }),
         })
     }
 
@@ -115,14 +139,28 @@ impl Metric {
         })
     }
 
-    /// A tally may count money instead, which only a result can show.
+    /// `None` for a tally that was never counted, which could be of events, money or time.
+    pub fn unit_in(&self, result: &CaseResult) -> Option<Unit> {
+        let (Self::Count(name) | Self::Stock(name) | Self::Gain(name) | Self::PerWeek(name)) = self else {
+            return Some(self.unit());
+        };
+        let counter = Counter::named(result.figures.as_ref()?, name)?;
+        match (self, counter.dimension) {
+            (_, Dimension::PLAIN) if counter.start == 0.0 && !counter.changes() => None,
+            (Self::PerWeek(_), Dimension::MONEY) => Some(Unit::GpPerWeek),
+            (_, Dimension::RATE) => Some(Unit::Mixed(Dimension::RATE)),
+            (_, dimension) => Some(Unit::of(dimension)),
+        }
+    }
+
+    /// A stock or a tally may hold money or time instead, which only a result can show.
     pub fn unit(&self) -> Unit {
         match self {
             Self::Eligible | Self::Finished | Self::Loss | Self::AnyFailure | Self::Any(_) => Unit::Share,
             Self::Pay | Self::PayWithGoods => Unit::GpPerWeek,
             Self::Gold | Self::NetWorth | Self::Cost | Self::Worth => Unit::Gp,
             Self::Days | Self::Duration | Self::TimeToFinish | Self::FirstDay(_) => Unit::Days,
-            Self::Failures | Self::Count(_) => Unit::Number,
+            Self::Failures | Self::Count(_) | Self::Stock(_) | Self::Gain(_) | Self::PerWeek(_) => Unit::Number,
         }
     }
 }

@@ -1,10 +1,12 @@
 //! The figures of a result: what they are, how a designer names them, and how sure they are.
 
+mod counter;
 mod evaluate;
 mod metric;
 mod names;
 mod reading;
 
+pub use counter::{Counter, quotient};
 pub use evaluate::{Evaluator, Verdict, parse_figure};
 pub use metric::{Metric, Unit};
 pub use names::{Figure, check_tallies, figures_in};

@@ -2,8 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::Metric;
 use crate::run::CaseResult;
+use crate::{Counter, Metric};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator, TallyKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Dimension};
@@ -77,6 +77,14 @@ fn unit(name: &str, library: &Library) -> Option<Amount> {
     library.books().find_map(|book| book.unit(name)).filter(|_| !matches!(name, "gold" | "days"))
 }
 
+fn is_possession(name: &str, library: &Library) -> bool {
+    library.books().any(|book| book.possessions.contains_key(name))
+}
+
+fn is_tally(name: &str, library: &Library) -> bool {
+    library.books().any(|book| book.tallies.contains_key(name))
+}
+
 /// The two sides of `failures per week`, with the period in days.
 pub(super) fn per_period<'a>(expr: &'a Expr, library: &Library) -> Option<(&'a Expr, f64)> {
     let ExprKind::Binary(Operator::Divide, total, period) = &expr.kind else { return None };
@@ -87,19 +95,30 @@ pub(super) fn per_period<'a>(expr: &'a Expr, library: &Library) -> Option<(&'a E
 
 /// The figure that an expression names, if that is all it does. Any unknown name is taken for a tally.
 pub(super) fn figure(expr: &Expr, library: &Library) -> Option<Result<(Metric, Summary), Diagnostic>> {
-    if per_period(expr, library).is_some_and(|(total, days)| days == 7.0 && path(total, library) == Some(vec!["gold"]))
-    {
-        return Some(Ok((Metric::Pay, Summary::Mean)));
+    if let Some((total, 7.0)) = per_period(expr, library) {
+        return match Figure::new(total, library).metric? {
+            Metric::Gold => Some(Ok((Metric::Pay, Summary::Mean))),
+            Metric::Stock(name) | Metric::Count(name) => Some(Ok((Metric::PerWeek(name), Summary::Mean))),
+            _ => None,
+        };
     }
     let words = path(expr, library)?;
     let known = FIGURES.into_iter().find(|(name, _)| *name == words[0]).map(|(_, metric)| metric);
-    let tally = if words[0] == "tallies" && words.len() > 1 { &words[1..] } else { &words[..] };
-    let (metric, rest) = match (known, tally) {
+    let (is_stock, own) = match &words[..] {
+        ["tallies", own @ ..] if !own.is_empty() => (false, own),
+        ["stocks", own @ ..] if !own.is_empty() => (true, own),
+        own => (is_possession(own[0], library), own),
+    };
+    let weekly = own[0].strip_suffix("_per_week").filter(|_| !is_stock && !is_tally(own[0], library));
+    let (metric, rest) = match (known, own) {
         (Some(Metric::Failures), [_, "any"]) => (Metric::AnyFailure, &[][..]),
         (Some(metric), _) => (metric, &words[1..]),
-        (None, [name, "any", rest @ ..]) => (Metric::Any((*name).to_owned()), rest),
-        (None, [name, "day", rest @ ..]) => (Metric::FirstDay((*name).to_owned()), rest),
-        (None, _) => (Metric::Count(tally[0].to_owned()), &tally[1..]),
+        (None, _) if let Some(name) = weekly => (Metric::PerWeek(name.to_owned()), &own[1..]),
+        (None, [name, "per_week", rest @ ..]) => (Metric::PerWeek((*name).to_owned()), rest),
+        (None, [name, "any", rest @ ..]) if !is_stock => (Metric::Any((*name).to_owned()), rest),
+        (None, [name, "day", rest @ ..]) if !is_stock => (Metric::FirstDay((*name).to_owned()), rest),
+        (None, _) if is_stock => (Metric::Stock(own[0].to_owned()), &own[1..]),
+        (None, _) => (Metric::Count(own[0].to_owned()), &own[1..]),
     };
     Some(summary(&metric, words[0], rest, &expr.span).map(|summary| (metric, summary)))
 }
@@ -110,7 +129,7 @@ fn summary(metric: &Metric, name: &str, words: &[&str], span: &Span) -> Result<S
     match words {
         [] | ["mean"] => Ok(Summary::Mean),
         ["p"] if is_share => Ok(Summary::Mean),
-        _ if is_share || *metric == Metric::Pay => {
+        _ if is_share || matches!(metric, Metric::Pay | Metric::PerWeek(_)) => {
             let problem = Diagnostic::at(span, format!("`{name}` is one number for all of the trials"));
             Err(problem.help(format!("leave out `.{}`", words.join("."))))
         }
@@ -135,28 +154,45 @@ fn is_milestone(book: &Rulebook, name: &str) -> bool {
     book.tallies.iter().any(|(declared, tally)| tally.kind == TallyKind::Milestone && name.starts_with(&**declared))
 }
 
-/// Refuses a name that is not a tally, since it would read as 0. A tally is one that a rulebook declares, or one that
-/// the rules of some result can count: it can take its name from a table's cell, or be one of a family.
+/// Refuses a name that is not a tally or a stock, since it would read as 0. A tally is one that a rulebook declares, or
+/// one that the rules of some result can count: it can take its name from a table's cell, or be one of a family.
 pub fn check_tallies<'a>(
     expr: &Expr,
     library: &Library,
     results: impl IntoIterator<Item = &'a CaseResult>,
 ) -> Result<(), Diagnostic> {
-    let counted = results.into_iter().flat_map(|result| &result.figures).flat_map(|figures| figures.tallies.keys());
+    let found = Vec::from_iter(results.into_iter().flat_map(|result| &result.figures));
+    let counted = found.iter().flat_map(|figures| Counter::all(figures)).map(|counter| counter.name);
     let declared = library.books().flat_map(|book| book.tallies.keys()).map(|name| &**name);
-    let tallies: Vec<&str> = declared.chain(counted.map(|name| &**name)).collect();
+    let tallies: Vec<&str> = declared.chain(counted).collect();
     let mut parts = vec![expr];
     while let Some(part) = parts.pop() {
         match figure(part, library).transpose()? {
-            Some((Metric::Count(name) | Metric::Any(name) | Metric::FirstDay(name), _))
-                if !tallies.contains(&&*name) =>
+            Some((Metric::Stock(name) | Metric::PerWeek(name), _))
+                if is_possession(&name, library) && !tallies.contains(&&*name) =>
             {
+                if !found.is_empty() {
+                    let problem = Diagnostic::at(&part.span, format!("no rule that is run changes `{name}`"));
+                    return Err(problem.help("name a stock that holds an amount, or a number that a rule changes"));
+                }
+            }
+            Some((
+                Metric::Count(name)
+                | Metric::Any(name)
+                | Metric::FirstDay(name)
+                | Metric::Stock(name)
+                | Metric::PerWeek(name),
+                _,
+            )) if !tallies.contains(&&*name) => {
                 let figures = FIGURES.map(|(name, _)| name);
                 let problem = Diagnostic::at(&part.span, format!("there is no figure or tally called `{name}`"));
                 return Err(problem.help(match Name::new(&name).nearest(figures.iter().chain(&tallies)) {
                     Some(nearest) => format!("did you mean `{nearest}`?"),
                     None => {
-                        format!("name something that a rule counts with `tally`, or one of: {}", figures.join(", "))
+                        format!(
+                            "name a stock, something that a rule counts with `tally`, or one of: {}",
+                            figures.join(", ")
+                        )
                     }
                 }));
             }

@@ -33,13 +33,7 @@ impl Reading {
     }
 
     pub(super) fn of_dimension(self, dimension: Dimension) -> Self {
-        let (unit, by) = match dimension {
-            Dimension::PLAIN => (Unit::Number, 1.0),
-            Dimension::MONEY => (Unit::Gp, 1.0),
-            Dimension::TIME => (Unit::Days, 1.0),
-            Dimension::RATE => (Unit::GpPerWeek, 7.0),
-            other => (Unit::Mixed(other), 1.0),
-        };
+        let (unit, by) = (Unit::of(dimension), if dimension == Dimension::RATE { 7.0 } else { 1.0 });
         Self { value: self.value * by, low: self.low * by, high: self.high * by, unit: Some(unit) }
     }
 

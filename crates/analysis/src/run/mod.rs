@@ -11,10 +11,12 @@ pub use review::{CaseLedger, Review, TargetCase, TargetResult, TriedVerdict, Und
 use serde::Serialize;
 
 use self::precision::sample_until_precise;
-use crate::Provenance;
 use crate::thresholds::RELIABLE;
+use crate::{Counter, LEVEL, Metric, Provenance};
+use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch, parallel};
 use downtime_rules::language::Diagnostic;
+use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::scenario::{Case, Scenario};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,6 +99,11 @@ pub struct CaseResult {
     /// The line that keeps every trial from reaching its goal, however long it runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub never_finishes: Option<Line>,
+    /// The stock or the tally that its rulebook is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<String>,
+    #[serde(skip)]
+    pub is_campaign: bool,
     /// Each step, as `rulebook.activity`.
     pub steps: Vec<String>,
     /// The steps that never got a turn, counted from 0.
@@ -136,10 +143,45 @@ impl CaseResult {
         self.has_goal && !self.figures.as_ref().is_some_and(has_fixed_length)
     }
 
+    /// The stocks, numbers and tallies that its rules change, with the score first. Failures are told apart.
+    pub fn changed(&self) -> Vec<Counter<'_>> {
+        self.figures.iter().flat_map(|figures| changed(figures, self.score.as_deref(), self.is_campaign)).collect()
+    }
+
+    /// What it is judged by in place of gold: its score, or else the first thing that it changes if it moves no gold.
+    pub fn lead(&self) -> Option<Counter<'_>> {
+        lead(self.figures.as_ref()?, self.score.as_deref(), self.is_campaign)
+    }
+
+    /// The change in its lead for each week, or else its pay.
+    pub fn income(&self) -> Metric {
+        self.lead().map_or(Metric::Pay, |lead| Metric::PerWeek(lead.name.to_owned()))
+    }
+
     /// The share of trials that reach the goal, if the horizon stops enough of them to distort the time.
     pub fn falls_short(&self) -> Option<f64> {
         Some(self.figures.as_ref()?.finished.p).filter(|share| self.has_goal && *share < RELIABLE)
     }
+}
+
+/// The gold that downtime moves, which in a campaign leaves out the loot.
+pub fn downtime_gold(figures: &Figures) -> &Measure {
+    figures.earned.as_ref().unwrap_or(&figures.gold)
+}
+
+fn changed<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> Vec<Counter<'a>> {
+    let kind = |it: &Counter| it.tally.map(|tally| tally.kind);
+    let is_aside = |it: &Counter| kind(it) == Some(TallyKind::Failure) || (is_campaign && it.name == LEVEL);
+    let mut all = Vec::from_iter(Counter::all(figures).filter(|it| it.changes()));
+    all.retain(|it| Some(it.name) == score || !is_aside(it));
+    all.sort_by_key(|it| (Some(it.name) != score, it.gain().mean <= 0.0, kind(it) == Some(TallyKind::Milestone)));
+    all
+}
+
+fn lead<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> Option<Counter<'a>> {
+    let gold = downtime_gold(figures);
+    let first = changed(figures, score, is_campaign).into_iter().next();
+    first.filter(|it| Some(it.name) == score || (gold.min == 0.0 && gold.max == 0.0))
 }
 
 /// Runs the cases on the current thread pool.
@@ -206,6 +248,8 @@ fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Res
         horizon: model.horizon(),
         has_goal: model.has_goal(),
         never_finishes: unfinished.then(|| model.never_finishes()).flatten().as_ref().map(Line::from),
+        score: case.score().map(ToString::to_string),
+        is_campaign: case.campaign.is_some(),
         steps: case.strategy.steps.iter().map(|step| format!("{}.{}", step.rulebook, step.activity)).collect(),
         unused_steps: attempts.filter(|(_, mean)| **mean == 0.0).map(|(step, _)| step).collect(),
         rare_variance: figures.as_ref().and_then(|figures| figures.gold.variance_in_rare_trials(figures.trials?)),

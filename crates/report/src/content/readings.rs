@@ -16,7 +16,7 @@ fn name(figure: &Figure) -> Option<&'static str> {
     figure.metric.as_ref().map(noun_for).filter(|noun| !noun.is_empty())
 }
 
-/// Empty for a tally, which has its own name.
+/// Empty for a stock or a tally, which has its own name.
 pub fn noun_for(metric: &Metric) -> &'static str {
     match metric {
         Metric::Eligible => "share allowed to try",
@@ -32,6 +32,7 @@ pub fn noun_for(metric: &Metric) -> &'static str {
         Metric::Failures => "number of failures",
         Metric::AnyFailure => "chance of a failure",
         Metric::Count(_) | Metric::Any(_) | Metric::FirstDay(_) => "",
+        Metric::Stock(_) | Metric::Gain(_) | Metric::PerWeek(_) => "",
     }
 }
 

@@ -55,6 +55,8 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
         horizon: 364.0,
         has_goal: finished.is_some(),
         never_finishes: None,
+        score: None,
+        is_campaign: false,
         steps: vec!["mine.toil".into()],
         unused_steps: vec![],
         rare_variance: None,
