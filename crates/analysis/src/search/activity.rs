@@ -82,8 +82,7 @@ impl<'a> ActivityInfo<'a> {
 
     /// Whether a number is the basics' own, and so one that stock characters have.
     pub fn is_basic(&self, name: &Name) -> bool {
-        let basic = self.library.basics().possessions.get(name);
-        basic.zip(self.book.possessions.get(name)).is_some_and(|(basic, own)| Arc::ptr_eq(basic, own))
+        self.library.is_basic(self.book, name)
     }
 
     pub fn needs(&self) -> Needs {

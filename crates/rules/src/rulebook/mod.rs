@@ -8,6 +8,7 @@ mod book;
 mod cell;
 mod check;
 mod effects;
+mod game;
 mod implied;
 mod layout;
 mod library;
