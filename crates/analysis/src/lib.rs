@@ -24,13 +24,13 @@ mod sensitivity;
 pub mod thresholds;
 
 pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, quotient};
-pub use parameter::{Literal, Parameter};
+pub use parameter::{Literal, Parameter, amount_of};
 pub use provenance::{Provenance, distinct};
 pub use search::{Action, Attribute, Build, LEVEL, LONGEST_CHAIN, MOST_COMBINATIONS, Tried, Variant, number_label};
 pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
 
 pub(crate) use benchmarks::{Benchmarks, Goal};
 pub(crate) use figure::{Evaluator, check_tallies, figures_in, parse_figure};
-pub(crate) use parameter::{Breadth, Scale, Slot, Values, amount_of, holds, set_ruling, varied};
+pub(crate) use parameter::{Breadth, Scale, Slot, Values, holds, set_ruling, varied};
 pub(crate) use search::{ActivityInfo, Condition, Needs, OpenOption, Runner, Shared, activity_of, chains, whole};
 pub(crate) use sensitivity::{Judge, Sensitivity};

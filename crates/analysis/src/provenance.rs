@@ -6,8 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::run::CaseResult;
-use downtime_rules::language::Name;
-use downtime_rules::quantity::display::{NamedUnit, Units};
+use downtime_rules::quantity::display::Units;
 use downtime_rules::rulebook::{Library, Rulebook};
 use downtime_rules::scenario::Case;
 
@@ -35,7 +34,7 @@ impl Provenance {
         let texts: BTreeSet<(&str, &str)> = loaded.map(|book| (&*book.name, book.span.text())).collect();
         let mut hash = Sha256::new();
         texts.iter().flat_map(|(_, text)| text.lines()).for_each(|line| hash.update([line, "\n"].concat()));
-        let mut units = books.iter().map(|(_, book)| units(book));
+        let mut units = books.iter().map(|(_, book)| book.report_units());
         Self {
             seed,
             rules_hash: hash.finalize().iter().take(6).map(|byte| format!("{byte:02x}")).collect(),
@@ -51,12 +50,6 @@ impl Provenance {
             .and_then(|case| Some((&case.library, &**case.library.get(&case.strategy.steps.first()?.rulebook)?)));
         Self::new(seed, first.as_slice(), results)
     }
-}
-
-fn units(book: &Rulebook) -> Units {
-    let unit =
-        |name: &Option<Name>| Some(NamedUnit::new(name.as_ref()?.words(), book.unit(name.as_ref()?)?.number.to_f64()));
-    Units { money: unit(&book.report_money), time: unit(&book.report_time) }
 }
 
 /// Each item once, in the order met.

@@ -60,9 +60,9 @@ impl Finder<'_> {
     }
 
     fn with_value(&self, name: String, label: String, slot: Slot, now: Option<(Option<Amount>, &str)>) -> Parameter {
-        let scale = now
-            .as_ref()
-            .and_then(|(amount, text)| Some(Scale::of([amount.as_ref()?], text, self.books().map(|book| &**book))));
+        let scale = now.as_ref().and_then(|(amount, text)| {
+            Some(Scale::of([amount.as_ref()?], text, self.scenario.library.books_by_units()))
+        });
         let now = now.map(|(amount, text)| match amount.zip(scale.as_ref()) {
             Some((amount, scale)) => scale.at(amount.number),
             None => Literal::named(text),

@@ -8,7 +8,7 @@ use crate::amount_of;
 use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Name, Span, parse_expression};
 use downtime_rules::quantity::display::NamedUnit;
-use downtime_rules::quantity::{Amount, Dimension, Number, display};
+use downtime_rules::quantity::{Amount, Dimension, Notation, Number, display};
 use downtime_rules::rulebook::{Library, Rulebook};
 use downtime_rules::scenario::Setting;
 
@@ -61,7 +61,9 @@ impl Literal {
     /// `source` names it in any error that it causes.
     pub fn setting(&self, source: &str, library: &Library) -> Setting {
         let span = Span::whole(source, &*self.text);
-        let Some(amount) = self.amount.clone() else { return Setting::typed(&span, library) };
+        // Only the rulebook that it is for can say how long an hour is.
+        let is_in_unit = parse_expression(&span).is_ok_and(|written| matches!(written.kind, ExprKind::InUnit(..)));
+        let Some(amount) = self.amount.clone().filter(|_| !is_in_unit) else { return Setting::typed(&span, library) };
         Setting { label: None, value: Ok(Expr { kind: ExprKind::Amount(amount), span: span.clone() }), span }
     }
 }
@@ -89,6 +91,7 @@ pub struct Scale {
     pub percent: bool,
     /// The unit that it was written in, with its size, unless that is a coin which can be broken into smaller ones.
     unit: Option<(String, Number)>,
+    notation: Notation,
 }
 
 impl Scale {
@@ -104,13 +107,15 @@ impl Scale {
         let percent = written.trim().ends_with('%');
         let all_whole = amounts.iter().all(|amount| amount.number.to_whole().is_some());
         let word = Name::new(written.rsplit(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default());
-        let unit = books.into_iter().find_map(|book| {
+        let mut books = books.into_iter().peekable();
+        let notation = books.peek().map(|book| book.notation()).unwrap_or_default();
+        let unit = books.find_map(|book| {
             let unit = book.unit(&word).filter(|unit| unit.dimension == dimension)?;
             let singular = word.strip_suffix('s').filter(|singular| book.unit(singular).is_some());
             let is_kept = dimension == Dimension::TIME || &*word == "cp" || book.units.contains_key(&word);
             is_kept.then(|| (singular.unwrap_or(&word).to_owned(), unit.number))
         });
-        Self { dimension, whole: dimension == Dimension::PLAIN && !percent && all_whole, percent, unit }
+        Self { dimension, whole: dimension == Dimension::PLAIN && !percent && all_whole, percent, unit, notation }
     }
 
     pub fn in_fractions(&self) -> Self {
@@ -131,7 +136,7 @@ impl Scale {
                 format!("{} {}", count.before_unit(name), NamedUnit::new(name, 1.0).plural())
             }
             _ if self.percent => format!("{}%", &amount.number * &Number::whole(100)),
-            _ => amount.to_string(),
+            _ => self.notation.write(&amount),
         };
         Literal::of(amount, text)
     }

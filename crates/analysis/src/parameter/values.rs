@@ -94,7 +94,7 @@ impl Values {
         }
         let Some(last) = given.last().filter(|_| amounts().count() == given.len()) else { return Ok(None) };
         let all = amounts().chain(&step).chain(parameter.now.as_ref().and_then(Literal::amount));
-        Ok(Some(Scale::of(all, &last.text, library.books().map(|book| &**book))))
+        Ok(Some(Scale::of(all, &last.text, library.books_by_units())))
     }
 }
 
@@ -142,7 +142,7 @@ impl Parameter {
 fn round_step(scale: &Scale, low: &Number, high: &Number, ends: &[Literal; 2], library: &Library) -> Number {
     let unit_of = |end: &Literal| {
         let word = end.text.rsplit(|letter: char| !letter.is_alphabetic()).next()?;
-        library.books().find_map(|book| book.unit(word)).filter(|unit| unit.dimension == scale.dimension)
+        library.books_by_units().find_map(|book| book.unit(word)).filter(|unit| unit.dimension == scale.dimension)
     };
     let plain = if scale.percent { Number::fraction(1, 100) } else { Number::ONE };
     let unit = ends.iter().filter_map(unit_of).map(|unit| unit.number).min().unwrap_or(plain);

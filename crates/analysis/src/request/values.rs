@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{Ask, Request};
 use crate::run::{Approach, Precision, Settings};
-use downtime_rules::language::syntax::{ExprKind, Word};
+use downtime_rules::language::syntax::Word;
 use downtime_rules::language::{Diagnostic, Field, Name, Span, parse_expression};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::quantity::display::count;
@@ -201,6 +201,6 @@ fn precision(value: &Span) -> Result<Precision, Diagnostic> {
 
 /// `None` unless the value is a plain amount above zero.
 fn size(value: &Span) -> Result<Option<(f64, Dimension)>, Diagnostic> {
-    let ExprKind::Amount(amount) = parse_expression(value)?.kind else { return Ok(None) };
+    let Some(amount) = parse_expression(value)?.standard_amount() else { return Ok(None) };
     Ok(Some((amount.number.to_f64(), amount.dimension)).filter(|(size, _)| *size > 0.0))
 }

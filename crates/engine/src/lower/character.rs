@@ -81,7 +81,7 @@ impl Lowerer<'_> {
             };
             let Some(own) = own else { return Ok(usual) };
             let value = this.pure(&own)?;
-            check_kind(name, &usual, &value, &own.span)?;
+            check_kind(name, &usual, &value, &own.span, self.library.book(id))?;
             if let Some(limits) = possession.limits.as_ref().filter(|_| !value.same_as(&usual)) {
                 this.check_limits(name, limits, &value, &own.span)?;
             }

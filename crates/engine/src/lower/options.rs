@@ -79,7 +79,8 @@ impl Allowed {
         }
     }
 
-    fn in_words(&self) -> String {
+    fn in_words(&self, book: &Rulebook) -> String {
+        let text = |value| text(value, book);
         const MOST_LISTED: usize = 20;
         match self {
             Self::Any | Self::Range(None, None) => "anything".into(),
@@ -93,29 +94,32 @@ impl Allowed {
         }
     }
 
-    fn refusal(&self, name: &Name, value: &Expr, span: &Span) -> Diagnostic {
+    fn refusal(&self, name: &Name, value: &Expr, span: &Span, book: &Rulebook) -> Diagnostic {
+        let text = |value| text(value, book);
         let nearest = Name::new(&text(value)).nearest(self.listed().iter().map(text));
         let help = match nearest.filter(|_| matches!(value.constant(), Some(Value::Label(_)))) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("choose from {}", self.in_words()),
+            None => format!("choose from {}", self.in_words(book)),
         };
         Diagnostic::at(span, format!("`{name}` cannot be `{}`", text(value))).help(help)
     }
 
     /// Refuses a known value, or any item of a known list, that is not allowed.
-    fn check(&self, name: &Name, value: &Expr, span: &Span) -> Lowering {
+    fn check(&self, name: &Name, value: &Expr, span: &Span, book: &Rulebook) -> Lowering {
         let items = match value {
             Expr::Const(Value::List(items)) => items.iter().cloned().map(Expr::Const).collect(),
             Expr::Apply(Operation::List, items, _) => items.to_vec(),
             _ => vec![value.clone()],
         };
         let refused = |item: &&Expr| matches!(self.test(item, span), Expr::Const(Value::Flag(false)) | Expr::Fail(_));
-        items.iter().find(refused).map_or(Ok(()), |item| Err(self.refusal(name, item, span)))
+        items.iter().find(refused).map_or(Ok(()), |item| Err(self.refusal(name, item, span, book)))
     }
 }
 
-fn text(value: &Expr) -> String {
+/// As the rulebook would write it.
+fn text(value: &Expr, book: &Rulebook) -> String {
     match value {
+        Expr::Const(Value::Amount(amount)) => book.notation().write(amount),
         Expr::Const(value) => value.to_string(),
         Expr::Apply(_, _, span) | Expr::Roll(_, _, span) | Expr::Advantaged(_, _, span) => {
             span.text().trim().to_owned()
@@ -125,7 +129,8 @@ fn text(value: &Expr) -> String {
 }
 
 /// Refuses a value of another kind or unit than the usual one.
-pub fn check_kind(name: &Name, usual: &Expr, value: &Expr, span: &Span) -> Lowering {
+pub fn check_kind(name: &Name, usual: &Expr, value: &Expr, span: &Span, book: &Rulebook) -> Lowering {
+    let text = |value| text(value, book);
     let takes_any = |amount: &Amount| amount.dimension == Dimension::PLAIN && amount.number.is_zero();
     let wanted = match (usual.constant(), value) {
         (_, Expr::Fail(problem)) => return Err((**problem).clone()),
@@ -202,22 +207,22 @@ impl Lowerer<'_> {
                 return Ok(as_label);
             }
             let takes_names = allowed.listed().iter().any(|choice| matches!(choice.constant(), Some(Value::Label(_))));
-            Err(if takes_names { allowed.refusal(name, &as_label, &setting.span) } else { problem })
+            Err(if takes_names { allowed.refusal(name, &as_label, &setting.span, &self.frame.book) } else { problem })
         })
     }
 
     /// Refuses a character's number that is outside its limits. Where those are whole, it has to be too.
     pub fn check_limits(&mut self, name: &Name, limits: &Choices, value: &Expr, span: &Span) -> Lowering {
         let allowed = self.allowed(Some(limits))?;
-        allowed.check(name, value, span)?;
+        allowed.check(name, value, span, &self.frame.book)?;
         let is_whole = |value: &Expr| {
             let amount = value.constant().and_then(|value| value.amount().ok());
             amount.is_some_and(|amount| amount.dimension == Dimension::PLAIN && amount.number.to_whole().is_some())
         };
         match &allowed {
-            Allowed::Range(low, high) if low.iter().chain(high).all(is_whole) && !is_whole(value) => {
-                Err(allowed.refusal(name, value, span).help(format!("choose a whole number, {}", allowed.in_words())))
-            }
+            Allowed::Range(low, high) if low.iter().chain(high).all(is_whole) && !is_whole(value) => Err(allowed
+                .refusal(name, value, span, &self.frame.book)
+                .help(format!("choose a whole number, {}", allowed.in_words(&self.frame.book)))),
             _ => Ok(()),
         }
     }
@@ -249,13 +254,13 @@ impl Lowerer<'_> {
             return Ok((value, allowed));
         }
         if allowed.listed().is_empty() || matches!(value, Expr::Fail(_)) {
-            check_kind(name, &usual, &value, span)?;
+            check_kind(name, &usual, &value, span, &self.frame.book)?;
         }
         // Dice given for a plain amount are rolled once, like any variable.
         let stays_dice =
             usual.rolls() || allowed.listed().iter().any(Expr::rolls) || usual.constant() == Some(&Value::Nothing);
         let value = if value.rolls() && !stays_dice { self.hold(value) } else { value };
-        allowed.check(name, &value, span).map(|()| (value, allowed))
+        allowed.check(name, &value, span, &self.frame.book).map(|()| (value, allowed))
     }
 
     /// Binds an activity's options in the current frame. `given` has a place for each.
@@ -268,7 +273,8 @@ impl Lowerer<'_> {
             // A value that depends on the purse or the stock is fixed as the attempt starts.
             let value = if value.rolls() || value.constant().is_some() { value } else { self.copy(value) };
             if given.is_some() && matches!(value, Expr::Var(_)) && !matches!(allowed, Allowed::Any) {
-                let reason = format!("its {} is outside {}", option.name.name.words(), allowed.in_words());
+                let reason =
+                    format!("its {} is outside {}", option.name.name.words(), allowed.in_words(&self.frame.book));
                 provisos.push((allowed.test(&value, &option.name.span), reason));
             }
             self.bind_option(option, value);
@@ -299,10 +305,10 @@ impl Lowerer<'_> {
                 let changed = this.setting(name, setting, &plausible)?;
                 match value.constant() {
                     Some(Value::Label(_)) if !changed.same_as(&value) => {
-                        plausible.check(name, &changed, &setting.span)?
+                        plausible.check(name, &changed, &setting.span, &this.frame.book)?
                     }
                     _ if plausible.listed().iter().any(|choice| choice.same_as(&changed)) => {}
-                    _ => check_kind(name, &value, &changed, &setting.span)?,
+                    _ => check_kind(name, &value, &changed, &setting.span, &this.frame.book)?,
                 }
                 value = changed;
             }
@@ -316,7 +322,7 @@ impl Lowerer<'_> {
                 plausible: ruling
                     .choices
                     .as_ref()
-                    .map(|choices| as_written(choices).unwrap_or_else(|| plausible.in_words())),
+                    .map(|choices| as_written(choices).unwrap_or_else(|| plausible.in_words(&this.frame.book))),
                 line: Line::from(&ruling.name.span),
             });
             Ok((value, plausible))
@@ -335,7 +341,7 @@ impl Lowerer<'_> {
             .and_then(|book| self.library.id(book, &book.rulings, name))
             .ok_or_else(unknown)?;
         let (value, plausible) = self.ruling_value(id)?;
-        Ok(Knob::new(self.library.ruling(id), &value, &plausible))
+        Ok(Knob::new(self.library.ruling(id), &value, &plausible, book))
     }
 
     pub fn option_knobs(&mut self, step: &Step) -> Lowering<Vec<Knob>> {
@@ -346,7 +352,7 @@ impl Lowerer<'_> {
         for place in binding_order(activity, &given) {
             let option = &activity.options[place];
             let (value, allowed) = self.option_value(option, given[place].as_ref())?;
-            knobs.push((place, Knob::new(option, &value, &allowed)));
+            knobs.push((place, Knob::new(option, &value, &allowed, &self.frame.book)));
             self.bind_option(option, value);
         }
         knobs.sort_by_key(|(place, _)| *place);
@@ -391,7 +397,8 @@ fn as_written(choices: &Choices) -> Option<String> {
 }
 
 impl Knob {
-    fn new(declared: &Adjustable, value: &Expr, allowed: &Allowed) -> Self {
+    fn new(declared: &Adjustable, value: &Expr, allowed: &Allowed, book: &Rulebook) -> Self {
+        let text = |value| text(value, book);
         let limit = |limit: &Option<Expr>| limit.as_ref()?.constant()?.amount().ok().cloned();
         let choices = match allowed {
             Allowed::Any if matches!(value.constant(), Some(Value::Flag(_))) => {

@@ -1,7 +1,7 @@
 //! The syntax tree of rules, as they were written.
 
 use super::{Name, Span};
-use crate::quantity::{Amount, Number};
+use crate::quantity::{Amount, Dimension, Number};
 
 /// A name, and where it was written.
 #[derive(Clone, Debug)]
@@ -20,11 +20,23 @@ impl Expr {
     pub fn whole(number: i64, span: &Span) -> Self {
         Self { kind: ExprKind::Amount(Amount::plain(Number::whole(number))), span: span.clone() }
     }
+
+    /// A number with a standard unit or none, where hours are those of the clock.
+    pub fn standard_amount(&self) -> Option<Amount> {
+        match &self.kind {
+            ExprKind::Amount(amount) => Some(amount.clone()),
+            ExprKind::InUnit(count, unit) => {
+                let count = count.standard_amount().filter(|count| count.dimension == Dimension::PLAIN)?;
+                Amount::unit(&unit.name).map(|unit| Amount { number: &count.number * &unit.number, ..unit })
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub enum ExprKind {
-    /// A number, with its unit where that is a standard one.
+    /// A number, with its unit where that is the same in every rulebook.
     Amount(Amount),
     Flag(bool),
     Nothing,
@@ -32,7 +44,7 @@ pub enum ExprKind {
     Label(Name),
     /// A bare word, whose meaning depends on what is in scope.
     Word(Name),
-    /// A value followed by a unit: `2d6 gp`, `3 respites`.
+    /// A value followed by a unit: `2d6 gp`, `3 respites`, `2 hours`.
     InUnit(Box<Expr>, Word),
     List(Vec<Expr>),
     Dice(Box<Dice>),
@@ -369,4 +381,5 @@ pub enum Declaration {
     ReportTime(Word),
     ReportScore(Word),
     Works(Expr),
+    WorkingDay(Expr),
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Number;
+use super::{Notation, Number};
 
 /// The powers of money and of time in a value: a wage is money¹ × time⁻¹.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -80,36 +80,20 @@ impl Amount {
         Some(Self { number: Number::fraction(top, bottom), dimension })
     }
 
+    /// Whether a unit is an hour or a minute, whose size depends on the length of the working day.
+    pub fn is_part_of_a_day(&self) -> bool {
+        self.dimension == Dimension::TIME && self.number < Number::ONE
+    }
+
     pub fn unit_names() -> impl Iterator<Item = &'static str> {
         UNITS.iter().flat_map(|(names, ..)| names.iter().copied())
     }
 }
 
-/// Exactly, and as a rule would write it.
+/// Exactly, and as a rule would write it in a rulebook with no units of its own.
 impl fmt::Display for Amount {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let units: &[&str] = match self.dimension {
-            Dimension::MONEY if self.number.to_f64().abs() < 1.0 && !self.number.is_zero() => &["sp", "cp"],
-            Dimension::MONEY => &["gp"],
-            Dimension::TIME if self.number.to_f64().abs() < 1.0 => &["day", "hour", "minute"],
-            Dimension::TIME => &["day"],
-            Dimension::RATE => return write!(out, "{} per day", Self::gp(self.number.clone())),
-            Dimension::PLAIN => return write!(out, "{}", self.number),
-            Dimension { money, time } => return write!(out, "{} gp^{money} days^{time}", self.number),
-        };
-        let counts: Vec<(Number, &str)> = units
-            .iter()
-            .filter_map(|&name| Some((self.number.checked_div(&Self::unit(name)?.number)?, name)))
-            .collect();
-        let (count, name) =
-            counts.iter().find(|(count, _)| count.to_whole().is_some()).unwrap_or(&counts[counts.len() - 1]);
-        let plural = if self.dimension == Dimension::TIME && *count != Number::ONE { "s" } else { "" };
-        let count = count.before_unit(name);
-        if count.contains('/') {
-            write!(out, "({count}) {name}{plural}")
-        } else {
-            write!(out, "{count} {name}{plural}")
-        }
+        out.write_str(&Notation::default().write(self))
     }
 }
 

@@ -5,6 +5,8 @@
 
 use serde::Serialize;
 
+use super::Dimension;
+
 const WEEK: f64 = 7.0;
 const YEAR: f64 = 52.0 * WEEK;
 /// Designers count downtime in weeks, so years are kept for spans of a decade or more.
@@ -20,13 +22,14 @@ pub struct NamedUnit {
 }
 
 impl NamedUnit {
+    /// The name can be in either number.
     pub fn new(name: impl Into<String>, size: f64) -> Self {
-        Self { name: name.into(), size }
+        Self { name: singular(&name.into()), size }
     }
 
     /// The name for several of them. Abbreviations such as `gp`, and metals, do not change.
     pub fn plural(&self) -> String {
-        let unchanging = ["gold", "silver", "copper", "platinum", "wealth"].contains(&self.name.as_str());
+        let unchanging = ["gold", "silver", "copper", "electrum", "platinum", "wealth"].contains(&self.name.as_str());
         if unchanging || self.name.chars().count() <= 2 { self.name.clone() } else { plural(&self.name) }
     }
 
@@ -65,6 +68,30 @@ impl Units {
             size if size >= 0.09995 => NamedUnit::new("sp", 0.1),
             _ => NamedUnit::new("cp", 0.01),
         })
+    }
+
+    /// What to call money in a sentence: "gold", or a rulebook's own "credits".
+    pub fn money_noun(&self) -> String {
+        match &self.money {
+            Some(unit) if !matches!(&*unit.name, "gp" | "g") => {
+                if unit.name.chars().count() <= 2 {
+                    "money".to_owned()
+                } else {
+                    unit.plural()
+                }
+            }
+            _ => "gold".to_owned(),
+        }
+    }
+
+    /// An amount of any dimension: money and time in these units, and anything else as a number.
+    pub fn amount_within(&self, value: f64, margin: f64, dimension: Dimension) -> String {
+        match dimension {
+            Dimension::MONEY => self.money_within(value, margin),
+            Dimension::TIME => self.time_within(value, margin),
+            Dimension::RATE => self.rate_within(value * WEEK, margin * WEEK),
+            _ => number_within(value, margin),
+        }
     }
 
     /// The unit that suits spans of about this length.
@@ -201,6 +228,17 @@ pub fn plural(noun: &str) -> String {
     }
 }
 
+/// Undoes [`plural`]. A noun such as `solidus` is singular already.
+pub fn singular(noun: &str) -> String {
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| noun.ends_with(ending));
+    match noun.len() {
+        _ if noun.chars().count() <= 2 || !ends_in(&["s"]) || ends_in(&["ss", "us", "is"]) => noun.to_owned(),
+        length @ 5.. if ends_in(&["ies"]) => format!("{}y", &noun[..length - 3]),
+        length if ends_in(&["sses", "xes", "ches", "shes"]) => noun[..length - 2].to_owned(),
+        length => noun[..length - 1].to_owned(),
+    }
+}
+
 fn with_article(noun: &str) -> String {
     let vowel = noun.starts_with(['a', 'e', 'i', 'o']) || noun.starts_with("hour");
     format!("{} {noun}", if vowel { "an" } else { "a" })
@@ -276,6 +314,17 @@ mod tests {
         assert_eq!(units.money(5.0), "1 coin");
         assert_eq!(units.time(42.0), "3 respites");
         assert_eq!(units.rate(10.0), "4 coins a respite");
+    }
+
+    #[test]
+    fn a_unit_is_in_the_right_number_however_it_was_named() {
+        let named =
+            |money, time| Units { money: Some(NamedUnit::new(money, 1.0)), time: Some(NamedUnit::new(time, 7.0)) };
+        assert_eq!(named("gp", "days").rate(50.0), "50 gp a day");
+        assert_eq!(named("credits", "seasons").time(7.0), "1 season");
+        assert_eq!(named("pennies", "watches").rate(1.0), "1 penny a watch");
+        assert_eq!(named("solidus", "hours").rate(1.0), "1 solidus an hour");
+        assert_eq!(["gp", "cr", "credit"].map(|coin| named(coin, "day").money_noun()), ["gold", "money", "credits"]);
     }
 
     #[test]

@@ -2,7 +2,9 @@
 
 mod amount;
 pub mod display;
+mod notation;
 mod number;
 
 pub use amount::{Amount, Dimension};
+pub use notation::Notation;
 pub use number::Number;

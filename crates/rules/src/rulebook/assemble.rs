@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::markdown::{Document, RawTable, StrayRows};
-use super::{Rulebook, implied, layout, synonyms, unit};
+use super::{Rulebook, Table, implied, layout, synonyms, unit};
 use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Procedure, Ruling, Word};
 use crate::language::{Diagnostic, Name, Problems, Rules, Span, Standard};
 use crate::quantity::{Amount, Dimension};
@@ -23,12 +23,9 @@ pub fn assemble(
     let mut book = Rulebook { name, title, span, parent, says_extends: false, ..inherited };
 
     // Cells can be in the rulebook's own units, and declarations can name its tables.
-    for declaration in &declarations {
-        if let Declaration::Unit { name, size } = declaration {
-            problems.keep(unit::declare(&mut book.units, name, size));
-        }
-    }
+    book.declare_units(&declarations, problems);
     layout::drop_remarks(&mut raw_tables, &mentions, &book);
+    book.raw_tables = raw_tables.clone().into();
     book.add_tables(raw_tables, stray_rows);
     book.declare_all(declarations, problems);
     synonyms::apply(&mut book);
@@ -59,6 +56,7 @@ fn names(declaration: &Declaration) -> Vec<(&'static str, Word)> {
         Declaration::ReportTime(word) => return setting("report time", &word.span),
         Declaration::ReportScore(word) => return setting("report score", &word.span),
         Declaration::Works(time) => return setting("works", &time.span),
+        Declaration::WorkingDay(time) => return setting("working day", &time.span),
     };
     vec![(kind, word.clone())]
 }
@@ -78,6 +76,31 @@ fn set_apart(declaration: &mut Declaration) {
 }
 
 impl Rulebook {
+    /// The working day comes first, as another unit can be so many hours.
+    fn declare_units(&mut self, declarations: &[Declaration], problems: &mut Problems) {
+        for declaration in declarations {
+            match declaration {
+                Declaration::WorkingDay(length) => drop(problems.keep(unit::set_working_day(&mut self.units, length))),
+                Declaration::Unit { name, size } => self.unit_sizes.push((name.clone(), size.clone())),
+                _ => {}
+            }
+        }
+        for (name, size) in &self.unit_sizes {
+            problems.keep(unit::declare(&mut self.units, name, size));
+        }
+        let Some(parent) = self.parent.clone() else { return };
+        if self.units.keys().all(|name| parent.unit(name).is_none_or(|size| size == self.units[name])) {
+            return;
+        }
+        for author in parent.lineage().filter(|author| author.parent.is_some()) {
+            for (name, table) in layout::tables(author.raw_tables.to_vec(), &author.name, &self.units) {
+                if let Some(inherited) = self.tables.get_mut(&name).filter(|it| it.origin == author.name) {
+                    *inherited = Table { faults: inherited.faults.clone(), ..table }.into();
+                }
+            }
+        }
+    }
+
     fn add_tables(&mut self, raw_tables: Vec<RawTable>, stray_rows: Vec<StrayRows>) {
         let mut tables = layout::tables(raw_tables, &self.name, &self.units);
         for StrayRows { heading, is_doubtful, problem } in stray_rows {
@@ -146,7 +169,7 @@ impl Rulebook {
             Declaration::ReportScore(word) => (self.score, self.score_span) = (Some(word.name), word.span),
             Declaration::Works(time) => self.works = Some(time),
             Declaration::Extends(_) => self.says_extends = true,
-            Declaration::Unit { .. } => {}
+            Declaration::Unit { .. } | Declaration::WorkingDay(_) => {}
         }
         Ok(())
     }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Table;
+use super::markdown::RawTable;
 use crate::language::syntax::{
-    Activity, Expr, Formula, OptionDeclaration, Possession, PossessionKind, Procedure, Ruling, Tally,
+    Activity, Expr, Formula, OptionDeclaration, Possession, PossessionKind, Procedure, Ruling, Tally, Word,
 };
 use crate::language::{Diagnostic, Name, Span, Standard};
-use crate::quantity::Amount;
+use crate::quantity::display::{NamedUnit, Units};
+use crate::quantity::{Amount, Notation};
 
 pub type Named<T> = IndexMap<Name, Arc<T>>;
 
@@ -42,8 +44,12 @@ pub struct Rulebook {
     /// Each skill's ability, if it has one.
     pub skills: IndexMap<Name, Option<Name>>,
     pub skill_lists: IndexMap<Name, Vec<Name>>,
-    /// Its own units, under both the singular and the plural.
+    /// Its own units, under both the singular and the plural. With a working day, hours and minutes are among them.
     pub units: IndexMap<Name, Amount>,
+    /// Each unit with its size as it was written, and the tables written in this file. A house rule that changes a
+    /// unit or the working day reads them again.
+    pub(super) unit_sizes: Vec<(Word, Expr)>,
+    pub(super) raw_tables: Arc<[RawTable]>,
     pub report_money: Option<Name>,
     pub report_time: Option<Name>,
     /// The stock or the tally that the rulebook is about.
@@ -122,6 +128,25 @@ impl Rulebook {
     /// One of a unit: the rulebook's own, or a standard one.
     pub fn unit(&self, name: &str) -> Option<Amount> {
         self.units.get(name).cloned().or_else(|| Amount::unit(name))
+    }
+
+    /// The units that its results are told in.
+    pub fn report_units(&self) -> Units {
+        let unit = |name: &Option<Name>| {
+            let name = name.as_ref()?;
+            Some(NamedUnit::new(name.words(), self.unit(name)?.number.to_f64()))
+        };
+        Units { money: unit(&self.report_money), time: unit(&self.report_time) }
+    }
+
+    /// How it writes an amount.
+    pub fn notation(&self) -> Notation {
+        let coin = self.report_money.as_ref().and_then(|name| {
+            let (size, shown) = (self.units.get(name)?, NamedUnit::new(&**name, 1.0));
+            let readable = |form: String| if self.units.contains_key(&*form) { form } else { name.to_string() };
+            Some(([shown.name.clone(), shown.plural()].map(readable), size.number.clone()))
+        });
+        Notation { coin, hour: self.units.get("hour").map_or(Notation::default().hour, |hour| hour.number.clone()) }
     }
 
     /// This rulebook, then those that it extends.

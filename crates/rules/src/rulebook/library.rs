@@ -92,6 +92,12 @@ impl Library {
         self.books.values()
     }
 
+    /// The same, with those that have units of their own first: where to look for a unit that a user has typed.
+    pub fn books_by_units(&self) -> impl Iterator<Item = &Rulebook> {
+        let with = |has: bool| self.books().filter(move |book| book.units.is_empty() != has).map(|book| &**book);
+        with(true).chain(with(false))
+    }
+
     fn place_of(&self, book: &Rulebook) -> usize {
         self.books.get_index_of(&book.name).expect("a rulebook is used only with its own library")
     }

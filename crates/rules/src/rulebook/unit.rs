@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::language::syntax::{Expr, ExprKind, Operator, Word};
 use crate::language::{Diagnostic, Name};
 use crate::quantity::display::plural;
-use crate::quantity::{Amount, Number};
+use crate::quantity::{Amount, Dimension, Number};
 
 /// Adds a unit under its singular and its plural.
 pub fn declare(units: &mut IndexMap<Name, Amount>, word: &Word, size: &Expr) -> Result<(), Diagnostic> {
@@ -21,6 +21,22 @@ pub fn declare(units: &mut IndexMap<Name, Amount>, word: &Word, size: &Expr) -> 
     })?;
     let plural = if name.ends_with(['s', 'z']) { format!("{name}es") } else { plural(name) };
     units.extend([(name.clone(), amount.clone()), (Name::new(&plural), amount)]);
+    Ok(())
+}
+
+/// Makes hours and minutes parts of a working day, so that `spend 2 hours` takes a quarter of an eight-hour day.
+pub fn set_working_day(units: &mut IndexMap<Name, Amount>, length: &Expr) -> Result<(), Diagnostic> {
+    let is_possible =
+        |day: &Amount| day.dimension == Dimension::TIME && day.number > Number::ZERO && day.number <= Number::ONE;
+    let day = constant(length, &|name| Amount::unit(name)).filter(is_possible).ok_or_else(|| {
+        Diagnostic::at(&length.span, "a working day must be a fixed time, above zero and up to 24 hours")
+            .help("write it like `works 8 hours a day`")
+    })?;
+    for name in Amount::unit_names() {
+        let part = Amount::unit(name).filter(Amount::is_part_of_a_day);
+        let size = part.and_then(|part| part.number.checked_div(&day.number));
+        units.extend(size.map(|size| (Name::new(name), Amount::days(size))));
+    }
     Ok(())
 }
 

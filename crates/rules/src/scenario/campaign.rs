@@ -10,6 +10,8 @@ use crate::language::{Diagnostic, Name, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
 pub(super) const KEYS: [&str; 3] = ["levels", "downtime", "loot"];
+/// The table that names amounts of downtime, and its column that has them.
+const PACES: (&str, &str) = ("paces", "downtime");
 const MOST_LEVELS: u32 = 100;
 
 #[derive(Clone, Debug)]
@@ -24,10 +26,13 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    /// The table that names amounts of downtime, and its column that has them.
-    pub const PACES: (&str, &str) = ("paces", "downtime");
     /// The word for the usual loot, and the formula that it stands for.
     pub const TYPICAL: (&str, &str) = ("typical", "typical_loot");
+
+    /// The names that can stand for its downtime, with a rulebook's own first.
+    pub fn paces(library: &Library) -> Vec<&str> {
+        Vocabulary(library).named_cells(PACES).into_keys().map(|name| &**name).collect()
+    }
 
     /// Whether the rulebook in which it is played has all of its levels.
     pub(super) fn check_levels(&self, book: &Rulebook) -> Result<(), Diagnostic> {
@@ -97,7 +102,7 @@ fn levels(node: &Node) -> Result<RangeInclusive<u32>, Diagnostic> {
 
 /// A time, or the name of a pace.
 fn downtime(node: &Node, library: &Library) -> Result<Expr, Diagnostic> {
-    let paces = Vocabulary(library).named_cells(Campaign::PACES);
+    let paces = Vocabulary(library).named_cells(PACES);
     if let Some(cell) = node.text().ok().and_then(|text| paces.get(&Name::new(text))) {
         return cell.value.clone();
     }

@@ -195,7 +195,7 @@ impl Reader<'_> {
     fn set_bonus(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
         let name = if &*entry.key.name == "all" { entry.key.name.clone() } else { self.names.skill(&entry.key)? };
         let bonus = self.known(self.names.value(&entry.node)?)?;
-        if self.clashes(&Expr::whole(1, &bonus.span).kind, &bonus.kind) {
+        if self.clashes(&Expr::whole(1, &bonus.span), &bonus) {
             return Err(
                 Diagnostic::at(&bonus.span, "a bonus is a plain number, or dice").help("write it like `2` or `\"d4\"`")
             );
@@ -249,7 +249,7 @@ impl Reader<'_> {
             PossessionKind::Trait => Expr { kind: ExprKind::Flag(node.flag()?), span: node.span.clone() },
             _ => self.known(self.names.value(node)?)?,
         };
-        if let Some(start) = declared.start.as_ref().filter(|start| self.clashes(&start.kind, &value.kind)) {
+        if let Some(start) = declared.start.as_ref().filter(|start| self.clashes(start, &value)) {
             let help = format!("write it like its starting value, `{}`", start.span.text());
             return Err(Diagnostic::at(&node.span, format!("this is the wrong kind of value for `{name}`")).help(help));
         }
@@ -259,10 +259,11 @@ impl Reader<'_> {
 
     /// Whether a value is of another kind than the starting one. Caught here, the fault is shown in the scenario,
     /// and not in whichever rule first reads the value.
-    fn clashes(&self, start: &ExprKind, value: &ExprKind) -> bool {
+    fn clashes(&self, start: &Expr, value: &Expr) -> bool {
         use ExprKind::{Amount, Dice, Flag, Label, List};
         let is_name = |word| matches!(self.names.books().find_map(|book| book.meaning(word)), Some(Meaning::Label(_)));
-        match (start, value) {
+        let [start, value] = [start, value].map(|it| it.standard_amount().map_or_else(|| it.kind.clone(), Amount));
+        match (&start, &value) {
             (Amount(start), _) if start.number.is_zero() && start.dimension == Dimension::PLAIN => false,
             (Amount(start), Amount(value)) => start.dimension != value.dimension && !value.number.is_zero(),
             (Amount(_) | Dice(_), Label(_) | Flag(_) | List(_)) | (Label(_), Amount(_) | Dice(_)) => true,

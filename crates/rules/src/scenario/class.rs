@@ -14,7 +14,16 @@ const GAINS: &str = "stock_class_gains";
 
 /// The classes of the rulebooks in use, and then those of the basics.
 pub fn class_names(library: &Library) -> Vec<&str> {
-    let rows = declared(library).into_iter().flat_map(|(_, classes)| &classes.rows);
+    names(declared(library).into_iter().map(|(_, classes)| classes))
+}
+
+/// Only those that the rulebooks in use have themselves.
+pub fn own_class_names(library: &Library) -> Vec<&str> {
+    names(declared(library).into_iter().map(|(_, classes)| classes).filter(|it| it.origin != library.basics().name))
+}
+
+fn names<'a>(tables: impl Iterator<Item = &'a Table>) -> Vec<&'a str> {
+    let rows = tables.flat_map(|classes| &classes.rows);
     rows.filter_map(|row| row[0].key.name.as_deref()).collect::<IndexSet<_>>().into_iter().collect()
 }
 
@@ -46,7 +55,7 @@ pub(super) fn read(class: &Node, level: Option<&Node>, library: &Library) -> Res
             return Err(fault.clone());
         }
         for row in rows_of(table, &name) {
-            let level = table.column("level").map_or(Ok(lowest), |column| whole(&node(&row[column])))?;
+            let level = table.column("level").map_or(Ok(lowest), |column| whole(&node(&row[column], book)))?;
             let cells = table.columns.iter().zip(row).skip(1).filter(|(column, _)| &*column.name != "level");
             let keys = cells.filter(|(_, cell)| !is_empty(cell));
             gained.extend(keys.map(|(column, cell)| (level, entry(column, cell, book))));
@@ -74,7 +83,7 @@ fn is_empty(cell: &Cell) -> bool {
 
 /// A table has no inner tables, so a stock's column stands for `has`, and a skill's for `bonuses`.
 fn entry(column: &Column, cell: &Cell, book: &Rulebook) -> Entry {
-    let entry = Entry::new(&column.name, &column.header.span, node(cell));
+    let entry = Entry::new(&column.name, &column.header.span, node(cell, book));
     let outer = match book.possessions.get(&column.name) {
         Some(found) if found.kind == PossessionKind::Stock => "has",
         None if book.skills.contains_key(&column.name) => "bonuses",
@@ -83,10 +92,10 @@ fn entry(column: &Column, cell: &Cell, book: &Rulebook) -> Entry {
     Entry::implied(outer, Node::new(Data::Table(vec![entry]), &cell.span))
 }
 
-fn node(cell: &Cell) -> Node {
+fn node(cell: &Cell, book: &Rulebook) -> Node {
     let data = match cell.value.as_ref().map(|value| &value.kind) {
         Ok(ExprKind::Amount(amount)) if amount.dimension == Dimension::PLAIN => Data::Number(amount.number.clone()),
-        Ok(ExprKind::Amount(amount)) => Data::Text(amount.to_string()),
+        Ok(ExprKind::Amount(amount)) => Data::Text(book.notation().write(amount)),
         Ok(ExprKind::Flag(flag)) => Data::Flag(*flag),
         _ => Data::Text(cell.text.clone()),
     };

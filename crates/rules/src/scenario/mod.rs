@@ -30,7 +30,7 @@ pub use aim::Aim;
 pub use analysis::{Analysis, Given};
 pub use campaign::Campaign;
 pub use case::{Case, CellChange, Changes, Character, Prices, Setting, Step, Strategy};
-pub use class::class_names;
+pub use class::{class_names, own_class_names};
 pub use examples::{Example, Examples};
 pub use files::{Files, NoFiles, is_markdown, split_activity};
 pub use overrides::{Overrides, Pair};

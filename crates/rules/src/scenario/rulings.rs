@@ -76,8 +76,7 @@ fn lifestyle(node: &Node, library: &Library) -> Result<Expr, Diagnostic> {
 fn for_one_day(price: Expr) -> Expr {
     let is_time = |value: &Expr| match &value.kind {
         ExprKind::Word(unit) => Amount::unit(unit).is_some_and(|unit| unit.dimension == Dimension::TIME),
-        ExprKind::Amount(amount) => amount.dimension == Dimension::TIME,
-        _ => false,
+        _ => value.standard_amount().is_some_and(|amount| amount.dimension == Dimension::TIME),
     };
     if !matches!(&price.kind, ExprKind::Binary(Operator::Divide, _, period) if is_time(period)) {
         return price;

@@ -80,11 +80,10 @@ pub fn schema(library: &Library) -> Value {
 }
 
 fn campaign(names: Vocabulary, about: &str) -> Value {
-    let paces = names.named_cells(Campaign::PACES);
     let mut table = closed(
         json!({
             "levels": value("The first and the last, such as \"1 to 11\""),
-            "downtime": suggesting(paces.keys(), "Granted at each level: a pace, or a time such as \"2 weeks\""),
+            "downtime": suggesting(Campaign::paces(names.0), "Granted at each level: a pace, or a time such as \"2 weeks\""),
             "loot": suggesting([Campaign::TYPICAL.0], "Paid as each level's downtime begins; it can read level"),
         }),
         &[],

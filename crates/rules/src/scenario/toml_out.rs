@@ -157,7 +157,10 @@ fn value(expression: &Expr) -> Value {
         ExprKind::List(items) => items.iter().map(value).collect(),
         ExprKind::Amount(amount) => {
             let reread = parse_expression(&expression.span).map(|value| value.kind);
-            let is_as_written = matches!(reread, Ok(ExprKind::Amount(same)) if same == *amount);
+            let is_as_written = match reread {
+                Ok(ExprKind::Amount(same)) => same == *amount,
+                other => matches!(other, Ok(ExprKind::InUnit(..))),
+            };
             let text = if is_as_written { written.to_owned() } else { amount.to_string() };
             let is_number = amount.dimension == Dimension::PLAIN && text == amount.to_string();
             text.parse().ok().filter(|_| is_number).unwrap_or_else(|| text.into())

@@ -158,7 +158,8 @@ impl Setting {
 fn is_literal(value: &Expr) -> bool {
     match &value.kind {
         ExprKind::Binary(_, left, right) => is_literal(left) && is_literal(right),
-        kind => matches!(kind, ExprKind::Amount(_) | ExprKind::Dice(_) | ExprKind::Flag(_) | ExprKind::Nothing),
+        ExprKind::Dice(_) | ExprKind::Flag(_) | ExprKind::Nothing => true,
+        _ => value.standard_amount().is_some(),
     }
 }
 

@@ -69,7 +69,7 @@ impl Cursor<'_> {
             "report" if self.eat_all(&["time", "in"]) => Declaration::ReportTime(self.word("report time in days")?),
             "report" if self.eat_all(&["score", "in"]) => Declaration::ReportScore(self.word("report score in xp")?),
             "report" => return Err(self.expected("`money in`, `time in` or `score in`", "report time in days")),
-            "works" => Declaration::Works(self.works()?),
+            "works" => self.works()?,
             "extends" => Declaration::Extends(self.word("extends game_master")?),
             _ => {
                 let help = match Name::new(keyword).nearest(DECLARATIONS) {
@@ -139,10 +139,17 @@ impl Cursor<'_> {
                 let option = line.option(keyword == "given")?;
                 line.finish()?;
                 activity.options.push(option);
-            } else if activity.works.replace(line.works()?).is_some() {
-                return Err(Diagnostic::at(&line.since(0), "`works` is given twice").help("remove one of them"));
+                return Ok(());
             }
-            Ok(())
+            let (message, help) = match line.works()? {
+                Declaration::Works(time) if activity.works.is_none() => {
+                    activity.works = Some(time);
+                    return Ok(());
+                }
+                Declaration::Works(_) => ("`works` is given twice", "remove one of them"),
+                _ => ("a whole rulebook has one working day", "put this line outside any activity"),
+            };
+            Err(Diagnostic::at(&line.since(0), message).help(help))
         })?;
         Ok(Activity { body: open.block, ..activity })
     }
@@ -236,10 +243,15 @@ impl Cursor<'_> {
         Ok(Declaration::Tally(Tally { name: self.new_name("failure jailed \"Jailed\"")?, kind, label: self.text() }))
     }
 
-    fn works(&mut self) -> Parsed<Expr> {
-        const EXAMPLE: &str = "works 5 days a week";
+    fn works(&mut self) -> Parsed<Declaration> {
         let time = self.expression()?;
-        if self.eat_all(&["a", "week"]) { Ok(time) } else { Err(self.expected("`a week`", EXAMPLE)) }
+        if self.eat_all(&["a", "week"]) {
+            Ok(Declaration::Works(time))
+        } else if self.eat_all(&["a", "day"]) {
+            Ok(Declaration::WorkingDay(time))
+        } else {
+            Err(self.expected("`a week` or `a day`", "works 5 days a week"))
+        }
     }
 }
 

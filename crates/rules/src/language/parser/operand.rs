@@ -84,7 +84,7 @@ impl Cursor<'_> {
             return Ok(value);
         }
         let unit = self.word("3 days")?;
-        let folded = standard.and_then(|size| scaled(&value, &size));
+        let folded = standard.filter(|size| !size.is_part_of_a_day()).and_then(|size| scaled(&value, &size));
         self.node(start, folded.unwrap_or_else(|| ExprKind::InUnit(value.into(), unit)))
     }
 

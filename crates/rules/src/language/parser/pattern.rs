@@ -35,15 +35,23 @@ impl Cursor<'_> {
 
     /// The unit in `1 to 5 days` belongs to both ends.
     fn range(&self, start: usize, mut first: Expr, last: Expr) -> Parsed<Pattern> {
-        if let (ExprKind::Amount(low), ExprKind::Amount(high)) = (&mut first.kind, &last.kind) {
-            let name = Name::new(self.since(self.at - 1).text());
-            if let Some(unit) = Amount::unit(&name).filter(|_| low.dimension == Dimension::PLAIN) {
-                (low.number, low.dimension) = (&low.number * &unit.number, unit.dimension);
+        if let ExprKind::Amount(low) = &mut first.kind
+            && low.dimension == Dimension::PLAIN
+        {
+            match (&last.kind, Amount::unit(&Name::new(self.since(self.at - 1).text()))) {
+                (ExprKind::Amount(_), Some(unit)) => *low = Amount { number: &low.number * &unit.number, ..unit },
+                (ExprKind::InUnit(count, unit), _) if matches!(count.kind, ExprKind::Amount(_)) => {
+                    first.kind = ExprKind::InUnit(first.clone().into(), unit.clone());
+                }
+                _ => {}
             }
-            if low.dimension == high.dimension && low.number > high.number {
-                return Err(Diagnostic::at(&self.since(start), "this range runs backwards, so nothing is in it")
-                    .help("put the lower end first, and give each end its unit"));
-            }
+        }
+        if let (Some(low), Some(high)) = (first.standard_amount(), last.standard_amount())
+            && low.dimension == high.dimension
+            && low.number > high.number
+        {
+            return Err(Diagnostic::at(&self.since(start), "this range runs backwards, so nothing is in it")
+                .help("put the lower end first, and give each end its unit"));
         }
         Ok(Pattern::Range(Some(first), Some(last)))
     }

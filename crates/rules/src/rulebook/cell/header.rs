@@ -115,7 +115,7 @@ impl<'a> Header<'a> {
             "yr" | "yrs" => "year",
             _ => word,
         };
-        self.units.get(word).cloned().or_else(|| Amount::unit(short))
+        self.units.get(word).or_else(|| self.units.get(short)).cloned().or_else(|| Amount::unit(short))
     }
 
     /// The unit that these pieces start with, and how many it takes: `gp`, `gold pieces`, `sp per day`, `%`.

@@ -38,6 +38,7 @@ pub struct StrayRows {
 }
 
 /// A table as it was written.
+#[derive(Clone, Debug)]
 pub struct RawTable {
     pub heading: String,
     /// A title on the line above, which is nearer than the heading.
@@ -52,6 +53,7 @@ pub struct RawTable {
     pub faults: Vec<Diagnostic>,
 }
 
+#[derive(Clone, Debug)]
 pub struct RawCell {
     /// `None` where the row ends before this cell.
     pub text: Option<String>,

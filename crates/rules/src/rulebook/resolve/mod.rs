@@ -56,6 +56,8 @@ struct Scope {
     families: FxHashMap<Name, bool>,
     loops: usize,
     in_procedure: bool,
+    /// In the time of a `wait`, whose hours pass round the clock whatever the working day is.
+    is_waiting: bool,
 }
 
 /// One for each of the library's rulebooks.

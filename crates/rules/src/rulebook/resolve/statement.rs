@@ -34,7 +34,7 @@ impl Resolver<'_> {
                 self.assignment(target, index, *operator, value, span)
             }
             Written::Spend { time, cost, worked, every } => StatementKind::Spend {
-                time: self.value(time),
+                time: self.time(time, *worked),
                 cost: self.optional(cost),
                 worked: *worked,
                 every: every.as_ref().map(|(period, body)| (self.value(period), self.looped(body))),
@@ -101,6 +101,13 @@ impl Resolver<'_> {
                 body: self.block(body),
             },
         }
+    }
+
+    fn time(&mut self, time: &syntax::Expr, worked: bool) -> Expr {
+        self.scope.is_waiting = !worked;
+        let time = self.value(time);
+        self.scope.is_waiting = false;
+        time
     }
 
     /// A name in an arm has to be one that some value could be.

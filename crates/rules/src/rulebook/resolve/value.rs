@@ -3,7 +3,7 @@
 use super::Resolver;
 use crate::language::syntax::{self, ExprKind as Written, Operator, Word};
 use crate::language::{Diagnostic, Name, Standard};
-use crate::quantity::Amount;
+use crate::quantity::{Amount, Dimension};
 use crate::rulebook::book::belongs;
 use crate::rulebook::tree::{Choices, Expr, ExprKind, Family, Mistake};
 use crate::rulebook::{Meaning, Rulebook};
@@ -167,9 +167,14 @@ impl<'a> Resolver<'a> {
 
     fn in_unit(&mut self, count: &syntax::Expr, unit: &Word) -> ExprKind {
         let count = self.value(count);
-        match self.books().find_map(|book| book.unit(&unit.name)) {
-            Some(size) => ExprKind::InUnit(count.into(), size, unit.clone()),
-            None => {
+        let standard = Amount::unit(&unit.name);
+        let on_the_clock = standard.clone().filter(|_| self.scope.is_waiting);
+        match (on_the_clock.or_else(|| self.books().find_map(|book| book.unit(&unit.name))), &count.kind) {
+            (Some(size), ExprKind::Amount(count)) if standard.is_some() && count.dimension == Dimension::PLAIN => {
+                ExprKind::Amount(Amount { number: &count.number * &size.number, ..size })
+            }
+            (Some(size), _) => ExprKind::InUnit(count.into(), size, unit.clone()),
+            (None, _) => {
                 let known = self.book.units.keys().cloned().chain(Amount::unit_names().map(Name::new));
                 self.unknown(unit, "unit", known, None).around(vec![count])
             }
