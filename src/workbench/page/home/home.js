@@ -16,7 +16,7 @@ const QUESTIONS = [
   { title: "Does fishing pay?", about: "Rods, baits and waters, against an honest job.", example: "fishing" },
   {
     title: "Is arcane crafting too slow?",
-    about: "An item of each rarity, research included.",
+    about: "What a wizard makes in a campaign, under each system.",
     example: "arcane_crafting",
   },
   { title: "Compare the systems", about: "Incomes, items and training, side by side.", command: "compare" },
