@@ -121,3 +121,52 @@ scene("the class menu offers a rulebook's own stock classes", async ({ page, pre
   await page.getByLabel("Class").selectOption("Delver");
   await says("17 gp a week");
 });
+
+scene("a campaign takes the place of the horizon and the level, and can be removed again", async (user) => {
+  const { page, press, says, write } = user;
+  await write("jobs.md", RULES.replace("else wage", "else wage * level"));
+  await write("jobs.toml", `horizon = "4 weeks"\n${SCENARIO}\n[characters.ann]\nlevel = 5\n`);
+  await press("jobs.toml");
+  await says("50 gp a week");
+  await press("Play a campaign");
+  await says("60 gp a week");
+  await page.getByLabel("Levels").fill("1 to 3");
+  await page.keyboard.press("Enter");
+  await says("20 gp a week");
+  assert.equal(await page.getByLabel("Level, typed").count(), 0);
+  const text = await savedText(user);
+  assert.match(text, /\[campaign\]\nlevels = "1 to 3"\ndowntime = "brisk"/);
+  assert.doesNotMatch(text, /horizon|level = /);
+  await press("Remove the campaign");
+  await says("10 gp a week");
+});
+
+const STUDY = `\`\`\`downtime
+unit credit = 1 gp
+report money in credits
+works 8 hours a day
+number wits = 2 from 0 to 5
+stock xp
+ruling fee = 20 credits
+activity sweep_floors for income
+  option lesson = 2 hours from 2 hours, 4 hours
+  spend lesson costing fee
+  gain wits of xp
+\`\`\`
+`;
+
+scene("another game's form has only its own numbers and units, and its measures can be sought", async (user) => {
+  const { page, press, says, write, tab } = user;
+  await write("jobs.md", STUDY);
+  await write("jobs.toml", `horizon = "1 week"\n${SCENARIO}`);
+  await press("jobs.toml");
+  assert.equal(await page.getByLabel("Fee, typed").inputValue(), "20 credits");
+  assert.equal(await page.getByLabel("Lesson").inputValue(), "2 hours");
+  assert.match(await page.locator("#controls").innerText(), /Wits/);
+  const shown = await page.locator("#controls").innerHTML();
+  assert.doesNotMatch(shown, /Strength|Level|Hit die|Proficient|Fighter|[ "]gold |\bgp\b/);
+  await tab("Best");
+  assert.doesNotMatch(await page.locator("#ask-inputs").innerText(), /gold/i);
+  await page.getByLabel("Aim").selectOption("most xp");
+  await says(/56 xp/i);
+});

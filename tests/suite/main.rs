@@ -3,6 +3,7 @@
 mod analyses;
 mod audit;
 mod best;
+mod campaigns;
 mod characters;
 mod check;
 mod claims;

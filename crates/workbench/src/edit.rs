@@ -58,7 +58,12 @@ fn set_key(item: &mut Item, key: &str, rest: &[Json], new: Option<Value>) -> Opt
         let mut inner = match rest.first() {
             None => Item::None,
             Some(Json::Number(_)) => Item::Value(Array::new().into()),
-            Some(_) => headed(InlineTable::new().into()),
+            // A table that holds only other tables needs no heading.
+            Some(_) => {
+                let mut table = Table::new();
+                table.set_implicit(true);
+                Item::Table(table)
+            }
         };
         set(&mut inner, rest, new)?;
         table.insert(&key, if inline { Item::Value(inner.into_value().ok()?) } else { inner });
@@ -97,12 +102,9 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
     table.iter().map(|(spelt, _)| spelt).find(|spelt| Name::new(spelt) == Name::new(key)).unwrap_or(key).to_owned()
 }
 
-/// A new table gets a heading of its own. One that holds only other tables needs none.
+/// A new table gets a heading of its own.
 fn headed(value: Value) -> Item {
-    let Value::InlineTable(inline) = value else { return Item::Value(value) };
-    let mut table: Table = inline.into_table();
-    table.set_implicit(true);
-    Item::Table(table)
+    if let Value::InlineTable(inline) = value { Item::Table(inline.into_table()) } else { Item::Value(value) }
 }
 
 fn toml(json: &Json) -> Option<Value> {

@@ -8,16 +8,19 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::drafts::DraftedFiles;
+use super::game::Game;
 use super::problem::problems;
 use super::stops::stops;
+use downtime_analysis::amount_of;
 use downtime_analysis::list::{Listing, rulings_read};
 use downtime_analysis::run::Settings;
 use downtime_engine::{Knob, KnobChoices, Value};
 use downtime_rules::language::syntax::{Expr, Possession, PossessionKind};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::quantity::{Amount, Dimension, Number};
+use downtime_rules::rulebook::Rulebook;
 use downtime_rules::scenario::{
-    Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, class_names, is_markdown, open_rulebook,
+    Case, Changes, Character, Files, Overrides, Scenario, Step, Strategy, is_markdown, open_rulebook,
 };
 
 /// A menu if it has choices, a slider if it has stops, and otherwise a box to type in.
@@ -54,10 +57,12 @@ fn neighbours(scenario: &Path, drafted: &DraftedFiles) -> Vec<Listing> {
 
 fn form(scenario: &Scenario, text: &Span) -> Result<Json, Diagnostic> {
     let (library, cases) = (&scenario.library, scenario.cases());
-    let declared: IndexMap<_, _> = library.books().flat_map(|book| &book.possessions).collect();
-    let of_kind = |kind| declared.values().filter(move |found| found.kind == kind);
+    let game = Game::of(scenario);
+    let of_kind = |kind| game.possessions(kind).into_iter();
     let character = |character: &Character| {
         let numbers = of_kind(PossessionKind::Number).chain(of_kind(PossessionKind::Ability));
+        let in_campaign = scenario.campaigns.contains_key(&character.name);
+        let numbers = numbers.filter(|declared| !in_campaign || &*declared.name.name != "level");
         let numbers: Vec<_> = numbers.map(|declared| number(scenario, character, declared)).collect();
         let training: Json = character.training.iter().map(|(skill, level)| (skill.to_string(), *level)).collect();
         json!({ "name": character.name, "numbers": numbers, "training": training })
@@ -74,15 +79,18 @@ fn form(scenario: &Scenario, text: &Span) -> Result<Json, Diagnostic> {
         "strategies": scenario.strategies.iter().map(strategy).collect::<Result<Json, Diagnostic>>()?,
         "rulings": rulings(&cases)?,
         "rulebooks": Vec::from_iter(library.books().map(|book| &*book.name)),
-        "classes": class_names(library),
-        "skills": library.books().flat_map(|book| book.skills.keys()).map(|skill| &**skill).collect::<IndexSet<_>>(),
+        "classes": game.classes(),
+        "skills": game.skills(),
+        "campaign": game.campaign(),
+        "words": game.words(),
         "traits": Vec::from_iter(of_kind(PossessionKind::Trait).map(|found| &*found.name.name)),
     }))
 }
 
 fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> Control {
+    let notation = scenario.library.books_by_units().next().map(Rulebook::notation).unwrap_or_default();
     let worked_out = |written: Option<&Expr>| match written {
-        Some(written) => amount(&downtime_engine::constant(&scenario.library, written).ok()).cloned(),
+        Some(written) => amount_of(written, &scenario.library).ok(),
         None => Some(Amount::plain(Number::ZERO)),
     };
     let written = character.possessions.get(&declared.name.name).or(declared.start.as_ref());
@@ -92,19 +100,20 @@ fn number(scenario: &Scenario, character: &Character, declared: &Possession) -> 
     Control {
         name: declared.name.name.to_string(),
         about: declared.about.clone(),
-        value: value.map_or_else(as_written, |value| value.to_string()),
+        value: value.map_or_else(as_written, |value| notation.write(&value)),
         choices: Vec::new(),
-        stops: stops.iter().map(Amount::to_string).collect(),
+        stops: stops.iter().map(|stop| notation.write(stop)).collect(),
     }
 }
 
 fn step(case: &Case, step: &Step) -> Result<Json, Diagnostic> {
     let usual = downtime_engine::options(case, &Step { options: Vec::new(), ..step.clone() }).unwrap_or_default();
     let knobs = downtime_engine::options(case, step)?;
-    let activity = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+    let book = case.library.get(&step.rulebook).unwrap_or(case.library.basics());
+    let activity = book.activities.get(&step.activity);
     let options = knobs.iter().zip(activity.iter().flat_map(|found| &found.options)).enumerate();
     let options =
-        options.map(|(place, (knob, option))| control(knob, usual.get(place).unwrap_or(knob), &option.default));
+        options.map(|(place, (knob, option))| control(knob, usual.get(place).unwrap_or(knob), &option.default, book));
     Ok(json!({ "action": format!("{}.{}", step.rulebook, step.activity), "options": Vec::from_iter(options) }))
 }
 
@@ -126,6 +135,7 @@ fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic>
                 &downtime_engine::ruling(case, book, ruling)?,
                 &downtime_engine::ruling(&unchanged, book, ruling)?,
                 &ruling.default,
+                book,
             ));
         }
     }
@@ -135,10 +145,11 @@ fn rulings(cases: &[Case]) -> Result<IndexMap<String, Vec<Control>>, Diagnostic>
 }
 
 /// `usual` is the same knob at its default, which the rulebook writes as `default`.
-fn control(knob: &Knob, usual: &Knob, default: &Expr) -> Control {
+fn control(knob: &Knob, usual: &Knob, default: &Expr, book: &Rulebook) -> Control {
+    let notation = book.notation();
     let shown = |amount: &Amount| match amount.dimension {
         Dimension::PLAIN if default.span.text().ends_with('%') => format!("{}%", &amount.number * &Number::whole(100)),
-        _ => amount.to_string(),
+        _ => notation.write(amount),
     };
     let value = amount(&knob.value);
     let slider = |low, high| {

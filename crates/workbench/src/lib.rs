@@ -5,6 +5,7 @@
 mod drafts;
 pub mod edit;
 mod form;
+mod game;
 mod job;
 mod live;
 mod problem;

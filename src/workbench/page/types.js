@@ -28,6 +28,7 @@
  * @property {string | null} [about]
  * @property {string} [blank] What it means to give no value.
  * @property {string[]} [choices] These make it a menu.
+ * @property {Record<string, string>} [labels] What to call a choice, where that is not its own name.
  * @property {string[]} [stops] These make it a slider.
  * @property {string[]} [resets] The other inputs whose values mean nothing once this changes.
  */
@@ -49,6 +50,16 @@
  * @property {string[]} classes
  * @property {string[]} skills
  * @property {string[]} traits
+ * @property {{ usual: Record<string, string | null>, paces: string[] }} campaign
+ * @property {Words} words
+ */
+
+/**
+ * @typedef {object} Words
+ * @property {string} money Such as "gold" or "credits".
+ * @property {{ few: string, many: string }} coins Amounts for examples.
+ * @property {string | null} score
+ * @property {string[]} measures The score, and the stocks and numbers that the steps change.
  */
 
 /** @typedef {{ form: Form | null, problems: Problem[], files: string[], neighbours: Rulebook[] }} Description */

@@ -1,6 +1,7 @@
 // Each tab above the answer: the inputs that it needs, and the request that they make.
 
 import { written } from "../form/keys.js";
+import { aimMenu, figureMenu, usualGoal, usualTarget } from "../measures.js";
 import { split } from "../names.js";
 import { project } from "../project.js";
 import { parameterInputs, parameters, varied } from "./parameters.js";
@@ -22,7 +23,6 @@ const FIRST = ["vary", "cell", "over"];
 const SECOND = ["also_vary", "other_cell", "also_over"];
 /** More than this are slow to sweep together, and crowd the chart. */
 const FEW_STRATEGIES = 4;
-const FIGURES = ["", "gold_per_week", "gold", "days", "finished", "loss", "any_failure"];
 
 /**
  * @param {string} name
@@ -81,7 +81,7 @@ function tuneInputs(chosen) {
   return [
     ...parameterInputs(FIRST, chosen, { blank: "Any value" }),
     ...caseInputs(chosen, usual),
-    { name: "target", value: ends ? "days <= 4 weeks" : "gold_per_week = 14 gp", blank: "Such as loss < 5%" },
+    { name: "target", value: ends ? "days <= 4 weeks" : usualTarget(), blank: "Such as loss < 5%" },
   ];
 }
 
@@ -108,12 +108,13 @@ export const ASKS = {
     inputs: (chosen) => [
       ...parameterInputs(FIRST, chosen),
       ...parameterInputs(SECOND, chosen, { optional: true }),
-      menu("show", FIGURES, { blank: "Pay or time" }),
+      { ...figureMenu("show", "The usual figure"), resets: ["also_show"] },
+      ...(chosen.show ? [figureMenu("also_show", "Nothing else")] : []),
       ...caseInputs(chosen, names("strategies").length > FEW_STRATEGIES ? affected(chosen) : "", true),
     ],
     fields: (values) => ({
       vary: [varied(FIRST, values), varied(SECOND, values)],
-      show: values.show,
+      show: [values.show, values.also_show],
       character: values.character,
       strategy: values.strategy,
     }),
@@ -133,10 +134,11 @@ export const ASKS = {
     label: "Best",
     about: "What would a cunning player do?",
     inputs: () => [
-      { name: "goal", value: "", blank: "Such as gold >= 500 gp" },
+      aimMenu(),
+      { name: "goal", value: "", blank: `Such as ${usualGoal()}` },
       { name: "max_risk", value: "", blank: "Any, or such as 10%" },
     ],
-    fields: ({ goal, max_risk }) => ({ until: goal, max_risk }),
+    fields: ({ aim, goal, max_risk }) => ({ aim, until: goal, max_risk }),
   },
   audit: {
     label: "Audit",

@@ -3,6 +3,7 @@
 import { button, make } from "../dom.js";
 import { pickFile, takeFile } from "../imports.js";
 import { same } from "../names.js";
+import { campaignKeys } from "./campaign.js";
 import { change, changeAll, freeName, hasChanged } from "./changes.js";
 import { chips } from "./chips.js";
 import { group } from "./controls.js";
@@ -27,7 +28,7 @@ export function characters(form) {
     // A scenario that lists no characters has one all the same, who must now be written down to stay.
     const isListed = written(["characters"]) || hasChanged(["characters"]);
     const names = isListed ? [name] : [...form.characters.map((other) => other.name), name];
-    changeAll(names.map((each) => ({ path: ["characters", each], value: { level: 1 } })));
+    changeAll(names.map((each) => ({ path: ["characters", each], value: {} })));
   };
   return [
     ...form.characters.map((each) => character(form, each)),
@@ -48,6 +49,7 @@ function character(form, { name, numbers, training }) {
   const path = ["characters", name];
   const list = (/** @type {string} */ key, /** @type {string} */ label, /** @type {string[]} */ all, level = NaN) => {
     const own = [written([...path, key]) ?? []].flat().map(String);
+    if (own.length + all.length === 0) return false;
     const others = all.filter((each) => !own.some((mine) => same(mine, each)));
     const inherited = others.filter((each) => training[each] === level);
     const offered = others.filter((each) => !inherited.includes(each));
@@ -64,12 +66,13 @@ function character(form, { name, numbers, training }) {
     path.join("/"),
     name,
     form.characters.length === 1,
-    bound([...path, "class"], stock),
+    (stock.value !== "" || form.classes.length > 0) && bound([...path, "class"], stock),
     ...numbers.map((number) => bound([...path, number.name], labelled(number))),
     list("proficient", "Proficient", form.skills, 1),
     list("expert", "Expert", form.skills, 2),
     list("traits", "Traits", form.traits),
     optional([...path, "gold"], "Purse", "Unlimited credit"),
+    ...(written([...path, "campaign"]) ? campaignKeys(form, [...path, "campaign"]) : []),
     form.characters.length > 1 && remover("Remove this character", path),
   );
 }

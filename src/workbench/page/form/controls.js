@@ -74,7 +74,7 @@ function menu(id, control, set) {
   const { value, choices: offered = [] } = control;
   const choices = offered.includes(value) ? offered : [value, ...offered];
   /** @type {Record<string, string>} */
-  const plain = { true: "Yes", false: "No", "": control.blank ?? "None" };
+  const plain = { true: "Yes", false: "No", "": control.blank ?? "None", ...control.labels };
   const shown = (/** @type {string} */ choice) =>
     Object.hasOwn(plain, choice) ? plain[choice] : /^\d*d\d|\./.test(choice) ? choice : words(choice);
   const options = choices.map((choice) => make("option", { value: choice, selected: choice === value }, shown(choice)));

@@ -5,6 +5,7 @@ import { hasWaiting, onlyFormEditsSince } from "../edits.js";
 import { on } from "../events.js";
 import { words } from "../names.js";
 import { hasErrors, project } from "../project.js";
+import { length } from "./campaign.js";
 import { forgetChanges, hasChanged, removedItems } from "./changes.js";
 import { characters } from "./characters.js";
 import { activeBox, rebuild } from "./controls.js";
@@ -34,8 +35,7 @@ function sections(form) {
   ]);
   const settings = [
     optional(["title"], "Title", ""),
-    optional(["horizon"], "Horizon", "Such as 52 weeks"),
-    optional(["prices", "lifestyle"], "Living costs", "Such as modest, or 1 gp"),
+    optional(["prices", "lifestyle"], "Living costs", `Such as modest, or ${form.words.coins.few} per week`),
     optional(["trials"], "Trials", form.trials.toLocaleString("en-GB")),
     optional(["seed"], "Seed", "1"),
   ];
@@ -45,7 +45,8 @@ function sections(form) {
     section("Strategies", strategies(form.strategies)),
   ];
   // With one strategy its options are the thing to try, and with many it is what they all share.
-  return [...(form.strategies.length === 1 ? leading.reverse() : leading), section("Scenario", settings)];
+  if (form.strategies.length === 1) leading.reverse();
+  return [...leading, section("Time", length(form)), section("Scenario", settings)];
 }
 
 /** Rebuilding would end a drag, close a menu, or leave the cursor in another step's box once a step has gone. */

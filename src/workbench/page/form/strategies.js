@@ -1,6 +1,7 @@
 // The form's strategies, with a control for each option of each step.
 
 import { button, make } from "../dom.js";
+import { usualGoal } from "../measures.js";
 import { words } from "../names.js";
 import { project } from "../project.js";
 import { askForActivity, rulebookIn, stepOf } from "./activities.js";
@@ -63,6 +64,6 @@ function strategy({ name, steps }, among) {
     button("Add a step", addStep, { className: "link", id: `${path.join("/")}:add` }),
     among > 1 && remover("Remove this strategy", path),
   );
-  const until = optional([...path, "until"], "Stop once", "Such as gold >= 500 gp");
+  const until = optional([...path, "until"], "Stop once", `Such as ${usualGoal()}`);
   return group(path.join("/"), name, among === 1, ...parts, until, actions);
 }

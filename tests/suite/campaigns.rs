@@ -1,0 +1,137 @@
+//! Setting a campaign, a score and a working day.
+
+use serde_json::Value;
+
+use crate::support::Folder;
+
+const STEALTH: &str = "activity a for income\n  spend 1 week\n  earn bonus(stealth) gp";
+const STEPS: &str = "[strategies.s]\nsteps = [\"r.a\"]\n";
+
+fn rules(text: &str) -> Folder {
+    Folder::new().with("r.md", format!("```downtime\n{text}\n```\n"))
+}
+
+fn mean(answer: &Value, case: usize, figure: &str) -> f64 {
+    (answer["cases"][case][figure]["mean"].as_f64().unwrap() * 1e6).round() / 1e6
+}
+
+fn exactly(folder: &Folder, arguments: &[&str]) -> Value {
+    folder.run(&[&["run"], arguments, &["--exact", "--json"]].concat()).json()
+}
+
+#[test]
+fn flags_set_a_campaign_with_a_named_pace_and_typical_loot() {
+    let flags = ["r.a", "--class", "rogue", "--levels", "1 to 11", "--downtime", "steady", "--loot", "typical"];
+    let answer = exactly(&rules(STEALTH), &flags);
+    assert_eq!([mean(&answer, 0, "gold"), mean(&answer, 0, "days")], [24_100.0 + 2.0 * 109.0, 154.0]);
+}
+
+#[test]
+fn a_character_can_change_part_of_the_campaign() {
+    let own = "[characters.quick]\n[characters.slow]\ncampaign = { downtime = \"leisurely\" }\n";
+    let folder =
+        rules(STEALTH).with("s.toml", format!("campaign = {{ levels = \"2-4\", downtime = \"brisk\" }}\n{own}{STEPS}"));
+    let answer = exactly(&folder, &["s.toml"]);
+    assert_eq!([mean(&answer, 0, "days"), mean(&answer, 1, "days")], [21.0, 168.0]);
+}
+
+#[test]
+fn levels_in_a_flag_replace_the_horizon_and_the_level_in_a_file() {
+    let folder = rules("activity a for income\n  spend 1 week\n  earn level * 1 gp")
+        .with("s.toml", format!("horizon = \"1 year\"\n[characters.c]\nlevel = 9\n{STEPS}"));
+    assert_eq!(mean(&exactly(&folder, &["s.toml", "--levels", "1..3", "--downtime", "1 week"]), 0, "gold"), 6.0);
+}
+
+#[test]
+fn a_rulebook_has_its_own_paces_loot_and_levels() {
+    let renown = |flags: &[&str]| Folder::new().run(&[&["run", "renown", "--json", "--trials", "100"], flags].concat());
+    assert_eq!(mean(&renown(&["--downtime", "wintering"]).json(), 0, "days"), 420.0);
+    assert!(renown(&["--levels", "1 to 11"]).refusal().contains("`renown` has only the levels 1 to 10"));
+}
+
+#[test]
+fn the_scenario_that_best_writes_keeps_the_campaign_and_the_class() {
+    let (folder, campaign) = (rules(STEALTH), ["--levels", "1 to 11", "--downtime", "steady"]);
+    let best = folder.run(&[&["best", "r.md", "--class", "rogue", "--dex", "20", "--json"], &campaign[..]].concat());
+    let best = best.json();
+    let written = best["searches"][0]["scenario"].as_str().unwrap();
+    // Stealth is 5 for Dexterity, and twice a proficiency bonus that adds up to 32 over the levels.
+    assert_eq!(mean(&exactly(&folder.with("s.toml", written), &["s.toml"]), 0, "gold"), 2.0 * (55.0 + 64.0));
+}
+
+#[test]
+fn a_faulty_campaign_is_refused_at_its_line_with_the_cure() {
+    let campaign = |levels: &str, downtime: &str| format!("[campaign]\nlevels = {levels:?}\ndowntime = {downtime:?}\n");
+    let sound = campaign("1 to 3", "1 week");
+    let faults = [
+        (campaign("11 to 1", "1 week"), 2, "these levels run backwards", "write \"1 to 11\""),
+        (campaign("0 to 5", "1 week"), 2, "has only the levels 1 to 30", "keep the campaign within them"),
+        (campaign("1 to 31", "1 week"), 2, "has only the levels 1 to 30", "keep the campaign within them"),
+        (campaign("low", "1 week"), 2, "not a range of levels", "like \"1 to 11\""),
+        (campaign("1 to 3", "0 days"), 3, "this campaign has no downtime", "grant some"),
+        (campaign("1 to 3", "-2 weeks"), 3, "this campaign has no downtime", "grant some"),
+        (campaign("1 to 3", "1d4 weeks"), 3, "cannot be rolled", "give a fixed time"),
+        (campaign("1 to 3", "check(stealth) * 1 day"), 3, "cannot be rolled", "give a fixed time"),
+        (campaign("1 to 3", "brsk"), 3, "pace", "did you mean `brisk`?"),
+        ("[campaign]\nlevels = \"1 to 3\"\n".into(), 1, "this campaign has no downtime", "add `downtime = "),
+        (format!("{sound}loot = \"3 days\"\n"), 4, "money", "gp"),
+        (format!("horizon = \"1 year\"\n{sound}"), 1, "a campaign has no horizon", "leave out either"),
+        (format!("{sound}[characters.c]\nlevel = 5\n"), 5, "starts the character at level 1", "leave the level out"),
+    ];
+    for (scenario, line, message, cure) in faults {
+        let refusal = rules(STEALTH).with("s.toml", format!("{scenario}{STEPS}")).run(&["run", "s.toml"]).refusal();
+        let is_clear = [&format!("s.toml:{line}:"), message, cure].iter().all(|part| refusal.contains(part));
+        assert!(is_clear && refusal.matches("error").count() == 1, "{scenario}\n{refusal}");
+    }
+}
+
+#[test]
+fn a_score_must_be_something_that_an_activity_changes() {
+    let check = |text: &str| rules(text).run(&["run", "r.md", "--trials", "10"]);
+    let unchanged = check(&format!("stock xp\nreport score in xp\n{STEALTH}")).refusal();
+    assert!(unchanged.contains("no activity of `r` changes its score, `xp`") && unchanged.contains("r.md:3:"));
+    assert!(check(&format!("stock glory\nreport score in glroy\n{STEALTH}")).refusal().contains("`glory`?"));
+    check(&format!("report score in rumour\n{STEALTH}\n  tally rumour")).success();
+}
+
+#[test]
+fn an_aim_is_most_or_least_of_a_figure() {
+    let refusal = rules(STEALTH).run(&["best", "r.md", "--aim", "gold"]).refusal();
+    assert!(refusal.contains("an aim is `most` or `least` of a figure"), "{refusal}");
+}
+
+const SHIFTS: &str = "##### Jobs\n| Job | Time | Extra (hours) |\n|--|--|--|\n| Short | 4 hrs | 2 |\n\n```downtime
+works 8 hours a day
+unit shift = 4 hours
+activity in_a_rule\n  spend 2 hours + 120 minutes
+activity in_cells\n  spend jobs[short].time + jobs[short].extra
+activity in_an_option\n  option time = 2 hours from 1 to 40 hours\n  spend time
+activity in_a_unit\n  spend 3 shifts
+activity waiting\n  wait 48 hours
+```\n";
+
+#[test]
+fn hours_of_work_are_parts_of_the_working_day_wherever_they_are_written() {
+    let folder =
+        Folder::new().with("r.md", SHIFTS).with("short.md", "```downtime\nextends r\nworks 4 hours a day\n```");
+    let days = |arguments: &[&str]| {
+        let answer = exactly(&folder, arguments);
+        (0..answer["cases"].as_array().unwrap().len()).map(|case| mean(&answer, case, "days")).collect::<Vec<_>>()
+    };
+    assert_eq!(days(&["r.md"]), [0.5, 0.75, 0.25, 1.5, 2.0]);
+    assert_eq!(days(&["short.md"]), [1.0, 1.5, 0.5, 3.0, 2.0]);
+    assert_eq!(days(&["r.in_an_option", "--with", "time=40 hours"]), [5.0]);
+    let refusal = folder.run(&["run", "r.in_an_option", "--with", "time=30 minutes"]).refusal();
+    assert!(refusal.contains("cannot be `30 minutes`") && refusal.contains("1 hour to 5 days"), "{refusal}");
+
+    let sweep = folder.run(&["sweep", "r.in_an_option", "--vary", "time=8..24 hours step 8", "--json"]).json();
+    let swept: Vec<_> = sweep["cases"].as_array().unwrap().iter().map(|it| it["figure"]["value"].as_f64()).collect();
+    assert_eq!(swept, [Some(1.0), Some(2.0), Some(3.0)]);
+}
+
+#[test]
+fn a_working_day_is_a_part_of_a_day_and_holds_for_a_whole_rulebook() {
+    let refusal = |text: &str| rules(text).run(&["run", "r.md"]).refusal();
+    assert!(refusal(&format!("works 25 hours a day\n{STEALTH}")).contains("up to 24 hours"));
+    assert!(refusal(&format!("{STEALTH}\n  works 8 hours a day")).contains("put this line outside any activity"));
+}
