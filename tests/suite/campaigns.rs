@@ -15,6 +15,10 @@ fn mean(answer: &Value, case: usize, figure: &str) -> f64 {
     (answer["cases"][case][figure]["mean"].as_f64().unwrap() * 1e6).round() / 1e6
 }
 
+fn swept(sweep: &Value) -> Vec<f64> {
+    sweep["cases"].as_array().unwrap().iter().map(|case| case["figure"]["value"].as_f64().unwrap()).collect()
+}
+
 fn exactly(folder: &Folder, arguments: &[&str]) -> Value {
     folder.run(&[&["run"], arguments, &["--exact", "--json"]].concat()).json()
 }
@@ -40,6 +44,14 @@ fn levels_in_a_flag_replace_the_horizon_and_the_level_in_a_file() {
     let folder = rules("activity a for income\n  spend 1 week\n  earn level * 1 gp")
         .with("s.toml", format!("horizon = \"1 year\"\n[characters.c]\nlevel = 9\n{STEPS}"));
     assert_eq!(mean(&exactly(&folder, &["s.toml", "--levels", "1..3", "--downtime", "1 week"]), 0, "gold"), 6.0);
+}
+
+#[test]
+fn a_campaigns_downtime_can_be_swept() {
+    let campaign = ["--class", "rogue", "--levels", "1 to 11", "--downtime", "brisk", "--show", "gold", "--json"];
+    let sweep =
+        rules(STEALTH).run(&[&["sweep", "r.a", "--vary", "downtime=1..3 weeks step 1"], &campaign[..]].concat());
+    assert_eq!(swept(&sweep.json()), [109.0, 218.0, 327.0]);
 }
 
 #[test]
@@ -72,6 +84,10 @@ fn a_faulty_campaign_is_refused_at_its_line_with_the_cure() {
         (campaign("1 to 3", "-2 weeks"), 3, "this campaign has no downtime", "grant some"),
         (campaign("1 to 3", "1d4 weeks"), 3, "cannot be rolled", "give a fixed time"),
         (campaign("1 to 3", "check(stealth) * 1 day"), 3, "cannot be rolled", "give a fixed time"),
+        (campaign("1 to 3", "1 week + gold / 1 gp * 1 day"), 3, "settled before play", "give a fixed time"),
+        (campaign("0 to 5", "1 week") + "[characters.c]\nclass = \"rogue\"\n", 2, "has only the levels", "keep"),
+        (campaign("1 to 25", "1 week") + "loot = \"typical\"\n", 4, "no typical wealth for level 21", "give the loot"),
+        (format!("{sound}loot = \"typcal\"\n"), 4, "loot", "did you mean `typical`?"),
         (campaign("1 to 3", "brsk"), 3, "pace", "did you mean `brisk`?"),
         ("[campaign]\nlevels = \"1 to 3\"\n".into(), 1, "this campaign has no downtime", "add `downtime = "),
         (format!("{sound}loot = \"3 days\"\n"), 4, "money", "gp"),
@@ -125,8 +141,7 @@ fn hours_of_work_are_parts_of_the_working_day_wherever_they_are_written() {
     assert!(refusal.contains("cannot be `30 minutes`") && refusal.contains("1 hour to 5 days"), "{refusal}");
 
     let sweep = folder.run(&["sweep", "r.in_an_option", "--vary", "time=8..24 hours step 8", "--json"]).json();
-    let swept: Vec<_> = sweep["cases"].as_array().unwrap().iter().map(|it| it["figure"]["value"].as_f64()).collect();
-    assert_eq!(swept, [Some(1.0), Some(2.0), Some(3.0)]);
+    assert_eq!(swept(&sweep), [1.0, 2.0, 3.0]);
 }
 
 #[test]

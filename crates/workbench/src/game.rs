@@ -77,7 +77,7 @@ impl<'a> Game<'a> {
         let (book, library) = (self.book(), &self.scenario.library);
         let [low, high] = book.possessions.get("level").and_then(|level| level.range()).unwrap_or([1.0, f64::MAX]);
         let paces = Campaign::paces(library);
-        let has_own_wealth = book.tables.get("typical_wealth").is_some_and(|it| it.origin != library.basics().name);
+        let has_own_wealth = book.tables.get(Campaign::WEALTH).is_some_and(|it| it.origin != library.basics().name);
         let usual = json!({
             "levels": format!("{low} to {}", high.min(low + USUAL_LEVELS)),
             "downtime": paces.first(),

@@ -92,6 +92,10 @@ impl Finder<'_> {
             (None, "horizon") => {
                 Ok(self.of_expr(name.to_string(), name.words(), Slot::Horizon, self.scenario.horizon.as_ref()))
             }
+            (None, key @ ("downtime" | "loot")) if let Some(campaign) = self.scenario.campaigns.values().next() => {
+                let now = if key == "loot" { campaign.loot.as_ref() } else { Some(&campaign.downtime) };
+                Ok(self.of_expr(name.to_string(), name.words(), Slot::Campaign(name.clone()), now))
+            }
             (None, "lifestyle") => self.within(&Name::new("prices"), name),
             (None, _) => {
                 let activities = self.steps().filter_map(|step| activity_of(&self.scenario.library, step));

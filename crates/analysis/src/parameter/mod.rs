@@ -69,6 +69,8 @@ pub enum Slot {
     Character(String),
     Price(Name),
     Horizon,
+    /// `downtime` or `loot`.
+    Campaign(Name),
 }
 
 impl Parameter {
@@ -150,6 +152,7 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
             Slot::Character(key) => overrides.character.push(pair(key)),
             Slot::Price(name) => overrides.prices.push(pair(name)),
             Slot::Horizon => overrides.horizon = Some(pair("horizon").value),
+            Slot::Campaign(key) => overrides.campaign.push(pair(key)),
             Slot::Ruling { .. } | Slot::Cell { .. } => {}
         }
     }

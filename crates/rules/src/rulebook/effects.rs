@@ -107,11 +107,7 @@ impl Library {
     pub fn effects(&self, book: &Rulebook, activity: &syntax::Activity) -> Effects {
         let mut summary = Summary::new(self);
         summary.reached.extend(self.id(book, &book.activities, &activity.name.name).map(Declaration::Activity));
-        let mut next = 0;
-        while let Some(&declaration) = summary.reached.get_index(next) {
-            summary.declaration(declaration);
-            next += 1;
-        }
+        summary.follow();
         let Summary { mut effects, reached, gives_any, takes_any, .. } = summary;
         for declaration in reached {
             if let Declaration::Table(id) = declaration {
@@ -123,6 +119,18 @@ impl Library {
         effects.takes.extend(stocks().filter(|_| takes_any));
         effects.changes.extend(stocks().filter(|_| gives_any || takes_any));
         effects
+    }
+
+    /// Whether a value reads the purse, the clock, a stock or a tally.
+    pub(super) fn changes_in_play(&self, value: &Expr) -> bool {
+        let mut summary = Summary::new(self);
+        summary.value(value);
+        summary.follow();
+        summary.effects.inputs.iter().any(|input| match input {
+            Input::Purse | Input::Clock | Input::Tally => true,
+            Input::Possession(name) => self.is_stock(name),
+            Input::Training | Input::FlatBonus => false,
+        })
     }
 
     /// Those that a declaration names itself.
@@ -149,6 +157,15 @@ impl Library {
 impl<'a> Summary<'a> {
     fn new(library: &'a Library) -> Self {
         Self { library, effects: Effects::default(), reached: IndexSet::new(), gives_any: false, takes_any: false }
+    }
+
+    /// Goes through all that has been reached, and all that it leads to.
+    fn follow(&mut self) {
+        let mut next = 0;
+        while let Some(&declaration) = self.reached.get_index(next) {
+            self.declaration(declaration);
+            next += 1;
+        }
     }
 
     fn declaration(&mut self, declaration: Declaration) {

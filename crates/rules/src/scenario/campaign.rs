@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use super::node::{Data, Entry, Node, trimmed};
 use super::overrides::Pair;
 use super::vocabulary::Vocabulary;
-use crate::language::syntax::{Expr, ExprKind};
-use crate::language::{Diagnostic, Name, Problems, Span};
+use crate::language::syntax::{Expr, ExprKind, Word};
+use crate::language::{Diagnostic, Field, Name, Problems, Span};
+use crate::quantity::{Amount, Number};
 use crate::rulebook::{Library, Rulebook};
 
 pub(super) const KEYS: [&str; 3] = ["levels", "downtime", "loot"];
@@ -28,13 +29,15 @@ pub struct Campaign {
 impl Campaign {
     /// The word for the usual loot, and the formula that it stands for.
     pub const TYPICAL: (&str, &str) = ("typical", "typical_loot");
+    /// The table that the formula reads.
+    pub const WEALTH: &str = "typical_wealth";
 
     /// The names that can stand for its downtime, with a rulebook's own first.
     pub fn paces(library: &Library) -> Vec<&str> {
         Vocabulary(library).named_cells(PACES).into_keys().map(|name| &**name).collect()
     }
 
-    /// Whether the rulebook in which it is played has all of its levels.
+    /// Whether the rulebook in which it is played has all of its levels, and typical loot for them.
     pub(super) fn check_levels(&self, book: &Rulebook) -> Result<(), Diagnostic> {
         let limits = book.possessions.get("level").and_then(|level| level.range());
         match limits {
@@ -42,8 +45,20 @@ impl Campaign {
                 Err(Diagnostic::at(&self.span, format!("`{}` has only the levels {low} to {high}", book.name))
                     .help("keep the campaign within them, or declare `number level` with wider limits"))
             }
-            _ => Ok(()),
+            _ => self.check_typical_loot(book),
         }
+    }
+
+    /// A level that the formula of the basics cannot look up is the scenario's fault, and not that formula's.
+    fn check_typical_loot(&self, book: &Rulebook) -> Result<(), Diagnostic> {
+        let (formula, basics) = (Self::TYPICAL.1, book.lineage().last().unwrap_or(book));
+        let is_basic = book.formulas.get(formula).is_some_and(|found| found.name.span.is_beside(&basics.span));
+        let loot = self.loot.as_ref().and_then(Expr::word).filter(|word| is_basic && &*word.name == formula);
+        let Some((loot, wealth)) = loot.zip(book.tables.get(Self::WEALTH)) else { return Ok(()) };
+        let has_row = |level| wealth.rows.iter().any(|row| row[0].key.holds(&Amount::plain(Number::whole(level))));
+        let Some(level) = self.levels.clone().find(|level| !has_row((*level).into())) else { return Ok(()) };
+        Err(Diagnostic::at(&loot.span, format!("there is no typical wealth for level {level}"))
+            .help("keep to the levels that have one, or give the loot as a value, such as \"level * 100 gp\""))
     }
 }
 
@@ -69,16 +84,14 @@ pub(super) fn read(
     let last = |key: &str| entries.iter().rfind(|entry| &*entry.key.name == key).map(|entry| &entry.node);
     for (key, example) in [("levels", "1 to 11"), ("downtime", "2 weeks")] {
         if last(key).is_none() && strays.is_empty() {
-            let help = match place.is_in_toml() {
-                true => format!("add `{key} = \"{example}\"`"),
-                false => format!("give `{key}` too, such as \"{example}\""),
-            };
-            problems.add(Diagnostic::at(place, format!("this campaign has no {key}")).help(help));
+            let fields: &[Field] = if place.is_in_toml() { &[] } else { &[Field::Levels, Field::Downtime] };
+            let problem = Diagnostic::at(place, format!("this campaign has no {key}"));
+            problems.add(problem.help(format!("add `{key} = \"{example}\"`")).naming(fields));
         }
     }
     let levels = problems.optional(last("levels"), |node| Ok((levels(node)?, node.span.clone())));
     let downtime = problems.optional(last("downtime"), |node| downtime(node, library));
-    let loot = problems.optional(last("loot"), loot);
+    let loot = problems.optional(last("loot"), |node| loot(node, library));
     let (levels, span) = levels?;
     Some(Campaign { levels, downtime: downtime?, loot, span })
 }
@@ -107,16 +120,20 @@ fn downtime(node: &Node, library: &Library) -> Result<Expr, Diagnostic> {
         return cell.value.clone();
     }
     let value = node.expression()?;
-    match value.word() {
-        Some(word) if library.books().all(|book| book.meaning(&word.name).is_none()) => {
-            Err(Diagnostic::unknown(&word.span, "pace", &word.name, paces.keys()))
-        }
-        _ => Ok(value),
-    }
+    stray_word(&value, library)
+        .map_or(Ok(value), |it| Err(Diagnostic::unknown(&it.span, "pace", &it.name, paces.keys())))
 }
 
-fn loot(node: &Node) -> Result<Expr, Diagnostic> {
+/// Money, or the word for the usual loot.
+fn loot(node: &Node, library: &Library) -> Result<Expr, Diagnostic> {
     let (value, (word, formula)) = (node.expression()?, Campaign::TYPICAL);
-    let is_typical = value.word().is_some_and(|found| &*found.name == word);
-    Ok(if is_typical { Expr { kind: ExprKind::Word(Name::new(formula)), ..value } } else { value })
+    if value.word().is_some_and(|found| &*found.name == word) {
+        return Ok(Expr { kind: ExprKind::Word(Name::new(formula)), ..value });
+    }
+    stray_word(&value, library).map_or(Ok(value), |it| Err(Diagnostic::unknown(&it.span, "loot", &it.name, [word])))
+}
+
+/// A value that is one word, which means nothing in any rulebook.
+fn stray_word(value: &Expr, library: &Library) -> Option<Word> {
+    value.word().filter(|word| library.books().all(|book| book.meaning(&word.name).is_none()))
 }

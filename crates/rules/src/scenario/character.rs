@@ -71,8 +71,14 @@ pub(super) fn read_all(
         if let Some(campaign) = &campaign {
             let level = if overrides.has_levels() { last(&given, "level") } else { level_in(&keys, actors) };
             problems.keep(check_first_level(level, campaign));
-            let first = Data::Number(Number::whole((*campaign.levels.start()).into()));
-            keys.push(Entry::implied("level", Node::new(first, &campaign.span)));
+            // A level that no rulebook has is reported once, as the campaign's fault.
+            let first = *campaign.levels.start();
+            if names.limits("level").is_none_or(|[low, high]| (low..=high).contains(&first.into())) {
+                keys.push(Entry::implied(
+                    "level",
+                    Node::new(Data::Number(Number::whole(first.into())), &campaign.span),
+                ));
+            }
         }
         (read(name, &keys, actors, names, problems), campaign)
     };

@@ -47,6 +47,10 @@ impl<'a> Checker<'a> {
         if self.counts.rolls > 0 {
             let help = "give a fixed time, such as the average; it can depend on `level`";
             self.mistake(&value.span, "a campaign's downtime cannot be rolled".into(), help);
+        } else if self.library.changes_in_play(value) {
+            let message =
+                "a campaign's downtime is settled before play, so it cannot read money, time, stock or tallies";
+            self.mistake(&value.span, message.into(), "give a fixed time; it can depend on `level`");
         } else if time.is_zero() || time.surely_reaches(|days| *days < Number::ZERO) {
             self.mistake(&value.span, "this campaign has no downtime".into(), "grant some, such as \"2 weeks\"");
         }
