@@ -114,6 +114,10 @@ fn a_score_must_be_something_that_an_activity_changes() {
 fn an_aim_is_most_or_least_of_a_figure() {
     let refusal = rules(STEALTH).run(&["best", "r.md", "--aim", "gold"]).refusal();
     assert!(refusal.contains("an aim is `most` or `least` of a figure"), "{refusal}");
+    let check = |aim: &str| rules(STEALTH).with("s.toml", format!("{STEPS}aim = {aim:?}\n")).run(&["check", "s.toml"]);
+    check("least days").success();
+    let found = check("most glod");
+    assert!(found.status != Some(0) && (found.stdout + &found.stderr).contains("did you mean `gold`?"));
 }
 
 const SHIFTS: &str = "##### Jobs\n| Job | Time | Extra (hours) |\n|--|--|--|\n| Short | 4 hrs | 2 |\n\n```downtime

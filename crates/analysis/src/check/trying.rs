@@ -1,4 +1,4 @@
-//! Finds what goes wrong when each case is compiled and tried a few times, and when the targets are judged.
+//! Finds what goes wrong when each case is compiled and tried a few times, and when its targets and aims are judged.
 
 use crate::run::{CaseResult, Settings, judge_target, try_out};
 use downtime_engine::parallel;
@@ -32,7 +32,9 @@ pub fn faults(scenario: &Scenario, ready: fn(Case) -> Case) -> Vec<Diagnostic> {
         let message = format!("`{}` and what follows it were not tried", untried.strategy.name);
         found.push(Diagnostic::new(message).help("mend the problem above, and check again").warning());
     } else if let Some(results) = results.into_iter().collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
-        found.extend(scenario.targets.iter().filter_map(|target| judge_target(target, &cases, &results).err()));
+        let aims = scenario.strategies.iter().filter_map(|strategy| Some(strategy.aim.as_ref()?.as_target()));
+        let targets = scenario.targets.iter().cloned().chain(aims);
+        found.extend(targets.filter_map(|target| judge_target(&target, &cases, &results).err()));
     }
     found
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::Target;
 use super::node::trimmed;
-use crate::language::syntax::Expr;
+use crate::language::syntax::{Expr, ExprKind, Operator};
 use crate::language::{Diagnostic, Span, parse_expression};
 
 #[derive(Clone, Debug)]
@@ -25,6 +26,13 @@ impl Aim {
         }
         let figure = trimmed(&text.slice(text.text().len() - rest.len()..text.text().len()));
         Ok(Self { most, figure: parse_expression(&figure)? })
+    }
+
+    /// A target that can be judged just when the aim's figure exists.
+    pub fn as_target(&self) -> Target {
+        let (figure, span) = (self.figure.clone(), self.figure.span.clone());
+        let kind = ExprKind::Binary(Operator::AtLeast, figure.into(), Expr::whole(0, &span).into());
+        Target { name: self.to_string(), strategy: None, character: None, expect: Expr { kind, span } }
     }
 }
 
