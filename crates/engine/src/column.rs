@@ -233,7 +233,7 @@ pub fn figures(lowered: &Lowered, columns: &[Column], measured: &Measured, steps
         stocks: Default::default(),
         earned: measure(Quantity::Earned),
         levels: Vec::new(),
-        loss: earned.measure.distribution.as_ref().map(|all| earned.share(all.share_where(is_loss), trials, is_loss)),
+        loss: gold.measure.distribution.as_ref().map(|all| gold.share(all.share_where(is_loss), trials, is_loss)),
         time_to_finish: measure(Quantity::TimeToFinish),
         failures: failures.reported(),
         any_failure: failures.share(failures.any, trials, |count| count > 0.0),

@@ -41,7 +41,7 @@ pub struct Figures {
     /// Only for a campaign, and when they were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<Level>,
-    /// The share of trials that end with less gold than they began with, loot aside, once the last attempt is over.
+    /// The share of trials that end with less gold than they began with, once the last attempt is over.
     /// `None` if the gold has no distribution.
     pub loss: Option<Share>,
     /// Among the trials that finished. `None` if none did.

@@ -5,10 +5,10 @@
 //! outcomes matter, the case is solved, or if it cannot be, its errors are widened to allow for them.
 
 use crate::budget::{Budget, SolverBudget};
-use crate::column::{Column, Found, GOLD_COLUMN, Quantity};
+use crate::column::{Column, Found, Quantity};
 use crate::figures::Figures;
 use crate::model::{Measured, Model};
-use crate::program::CLOCK;
+use crate::program::{CLOCK, Var};
 use crate::scout::{scout, unseen_chance};
 use crate::watch::Watch;
 use downtime_rules::language::Diagnostic;
@@ -81,12 +81,20 @@ impl Model {
         let has_dice = program.code.iter().filter_map(|it| it.op.expr()).any(|expr| expr.rolls());
         let steps = if has_dice { budget.for_scouts() } else { 0 };
         let scouted = scout(program, &self.columns, &sample.found, trials, steps, self.stream(0, "scout").random(0));
-        let gold = sample.found[GOLD_COLUMN].as_ref().map_or((0.0, 0.0), |gold| (gold.measure.min, gold.measure.max));
+        let range = |(column, found): (&Column, &Option<Found>)| {
+            let var = match (&column.quantity, &column.vars[..]) {
+                (Quantity::Days, _) => CLOCK,
+                (Quantity::Gold | Quantity::Variable(_), &[var]) => var,
+                _ => return None,
+            };
+            found.as_ref().map(|found| (var, found.measure.min - column.start, found.measure.max - column.start))
+        };
+        let seen: Vec<_> = self.columns.iter().zip(&sample.found).filter_map(range).collect();
         let mut is_doubtful = false;
         for ((column, found), scouted) in self.columns.iter().zip(&mut sample.found).zip(scouted) {
             let Some(found) = found.as_mut() else { continue };
             let measure = &found.measure;
-            match self.largest_unseen_step(column, measure.max, gold, trials).filter(|_| has_dice) {
+            match self.largest_unseen_step(column, measure.max, &seen, trials).filter(|_| has_dice) {
                 None if measure.min == measure.max => found.bounds = Some((measure.min, measure.max)),
                 _ if column.is_partial() || column.quantity == Quantity::Finished => {}
                 step => {
@@ -103,15 +111,15 @@ impl Model {
     }
 
     /// How far one step that no trial took could move a column's mean. `None` if no step moves it at all.
-    /// `most` is the column's largest value in the sample, and `gold` is the range of the gold.
-    fn largest_unseen_step(&self, column: &Column, most: f64, gold: (f64, f64), trials: u64) -> Option<f64> {
+    /// `most` is the column's largest value in the sample, and `seen` has the range of each change.
+    fn largest_unseen_step(&self, column: &Column, most: f64, seen: &[(Var, f64, f64)], trials: u64) -> Option<f64> {
         let (program, unseen) = (&self.lowered.program, unseen_chance(trials));
         let is_time = matches!(column.quantity, Quantity::Days | Quantity::Finished | Quantity::TimeToFinish);
         if is_time && !self.has_goal() && self.is_cut_at_horizon() {
             return None;
         }
         let Ok(graph) = &self.graph else {
-            let step = program.largest_step(if is_time { &[CLOCK] } else { &column.vars }, gold);
+            let step = program.largest_step(if is_time { &[CLOCK] } else { &column.vars }, seen);
             return step.map(|step| if is_time && step <= most { 0.0 } else { step * unseen });
         };
         let lanes = if is_time { vec![0] } else { graph.lanes_of(&column.vars) };

@@ -91,6 +91,7 @@ impl Lowerer<'_> {
         }
         self.code.place(started);
         self.code.forget_all();
+        self.wait_at_most_for_next_level();
         let wait = self.plan.wait;
         for &Background { pause, remaining, .. } in &self.plan.backgrounds {
             let sooner = self.apply(Operation::Min, [Expr::Var(wait), Expr::Var(remaining)]);

@@ -99,7 +99,7 @@ impl Lowerer<'_> {
         self.plan.reasons.insert(reason.into());
         let used: Vec<Var> = steps.iter().map(|_| self.code.scratch()).collect();
         let completed = self.code.scratch();
-        self.plan.wait = self.code.scratch();
+        self.plan.wait = self.code.variable(Role::Wait, Value::whole(0));
 
         self.code.span = first_span.clone();
         let (top, after_attempt, dispatch) = (self.code.here(), self.code.label(), self.code.label());

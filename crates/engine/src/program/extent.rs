@@ -3,7 +3,7 @@
 //! This is interval arithmetic that ignores every condition and follows a loop only twice. So it sees a prize that no
 //! trial won, but it proves nothing.
 
-use super::{Expr, GOLD, Op, Operation, Program, RollKind, Value, Var};
+use super::{CLOCK, Expr, GOLD, Op, Operation, Program, Role, RollKind, Value, Var};
 use downtime_rules::quantity::Number;
 
 /// From the least to the most. The default is empty.
@@ -73,22 +73,48 @@ impl Expr {
 }
 
 impl Program {
-    /// The size of the largest amount that one rule adds to any of these variables, if any rule adds to them.
-    /// `gold` is the least and the most that the purse was seen to change by.
-    pub fn largest_step(&self, vars: &[Var], gold: (f64, f64)) -> Option<f64> {
+    /// The size of the most that one rule adds to any of these variables at once, if any rule adds to them. `seen` has
+    /// the least and the most that some variables were seen to change by, the clock among them.
+    pub fn largest_step(&self, vars: &[Var], seen: &[(Var, f64, f64)]) -> Option<f64> {
         let mut variables: Vec<Extent> = self.variables.iter().map(|it| Extent::of_value(&it.start)).collect();
-        let purse = variables[GOLD].corners(Extent(gold.0.min(0.0), gold.1.max(0.0)), |start, change| start + change);
-        let mut largest = None::<f64>;
-        for instruction in self.code.iter().chain(&self.code) {
+        for &(var, least, most) in seen {
+            variables[var] =
+                variables[var].corners(Extent(least.min(0.0), most.max(0.0)), |start, change| start + change);
+        }
+        // A wait starts out endless, but none outlasts the trial.
+        let waits = self.variables.iter().map(|it| it.role == Role::Wait);
+        let is_settled: Vec<bool> =
+            waits.enumerate().map(|(var, waits)| waits || var == GOLD || var == CLOCK).collect();
+        (GOLD + 1..variables.len()).filter(|&var| is_settled[var]).for_each(|var| variables[var] = variables[CLOCK]);
+
+        let (passes, mut largest) = (self.passes_at_once(), None::<f64>);
+        for (instruction, passes) in self.code.iter().zip(&passes).chain(self.code.iter().zip(&passes)) {
             let (Op::Set(var, value) | Op::Add(var, value)) = &instruction.op else { continue };
-            variables[GOLD] = purse;
             let extent = value.extent(&mut variables);
-            variables[*var] = variables[*var].join(extent);
+            if !is_settled[*var] {
+                variables[*var] = variables[*var].join(extent);
+            }
             if vars.contains(var) {
-                let size = extent.1.max(-extent.0).clamp(0.0, Number::LARGEST as f64);
+                let size = (passes * extent.1.max(-extent.0)).clamp(0.0, Number::LARGEST as f64);
                 largest = Some(largest.map_or(size, |largest| largest.max(size)));
             }
         }
         largest
+    }
+
+    /// For each instruction, how often the loops around it that have a fixed count and take no time run it.
+    fn passes_at_once(&self) -> Vec<f64> {
+        let mut passes = vec![1.0; self.code.len()];
+        for (at, instruction) in self.code.iter().enumerate() {
+            if let Op::Jump(head) = instruction.op
+                && head < at
+                && let Op::Branch(Expr::Apply(Operation::LESS, sides, _), _) = &self.code[head].op
+                && let Some(Ok(count)) = sides[1].constant().map(Value::integer)
+                && !self.code[head..at].iter().any(|it| matches!(it.op, Op::Add(CLOCK, _)))
+            {
+                passes[head..at].iter_mut().for_each(|passes| *passes *= count as f64);
+            }
+        }
+        passes
     }
 }

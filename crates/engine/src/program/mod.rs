@@ -80,8 +80,12 @@ pub struct Variable {
 
 impl Variable {
     pub fn new(role: Role, start: Value) -> Self {
-        use Role::{Local, Possession, Reached, Scratch, Training};
-        Self { is_output: !matches!(role, Possession(_) | Training(_) | Reached(_) | Local(_) | Scratch), role, start }
+        use Role::{Local, Possession, Reached, Scratch, Training, Wait};
+        Self {
+            is_output: !matches!(role, Possession(_) | Training(_) | Reached(_) | Local(_) | Wait | Scratch),
+            role,
+            start,
+        }
     }
 }
 
@@ -111,6 +115,8 @@ pub enum Role {
     Reached(Name),
     /// A variable in a rule.
     Local(Name),
+    /// The time until a step may be able to start.
+    Wait,
     /// The engine's own bookkeeping.
     Scratch,
 }
@@ -123,7 +129,7 @@ impl Role {
 
     pub fn in_words(&self) -> String {
         match self {
-            Self::Clock | Self::Worked | Self::Since(_) | Self::Idle(_) => "the time".into(),
+            Self::Clock | Self::Worked | Self::Since(_) | Self::Idle(_) | Self::Wait => "the time".into(),
             Self::Gold | Self::Worth | Self::Takings | Self::LessLoot => "`gold`".into(),
             Self::Tally { name, .. }
             | Self::Possession(name)

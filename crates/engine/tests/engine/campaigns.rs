@@ -27,7 +27,7 @@ fn loot_is_in_the_gold_and_not_in_the_pay() {
         assert_near(figures.earned.unwrap().mean, -35.0);
         assert_near(figures.gold_per_week.unwrap().mean, -7.0);
         assert_near(figures.net_worth_per_week.unwrap().mean, 14.0);
-        assert_eq!(figures.loss.unwrap().p, 1.0);
+        assert_eq!(figures.loss.unwrap().p, 0.0);
     }
 }
 
@@ -64,5 +64,14 @@ fn a_background_step_sees_each_level_and_loot_is_not_its_takings() {
     for figures in by_each_method(rules, &campaign(steps, "levels = '1 to 2'\ndowntime = '2 weeks'\nloot = '100 gp'")) {
         assert_near(figures.gold.mean, 206.0);
         assert_near(figures.gold_per_week.unwrap().mean, 1.5);
+    }
+}
+
+#[test]
+fn a_background_step_starts_with_the_level_that_it_waits_for() {
+    let rules = "activity shop\n  spend 1 day\n  earn 10 gp\nactivity voyage\n  spend 100 days";
+    let steps = "{ do = 'mine.shop', background = true, when = 'level >= 2' }, 'mine.voyage'";
+    for figures in by_each_method(rules, &campaign(steps, "levels = '1 to 2'\ndowntime = '50 days'")) {
+        assert_near(figures.gold.mean, 500.0);
     }
 }

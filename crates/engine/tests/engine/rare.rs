@@ -73,6 +73,7 @@ fn so_it_does_for_a_prize_that_loaded_dice_cannot_find() {
         ("if count(pool(10d10) == 10) >= 9: earn 1_000_000_000 gp", 9.1),
         ("prize = 1_000_000_000 gp\n  earn (if size(largest_set(pool(12d20))) >= 8 then prize else 0 gp)", 322.0),
         ("earn 1_000_000 gp / d1000000", 14.39),
+        ("if count(pool(10d10) == 10) >= 9: repeat 5000 times: earn 200_000 gp", 9.1),
     ] {
         let found = without_tables(&format!("spend 1 week\n  {rules}"), "1 week").gold_per_week.unwrap();
         assert!(found.low() < pay && pay < found.high(), "{rules}: {found:?}");
@@ -111,6 +112,16 @@ fn an_ordinary_sample_is_left_as_it_is() {
     assert_eq!((checked.trials, &checked.gold), (Some(10_000), &plain.gold));
     let rolled = without_tables(rules, "52 weeks").gold;
     assert_near(rolled.se, rolled.sd / 2000f64.sqrt());
+}
+
+#[test]
+fn a_wait_that_never_comes_widens_nothing() {
+    let character = "[characters.a]\ngold = '500 gp'\n[prices]\nlifestyle = '1 sp'";
+    for steps in ["'mine.job'", "{ do = 'mine.job', times = 1 }"] {
+        let rules = "spend 10 days costing 5 gp\n  earn 2d6 gp";
+        let figures = estimated(rules, &(over("52 weeks", steps) + character), Purpose::Rolling, 2000);
+        assert!(figures.gold_per_week.unwrap().se < 0.05 && figures.days.se == 0.0, "{:?}", figures.gold_per_week);
+    }
 }
 
 #[test]
