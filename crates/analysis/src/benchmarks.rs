@@ -1,10 +1,12 @@
 //! What every system is measured against, read from the tables of the basics.
 
-use crate::Literal;
+use indexmap::IndexMap;
+
 use crate::compare::StockCharacter;
+use crate::{Literal, amount_of};
 use downtime_engine::constant;
 use downtime_rules::language::Name;
-use downtime_rules::rulebook::{Cell, Library};
+use downtime_rules::rulebook::{Cell, Library, Rulebook};
 
 #[derive(Clone, Copy)]
 pub struct Benchmarks<'a>(pub &'a Library);
@@ -76,6 +78,17 @@ impl<'a> Benchmarks<'a> {
     /// In gp, for each level from the first to the last.
     pub fn wealth(self) -> Vec<f64> {
         self.numbers("typical_wealth", "wealth")
+    }
+
+    /// In gp by level: from a rulebook's own table, or from that of the basics if it is for their game.
+    pub fn wealth_in(self, book: &Rulebook) -> IndexMap<u32, f64> {
+        let table = book.tables.get("typical_wealth");
+        let table = table.filter(|table| table.origin != self.0.basics().name || self.0.is_basic_game(book));
+        let Some((table, column)) = table.and_then(|it| Some((it, it.column("wealth")?))) else {
+            return IndexMap::new();
+        };
+        let number = |cell: &Cell| Some(amount_of(cell.value.as_ref().ok()?, self.0).ok()?.number.to_f64());
+        table.rows.iter().filter_map(|row| Some((number(&row[0])? as u32, number(&row[column])?))).collect()
     }
 
     pub fn goals(self) -> Vec<Goal> {

@@ -23,7 +23,7 @@ mod search;
 mod sensitivity;
 pub mod thresholds;
 
-pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, quotient};
+pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, label, quotient};
 pub use parameter::{Literal, Parameter, amount_of};
 pub use provenance::{Provenance, distinct};
 pub use search::{Action, Attribute, Build, LEVEL, LONGEST_CHAIN, MOST_COMBINATIONS, Tried, Variant, number_label};

@@ -7,7 +7,8 @@ use crate::request::Request;
 use crate::run::{CaseResult, Settings, run_case};
 use crate::thresholds::ROUNDING;
 use crate::{
-    ByFigure, Evaluator, Figure, Literal, Parameter, Provenance, Reading, Unit, check_tallies, parse_figure, varied,
+    ByFigure, Evaluator, Figure, Literal, Metric, Parameter, Provenance, Reading, Unit, check_tallies, parse_figure,
+    varied,
 };
 use downtime_engine::{Figures, Watch, fingerprint, parallel};
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Span};
@@ -23,6 +24,9 @@ const FEWEST_TRIALS: u64 = 1_000;
 pub struct Sweep {
     pub vary: Vec<Varied>,
     pub figure: Figure,
+    /// The figures that were asked for after the first.
+    #[serde(skip)]
+    pub also: Vec<Figure>,
     /// Every case at the first values, then at the next. The last parameter changes fastest.
     pub cases: Vec<Swept>,
     #[serde(flatten)]
@@ -44,6 +48,8 @@ pub struct Swept {
     /// Each parameter's value: a number in gp or days, or else its text.
     pub at: IndexMap<String, serde_json::Value>,
     pub figure: Reading,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub also: IndexMap<Figure, Reading>,
     #[serde(flatten)]
     pub result: CaseResult,
 }
@@ -61,6 +67,13 @@ pub enum Trend {
 }
 
 impl Sweep {
+    /// The same runs, as a sweep of one of the later figures.
+    pub fn showing(&self, figure: &Figure) -> Self {
+        let mut sweep = Self { figure: figure.clone(), ..self.clone() };
+        sweep.cases.iter_mut().for_each(|swept| swept.figure = swept.also[figure]);
+        sweep
+    }
+
     /// The figure of a run, unless it would mislead.
     pub fn value(&self, place: usize) -> Option<f64> {
         let Swept { figure, result, .. } = &self.cases[place];
@@ -146,7 +159,12 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let share = (TRIALS_IN_ALL / runs as u64 / FEWEST_TRIALS).max(1) * FEWEST_TRIALS;
     let trials = if request.one(Field::Trials).is_some() { settings.trials } else { settings.trials.min(share) };
     let settings = Settings { trials, timeline: false, ..*settings };
-    let asked = request.one(Field::Show).as_ref().map(parse_figure).transpose()?;
+    let asked = request
+        .all(Field::Show)
+        .iter()
+        .flat_map(each_figure)
+        .map(|it| parse_figure(&it))
+        .collect::<Result<Vec<_>, _>>()?;
     let library = &scenario.library;
 
     let values = |point| vary.iter().map(|varied| &varied.parameter).zip(values_at(&vary, point)).collect::<Vec<_>>();
@@ -164,12 +182,12 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let mut firsts = IndexMap::new();
     let twin = |(run, (_, mark)): (usize, &(Case, _))| *firsts.entry((run % places.len(), *mark)).or_insert(run);
     let twins: Vec<usize> = planned.iter().enumerate().map(twin).collect();
-    let run = |run: usize, settings: &Settings| -> Result<(Option<Reading>, CaseResult), Diagnostics> {
+    let run = |run: usize, settings: &Settings| -> Result<(Vec<Reading>, CaseResult), Diagnostics> {
         let result = run_case(&planned[run].0, settings, watch);
         let mut result = result.map_err(|problem| at_values(problem, &values(run / places.len())))?;
-        let reading = asked.as_ref().map(|figure| Evaluator::new(&result, library).read(figure)).transpose()?;
+        let readings = asked.iter().map(|it| Evaluator::new(&result, library).read(it)).collect::<Result<_, _>>()?;
         result.figures.iter_mut().for_each(forget_distributions);
-        Ok((reading, result))
+        Ok((readings, result))
     };
     let distinct: Vec<usize> = firsts.into_values().collect();
     let (first, later) = distinct.split_at(places.len());
@@ -177,25 +195,43 @@ pub fn sweep(scenario: &Scenario, request: &Request, settings: &Settings, watch:
     let one_of_each: Vec<CaseResult> = found.iter().map(|(_, result)| result.clone()).collect();
     found.extend(parallel::try_each(later, |&later| run(later, &settings.after(&one_of_each[later % places.len()])))?);
 
+    let found_for = |twin: &usize| &found[distinct.partition_point(|first| first < twin)];
     let results = || found.iter().map(|(_, result)| result);
     asked.iter().try_for_each(|figure| check_tallies(figure, library, results()))?;
-    // Unless a figure is named, it is the time for projects, and otherwise the pay.
+    // Unless a figure is named, it is the time for projects, and otherwise the income. A score comes before pay.
     let by_time = results().all(|result| result.has_goal) && results().any(CaseResult::is_project);
-    let usual_figure = Span::whole("", if by_time { "days" } else { "gold_per_week" });
-    let figure = asked.map_or_else(|| parse_figure(&usual_figure), Ok)?;
+    let provenance = Provenance::of_cases(settings.seed, &usual[places[0]..], twins.iter().map(|it| &found_for(it).1));
+    let leading = results().filter(|result| result.figures.is_some()).min_by_key(|result| match result.lead() {
+        Some(lead) if result.score.as_deref() == Some(lead.name) => 0,
+        None if Metric::Pay.of(result).is_some_and(|pay| pay.mean != 0.0) => 1,
+        lead => 2 + u8::from(lead.is_none()),
+    });
+    let income = Figure::income_of(leading.unwrap_or(&one_of_each[0]), &provenance.units.period());
+    let usual_figure = Span::whole("", if by_time { "days" } else { &income });
+    let figure = asked.first().cloned().map_or_else(|| parse_figure(&usual_figure), Ok)?;
+    let also = Vec::from_iter(asked.iter().skip(1).map(|it| Figure::new(it, library)));
     let swept = |(run, twin): (usize, &usize)| {
-        let (reading, result) = found[distinct.partition_point(|first| first < twin)].clone();
+        let (readings, result) = found_for(twin).clone();
         let at = values(run / places.len()).into_iter().map(|(it, value)| (it.name.clone(), value.plain())).collect();
-        Ok(Swept { at, figure: reading.map_or_else(|| Evaluator::new(&result, library).read(&figure), Ok)?, result })
+        let figure = readings.first().copied().map_or_else(|| Evaluator::new(&result, library).read(&figure), Ok)?;
+        Ok(Swept { at, figure, also: also.iter().cloned().zip(readings.into_iter().skip(1)).collect(), result })
     };
     let cases: Vec<Swept> = twins.iter().enumerate().map(swept).collect::<Result<_, Diagnostic>>()?;
     Ok(Sweep {
         vary,
         figure: Figure::new(&figure, library),
-        provenance: Provenance::of_cases(settings.seed, &usual[places[0]..], cases.iter().map(|swept| &swept.result)),
+        also,
+        provenance,
         cases,
         names: one_of_each.iter().map(|result| result.name_among(&one_of_each)).collect(),
     })
+}
+
+/// Splits a list at its commas, but for those that mark thousands.
+fn each_figure(list: &Span) -> Vec<Span> {
+    let text = list.text();
+    let commas = text.match_indices(',').map(|(at, _)| at).filter(|at| !text[at + 1..].starts_with(char::is_numeric));
+    commas.chain([text.len()]).scan(0, |start, end| Some(list.slice(std::mem::replace(start, end + 1)..end))).collect()
 }
 
 fn parameters(scenario: &Scenario, request: &Request) -> Result<Vec<Varied>, Diagnostic> {
@@ -224,8 +260,9 @@ fn at_values(problem: Diagnostic, values: &[(&Parameter, &Literal)]) -> Diagnost
 
 /// Thousands of distributions would fill the memory.
 fn forget_distributions(figures: &mut Figures) {
-    let Figures { gold, days, failures, time_to_finish, net_worth, tallies, .. } = figures;
+    let Figures { gold, days, failures, time_to_finish, net_worth, tallies, stocks, earned, .. } = figures;
     let of_tallies = tallies.values_mut().flat_map(|tally| [Some(&mut tally.count), tally.day.as_mut()]);
-    let own = [Some(gold), Some(days), Some(failures), time_to_finish.as_mut(), net_worth.as_mut()];
-    own.into_iter().chain(of_tallies).flatten().for_each(|measure| measure.distribution = None);
+    let own = [Some(gold), Some(days), Some(failures), time_to_finish.as_mut(), net_worth.as_mut(), earned.as_mut()];
+    let of_stocks = stocks.values_mut().map(|stock| Some(&mut stock.end));
+    own.into_iter().chain(of_tallies).chain(of_stocks).flatten().for_each(|measure| measure.distribution = None);
 }

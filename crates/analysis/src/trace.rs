@@ -5,6 +5,8 @@ use serde::Serialize;
 use crate::request::Request;
 use downtime_engine::{Event, Happening, Line, Model, Purpose, Role, Value};
 use downtime_rules::language::{Diagnostic, Name};
+use downtime_rules::quantity::Notation;
+use downtime_rules::quantity::display::Units;
 use downtime_rules::scenario::{Case, Scenario};
 
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +23,10 @@ pub struct Trace {
     /// The change in the purse, in gp.
     pub gold: f64,
     pub days: f64,
+    #[serde(skip)]
+    pub units: Units,
+    #[serde(skip)]
+    pub notation: Notation,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -70,7 +76,9 @@ pub fn trace(scenario: &Scenario, request: &Request, seed: u64) -> Result<Trace,
     let end = ineligible.is_none().then(|| model.follow(seed, 0, see)).transpose()?;
     let (finished, gold, days) = end.map_or((false, 0.0, 0.0), |end| (end.finished, end.gold, end.days));
     let (character, strategy) = (case.character.name.clone(), case.strategy.name.clone());
-    Ok(Trace { character, strategy, seed, ineligible, entries, left_out, finished, gold, days })
+    let book = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
+    let (units, notation) = book.map(|book| (book.report_units(), book.notation())).unwrap_or_default();
+    Ok(Trace { character, strategy, seed, ineligible, entries, left_out, finished, gold, days, units, notation })
 }
 
 /// `None` for the engine's own bookkeeping.

@@ -2,6 +2,7 @@
 
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_engine::{Figures, StockFigures, TallyFigures};
+use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::Dimension;
 
 /// A stock or a tally, as a case's trials leave it.
@@ -39,6 +40,10 @@ impl<'a> Counter<'a> {
         Self::all(figures).find(|it| it.name == name)
     }
 
+    pub fn label(&self) -> String {
+        self.tally.map_or_else(|| label(self.name), |tally| label(&tally.label))
+    }
+
     pub fn gain(&self) -> Estimate {
         Estimate { mean: self.end.mean - self.start, se: self.end.se }
     }
@@ -48,9 +53,26 @@ impl<'a> Counter<'a> {
         self.end.min != self.start || self.end.max != self.start
     }
 
+    pub fn is_milestone(&self) -> bool {
+        self.tally.is_some_and(|tally| tally.kind == TallyKind::Milestone)
+    }
+
+    /// Whether it is a stock that trials begin without, and end with at most one of.
+    pub fn is_one_item(&self) -> bool {
+        let Self { tally, dimension, start, end, .. } = *self;
+        tally.is_none() && dimension == Dimension::PLAIN && start == 0.0 && end.min >= 0.0 && end.max == 1.0
+    }
+
     fn spread_over(&self, days: &Measure) -> Option<Estimate> {
         quotient(self.gain(), days.estimate()).map(|daily| daily.scaled(7.0))
     }
+}
+
+/// A name as a sentence has it. A word of consonants, such as `xp`, is taken for initials.
+pub fn label(name: &str) -> String {
+    let is_initials = |word: &str| word.chars().all(|it| it.is_ascii_lowercase() && !"aeiouy".contains(it));
+    let word = |word: &str| if is_initials(word) { word.to_uppercase() } else { word.to_owned() };
+    name.split(['_', ' ']).map(word).collect::<Vec<_>>().join(" ")
 }
 
 /// Its error holds however the two are correlated. `None` if the divisor may be 0.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::metric::Statistic;
 use super::names::{self, Summary};
+use super::other_case::Qualified;
 use crate::run::CaseResult;
 use crate::thresholds::{ROUNDING, ROUNDING_OF_SHARES};
 use crate::{Figure, Metric, Reading, Unit, amount_of, figures_in};
@@ -42,6 +43,8 @@ pub fn parse_figure(text: &Span) -> Result<Expr, Diagnostic> {
 #[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
     result: &'a CaseResult,
+    /// The cases that an expression can name.
+    cases: &'a [&'a CaseResult],
     library: &'a Library,
     /// Whether an interval is opened on the side that the trials show nothing about, as a verdict needs.
     is_judging: bool,
@@ -49,7 +52,24 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(result: &'a CaseResult, library: &'a Library) -> Self {
-        Self { result, library, is_judging: false }
+        Self { result, cases: &[], library, is_judging: false }
+    }
+
+    pub fn among(self, cases: &'a [&'a CaseResult]) -> Self {
+        Self { cases, ..self }
+    }
+
+    /// For each figure in an expression, the place of the case that it names, if it names one.
+    pub fn cases_in(&self, expr: &Expr) -> Result<Vec<Option<usize>>, Diagnostic> {
+        let case = |figure| Qualified::new(figure, self.cases, self.library).map(|it| it.case(self.result, self.cases));
+        figures_in(expr, self.library).into_iter().map(|figure| case(figure).transpose()).collect()
+    }
+
+    /// Whether a target is about this case. One that it is measured against is not, unless every figure names a case.
+    pub fn is_subject(&self, target: &Expr) -> Result<bool, Diagnostic> {
+        let named = self.cases_in(target)?;
+        let is_own = |case: &Option<usize>| case.is_some_and(|case| std::ptr::eq(self.cases[case], self.result));
+        Ok(if named.contains(&None) { !named.iter().any(is_own) } else { named.first().is_none_or(is_own) })
     }
 
     fn is_constant(&self, expr: &Expr) -> bool {
@@ -57,6 +77,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn read(&self, expr: &Expr) -> Result<Reading, Diagnostic> {
+        if let Some(other) = Qualified::new(expr, self.cases, self.library) {
+            return Self { result: self.cases[other.case(self.result, self.cases)?], ..*self }.read(&other.figure);
+        }
         if let Some((metric, summary)) = names::figure(expr, self.library).transpose()? {
             return self.figure(&metric, summary, &expr.span);
         }
@@ -90,7 +113,10 @@ impl<'a> Evaluator<'a> {
             Some(Statistic::PerTrial(measure, share)) => (measure, share),
         };
         let trials = figures.and_then(|figures| figures.trials).map(|trials| (trials as f64 * share).ceil() as u64);
-        let unseen = if self.is_judging && trials.is_some() && !measure.is_certain { f64::INFINITY } else { 0.0 };
+        // A solution that drops minute chances may miss an extreme, as a sample may.
+        let is_whole = figures.is_some_and(|figures| figures.cut_off == Some(0.0));
+        let is_proven = measure.is_certain || is_whole || (trials.is_none() && measure.min == measure.max);
+        let unseen = if self.is_judging && !is_proven { f64::INFINITY } else { 0.0 };
         let mut reading = match summary {
             Summary::Mean => Reading::of(measure.estimate(), unit),
             Summary::Least => Reading { low: measure.min - unseen, ..Reading::exactly(measure.min, unit) },

@@ -4,9 +4,10 @@ mod counter;
 mod evaluate;
 mod metric;
 mod names;
+mod other_case;
 mod reading;
 
-pub use counter::{Counter, quotient};
+pub use counter::{Counter, label, quotient};
 pub use evaluate::{Evaluator, Verdict, parse_figure};
 pub use metric::{Metric, Unit};
 pub use names::{Figure, check_tallies, figures_in};

@@ -2,10 +2,12 @@
 
 use serde::{Serialize, Serializer};
 
+use super::other_case::Qualified;
 use crate::run::CaseResult;
 use crate::{Counter, Metric};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator, TallyKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
+use downtime_rules::quantity::display::NamedUnit;
 use downtime_rules::quantity::{Amount, Dimension};
 use downtime_rules::rulebook::{Library, Rulebook};
 
@@ -52,6 +54,12 @@ impl Figure {
         Self { text: name.to_owned(), metric: Some(metric) }
     }
 
+    /// The text of what a case gains in each `period`: its lead, or else its pay.
+    pub fn income_of(result: &CaseResult, period: &NamedUnit) -> String {
+        let period = Name::new(&period.name);
+        result.lead().map_or("gold_per_week".to_owned(), |lead| format!("{} per {period}", lead.name))
+    }
+
     /// The share of trials that finish, if the horizon cuts this figure short.
     pub fn cut_short(&self, result: &CaseResult) -> Option<f64> {
         result.falls_short().filter(|_| self.metric == Some(Metric::Days))
@@ -74,7 +82,24 @@ fn path<'a>(expr: &'a Expr, library: &Library) -> Option<Vec<&'a str>> {
 }
 
 fn unit(name: &str, library: &Library) -> Option<Amount> {
-    library.books().find_map(|book| book.unit(name)).filter(|_| !matches!(name, "gold" | "days"))
+    library.books_by_units().find_map(|book| book.unit(name)).filter(|_| !matches!(name, "gold" | "days"))
+}
+
+pub(super) fn is_figure(name: &str) -> bool {
+    FIGURES.iter().any(|(known, _)| *known == name)
+}
+
+/// Whether a word can follow a figure's name.
+pub(super) fn is_statistic(word: &str) -> bool {
+    STATISTICS.contains(&word) || matches!(word, "p" | "any" | "day" | "per_week") || percentile(word).is_some()
+}
+
+fn percentile(word: &str) -> Option<u8> {
+    word.strip_prefix('p')?.parse().ok().filter(|percent| (1..100).contains(percent))
+}
+
+pub(super) fn is_declared(name: &str, library: &Library) -> bool {
+    is_possession(name, library) || is_tally(name, library)
 }
 
 fn is_possession(name: &str, library: &Library) -> bool {
@@ -125,7 +150,6 @@ pub(super) fn figure(expr: &Expr, library: &Library) -> Option<Result<(Metric, S
 
 fn summary(metric: &Metric, name: &str, words: &[&str], span: &Span) -> Result<Summary, Diagnostic> {
     let is_share = matches!(metric, Metric::Finished | Metric::Loss | Metric::AnyFailure | Metric::Any(_));
-    let percentile = |word: &str| word.strip_prefix('p')?.parse().ok().filter(|n: &u8| (1..100).contains(n));
     match words {
         [] | ["mean"] => Ok(Summary::Mean),
         ["p"] if is_share => Ok(Summary::Mean),
@@ -161,12 +185,17 @@ pub fn check_tallies<'a>(
     library: &Library,
     results: impl IntoIterator<Item = &'a CaseResult>,
 ) -> Result<(), Diagnostic> {
-    let found = Vec::from_iter(results.into_iter().flat_map(|result| &result.figures));
+    let results = Vec::from_iter(results);
+    let found = Vec::from_iter(results.iter().flat_map(|result| &result.figures));
     let counted = found.iter().flat_map(|figures| Counter::all(figures)).map(|counter| counter.name);
     let declared = library.books().flat_map(|book| book.tallies.keys()).map(|name| &**name);
     let tallies: Vec<&str> = declared.chain(counted).collect();
     let mut parts = vec![expr];
     while let Some(part) = parts.pop() {
+        if let Some(other) = Qualified::new(part, &results, library) {
+            check_tallies(&other.figure, library, results.clone())?;
+            continue;
+        }
         match figure(part, library).transpose()? {
             Some((Metric::Stock(name) | Metric::PerWeek(name), _))
                 if is_possession(&name, library) && !tallies.contains(&&*name) =>

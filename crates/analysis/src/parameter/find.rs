@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::Column;
 use crate::{Benchmarks, LEVEL, Literal, Parameter, Scale, Slot, activity_of, amount_of, number_label};
 use downtime_engine::KnobChoices;
 use downtime_rules::language::syntax::{Expr, PossessionKind};
@@ -12,8 +13,8 @@ use downtime_rules::quantity::{Amount, Number};
 use downtime_rules::rulebook::{Cell, Rulebook, Table};
 use downtime_rules::scenario::{Case, Scenario, Step};
 
-const FORMS: &str = "name a character's number (`level`), an option, a ruling or a table's cell \
-                     (`table[row].column`)";
+const FORMS: &str = "name a character's number (`level`), an option, a ruling, a table's cell \
+                     (`table[row].column`) or a whole column (`table.column`)";
 
 pub(super) fn parameter(span: &Span, scenario: &Scenario) -> Result<Parameter, Diagnostic> {
     let finder = Finder { span, scenario, cases: scenario.cases() };
@@ -22,6 +23,10 @@ pub(super) fn parameter(span: &Span, scenario: &Scenario) -> Result<Parameter, D
     let book = names.first().and_then(|name| scenario.library.get(name));
     match (&names[..], book) {
         ([name], _) => finder.bare(name),
+        ([table, column], _) if finder.is_column(table, column) => finder.column(None, table, column),
+        ([_, table, column], Some(book)) if book.tables.contains_key(table) && !span.text().contains('[') => {
+            finder.column(Some(book), table, column)
+        }
         ([_, name], Some(book)) => (finder.ruling(book, name).or_else(|| finder.option(name, Some(book))))
             .unwrap_or_else(|| Err(Diagnostic::unknown(span, "ruling", name, book.rulings.keys()))),
         ([owner, name], None) => finder.within(owner, name),
@@ -161,10 +166,7 @@ impl Finder<'_> {
                 let (label, slot) = (format!("{} cost", name.words()), Slot::Price(name.clone()));
                 Ok(self.of_expr(format!("prices.{name}"), label, slot, now.or(Some(&free))))
             }
-            _ if self.books().any(|book| book.tables.contains_key(owner)) => {
-                Err(Diagnostic::at(self.span, "a cell needs both a row and a column")
-                    .help(format!("write it like `{owner}[row].column`")))
-            }
+            _ if self.books().any(|book| book.tables.contains_key(owner)) => self.column(None, owner, name),
             _ => Err(self.unknown_book(owner)),
         }
     }
@@ -196,18 +198,41 @@ impl Finder<'_> {
         let found = by_name.or_else(by_number).or_else(|| table.rows.iter().position(holds_name));
         let keys = table.rows.iter().map(|cells| &cells[0].text);
         let place = found.ok_or_else(|| Diagnostic::unknown(self.span, "row", &Name::new(row), keys))?;
-        let columns = table.columns.iter().map(|column| &column.name);
-        let across = table.column(column).ok_or_else(|| Diagnostic::unknown(self.span, "column", column, columns))?;
-        if across == 0 {
-            let message = "the first column is what finds a row, so it cannot be varied";
-            return Err(Diagnostic::at(self.span, message).help("vary a cell in another column"));
-        }
+        let across = self.across(table, column)?;
         let full = format!("{}.{name}[{row}].{column}", table.origin);
         let label = format!("{} for {row} in {}", table.columns[across].header.text, table.title);
         let (cell, slot) =
             (&table.rows[place][across], Slot::Cell { table: table.clone(), row: place, column: across });
         let amount = cell.value.as_ref().ok().and_then(|value| amount_of(value, &self.scenario.library).ok());
         Ok(self.with_value(full, label, slot, Some((amount, &cell.text))))
+    }
+
+    /// A table can have the name of its rulebook, whose rulings are written in the same way.
+    fn is_column(&self, table: &Name, column: &Name) -> bool {
+        self.books().filter_map(|book| book.tables.get(table)).any(|table| table.column(column).is_some())
+    }
+
+    fn column(&self, book: Option<&Arc<Rulebook>>, name: &Name, column: &Name) -> Found {
+        let books: Vec<&Arc<Rulebook>> = book.map_or_else(|| self.books().collect(), |book| vec![book]);
+        let table = self.table(&books, name)?;
+        let found = Column { table: table.clone(), place: self.across(table, column)? };
+        if found.amounts().next().is_none() {
+            let problem = Diagnostic::at(self.span, format!("the column `{column}` holds no amounts to multiply"));
+            return Err(problem.help(format!("vary one cell, like `{name}[row].{column}`")));
+        }
+        let label = format!("the {} column", table.columns[found.place].header.text);
+        let (full, whole) = (format!("{}.{name}.{column}", table.origin), Amount::plain(Number::ONE));
+        Ok(self.with_value(full, label, Slot::Column(found), Some((Some(whole), "100%"))))
+    }
+
+    fn across(&self, table: &Table, column: &Name) -> Result<usize, Diagnostic> {
+        let columns = table.columns.iter().map(|column| &column.name);
+        let across = table.column(column).ok_or_else(|| Diagnostic::unknown(self.span, "column", column, columns))?;
+        if across == 0 {
+            let message = "the first column is what finds a row, so it cannot be varied";
+            return Err(Diagnostic::at(self.span, message).help("vary a cell in another column"));
+        }
+        Ok(across)
     }
 
     fn table<'b>(&self, books: &[&'b Arc<Rulebook>], name: &Name) -> Result<&'b Arc<Table>, Diagnostic> {

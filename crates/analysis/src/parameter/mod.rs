@@ -1,11 +1,13 @@
 //! The things in a case that an analysis can vary, and the values that it tries for them.
 
 mod candidates;
+mod column;
 mod find;
 mod scale;
 mod values;
 
 pub use candidates::Breadth;
+pub use column::Column;
 pub use scale::{Literal, Scale};
 pub use values::{Values, amount_of};
 
@@ -59,6 +61,8 @@ pub enum Slot {
         row: usize,
         column: usize,
     },
+    /// The share of their printed values that its cells have.
+    Column(Column),
     /// A `given` is a circumstance, and not the player's choice. The choices of a list are those of its items.
     Option {
         name: Name,
@@ -136,6 +140,10 @@ impl Parameter {
         matches!(&self.slot, Slot::Ruling { rulebook, name } if **rulebook == *book && **name == *ruling)
     }
 
+    pub fn is_column(&self) -> bool {
+        matches!(self.slot, Slot::Column(_))
+    }
+
     pub fn is_given(&self) -> bool {
         matches!(self.slot, Slot::Option { given: true, .. })
     }
@@ -153,7 +161,7 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
             Slot::Price(name) => overrides.prices.push(pair(name)),
             Slot::Horizon => overrides.horizon = Some(pair("horizon").value),
             Slot::Campaign(key) => overrides.campaign.push(pair(key)),
-            Slot::Ruling { .. } | Slot::Cell { .. } => {}
+            Slot::Ruling { .. } | Slot::Cell { .. } | Slot::Column(_) => {}
         }
     }
     let blamed = |problem| values.iter().fold(problem, |problem, (parameter, value)| parameter.blamed(problem, value));
@@ -167,6 +175,10 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
             &Slot::Cell { ref table, row, column } => {
                 let (origin, table, value) = (table.origin.clone(), table.name.clone(), setting.value.map_err(blamed)?);
                 scenario.changes.cells.push(CellChange { origin, table, row, column, value });
+            }
+            Slot::Column(column) => {
+                let changes = column.changes(value, &scenario.library);
+                scenario.changes.cells.extend(changes.map_err(|problem| problem.or_at(&parameter.span))?);
             }
             _ => {}
         }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::Serialize;
 
-use crate::amount_of;
+use crate::{ByFigure, amount_of};
 use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Name, Span, parse_expression};
 use downtime_rules::quantity::display::NamedUnit;
@@ -147,6 +147,23 @@ impl Scale {
         let places = if self.whole || count == 0.0 { 0 } else { digits - 1 - count.abs().log10().floor() as i32 };
         let count = display::fixed(count, places).replace(',', "").replace('−', "-").parse().ok();
         self.at(&count.and_then(Number::from_f64).unwrap_or_default() * &self.size())
+    }
+
+    /// The values on either side that a rulebook would print, the nearer first: 7 cp, 14 gp, 85% or 250 gp.
+    pub fn printable(&self, value: f64) -> Vec<Literal> {
+        let has_hundredths = self.dimension == Dimension::MONEY || (self.dimension == Dimension::PLAIN && !self.whole);
+        let least = if has_hundredths && self.unit.is_none() { Number::fraction(1, 100) } else { self.size() };
+        let count = value / least.to_f64();
+        let power = 10f64.powf(count.abs().log10().floor());
+        let step = match count.abs() / power {
+            _ if self.whole && count.abs() < 100.0 => 1.0,
+            ..2.0 => power / 10.0,
+            _ => power / 2.0,
+        };
+        let step = step.max(1.0);
+        let sides = [f64::floor, f64::ceil].map(|round| round(count / step) * step);
+        let sides = sides.into_iter().filter(|side| *side != 0.0).sorted_by_figure(|side| (side - count).abs());
+        sides.into_iter().filter_map(|side| Some(self.at(&Number::from_f64(side)? * &least))).collect()
     }
 
     /// The roundest value near the middle of two others, if there is one between them with at most `digits` digits.

@@ -1,13 +1,16 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
+mod campaign;
 mod ledger;
 mod precision;
 mod review;
 
+pub use campaign::Landmarks;
 pub use ledger::{Ledger, RowEntry, RuleEntry, TableEntry, ledger};
-pub(crate) use review::judge_target;
 pub use review::{CaseLedger, Review, TargetCase, TargetResult, TriedVerdict, UnderRulings};
+pub(crate) use review::{judge_target, subjects};
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use self::precision::sample_until_precise;
@@ -19,6 +22,9 @@ use downtime_rules::language::Diagnostic;
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::scenario::{Case, Scenario};
 
+/// The most stocks and tallies of a case that are followed over time.
+const MOST_FOLLOWED: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub trials: u64,
@@ -26,7 +32,7 @@ pub struct Settings {
     pub approach: Approach,
     /// Takes the place of `trials`.
     pub precision: Option<Precision>,
-    /// Whether to follow gold over time, for charts.
+    /// Whether to follow gold and the stocks over time, for charts.
     pub timeline: bool,
     /// Whether to count days worked apart from days passed.
     pub days_worked: bool,
@@ -70,7 +76,7 @@ pub enum Approach {
 /// How wide half of the 95% interval may be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {
-    /// A share of the mean, for both gold and days.
+    /// A share of the mean, for both the days and the gold, or what leads in its place.
     Relative(f64),
     Gp(f64),
     Days(f64),
@@ -104,6 +110,8 @@ pub struct CaseResult {
     pub score: Option<String>,
     #[serde(skip)]
     pub is_campaign: bool,
+    #[serde(flatten)]
+    pub landmarks: Landmarks,
     /// Each step, as `rulebook.activity`.
     pub steps: Vec<String>,
     /// The steps that never got a turn, counted from 0.
@@ -120,6 +128,9 @@ pub struct CaseResult {
     /// Empty unless it was asked for.
     #[serde(skip)]
     pub timeline: Vec<Moment>,
+    /// The same for its lead and the stocks that change, by name.
+    #[serde(skip)]
+    pub timelines: IndexMap<String, Vec<Moment>>,
 }
 
 impl CaseResult {
@@ -135,10 +146,14 @@ impl CaseResult {
     }
 
     /// Whether it is judged by its time, and not by its pay. A fixed number of paying attempts has a goal too, but if
-    /// its length never varies, it is judged by its pay.
+    /// its length never varies, it is judged by its pay, or by the stock that it gains in place of pay.
     pub fn is_project(&self) -> bool {
-        let has_fixed_length = |Figures { days, gold, finished, .. }: &Figures| {
-            finished.p >= RELIABLE && days.min == days.max && days.max > 0.0 && gold.max > 0.0
+        let is_reward =
+            |it: Counter| self.score.as_deref() == Some(it.name) || (it.tally.is_none() && !it.is_one_item());
+        let has_reward = self.lead().is_some_and(is_reward);
+        let has_fixed_length = |figures: &Figures| {
+            let (Figures { days, finished, .. }, gold) = (figures, downtime_gold(figures));
+            finished.p >= RELIABLE && days.min == days.max && days.max > 0.0 && (gold.max > 0.0 || has_reward)
         };
         self.has_goal && !self.figures.as_ref().is_some_and(has_fixed_length)
     }
@@ -174,19 +189,26 @@ fn changed<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> 
     let is_aside = |it: &Counter| kind(it) == Some(TallyKind::Failure) || (is_campaign && it.name == LEVEL);
     let mut all = Vec::from_iter(Counter::all(figures).filter(|it| it.changes()));
     all.retain(|it| Some(it.name) == score || !is_aside(it));
-    all.sort_by_key(|it| (Some(it.name) != score, it.gain().mean <= 0.0, kind(it) == Some(TallyKind::Milestone)));
+    all.sort_by_key(|it| (Some(it.name) != score, it.gain().mean <= 0.0, it.is_milestone()));
     all
 }
 
 fn lead<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> Option<Counter<'a>> {
     let gold = downtime_gold(figures);
-    let first = changed(figures, score, is_campaign).into_iter().next();
+    let first =
+        changed(figures, score, is_campaign).into_iter().find(|it| Some(it.name) == score || !it.is_milestone());
     first.filter(|it| Some(it.name) == score || (gold.min == 0.0 && gold.max == 0.0))
 }
 
-/// Runs the cases on the current thread pool.
+/// Runs the cases on the current thread pool, with each level of a campaign.
 pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
-    let results = parallel::try_each(cases, |case| run_case(case, settings, watch))?;
+    let results = parallel::try_each(cases, |case| {
+        watch.advance(0)?;
+        let model = compile(case, settings)?;
+        let found = result(case, &model, settings, watch)?;
+        let figures = found.figures.map(|figures| model.with_levels(figures, settings.seed, watch)).transpose()?;
+        Ok::<_, Diagnostic>(CaseResult { figures, landmarks: Landmarks::of(case), ..found })
+    })?;
     Ok(Run { provenance: Provenance::of_cases(settings.seed, cases, &results), cases: results })
 }
 
@@ -203,12 +225,12 @@ fn compile(case: &Case, settings: &Settings) -> Result<Model, Diagnostic> {
     Model::compile(case, purpose, settings.days_worked)
 }
 
-fn figures(model: &Model, settings: &Settings, watch: &Watch) -> Result<Figures, Diagnostic> {
+fn figures(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Result<Figures, Diagnostic> {
     match (settings.approach, settings.precision) {
         (Approach::Solve, _) => model.solve(),
         (Approach::Either, _) if let Some(figures) = model.solve_if_cheap() => Ok(figures),
 
-        (_, Some(precision)) => sample_until_precise(model, precision, settings.seed, watch),
+        (_, Some(precision)) => sample_until_precise(case, model, precision, settings.seed, watch),
         (_, None) => model.estimate(settings.trials, settings.seed, "", watch),
     }
 }
@@ -231,16 +253,23 @@ pub fn try_out(case: &Case, settings: &Settings) -> Result<CaseResult, Diagnosti
 }
 
 fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Result<CaseResult, Diagnostic> {
-    let figures = model.ineligible().is_none().then(|| figures(model, settings, watch)).transpose()?;
+    let figures = model.ineligible().is_none().then(|| figures(case, model, settings, watch)).transpose()?;
     let unfinished = figures.as_ref().is_some_and(|figures| figures.finished.p == 0.0);
     let attempts = figures.iter().flat_map(|figures| &figures.attempts).enumerate();
-    let timeline = match figures.as_ref().filter(|figures| settings.timeline && figures.days.max > 0.0) {
+    let follow = |of: Option<&str>| match figures.as_ref().filter(|figures| settings.timeline && figures.days.max > 0.0)
+    {
         Some(Figures { days, .. }) => {
             let nearly_all = days.distribution.as_ref().and_then(|days| days.quantile(0.99));
-            model.timeline(settings.seed, nearly_all.filter(|day| *day > 0.0).unwrap_or(days.max), None)?
+            model.timeline(settings.seed, nearly_all.filter(|day| *day > 0.0).unwrap_or(days.max), of)
         }
-        None => Vec::new(),
+        None => Ok(Vec::new()),
     };
+    let (score, is_campaign) = (case.score().map(|score| &**score), case.campaign.is_some());
+    let followed = figures.iter().filter(|_| settings.timeline).flat_map(|figures| {
+        let lead = lead(figures, score, is_campaign).map(|lead| lead.name);
+        changed(figures, score, is_campaign).into_iter().filter(move |it| it.tally.is_none() || Some(it.name) == lead)
+    });
+    let timelines = followed.take(MOST_FOLLOWED).map(|it| Ok((it.name.to_owned(), follow(Some(it.name))?)));
     Ok(CaseResult {
         character: case.character.name.clone(),
         strategy: case.strategy.name.clone(),
@@ -248,8 +277,9 @@ fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Res
         horizon: model.horizon(),
         has_goal: model.has_goal(),
         never_finishes: unfinished.then(|| model.never_finishes()).flatten().as_ref().map(Line::from),
-        score: case.score().map(ToString::to_string),
-        is_campaign: case.campaign.is_some(),
+        score: score.map(str::to_owned),
+        is_campaign,
+        landmarks: Landmarks::default(),
         steps: case.strategy.steps.iter().map(|step| format!("{}.{}", step.rulebook, step.activity)).collect(),
         unused_steps: attempts.filter(|(_, mean)| **mean == 0.0).map(|(step, _)| step).collect(),
         rare_variance: figures.as_ref().and_then(|figures| figures.gold.variance_in_rare_trials(figures.trials?)),
@@ -257,7 +287,8 @@ fn result(case: &Case, model: &Model, settings: &Settings, watch: &Watch) -> Res
             && figures.as_ref().is_some_and(|figures| figures.trials.is_none()),
         rulings: model.rulings().to_vec(),
         stand_ins: model.stand_ins().to_vec(),
-        timeline,
+        timeline: follow(None)?,
+        timelines: timelines.collect::<Result<_, Diagnostic>>()?,
         figures,
     })
 }
@@ -272,8 +303,9 @@ pub fn each_trial(
     if model.ineligible().is_some() {
         return Ok(());
     }
-    let precise =
-        settings.precision.map(|precision| sample_until_precise(&model, precision, settings.seed, &Watch::default()));
+    let precise = settings
+        .precision
+        .map(|precision| sample_until_precise(case, &model, precision, settings.seed, &Watch::default()));
     let trials = precise.transpose()?.and_then(|figures| figures.trials).unwrap_or(settings.trials);
     model.each_trial(trials, settings.seed, take)
 }

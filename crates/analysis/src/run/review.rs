@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::ledger::{Ledger, ledger};
-use super::{CaseResult, Run, Settings};
+use super::{CaseResult, Run, Settings, downtime_gold};
 use crate::request::Request;
 use crate::thresholds::{Confidence, USUALLY, is_gain, is_loss};
 use crate::{
-    ByFigure, Conclusion, Evaluator, Figure, Metric, Reading, Robustness, Sensitivity, Swing, Tried, Verdict,
-    check_tallies, figures_in,
+    ByFigure, Conclusion, Evaluator, Figure, Metric, Reading, Robustness, Sensitivity, Swing, Tried, Unit, Verdict,
+    check_tallies, distinct, figures_in, parse_figure,
 };
 use downtime_engine::{Watch, parallel};
-use downtime_rules::language::{Cause, Diagnostic, Field};
+use downtime_rules::language::{Cause, Diagnostic, Field, Span};
 use downtime_rules::scenario::{Case, Scenario, Target};
 
 /// Only the first so many cases that read a ruling are run again under other rulings.
@@ -54,6 +54,9 @@ pub struct TargetCase {
     pub verdict: Verdict,
     /// Each figure that the target names.
     pub figures: indexmap::IndexMap<Figure, Reading>,
+    /// The places of the cases that those figures name.
+    #[serde(skip)]
+    pub others: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,8 +80,10 @@ pub struct TriedVerdict {
 #[derive(Clone, Debug, Serialize)]
 pub struct Tornado {
     pub case: usize,
-    /// The pay, the time or the gold.
+    /// The income, the time or the gold.
     pub figure: Figure,
+    #[serde(skip)]
+    pub unit: Option<Unit>,
     pub base: f64,
     pub swings: Vec<Swing>,
 }
@@ -109,8 +114,7 @@ impl Review {
         let judged = |target| {
             let mut judged = judge_target(target, cases, &run.cases)?;
             if let Some((sensitivity, runs)) = &plausible {
-                let covered: Vec<Tried> = judged.cases.iter().map(|it| runs[it.case].clone()).collect();
-                judged.plausible = target_under_rulings(target, &covered, sensitivity)?;
+                judged.plausible = target_under_rulings(target, &judged.cases, runs, sensitivity)?;
             }
             Ok(judged)
         };
@@ -120,7 +124,7 @@ impl Review {
             kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
         };
         let (plausible, ledgers) = rayon::join(
-            || plausible.as_ref().map(|(sensitivity, runs)| under_rulings(&run.cases, runs, sensitivity)).transpose(),
+            || plausible.as_ref().map(|(sensitivity, runs)| under_rulings(run, runs, sensitivity)).transpose(),
             || parallel::try_each(&worth_a_ledger(&run.cases, most_ledgers), keep),
         );
         Ok(Self { targets, plausible: plausible?, ledgers: ledgers?.into_iter().flatten().collect() })
@@ -145,14 +149,18 @@ pub fn judge_target(target: &Target, cases: &[Case], results: &[CaseResult]) -> 
     }
     let library = &cases[0].library;
     check_tallies(&target.expect, library, results)?;
+    let all = Vec::from_iter(results);
+    let evaluator = |case: usize| Evaluator::new(&results[case], library).among(&all);
+    let covered = subjects(covered, |case| evaluator(case).is_subject(&target.expect))?;
     let one = |&case: &usize| {
-        let evaluator = Evaluator::new(&results[case], library);
+        let evaluator = evaluator(case);
         let verdict = evaluator.judge(&target.expect)?.verdict;
         let named = figures_in(&target.expect, library).into_iter();
         let figures =
             named.map(|it| Ok((Figure::new(it, library), evaluator.read(it)?))).collect::<Result<_, Diagnostic>>()?;
         let (character, strategy) = (results[case].character.clone(), results[case].strategy.clone());
-        Ok(TargetCase { case, character, strategy, verdict, figures })
+        let others = evaluator.cases_in(&target.expect)?.into_iter().flatten().collect();
+        Ok(TargetCase { case, character, strategy, verdict, figures, others })
     };
     let judged: Vec<TargetCase> = covered.iter().map(one).collect::<Result<_, Diagnostic>>()?;
     Ok(TargetResult {
@@ -164,21 +172,39 @@ pub fn judge_target(target: &Target, cases: &[Case], results: &[CaseResult]) -> 
     })
 }
 
+/// The cases that a target is about, or all of them if it is about none.
+pub fn subjects(
+    cases: Vec<usize>,
+    is_subject: impl Fn(usize) -> Result<bool, Diagnostic>,
+) -> Result<Vec<usize>, Diagnostic> {
+    let kept = cases.iter().filter_map(|&case| is_subject(case).map(|is| is.then_some(case)).transpose());
+    let kept = kept.collect::<Result<Vec<_>, _>>()?;
+    Ok(if kept.is_empty() { cases } else { kept })
+}
+
 /// `None` if it covers too many cases to try them all again.
 fn target_under_rulings(
     target: &Target,
-    covered: &[Tried],
+    judged: &[TargetCase],
+    runs: &[Tried],
     sensitivity: &Sensitivity,
 ) -> Result<Option<Robustness>, Diagnostic> {
-    let verdict =
-        |run: &Tried| Some(Evaluator::new(run.result()?, run.variant.library()).judge(&target.expect).ok()?.verdict);
-    let judge = |runs: &[Tried]| match runs.iter().map(verdict).min()?? {
-        Verdict::Met => Some(Conclusion::Met),
-        Verdict::Missed => Some(Conclusion::Missed),
-        Verdict::TooCloseToCall => None,
+    // The cases that it names are tried again too, and follow those that are judged.
+    let places = judged.iter().map(|it| it.case).chain(judged.iter().flat_map(|it| it.others.clone()));
+    let covered = Vec::from_iter(distinct(places).into_iter().map(|case| runs[case].clone()));
+    let judge = |runs: &[Tried]| {
+        let all = Vec::from_iter(runs.iter().filter_map(Tried::result));
+        let verdict = |run: &Tried| {
+            Some(Evaluator::new(run.result()?, run.variant.library()).among(&all).judge(&target.expect).ok()?.verdict)
+        };
+        match runs[..judged.len()].iter().map(verdict).min()?? {
+            Verdict::Met => Some(Conclusion::Met),
+            Verdict::Missed => Some(Conclusion::Missed),
+            Verdict::TooCloseToCall => None,
+        }
     };
     let doubtful = covered.iter().filter_map(Tried::result).filter(|result| has_open_rulings(result)).count();
-    (doubtful <= MOST_TRIED).then(|| sensitivity.verdict(covered, &judge)).transpose()
+    (doubtful <= MOST_TRIED).then(|| sensitivity.verdict(&covered, &judge)).transpose()
 }
 
 fn has_open_rulings(result: &CaseResult) -> bool {
@@ -186,53 +212,57 @@ fn has_open_rulings(result: &CaseResult) -> bool {
 }
 
 /// Whether one case pays, or whether it finishes.
-fn conclusion(run: &Tried, as_project: bool) -> Option<Conclusion> {
+fn conclusion(run: &Tried, usual: &CaseResult) -> Option<Conclusion> {
     let Some(figures) = run.figures() else { return Some(Conclusion::Ineligible) };
-    let pay = run.get(&Metric::Pay).unwrap_or(figures.gold.estimate());
+    let (as_project, lead) = (usual.is_project(), usual.lead());
+    let total = lead.map_or(Metric::Gold, |lead| Metric::Gain(lead.name.to_owned()));
+    let pay = run.get(&usual.income()).or(run.get(&total))?;
+    let [gains, loses] = lead.map_or([Conclusion::Earns, Conclusion::Loses], |lead| {
+        [Conclusion::Raises(lead.label()), Conclusion::Lowers(lead.label())]
+    });
     match figures.finished {
-        _ if !as_project && is_gain(&pay) => Some(Conclusion::Earns),
-        _ if !as_project && is_loss(&pay) => Some(Conclusion::Loses),
+        _ if !as_project && is_gain(&pay) => Some(gains),
+        _ if !as_project && is_loss(&pay) => Some(loses),
         _ if !as_project => (pay.se == 0.0).then_some(Conclusion::BreaksEven),
         finished if finished.low > USUALLY => Some(Conclusion::UsuallyFinished),
         finished => (finished.high <= USUALLY).then_some(Conclusion::UsuallyUnfinished),
     }
 }
 
-fn under_rulings(
-    results: &[CaseResult],
-    runs: &[Tried],
-    sensitivity: &Sensitivity,
-) -> Result<UnderRulings, Diagnostic> {
+fn under_rulings(run: &Run, runs: &[Tried], sensitivity: &Sensitivity) -> Result<UnderRulings, Diagnostic> {
+    let results = &run.cases;
     let mut doubtful: Vec<usize> = (0..results.len()).filter(|&case| has_open_rulings(&results[case])).collect();
     let cases_left_out = doubtful.split_off(doubtful.len().min(MOST_TRIED)).len();
     let own = |&case: &usize| -> Result<_, Diagnostic> {
-        let judge = |runs: &[Tried]| conclusion(&runs[0], results[case].is_project());
+        let judge = |runs: &[Tried]| conclusion(&runs[0], &results[case]);
         let verdict = judge(&runs[case..]).unwrap_or(Conclusion::TooCloseToCall);
         Ok(TriedVerdict { case: Some(case), verdict, robustness: sensitivity.verdict(&runs[case..=case], &judge)? })
     };
     let mut verdicts = Vec::new();
-    for as_project in [false, true].into_iter().filter(|_| cases_left_out == 0) {
-        verdicts.extend(leader(results, runs, as_project, sensitivity)?);
+    let incomes = results.iter().filter(|result| !result.is_project()).map(CaseResult::income);
+    for metric in distinct(incomes.chain([Metric::Duration])).into_iter().filter(|_| cases_left_out == 0) {
+        verdicts.extend(leader(results, runs, metric, sensitivity)?);
     }
     verdicts.extend(parallel::try_each(&doubtful, own)?);
     let leading = by_pay(results).into_iter().find(|case| doubtful.contains(case));
-    let tornado = leading.map(|case| tornado(case, &runs[case], sensitivity)).transpose()?.flatten();
+    let tornado = leading.map(|case| tornado(case, run, &runs[case], sensitivity)).transpose()?.flatten();
     Ok(UnderRulings { verdicts, tornado, cases_left_out })
 }
 
-/// Which income pays best, or which project is quickest.
+/// Which has most of an income, or which project is quickest.
 fn leader(
     results: &[CaseResult],
     runs: &[Tried],
-    as_project: bool,
+    metric: Metric,
     sensitivity: &Sensitivity,
 ) -> Result<Option<TriedVerdict>, Diagnostic> {
-    let competes = |result: &CaseResult| result.figures.is_some() && result.is_project() == as_project;
+    let judged_by = |result: &CaseResult| if result.is_project() { Metric::Duration } else { result.income() };
+    let competes = |result: &CaseResult| result.figures.is_some() && judged_by(result) == metric;
     let rivals: Vec<Tried> = runs.iter().filter(|run| run.result().is_some_and(competes)).cloned().collect();
     if rivals.len() < 2 || !rivals.iter().filter_map(Tried::result).any(has_open_rulings) {
         return Ok(None);
     }
-    let (metric, sign) = if as_project { (Metric::Duration, -1.0) } else { (Metric::Pay, 1.0) };
+    let sign = if metric == Metric::Duration { -1.0 } else { 1.0 };
     let ranked = |runs: &[Tried]| {
         let merits = runs.iter().enumerate().filter_map(|(place, run)| Some((place, run.get(&metric)?.scaled(sign))));
         merits.sorted_by_figure(|it| -it.1.mean)
@@ -242,7 +272,11 @@ fn leader(
         let &(first, best) = ranked.first()?;
         let is_clear = ranked.get(1).is_none_or(|&(_, next)| Confidence::Among(ranked.len()).above(best, next));
         let name = runs[first].result()?.name_among(results);
-        is_clear.then_some(if as_project { Conclusion::Quickest(name) } else { Conclusion::PaysBest(name) })
+        is_clear.then_some(match metric {
+            Metric::Duration => Conclusion::Quickest(name),
+            Metric::Pay => Conclusion::PaysBest(name),
+            _ => Conclusion::GainsMost(name),
+        })
     };
     let Some(verdict) = judge(&rivals) else { return Ok(None) };
 
@@ -254,16 +288,21 @@ fn leader(
     Ok(Some(TriedVerdict { case: None, verdict, robustness }))
 }
 
-fn tornado(case: usize, run: &Tried, sensitivity: &Sensitivity) -> Result<Option<Tornado>, Diagnostic> {
-    let is_project = run.result().is_some_and(CaseResult::is_project);
-    for metric in if is_project { vec![Metric::Days, Metric::Gold] } else { vec![Metric::Pay] } {
-        let uncut = if metric == Metric::Days { &Metric::Duration } else { &metric };
-        let read = |run: &Tried| Some(run.get(uncut)?.mean);
+fn tornado(case: usize, all: &Run, run: &Tried, sensitivity: &Sensitivity) -> Result<Option<Tornado>, Diagnostic> {
+    let (usual, library) = (&all.cases[case], run.variant.library());
+    let income = Figure::income_of(usual, &all.provenance.units.period());
+    for text in if usual.is_project() { vec!["days", "gold"] } else { vec![&*income] } {
+        let expr = parse_figure(&Span::whole("", text))?;
+        let figure = Figure::new(&expr, library);
+        let reading = |run: &Tried| {
+            Evaluator::new(run.result().filter(|it| figure.cut_short(it).is_none())?, library).read(&expr).ok()
+        };
+        let read = |run: &Tried| reading(run)?.known();
         let Some(base) = read(run) else { continue };
         let swings = sensitivity.swings(run, read)?;
         // Less than this may be only the luck of the dice.
         if swings.first().is_some_and(|widest| widest.most.1 - widest.least.1 > 0.02 * base.abs()) {
-            return Ok(Some(Tornado { case, figure: Figure::of(metric), base, swings }));
+            return Ok(Some(Tornado { case, unit: reading(run).and_then(|it| it.unit), figure, base, swings }));
         }
     }
     Ok(None)
@@ -271,7 +310,7 @@ fn tornado(case: usize, run: &Tried, sensitivity: &Sensitivity) -> Result<Option
 
 /// The incomes from the best paid to the worst, and then the projects in the file's order.
 fn by_pay(results: &[CaseResult]) -> Vec<usize> {
-    let pay = |case: &usize| Metric::Pay.of(&results[*case]).filter(|_| !results[*case].is_project());
+    let pay = |case: &usize| results[*case].income().of(&results[*case]).filter(|_| !results[*case].is_project());
     let pay = |case: &usize| pay(case).map_or(f64::NEG_INFINITY, |pay| pay.mean);
     (0..results.len()).filter(|&case| results[case].figures.is_some()).sorted_by_figure(|it| -pay(it))
 }
@@ -280,7 +319,7 @@ fn by_pay(results: &[CaseResult]) -> Vec<usize> {
 fn worth_a_ledger(results: &[CaseResult], most: usize) -> Vec<usize> {
     let mut cases = by_pay(results);
     cases.retain(|&case| {
-        results[case].figures.as_ref().is_some_and(|found| found.gold.min != 0.0 || found.gold.max != 0.0)
+        results[case].figures.as_ref().map(downtime_gold).is_some_and(|gold| gold.min != 0.0 || gold.max != 0.0)
     });
     if most > 1 && cases.len() > most {
         cases.drain(most - 1..cases.len() - 1);

@@ -13,6 +13,9 @@ pub enum Conclusion {
     Earns,
     TooCloseToCall,
     Loses,
+    /// Of a stock or a tally.
+    Raises(String),
+    Lowers(String),
     UsuallyUnfinished,
     UsuallyFinished,
     Met,
@@ -20,6 +23,7 @@ pub enum Conclusion {
     /// A case, among those of a run.
     Quickest(String),
     PaysBest(String),
+    GainsMost(String),
     /// A strategy, against its rival.
     DoesBetter(String),
     /// The systems that cannot be told from the best paid.
@@ -41,6 +45,9 @@ impl fmt::Display for Conclusion {
         out.write_str(match self {
             Self::Quickest(case) => return write!(out, "{case} is quickest"),
             Self::PaysBest(case) => return write!(out, "{case} pays best"),
+            Self::GainsMost(case) => return write!(out, "{case} gains most"),
+            Self::Raises(what) => return write!(out, "it raises {what}"),
+            Self::Lowers(what) => return write!(out, "it lowers {what}"),
             Self::DoesBetter(strategy) => return write!(out, "{strategy} does better"),
             Self::PaysMost(systems) => return write!(out, "{} pays most", systems.join(" or ")),
             Self::BreaksEven => "it breaks even",

@@ -32,9 +32,9 @@ impl HouseRule {
                 holds(book, original).then(|| ruling(original, tuning))
             }
             Slot::Cell { table, row, column } => {
-                let held = book.tables.get(&table.name).filter(|held| held.origin == table.origin)?;
-                Some(format!("```\n\n{}", changed_table(held, (*row, *column), &tuning.nearest.text)))
+                changed_table(book, table, *column, &[(*row, tuning.nearest.text.clone())])
             }
+            Slot::Column(it) => changed_table(book, &it.table, it.place, &it.texts(&tuning.nearest, library)),
             _ => None,
         };
         let steps = scenario.cases().swap_remove(tuning.tuned).strategy.steps;
@@ -44,8 +44,19 @@ impl HouseRule {
             let help = format!("set it to {} in the scenario instead", tuning.nearest.text);
             return Err(Diagnostic::at(&parameter.span, message).help(help).into());
         };
+        // The answer rests on the rulings that were changed for the run too.
+        let (book, run) = (library.get(&step.rulebook), &tuning.after.cases[tuning.tuned]);
+        let kept = run.rulings.iter().filter(|used| used.changed && !parameter.is_ruling(&used.rulebook, &used.name));
+        let kept = kept.filter(|used| book.is_some_and(|book| book.rulings.contains_key(&*used.name)));
+        let kept: String = kept
+            .map(|used| {
+                format!("\nruling {} = {}\n  because \"It was set so for the tuning.\"\n", used.name, used.value)
+            })
+            .collect();
+        let also = if kept.is_empty() { "" } else { " The other rulings below were in force when that was found." };
+        let of = if parameter.is_column() { " of what it was" } else { "" };
         let text = format!(
-            "# House rule: {}\n\nEverything is as in `{parent}`, except that `{}` is {}.\n\n```downtime\nextends {parent}\n{change}",
+            "# House rule: {}\n\nEverything is as in `{parent}`, except that `{}` is {}{of}.{also}\n\n```downtime\nextends {parent}\n{kept}{change}",
             name.words(),
             parameter.name,
             tuning.nearest.text,
@@ -79,13 +90,15 @@ fn ruling(ruling: &Ruling, tuning: &Tuning) -> String {
     )
 }
 
-fn changed_table(table: &Table, (row, column): (usize, usize), value: &str) -> String {
+/// The end of the block that `extends` opens, and the table with new texts in some rows of a column.
+fn changed_table(book: &Rulebook, table: &Table, column: usize, texts: &[(usize, String)]) -> Option<String> {
+    let table = book.tables.get(&table.name).filter(|held| held.origin == table.origin)?;
     let line = |cells: &Vec<&str>| {
         let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|").replace('*', "\\*")).collect();
         format!("| {} |\n", cells.join(" | "))
     };
     let mut rows: Vec<Vec<&str>> = table.rows.iter().map(|row| row.iter().map(|cell| &*cell.text).collect()).collect();
-    rows[row][column] = value;
+    texts.iter().for_each(|(row, text)| rows[*row][column] = text);
     let head = [table.columns.iter().map(|column| &*column.header.text).collect(), vec!["---"; table.columns.len()]];
-    format!("##### {}\n{}", table.title, head.iter().chain(&rows).map(line).collect::<String>())
+    Some(format!("```\n\n##### {}\n{}", table.title, head.iter().chain(&rows).map(line).collect::<String>()))
 }

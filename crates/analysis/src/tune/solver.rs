@@ -178,7 +178,7 @@ fn stages(parameter: &Parameter, scale: &Scale, now: f64) -> Vec<Vec<Literal>> {
         (_, KnobChoices::Range(low, high)) => (size(low), size(high)),
         _ => (None, None),
     };
-    let is_free = parameter.asked.is_none() && matches!(parameter.slot, Slot::Ruling { .. });
+    let is_free = parameter.asked.is_none() && matches!(parameter.slot, Slot::Ruling { .. } | Slot::Column(_));
     let least =
         low.filter(|_| !is_free).unwrap_or(if now > 0.0 || !scale.whole { now.min(0.0) * 1e3 } else { f64::MIN });
     let most =

@@ -57,6 +57,8 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
         never_finishes: None,
         score: None,
         is_campaign: false,
+        landmarks: Default::default(),
+        timelines: Default::default(),
         steps: vec!["mine.toil".into()],
         unused_steps: vec![],
         rare_variance: None,
