@@ -12,6 +12,7 @@ mod declarations;
 mod docs;
 mod files;
 mod limits;
+mod measures;
 mod mistakes;
 mod reports;
 mod run;

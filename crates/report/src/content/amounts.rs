@@ -6,6 +6,8 @@ use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, number, number_with_margin, number_within};
 
 pub trait Wording {
+    /// "gold", or "money" in a game with a coin of its own.
+    fn purse(&self) -> &'static str;
     /// "12.3 gp", or "70 ± 500 gp" if it is vague.
     fn gold(&self, gp: Estimate) -> String;
     /// "12.3 ± 0.2 gp".
@@ -19,6 +21,10 @@ pub trait Wording {
 }
 
 impl Wording for Units {
+    fn purse(&self) -> &'static str {
+        if self.money_noun() == "gold" { "gold" } else { "money" }
+    }
+
     fn gold(&self, gp: Estimate) -> String {
         in_unit(&self.money_unit(gp.mean.abs().max(only_if(Reading::from(gp).is_vague(), gp.margin()))), gp)
     }
@@ -46,7 +52,7 @@ impl Wording for Units {
 
 pub fn in_unit(unit: &NamedUnit, value: Estimate) -> String {
     let show = if Reading::from(value).is_vague() { NamedUnit::show_with_margin } else { NamedUnit::show };
-    show(unit, value.mean, value.margin())
+    show(unit, value.mean, value.margin()).trim_end().to_owned()
 }
 
 /// With no unit.
@@ -73,7 +79,8 @@ pub fn spread(unit: &NamedUnit, measure: &Measure) -> String {
 /// "12 to 30 gp", or just "12 gp" if the ends read the same.
 pub fn range(unit: &NamedUnit, low: f64, high: f64) -> String {
     let [from, to] = [low, high].map(|end| number(end / unit.size));
-    if from == to { unit.show(high, 0.0) } else { format!("{from} to {to} {}", unit.plural()) }
+    let text = if from == to { unit.show(high, 0.0) } else { format!("{from} to {to} {}", unit.plural()) };
+    text.trim_end().to_owned()
 }
 
 pub fn or_blank(cell: Option<String>) -> String {

@@ -14,6 +14,7 @@ mod charts;
 pub mod check;
 mod columns;
 mod compare;
+mod counters;
 mod glossary;
 pub mod list;
 mod method;

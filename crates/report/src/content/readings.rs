@@ -1,19 +1,25 @@
 //! Words for a figure that the designer named, such as `days.p95`.
 
+use super::amounts::Wording;
 use super::phrases::{capitalised, finishing, only_if, percentage};
 use crate::chart::{Axis, Quantity};
 use downtime_analysis::run::CaseResult;
-use downtime_analysis::{Figure, Metric, Reading, Unit};
+use downtime_analysis::{Figure, Metric, Reading, Unit, label};
 use downtime_engine::stats::Share;
 use downtime_rules::quantity::display::{self, Units};
 
 /// "pay", "time", or the designer's own expression.
-pub fn noun(figure: &Figure) -> String {
-    name(figure).map_or_else(|| format!("value of {}", figure.text), str::to_owned)
+pub fn noun(units: &Units, figure: &Figure) -> String {
+    name(units, figure).unwrap_or_else(|| format!("value of {}", figure.text))
 }
 
-fn name(figure: &Figure) -> Option<&'static str> {
-    figure.metric.as_ref().map(noun_for).filter(|noun| !noun.is_empty())
+fn name(units: &Units, figure: &Figure) -> Option<String> {
+    match figure.metric.as_ref()? {
+        Metric::Gold => Some(units.purse().to_owned()),
+        Metric::Stock(name) => Some(format!("amount of {}", label(name))),
+        Metric::PerWeek(name) if units.each_period(1.0) == 1.0 => Some(format!("gain in {} each week", label(name))),
+        metric => Some(noun_for(metric).to_owned()).filter(|noun| !noun.is_empty()),
+    }
 }
 
 /// Empty for a stock or a tally, which has its own name.
@@ -36,8 +42,8 @@ pub fn noun_for(metric: &Metric) -> &'static str {
     }
 }
 
-pub fn axis(figure: &Figure, unit: Option<Unit>) -> Axis {
-    Axis::new(capitalised(name(figure).unwrap_or(&figure.text)), quantity(unit))
+pub fn axis(units: &Units, figure: &Figure, unit: Option<Unit>) -> Axis {
+    Axis::new(capitalised(&name(units, figure).unwrap_or_else(|| figure.text.clone())), quantity(unit))
 }
 
 pub fn quantity(unit: Option<Unit>) -> Quantity {
@@ -66,8 +72,12 @@ fn is_bound(reading: &Reading) -> bool {
 }
 
 pub fn heading(units: &Units, figure: &Figure, unit: Option<Unit>) -> String {
-    let label = axis(figure, unit).label;
-    if unit == Some(Unit::GpPerWeek) { format!("{label} {}", units.per_period()) } else { label }
+    let label = axis(units, figure, unit).label;
+    if unit == Some(Unit::GpPerWeek) && !label.ends_with(&units.period().name) {
+        format!("{label} {}", units.per_period())
+    } else {
+        label
+    }
 }
 
 /// For a sentence: "14 gp a week".

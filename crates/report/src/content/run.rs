@@ -1,12 +1,16 @@
 //! What happened when the cases were run.
 
 mod answer;
+mod campaign;
 mod cases;
 mod caveats;
 mod data;
 mod detail;
 mod failures;
+mod gains;
 mod gold;
+mod measures;
+mod projects;
 mod review;
 mod tables;
 #[cfg(test)]
@@ -26,9 +30,11 @@ pub(super) fn brief(run: &Run, review: &Review, parts: Vec<Document>) -> Documen
     let cases = Cases::new(run);
     let mut document = opening(&cases, Length::Brief);
     failures::brief(&mut document, &cases);
-    if let [case] = &cases.all[..] {
-        document.table(detail::tallies(case, cases.units, false));
-    }
+    match &cases.all[..] {
+        [case] => document.table(detail::stocks(case, cases.units)).table(detail::tallies(case, cases.units, false)),
+        _ => document.table(measures::table(&cases)),
+    };
+    campaign::section(&mut document, &cases, Length::Brief);
     caveats::add(&mut document, &cases);
     rests_on(&mut document, run.cases.iter(), &[], Length::Brief);
     review::rulings(&mut document, run, review);
@@ -48,9 +54,12 @@ pub(super) fn full(run: &Run, review: &Review, parts: Vec<Document>) -> Document
     let mut document = opening(&cases, Length::Full);
     caveats::add(&mut document, &cases);
     review::targets(&mut document, run, review);
+    campaign::section(&mut document, &cases, Length::Full);
+    measures::leads(&mut document, &cases);
     let sections =
         if cases.earners().is_empty() { [time::section, gold::section] } else { [gold::section, time::section] };
     sections.iter().for_each(|section| section(&mut document, &cases));
+    measures::others(&mut document, &cases);
     failures::section(&mut document, &cases);
     review::ledgers(&mut document, run, review);
     parts.into_iter().fold(&mut document, Document::include);
@@ -62,7 +71,7 @@ pub(super) fn full(run: &Run, review: &Review, parts: Vec<Document>) -> Document
 
 fn opening(cases: &Cases, length: Length) -> Document {
     let mut document = length.document("Downtime report", cases.units);
-    answer::sentences(cases).into_iter().fold(&mut document, Document::lead);
+    answer::sentences(cases).into_iter().chain(campaign::sentences(cases)).fold(&mut document, Document::lead);
     tables::add(&mut document, cases, length.is_full());
     document
 }

@@ -1,7 +1,7 @@
 //! How a figure moves across the values of one or two parameters.
 
 use super::charts::{add_charts, dot, dots, line, lines, parameter_axis};
-use super::columns::data_of;
+use super::columns::{Columns, data_of};
 use super::method::sampling;
 use super::phrases::{capitalised, counted, listed, only_if, spoken};
 use super::prose::{flag, strong};
@@ -10,7 +10,7 @@ use super::{Length, readings, run};
 use crate::chart::{Axis, Categories, Estimate, Plot};
 use crate::{Chart, Data, Document, Table, Text};
 use downtime_analysis::sweep::{Sweep, Trend, Varied};
-use downtime_analysis::{Reading, Unit};
+use downtime_analysis::{Figure, Reading, Unit};
 use downtime_rules::quantity::display::Units;
 
 /// A grid shows no more values of a parameter than this across the page, and spreads them evenly.
@@ -20,18 +20,27 @@ const MOST_SENTENCES: usize = 12;
 const FEW_CURVES: usize = 6;
 
 pub fn document(sweep: &Sweep, length: Length) -> Document {
-    let (units, noun) = (&sweep.provenance.units, readings::noun(&sweep.figure));
+    let units = &sweep.provenance.units;
+    let nouns = listed([&sweep.figure].into_iter().chain(&sweep.also).map(|figure| readings::noun(units, figure)));
     let parameters = Vec::from_iter(sweep.vary.iter().map(|varied| &varied.parameter));
-    let title = format!("How the {noun} moves with {}", listed(parameters.iter().map(|it| &it.label)));
+    let moves = if sweep.also.is_empty() { "moves" } else { "move" };
+    let title = format!("How the {nouns} {moves} with {}", listed(parameters.iter().map(|it| &it.label)));
     let mut document = length.document(title, units);
-    let unit = sweep.cases.iter().find_map(|swept| swept.figure.unit);
-    View { sweep, units, unit, noun }.add_to(&mut document, length.is_full());
+    let mut add = |sweep: &Sweep| {
+        let (unit, noun) = (sweep.cases.iter().find_map(|it| it.figure.unit), readings::noun(units, &sweep.figure));
+        if !sweep.also.is_empty() {
+            document.section(capitalised(&noun));
+        }
+        View { sweep, units, unit, noun }.add_to(&mut document, length.is_full());
+    };
+    add(sweep);
+    sweep.also.iter().for_each(|figure| add(&sweep.showing(figure)));
     document.paragraph(sampling(&sweep.provenance.trials, sweep.provenance.seed, "run"));
     rests_on(&mut document, sweep.cases.iter().map(|swept| &swept.result), &parameters, length);
     document
 }
 
-/// A row for each case and value: the parameters, the figure that is shown, and then all that `run` has.
+/// A row for each case and value: the parameters, the figures that are shown, and then all that `run` has.
 pub fn data(sweep: &Sweep) -> Data {
     let mut data = data_of(0..sweep.cases.len());
     for (parameter, varied) in sweep.vary.iter().enumerate() {
@@ -41,6 +50,10 @@ pub fn data(sweep: &Sweep) -> Data {
         };
     }
     let own = data.number("figure", |place| Some(sweep.cases[place].figure.value));
+    let later = |data: Columns<usize, Data>, (number, figure): (u32, &Figure)| {
+        data.number(&format!("figure_{number}"), |place: usize| Some(sweep.cases[place].also[figure].value))
+    };
+    let own = (2..).zip(&sweep.also).fold(own, later);
     own.built.beside(run::data(sweep.cases.iter().map(|swept| &swept.result)))
 }
 
@@ -81,7 +94,8 @@ impl<'a> View<'a> {
             let series: Vec<Series> =
                 (0..).zip(&second.values).map(|(at, it)| (it.text.clone(), runs_at(at))).collect();
             if cases.len() > 1 {
-                document.section(&sweep.names[case]);
+                let heading = if sweep.also.is_empty() { Document::section } else { Document::subsection };
+                heading(document, &sweep.names[case]);
             }
             if with_charts && case < MOST_SENTENCES {
                 add_charts(document, self.chart(self.map(first, second, &series), sweep.runs_of(case)));
@@ -181,7 +195,7 @@ impl<'a> View<'a> {
     }
 
     fn axis(&self, series: &[Series]) -> Axis {
-        let axis = readings::axis(&self.sweep.figure, self.unit);
+        let axis = readings::axis(self.units, &self.sweep.figure, self.unit);
         let ends = self.sweep.extremes(series.iter().flat_map(|(_, points)| points).copied());
         let ends = ends.map(|ends| ends.map(|place| self.figure(place).value));
         let spans_much = ends.is_some_and(|[least, most]| least > 0.0 && most > 100.0 * least);

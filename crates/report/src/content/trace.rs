@@ -23,10 +23,10 @@ pub fn document(trace: &Trace) -> Document {
     }
     let change = match trace.gold {
         0.0 => text!("no change in the purse"),
-        gold => text!("a {} of {}", if gold < 0.0 { "loss" } else { "gain" }, strong(coins(gold.abs()))),
+        gold => text!("a {} of {}", if gold < 0.0 { "loss" } else { "gain" }, strong(coins(&trace.units, gold.abs()))),
     };
     let ended = if trace.finished { "finished" } else { "stopped" };
-    document.lead(text!("It {ended} after {}, with {}.", strong(Units::default().time(trace.days)), change));
+    document.lead(text!("It {ended} after {}, with {}.", strong(trace.units.time(trace.days)), change));
 
     let mut table = Table::new().right("Day").right("Purse").left("What happens").left("Line").left("Rule");
     for (index, entry) in trace.entries.iter().enumerate() {
@@ -36,13 +36,15 @@ pub fn document(trace: &Trace) -> Document {
         }
         // A figure is shown only where it changes, so that the changes stand out.
         let fresh =
-            |cell: fn(&Entry) -> String| Text::from(only_if(before.map(cell) != Some(cell(entry)), cell(entry)));
+            |cell: &dyn Fn(&Entry) -> String| Text::from(only_if(before.map(cell) != Some(cell(entry)), cell(entry)));
         table.row([
-            fresh(|entry| number(entry.day)),
-            fresh(|entry| coins(entry.purse)),
-            if entry.begins { strong(what(entry)) } else { what(entry).into() },
-            fresh(|Entry { rule, .. }| format!("{}:{}", rule.file.rsplit(['/', '\\']).next().unwrap_or(""), rule.line)),
-            fresh(|entry| shortened(&entry.rule.text, WIDEST_RULE)),
+            fresh(&|entry| number(entry.day)),
+            fresh(&|entry| coins(&trace.units, entry.purse)),
+            if entry.begins { strong(what(trace, entry)) } else { what(trace, entry).into() },
+            fresh(&|Entry { rule, .. }| {
+                format!("{}:{}", rule.file.rsplit(['/', '\\']).next().unwrap_or(""), rule.line)
+            }),
+            fresh(&|entry| shortened(&entry.rule.text, WIDEST_RULE)),
         ]);
     }
     document.table(table);
@@ -54,7 +56,7 @@ pub fn document(trace: &Trace) -> Document {
 }
 
 pub fn json(trace: &Trace) -> serde_json::Value {
-    let entry = |it: &Entry| json!({ "day": it.day, "purse": it.purse, "begins": it.begins, "what": what(it), "rule": it.rule });
+    let entry = |it: &Entry| json!({ "day": it.day, "purse": it.purse, "begins": it.begins, "what": what(trace, it), "rule": it.rule });
     let mut json = json!(trace);
     json["entries"] = trace.entries.iter().map(entry).collect();
     json
@@ -66,40 +68,45 @@ pub fn data(trace: &Trace) -> Data {
         .number("day", |entry| Some(entry.day))
         .number("purse", |entry| Some(entry.purse))
         .flag("begins", |entry| entry.begins)
-        .text("what", what)
+        .text("what", |entry| what(trace, entry))
         .text("file", |entry| &entry.rule.file)
         .integer("line", |entry| entry.rule.line as i64)
         .text("rule", |entry| &entry.rule.text)
         .built
 }
 
-fn what(entry: &Entry) -> String {
-    let size = |amount: &Value| amount.to_string().replacen('-', "", 1);
+fn what(trace: &Trace, entry: &Entry) -> String {
+    let shown = |value: &Value| match value {
+        Value::Amount(amount) => trace.notation.write(amount),
+        other => other.to_string(),
+    };
+    let size = |amount: &Value| shown(amount).replacen('-', "", 1);
     let is_fall = |amount: &Value| amount.amount().is_ok_and(|amount| amount.number < Number::ZERO);
     match &entry.what {
         What::Begins(rulebook, activity) => format!("begins {rulebook}.{activity}"),
         What::Rolls { written, result: Value::Flag(true), .. } => format!("{written}: yes"),
         What::Rolls { written, result: Value::Flag(false), .. } => format!("{written}: no"),
         What::Rolls { result: result @ Value::Pool(_), .. } => format!("the dice show {result}"),
-        What::Rolls { written, faces, result } if faces.len() == 1 => format!("{written}: {result}"),
-        What::Rolls { written, faces, result } => format!("{written}: {result} ({})", joined(faces, ", ")),
-        What::Calls { written, result } => format!("{written} comes to {result}"),
+        What::Rolls { written, faces, result } if faces.len() == 1 => format!("{written}: {}", shown(result)),
+        What::Rolls { written, faces, result } => format!("{written}: {} ({})", shown(result), joined(faces, ", ")),
+        What::Calls { written, result } => format!("{written} comes to {}", shown(result)),
         What::Finds(row) => format!("finds {row}"),
-        What::Sets(name, value) => format!("{name} is {value}"),
+        What::Sets(name, value) => format!("{name} is {}", shown(value)),
         What::Learns(skill) => format!("learns {}", skill.words()),
         What::Earns(amount) => format!("{} {}", if is_fall(amount) { "pays" } else { "earns" }, size(amount)),
-        What::Takes(time) => format!("takes {time}"),
+        What::Takes(time) => format!("takes {}", shown(time)),
         What::Idles(reason) => format!("is idle, as {reason}"),
         What::Tallies(name, amount) if *amount == Value::whole(1) => format!("tallies {name}"),
-        What::Tallies(name, amount) => format!("tallies {amount} of {name}"),
+        What::Tallies(name, amount) => format!("tallies {} of {name}", shown(amount)),
         What::Adds(name, by) => format!("{name} {} by {}", if is_fall(by) { "falls" } else { "rises" }, size(by)),
         What::Ends { finished: true } => "finishes".into(),
         What::Ends { finished: false } => "stops at the horizon".into(),
     }
 }
 
-/// To the copper piece, so that a reader can check the sums.
-fn coins(gp: f64) -> String {
-    let is_whole = (gp - gp.round()).abs() < 0.005;
-    format!("{} gp", display::fixed(gp, if is_whole { 0 } else { 2 }))
+/// To a hundredth of a coin, so that a reader can check the sums.
+fn coins(units: &Units, gp: f64) -> String {
+    let coin = units.money_unit(1.0);
+    let digits = display::fixed(gp / coin.size, 2);
+    format!("{digits} {}", if digits == "1" { coin.name.clone() } else { coin.plural() })
 }

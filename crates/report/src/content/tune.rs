@@ -3,14 +3,14 @@
 use super::charts::{add_charts, dot, line, parameter_axis};
 use super::columns::{data_of, table_of};
 use super::method::sampling;
-use super::phrases::joined;
+use super::phrases::{joined, listed, only_if};
 use super::prose::{code, strong};
 use super::rulings::{rests_on, tornado};
 use super::{Length, readings, run};
 use crate::chart::{Baseline, Plot};
 use crate::{Chart, Data, Document, Table, Text};
 use downtime_analysis::Verdict;
-use downtime_analysis::tune::{Effect, Tuning};
+use downtime_analysis::tune::{Effect, Round, Tuning};
 
 pub fn document(tuning: &Tuning, length: Length) -> Document {
     let (units, after) = (&tuning.after.provenance.units, &tuning.cases[tuning.tuned].after);
@@ -21,8 +21,8 @@ pub fn document(tuning: &Tuning, length: Length) -> Document {
         document.section("What it does to each case").table(effects(tuning));
     }
     rests_on(&mut document, [&tuning.after.cases[tuning.tuned]].into_iter(), &[&tuning.vary], length);
-    let what = format!("the tuned {}", readings::noun(&tuning.figure));
-    let swings = tornado(&what, readings::axis(&tuning.figure, after.unit), units, after.value, &tuning.swings);
+    let what = format!("the tuned {}", readings::noun(units, &tuning.figure));
+    let swings = tornado(&what, readings::axis(units, &tuning.figure, after.unit), units, after.value, &tuning.swings);
     add_charts(&mut document, swings.filter(|_| length.is_full()));
     document
 }
@@ -39,7 +39,7 @@ pub fn data(tuning: &Tuning) -> Data {
 fn verdict(tuning: &Tuning) -> Text {
     let Tuning { vary, nearest, after, .. } = tuning;
     let (units, effect) = (&after.provenance.units, &tuning.cases[tuning.tuned]);
-    let (name, noun) = (code(&vary.name), readings::noun(&tuning.figure));
+    let (name, noun) = (code(&vary.name), readings::noun(units, &tuning.figure));
     let opening = match tuning.verdict {
         Verdict::Met if tuning.is_unchanged() => text!("The target is met already, with {} at", name),
         Verdict::Met => text!("Set {} to", name),
@@ -57,7 +57,21 @@ fn verdict(tuning: &Tuning) -> Text {
     let before = before.map(|now| format!(", against {} at {}", readings::phrase(units, &effect.before), now.text));
     let (case, figure) = (after.cases[tuning.tuned].name_among(&after.cases), phrase(units, &effect.after));
     let outcome = text!("For {}, the {noun} is then {}{}.", strong(case), strong(figure), before.unwrap_or_default());
-    text!("{} {}. {}", opening, strong(&nearest.text), outcome)
+    let others = tuning.against.iter().map(|(it, found)| text!("{} is {}", code(&it.text), phrase(units, found)));
+    let against = only_if(!tuning.against.is_empty(), text!(" Beside it, {}.", listed(others)));
+    let of = only_if(vary.is_column(), " of what the table has");
+    text!("{} {}{of}. {}{}{}", opening, strong(&nearest.text), outcome, against, round(tuning))
+}
+
+fn round(tuning: &Tuning) -> Text {
+    let Some(Round { value, figure, verdict }) = &tuning.round else { return Text::new() };
+    let outcome = match verdict {
+        Verdict::Met => "meets the target too",
+        Verdict::TooCloseToCall => "is too close to the target to call",
+        Verdict::Missed => "is off the target",
+    };
+    let figure = readings::phrase(&tuning.after.provenance.units, figure);
+    text!(" A round value to print is {}. That gives {figure}, which {outcome}.", strong(&value.text))
 }
 
 fn notes(tuning: &Tuning) -> Text {
@@ -95,7 +109,9 @@ fn effects(tuning: &Tuning) -> Table {
 
 fn search(tuning: &Tuning) -> Chart {
     let (Tuning { vary, nearest, .. }, after) = (tuning, &tuning.cases[tuning.tuned].after);
-    let (label, noun, y) = (&vary.label, readings::noun(&tuning.figure), readings::axis(&tuning.figure, after.unit));
+    let units = &tuning.after.provenance.units;
+    let (label, noun, y) =
+        (&vary.label, readings::noun(units, &tuning.figure), readings::axis(units, &tuning.figure, after.unit));
     let baselines = tuning.wanted.iter().map(|wanted| Baseline::new("Target", *wanted)).collect();
     let known = || tuning.tried.iter().filter(|(_, reading)| reading.known().is_some());
     let plot = match parameter_axis(label, known().map(|(value, _)| value)) {
@@ -110,7 +126,7 @@ fn search(tuning: &Tuning) -> Chart {
         }
         None => Plot::Estimates { x: y, rows: known().map(|(value, it)| dot(&value.text, *it)).collect(), baselines },
     };
-    let figure = readings::phrase(&tuning.after.provenance.units, after);
+    let figure = readings::phrase(units, after);
     let title = format!("With {label} at {}, the {noun} is {figure}", nearest.text);
     Chart::new(&title, format!("The {noun} at each value of {label} that was tried. {title}."), plot)
 }

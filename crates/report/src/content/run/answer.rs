@@ -1,9 +1,10 @@
 //! The answer, in a sentence or three.
 
 use super::cases::{Case, Cases, ranked, yardstick};
+use super::gains;
 use crate::Text;
 use crate::content::amounts::{Wording, unsigned, usual_range};
-use crate::content::phrases::{agreeing, capitalised, counted, earning, listed, names, of_trials, only_if};
+use crate::content::phrases::{agreeing, capitalised, counted, earning, listed, names, of_trials, only_if, share_with};
 use crate::content::prose::strong;
 use downtime_analysis::ByFigure;
 use downtime_analysis::thresholds::{Confidence, ROUNDING, are_alike, hangs_on_rare_outcomes, is_gain, is_loss};
@@ -13,7 +14,7 @@ use downtime_rules::quantity::display::{Units, count};
 /// How many cases that might pay best are given with their pay.
 const MOST_UNCLEAR: usize = 3;
 
-/// A paragraph for the cases that earn, and one for those that work towards a goal.
+/// A paragraph for the cases that gain each thing, one for those that earn, and one for those that work towards a goal.
 pub fn sentences(cases: &Cases) -> Vec<Text> {
     let units = cases.units;
     let pay = match &cases.earners()[..] {
@@ -24,18 +25,39 @@ pub fn sentences(cases: &Cases) -> Vec<Text> {
     let time = match &cases.projects()[..] {
         [] => None,
         [case] => Some(one_project(units, case)),
+        // A campaign tells its projects by level instead.
+        several if several.iter().all(|case| case.result.is_campaign) => None,
         several => Some(several_projects(units, several)),
     };
     let nothing = cases.all.is_empty().then(|| Text::from("Nothing was run: no character meets the requirements."));
-    [pay, time, nothing].into_iter().flatten().collect()
+    let gains = cases.gainers().into_iter().map(|gainers| gains::sentence(units, &gainers));
+    gains.chain([pay, time, nothing].into_iter().flatten()).collect()
 }
 
-pub fn one_earner(units: &Units, case: &Case) -> Text {
-    let (gold, total, rate) = (&case.figures.gold, case.gold(), case.rate());
+/// The answer for one case alone.
+pub fn one(units: &Units, case: &Case) -> Text {
+    match case.result.lead() {
+        _ if case.result.is_project() => one_project(units, case),
+        Some(lead) => gains::sentence(units, &[(case, lead)]),
+        None => one_earner(units, case),
+    }
+}
+
+fn one_earner(units: &Units, case: &Case) -> Text {
+    let (gold, total, rate) = (case.purse, case.gold(), case.rate());
     let subject = text!("Over {}, {}", units.time(case.days().mean), strong(case.spoken()));
     if !case.moves_gold() && rate.mean == 0.0 {
         let seen = only_if(!gold.is_certain, " in any trial that was run");
-        return text!("{} neither earns nor costs anything{seen}.{}", subject, stock(units, case));
+        let reached =
+            case.result.changed().into_iter().filter_map(|it| {
+                Some(format!("“{}” in {}", it.label(), of_trials(share_with(it.tally?, case.figures))))
+            });
+        return match Vec::from_iter(reached) {
+            none if none.is_empty() => {
+                text!("{} neither earns nor costs anything{seen}.{}", subject, stock(units, case))
+            }
+            reached => text!("{} reaches {}.", subject, listed(reached)),
+        };
     }
     let is_clear = |gold| is_gain(gold) || is_loss(gold);
     let total = match (case.days().mean - units.period().size).abs() < ROUNDING {
@@ -58,14 +80,13 @@ pub fn one_earner(units: &Units, case: &Case) -> Text {
 
 /// How much one character's gold can differ from the average.
 fn luck(units: &Units, case: &Case) -> String {
-    let gold = &case.figures.gold;
+    let gold = case.purse;
     if gold.min == gold.max {
         return match case.figures.trials {
-            Some(1) => "",
-            _ if gold.is_certain => " Every trial nets the same gold.",
-            _ => " The trials that were run all netted the same gold, but a rare one may not.",
-        }
-        .to_owned();
+            Some(1) => String::new(),
+            _ if gold.is_certain => format!(" Every trial nets the same {}.", units.purse()),
+            _ => format!(" The trials that were run all netted the same {}, but a rare one may not.", units.purse()),
+        };
     }
     let spread = match usual_range(gold) {
         Some((low, high)) if low < high => {
@@ -74,7 +95,7 @@ fn luck(units: &Units, case: &Case) -> String {
         Some((usual, _)) => format!(" At least 9 in 10 trials net {}.", units.money(usual)),
         None => String::new(),
     };
-    let loss = case.figures.loss.map(|loss| match loss.p {
+    let loss = case.loss().map(|loss| match loss.p {
         _ if loss.is_never() => " No trial loses money.".to_owned(),
         0.0 => " None of the trials that were run lost money.".to_owned(),
         1.0 if !loss.is_always() => " All of the trials that were run lost money.".to_owned(),
@@ -84,14 +105,14 @@ fn luck(units: &Units, case: &Case) -> String {
 }
 
 fn stock(units: &Units, case: &Case) -> String {
-    let worth = case.figures.net_worth.as_ref().filter(|worth| worth.mean != case.figures.gold.mean);
+    let worth = case.worth().filter(|worth| (worth.mean - case.purse.mean).abs() > ROUNDING);
     worth.map_or(String::new(), |worth| {
-        let (amount, how) = (units.gold(unsigned(worth.estimate())), if worth.mean < 0.0 { "worse" } else { "better" });
+        let (amount, how) = (units.gold(unsigned(worth)), if worth.mean < 0.0 { "worse" } else { "better" });
         format!(" Counting what the stock is worth, the character is {amount} {how} off.")
     })
 }
 
-fn on_average(measure: &Measure) -> &'static str {
+pub fn on_average(measure: &Measure) -> &'static str {
     only_if(!measure.is_certain, " on average")
 }
 
@@ -154,7 +175,7 @@ fn several_earners(units: &Units, cases: &[&Case]) -> Text {
     text.plain(only_if(losers > 1 && !is_loss(&best[0].rate()), losing))
 }
 
-pub fn one_project(units: &Units, case: &Case) -> Text {
+fn one_project(units: &Units, case: &Case) -> Text {
     let (figures, gold, horizon) = (case.figures, case.gold(), units.time(case.result.horizon));
     let name = strong(case.spoken());
     let money = |link: &str| {
@@ -167,11 +188,12 @@ pub fn one_project(units: &Units, case: &Case) -> Text {
             None if figures.finished.is_never() => text!("No trial of {} finishes within {horizon}", name),
             None => text!("None of the trials of {} that were run finished within {horizon}", name),
         };
-        return text!("{}{}.", never, money(&format!(". Trying for {}", units.time(figures.days.mean))));
+        let trying = money(&format!(". Trying for {}", units.time(figures.days.mean)));
+        return text!("{}{}.{}", never, trying, gains::on_the_way(units, case));
     };
     let takes = units.duration(time.estimate());
     let text = if case.is_reliable() {
-        let is_certain = time.is_certain && figures.gold.is_certain && figures.finished.is_always();
+        let is_certain = time.is_certain && case.purse.is_certain && figures.finished.is_always();
         let opening = if is_certain { "Every time" } else { "On average" };
         text!("{opening}, {} takes {}{}.", name, strong(takes), money(" and"))
     } else {
@@ -190,7 +212,8 @@ pub fn one_project(units: &Units, case: &Case) -> Text {
     };
     let left = Share::new(1.0 - figures.finished.p, figures.trials);
     let unfinished = format!(" {} end unfinished at {horizon}.", capitalised(&of_trials(left)));
-    text.plain(pace).plain(only_if(case.is_reliable() && left.p > ROUNDING, unfinished)).plain(stock(units, case))
+    let text = text.plain(pace).plain(only_if(case.is_reliable() && left.p > ROUNDING, unfinished));
+    text.then(gains::on_the_way(units, case)).plain(stock(units, case))
 }
 
 /// The quickest and slowest of the cases that nearly always finish, with no full stop. Others are never ranked on

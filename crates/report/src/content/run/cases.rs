@@ -1,10 +1,11 @@
 //! The cases of a run, named for prose and sorted by the question that each answers.
 
+use crate::content::columns::grouped;
 use crate::content::phrases::{capitalised, joined, only_if, spoken};
-use downtime_analysis::ByFigure;
-use downtime_analysis::run::{CaseResult, Run};
-use downtime_analysis::thresholds::RELIABLE;
-use downtime_engine::stats::Estimate;
+use downtime_analysis::run::{CaseResult, Run, downtime_gold};
+use downtime_analysis::thresholds::{RELIABLE, is_gain, is_loss};
+use downtime_analysis::{ByFigure, Counter, distinct, quotient};
+use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_engine::{Figures, TallyFigures};
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::display::Units;
@@ -25,6 +26,28 @@ pub struct Case<'a> {
     pub system: Option<String>,
     pub result: &'a CaseResult,
     pub figures: &'a Figures,
+    /// The gold that downtime moves, which leaves out loot.
+    pub purse: &'a Measure,
+}
+
+/// A case with one of its stocks or tallies.
+pub type Counted<'c, 'a> = (&'c Case<'a>, Counter<'a>);
+
+fn by_counter<'c, 'a>(all: impl Iterator<Item = Counted<'c, 'a>>) -> Vec<Vec<Counted<'c, 'a>>> {
+    grouped(all.map(|it| (it.1.name, it))).into_values().collect()
+}
+
+/// What the cases change. Where they follow several rulebooks, one's own bookkeeping is left out.
+pub fn in_common<'c, 'a>(cases: &[&'c Case<'a>]) -> Vec<Vec<Counted<'c, 'a>>> {
+    let mut all =
+        by_counter(cases.iter().flat_map(|case| case.result.changed().into_iter().map(move |it| (*case, it))));
+    let systems = |counted: &[Counted]| {
+        let has_it = cases.iter().filter(|case| Counter::named(case.figures, counted[0].1.name).is_some());
+        distinct(has_it.map(|case| &case.system)).len()
+    };
+    let most = all.iter().map(|counted| systems(counted)).max().unwrap_or(0);
+    all.retain(|counted| 2 * systems(counted) >= most || counted.iter().any(|(case, it)| case.is_score(it)));
+    all
 }
 
 impl<'a> Cases<'a> {
@@ -33,14 +56,26 @@ impl<'a> Cases<'a> {
         let several_systems = run.cases.iter().any(|result| system(result) != system(&run.cases[0]));
         let case = |result: &'a CaseResult| {
             let system = system(result).filter(|_| several_systems).map(|name| capitalised(&name.replace('_', " ")));
-            Some(Case { name: result.name_among(&run.cases), system, result, figures: result.figures.as_ref()? })
+            let figures = result.figures.as_ref()?;
+            Some(Case { name: result.name_among(&run.cases), system, result, figures, purse: downtime_gold(figures) })
         };
         Self { run, units: &run.provenance.units, all: run.cases.iter().filter_map(case).collect() }
     }
 
     /// The cases that are judged by their pay.
     pub fn earners(&self) -> Vec<&Case<'a>> {
-        self.all.iter().filter(|case| !case.result.is_project()).collect()
+        self.all.iter().filter(|case| !case.result.is_project() && case.result.lead().is_none()).collect()
+    }
+
+    /// The cases that are judged by what they gain of a stock or a tally, together with those that gain the same.
+    pub fn gainers(&self) -> Vec<Vec<Counted<'_, 'a>>> {
+        let led = self.all.iter().filter_map(|case| Some((case, case.result.lead()?)));
+        by_counter(led.filter(|(case, _)| !case.result.is_project()))
+    }
+
+    /// The same for every lead, and every stock or number that changes.
+    pub fn measures(&self) -> Vec<Vec<Counted<'_, 'a>>> {
+        by_counter(self.all.iter().flat_map(|case| case.measures().into_iter().map(move |counter| (case, counter))))
     }
 
     /// The cases that are judged by how long they take.
@@ -51,7 +86,44 @@ impl<'a> Cases<'a> {
 
 impl<'a> Case<'a> {
     pub fn gold(&self) -> Estimate {
-        self.figures.gold.estimate()
+        self.purse.estimate()
+    }
+
+    /// The change in gold and stock together, less any loot. `None` if no stock with a worth changes.
+    pub fn worth(&self) -> Option<Estimate> {
+        let worth = self.figures.net_worth.as_ref()?.estimate();
+        Some(Estimate { mean: worth.mean - (self.figures.gold.mean - self.purse.mean), ..worth })
+    }
+
+    pub fn leads_with(&self, counter: &Counter) -> bool {
+        self.result.lead().is_some_and(|lead| lead.name == counter.name)
+    }
+
+    pub fn is_score(&self, counter: &Counter) -> bool {
+        self.result.score.as_deref() == Some(counter.name)
+    }
+
+    /// The chance of ending poorer. `None` where loot would hide what downtime loses.
+    pub fn loss(&self) -> Option<Share> {
+        self.figures.loss.filter(|_| self.purse.mean == self.figures.gold.mean)
+    }
+
+    /// What it is judged by, and the stocks and numbers that it changes, but for an item that comes with finishing.
+    pub fn measures(&self) -> Vec<Counter<'a>> {
+        let is_project = self.result.is_project();
+        let is_product =
+            |it: &Counter| is_project && it.is_one_item() && it.end.mean >= RELIABLE * self.figures.finished.p;
+        let is_told = |it: &Counter| match it.tally {
+            Some(_) => self.leads_with(it) && !is_project,
+            None => !is_product(it),
+        };
+        self.result.changed().into_iter().filter(|it| self.is_score(it) || is_told(it)).collect()
+    }
+
+    /// The gold that is lost for each `size` of a counter that is gained, if it does both.
+    pub fn cost_of(&self, counter: &Counter, size: f64) -> Option<Estimate> {
+        let (gold, gain) = self.figures.gold_per_week.zip(counter.per_week).unwrap_or((self.gold(), counter.gain()));
+        quotient(gold.scaled(-size), gain).filter(|_| is_loss(&gold) && is_gain(&gain))
     }
 
     pub fn days(&self) -> Estimate {
@@ -59,7 +131,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn moves_gold(&self) -> bool {
-        self.figures.gold.min != 0.0 || self.figures.gold.max != 0.0
+        self.purse.min != 0.0 || self.purse.max != 0.0
     }
 
     /// The name, for use in a sentence.
@@ -103,7 +175,7 @@ pub fn yardstick<'c, 'a>(cases: &[&'c Case<'a>]) -> Option<&'c Case<'a>> {
 }
 
 /// As many cases as a chart has panels for, and what its note must add if that is not all of them.
-pub fn for_panels<'s, 'c, 'a>(cases: &'s [&'c Case<'a>]) -> (&'s [&'c Case<'a>], String) {
+pub fn for_panels<T>(cases: &[T]) -> (&[T], String) {
     let note = format!(" The first {MOST_PANELS} of {} cases are shown.", cases.len());
     (&cases[..cases.len().min(MOST_PANELS)], only_if(cases.len() > MOST_PANELS, note))
 }

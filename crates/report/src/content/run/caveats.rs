@@ -44,7 +44,9 @@ pub fn add(document: &mut Document, cases: &Cases) {
 
 fn of(units: &Units, case: &Case) -> Vec<Caveat> {
     let (result, figures) = (case.result, case.figures);
-    let mut caveats = Vec::new();
+    let (mut caveats, purse) = (Vec::new(), units.purse());
+    // Such a case has no pay to qualify, and its levels show which steps it comes to.
+    let is_told_by_level = result.is_campaign && result.is_project();
     let mut add = |tone, title, text: Text| caveats.push(Caveat { tone, title, text });
     if let Some(line) = &result.never_finishes {
         let rule = text!("No trial can get past the rule at {}: {}", place(line), code(&line.text));
@@ -52,7 +54,7 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
     }
     if let Some(carried) = result.rare_variance {
         let text = format!(
-            "A handful of extreme trials make {} of the variation in gold. The interval has been widened to allow for \
+            "A handful of extreme trials make {} of the variation in {purse}. The interval has been widened to allow for \
              more like them. More trials would narrow it.",
             share(carried)
         );
@@ -63,7 +65,7 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
             "Some outcomes are too rare for the trials to weigh fairly, so the figures were solved exactly instead.";
         add(Tone::Note, "Rare outcomes matter", text.into());
     }
-    if let Some(Unfinished { gold, days }) = figures.unfinished {
+    if let Some(Unfinished { gold, days }) = figures.unfinished.filter(|_| !is_told_by_level) {
         let text = format!(
             "The horizon falls part-way through an attempt. On average, finishing it takes another {} and {} {}. The \
              pay and the chance of a loss count that, and the total does not.",
@@ -82,13 +84,20 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         add(Tone::Warning, "Idle time", text!("The average trial spends {time} idle, because {reason}."));
     }
     let among = only_if(figures.trials.is_some(), " in the trials that were run");
-    for (index, step) in result.unused_steps.iter().filter_map(|&index| Some((index, result.steps.get(index)?))) {
+    for (index, step) in result
+        .unused_steps
+        .iter()
+        .filter(|_| !is_told_by_level)
+        .filter_map(|&index| Some((index, result.steps.get(index)?)))
+    {
         let text =
             text!("Step {}, {}, was never the first that could start{among}.", (index + 1).to_string(), code(step));
         add(Tone::Warning, "A step never got a turn", text);
     }
     if let Some(reason) = &figures.quantiles_missing {
-        add(Tone::Note, "The spread of gold is not known", sentence(reason).into());
+        let title =
+            if purse == "gold" { "The spread of gold is not known" } else { "The spread of money is not known" };
+        add(Tone::Note, title, sentence(&reason.replace("gold", purse)).into());
     }
     caveats
 }

@@ -1,9 +1,12 @@
 //! A run as a table of plain values.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 
 use crate::Data;
 use crate::content::columns::data_of;
+use downtime_analysis::Counter;
 use downtime_analysis::run::CaseResult;
 use downtime_engine::stats::Measure;
 
@@ -47,5 +50,38 @@ pub fn data<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Data {
         data = data.number(&format!("{name}_mean"), |it| Some(it?.tallies.get(name)?.count.mean));
         data = data.number(&format!("{name}_any"), |it| Some(it?.tallies.get(name)?.any));
     }
-    names.built.beside(data.built)
+    let stocks = figures().flatten().flat_map(|figures| figures.stocks.keys()).collect::<IndexSet<_>>();
+    let changes =
+        |name: &&String| figures().flatten().any(|it| Counter::named(it, name).is_some_and(|it| it.changes()));
+    for name in stocks.iter().copied().filter(changes) {
+        for (suffix, statistic) in STATISTICS {
+            data = data.number(&format!("stock_{name}_{suffix}"), |it| statistic(&it?.stocks.get(name)?.end));
+        }
+        data = data.number(&format!("stock_{name}_per_week"), |it| Some(it?.stocks.get(name)?.per_week?.mean));
+    }
+    let levels = figures().flatten().flat_map(|figures| &figures.levels).map(|it| it.level).collect::<BTreeSet<_>>();
+    levels.into_iter().fold(names.built.beside(data.built), |data, level| data.beside(at_level(&cases, level)))
+}
+
+/// Columns for how each case stands as one level's downtime ends.
+fn at_level(cases: &[&CaseResult], level: u32) -> Data {
+    let rows = || cases.iter().map(|case| case.figures.as_ref()?.levels.iter().find(|it| it.level == level));
+    let column = |name: &str| format!("level_{level}_{name}");
+    let mut data = data_of(rows()).number(&column("day"), |it| Some(it?.day));
+    for (suffix, statistic) in STATISTICS.into_iter().filter(|(name, _)| matches!(*name, "mean" | "se" | "p5" | "p95"))
+    {
+        data = data.number(&column(&format!("gold_{suffix}")), |it| statistic(&it?.gold));
+    }
+    data = data
+        .number(&column("earned_mean"), |it| Some(it?.earned.as_ref().unwrap_or(&it?.gold).mean))
+        .number(&column("net_worth_mean"), |it| Some(it?.net_worth.as_ref().unwrap_or(&it?.gold).mean))
+        .number(&column("finished"), |it| Some(it?.finished.p));
+    let changed = cases.iter().flat_map(|case| case.changed()).map(|it| (it.name, it.tally.is_some()));
+    for (name, is_tally) in changed.collect::<IndexSet<_>>() {
+        data = match is_tally {
+            true => data.number(&column(&format!("{name}_mean")), |it| Some(it?.tallies.get(name)?.count.mean)),
+            false => data.number(&column(&format!("stock_{name}_mean")), |it| Some(it?.stocks.get(name)?.end.mean)),
+        };
+    }
+    data.built
 }

@@ -1,16 +1,18 @@
 //! Every figure of every case.
 
-use super::answer::{one_earner, one_project};
+use super::answer::one;
 use super::cases::{Case, Cases};
 use crate::content::amounts::{Wording, or_blank, range, spread};
 use crate::content::columns::table_of;
+use crate::content::counters;
 use crate::content::phrases::{capitalised, chance_cell, listed, share_with};
 use crate::content::prose::{code, strong};
 use crate::{Block, Document, Table, Text};
+use downtime_analysis::thresholds::exactly;
 use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, TallyFigures};
 use downtime_rules::language::syntax::TallyKind;
-use downtime_rules::quantity::display::{NamedUnit, Units, number};
+use downtime_rules::quantity::display::{Units, number};
 
 pub fn section(document: &mut Document, cases: &Cases) {
     if !cases.all.is_empty() {
@@ -21,13 +23,10 @@ pub fn section(document: &mut Document, cases: &Cases) {
         if cases.all.len() > 1 {
             // Deep enough to stay out of the table of contents.
             document.push(Block::Heading { level: 3, text: case.name.clone() });
-            document.paragraph(if case.result.is_project() {
-                one_project(units, case)
-            } else {
-                one_earner(units, case)
-            });
+            document.paragraph(one(units, case));
         }
-        document.paragraph(steps(units, case)).table(measures(case, units)).table(tallies(case, units, true));
+        document.paragraph(steps(units, case)).table(measures(case, units)).table(stocks(case, units));
+        document.table(tallies(case, units, true));
     }
 }
 
@@ -45,13 +44,14 @@ fn measures(case: &Case, units: &Units) -> Table {
     let Figures { gold, net_worth, time_to_finish, .. } = case.figures;
     let coin = |measure: &Measure| units.money_unit(measure.mean.abs().max(measure.sd));
     let time = time_to_finish.as_ref().filter(|_| case.result.is_project());
+    let purse = capitalised(units.purse());
     let rows = [
-        Some(("Gold", gold, coin(gold))),
-        net_worth.as_ref().map(|worth| ("Gold with stock", worth, coin(worth))),
-        time.map(|time| ("Time, if finished", time, units.time_unit(time.mean))),
+        Some((purse.clone(), gold, coin(gold))),
+        net_worth.as_ref().map(|worth| (format!("{purse} with stock"), worth, coin(worth))),
+        time.map(|time| ("Time, if finished".to_owned(), time, units.time_unit(time.mean))),
     ];
     table_of(rows.iter().flatten().filter(|(_, measure, _)| measure.min < measure.max))
-        .left("Result", |(label, ..)| *label)
+        .left("Result", |(label, ..)| label)
         .right("Average", |(_, it, unit)| unit.show_with_margin(it.mean, it.estimate().margin()))
         .right("Middle trial", |(_, it, unit)| or_blank(it.p50.map(|median| unit.show(median, 0.0))))
         .right("9 in 10 trials", |(_, it, unit)| spread(unit, it))
@@ -59,18 +59,28 @@ fn measures(case: &Case, units: &Units) -> Table {
         .built
 }
 
+/// The stocks and numbers that change.
+pub fn stocks(case: &Case, units: &Units) -> Table {
+    table_of(case.measures().into_iter().filter(|it| it.tally.is_none()))
+        .left("Stock", |it| capitalised(&it.label()))
+        .right("At the start", |it| counters::cell(units, &it, exactly(it.start)))
+        .right("Average at the end", |it| counters::cell_with_margin(units, &it, it.end.estimate()))
+        .right("9 in 10 trials", |it| counters::usual(units, &it))
+        .built
+}
+
 /// The tallies that some trial counted, with or without the failures among them.
 pub fn tallies(case: &Case, units: &Units, with_failures: bool) -> Table {
     let is_shown = |it: &&TallyFigures| it.any > 0.0 && (with_failures || it.kind != TallyKind::Failure || it.money);
     let shown = || case.figures.tallies.values().filter(is_shown);
-    let unit = |it: &TallyFigures| if it.money { units.money_unit(it.count.mean) } else { NamedUnit::new("", 1.0) };
+    let unit = |it: &TallyFigures| counters::unit_for(units, it.dimension, it.count.mean);
     let average = |it: &TallyFigures| unit(it).show_with_margin(it.count.mean, it.count.estimate().margin());
     let first = |it: &TallyFigures| it.day.as_ref().map(|day| units.duration(day.estimate())).unwrap_or_default();
     table_of(shown())
         .left("Tally", |it| capitalised(&it.label))
         .right("Trials with it", |it| chance_cell(share_with(it, case.figures)))
         .right("Average in a trial", |it| average(it).trim_end().to_owned())
-        .right("9 in 10 trials", |it| spread(&unit(it), &it.count).trim_end().to_owned())
+        .right("9 in 10 trials", |it| spread(&unit(it), &it.count))
         .right_if(shown().any(|it| it.day.is_some()), "First reached", first)
         .built
 }

@@ -5,14 +5,16 @@ use super::cases::{Case, Cases, for_panels, ranked, read_out, yardstick};
 use crate::chart::{Axis, Baseline, Curve, Estimate, Histogram, Plot};
 use crate::content::amounts::{Wording, spread, unsigned, usual_range};
 use crate::content::charts::{add_charts, dot, dots, lines};
-use crate::content::phrases::{of_trials, only_if};
+use crate::content::phrases::{capitalised, of_trials, only_if};
 use crate::{Chart, Document};
 use downtime_analysis::thresholds::is_loss;
 use downtime_engine::stats::Measure;
 use downtime_engine::{Moment, stats};
 use downtime_rules::quantity::display::Units;
 
-const MARKS: &str = "The point is the average, the whisker its 95% interval, and the pale bar holds 9 in 10 trials.";
+pub const BANDS: &str = "The line is the average. The darker band holds half of the trials, and the paler one 9 in 10.";
+pub const MARKS: &str =
+    "The point is the average, the whisker its 95% interval, and the pale bar holds 9 in 10 trials.";
 
 pub fn section(document: &mut Document, cases: &Cases) {
     let (units, with_gold) = (cases.units, Vec::from_iter(cases.all.iter().filter(|case| case.moves_gold())));
@@ -27,14 +29,14 @@ pub fn section(document: &mut Document, cases: &Cases) {
         over_time(units, &with_gold),
     ];
     if charts.iter().any(Option::is_some) {
-        add_charts(document.section("Gold"), charts.into_iter().flatten());
+        add_charts(document.section(capitalised(units.purse())), charts.into_iter().flatten());
     }
 }
 
 /// A row for `value`, with the spread of gold multiplied by `factor` and laid about it.
 fn row(case: &Case, value: stats::Estimate, factor: f64) -> Estimate {
-    let about = |end: f64| value.mean + (end - case.figures.gold.mean) * factor;
-    let ends = usual_range(&case.figures.gold).map(|(low, high)| (about(low), about(high)));
+    let about = |end: f64| value.mean + (end - case.purse.mean) * factor;
+    let ends = usual_range(case.purse).map(|(low, high)| (about(low), about(high)));
     Estimate { colour: case.system.clone(), range: ends.map(|(a, b)| (a.min(b), a.max(b))), ..dot(&case.name, value) }
 }
 
@@ -44,13 +46,14 @@ fn pay(units: &Units, cases: &[&Case]) -> Chart {
     let rows = ranked.iter().map(|case| row(case, case.rate(), 7.0 / case.days().mean)).collect();
     let baselines = yardstick(cases).iter().map(|case| Baseline::new(&case.name, case.rate().mean)).collect();
     let alt = read_out("Average pay", &ranked, |case| units.pay(case.rate()));
-    let plot = Plot::Estimates { x: Axis::rate("Gold"), rows, baselines };
+    let plot = Plot::Estimates { x: Axis::rate(capitalised(units.purse())), rows, baselines };
     Chart::new(best_pay(units, cases).to_string(), alt, plot).note(MARKS)
 }
 
 fn totals(units: &Units, cases: &[&Case]) -> Chart {
-    let costs = cases.iter().all(|case| case.figures.gold.max <= 0.0);
-    let (sign, label, subject) = if costs { (-1.0, "Cost", "cost") } else { (1.0, "Gold", "change in gold") };
+    let costs = cases.iter().all(|case| case.purse.max <= 0.0);
+    let (sign, noun) = if costs { (-1.0, "cost") } else { (1.0, units.purse()) };
+    let (label, subject) = (capitalised(noun), format!("{}{noun}", only_if(!costs, "change in ")));
     let amount = |case: &Case| units.gold(case.gold().scaled(sign));
     let ranked = ranked(cases, |case| sign * case.gold().mean);
     let (least, most) = (ranked[0], ranked[ranked.len() - 1]);
@@ -68,30 +71,30 @@ fn totals(units: &Units, cases: &[&Case]) -> Chart {
 }
 
 fn distribution(units: &Units, cases: &[&Case]) -> Option<Chart> {
-    let known: Vec<&Case> = cases.iter().copied().filter(|case| case.figures.gold.distribution.is_some()).collect();
-    let varying: Vec<&Case> =
-        known.iter().copied().filter(|case| case.figures.gold.min < case.figures.gold.max).collect();
+    let known: Vec<&Case> = cases.iter().copied().filter(|case| case.purse.distribution.is_some()).collect();
+    let varying: Vec<&Case> = known.iter().copied().filter(|case| case.purse.min < case.purse.max).collect();
     let drawn = if varying.is_empty() && known.len() == 1 { &known } else { &varying };
     let (shown, cut) = for_panels(drawn);
     let usual = |case: &Case| {
-        let gold = &case.figures.gold;
+        let gold = case.purse;
         spread(&units.money_unit(gold.mean.abs().max(gold.sd)), gold)
     };
-    let width = |case: &Case| usual_range(&case.figures.gold).map_or(0.0, |(low, high)| high - low);
+    let width = |case: &Case| usual_range(case.purse).map_or(0.0, |(low, high)| high - low);
     let widest = *ranked(shown, |case| -width(case)).first()?;
     let title = match shown {
-        _ if widest.figures.gold.is_certain => format!("Every trial ends with {}", usual(widest)),
+        _ if widest.purse.is_certain => format!("Every trial ends with {}", usual(widest)),
         _ if varying.is_empty() => format!("Every trial that was run ended with {}", usual(widest)),
-        [case] => match case.figures.loss.filter(|loss| loss.p > 0.0 && loss.p < 1.0) {
+        [case] => match case.loss().filter(|loss| loss.p > 0.0 && loss.p < 1.0) {
             Some(loss) => format!("9 in 10 trials net {}, and money is lost in {}", usual(case), of_trials(loss)),
             None => format!("9 in 10 trials net {}", usual(case)),
         },
         _ => format!("Luck matters most for {}, where 9 in 10 trials net {}", widest.spoken(), usual(widest)),
     };
-    let fixed = only_if(drawn.len() < known.len(), " Cases whose gold did not vary are left out.");
-    let histograms = shown.iter().map(|case| histogram(case, &case.figures.gold)).collect();
-    let plot = Plot::Distribution { x: Axis::money("Gold gained or lost"), histograms };
-    let note = format!("The taller the bar, the more trials netted that much gold.{fixed}{cut}");
+    let purse = units.purse();
+    let fixed = only_if(drawn.len() < known.len(), format!(" Cases whose {purse} did not vary are left out."));
+    let histograms = shown.iter().map(|case| histogram(case, case.purse)).collect();
+    let plot = Plot::Distribution { x: gained(units), histograms };
+    let note = format!("The taller the bar, the more trials netted that much {purse}.{fixed}{cut}");
     Some(Chart::new(title, read_out("Where 9 in 10 trials end", shown, usual), plot).note(note))
 }
 
@@ -101,15 +104,9 @@ pub fn histogram(case: &Case, measure: &Measure) -> Histogram {
 }
 
 fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
-    let followed: Vec<&Case> = cases.iter().copied().filter(|case| case.result.timeline.len() > 1).collect();
+    let followed: Vec<&Case> =
+        cases.iter().copied().filter(|case| case.result.timeline.len() > 1 && !case.result.is_campaign).collect();
     let (shown, cut) = for_panels(&followed);
-    let curve = |case: &&Case| {
-        let moments = moving(&case.result.timeline);
-        let band =
-            |edges: fn(&Moment) -> (f64, f64)| moments.iter().map(|at| (at.day, edges(at).0, edges(at).1)).collect();
-        let mean = Curve::new(&case.name, moments.iter().map(|at| (at.day, at.mean)).collect());
-        Curve { colour: case.system.clone(), ..mean }.band(band(|at| (at.p5, at.p95))).band(band(|at| (at.p25, at.p75)))
-    };
     let exact = shown.iter().any(|case| case.figures.trials.is_none());
     let sampled = only_if(exact, " Unlike the other figures, these come from a sample of trials.");
     let end = |case: &Case| units.gold(case.gold());
@@ -121,11 +118,27 @@ fn over_time(units: &Units, cases: &[&Case]) -> Option<Chart> {
     };
     let title =
         format!("The average purse {}{}", moves(top), only_if(shown.len() > 1, format!(", and {}", moves(bottom))));
-    let plot = lines(Axis::time("Time"), Axis::money("Gold gained or lost"), shown.iter().map(curve));
-    let note = format!(
-        "The line is the average. The darker band holds half of the trials, and the paler one 9 in 10.{sampled}{cut}"
-    );
-    Some(Chart::new(title, read_out("Gold over time, ending on average at", shown, end), plot).note(note))
+    let plot = lines(Axis::time("Time"), gained(units), shown.iter().map(|case| curve(case, &case.result.timeline)));
+    let note = format!("{BANDS}{sampled}{cut}");
+    Some(
+        Chart::new(
+            title,
+            read_out(&format!("{} over time, ending on average at", capitalised(units.purse())), shown, end),
+            plot,
+        )
+        .note(note),
+    )
+}
+
+fn gained(units: &Units) -> Axis {
+    Axis::money(format!("{} gained or lost", capitalised(units.purse())))
+}
+
+pub fn curve(case: &Case, timeline: &[Moment]) -> Curve {
+    let moments = moving(timeline);
+    let band = |edges: fn(&Moment) -> (f64, f64)| moments.iter().map(|at| (at.day, edges(at).0, edges(at).1)).collect();
+    let mean = Curve::new(&case.name, moments.iter().map(|at| (at.day, at.mean)).collect());
+    Curve { colour: case.system.clone(), ..mean }.band(band(|at| (at.p5, at.p95))).band(band(|at| (at.p25, at.p75)))
 }
 
 /// A timeline up to where it stops changing, since a project can be over long before its horizon.

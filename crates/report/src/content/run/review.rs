@@ -55,8 +55,13 @@ fn target(run: &Run, target: &TargetResult) -> Text {
     let others = deciding.len().saturating_sub(MOST_NAMED);
     let others = only_if(others > 0, format!(" It is also {verdict} for {}.", counted(others, "other case")));
     let is_cut_short = |case: &&TargetCase| case.figures.keys().any(|it| it.cut_short(&run.cases[case.case]).is_some());
+    let is_solved = |case: &&TargetCase| {
+        let mut involved = case.others.iter().chain([&case.case]).flat_map(|&it| &run.cases[it].figures);
+        involved.all(|figures| figures.trials.is_none())
+    };
     let advice = match deciding.iter().any(is_cut_short) {
         true => text!(" A longer horizon may settle it."),
+        false if deciding.iter().all(is_solved) => text!(" Outcomes with minute chances may lie further out."),
         false => text!(" More trials, or {}, may settle it.", flag("--exact", "an exact solution")),
     };
     let text = text.plain(others).then(only_if(target.verdict == Verdict::TooCloseToCall, advice));
@@ -68,8 +73,9 @@ fn evidence(run: &Run, case: &TargetCase) -> Text {
     if let Some(reason) = &result.ineligible {
         return text!(" For {}, the character {reason}.", name);
     }
+    let units = &run.provenance.units;
     let figures = case.figures.iter().map(|(figure, reading)| {
-        format!("the {} is {}", readings::noun(figure), readings::with_interval(&run.provenance.units, reading))
+        format!("the {} is {}", readings::noun(units, figure), readings::with_interval(units, reading))
     });
     let unfinished = result.falls_short().filter(|_| !case.figures.contains_key(&Figure::of(Metric::Finished)));
     let unfinished =
@@ -111,9 +117,9 @@ pub fn rulings(document: &mut Document, run: &Run, review: &Review) {
         document.paragraph(format!("To save time, {} went untried.", count_of(*cases_left_out as u64, "later case")));
     }
     let chart = swings.as_ref().and_then(|found| {
-        let unit = found.figure.metric.as_ref().map(Metric::unit);
-        let what = format!("the {} for {}", readings::noun(&found.figure), spoken(&name(run, found.case)));
-        tornado(&what, readings::axis(&found.figure, unit), &run.provenance.units, found.base, &found.swings)
+        let units = &run.provenance.units;
+        let what = format!("the {} for {}", readings::noun(units, &found.figure), spoken(&name(run, found.case)));
+        tornado(&what, readings::axis(units, &found.figure, found.unit), units, found.base, &found.swings)
     });
     add_charts(document, chart);
 }
@@ -122,7 +128,7 @@ pub fn ledgers(document: &mut Document, run: &Run, review: &Review) {
     if review.ledgers.is_empty() {
         return;
     }
-    document.section("Where the gold comes from");
+    document.section(format!("Where the {} comes from", run.provenance.units.purse()));
     for found in &review.ledgers {
         if run.cases.len() > 1 {
             document.subsection(name(run, found.case));
@@ -133,6 +139,7 @@ pub fn ledgers(document: &mut Document, run: &Run, review: &Review) {
 
 fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &CaseLedger) {
     let units = &run.provenance.units;
+    let (purse, heading) = (units.purse(), capitalised(units.purse()));
     let amount = |sign: f64| {
         let flows = ledger.rules.iter().map(|entry| entry.gold).filter(|gold| gold.mean * sign > 0.0);
         let (gold, margin) = flows.fold((0.0, 0.0), |sum, gold| (sum.0 + gold.mean.abs(), sum.1 + gold.margin()));
@@ -152,7 +159,7 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
         .left("Rule", |it| it.rule.as_ref().map_or("The cost of living".into(), |line| code(&line.text)))
         .left("Where", |it| it.rule.as_ref().map(place).unwrap_or_default())
         .right("Times", |it| display::number(it.times))
-        .right("Gold", |it| units.gold_with_margin(it.gold))
+        .right(&heading, |it| units.gold_with_margin(it.gold))
         .built;
     if let Some(rest) = ledger.rules.get(MOST_ENTRIES..).filter(|rest| !rest.is_empty()) {
         let gold = units.money(rest.iter().map(|entry| entry.gold.mean).sum());
@@ -167,11 +174,15 @@ fn ledger(document: &mut Document, run: &Run, CaseLedger { case, ledger }: &Case
         let verb = if entry.gold > 0.0 { "brings in" } else { "costs" };
         format!("{} {verb} {}", entry.row, units.money(entry.gold.abs()))
     };
-    let plot = bars(Axis::money("Gold in a trial"), "Gold", rows.iter().map(|entry| (entry.row.clone(), entry.gold)));
+    let plot = bars(
+        Axis::money(format!("{heading} in a trial")),
+        &heading,
+        rows.iter().map(|entry| (entry.row.clone(), entry.gold)),
+    );
     let title = format!("The weightiest row of {table} is {}, at {}", rows[0].row, units.money(rows[0].gold));
     let case = name(run, *case);
     let note =
-        format!("For {case}. Each row has the gold of the rules whose payments turn on a look-up in this table.");
+        format!("For {case}. Each row has the {purse} of the rules whose payments turn on a look-up in this table.");
     document.paragraph(format!("In the table {table}, {}.", listed(rows.iter().take(MOST_NAMED).map(said))));
     document.chart(Chart::new(title, format!("{}.", listed(rows.iter().map(said))), plot).note(note));
 }

@@ -1,17 +1,24 @@
 //! The cases side by side.
 
 use super::cases::{Case, Cases};
+use super::gains;
 use crate::content::amounts::{Wording, in_unit, or_blank, spread};
 use crate::content::columns::table_of;
 use crate::content::method::sampling;
-use crate::content::phrases::{NONE_SEEN, chance_cell, only_if};
+use crate::content::phrases::{NONE_SEEN, capitalised, chance_cell, only_if};
 use crate::{Document, Table};
 use downtime_analysis::thresholds::ROUNDING;
 use downtime_rules::quantity::display::{NamedUnit, Units, chance};
 
-/// A table of the earners and one of the projects, then how to read them. A terminal has room for fewer columns.
+/// Tables of the gainers, of the earners and one of the projects, then how to read them. A terminal has room for fewer columns.
 pub fn add(document: &mut Document, cases: &Cases, is_wide: bool) {
-    let tables = [earners(cases.units, &cases.earners()), projects(cases.units, &cases.projects(), is_wide)];
+    let mut tables = Vec::from_iter(cases.gainers().iter().map(|gainers| gains::table(cases.units, gainers)));
+    // Where no campaign reaches its whole goal, the levels tell all that there is.
+    let mut with_goals = cases.projects();
+    if with_goals.iter().all(|case| case.result.is_campaign && case.figures.finished.p == 0.0) {
+        with_goals.clear();
+    }
+    tables.extend([earners(cases.units, &cases.earners()), projects(cases.units, &with_goals, is_wide)]);
     let cells = || tables.iter().flat_map(|table| table.rows.iter().flatten());
     let shows = |sign: &str| cells().any(|cell| cell.to_string().contains(sign));
     let trials = Vec::from_iter(cases.all.iter().map(|case| case.figures.trials));
@@ -28,27 +35,31 @@ pub fn add(document: &mut Document, cases: &Cases, is_wide: bool) {
 }
 
 fn earners(units: &Units, cases: &[&Case]) -> Table {
-    let coin = coin_for(units, cases, |case| case.figures.gold.mean.abs().max(case.figures.gold.sd));
+    let coin = coin_for(units, cases, |case| case.purse.mean.abs().max(case.purse.sd));
     let rate = |case: &Case| case.rate().scaled(units.each_period(1.0));
     let rate_coin = coin_for(units, cases, |case| rate(case).mean);
     let span = cases.first().map(|case| case.days().mean).filter(|days| cases.iter().all(|it| it.days().mean == *days));
     let total = span.map_or("In all".to_owned(), |days| format!("In {}", units.time(days)));
-    let varies = cases.iter().any(|case| case.figures.gold.min < case.figures.gold.max);
+    let varies = cases.iter().any(|case| case.purse.min < case.purse.max);
     table_of(cases.iter().copied())
         .left("Case", |case| &case.name)
-        .right(format!("Gold {}", units.per_period()), |it| {
+        .right(format!("{} {}", capitalised(units.purse()), units.per_period()), |it| {
             rate_coin.show_with_margin(rate(it).mean, rate(it).margin())
         })
         .right_if(span.is_none(), "Time", |case| units.time(case.days().mean))
         .right(total, |case| in_unit(&coin, case.gold()))
-        .right_if(varies, "9 in 10 trials", |case| spread(&coin, &case.figures.gold))
-        .right_if(varies, "Loss", |case| or_blank(case.figures.loss.map(chance_cell)))
+        .right_if(varies, "9 in 10 trials", |case| spread(&coin, case.purse))
+        .right_if(
+            varies && cases.iter().any(|case| case.loss().is_some() || !case.result.is_campaign),
+            "Loss",
+            |case| or_blank(case.loss().map(chance_cell)),
+        )
         .right_if(has_stock(cases), "With stock", |case| with_stock(&coin, case))
         .built
 }
 
 fn projects(units: &Units, cases: &[&Case], is_wide: bool) -> Table {
-    let coin = coin_for(units, cases, |case| case.figures.gold.mean);
+    let coin = coin_for(units, cases, |case| case.purse.mean);
     let is_stuck = |case: &Case| case.result.never_finishes.is_some();
     let average =
         |case: &Case| case.figures.time_to_finish.as_ref().map(|it| units.duration_with_margin(it.estimate()));
@@ -66,7 +77,9 @@ fn projects(units: &Units, cases: &[&Case], is_wide: bool) -> Table {
         .right("Average time", |case| or_blank(average(case)))
         .right_if(varies && is_wide, "Half by", |case| by(case, 0.5))
         .right_if(varies, "19 in 20 by", |case| by(case, 0.95))
-        .right_if(cases.iter().any(|case| case.moves_gold()), "Gold", |case| in_unit(&coin, case.gold()))
+        .right_if(cases.iter().any(|case| case.moves_gold()), &capitalised(units.purse()), |case| {
+            in_unit(&coin, case.gold())
+        })
         .right_if(has_stock(cases) && is_wide, "With stock", |case| with_stock(&coin, case))
         .built
 }
@@ -76,7 +89,7 @@ fn has_stock(cases: &[&Case]) -> bool {
 }
 
 fn with_stock(coin: &NamedUnit, case: &Case) -> String {
-    in_unit(coin, case.figures.net_worth.as_ref().unwrap_or(&case.figures.gold).estimate())
+    in_unit(coin, case.worth().unwrap_or(case.gold()))
 }
 
 /// One coin for a whole column, so that its figures can be compared at a glance.

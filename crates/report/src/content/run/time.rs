@@ -14,9 +14,10 @@ const SMALLEST_STEP: f64 = 0.003;
 /// Curves share a logarithmic axis when the slowest runs this many times longer than the quickest.
 const FAR_APART: f64 = 30.0;
 
+/// A campaign tells this by level instead.
 pub fn section(document: &mut Document, cases: &Cases) {
     let projects = cases.projects();
-    if projects.is_empty() {
+    if projects.iter().all(|case| case.result.is_campaign) {
         return;
     }
     document.section("Time to finish");

@@ -1,0 +1,157 @@
+//! The level at which a campaign finishes each of its projects.
+
+use super::cases::{Case, Counted, in_common};
+use crate::chart::{Axis, Estimate};
+use crate::content::amounts::or_blank;
+use crate::content::charts::dots;
+use crate::content::columns::table_of;
+use crate::content::phrases::{capitalised, listed, names, only_if};
+use crate::content::prose::strong;
+use crate::{Chart, Table, Text};
+use downtime_analysis::thresholds::ROUNDING;
+use downtime_analysis::{ByFigure, Counter};
+use downtime_engine::Level;
+use downtime_rules::quantity::display::{fixed, share};
+
+const MOST_PROJECTS: usize = 8;
+/// A chart with more rows than this is left to the table.
+const MOST_ROWS: usize = 72;
+
+/// Something that is done once: a strategy's goal, a milestone, or the one item of its kind that a goal makes.
+pub struct Project<'a> {
+    /// Of its tally or its stock. `None` for the goal.
+    pub name: Option<&'a str>,
+    pub label: String,
+}
+
+/// Those that some case finishes, the soonest first. The goal is left out if other projects tell it in parts.
+pub fn of<'a>(cases: &[&Case<'a>]) -> Vec<Project<'a>> {
+    let is_once = |(case, it): &Counted| it.is_milestone() || (case.result.has_goal && it.is_one_item());
+    let once = in_common(cases).into_iter().filter(|counted| counted.iter().all(is_once));
+    let found = once.map(|counted| Project { name: Some(counted[0].1.name), label: counted[0].1.label() });
+    let done = |it: &Project| cases.iter().flat_map(|case| it.shares(case)).map(|(_, share)| share).sum::<f64>();
+    let mut projects = found.sorted_by_figure(|it| -done(it));
+    projects.truncate(MOST_PROJECTS);
+    let has_parts = |case: &&Case| projects.iter().any(|it| it.shares(case).iter().any(|(_, share)| *share > 0.0));
+    let is_told = cases.iter().filter(|case| case.figures.finished.p > 0.0).all(has_parts);
+    if cases.iter().any(|case| case.result.is_project()) && (projects.len() < 2 || !is_told) {
+        projects.push(Project { name: None, label: "the goal".to_owned() });
+    }
+    projects
+}
+
+impl Project<'_> {
+    pub fn share_at(&self, level: &Level) -> f64 {
+        let Some(name) = self.name else { return level.finished.p };
+        let held = || level.stocks.get(name).map_or(0.0, |stock| stock.end.mean);
+        level.tallies.get(name).map_or_else(held, |tally| tally.any)
+    }
+
+    /// The share of trials that have finished it, by level. Empty if the case has no such project.
+    fn shares(&self, case: &Case) -> Vec<(u32, f64)> {
+        let has_it = self.name.map_or(case.result.has_goal, |name| Counter::named(case.figures, name).is_some());
+        let levels = case.figures.levels.iter().filter(|_| has_it);
+        levels.map(|level| (level.level, self.share_at(level))).collect()
+    }
+
+    /// The levels by which 1 trial in 20, half of them, and 19 in 20 have finished it, if they do.
+    fn levels(&self, case: &Case) -> [Option<u32>; 3] {
+        let shares = self.shares(case);
+        [0.05, 0.5, 0.95].map(|wanted| Some(shares.iter().find(|(_, share)| *share >= wanted - ROUNDING)?.0))
+    }
+
+    /// "6", "6 (4 to 9)" or "30% by 11".
+    fn cell(&self, case: &Case) -> Option<String> {
+        let &(last, done) = self.shares(case).last()?;
+        Some(match self.levels(case) {
+            [Some(low), Some(half), Some(high)] if low == high => half.to_string(),
+            [Some(low), Some(half), Some(high)] => format!("{half} ({low} to {high})"),
+            [Some(low), Some(half), None] => format!("{half} ({low} to over {last})"),
+            _ if done > 0.0 => format!("{} by {last}", share(done)),
+            _ => format!("not by {last}"),
+        })
+    }
+
+    fn clause(&self, case: &Case) -> Option<Text> {
+        let (&(last, done), label) = (self.shares(case).last()?, &self.label);
+        let label = if self.name.is_some() { format!("“{label}”") } else { label.clone() };
+        let level = |level: u32| strong(format!("level {level}"));
+        Some(match self.levels(case) {
+            [low, Some(half), high] if low == high => text!("{label} at {}", level(half)),
+            [_, Some(half), Some(high)] if half == high => text!("{label} by {} in 19 trials in 20", level(half)),
+            [_, Some(half), Some(high)] => {
+                text!("{label} by {} in half of the trials (19 in 20 by level {high})", level(half))
+            }
+            [_, Some(half), None] => text!("{label} by {} in half of the trials", level(half)),
+            _ => text!("{label} by level {last} with a chance of {}", share(done)),
+        })
+    }
+}
+
+/// How many of the projects an average trial has finished by a level.
+pub fn finished_by(projects: &[Project], level: &Level) -> f64 {
+    projects.iter().map(|project| project.share_at(level)).sum()
+}
+
+/// For each of the levels at which cases are compared, which has finished most and which least.
+pub fn sentence(projects: &[Project], cases: &[&Case], levels: &[u32]) -> Option<Text> {
+    let first = projects.first()?;
+    if let [case] = cases {
+        return Some(text!("It finishes {}.", listed(projects.iter().filter_map(|project| project.clause(case)))));
+    }
+    if projects.len() == 1 {
+        let mean = |case: &&&Case| first.shares(case).iter().map(|(_, share)| 1.0 - share).sum::<f64>();
+        let ranked = cases.iter().filter(|case| !first.shares(case).is_empty()).sorted_by_figure(mean);
+        let said = |case: &Case| Some(text!("{} finishes {}", strong(case.spoken()), first.clause(case)?));
+        let latest = text!(" At the latest, {}.", said(ranked.last()?)?);
+        return Some(text!("At the soonest, {}.{}", said(ranked.first()?)?, only_if(ranked.len() > 1, latest)));
+    }
+    let by = |&level: &u32| {
+        let count = |case: &Case| Some(finished_by(projects, case.figures.levels.iter().find(|it| it.level == level)?));
+        let counts = cases.iter().filter_map(|case| Some((count(case)?, &case.name))).sorted_by_figure(|it| it.0);
+        let [least, most] = [counts.first()?, counts.last()?].map(|(count, _)| fixed(*count, 1));
+        let leaders = names(counts.iter().filter(|(count, _)| fixed(*count, 1) == most).map(|(_, name)| name));
+        Some(match least == most {
+            true => text!(" By level {level}, every case has finished {}.", strong(most)),
+            false => text!(
+                " By level {level}, the most finished is {}, for {}, and the fewest {least}.",
+                strong(most),
+                leaders
+            ),
+        })
+    };
+    let labels = listed(projects.iter().map(|project| &project.label));
+    let opening = text!("The projects that some case finishes are {}.", labels);
+    Some(levels.iter().filter_map(by).fold(opening, Text::then))
+}
+
+pub const HOW_TO_READ: &str = "The level by which half of the trials have finished each project. Where luck matters, \
+                               the levels between which 9 in 10 do so follow in brackets.";
+
+pub fn table(projects: &[Project], cases: &[&Case]) -> Table {
+    let rows = table_of(cases.iter().copied()).left("Case", |case| &case.name);
+    projects.iter().fold(rows, |rows, it| rows.right(capitalised(&it.label), |case| or_blank(it.cell(case)))).built
+}
+
+pub fn chart(projects: &[Project], cases: &[&Case]) -> Option<Chart> {
+    let row = |project: &Project, case: &Case| {
+        let label = capitalised(&project.label);
+        let name = if cases.len() > 1 { &case.name } else { &label };
+        let row = match project.levels(case).map(|level| level.map(f64::from)) {
+            [Some(low), Some(half), high] => {
+                Estimate { range: Some((low, high.unwrap_or(f64::INFINITY))), ..Estimate::new(name, half) }
+            }
+            _ => Estimate::missing(name, project.cell(case)?),
+        };
+        let group = (cases.len() > 1 && projects.len() > 1).then_some(label);
+        Some(Estimate { colour: case.system.clone(), group, ..row })
+    };
+    let rows = Vec::from_iter(projects.iter().flat_map(|it| cases.iter().filter_map(|case| row(it, case))));
+    let [first, last] = [1.0, -1.0].map(|sign| rows.iter().filter_map(|it| it.value).min_by_figure(|it| sign * it));
+    let (first, last) = first.zip(last).filter(|_| (2..=MOST_ROWS).contains(&rows.len()))?;
+    let when = if first == last { format!("at level {first}") } else { format!("from level {first} to level {last}") };
+    let title = format!("The projects that most trials finish are done {when}");
+    let alt = format!("{title}. The table before this chart has every figure.");
+    let note = "The point is the level by which half of the trials finish, and the pale bar holds 9 in 10 of them.";
+    Some(Chart::new(title, alt, dots(Axis::number("Level"), rows)).note(note))
+}
