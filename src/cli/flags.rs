@@ -102,9 +102,12 @@ fn flag(ask: Ask, field: Field) -> Arg {
             once("horizon", "TIME", "When the clock stops [default: \"52 weeks\", or 100 years where there is a goal]")
                 .allow_hyphen_values(true)
         }
-        (_, Times) => {
-            once("times", "N", "How many attempts to make [default: no limit for an income, and otherwise 1]")
-        }
+        (_, Times) => once(
+            "times",
+            "N",
+            "How many attempts to make [default: no limit for an income, or for what moves the score within \
+             --horizon or --levels; otherwise 1]",
+        ),
         (_, Until) => once("until", "CONDITION", "Stop once this holds, such as \"gold >= 500 gp\""),
         (_, When) => once("when", "CONDITION", "Start an attempt only while this holds"),
         (_, Else) => repeated(

@@ -111,6 +111,16 @@ fn a_score_must_be_something_that_an_activity_changes() {
 }
 
 #[test]
+fn what_moves_the_score_fills_the_time_that_is_given() {
+    let folder = rules("stock xp\nreport score in xp\nactivity a\n  spend 1 week\n  gain 10 of xp");
+    let xp = |flags: &[&str]| exactly(&folder, &[&["r.a"], flags].concat())["cases"][0]["stocks"]["xp"]["mean"].clone();
+    assert_eq!(
+        [xp(&[]), xp(&["--horizon", "4 weeks"]), xp(&["--levels", "1-3", "--downtime", "brisk"])],
+        [10.0, 40.0, 30.0]
+    );
+}
+
+#[test]
 fn an_aim_is_most_or_least_of_a_figure() {
     let refusal = rules(STEALTH).run(&["best", "r.md", "--aim", "gold"]).refusal();
     assert!(refusal.contains("an aim is `most` or `least` of a figure"), "{refusal}");

@@ -90,10 +90,16 @@ impl Scenario {
         let table = |entries| Node::new(Data::Table(entries), rulebook);
         let later: Vec<_> =
             overrides.otherwise.iter().map(|name| strategy::find_activity(&book, name)).collect::<Result<_, _>>()?;
+        // Given a stretch of time to fill, what moves the score is done over and over, as an income is.
+        let has_length = overrides.horizon.is_some() || overrides.has_levels();
+        let score = book.score.as_ref().filter(|_| has_length);
+        let repeats = |activity: &Activity| {
+            activity.is_income() || score.is_some_and(|score| library.effects(&book, activity).moves(score))
+        };
         let step = |activity: &Arc<Activity>| {
             let action = Span::whole(&rulebook.source.name, format!("{}.{}", book.name, activity.name.name));
             let mut step = vec![Entry::implied("do", Node::typed(&action))];
-            if overrides.until.is_none() && later.is_empty() && !activity.is_income() {
+            if overrides.until.is_none() && later.is_empty() && !repeats(activity) {
                 step.push(Entry::implied("times", Node::new(Data::Text("1".into()), rulebook)));
             }
             table(step)
