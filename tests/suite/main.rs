@@ -1,5 +1,6 @@
 //! The integration tests, as one binary, because linking is slow.
 
+mod aims;
 mod analyses;
 mod audit;
 mod best;

@@ -26,7 +26,9 @@ pub mod thresholds;
 pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, label, quotient};
 pub use parameter::{Literal, Parameter, amount_of};
 pub use provenance::{Provenance, distinct};
-pub use search::{Action, Attribute, Build, LEVEL, LONGEST_CHAIN, MOST_COMBINATIONS, Tried, Variant, number_label};
+pub use search::{
+    Action, Attribute, Build, LEVEL, LONGEST_CHAIN, MOST_COMBINATIONS, Reward, Tried, Variant, number_label,
+};
 pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
 
 pub(crate) use benchmarks::{Benchmarks, Goal};

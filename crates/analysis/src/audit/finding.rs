@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::scores;
 use crate::thresholds::{DOMINANCE, FAR, KEEPS_PACE, RICHES, RISKY_FOR_A_MASTER, ROUNDING};
-use crate::{Metric, Robustness, Tried};
+use crate::{Metric, Reward, Robustness, Tried};
 use downtime_engine::Line;
 use downtime_rules::language::Name;
 
@@ -25,6 +26,8 @@ pub enum Fault {
     MoneyLoop,
     /// The better income, then the worse.
     Dominates { has_costs: bool },
+    /// The better way to the score, then the worse: in what it gives a week, or else in the cost of a point.
+    Outclasses { by_cost: bool },
     /// The run of an ordinary character.
     AlwaysLoses,
     /// The choice that loses, and last of all the default. `losses` are the least and the most over its other options.
@@ -33,6 +36,8 @@ pub enum Fault {
     FarProject { outcome: String, metric: Metric },
     /// The income, then the baselines' best.
     FarIncome,
+    /// The way to the score, then the nearest of the others: in what it gives a week, or else in the cost of a point.
+    FarFromTheRest { by_cost: bool },
     /// The runs on each side of the value `at` of a number, or else of the bonus on checks. `ends` are the lowest value
     /// and the highest, each with its pay.
     SignFlip { number: Option<Name>, at: i64, ends: [(i64, f64); 2] },
@@ -69,6 +74,8 @@ pub enum Severity {
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub fault: Fault,
+    /// What it is found by, where that is a reward.
+    pub reward: Reward,
     pub severity: Severity,
     pub line: Line,
     /// Never empty.
@@ -87,23 +94,11 @@ impl Fault {
             Self::NeverStarts | Self::NeverFinishes { .. } => FaultKind::NeverFinishes,
             Self::Unbounded { .. } => FaultKind::Unbounded,
             Self::InstantGold { .. } | Self::MoneyLoop => FaultKind::MoneyLoop,
-            Self::Dominates { .. } => FaultKind::Dominates,
+            Self::Dominates { .. } | Self::Outclasses { .. } => FaultKind::Dominates,
             Self::AlwaysLoses | Self::Trap { .. } => FaultKind::LosesMoney,
-            Self::FarProject { .. } | Self::FarIncome => FaultKind::Outlier,
+            Self::FarProject { .. } | Self::FarIncome | Self::FarFromTheRest { .. } => FaultKind::Outlier,
             Self::SignFlip { .. } => FaultKind::SignFlip,
             Self::FailureRisk { .. } => FaultKind::FailureRisk,
-        }
-    }
-
-    /// The figure that it is found by.
-    pub fn metric(&self) -> Metric {
-        match self {
-            Self::RuleError | Self::NeverStarts | Self::NeverFinishes { .. } => Metric::Finished,
-            Self::InstantGold { .. } => Metric::Gold,
-            Self::MoneyLoop => Metric::Pay,
-            Self::FarProject { metric, .. } => metric.clone(),
-            Self::FailureRisk { tally, .. } => Metric::Any(tally.clone()),
-            _ => Metric::PayWithGoods,
         }
     }
 }
@@ -111,19 +106,31 @@ impl Fault {
 impl Finding {
     pub(super) fn new(fault: Fault, severity: Severity, line: Line, evidence: Vec<Tried>, size: f64) -> Self {
         let robustness = Robustness { holds: true, ..Robustness::default() };
-        Self { fault, severity, line, evidence, repeats: Vec::new(), robustness, size }
+        Self { fault, reward: Reward::Gold, severity, line, evidence, repeats: Vec::new(), robustness, size }
+    }
+
+    /// The figure that it is found by.
+    pub fn metric(&self) -> Metric {
+        match &self.fault {
+            Fault::RuleError | Fault::NeverStarts | Fault::NeverFinishes { .. } => Metric::Finished,
+            Fault::InstantGold { .. } => self.reward.total(),
+            Fault::MoneyLoop => self.reward.rate_in_hand(),
+            Fault::FarProject { metric, .. } => metric.clone(),
+            Fault::FailureRisk { tally, .. } => Metric::Any(tally.clone()),
+            _ => self.reward.rate(),
+        }
     }
 
     /// Those that it is about, as a rulebook and a name, leaving out its repeats. A chain's come in the order of play.
     pub fn activities(&self) -> Vec<(&Name, &Name)> {
-        let runs = if matches!(self.fault, Fault::Dominates { .. }) { 2 } else { 1 };
+        let runs = if self.fault.kind() == FaultKind::Dominates { 2 } else { 1 };
         self.evidence.iter().take(runs).flat_map(|run| run.variant.activities().into_iter().rev()).collect()
     }
 
     /// Whether a pay that it quotes is more than the coin, or less.
     pub fn counts_goods(&self) -> bool {
         let differs = |run: &Tried| (run.mean(&Metric::PayWithGoods) - run.mean(&Metric::Pay)).abs() > ROUNDING;
-        self.fault.metric() == Metric::PayWithGoods && self.evidence.iter().any(differs)
+        self.metric() == Metric::PayWithGoods && self.evidence.iter().any(differs)
     }
 
     /// The runs that decide whether it stands. With none, it is not tried under other rulings.
@@ -138,7 +145,7 @@ impl Finding {
 
     /// Whether it stands when its decisive runs come out like this.
     pub(super) fn stands(&self, runs: &[Tried]) -> bool {
-        let metric = self.fault.metric();
+        let metric = self.metric();
         let [ours, theirs] = [0, 1].map(|place| runs.get(place).map_or(0.0, |run| run.mean(&metric)));
         match self.fault {
             Fault::RuleError | Fault::NeverStarts => true,
@@ -147,6 +154,8 @@ impl Finding {
             Fault::InstantGold { .. } => ours > 0.0 && runs[0].takes_no_time(),
             Fault::MoneyLoop => ours > RICHES * theirs,
             Fault::Dominates { .. } => ours > DOMINANCE * theirs,
+            Fault::Outclasses { .. } => scores::outclasses(&self.reward, &runs[0], &runs[1]).is_some(),
+            Fault::FarFromTheRest { by_cost } => scores::is_ahead(&self.reward, &runs[0], &runs[1], by_cost, FAR),
             Fault::AlwaysLoses | Fault::Trap { .. } => ours < 0.0,
             Fault::FarProject { .. } => ours >= FAR * theirs || ours * FAR <= theirs,
             Fault::FarIncome => ours >= FAR * theirs,

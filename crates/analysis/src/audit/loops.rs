@@ -1,10 +1,10 @@
-//! Chains that turn gold into more gold, far faster than a living pays.
+//! Chains that turn gold into more gold, or nothing into the score, far faster than any one activity does.
 
 use super::subject::Subject;
 use super::{Fault, Finding, Severity};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{RICHES, exactly};
-use crate::{Attribute, Breadth, Build, LEVEL, Metric, OpenOption, Tried, Variant};
+use crate::{Attribute, Breadth, Build, LEVEL, OpenOption, Reward, Tried, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::Name;
 use downtime_rules::rulebook::{Deed, Input};
@@ -14,16 +14,24 @@ const LONG_RUN_WEEKS: u32 = 20 * 52;
 /// How often gold that takes no time is made in a row, to see that it does not run out.
 const REPEATS: u64 = 100;
 
-fn is_instant(run: &Tried) -> bool {
-    run.takes_no_time() && run.get(&Metric::Gold).is_some_and(|gold| AmongMany.above(gold, exactly(0.0)))
+fn is_instant(reward: &Reward, run: &Tried) -> bool {
+    let gains = run.get(&reward.total()).is_some_and(|total| AmongMany.above(total, exactly(0.0)));
+    run.takes_no_time() && gains && !reward.is_bought(run)
+}
+
+/// What a run gives in a week. A score that is paid for is no loop.
+fn takings(reward: &Reward, run: &Tried) -> Option<Estimate> {
+    run.rate(&reward.rate_in_hand()).filter(|_| !reward.is_bought(run))
 }
 
 /// A finding if one `round` pays in no time, and can be done again at once.
 fn instant_gold(seller: &Subject, round: Tried) -> Option<Finding> {
-    let often = is_instant(&round).then(|| seller.runner.run(&round.variant.times(REPEATS)))?;
-    let keeps_paying = often.mean(&Metric::Gold) > round.mean(&Metric::Gold) * REPEATS as f64 / 2.0;
-    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.activity.line(Deed::Earn));
-    (is_instant(&often) && keeps_paying).then(|| Finding::new(fault, Severity::Serious, line, vec![round], f64::MAX))
+    let reward = &seller.reward;
+    let often = is_instant(reward, &round).then(|| seller.runner.run(&round.variant.times(REPEATS)))?;
+    let keeps_paying = often.mean(&reward.total()) > round.mean(&reward.total()) * REPEATS as f64 / 2.0;
+    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.activity.line_of(reward));
+    let finding = seller.finding(fault, Severity::Serious, line, vec![round], f64::MAX);
+    (is_instant(reward, &often) && keeps_paying).then_some(finding)
 }
 
 /// The same for an activity on its own.
@@ -33,27 +41,27 @@ pub(super) fn instant(subject: &Subject) -> Option<Finding> {
 
 /// `chain` has the activity that sells first. Its wage comes from the first of the lists of `incomes` that has one.
 pub(super) fn money_loop(chain: &[&Subject], incomes: &[Vec<Variant>]) -> Option<Finding> {
-    let (seller, runner) = (chain[0], chain[0].runner);
+    let (seller, runner, reward) = (chain[0], chain[0].runner, &chain[0].reward);
     let cycle = seller.usual().chaining(chain.iter().map(|link| link.activity.usual.clone()));
     let has_batches = chain.iter().any(|link| link.activity.does(Deed::Batch));
     characters(chain).iter().find_map(|who| {
         let first = runner.qualified(&cycle.by(who).times(1), true);
         let round = &first.variant;
-        if runner.run(&round.doing([round.steps[0].clone()])).gains() {
+        if reward.is_gained(&runner.run(&round.doing([round.steps[0].clone()]))) {
             return None;
         }
         // One round is exact, but stalls if a step can fail, and misses what is made in batches.
         let once = richest(seller, round);
-        if is_instant(&once) {
+        if is_instant(reward, &once) {
             return instant_gold(seller, once);
         }
         let long = cycle.by(&round.who).lasting(Some(LONG_RUN_WEEKS));
         let often = (has_batches || first.played().is_none()).then(|| richest(seller, &long));
-        let pay = |run: &Tried| run.pay_in_coin().map_or(0.0, |pay| pay.mean);
+        let pay = |run: &Tried| takings(reward, run).map_or(0.0, |pay| pay.mean);
         let best = often.filter(|often| pay(often) > 1.1 * pay(&once).max(0.0)).unwrap_or(once);
         let wage = incomes.iter().find_map(|incomes| seller.wage(&round.who, incomes))?;
-        let bar = wage.pay()?.scaled(RICHES);
-        let is_rich = |run: &Tried| run.pay_in_coin().is_some_and(|pay| AmongMany.above(pay, bar));
+        let bar = reward.of(&wage)?.scaled(RICHES);
+        let is_rich = |run: &Tried| takings(reward, run).is_some_and(|pay| AmongMany.above(pay, bar));
         is_rich(&best).then_some(())?;
 
         // The fault is plainest if it needs no clever choice, so lead with the seller's defaults where those show it.
@@ -64,7 +72,7 @@ pub(super) fn money_loop(chain: &[&Subject], incomes: &[Vec<Variant>]) -> Option
             _ => vec![best, wage],
         };
         let size = pay(&evidence[0]);
-        Some(Finding::new(Fault::MoneyLoop, Severity::Serious, seller.activity.line(Deed::Earn), evidence, size))
+        Some(seller.finding(Fault::MoneyLoop, Severity::Serious, seller.activity.line_of(reward), evidence, size))
     })
 }
 
@@ -87,7 +95,10 @@ fn richest(seller: &Subject, variant: &Variant) -> Tried {
     // A reader can set an option only for every step that has it, so no other choice could be reproduced.
     let score = |run: &Tried| -> Option<Estimate> {
         options.iter().all(|option| option.is_even(&run.variant)).then_some(())?;
-        if is_instant(run) { Some(exactly(INSTANT * run.mean(&Metric::Gold).max(1.0))) } else { run.pay_in_coin() }
+        match is_instant(&seller.reward, run) {
+            true => Some(exactly(INSTANT * run.mean(&seller.reward.total()).max(1.0))),
+            false => takings(&seller.reward, run),
+        }
     };
     seller.runner.climb(variant, &options, &score)
 }

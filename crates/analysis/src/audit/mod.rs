@@ -5,6 +5,7 @@ mod incomes;
 mod loops;
 mod outliers;
 mod projects;
+mod scores;
 mod subject;
 
 pub use finding::{Fault, FaultKind, Finding, Severity};
@@ -15,11 +16,11 @@ use serde::Serialize;
 use self::subject::Subject;
 use crate::compare::{Comparison, System, against_baselines};
 use crate::run::Settings;
-use crate::{ActivityInfo, Attribute, Conclusion, Provenance, Runner, Sensitivity, Tried, Variant, chains};
+use crate::{
+    ActivityInfo, Attribute, Conclusion, Provenance, Reward, Runner, Sensitivity, Tried, Variant, chains, distinct,
+};
 use downtime_engine::{Watch, parallel};
 use downtime_rules::language::{Diagnostic, Diagnostics};
-use downtime_rules::quantity::Dimension;
-use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::Character;
 
 const MOST_ACTIVITIES: usize = 200;
@@ -28,6 +29,10 @@ const MOST_ACTIVITIES: usize = 200;
 pub struct Audit {
     pub rulebook: String,
     pub title: String,
+    /// The stock or the tally that the rulebook is about.
+    pub score: Option<String>,
+    /// Whether it is for the game of the basics, and so was set against the baselines.
+    pub is_basic_game: bool,
     /// Worst first.
     pub findings: Vec<Finding>,
     pub activities: Vec<Profile>,
@@ -49,8 +54,6 @@ pub enum Omission {
     Values { activity: String, option: String, tried: usize },
     /// An income hangs on outcomes too rare for the trials, so it is not known whether it pays.
     Pay { activity: String },
-    /// Another game's coins and characters say nothing about the baselines' wages.
-    BaselineWages,
     /// The rules went wrong when they were set beside the baselines.
     Baselines { problem: String },
 }
@@ -70,39 +73,57 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
 
     // A comparison plays whole years, which need fewer trials than single attempts do. A rule that goes wrong is a
     // finding, so it must not stop the audit by stopping the comparison.
-    let comparison = against_baselines(&systems, &Settings { trials: settings.trials.div_ceil(4), ..*settings }, watch);
+    let is_basic_game = system.is_basic_game();
+    let few = Settings { trials: settings.trials.div_ceil(4), ..*settings };
+    let comparison = is_basic_game.then(|| against_baselines(&systems, &few, watch)).transpose();
     omissions.extend(comparison.as_ref().err().map(|it| Omission::Baselines { problem: it.0[0].message.clone() }));
-    let comparison = comparison.ok();
+    let comparison = comparison.ok().flatten();
     let is_baseline = system.baseline.is_some();
-    let shares_economy = shares_economy(system, &subjects);
-    omissions.extend((!shares_economy).then_some(Omission::BaselineWages));
-    let with_wages = if shares_economy { systems.len() } else { 1 };
-    let incomes: Vec<Vec<Variant>> =
-        systems.iter().zip(&starts).take(with_wages).map(|(it, start)| it.incomes(start)).collect();
+    let incomes: Vec<Vec<Variant>> = systems.iter().zip(&starts).map(|(it, start)| it.incomes(start)).collect();
+    let is_scorer = |subject: &&Subject| subject.reward != Reward::Gold;
+    let scorers = [Vec::from_iter(subjects.iter().filter(is_scorer).map(|it| it.usual().clone()))];
+    let rivals = |reward: &Reward| if *reward == Reward::Gold { &incomes[..] } else { &scorers[..] };
 
+    // A way to the score may cost any gold, but it may no more make gold without end than any other activity may.
+    let judged_by = |subject: &Subject<'_>, reward: &Reward| {
+        let subject = &Subject { reward: reward.clone(), ..subject.clone() };
+        let found = || loops::instant(subject).into_iter().chain(incomes::unbounded(subject)).collect();
+        if subject.activity.yields(reward) { found() } else { Vec::new() }
+    };
+    let rewards = distinct([Reward::Gold].into_iter().chain(subjects.iter().map(|it| it.reward.clone())));
     let alone = |subject: &Subject| {
         let routes = comparison.as_ref().map(|it| outliers::routes(subject, it)).unwrap_or_default();
         let mut found = [projects::errors(subject), projects::never_finishes(subject, &routes, &activities)].concat();
         found.extend(projects::failure_risk(subject));
         found.extend(comparison.as_ref().filter(|_| !is_baseline).and_then(|it| outliers::project(subject, it)));
-        if subject.activity.does(Deed::Earn) {
-            found.extend(loops::instant(subject).into_iter().chain(incomes::unbounded(subject)));
+        found.extend(rewards.iter().flat_map(|reward| judged_by(subject, reward)));
+        // What gives the score as well as gold may be worth a loss of either.
+        let pays_too = is_scorer(&subject) && Reward::Gold.is_gained(&subject.ordinary);
+        if subject.is_rated() && !pays_too {
+            found.extend(incomes::traps(subject).into_iter().chain(incomes::always_loses(subject)));
+            found.extend(incomes::sign_flip(subject, &rivals(&subject.reward)[0]));
         }
-        if subject.activity.is_income() {
-            found.extend(incomes::traps(subject));
-            found.extend(incomes::always_loses(subject).into_iter().chain(incomes::sign_flip(subject, &incomes[0])));
-            found.extend(incomes::dominates(subject, &subjects));
+        if is_scorer(&subject) {
+            found.extend(scores::against_the_rest(subject, &subjects));
+        } else if subject.is_rated() {
+            let costs_score = system.book.score.as_ref().is_some_and(|score| subject.activity.moves(score));
+            found.extend((!costs_score).then(|| incomes::dominates(subject, &subjects)).flatten());
             found.extend((!is_baseline).then(|| outliers::income(subject, &incomes[1..].concat())).flatten());
         }
         found
     };
-    let (chains, are_left_out) = chains(&activities, |last| last.does(Deed::Earn));
-    omissions.extend(are_left_out.then_some(Omission::Chains { tried: chains.len() }));
-    let subject_of =
-        |activity: &&ActivityInfo| subjects.iter().find(|subject| subject.activity.usual == activity.usual);
-    let looped =
-        |chain: &Vec<&ActivityInfo>| loops::money_loop(&Vec::from_iter(chain.iter().filter_map(subject_of)), &incomes);
-    let (found, looped) = rayon::join(|| parallel::each(&subjects, alone), || parallel::some(&chains, looped));
+    let mut loops_to_try = Vec::new();
+    for reward in &rewards {
+        let (chains, are_left_out) = chains(&activities, |last| last.yields(reward));
+        omissions.extend(are_left_out.then_some(Omission::Chains { tried: chains.len() }));
+        loops_to_try.extend(chains.into_iter().map(|chain| (reward, chain)));
+    }
+    let looped = |(reward, chain): &(&Reward, Vec<&ActivityInfo>)| {
+        let links = chain.iter().filter_map(|link| subjects.iter().find(|it| it.activity.usual == link.usual));
+        let links = Vec::from_iter(links.map(|link| Subject { reward: (*reward).clone(), ..link.clone() }));
+        loops::money_loop(&Vec::from_iter(&links), rivals(reward))
+    };
+    let (found, looped) = rayon::join(|| parallel::each(&subjects, alone), || parallel::some(&loops_to_try, looped));
     let findings = parallel::try_each(&finding::ranked([found.concat(), looped].concat()), |it| tested(it, &runner))?;
 
     // Only one test hands a character a purse, so an activity that needs one has missed all the others.
@@ -114,10 +135,12 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
     Ok(Audit {
         rulebook: system.name.clone(),
         title: system.book.title.clone(),
+        score: system.book.score.as_ref().map(ToString::to_string),
+        is_basic_game,
         findings,
         activities: profiles,
         omissions,
-        comparison: comparison.filter(|it| shares_economy && it.has_common_ground()),
+        comparison: comparison.filter(|it| it.has_common_ground()),
         trials: settings.trials,
         provenance: Provenance::new(
             settings.seed,
@@ -125,15 +148,6 @@ pub fn audit(system: &System, settings: &Settings, watch: &Watch) -> Result<Audi
             runner.tried().iter().filter_map(Tried::result),
         ),
     })
-}
-
-/// Whether the baselines' wages mean anything to a rulebook: it uses their characters, or has no numbers and no coins
-/// of its own.
-fn shares_economy(system: &System, subjects: &[Subject]) -> bool {
-    let mut numbers =
-        subjects.iter().flat_map(|it| it.needs.numbers.iter().map(|(name, _)| it.activity.is_basic(name)));
-    let has_own_coins = system.book.units.values().any(|unit| unit.dimension == Dimension::MONEY);
-    numbers.clone().any(|is_basic| is_basic) || (numbers.next().is_none() && !has_own_coins)
 }
 
 /// The finding, with what becomes of it under the plausible rulings.

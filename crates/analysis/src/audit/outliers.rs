@@ -42,7 +42,8 @@ pub(super) fn project(subject: &Subject, comparison: &Comparison) -> Option<Find
 
 /// An income that pays an ordinary character far more than any of the `baselines` can.
 pub(super) fn income(subject: &Subject, baselines: &[Variant]) -> Option<Finding> {
-    let ours = Some(&subject.ordinary).filter(|run| run.variant.who == Build::default() && run.gains())?;
+    let ours =
+        Some(&subject.ordinary).filter(|run| run.variant.who == Build::default() && subject.reward.is_gained(run))?;
     let best = baselines.iter().map(|income| subject.runner.at_best(income, &Tried::pay));
     let (most, theirs) = best.filter_map(|run| Some((run.pay()?, run))).max_by_figure(|it| it.0.mean)?;
     let (line, size) = (subject.activity.line(Deed::Earn), (ours.pay()?.mean / most.mean).ln());

@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::Omission;
+use super::{Fault, Finding, Omission, Severity};
 use crate::search::{combinations, stock_character};
 use crate::thresholds::{MOST_LISTED, hangs_on_rare_outcomes};
 use crate::{
-    ActivityInfo, Attribute, Benchmarks, Breadth, Build, ByFigure, LEVEL, Metric, Needs, OpenOption, Runner, Tried,
-    Variant, whole,
+    ActivityInfo, Attribute, Benchmarks, Breadth, Build, ByFigure, LEVEL, Needs, OpenOption, Reading, Reward, Runner,
+    Tried, Variant, whole,
 };
 use downtime_engine::{Line, parallel};
 use downtime_rules::language::Name;
@@ -21,9 +21,12 @@ pub(super) const TOP_RAISE: i64 = 4;
 const MOST_PROFILED_CHOICES: usize = 12;
 
 /// An activity under audit.
+#[derive(Clone)]
 pub(super) struct Subject<'a> {
     pub runner: &'a Runner<'a>,
     pub activity: &'a ActivityInfo<'a>,
+    /// What it is judged by.
+    pub reward: Reward,
     pub needs: Needs,
     /// Someone with nothing but what the activity requires, with the default options.
     pub ordinary: Tried,
@@ -41,6 +44,7 @@ pub struct Profile {
     pub name: Name,
     pub about: Option<String>,
     pub is_income: bool,
+    pub reward: Reward,
     pub line: Line,
     /// An ordinary character with the default options.
     pub usual: Tried,
@@ -72,7 +76,9 @@ impl<'a> Subject<'a> {
         }
         let (needs, options) = (activity.needs(), OpenOption::all(&ordinary.variant, Breadth::Modest));
         let (capable, master) = Default::default();
-        let mut subject = Self { runner, activity, needs, ordinary, capable, master, options, growth: None };
+        let reward = activity.reward();
+        let mut subject = Self { runner, activity, reward, needs, ordinary, capable, master, options, growth: None };
+        subject.ordinary = subject.supplied(subject.ordinary.clone());
         let levels = subject.benchmarks().levels();
         subject.capable = subject.gifted(levels[0], CAPABLE_RAISE);
         subject.master = subject.gifted(levels[levels.len() - 1], MASTER_RAISE);
@@ -83,6 +89,21 @@ impl<'a> Subject<'a> {
     /// The ordinary character with the default options.
     pub fn usual(&self) -> &Variant {
         &self.ordinary.variant
+    }
+
+    /// Whether it is judged by its reward for each week, as an income or a way to the score is.
+    pub fn is_rated(&self) -> bool {
+        self.activity.is_income() || self.reward != Reward::Gold
+    }
+
+    /// A run's reward for each week, or 0.
+    pub fn rate(&self, run: &Tried) -> f64 {
+        run.mean(&self.reward.rate())
+    }
+
+    /// A fault in how it gives its reward.
+    pub fn finding(&self, fault: Fault, severity: Severity, line: Line, evidence: Vec<Tried>, size: f64) -> Finding {
+        Finding { reward: self.reward.clone(), ..Finding::new(fault, severity, line, evidence, size) }
     }
 
     pub fn benchmarks(&self) -> Benchmarks<'_> {
@@ -116,8 +137,8 @@ impl<'a> Subject<'a> {
         self.needs.numbers.iter().find(|(name, _)| self.activity.is_basic(name))?;
         let at = |class: &str, level| self.runner.qualified(&self.usual().by(&Build::stock(class, level)), false);
         // Of two who are as quick, the better is the one who had to be given less.
-        let merit = |run: Tried| match self.activity.is_income() {
-            true => Some(run.pay()?.mean),
+        let merit = |run: Tried| match self.is_rated() {
+            true => Some(self.reward.of(&run)?.mean),
             false => Some(-run.played()?.days.mean - run.variant.who.0.len() as f64 * 1e-6),
         };
         let classes = self.benchmarks().classes();
@@ -148,18 +169,24 @@ impl<'a> Subject<'a> {
     /// That character's run, or the ordinary one's where a gift gets in the way, as in learning what is already known.
     pub fn tried_by(&self, who: &Build, variant: &Variant) -> Tried {
         let own = self.runner.qualified(&variant.by(who), true);
-        if own.figures().is_some() { own } else { self.runner.qualified(&variant.by(&Build::default()), true) }
+        let plain = || self.runner.qualified(&variant.by(&Build::default()), true);
+        self.supplied(if own.figures().is_some() { own } else { plain() })
     }
 
-    /// The same character and activity, with the options that pay most.
+    /// Only a project is given supplies, as a rate would leave out the time that they take to come by.
+    fn supplied(&self, run: Tried) -> Tried {
+        if self.is_rated() { run } else { self.runner.supplied(run, self.activity) }
+    }
+
+    /// The same character and activity, with the options that give most.
     pub fn at_best(&self, run: &Tried) -> Tried {
-        self.runner.at_best(&run.variant, &Tried::pay)
+        self.runner.at_best(&run.variant, &|run| self.reward.of(run))
     }
 
     /// The median of the incomes that pay this character anything, each with its defaults.
     pub fn wage(&self, who: &Build, incomes: &[Variant]) -> Option<Tried> {
-        let paying = incomes.iter().map(|it| self.runner.run(&it.by(who))).filter(Tried::gains);
-        let paying = paying.sorted_by_figure(|run| run.mean(&Metric::PayWithGoods));
+        let paying = incomes.iter().map(|it| self.runner.run(&it.by(who))).filter(|run| self.reward.is_gained(run));
+        let paying = paying.sorted_by_figure(|run| self.rate(run));
         paying.get(paying.len().checked_sub(1)? / 2).cloned()
     }
 
@@ -170,10 +197,11 @@ impl<'a> Subject<'a> {
 
     pub fn omissions(&self) -> impl Iterator<Item = Omission> {
         let (activity, run) = (|| self.activity.name().to_string(), &self.ordinary);
-        let is_unknown = self.activity.is_income()
-            && run.figures().is_some_and(hangs_on_rare_outcomes)
-            && !run.gains()
-            && !run.loses();
+        let is_rare = match self.reward {
+            Reward::Gold => run.figures().is_some_and(hangs_on_rare_outcomes),
+            _ => self.reward.of(run).is_some_and(|rate| Reading::from(rate).is_vague()),
+        };
+        let is_unknown = self.is_rated() && is_rare && !self.reward.is_gained(run) && !self.reward.is_lost(run);
         let long_lists = self.listed().filter(|it| it.is_cut_short());
         let values = long_lists.map(move |it| Omission::Values {
             activity: activity(),
@@ -212,6 +240,7 @@ impl<'a> Subject<'a> {
             name: self.activity.name().clone(),
             about: self.activity.syntax.about.clone(),
             is_income: self.activity.is_income(),
+            reward: self.reward.clone(),
             line: Line::from(&self.activity.syntax.name.span),
             usual: self.ordinary.clone(),
             was_run: runs.iter().chain(&choices).any(ran_it),

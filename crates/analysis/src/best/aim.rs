@@ -1,12 +1,16 @@
 //! What makes one strategy better than another.
 
-use crate::Tried;
-use crate::thresholds::{Confidence, ROUNDING, exactly};
-use downtime_engine::stats::{Estimate, Share};
+use super::sought::Sought;
+use crate::run::downtime_gold;
+use crate::thresholds::{Confidence, ROUNDING, USUALLY, exactly};
+use crate::{ActivityInfo, Metric, Tried};
+use downtime_engine::stats::{Estimate, Share, z95};
 use downtime_rules::language::Name;
+use downtime_rules::rulebook::Deed;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Aim {
+    pub sought: Sought,
     pub has_goal: bool,
     pub most_risk: Option<f64>,
     pub risk_of: Option<Name>,
@@ -15,16 +19,44 @@ pub(super) struct Aim {
 }
 
 impl Aim {
+    /// Whether an activity is worth building a strategy on. The rules do not always show what raises a figure, and
+    /// then any is.
+    pub fn is_served_by(&self, activity: &ActivityInfo, all: &[ActivityInfo]) -> bool {
+        match self.sought.gathered() {
+            _ if self.has_goal => true,
+            Some(name) => activity.raises(name) || all.iter().all(|other| !other.raises(name)),
+            None => self.sought.figure().is_some() || activity.does(Deed::Earn),
+        }
+    }
+
     /// Higher is better. A trial that does not reach the goal counts as the whole horizon, so that a gamble which
     /// is quick when it works is not ranked on those times alone. Gold counts what the attempt under way at the
     /// horizon has still to lose, and not what it has still to earn.
     pub fn merit(&self, tried: &Tried) -> Option<Estimate> {
         let figures = tried.figures()?;
-        if self.has_goal {
-            return (figures.finished.p > 0.0).then(|| figures.days.estimate().scaled(-1.0));
+        let has_started = (0..tried.variant.steps.len()).any(|step| tried.started(step));
+        match &self.sought {
+            Sought::Speed => (figures.finished.p > 0.0).then(|| figures.days.estimate().scaled(-1.0)),
+            Sought::Gold => {
+                let owed = figures.unfinished.map(|it| it.gold).filter(|gold| gold.mean < 0.0).unwrap_or(exactly(0.0));
+                has_started.then(|| downtime_gold(figures).estimate().plus(&owed))
+            }
+            Sought::Other(aim, figure) => {
+                // A strategy that stops when its `times` are up does not keep up its rate to the horizon.
+                let is_rate = matches!(figure.metric, Some(Metric::Pay | Metric::PerWeek(_)));
+                let stops_early = !self.has_goal && figures.finished.p > 0.0 && tried.result()?.has_goal;
+                let reading = self.sought.read(tried).filter(|_| has_started && !(is_rate && stops_early))?;
+                let mean = figure.metric.as_ref().and_then(|metric| tried.get(metric));
+                let value = mean.unwrap_or(Estimate { mean: reading.value, se: reading.margin() / z95() });
+                (!self.has_goal || figures.finished.p > 0.0).then(|| value.scaled(if aim.most { 1.0 } else { -1.0 }))
+            }
         }
-        let owed = figures.unfinished.map(|it| it.gold).filter(|gold| gold.mean < 0.0).unwrap_or(exactly(0.0));
-        (0..tried.variant.steps.len()).any(|step| tried.started(step)).then(|| figures.gold.estimate().plus(&owed))
+    }
+
+    /// Whether it does well only by leaving the goal aside, as working for ever is the cheapest way to anything.
+    pub fn shirks(&self, tried: &Tried) -> bool {
+        let is_beside_goal = self.sought.figure().is_some_and(|figure| figure.metric != Some(Metric::Finished));
+        self.has_goal && is_beside_goal && tried.mean(&Metric::Finished) < USUALLY
     }
 
     pub fn risk(&self, tried: &Tried) -> Option<Share> {
@@ -56,10 +88,24 @@ impl Aim {
     }
 
     /// The merit within the limit on risk. Past it, less risk is better, which leads a search back inside.
+    /// So is reaching the goal more often, for a strategy that shirks it.
     pub fn score(&self, tried: &Tried) -> Option<Estimate> {
         const PAST_THE_LIMIT: f64 = -1e18;
         let merit = self.merit(tried)?;
-        Some(if self.allows(tried) { merit } else { exactly(PAST_THE_LIMIT * (1.0 + self.risk(tried)?.p)) })
+        Some(match self.allows(tried) {
+            true if self.shirks(tried) => exactly(PAST_THE_LIMIT * (1.0 - tried.mean(&Metric::Finished))),
+            true => merit,
+            false => exactly(PAST_THE_LIMIT * (1.0 + self.risk(tried)?.p)),
+        })
+    }
+
+    /// Of strategies that are tied, the least of these wins: the simplest, but first one that none is shown to
+    /// undercut where gold is only a cost.
+    pub fn drawbacks(&self, tried: &Tried, tied: &[&Tried]) -> (bool, usize) {
+        let gold = |tried: &Tried| Some(downtime_gold(tried.figures()?).estimate());
+        let undercuts =
+            |other: &&Tried| gold(other).zip(gold(tried)).is_some_and(|(a, b)| Confidence::Shown.above(a, b));
+        (self.sought.figure().is_some() && tied.iter().any(undercuts), tried.variant.complexity())
     }
 
     pub fn are_tied(&self, a: &Tried, b: &Tried) -> bool {
@@ -70,7 +116,11 @@ impl Aim {
 
     /// Best first, leaving out what has no merit and what plays out exactly as a simpler strategy does.
     pub fn ranked(&self, mut all: Vec<Tried>) -> Vec<Tried> {
-        let key = |tried: &Tried| Some([self.score(tried)?.mean, self.merit(tried)?.mean, -tried.figures()?.gold.sd]);
+        let key = |tried: &Tried| {
+            let gold = downtime_gold(tried.figures()?);
+            let thrift = self.sought.figure().map_or(0.0, |_| gold.mean);
+            Some([self.score(tried)?.mean, self.merit(tried)?.mean, thrift, -gold.sd])
+        };
         let uses_each_step = |tried: &Tried| (0..tried.variant.steps.len() - 1).all(|step| tried.started(step));
         all.retain(|tried| key(tried).is_some() && uses_each_step(tried));
         all.sort_by_key(|tried| tried.variant.complexity());

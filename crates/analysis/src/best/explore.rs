@@ -3,13 +3,18 @@
 use indexmap::IndexMap;
 
 use super::aim::Aim;
+use super::sought::Sought;
+use crate::run::downtime_gold;
 use crate::thresholds::Confidence;
 use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant};
 use downtime_engine::Figures;
-use downtime_rules::rulebook::Deed;
 
 /// How many of the leading strategies are given thresholds or deadlines.
 const LEADERS: usize = 4;
+/// How many lengths of a preparation are tried, from one attempt.
+const MOST_DOUBLINGS: usize = 8;
+/// At how many of a campaign's levels a change of play is tried.
+const MOST_SWITCHES: usize = 10;
 
 pub(super) struct Explorer<'a> {
     pub runner: &'a Runner<'a>,
@@ -25,15 +30,16 @@ pub(super) struct Explorer<'a> {
 impl Explorer<'_> {
     /// `written` are the scenario's own strategies.
     pub fn explore(&self, written: &[Vec<Action>], chains: &[Vec<&ActivityInfo>]) {
-        let mains = self.activities.iter().filter(|it| self.aim.has_goal || it.does(Deed::Earn));
+        let mains = self.activities.iter().filter(|it| self.aim.is_served_by(it, self.activities));
         let alone: Vec<(&ActivityInfo, Tried)> =
             mains.map(|it| (it, self.climb(&self.start.doing([it.usual.clone()]), None))).collect();
         let fallback = self.fallback();
-        let saving = fallback.as_ref().filter(|_| self.has_purse());
+        let saving = fallback.as_ref().filter(|_| self.has_purse() || self.start.base().campaign.is_some());
         for (main, _) in alone.iter().filter(|(it, _)| saving.is_some_and(|other| !other.is_same_activity(&it.usual))) {
             self.climb(&self.start.doing([main.usual.clone()]), saving);
         }
         for chain in chains {
+            self.improve(chain, saving);
             let chain = self.start.chaining(chain.iter().map(|link| link.usual.clone()));
             self.climb(&chain, saving);
             self.stop_in_time(&chain, fallback.as_ref());
@@ -43,6 +49,7 @@ impl Explorer<'_> {
             for first in self.activities.iter().filter(|it| it.equips(main) || (is_barred && it.teaches_for(main))) {
                 self.prepare(first, main, alone, fallback.as_ref());
             }
+            self.improve(&[main], saving);
             if has_gold_tied_up(alone) {
                 self.stop_in_time(&self.start.doing([main.usual.clone()]), fallback.as_ref());
             }
@@ -53,12 +60,17 @@ impl Explorer<'_> {
             let used: Vec<_> =
                 (0..steps.len()).filter(|&step| tried.started(step)).map(|it| steps[it].clone()).collect();
             if !used.is_empty() {
-                self.runner.run(&self.start.doing(used));
+                let used = self.start.doing(used);
+                self.runner.run(&used);
+                if used.steps.iter().all(|step| step.times.is_some()) {
+                    self.runner.run(&used.or_else(fallback.as_ref()));
+                }
             }
         }
         if let Some(fallback) = fallback.filter(|_| self.has_purse() || self.aim.most_risk.is_some()) {
             self.thresholds(&fallback);
         }
+        self.switches();
     }
 
     fn has_purse(&self) -> bool {
@@ -93,7 +105,7 @@ impl Explorer<'_> {
     /// them with a last day for starting.
     fn stop_in_time(&self, variant: &Variant, fallback: Option<&Action>) {
         let horizon = self.runner.run(variant).result().map(|result| result.horizon);
-        let Some(horizon) = horizon.filter(|_| !self.aim.has_goal) else { return };
+        let Some(horizon) = horizon.filter(|_| matches!(self.aim.sought, Sought::Gold)) else { return };
         let weeks = Some(((horizon / 7.0) as u32).clamp(52, 2600) * 20);
         let long = self.on_credit.doing(variant.steps.clone()).lasting(weeks);
         let round = |tried: &Tried| match tried.played()?.attempts.first() {
@@ -138,6 +150,69 @@ impl Explorer<'_> {
         }
     }
 
+    /// Tries each activity that changes something which a chain reads, as study does a skill or rest does stress.
+    fn improve(&self, chain: &[&ActivityInfo], last: Option<&Action>) {
+        let main = self.start.chaining(chain.iter().map(|link| link.usual.clone()));
+        let is_outside = |step: &Action| main.steps.iter().all(|link| !link.is_same_activity(step));
+        let helps = |it: &&ActivityInfo| chain.iter().any(|link| it.affects(link, self.aim.sought.figure().is_some()));
+        for helper in self.activities.iter().filter(|it| is_outside(&it.usual)).filter(helps) {
+            self.help(&helper.usual, &main, last.filter(|it| is_outside(it) && !it.is_same_activity(&helper.usual)));
+        }
+    }
+
+    /// The `helper` is done whenever `main` cannot start, or else first, for twice as long each time while that helps.
+    fn help(&self, helper: &Action, main: &Variant, last: Option<&Action>) {
+        self.climb(&main.or_else(Some(helper)), last);
+        let mut best = None;
+        for times in std::iter::successors(Some(1), |times| Some(2 * times)).take(MOST_DOUBLINGS) {
+            let first = Action { times: Some(times), ..helper.clone() };
+            let tried = self.climb(&main.doing([first].into_iter().chain(main.steps.clone())), last);
+            let score = self.aim.score(&tried);
+            if best.zip(score).is_some_and(|(best, score)| Confidence::Shown.above(best, score)) {
+                // The peak lies below this, and perhaps between two doublings.
+                let between = |times| {
+                    let mut variant = tried.variant.clone();
+                    variant.steps[0].times = Some(times);
+                    variant
+                };
+                let step = (times as usize / 16).max(1);
+                self.runner.run_all(&Vec::from_iter((times / 4 + 1..times).step_by(step).map(between)));
+                break;
+            }
+            best = score.or(best);
+        }
+    }
+
+    /// In a campaign, one leading way of playing up to some level, and another from then on.
+    fn switches(&self) {
+        let Some(campaign) = &self.start.base().campaign else { return };
+        let mut ways: Vec<Action> = Vec::new();
+        for tried in self.aim.ranked(self.runner.tried()) {
+            let first = &tried.variant.steps[0];
+            let alike = ways.iter().filter(|other| other.is_same_activity(first)).count();
+            let stands_alone = tried.variant.steps.iter().all(|step| !step.supplies);
+            if stands_alone
+                && first.when.is_none()
+                && first.times.is_none()
+                && !ways.contains(first)
+                && alike < LEADERS - 1
+            {
+                ways.push(first.clone());
+            }
+        }
+        ways.truncate(LEADERS);
+        let later = campaign.levels.clone().skip(1);
+        let levels = Vec::from_iter(later.clone().step_by(later.count().div_ceil(MOST_SWITCHES).max(1)));
+        let pairs = ways.iter().flat_map(|late| ways.iter().filter(move |it| *it != late).map(move |it| (late, it)));
+        let switched = pairs.flat_map(|(late, early)| {
+            levels.iter().map(|&level| {
+                let when = Some(Condition::LevelAtLeast(level.into()));
+                self.start.doing([Action { when, ..late.clone() }, early.clone()])
+            })
+        });
+        self.runner.run_all(&Vec::from_iter(switched));
+    }
+
     /// Takes a risk only with so much in hand, and otherwise earns a living.
     fn thresholds(&self, fallback: &Action) {
         let unlimited = Aim { most_risk: None, ..self.aim.clone() };
@@ -151,7 +226,9 @@ impl Explorer<'_> {
             let alike = leaders.keys().filter(|other| other.is_same_activity(first)).count();
             if is_simple && alike < LEADERS / 2 && leaders.len() < LEADERS {
                 let once = self.long_run.run(&self.on_credit.doing([first.once()]));
-                let is_a_bet = |it: &&Figures| it.gold.min < 0.0 && (it.gold.max > 0.0 || self.aim.has_goal);
+                let is_a_bet = |it: &&Figures| {
+                    it.gold.min < 0.0 && (it.gold.max > 0.0 || !matches!(self.aim.sought, Sought::Gold))
+                };
                 leaders.extend(once.figures().filter(is_a_bet).map(|it| (first.clone(), -it.gold.min)));
             }
         }
@@ -169,6 +246,6 @@ impl Explorer<'_> {
 fn has_gold_tied_up(tried: &Tried) -> bool {
     let earned = tried.pay_in_coin().map(|pay| pay.scaled(tried.mean(&Metric::Days) / 7.0));
     earned
-        .zip(tried.get(&Metric::Gold))
+        .zip(tried.figures().map(|figures| downtime_gold(figures).estimate()))
         .is_some_and(|(earned, gold)| earned.mean > 0.0 && Confidence::Shown.above(earned.scaled(0.95), gold))
 }

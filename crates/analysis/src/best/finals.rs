@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::aim::Aim;
 use super::{Candidate, FIRST_ROUND, Finalist, Search, Searched};
 use crate::request::Ask;
-use crate::run::{Approach, Settings};
+use crate::run::{Approach, Settings, downtime_gold};
 use crate::thresholds::USUALLY;
 use crate::{Breadth, ByFigure, Conclusion, Metric, Parameter, Robustness, Runner, Sensitivity, Tried, Variant};
 use downtime_engine::Watch;
@@ -28,7 +28,8 @@ pub(super) fn decide(
     let second_round = Runner::budgeted(Settings { seed: settings.seed ^ (1 << 63), ..rough }, watch);
     let mut second = aim.ranked(second_round.run_all(&shortlist(aim, ranked, 8, 8)));
     let tied_for_first = (0..second.len()).filter(|&place| aim.are_tied(&second[0], &second[place]));
-    if let Some(simplest) = tied_for_first.min_by_key(|&place| second[place].variant.complexity()) {
+    let tied = Vec::from_iter(tied_for_first.clone().map(|place| &second[place]));
+    if let Some(simplest) = tied_for_first.min_by_key(|&place| aim.drawbacks(&second[place], &tied)) {
         second[..=simplest].rotate_right(1);
     }
 
@@ -50,6 +51,7 @@ pub(super) fn decide(
     let finalist = |tried: &Tried| {
         Some(Finalist {
             name: tried.variant.to_string(),
+            figure: aim.sought.read(tried)?,
             risk: aim.risk(tried)?,
             within_limit: strict.allows(tried),
             tied: tried.variant != last[0].variant && strict.are_tied(&last[0], tried),
@@ -64,6 +66,7 @@ pub(super) fn decide(
     let screened = ranked.first().and_then(|top| top.figures()?.trials).unwrap_or(FIRST_ROUND);
     Ok(Search {
         character: case.character.name.clone(),
+        levels: case.campaign.as_ref().map(|campaign| [*campaign.levels.start(), *campaign.levels.end()]),
         on_credit: case.character.gold.is_none(),
         ranking: last.iter().filter_map(finalist).collect(),
         scenario: last.first().and_then(scenario),
@@ -98,6 +101,8 @@ fn candidate(aim: &Aim, tried: &Tried) -> Option<Candidate> {
     Some(Candidate {
         name: tried.variant.to_string(),
         activity: tried.variant.steps.iter().find(|step| step.times.is_none())?.activity.words(),
+        figure: aim.sought.read(tried)?,
+        gold: downtime_gold(figures).estimate(),
         gold_per_week: figures.gold_per_week,
         gold_sd: figures.gold.sd,
         days: figures.days.estimate(),

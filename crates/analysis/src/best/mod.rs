@@ -1,23 +1,26 @@
-//! What would a cunning player do? Searches for the most gold, or for the quickest way to a goal.
+//! What would a cunning player do? Searches for the strategy that serves an aim best.
 
 mod aim;
 mod explore;
 mod finals;
+mod sought;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use self::aim::Aim;
 use self::explore::Explorer;
+use self::sought::Sought;
 use crate::request::{Request, word};
 use crate::run::{CaseResult, Settings};
 use crate::thresholds::{Confidence, RELIABLE};
-use crate::{Action, ActivityInfo, Literal, Metric, Provenance, Robustness, Runner, Tried, Variant, chains};
+use crate::{
+    Action, ActivityInfo, Figure, Literal, Metric, Provenance, Reading, Robustness, Runner, Tried, Variant, chains,
+};
 use downtime_engine::Watch;
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::syntax::Expr;
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Name};
-use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::{Case, Character, Pair, Scenario, Strategy};
 
 /// The name of every strategy that is tried, which the winner keeps so that it rolls the same dice when it is pasted.
@@ -26,11 +29,18 @@ const STRATEGY: &str = "best";
 const FIRST_ROUND: u64 = 400;
 /// A goal with no horizon is sought within each of these many weeks in turn, as a hopeless strategy runs to the end.
 const GOAL_HORIZONS: [u32; 3] = [104, 728, 5200];
+/// The horizon where there is neither one nor a goal.
+const USUAL_WEEKS: u32 = 52;
 const MOST_CHARACTERS: usize = 20;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Best {
-    /// The condition to reach soonest. Without one, the aim is the most gold.
+    /// Such as `most gold`, `least days` or `most xp`.
+    pub aim: String,
+    /// What the aim names, and whether more is better, unless it is gold by the horizon or the time to a goal.
+    #[serde(skip)]
+    pub sought: Option<(Figure, bool)>,
+    /// The condition that ends a trial.
     pub goal: Option<String>,
     pub most_risk: Option<f64>,
     pub risk_of: Option<String>,
@@ -43,6 +53,9 @@ pub struct Best {
 #[derive(Clone, Debug, Serialize)]
 pub struct Search {
     pub character: String,
+    /// The first and the last, in a campaign.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub levels: Option<[u32; 2]>,
     /// Whether the character has no purse, and so can meet any cost.
     pub on_credit: bool,
     /// Run afresh after the search, the winner first. Empty if nothing can start, or reach the goal.
@@ -61,6 +74,8 @@ pub struct Search {
 #[derive(Clone, Debug, Serialize)]
 pub struct Finalist {
     pub name: String,
+    /// The one that the aim names.
+    pub figure: Reading,
     pub risk: Share,
     /// Whether the risk is shown to be within the limit.
     pub within_limit: bool,
@@ -77,6 +92,10 @@ pub struct Candidate {
     pub name: String,
     /// The activity that it is built on.
     pub activity: String,
+    /// The one that the aim names.
+    pub figure: Reading,
+    /// Without any loot.
+    pub gold: Estimate,
     pub gold_per_week: Option<Estimate>,
     pub gold_sd: f64,
     pub days: Estimate,
@@ -124,15 +143,22 @@ pub fn best(scenario: &Scenario, request: &Request, settings: &Settings, watch: 
         return Err(Diagnostic::unknown(&word.span, "tally", &word.name, tallies().collect::<IndexSet<_>>()).into());
     }
     let (most_risk, risk_of) = (request.most_risk()?, risk_of.map(|word| word.name));
-    let aim = Aim { has_goal: until.is_some(), most_risk, risk_of, is_strict: false };
+    let score = activities.iter().find_map(|it| it.book.score.as_ref());
+    let sought = Sought::new(scenario, score, until.is_some())?;
+    let aim = Aim { sought, has_goal: until.is_some(), most_risk, risk_of, is_strict: false };
     let written = written(scenario, &activities, &aim);
-    let strategy = Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned(), aim: None };
+    let given = if let Sought::Other(given, _) = &aim.sought { Some(given) } else { None };
+    let strategy =
+        Strategy { name: STRATEGY.to_owned(), steps: Vec::new(), until: until.cloned(), aim: given.cloned() };
     let one = |character: &Character| {
-        search(&scenario.case(character.clone(), strategy.clone()), &activities, &written, &aim, settings, watch)
+        let case = scenario.case(character.clone(), strategy.clone());
+        search(&case, &activities, &written, &aim, settings, watch)
     };
     let searches: Vec<Search> = scenario.characters.iter().map(one).collect::<Result<_, _>>()?;
     let finalists = searches.iter().flat_map(|search| &search.ranking).map(|finalist| &finalist.result);
     Ok(Best {
+        aim: aim.sought.text(),
+        sought: aim.sought.figure().cloned().zip(given.map(|aim| aim.most)),
         goal: until.map(|until| until.span.text().trim_matches(['"', '\'']).to_owned()),
         most_risk,
         risk_of: aim.risk_of.as_ref().map(Name::to_string),
@@ -177,7 +203,7 @@ fn written(scenario: &Scenario, all: &[ActivityInfo], aim: &Aim) -> Vec<Vec<Acti
     let activity = |step: &Action| all.iter().find(|it| it.usual.is_same_activity(step));
     let is_rival = |steps: &Vec<Action>| {
         let activities: Option<Vec<&ActivityInfo>> = steps.iter().map(activity).collect();
-        activities.is_some_and(|activities| activities.iter().any(|it| aim.has_goal || it.does(Deed::Earn)))
+        activities.is_some_and(|activities| activities.iter().any(|it| aim.is_served_by(it, all)))
     };
     scenario.strategies.iter().map(actions).filter(is_rival).collect()
 }
@@ -193,18 +219,25 @@ fn search(
     let first_round = Settings { trials: FIRST_ROUND, seed: !settings.seed, ..Settings::default() };
     let runner = &Runner::budgeted(first_round, watch);
     let long_run = &Runner::budgeted(Settings { trials: 5 * FIRST_ROUND, ..first_round }, watch);
+    // Left to itself, a strategy with `times` would have a far longer horizon than its rivals.
+    let needs_horizon = !aim.has_goal && case.horizon.is_none() && case.campaign.is_none();
+    let case = &Variant::of(case.clone()).lasting(needs_horizon.then_some(USUAL_WEEKS)).case()?;
     let start = Variant::of(case.clone());
     let on_credit = &start.rebased(|case| {
-        (case.character.gold, case.horizon, case.strategy.until) = (None, None, None);
+        (case.character.gold, case.horizon, case.campaign, case.strategy.until) = (None, None, None, None);
         case.strategy.name.clear();
     });
-    let (chains, chains_left_out) = chains(activities, |last| aim.has_goal || last.does(Deed::Earn));
-    let stages = if aim.has_goal && case.horizon.is_none() { GOAL_HORIZONS.map(Some).to_vec() } else { vec![None] };
+    let (chains, chains_left_out) = chains(activities, |last| aim.is_served_by(last, activities));
+    let is_open_ended = aim.has_goal && case.horizon.is_none() && case.campaign.is_none();
+    let stages = if is_open_ended { GOAL_HORIZONS.map(Some).to_vec() } else { vec![None] };
     let mut ranked = Vec::new();
     for weeks in stages {
         Explorer { runner, start: start.lasting(weeks), on_credit, long_run, activities, aim }
             .explore(written, &chains);
         watch.advance(0)?;
+        let tried = runner.tried();
+        let results = Vec::from_iter(tried.iter().filter(|it| it.figures().is_some()).filter_map(Tried::result));
+        aim.sought.check(&case.library, &results)?;
         ranked = aim.ranked(runner.tried().into_iter().filter(|tried| tried.variant.weeks == weeks).collect());
         if ranked.first().is_some_and(|top| aim.allows(top) && top.mean(&Metric::Finished) >= RELIABLE) {
             break;

@@ -9,6 +9,8 @@ use downtime_rules::language::syntax::{Block, Expr, OptionDeclaration, Parameter
 use downtime_rules::language::{Name, Span};
 use downtime_rules::rulebook::{Named, Rulebook, Table};
 
+pub(super) const RULING: &str = "ruling";
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Edit {
     /// Such as `ruling`, `table` or `activity`.
@@ -31,7 +33,7 @@ pub enum Change {
 
 pub(super) fn edits(old: &Rulebook, new: &Rulebook) -> Vec<Edit> {
     [
-        among("ruling", [&old.rulings, &new.rulings], |it| (&it.name.span, values([&it.default]))),
+        among(RULING, [&old.rulings, &new.rulings], |it| (&it.name.span, values([&it.default]))),
         among("table", [&old.tables, &new.tables], |it| (&it.span, rows(it))),
         among("activity", [&old.activities, &new.activities], |it| {
             let options = it.options.iter().map(option);

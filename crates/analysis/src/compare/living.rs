@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::System;
-use super::party::{Party, Source, StockCharacter};
+use super::party::{Party, Source, StockCharacter, is_no_level};
 use crate::run::{Approach, Settings};
 use crate::thresholds::{LEAN_WEEKS, ROUNDING, exactly};
-use crate::{Action, Breadth, Build, ByFigure, Condition, LEVEL, Literal, Metric, Parameter, Runner, Tried, Variant};
+use crate::{Action, Breadth, Build, ByFigure, Condition, Literal, Metric, Parameter, Reward, Runner, Tried, Variant};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::language::{Diagnostic, Name};
@@ -31,6 +31,7 @@ pub enum LivingKind {
 pub struct PartyPay {
     pub kind: LivingKind,
     pub system: String,
+    #[serde(skip_serializing_if = "is_no_level")]
     pub level: u32,
     /// The mean over the characters.
     pub gold_per_week: Estimate,
@@ -44,6 +45,7 @@ pub struct PartyPay {
 /// What a living pays one character, with goods at their value.
 #[derive(Clone, Debug, Serialize)]
 pub struct CharacterPay {
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub class: String,
     #[serde(flatten)]
     pub way: Action,
@@ -94,7 +96,11 @@ pub(super) fn livings(party: &Party, system: &System, search: bool) -> Result<Ve
     if search {
         let levels = party.searched_levels();
         let found = try_each(&Vec::from_iter(members.iter().filter(|who| levels.contains(&who.level))), |who| {
-            let unusual = search_for(party, system, who).into_iter().filter(|way| !ways.contains(way));
+            let incomes = system.incomes(&party.start(system, who));
+            let unusual = search_for(party, &incomes, &Reward::Gold)
+                .into_iter()
+                .take(FINALISTS)
+                .filter(|way| !ways.contains(way));
             try_each(&Vec::from_iter(unusual), |way| play(who, way))
         })?;
         livings.extend(by_level(party, system, LivingKind::Best, &levels, &[tried, found].concat().concat()));
@@ -102,22 +108,28 @@ pub(super) fn livings(party: &Party, system: &System, search: bool) -> Result<Ve
     Ok(livings)
 }
 
-/// The ways that seem to pay a character most, to be run afresh.
-fn search_for(party: &Party, system: &System, who: &StockCharacter) -> Vec<Action> {
+/// Each of these with the options that seem to give most, best first, to be run afresh.
+pub(super) fn search_for(party: &Party, starts: &[Variant], reward: &Reward) -> Vec<Action> {
     let Runner { settings, watch, .. } = &party.runner;
     let (trials, seed) = (settings.trials.min(SEARCH_YEARS), !settings.seed);
     let runner = Runner::budgeted(Settings { trials, seed, approach: Approach::Sample, ..Settings::default() }, watch);
     let at_best =
-        |income: &Variant| runner.at_best(&income.made_eligible(false).unwrap_or(income.clone()), &Tried::pay);
-    let best = system.incomes(&party.start(system, who)).into_iter().map(|income| at_best(&income));
-    let best = best.filter(|run| run.pay().is_some()).sorted_by_figure(|run| -run.mean(&Metric::PayWithGoods));
-    best.iter().take(FINALISTS).map(|run| Action { times: None, ..run.variant.steps[0].clone() }).collect()
+        |start: &Variant| runner.at_best(&start.made_eligible(false).unwrap_or(start.clone()), &|run| reward.of(run));
+    let best = starts.iter().map(at_best).filter(|run| reward.of(run).is_some());
+    let best = best.sorted_by_figure(|run| -run.mean(&reward.rate()));
+    best.iter().map(|run| Action { times: None, ..run.variant.steps[0].clone() }).collect()
+}
+
+/// Whether a run is for the score and pays nothing, and so is no living.
+fn is_for_score(run: &Tried) -> bool {
+    let score = run.result().and_then(|result| result.score.clone());
+    score.is_some_and(|score| Reward::Score(score).is_gained(run)) && !Reward::Gold.is_gained(run)
 }
 
 fn by_level(party: &Party, system: &System, kind: LivingKind, levels: &[u32], tried: &[Tried]) -> Vec<PartyPay> {
     let at = |&level: &u32| {
-        let runs =
-            Vec::from_iter(tried.iter().filter(|run| run.variant.who.number(LEVEL) == Some(level.into())).cloned());
+        let at_level = tried.iter().filter(|run| StockCharacter::of(run).level == level);
+        let runs = Vec::from_iter(at_level.filter(|run| !is_for_score(run)).cloned());
         let characters = Vec::from_iter(best_paid(party, &runs).filter_map(CharacterPay::new));
         let (system, gold_per_week) = (system.name.clone(), average(characters.iter().map(|it| it.gold_per_week)));
         (!characters.is_empty()).then_some(PartyPay { kind, system, level, gold_per_week, characters, runs })
@@ -128,7 +140,7 @@ fn by_level(party: &Party, system: &System, kind: LivingKind, levels: &[u32], tr
 /// For each class that has any pay in these runs, the run that pays it most.
 pub(super) fn best_paid<'a>(party: &Party, runs: &'a [Tried]) -> impl Iterator<Item = &'a Tried> {
     party.classes.iter().filter_map(|class| {
-        let own = runs.iter().filter(|run| run.pay().is_some() && run.variant.who.class() == Some(&Name::new(class)));
+        let own = runs.iter().filter(|run| run.pay().is_some() && StockCharacter::of(run).class == *class);
         own.min_by_figure(|run| -run.mean(&Metric::PayWithGoods))
     })
 }
@@ -142,7 +154,7 @@ impl CharacterPay {
         let (figures, way) = (run.figures()?, run.variant.steps[0].clone());
         let chosen = way.options.values().find(|value| names_income(run.variant.library(), value));
         Some(Self {
-            class: run.variant.who.class()?.to_string(),
+            class: StockCharacter::of(run).class,
             named: chosen.map_or(way.activity.to_string(), |income| income.text.clone()),
             way,
             gold_per_week: run.pay()?,
@@ -187,8 +199,12 @@ fn kind(party: &Party, system: &System, way: &Action) -> Result<LivingKind, Diag
         return Ok(declared);
     }
     let a_week = Condition::ElapsedAtLeast(7).expr();
-    for level in party.benchmarks.levels().into_iter().chain(party.levels.iter().copied()) {
-        let weeks = try_each(&party.benchmarks.classes(), |class| {
+    let (classes, levels) = match party.is_basic_game {
+        true => (party.benchmarks.classes(), party.benchmarks.levels()),
+        false => (party.classes.clone(), Vec::new()),
+    };
+    for level in levels.into_iter().chain(party.levels.iter().copied()) {
+        let weeks = try_each(&classes, |class| {
             let year = party.year(system, &StockCharacter { class: class.clone(), level }, way);
             let week = party.play(&year.rebased(|case| case.strategy.until = Some(a_week.clone())))?;
             // An attempt that outlasts the year is judged whole, if it can be.

@@ -4,6 +4,7 @@ mod edits;
 mod living;
 mod outcome;
 mod party;
+mod score;
 mod system;
 mod verdict;
 mod versions;
@@ -12,6 +13,7 @@ pub use edits::{Change, Edit};
 pub use living::{CharacterPay, LivingKind, PartyPay};
 pub use outcome::{Campaign, Outcome, Route, RouteFigures, TimeAndCost};
 pub use party::{Source, StockCharacter};
+pub use score::ScoreWay;
 pub use system::System;
 pub use verdict::{Claim, TestedClaim};
 pub use versions::{Movement, Versions};
@@ -21,7 +23,7 @@ use serde::Serialize;
 use self::party::Party;
 use crate::request::Request;
 use crate::run::{CaseResult, Settings};
-use crate::{Provenance, Tried, distinct};
+use crate::{ByFigure, Provenance, Tried, distinct};
 use downtime_engine::parallel::try_each;
 use downtime_engine::{RulingUsed, StandInUsed, Watch};
 use downtime_rules::language::Diagnostics;
@@ -30,14 +32,20 @@ use downtime_rules::language::Diagnostics;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Comparison {
     pub systems: Vec<System>,
+    /// Whether any is for the game of the basics. If none is, there are no classes or levels but those that were named.
+    pub is_basic_game: bool,
     pub classes: Vec<String>,
     pub levels: Vec<u32>,
     /// The level at which verdicts on livings are given.
+    #[serde(skip_serializing_if = "party::is_no_level")]
     pub level: u32,
     /// The levels at which the best living is sought.
     pub searched_levels: Vec<u32>,
     pub campaign: Campaign,
     pub verdicts: Vec<TestedClaim>,
+    /// Each system's ways to the score, if any system names one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<ScoreWay>,
     pub livings: Vec<PartyPay>,
     /// Each system and income that takes no time, and so has no pay for a week.
     pub instant_incomes: Vec<(String, String)>,
@@ -63,9 +71,12 @@ pub fn compare(
 ) -> Result<Comparison, Diagnostics> {
     let party = Party::new(systems, &request.overrides()?.character, settings, watch)?;
     let mut comparison = line_up(&party, request.pace()?, true)?;
+    comparison.scores = try_each(systems, |system| score::ways(&party, system))?.concat();
     match party.systems {
         [old, new] if old.is_version_of(new) => comparison.versions = Some(versions::versions(&party)?),
-        _ if !comparison.has_common_ground() => comparison.others = outcome::others(&party, &comparison.campaign)?,
+        _ if !comparison.has_common_ground() => {
+            comparison.others = outcome::others(&party, &comparison.campaign, &comparison.scores)?
+        }
         _ => {}
     }
     comparison.verdicts = verdict::verdicts(&party, &comparison)?;
@@ -83,7 +94,11 @@ pub(crate) fn against_baselines(
 
 fn line_up(party: &Party, pace: Option<f64>, search: bool) -> Result<Comparison, Diagnostics> {
     let benchmarks = party.benchmarks;
-    let campaign = Campaign { days_a_level: pace.unwrap_or(benchmarks.pace()), typical_wealth: benchmarks.wealth() };
+    let campaign = match party.is_basic_game {
+        true => Campaign { days_a_level: pace.unwrap_or(benchmarks.pace()), typical_wealth: benchmarks.wealth() },
+        false => Campaign::default(),
+    };
+    let named = |levels: &[u32]| Vec::from_iter(levels.iter().copied().filter(|level| *level > 0));
     let (livings, outcomes) = rayon::join(
         || try_each(party.systems, |it| living::livings(party, it, search)),
         || outcome::line_up(party, &campaign),
@@ -104,10 +119,11 @@ fn line_up(party: &Party, pace: Option<f64>, search: bool) -> Result<Comparison,
     };
     Ok(Comparison {
         systems: party.systems.to_vec(),
-        classes: party.classes.clone(),
-        levels: party.levels.clone(),
+        is_basic_game: party.is_basic_game,
+        classes: party.classes.iter().filter(|class| !class.is_empty()).cloned().collect(),
+        levels: named(&party.levels),
         level: party.usual_level(),
-        searched_levels: if search { party.searched_levels() } else { Vec::new() },
+        searched_levels: if search { named(&party.searched_levels()) } else { Vec::new() },
         livings,
         instant_incomes: incomes_whose_runs(|runs| runs.iter().any(|run| run.takes_no_time())),
         unstarted_incomes: incomes_whose_runs(|runs| runs.iter().all(|run| !run.started(0))),
@@ -146,10 +162,18 @@ impl Comparison {
         })
     }
 
+    /// Each system's best way to the first score, at the verdicts' level. The best of all comes first.
+    pub fn best_scores(&self) -> Vec<&ScoreWay> {
+        let is_rival = |way: &&ScoreWay| way.level == self.level && way.score == self.scores[0].score;
+        let best = |system: &System| self.scores.iter().filter(is_rival).find(|way| way.system == system.name);
+        self.systems.iter().filter_map(best).sorted_by_figure(|way| -way.per_week.mean)
+    }
+
     /// Those of the runs that it quotes.
     pub fn results(&self) -> impl Iterator<Item = &CaseResult> + Clone {
         let moves = self.versions.iter().flat_map(|versions| &versions.moves);
         (self.livings.iter().flat_map(|living| &living.runs))
+            .chain(self.scores.iter().flat_map(|way| &way.runs))
             .chain(self.routes().map(|(_, route)| &route.run))
             .chain(moves.flat_map(|moved| moved.runs.iter().flatten()))
             .filter_map(Tried::result)
@@ -161,10 +185,15 @@ impl Comparison {
 
     fn with_sources(self, seed: u64) -> Self {
         let books = Vec::from_iter(self.systems.iter().map(|system| (system.library(), &*system.book)));
+        let mut provenance = Provenance::new(seed, &books, self.results());
+        if !self.is_basic_game {
+            // Coins and weeks, which stand in for units that differ, would belong to none of these games.
+            provenance.units = self.systems[0].book.report_units();
+        }
         Self {
             rulings: distinct(self.results().flat_map(|result| result.rulings.clone())),
             stand_ins: distinct(self.results().flat_map(|result| result.stand_ins.clone())),
-            provenance: Provenance::new(seed, &books, self.results()),
+            provenance,
             ..self
         }
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::System;
 use super::living::LivingKind;
 use super::party::{Party, Source, StockCharacter};
+use super::score::ScoreWay;
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::ROUNDING;
 use crate::{Action, Attribute, Breadth, ByFigure, Goal, Metric, OpenOption, Tried, Variant};
@@ -78,7 +79,7 @@ pub struct TimeAndCost {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Campaign {
     pub days_a_level: f64,
-    /// In gp, from level 1 to the last.
+    /// In gp, from level 1 to the last. Empty for another game than that of the basics.
     pub typical_wealth: Vec<f64>,
 }
 
@@ -90,7 +91,7 @@ impl Campaign {
     /// Work begins with the downtime of the level that it is begun at.
     fn arrival(&self, level: u32, days: f64) -> Option<u32> {
         let arrives = f64::from(level) + ((days / self.days_a_level - 1e-9).ceil() - 1.0).max(0.0);
-        (arrives <= self.typical_wealth.len() as f64).then_some(arrives as u32)
+        (level > 0 && arrives <= self.typical_wealth.len() as f64).then_some(arrives as u32)
     }
 
     fn time_and_cost(&self, level: u32, days: Estimate, days_worked: Option<f64>, cost: Estimate) -> TimeAndCost {
@@ -128,7 +129,10 @@ pub(super) fn goals(party: &Party) -> Vec<Goal> {
     let purposes = activities.flat_map(|activity| &activity.purposes).map(|purpose| &purpose.name);
     let own: IndexSet<Name> = purposes.filter(|purpose| !is_known(purpose)).cloned().collect();
     goals.extend(own.into_iter().map(|name| plain_goal(party, name)));
-    for Goal { character, .. } in &mut goals {
+    for Goal { character, training, .. } in &mut goals {
+        if !party.is_basic_game {
+            (*character, *training) = (party.usual_member(), None);
+        }
         if party.chose_classes && !party.classes.contains(&character.class) {
             character.class = party.classes[0].clone();
         }
@@ -164,11 +168,13 @@ pub(super) fn line_up(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>
     Ok(outcomes.into_iter().filter(|outcome| !outcome.routes.is_empty()).collect())
 }
 
-/// One attempt at each activity that names no purpose, lined up by its name.
-pub(super) fn others(party: &Party, campaign: &Campaign) -> Result<Vec<Outcome>, Diagnostic> {
+/// One attempt at each activity that names no purpose and is not among the `scores`, lined up by its name.
+pub(super) fn others(party: &Party, campaign: &Campaign, scores: &[ScoreWay]) -> Result<Vec<Outcome>, Diagnostic> {
     let without_purpose = |system: &System| -> Vec<Name> {
+        let is_listed = |name: &Name| scores.iter().any(|it| it.system == system.name && it.way.activity == *name);
         let activities = system.book.activities.values().filter(|activity| activity.purposes.is_empty());
-        activities.filter(|_| system.baseline.is_none()).map(|activity| activity.name.name.clone()).collect()
+        let names = activities.map(|activity| activity.name.name.clone());
+        names.filter(|name| system.baseline.is_none() && !is_listed(name)).collect()
     };
     let names: IndexSet<Name> = party.systems.iter().flat_map(without_purpose).collect();
     try_each(&Vec::from_iter(names), |name| {
@@ -203,7 +209,7 @@ fn outcome(
 
 /// A character who is barred is put in the first circumstance that lifts the bar, such as a higher rank.
 fn qualified(party: &Party, variant: &Variant) -> Result<Tried, Diagnostic> {
-    let plain = party.play(variant)?;
+    let plain = party.attempt(variant)?;
     let circumstances = plain.ineligible().map(|_| OpenOption::circumstances(variant, Breadth::Ends));
     let mut others = circumstances.into_iter().flatten().filter_map(|it| party.play(&it).ok());
     Ok(others.find(|run| run.ineligible().is_none()).unwrap_or(plain))

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::System;
 use crate::run::Settings;
-use crate::{Action, Attribute, Benchmarks, Build, LEVEL, Runner, Shared, Tried, Variant};
+use crate::{Action, ActivityInfo, Attribute, Benchmarks, Build, LEVEL, Reward, Runner, Shared, Tried, Variant};
 use downtime_engine::{Method, Watch};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::rulebook::Library;
@@ -20,6 +20,9 @@ pub(super) struct Party<'a> {
     pub systems: &'a [System],
     pub runner: Runner<'a>,
     pub benchmarks: Benchmarks<'a>,
+    /// Whether any system is for the game of the basics. If none is, the party is one character with the rulebook's
+    /// starting numbers, unless the designer names classes or levels.
+    pub is_basic_game: bool,
     pub classes: Vec<String>,
     pub levels: Vec<u32>,
     /// Whether the designer chose them.
@@ -30,11 +33,32 @@ pub(super) struct Party<'a> {
     libraries: Vec<Shared<Library>>,
 }
 
-/// A stock character.
+/// A stock character. In another game it may have no class, which is empty, and no level, which is 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct StockCharacter {
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub class: String,
+    #[serde(skip_serializing_if = "is_no_level")]
     pub level: u32,
+}
+
+pub(super) fn is_no_level(level: &u32) -> bool {
+    *level == 0
+}
+
+impl StockCharacter {
+    /// Who made a run.
+    pub(super) fn of(run: &Tried) -> Self {
+        let who = &run.variant.who;
+        let class = who.class().map(ToString::to_string).unwrap_or_default();
+        Self { class, level: who.number(LEVEL).unwrap_or(0) as u32 }
+    }
+
+    fn build(&self) -> Build {
+        let class = (!self.class.is_empty()).then(|| Attribute::Class(Name::new(&self.class)));
+        let level = (self.level > 0).then(|| Attribute::Number(Name::new(LEVEL), self.level.into()));
+        Build::default().and(class).and(level)
+    }
 }
 
 /// Where a figure comes from.
@@ -50,7 +74,10 @@ pub struct Source {
 
 impl fmt::Display for StockCharacter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "level {} {}", self.level, self.class)
+        if self.level > 0 {
+            write!(out, "level {} ", self.level)?;
+        }
+        out.write_str(if self.class.is_empty() { "character" } else { &self.class })
     }
 }
 
@@ -59,6 +86,7 @@ impl Source {
     pub(super) fn new(asked: &Variant, run: &Tried) -> Option<Self> {
         let gifts = run.variant.who.0.iter().filter(|it| !asked.who.0.contains(it)).filter_map(|gift| match gift {
             Attribute::Skill(name) | Attribute::Trait(name) => Some(name.words()),
+            Attribute::Stock(name, _) => Some(format!("a supply of {}", name.words())),
             _ => None,
         });
         let givens =
@@ -93,9 +121,12 @@ impl<'a> Party<'a> {
                 suits(first, pair)?;
             }
         }
+        let is_basic_game = systems.iter().any(System::is_basic_game);
+        let has_classes = is_basic_game || classes.is_some();
         let start = |system: &System| {
             let own: Vec<Pair> = changes().filter(|pair| suits(system, pair).is_ok()).cloned().collect();
-            read(system, &own).map(|(character, _)| system.start(character))
+            let name = if has_classes { "" } else { Character::UNNAMED }.to_owned();
+            read(system, &own).map(|(character, _)| system.start(Character { name, ..character }))
         };
         let top = benchmarks.ceilings().level;
         let classes = classes.map(|pair| listed(pair, |at, text| class(at, text, systems))).transpose()?;
@@ -106,8 +137,9 @@ impl<'a> Party<'a> {
             benchmarks,
             chose_classes: classes.is_some(),
             chose_levels: levels.is_some(),
-            classes: classes.unwrap_or_else(|| benchmarks.classes()),
-            levels: levels.unwrap_or_else(|| benchmarks.levels()),
+            is_basic_game,
+            classes: classes.unwrap_or_else(|| if is_basic_game { benchmarks.classes() } else { vec![String::new()] }),
+            levels: levels.unwrap_or_else(|| if is_basic_game { benchmarks.levels() } else { vec![0] }),
             libraries: systems.iter().map(|system| Shared::new(system.library().clone())).collect(),
             starts: systems.iter().map(start).collect::<Result<_, _>>()?,
         })
@@ -137,7 +169,7 @@ impl<'a> Party<'a> {
     /// A character with nothing to do. Its names leave the rulebook out, so that two versions meet the same dice.
     pub fn start(&self, system: &System, who: &StockCharacter) -> Variant {
         let place = self.systems.iter().position(|it| it.name == system.name).unwrap_or_default();
-        let mut start = self.starts[place].by(&Build::stock(&who.class, who.level));
+        let mut start = self.starts[place].by(&who.build());
         // Every system gets the same character, so one that lacks the class borrows it from the first that has it.
         let has_class = |system: &System| class_names(system.library()).contains(&&*who.class);
         let lender = self.systems.iter().position(has_class).filter(|_| !has_class(system));
@@ -154,6 +186,26 @@ impl<'a> Party<'a> {
     pub fn year(&self, system: &System, who: &StockCharacter, action: &Action) -> Variant {
         let action = Action { rulebook: system.book.name.clone(), times: None, ..action.clone() };
         self.start(system, who).doing([action]).lasting(Some(WEEKS_IN_A_YEAR))
+    }
+
+    /// A year of an income, or one attempt at anything else.
+    pub fn spell(&self, system: &System, who: &StockCharacter, action: &Action) -> Variant {
+        let is_income = system.book.activities.get(&action.activity).is_some_and(|it| it.is_income());
+        if is_income { self.year(system, who, action) } else { self.once(system, who, action) }
+    }
+
+    /// The score that a system is judged by: its own, or else that of the first system to have one.
+    pub fn reward(&self, system: &System) -> Reward {
+        let score = [system].into_iter().chain(self.systems).find_map(|it| it.book.score.as_ref());
+        score.map_or(Reward::Gold, |score| Reward::Score(score.to_string()))
+    }
+
+    /// Plays one attempt, with a supply of anything that it uses up.
+    pub fn attempt(&self, variant: &Variant) -> Result<Tried, Diagnostic> {
+        let (run, step) = (self.play(variant)?, &variant.steps[0]);
+        let book = variant.library().get(&step.rulebook).filter(|_| run.idles());
+        let all = book.map(|book| ActivityInfo::all(variant.library(), book)).unwrap_or_default();
+        Ok(all.iter().filter(|it| *it.name() == step.activity).fold(run, |run, it| self.runner.supplied(run, it)))
     }
 
     /// Runs it with any training or trait that it requires. What takes no time cannot fill a year, and is run once.

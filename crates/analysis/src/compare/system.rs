@@ -59,10 +59,11 @@ impl System {
         Ok(systems)
     }
 
-    /// This rulebook, then the other baselines.
+    /// This rulebook, then the other baselines unless it is for another game.
     pub fn with_baselines(&self) -> Result<Vec<Self>, Diagnostics> {
         let mut others = Benchmarks(self.library()).baselines();
-        others.retain(|name| self.baseline.is_none() || *name != self.book.name);
+        let is_basic_game = self.is_basic_game();
+        others.retain(|name| is_basic_game && (self.baseline.is_none() || *name != self.book.name));
         let mut systems = [vec![self.clone()], open_built_in(&others)?].concat();
         tell_apart(&mut systems);
         Ok(systems)
@@ -70,6 +71,10 @@ impl System {
 
     pub fn library(&self) -> &Library {
         &self.scenario.library
+    }
+
+    pub(crate) fn is_basic_game(&self) -> bool {
+        self.library().is_basic_game(&self.book)
     }
 
     /// A character under its rules, with nothing to do.

@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::Comparison;
+use super::edits::RULING;
 use super::living::{LivingKind, PartyPay, average, best_paid};
 use super::outcome::{Outcome, Route};
 use super::party::Party;
-use super::versions::Movement;
+use super::score::ScoreWay;
+use super::versions::{Movement, Versions};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{ALIKE, are_alike};
-use crate::{ByFigure, Conclusion, Judge, Metric, Robustness, Sensitivity, Tried};
+use crate::{ByFigure, Conclusion, Judge, Metric, Robustness, Sensitivity, Tried, distinct};
 use downtime_engine::parallel::try_each;
 use downtime_rules::language::Diagnostic;
 
@@ -26,6 +28,8 @@ pub struct TestedClaim {
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "claim", rename_all = "snake_case")]
 pub enum Claim {
+    /// The systems whose best ways give most of the score in a week: several if they cannot be told apart.
+    ScoresMost { systems: Vec<String> },
     /// The systems that pay most at the comparison's `level`: several if they cannot be told apart.
     PaysMost {
         kind: LivingKind,
@@ -50,7 +54,7 @@ pub enum Claim {
 
 pub(super) fn verdicts(party: &Party, comparison: &Comparison) -> Result<Vec<TestedClaim>, Diagnostic> {
     if let Some(versions) = &comparison.versions {
-        return versions.moves.first().map(|first| moved(party, first)).into_iter().collect();
+        return versions.moves.first().map(|first| moved(party, versions, first)).into_iter().collect();
     }
     let livings = try_each(&LivingKind::ALL, |&kind| {
         let livings: Vec<&PartyPay> = comparison.livings_at(kind, comparison.level).collect();
@@ -58,12 +62,45 @@ pub(super) fn verdicts(party: &Party, comparison: &Comparison) -> Result<Vec<Tes
     })?;
     let gaps =
         comparison.systems.iter().filter_map(|it| widest_gap(comparison, &it.name)).sorted_by_figure(|it| -it.width());
-    Ok(livings.into_iter().flatten().chain(try_each(&gaps, |gap| pace(party, gap))?).collect())
+    let scores = scores_most(party, comparison)?;
+    Ok(scores
+        .into_iter()
+        .chain(livings.into_iter().flatten())
+        .chain(try_each(&gaps, |gap| pace(party, gap))?)
+        .collect())
+}
+
+fn sensitivity<'a>(party: &Party<'a>, runs: &[Tried]) -> Sensitivity<'a> {
+    Sensitivity::new(runs.len(), MOST_TRIALS, &party.runner.settings, party.runner.watch)
 }
 
 fn tested(party: &Party, claim: Claim, runs: &[Tried], judge: Judge) -> Result<TestedClaim, Diagnostic> {
-    let sensitivity = Sensitivity::new(runs.len(), MOST_TRIALS, &party.runner.settings, party.runner.watch);
-    Ok(TestedClaim { claim, robustness: sensitivity.verdict(runs, judge)? })
+    Ok(TestedClaim { claim, robustness: sensitivity(party, runs).verdict(runs, judge)? })
+}
+
+fn scores_most(party: &Party, comparison: &Comparison) -> Result<Option<TestedClaim>, Diagnostic> {
+    let best = comparison.best_scores();
+    let [first, _, ..] = best[..] else { return Ok(None) };
+    let is_rival = |way: &&ScoreWay| way.level == first.level && way.score == first.score;
+    let (ways, rate) =
+        (Vec::from_iter(comparison.scores.iter().filter(is_rival)), Metric::PerWeek(first.score.clone()));
+    let leaders = |runs: &[Tried]| {
+        let mut rest = runs;
+        let own = ways.iter().filter_map(|way| rest.split_off(..way.runs.len()));
+        let rates = Vec::from_iter(own.map(|runs| average(runs.iter().filter_map(|run| run.get(&rate)))));
+        let top = rates.iter().max_by_figure(|it| it.mean);
+        let leading = ways.iter().zip(&rates).filter(|(_, it)| top.is_some_and(|top| !AmongMany.above(*top, **it)));
+        distinct(leading.map(|(way, _)| way.system.clone()))
+    };
+    let runs = Vec::from_iter(ways.iter().flat_map(|way| way.runs.clone()));
+    let systems = leaders(&runs);
+    let judge = |runs: &[Tried]| Some(still_leading(&systems, leaders(runs)));
+    tested(party, Claim::ScoresMost { systems: systems.clone() }, &runs, &judge).map(Some)
+}
+
+/// A verdict holds as long as its leaders are among those that lead `now`.
+fn still_leading(leaders: &[String], now: Vec<String>) -> Conclusion {
+    Conclusion::PaysMost(if leaders.iter().all(|system| now.contains(system)) { leaders.to_vec() } else { now })
 }
 
 fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<TestedClaim, Diagnostic> {
@@ -78,11 +115,7 @@ fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<T
     };
     let runs: Vec<Tried> = livings.iter().flat_map(|living| living.runs.clone()).collect();
     let systems = leaders(&runs);
-    let judge = |runs: &[Tried]| {
-        let now = leaders(runs);
-        let still_lead = systems.iter().all(|system| now.contains(system));
-        Some(Conclusion::PaysMost(if still_lead { systems.clone() } else { now }))
-    };
+    let judge = |runs: &[Tried]| Some(still_leading(&systems, leaders(runs)));
     let pays = Vec::from_iter(livings.iter().filter(|it| systems.contains(&it.system)).map(|it| it.gold_per_week));
     let alike = pays.windows(2).all(|pair| are_alike(pair[0], pair[1]));
     tested(party, Claim::PaysMost { kind, systems: systems.clone(), are_alike: alike }, &runs, &judge)
@@ -128,12 +161,15 @@ fn pace(party: &Party, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Re
     tested(party, Claim::Pace { system, against, outcome, ratio: *ratio, pace }, &runs, &judge)
 }
 
-fn moved(party: &Party, moved: &Movement) -> Result<TestedClaim, Diagnostic> {
+fn moved(party: &Party, versions: &Versions, moved: &Movement) -> Result<TestedClaim, Diagnostic> {
     let judge = |runs: &[Tried]| {
         let side = |first: usize| average(runs.iter().skip(first).step_by(2).filter_map(|run| run.get(&moved.figure)));
         let (before, after) = (side(0), side(1));
         let direction = if after.mean > before.mean { Conclusion::Rises } else { Conclusion::Falls };
         AmongMany.differ(before, after).then_some(direction)
     };
-    tested(party, Claim::Moved, &moved.runs.concat(), &judge)
+    let edited = versions.edits.iter().filter(|edit| edit.kind == RULING).map(|edit| edit.name.clone()).collect();
+    let runs = moved.runs.concat();
+    let robustness = sensitivity(party, &runs).of_versions(edited).verdict(&runs, &judge)?;
+    Ok(TestedClaim { claim: Claim::Moved, robustness })
 }

@@ -8,7 +8,7 @@ use super::living::average;
 use super::outcome::{goals, way_to};
 use super::party::{Party, StockCharacter};
 use crate::thresholds::Confidence::AmongMany;
-use crate::{Action, Breadth, ByFigure, Goal, Metric, Parameter, Reading, Tried};
+use crate::{Action, Breadth, ByFigure, Goal, Metric, Parameter, Reading, Reward, Tried, Unit};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
@@ -28,6 +28,8 @@ pub struct Versions {
     pub unmoved: Vec<String>,
     /// Those whose pay, time or cost is too vague to tell whether it moved.
     pub unclear: Vec<String>,
+    /// Those that no character could start in either version.
+    pub unstarted: Vec<String>,
     /// How many pairs of cases were run.
     pub cases: usize,
 }
@@ -39,6 +41,11 @@ pub struct Movement {
     pub way: Action,
     #[serde(flatten)]
     pub figure: Metric,
+    #[serde(skip)]
+    pub unit: Unit,
+    /// Whether the figure is one of the score.
+    #[serde(skip)]
+    pub is_score: bool,
     pub characters: Vec<StockCharacter>,
     pub before: Estimate,
     pub after: Estimate,
@@ -62,22 +69,36 @@ impl Movement {
             && [self.before, self.after].iter().any(|it| Reading::from(*it).is_vague())
     }
 
-    /// Whether it is gold, time or who can do it, and not a count of events.
+    /// Whether it is gold, time, a stock, the score or who can do it, and not a count of events.
     pub fn is_main(&self) -> bool {
         !matches!(self.figure, Metric::Failures | Metric::Count(_))
     }
 }
 
 /// The figures that a run is compared by. An income is measured over a year, and anything else over one attempt.
-fn metrics(run: &Tried) -> Vec<Metric> {
+fn metrics(run: &Tried, reward: &Reward) -> Vec<Metric> {
     let Some((result, figures)) = run.result().zip(run.figures()) else { return vec![Metric::Eligible] };
-    let main = match result.has_goal {
+    let (start, main) = match result.has_goal {
         true if result.falls_short().is_some() => return vec![Metric::Eligible, Metric::Finished],
-        true => vec![Metric::Eligible, Metric::Finished, Metric::Duration, Metric::Cost, Metric::Worth],
-        false => vec![Metric::Eligible, Metric::PayWithGoods],
+        true => (vec![Metric::Eligible, Metric::Finished], vec![Metric::Duration, Metric::Cost, Metric::Worth]),
+        false => (vec![Metric::Eligible], vec![Metric::PayWithGoods]),
     };
-    let counts = figures.tallies.values().filter(|tally| !tally.money).map(|it| Metric::Count(it.label.clone()));
-    main.into_iter().chain([Metric::Failures]).chain(counts).collect()
+    let mut scored = score_metrics(reward);
+    scored.retain(|metric| run.get(metric).is_some() && (result.has_goal || *metric != reward.total()));
+    // The goods of the basics are counted by their worth.
+    let is_own = |name: &&String| {
+        reward.score() != Some(name)
+            && run.variant.library().basics().possessions.get(&***name).is_none_or(|it| it.worth.is_none())
+    };
+    let stocks = figures.stocks.keys().filter(is_own).map(|name| Metric::Gain(name.clone()));
+    let tallies = figures.tallies.iter().filter(|(name, tally)| !tally.money && reward.score() != Some(name));
+    let counts = tallies.map(|(_, tally)| Metric::Count(tally.label.clone()));
+    [start, scored, main].into_iter().flatten().chain(stocks).chain([Metric::Failures]).chain(counts).collect()
+}
+
+fn score_metrics(reward: &Reward) -> Vec<Metric> {
+    let of = |score: &str| vec![reward.rate(), Metric::CostOfAPoint(score.to_owned()), reward.total()];
+    reward.score().map(of).unwrap_or_default()
 }
 
 /// What the two versions of one activity showed.
@@ -86,6 +107,7 @@ struct Seen {
     cases: usize,
     moves: Vec<Movement>,
     is_unclear: bool,
+    has_started: bool,
 }
 
 /// The first system is the older version.
@@ -96,25 +118,29 @@ pub(super) fn versions(party: &Party) -> Result<Versions, Diagnostic> {
     let goals = goals(party);
     let found = try_each(&shared, |activity| -> Result<_, Diagnostic> {
         let mut seen = Seen::default();
-        for (cases, figures) in
-            try_each(&ways(party, activity, &goals)?, |(way, who)| figures(party, way, who, activity.is_income()))?
-        {
-            seen.cases += cases;
+        let ways = ways(party, activity, &goals)?;
+        for ((way, _), pairs) in ways.iter().zip(try_each(&ways, |(way, members)| pairs(party, way, members))?) {
+            let figures = figures(way, &pairs, &party.reward(new));
+            seen.cases += pairs.len();
+            seen.has_started |= pairs.iter().flat_map(|(_, runs)| runs).any(|run| run.started(0));
             seen.is_unclear |= figures.iter().any(Movement::is_unclear);
             seen.moves.extend(figures.into_iter().filter(|it| AmongMany.differ(it.before, it.after)));
         }
         Ok(seen)
     })?;
     let cases = found.iter().map(|seen| seen.cases).sum();
-    let [unmoved, unclear] = [false, true].map(|is_unclear| {
-        let still =
-            shared.iter().zip(&found).filter(|(_, seen)| seen.moves.is_empty() && seen.is_unclear == is_unclear);
+    let still = |test: fn(&Seen) -> bool| {
+        let still = shared.iter().zip(&found).filter(|(_, seen)| seen.moves.is_empty() && test(seen));
         still.map(|(activity, _)| activity.name.name.to_string()).collect()
-    });
-    let most = |moves: &[Movement]| moves.iter().filter(|it| it.is_main()).map(Movement::size).fold(0.0, f64::max);
+    };
+    let (unmoved, unclear) = (still(|it| it.has_started && !it.is_unclear), still(|it| it.is_unclear));
+    let unstarted = still(|it| !it.has_started);
+    // A size is at most 2, so any move in the score comes before all others.
+    let weight = |moved: &Movement| moved.size() + if moved.is_score { 2.0 } else { 0.0 };
+    let most = |moves: &[Movement]| moves.iter().filter(|it| it.is_main()).map(weight).fold(0.0, f64::max);
     let moved = found.into_iter().map(|seen| without_repeats(seen.moves)).sorted_by_figure(|it| -most(it));
     let (before, after, edits) = (old.name.clone(), new.name.clone(), edits(&old.book, &new.book));
-    Ok(Versions { before, after, edits, moves: moved.concat(), unmoved, unclear, cases })
+    Ok(Versions { before, after, edits, moves: moved.concat(), unmoved, unclear, unstarted, cases })
 }
 
 /// The defaults for the whole party, then each other choice of each option alone, for one character.
@@ -144,35 +170,42 @@ fn ways(party: &Party, activity: &Activity, goals: &[Goal]) -> Result<Vec<(Actio
     Ok(ways)
 }
 
-/// How many pairs of cases were run, and each figure in the two versions.
-fn figures(
-    party: &Party,
-    way: &Action,
-    members: &[StockCharacter],
-    is_income: bool,
-) -> Result<(usize, Vec<Movement>), Diagnostic> {
+/// A character's run in each version.
+type Pair = (StockCharacter, [Tried; 2]);
+
+fn pairs(party: &Party, way: &Action, members: &[StockCharacter]) -> Result<Vec<Pair>, Diagnostic> {
+    let is_income = party.systems[1].book.activities[&way.activity].is_income();
     let pairs = try_each(members, |who| {
-        let span = if is_income { Party::year } else { Party::once };
-        match [0, 1].map(|side| party.play(&span(party, &party.systems[side], who, way))) {
-            [Ok(old), Ok(new)] => Ok(Some((who, [old, new]))),
+        let play = |system| match is_income {
+            true => party.play(&party.year(system, who, way)),
+            false => party.attempt(&party.once(system, who, way)),
+        };
+        match [&party.systems[0], &party.systems[1]].map(play) {
+            [Ok(old), Ok(new)] => Ok(Some((who.clone(), [old, new]))),
             [Err(problem), _] | [_, Err(problem)] if way.options.is_empty() => Err(problem),
             // One version does not offer this choice, which the list of edits shows.
             _ => party.runner.watch.advance(0).map(|()| None),
         }
     })?;
-    let pairs: Vec<_> = pairs.into_iter().flatten().collect();
+    Ok(pairs.into_iter().flatten().collect())
+}
+
+/// Each figure in the two versions.
+fn figures(way: &Action, pairs: &[Pair], reward: &Reward) -> Vec<Movement> {
     let moved = |figure: Metric| {
-        // A tally that one version cannot count is 0 there.
-        let needed = if matches!(figure, Metric::Count(_)) { &Metric::Failures } else { &figure };
-        let having = pairs.iter().filter(|(_, runs)| runs.iter().all(|run| metrics(run).contains(needed)));
-        let (characters, runs): (Vec<StockCharacter>, Vec<[Tried; 2]>) =
-            having.map(|(who, runs)| ((*who).clone(), runs.clone())).unzip();
+        // A tally or a stock that one version lacks is 0 there.
+        let needed = if matches!(figure, Metric::Count(_) | Metric::Gain(_)) { &Metric::Failures } else { &figure };
+        let having = pairs.iter().filter(|(_, runs)| runs.iter().all(|run| metrics(run, reward).contains(needed)));
+        let (characters, runs): (Vec<StockCharacter>, Vec<[Tried; 2]>) = having.cloned().unzip();
         let [before, after] = [0, 1].map(|side| average(runs.iter().filter_map(|pair| pair[side].get(&figure))));
         let (change, stand_in) = (after.minus(&before), runs.iter().flatten().any(Tried::rests_on_stand_in));
-        Movement { way: way.clone(), figure, characters, before, after, change, stand_in, runs }
+        let unit = runs.iter().flatten().find_map(|run| figure.unit_in(run.result()?)).unwrap_or(figure.unit());
+        let is_score = score_metrics(reward).contains(&figure);
+        Movement { way: way.clone(), figure, unit, is_score, characters, before, after, change, stand_in, runs }
     };
-    let figures: IndexSet<Metric> = pairs.iter().flat_map(|(_, runs)| runs).flat_map(metrics).collect();
-    Ok((pairs.len(), figures.into_iter().map(moved).collect()))
+    let figures: IndexSet<Metric> =
+        pairs.iter().flat_map(|(_, runs)| runs).flat_map(|it| metrics(it, reward)).collect();
+    figures.into_iter().map(moved).collect()
 }
 
 /// Drops a move that only repeats an earlier one of the same activity, under an option that makes no difference to it.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::Counter;
 use crate::run::CaseResult;
 use crate::thresholds::exactly;
+use crate::{Counter, quotient};
 use downtime_engine::stats::{Estimate, Measure, Share, z95};
 use downtime_rules::quantity::Dimension;
 
@@ -47,6 +47,8 @@ pub enum Metric {
     Gain(String),
     /// The same for each week, as pay is for gold.
     PerWeek(String),
+    /// The gold that is spent for each point of it that is gained.
+    CostOfAPoint(String),
 }
 
 /// What a figure is counted in.
@@ -121,6 +123,11 @@ impl Metric {
             Self::Count(key) => tally(key).map_or(Statistic::Mean(exactly(0.0)), |it| every(&it.count)),
             Self::Any(name) => Statistic::Share(figures.share_with(name)),
             Self::FirstDay(key) => Statistic::PerTrial(tally(key)?.day.as_ref()?, tally(key)?.any),
+            Self::CostOfAPoint(name) => {
+                let counter = Counter::named(figures, name)?;
+                let (gold, gain) = figures.gold_per_week.zip(counter.per_week).unwrap_or((gold, counter.gain()));
+                Statistic::Mean(quotient(exactly(0.0).minus(&gold), gain).filter(|_| gain.mean > 0.0)?)
+            }
             Self::Stock(name) => every(&figures.stocks.get(name)?.end),
             Self::Gain(name) => Statistic::Mean(Counter::named(figures, name).map_or(exactly(0.0), |it| it.gain())),
             Self::PerWeek(name) => Statistic::Mean(match Counter::named(figures, name) {
@@ -158,7 +165,7 @@ impl Metric {
         match self {
             Self::Eligible | Self::Finished | Self::Loss | Self::AnyFailure | Self::Any(_) => Unit::Share,
             Self::Pay | Self::PayWithGoods => Unit::GpPerWeek,
-            Self::Gold | Self::NetWorth | Self::Cost | Self::Worth => Unit::Gp,
+            Self::Gold | Self::NetWorth | Self::Cost | Self::Worth | Self::CostOfAPoint(_) => Unit::Gp,
             Self::Days | Self::Duration | Self::TimeToFinish | Self::FirstDay(_) => Unit::Days,
             Self::Failures | Self::Count(_) | Self::Stock(_) | Self::Gain(_) | Self::PerWeek(_) => Unit::Number,
         }

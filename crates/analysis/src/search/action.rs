@@ -5,9 +5,10 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::{Literal, Shared};
+use crate::{LEVEL, Literal, Shared};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator, Word};
 use downtime_rules::language::{Name, Span};
+use downtime_rules::quantity::display::Units;
 use downtime_rules::quantity::{Amount, Number};
 use downtime_rules::rulebook::Library;
 use downtime_rules::scenario::Step;
@@ -22,6 +23,7 @@ pub enum Condition {
     /// In days.
     ElapsedAtMost(i64),
     ElapsedAtLeast(i64),
+    LevelAtLeast(i64),
 }
 
 impl Condition {
@@ -33,12 +35,23 @@ impl Condition {
             Self::ElapsedAtLeast(days) => {
                 ("elapsed", Operator::AtLeast, ">=", Amount::days(Number::whole(days)), "days")
             }
+            Self::LevelAtLeast(level) => (LEVEL, Operator::AtLeast, ">=", Amount::plain(Number::whole(level)), ""),
         };
         // The text is only for the strategy's name, and for the scenario that is printed.
-        let span = Span::whole("strategy", format!("{word} {sign} {} {unit}", amount.number.to_f64()));
+        let span = Span::whole("strategy", format!("{word} {sign} {} {unit}", amount.number.to_f64()).trim_end());
         let [left, right] = [ExprKind::Word(Name::new(word)), ExprKind::Amount(amount)]
             .map(|kind| Box::new(Expr { kind, span: span.clone() }));
         Expr { kind: ExprKind::Binary(operator, left, right), span }
+    }
+
+    /// Its part of a strategy's name. A game with its own money or time is told in that.
+    pub fn words(&self, units: &Units) -> String {
+        match *self {
+            Self::GoldAtLeast(gp) if units.money.is_some() => format!("with {} in hand", units.money(gp as f64)),
+            Self::ElapsedAtMost(days) if units.time.is_some() => format!("for the first {}", units.time(days as f64)),
+            Self::LevelAtLeast(level) => format!("from level {level}"),
+            _ => format!("when {}", self.expr().span.text()),
+        }
     }
 }
 

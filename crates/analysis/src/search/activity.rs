@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use crate::{Action, Benchmarks, LEVEL, whole};
+use crate::{Action, Benchmarks, LEVEL, Reward, whole};
 use downtime_engine::Line;
 use downtime_rules::language::Name;
 use downtime_rules::language::syntax::{Activity, Choices, PossessionKind};
@@ -23,6 +23,7 @@ pub struct ActivityInfo<'a> {
     pub book: &'a Rulebook,
     pub syntax: &'a Activity,
     effects: Effects,
+    pub is_basic_game: bool,
     /// How it is done unless a search says otherwise.
     pub usual: Action,
 }
@@ -41,12 +42,12 @@ pub struct Needs {
 
 impl<'a> ActivityInfo<'a> {
     pub fn all(library: &'a Library, book: &'a Rulebook) -> Vec<Self> {
-        book.activities.values().map(|activity| Self::new(library, book, activity)).collect()
-    }
-
-    pub fn new(library: &'a Library, book: &'a Rulebook, activity: &'a Activity) -> Self {
-        let usual = Action::new(&book.name, &activity.name.name);
-        Self { library, book, syntax: activity, usual, effects: library.effects(book, activity) }
+        let is_basic_game = library.is_basic_game(book);
+        let info = |syntax: &'a Arc<Activity>| {
+            let (usual, effects) = (Action::new(&book.name, &syntax.name.name), library.effects(book, syntax));
+            Self { library, book, syntax, usual, effects, is_basic_game }
+        };
+        book.activities.values().map(info).collect()
     }
 
     pub fn name(&self) -> &'a Name {
@@ -55,6 +56,33 @@ impl<'a> ActivityInfo<'a> {
 
     pub fn is_income(&self) -> bool {
         self.syntax.is_income()
+    }
+
+    pub fn moves(&self, name: &str) -> bool {
+        self.effects.moves(&Name::new(name))
+    }
+
+    /// Whether it may add to a stock, a number or a tally. Only of a stock do the rules show that it is never added to.
+    pub fn raises(&self, name: &str) -> bool {
+        self.moves(name) && (self.effects.gives.contains(name) || !self.effects.takes.contains(name))
+    }
+
+    /// The rulebook's score if it raises that, and otherwise gold.
+    pub fn reward(&self) -> Reward {
+        let score = self.book.score.as_ref().filter(|score| self.raises(score));
+        score.map_or(Reward::Gold, |score| Reward::Score(score.to_string()))
+    }
+
+    pub fn yields(&self, reward: &Reward) -> bool {
+        reward.score().map_or(self.does(Deed::Earn), |score| self.raises(score))
+    }
+
+    /// The first statement that gives a reward, as far as that is known, or else the activity's own line.
+    pub fn line_of(&self, reward: &Reward) -> Line {
+        self.line(reward.score().map_or(Deed::Earn, |score| match self.book.tallies.contains_key(score) {
+            true => Deed::Tally(Name::new(score)),
+            false => Deed::Change(Name::new(score)),
+        }))
     }
 
     pub fn does(&self, deed: Deed) -> bool {
@@ -80,9 +108,9 @@ impl<'a> ActivityInfo<'a> {
         Line::from(self.effects.first(&deed).unwrap_or(&self.syntax.name.span))
     }
 
-    /// Whether a number is the basics' own, and so one that stock characters have.
+    /// Whether a number is one that stock characters have. Another game has no use for them, whatever it reads.
     pub fn is_basic(&self, name: &Name) -> bool {
-        self.library.is_basic(self.book, name)
+        self.is_basic_game && self.library.is_basic(self.book, name)
     }
 
     pub fn needs(&self) -> Needs {
@@ -137,6 +165,16 @@ impl<'a> ActivityInfo<'a> {
         self.effects.gives.iter().any(only_reads)
     }
 
+    /// Whether it changes one of the character's numbers that `other` reads, or with `or_stock` a stock.
+    pub fn affects(&self, other: &Self, or_stock: bool) -> bool {
+        let is_stock = |name: &Name| self.effects.gives.contains(name) || self.effects.takes.contains(name);
+        let is_read = |name: &Name| match is_stock(name) {
+            true => or_stock && other.reads_stock(name),
+            false => other.effects.names.contains(name),
+        };
+        self.usual != other.usual && self.effects.changes.iter().any(is_read)
+    }
+
     pub fn teaches_for(&self, other: &Self) -> bool {
         self.usual != other.usual && self.does(Deed::Learn) && other.reads(Input::Training)
     }
@@ -144,6 +182,11 @@ impl<'a> ActivityInfo<'a> {
     /// What it adds to and never takes from.
     pub fn gathers(&self) -> impl Iterator<Item = &Name> {
         self.effects.gives.difference(&self.effects.takes)
+    }
+
+    /// What it takes from and never adds to.
+    pub fn uses_up(&self) -> impl Iterator<Item = &Name> {
+        self.effects.takes.difference(&self.effects.gives)
     }
 
     /// A stock that both of them raise and lower is only a record that they share, such as a clock.

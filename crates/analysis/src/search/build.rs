@@ -24,6 +24,8 @@ pub enum Attribute {
     Class(Name),
     /// A level, an ability score, or a number of the rulebook's own.
     Number(Name, i64),
+    /// So much of a stock.
+    Stock(Name, i64),
     Skill(Name),
     Trait(Name),
     /// On every check.
@@ -40,7 +42,8 @@ impl Build {
     /// A value replaces an earlier one of the same thing.
     pub fn with(&self, new: Attribute) -> Self {
         let is_replaced = |old: &Attribute| match (old, &new) {
-            (Attribute::Number(old, _), Attribute::Number(new, _)) => old == new,
+            (Attribute::Number(old, _), Attribute::Number(new, _))
+            | (Attribute::Stock(old, _), Attribute::Stock(new, _)) => old == new,
             (Attribute::Skill(_) | Attribute::Trait(_), _) => *old == new,
             _ => std::mem::discriminant(old) == std::mem::discriminant(&new),
         };
@@ -81,7 +84,9 @@ impl Build {
                         character.name = format!("{class} {level}");
                     }
                 }
-                Attribute::Number(name, number) => set(character, &name, Expr::whole(number, &span)),
+                Attribute::Number(name, number) | Attribute::Stock(name, number) => {
+                    set(character, &name, Expr::whole(number, &span))
+                }
                 Attribute::Skill(skill) => character.edit(|sheet| sheet.train(skill.clone(), 1)),
                 Attribute::Trait(name) => set(character, &name, value(ExprKind::Flag(true))),
                 Attribute::Bonus(bonus) => {
@@ -149,7 +154,7 @@ impl Variant {
         let mut aids = IndexSet::new();
         for step in &case.strategy.steps {
             let book = case.library.get(&step.rulebook)?;
-            let reads = ActivityInfo::new(&case.library, book, book.activities.get(&step.activity)?).needs();
+            let reads = ActivityInfo::all(&case.library, book).iter().find(|it| *it.name() == step.activity)?.needs();
             aids.extend(reads.traits.into_iter().map(|name| vec![Attribute::Trait(name)]));
             aids.extend(reads.skills.into_iter().chain(reads.listed_skills).map(|name| vec![Attribute::Skill(name)]));
             aids.extend(reads.numbers.iter().filter(|_| may_grow).map(|(name, values)| {

@@ -4,6 +4,7 @@ mod action;
 mod activity;
 mod build;
 mod options;
+mod reward;
 mod runner;
 mod variant;
 
@@ -11,6 +12,7 @@ pub use action::{Action, Condition};
 pub use activity::{ActivityInfo, LONGEST_CHAIN, Needs, activity_of, chains};
 pub use build::{Attribute, Build, LEVEL, number_label, stock_character, whole};
 pub use options::{MOST_COMBINATIONS, OpenOption, combinations};
+pub use reward::Reward;
 pub use runner::{Runner, Tried};
 pub use variant::{Shared, Variant};
 

@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
-use crate::run::{CaseResult, Settings, run_case};
+use crate::run::{CaseResult, Settings, downtime_gold, run_case};
 use crate::thresholds::{Confidence, ROUNDING, USUALLY, exactly};
-use crate::{Metric, Variant};
+use crate::{ActivityInfo, Attribute, Metric, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_engine::{Figures, Model, Purpose, Watch, parallel};
 use downtime_rules::language::Diagnostic;
+use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::Case;
 
 const FEWEST_TRIALS: u64 = 20;
@@ -17,6 +18,9 @@ const FEWEST_TRIALS: u64 = 20;
 const EVENTS_A_TRIAL: u64 = 600;
 /// A long trial whose attempt is still under way at the horizon counts as this many.
 const STUCK_TRIAL: u64 = 40;
+
+/// The amounts of a stock that a character is tried with.
+const SUPPLIES: [i64; 8] = [1, 2, 5, 10, 20, 100, 1000, 100_000];
 
 /// A variant that has been run.
 #[derive(Clone, Debug)]
@@ -93,7 +97,8 @@ impl Tried {
             None => {
                 let idle: f64 = figures.idle.iter().map(|idle| idle.days).sum();
                 idle == 0.0
-                    || figures.gold.max > 0.0
+                    || downtime_gold(figures).max > 0.0
+                    || self.result().is_some_and(|result| result.score.is_some() && result.lead().is_some())
                     || Confidence::Likely.above(exactly(figures.days.mean), exactly(idle))
             }
         })
@@ -103,22 +108,18 @@ impl Tried {
         self.played().is_some_and(|figures| figures.days.max == 0.0)
     }
 
-    /// With goods at their worth. An attempt that may not end has no pay of its own, which would depend on the horizon.
+    /// A figure for each week. An attempt that may not end has none of its own, as it would depend on the horizon.
+    pub(crate) fn rate(&self, metric: &Metric) -> Option<Estimate> {
+        self.played().filter(|_| !self.is_cut()).and_then(|_| self.get(metric))
+    }
+
+    /// With goods at their worth.
     pub(crate) fn pay(&self) -> Option<Estimate> {
-        self.played().filter(|_| !self.is_cut())?.net_worth_per_week
+        self.rate(&Metric::PayWithGoods)
     }
 
-    /// The same in coin alone.
     pub(crate) fn pay_in_coin(&self) -> Option<Estimate> {
-        self.played().filter(|_| !self.is_cut())?.gold_per_week
-    }
-
-    pub(crate) fn gains(&self) -> bool {
-        self.pay().is_some_and(|pay| Confidence::AmongMany.above(pay, exactly(0.0)))
-    }
-
-    pub(crate) fn loses(&self) -> bool {
-        self.pay().is_some_and(|pay| Confidence::AmongMany.above(exactly(0.0), pay))
+        self.rate(&Metric::Pay)
     }
 }
 
@@ -170,6 +171,18 @@ impl<'a> Runner<'a> {
         let as_is = self.run(variant);
         let eligible = as_is.ineligible().and_then(|_| variant.made_eligible(may_grow));
         eligible.map_or(as_is, |variant| self.run(&variant))
+    }
+
+    /// A run that had to wait, made again with the least supply of what its activity uses up that lets it start. In
+    /// the game of the basics, and for whatever earns, goods have a price and a free supply would mislead.
+    pub fn supplied(&self, run: Tried, activity: &ActivityInfo) -> Tried {
+        if !run.idles() || activity.is_basic_game || activity.does(Deed::Earn) {
+            return run;
+        }
+        let supply = |amount| activity.uses_up().map(move |stock| Attribute::Stock(stock.clone(), amount));
+        let mut runs =
+            SUPPLIES.into_iter().map(|amount| self.run(&run.variant.by(&run.variant.who.and(supply(amount)))));
+        runs.find(|it| it.figures().is_some() && !it.idles()).unwrap_or(run)
     }
 
     fn remember(&self, tried: Tried) -> Tried {

@@ -20,7 +20,7 @@ pub struct Variant {
     pub class_from: Option<Shared<Library>>,
     /// In place of the case's, if there are any.
     pub steps: Vec<Action>,
-    /// A horizon in place of the case's.
+    /// A horizon in place of the case's, or of its campaign.
     pub weeks: Option<u32>,
     /// A rulebook, one of its rulings, and another value for it.
     pub ruling: Option<(Name, Name, Literal)>,
@@ -137,6 +137,7 @@ impl Variant {
         if let Some(weeks) = self.weeks {
             let kind = ExprKind::Amount(Amount::days(Number::whole(7 * i64::from(weeks))));
             case.horizon = Some(Expr { kind, span: Span::whole("horizon", format!("{weeks} weeks")) });
+            case.campaign = None;
         }
         if let Some((rulebook, name, value)) = &self.ruling {
             set_ruling(&mut case.changes, &case.library, rulebook, name, value.setting(name, &case.library));
@@ -160,7 +161,8 @@ impl fmt::Display for Variant {
                 write!(out, " {times} times")?;
             }
             if let Some(when) = &step.when {
-                write!(out, " when {}", when.expr().span.text())?;
+                let units = self.library().get(&step.rulebook).map(|book| book.report_units()).unwrap_or_default();
+                write!(out, " {}", when.words(&units))?;
             }
             link = match step {
                 _ if place > 0 || step.times.is_some() => ", then ",

@@ -70,6 +70,8 @@ pub type Judge<'a> = &'a (dyn Fn(&[Tried]) -> Option<Conclusion> + Sync);
 pub struct Sensitivity<'a> {
     runner: Runner<'a>,
     breadth: Breadth,
+    /// For two versions of a rulebook, the rulings in which they differ.
+    edited: Option<Vec<String>>,
 }
 
 const MOST_HALVINGS: usize = 10;
@@ -82,7 +84,13 @@ impl<'a> Sensitivity<'a> {
         let trials = settings.trials.min(trials);
         let settings = Settings { trials, approach: Approach::Either, precision: None, timeline: false, ..*settings };
         let breadth = if runs <= FEW_RUNS { Breadth::Thirds } else { Breadth::Ends };
-        Self { runner: Runner::new(settings, watch), breadth }
+        Self { runner: Runner::new(settings, watch), breadth, edited: None }
+    }
+
+    /// For two versions of a rulebook. A ruling that they share moves in both at once, and those that were `edited`
+    /// are what is being judged, so they stay.
+    pub fn of_versions(self, edited: Vec<String>) -> Self {
+        Self { edited: Some(edited), ..self }
     }
 
     pub fn verdict(&self, runs: &[Tried], judge: Judge) -> Result<Robustness, Diagnostic> {
@@ -119,19 +127,25 @@ impl<'a> Sensitivity<'a> {
         let mut seen = IndexSet::new();
         let read =
             runs.iter().flat_map(|run| run.result().into_iter().flat_map(|it| &it.rulings).map(move |it| (run, it)));
-        read.filter(|(_, used)| seen.insert((&used.rulebook, &used.name)))
-            .filter_map(|(run, used)| OpenRuling::new(&run.variant, used, self.breadth))
-            .collect()
+        read.filter(|(_, used)| match &self.edited {
+            Some(edited) => !edited.contains(&used.name) && seen.insert((None, &used.name)),
+            None => seen.insert((Some(&used.rulebook), &used.name)),
+        })
+        .filter_map(|(run, used)| OpenRuling::new(&run.variant, used, self.breadth))
+        .collect()
     }
 
     /// The runs with a ruling at this value. One that does not read the ruling, or has that value already, is kept.
     fn under(&self, runs: &[Tried], open: &OpenRuling, value: &Literal) -> Result<Vec<Tried>, Diagnostic> {
-        let differs =
-            |used: &RulingUsed| used.rulebook == *open.rulebook && used.name == *open.name && used.value != value.text;
+        let differs = |used: &&RulingUsed| {
+            let is_open = used.name == *open.name && (self.edited.is_some() || used.rulebook == *open.rulebook);
+            is_open && used.value != value.text
+        };
         parallel::try_each(runs, |run| {
-            let Some(result) = run.result().filter(|it| it.rulings.iter().any(differs)) else { return Ok(run.clone()) };
+            let read = run.result().and_then(|result| Some((result, result.rulings.iter().find(differs)?)));
+            let Some((result, used)) = read else { return Ok(run.clone()) };
             let mut variant = run.variant.clone();
-            variant.ruling = Some((open.rulebook.clone(), open.name.clone(), value.clone()));
+            variant.ruling = Some((Name::new(&used.rulebook), open.name.clone(), value.clone()));
             self.runner.run_after(result, &variant).checked()
         })
     }

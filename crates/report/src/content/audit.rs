@@ -16,14 +16,14 @@ use super::rulings::{holds_or_flips, rests_on};
 use super::{Length, compare};
 use crate::{Document, Text};
 use downtime_analysis::audit::{Audit, Finding, Omission, Severity};
-use downtime_analysis::{LONGEST_CHAIN, MOST_COMBINATIONS, Tried};
+use downtime_analysis::{LONGEST_CHAIN, MOST_COMBINATIONS, Tried, label};
 use downtime_rules::quantity::display::count;
 
 pub fn document(audit: &Audit, length: Length) -> Document {
     let mut document = length.document(format!("Balance report: {}", audit.title), &audit.provenance.units);
     if length.is_full() {
         let verdict = |finding: &Finding| {
-            let title = strong(format!("{}. ", findings::title(finding.fault.kind())));
+            let title = strong(format!("{}. ", findings::title(finding)));
             let turns = only_if(!finding.robustness.holds, " This turns on a ruling.");
             text!("{}{}{turns}", title, capitalised(&summary::summary(&audit.provenance.units, finding)))
         };
@@ -87,14 +87,13 @@ fn not_tried(document: &mut Document, audit: &Audit) {
         Omission::Pay { activity } => {
             text!("The pay of {} hangs on rare outcomes, and was too uncertain to test.", code(activity))
         }
-        Omission::BaselineWages => {
-            text!("Its pay was not set against the baselines', as it has its own coins or its own kind of character.")
-        }
         Omission::Baselines { problem } => {
             text!("Its times and costs were not set against the baselines', as a rule went wrong: {problem}.")
         }
     });
-    add_list(document, "Not tried", unrun.chain(omitted));
+    let alone =
+        (!audit.is_basic_game).then(|| text!("This is a game of its own, so it was not set against any other."));
+    add_list(document, "Not tried", unrun.chain(omitted).chain(alone));
 }
 
 /// The rulings and stand-ins, and which findings turn on them.
@@ -138,8 +137,10 @@ fn scope(document: &mut Document, audit: &Audit) {
         ("A capable character", " is a gifted beginner, trained in the skills that the activity names."),
         ("A master", " is the same late in a campaign."),
     ];
-    document.list(people.map(|(who, meaning)| strong(who).plain(meaning))).paragraph(
-        "It weighs gold, time and the failures that the rulebook counts. It cannot weigh what the story makes of them, \
+    let score = audit.score.as_ref().map(|score| format!("{}, ", label(score))).unwrap_or_default();
+    let money = if audit.is_basic_game { "gold" } else { "money" };
+    document.list(people.map(|(who, meaning)| strong(who).plain(meaning))).paragraph(format!(
+        "It weighs {score}{money}, time and the failures that the rulebook counts. It cannot weigh what the story makes of them, \
          so a finding may be just what the designer meant, and a clean audit is no proof of balance.",
-    );
+    ));
 }

@@ -1,15 +1,20 @@
 //! The best strategy that a search found.
 
+mod sought;
+
+use self::sought::Sought;
 use super::Length;
 use super::amounts::{Wording, or_blank, spread, usual_range};
 use super::charts::{add_charts, dot, dots};
 use super::columns::{data_of, table_of};
 use super::phrases::{agreeing, capitalised, chance_cell, counted, earning, listed, of_trials, only_if, spoken};
-use super::prose::{code, strong};
+use super::prose::{code, flag, strong};
 use super::rulings::{holds_or_flips, rests_on};
 use crate::chart::{Axis, Estimate, Plot, Point};
 use crate::{Block, Chart, Data, Document, Table, Text, Tone};
+use downtime_analysis::Metric;
 use downtime_analysis::best::{Best, Candidate, Finalist, Search};
+use downtime_analysis::run::downtime_gold;
 use downtime_analysis::thresholds::RELIABLE;
 use downtime_engine::Figures;
 use downtime_rules::quantity::display::{count, share};
@@ -32,8 +37,16 @@ pub fn document(best: &Best, length: Length) -> Document {
         document.table(ranking(best, search));
         if let Some(scenario) = &search.scenario {
             if length.is_full() {
-                let charts = returns(best, search).into_iter().chain(scatter(best, search));
-                add_charts(document.push(heading("Return against risk")), charts);
+                let (title, charts) = match Sought::of(best) {
+                    Some(sought) => ("The strategies side by side", sought.charts(search)),
+                    None => (
+                        "Return against risk",
+                        returns(best, search).into_iter().chain(scatter(best, search)).collect(),
+                    ),
+                };
+                if !charts.is_empty() {
+                    add_charts(document.push(heading(title)), charts);
+                }
             }
             document.push(heading("The strategy, to paste"));
             document.paragraph("Saved as a scenario and run, this gives the first row's figures again.");
@@ -51,6 +64,9 @@ pub fn data(best: &Best) -> Data {
     data_of(best.searches.iter().flat_map(|search| search.candidates.iter().map(move |it| (search, it))))
         .text("character", |(search, _)| &search.character)
         .text("strategy", |(_, it)| &it.name)
+        .text("aim", |_| &best.aim)
+        .number("aim_value", |(_, it)| Some(it.figure.value))
+        .number("aim_margin", |(_, it)| Some(it.figure.margin()))
         .number("gold_per_week_mean", |(_, it)| Some(it.gold_per_week?.mean))
         .number("gold_per_week_se", |(_, it)| Some(it.gold_per_week?.se))
         .number("gold_sd", |(_, it)| Some(it.gold_sd))
@@ -73,19 +89,39 @@ fn danger(best: &Best) -> String {
     }
 }
 
+/// To end poorer is no danger where gold is only a cost.
+fn is_about_risk(best: &Best) -> bool {
+    match &best.sought {
+        _ if best.risk_of.is_some() || best.most_risk.is_some() => true,
+        Some((figure, _)) => best.goal.is_some() && figure.metric != Some(Metric::Finished),
+        None => true,
+    }
+}
+
 fn verdict(best: &Best, search: &Search) -> Text {
     let Some((winner, figures)) = finalists(search).next() else {
         return match &best.goal {
             Some(goal) => text!("No strategy that was tried reaches {}.", code(goal)),
-            None => "No strategy that was tried lets this character earn anything.".into(),
+            None if let Some(sought) = Sought::of(best) => {
+                text!("No strategy that was tried for {} could be played by this character.", sought.words())
+            }
+            None => text!(
+                "No strategy that was tried lets this character earn anything. To seek something else, give {}.",
+                flag("--aim", "an aim")
+            ),
         };
     };
     let (units, danger) = (&best.provenance.units, danger(best));
-    let horizon = units.time(winner.result.horizon);
+    let time = units.time(winner.result.horizon);
+    let horizon = search.levels.map_or(time.clone(), |[first, last]| format!("the {time} of levels {first} to {last}"));
+    let sought = Sought::of(best);
     let limit = best.most_risk.map(|most| format!("the chance of {danger} to {}", share(most)));
     let keeping = limit.as_ref().map(|limit| format!(" that keeps {limit}")).unwrap_or_default();
     let opening = match (limit.filter(|_| !winner.within_limit), &best.goal) {
         (Some(limit), _) => text!("No strategy that was tried is shown to keep {limit}. The nearest"),
+        (None, _) if let Some(sought) = &sought => {
+            text!("For {} within {horizon}, the best strategy found{keeping}", sought.words())
+        }
         (None, Some(goal)) => text!("The quickest way found to {}{keeping}", code(goal)),
         (None, None) => text!("The best strategy found for {horizon}{keeping}"),
     };
@@ -94,12 +130,14 @@ fn verdict(best: &Best, search: &Search) -> Text {
         _ if figures.finished.p >= RELIABLE => text!("takes {}", strong(units.duration(figures.days.estimate()))),
         _ => text!("gets there in {} within {horizon}", strong(of_trials(figures.finished))),
     };
-    let is_said = winner.risk.p == 0.0 || (best.goal.is_some() && best.risk_of.is_none());
+    let outcome = sought.map_or_else(|| text!("It {}", outcome), |sought| sought.outcome(winner, figures));
+    let is_said = !is_about_risk(best) || winner.risk.p == 0.0 || (best.goal.is_some() && best.risk_of.is_none());
     let risk = only_if(!is_said, format!(", and its chance of {danger} is {}", chance_cell(winner.risk)));
-    text!("{} is {}. It {}{risk}.", opening, strong(&winner.name), outcome)
+    text!("{} is {}. {}{risk}.", opening, strong(&winner.name), outcome)
 }
 
 fn remarks(document: &mut Document, best: &Best, search: &Search) {
+    let (money, is_for_gold) = (best.provenance.units.money_noun(), best.goal.is_none() && best.sought.is_none());
     let tied = search.ranking.iter().filter(|it| it.tied && it.within_limit).count();
     if tied > 0 {
         document.paragraph(format!("The trials cannot tell it from {}, marked as tied below.", counted(tied, "other")));
@@ -107,21 +145,26 @@ fn remarks(document: &mut Document, best: &Best, search: &Search) {
     if let Some(robustness) = search.robustness.as_ref().filter(|it| !it.tried.is_empty()) {
         document.paragraph(text!("Its lead {}.", holds_or_flips(robustness)));
     }
-    if let Some(other) = search.better_paid().filter(|_| best.goal.is_none()) {
+    if let Some(other) = search.better_paid().filter(|_| is_for_gold) {
         let pay = text!("The pay of {} is higher, but less of it is in hand by then.", strong(spoken(&other.name)));
-        document.paragraph(text!("It ends with the most gold. {}", pay));
+        document.paragraph(text!("It ends with the most {money}. {}", pay));
     }
-    if best.goal.is_none() && finalists(search).any(|(_, figures)| figures.unfinished.is_some()) {
-        document.paragraph(
+    if is_for_gold && finalists(search).any(|(_, figures)| figures.unfinished.is_some()) {
+        document.paragraph(format!(
             "The horizon falls part-way through an attempt. The pay and the chance of ending poorer count the rest of \
-             it, and the gold at the end does not. The ranking counts what it has still to lose.",
-        );
+             it, and the {} at the end does not. The ranking counts what it has still to lose.",
+            if best.provenance.units.money.is_some() { "purse" } else { &money },
+        ));
     }
-    if search.on_credit && !search.ranking.is_empty() {
-        document.paragraph(
-            "The character has no purse, so every cost is met on unlimited credit. Give them starting gold to find \
+    if best.goal.is_some() && best.sought.as_ref().is_some_and(|(it, _)| it.metric != Some(Metric::Finished)) {
+        document.paragraph("A strategy that usually reaches the goal is ranked above any that does not.");
+    }
+    let moves_money = finalists(search).any(|(_, it)| it.gold.min != 0.0 || it.gold.max != 0.0);
+    if search.on_credit && moves_money {
+        document.paragraph(format!(
+            "The character has no purse, so every cost is met on unlimited credit. Give them starting {money} to find \
              what they can afford.",
-        );
+        ));
     }
     if !search.unlimited.is_empty() {
         let text = text!("The rules put no upper limit on {}.", listed(search.unlimited.iter().map(code)));
@@ -138,7 +181,9 @@ fn ranking(best: &Best, search: &Search) -> Table {
         None => only_if(finalist.tied, " (tied)"),
     };
     let table = table_of(finalists(search)).left("Strategy", |(it, _)| capitalised(&it.name) + mark(it));
+    let money = capitalised(&units.money_noun());
     let table = match best.goal {
+        _ if let Some(sought) = Sought::of(best) => sought.columns(search, table),
         Some(_) => table
             .right("Average time", |(_, it)| {
                 only_if(it.finished.p < RELIABLE, "over ").to_owned() + &units.duration_with_margin(it.days.estimate())
@@ -152,12 +197,12 @@ fn ranking(best: &Best, search: &Search) -> Table {
             .right(format!("Pay {}", units.per_period()), |(_, it)| {
                 or_blank(it.gold_per_week.map(|pay| units.pay_with_margin(pay)))
             })
-            .right("Gold at the end", |(_, it)| units.gold(it.gold.estimate()))
-            .right("Gold in 9 in 10 trials", |(_, it)| {
+            .right(format!("{money} at the end"), |(_, it)| units.gold(it.gold.estimate()))
+            .right(format!("{money} in 9 in 10 trials"), |(_, it)| {
                 spread(&units.money_unit(it.gold.max.max(-it.gold.min)), &it.gold)
             }),
     };
-    table.right(format!("Chance of {}", danger(best)), |(it, _)| chance_cell(it.risk)).built
+    table.right_if(is_about_risk(best), &format!("Chance of {}", danger(best)), |(it, _)| chance_cell(it.risk)).built
 }
 
 fn return_axis(best: &Best) -> Axis {
@@ -168,7 +213,7 @@ fn returns(best: &Best, search: &Search) -> Option<Chart> {
     let row = |(finalist, figures): (&Finalist, &Figures)| {
         let (value, measure, scale) = match best.goal {
             Some(_) => (figures.days.estimate(), &figures.days, 1.0),
-            None => (figures.gold_per_week?, &figures.gold, 7.0 / figures.days.mean),
+            None => (figures.gold_per_week?, downtime_gold(figures), 7.0 / figures.days.mean),
         };
         let range = usual_range(measure).map(|(low, high)| (low * scale, high * scale));
         Some(Estimate { range, ..dot(capitalised(&finalist.name), value) })
@@ -229,6 +274,9 @@ fn searched(document: &mut Document, search: &Search) {
     );
     if !search.ranking.is_empty() {
         text += " The leaders were run again with fresh dice to choose the winner, and once more for the figures here.";
+    }
+    if search.levels.is_some() {
+        text += " A change of play at some level was tried only between the leading ways, and only once in a campaign.";
     }
     if searched.chains_left_out {
         text += " There were too many chains of activities to try them all, so the shortest came first.";

@@ -6,6 +6,7 @@ mod notes;
 mod outcomes;
 mod printed;
 mod routes;
+mod scores;
 mod verdicts;
 mod versions;
 
@@ -24,6 +25,7 @@ pub fn document(comparison: &Comparison, length: Length) -> Document {
     let title = match (&comparison.versions, &comparison.systems[..]) {
         (Some(found), _) => format!("What moved from {} to {}", found.before, found.after),
         (None, [first, second]) => format!("{} beside {}", first.title, second.title),
+        (None, [only]) => only.title.clone(),
         _ => "Downtime systems side by side".to_owned(),
     };
     let mut document = length.document(title, &comparison.provenance.units);
@@ -37,12 +39,14 @@ pub fn document(comparison: &Comparison, length: Length) -> Document {
             .left("Rulebook", |system| &system.title)
             .left("Part", |system| if system.baseline.is_some() { "baseline" } else { "compared" });
         notes::marks(document.section("The systems").table(systems.built), comparison);
+        scores::add(&mut document, comparison, true);
         livings::full(&mut document, comparison);
         outcomes::full(&mut document, comparison);
         rests_on(&mut document, comparison.results(), &[], length);
         return document;
     }
     if comparison.versions.is_none() {
+        scores::add(&mut document, comparison, false);
         livings::brief(&mut document, comparison);
         outcomes::brief(&mut document, comparison);
         notes::brief(&mut document, comparison);

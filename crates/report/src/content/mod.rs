@@ -20,6 +20,7 @@ pub mod list;
 mod method;
 pub mod phrases;
 mod readings;
+mod reward;
 mod rulings;
 pub mod run;
 pub mod starter;

@@ -31,6 +31,7 @@ pub fn noun_for(metric: &Metric) -> &'static str {
         Metric::Gold => "gold",
         Metric::NetWorth => "net worth",
         Metric::Cost => "cost",
+        Metric::CostOfAPoint(_) => "cost of a point",
         Metric::Worth => "worth of goods",
         Metric::Days | Metric::Duration => "time taken",
         Metric::TimeToFinish => "time to finish",

@@ -25,6 +25,8 @@ pub enum Deed {
     Loop,
     /// Gains or sets something that the character keeps.
     Keep,
+    /// Gains or sets this.
+    Change(Name),
     /// Gains or uses a stated amount of a stock.
     Batch,
     Tally(Name),
@@ -208,7 +210,7 @@ impl<'a> Summary<'a> {
         let values: Vec<&Expr> = match kind {
             StatementKind::Assign { target, operator, value } => {
                 if let Some(name) = self.possessed(target) {
-                    deeds.push(Deed::Keep);
+                    deeds.extend([Deed::Keep, Deed::Change(name.clone())]);
                     self.moves(&name, *operator != Some(Operator::Subtract), *operator != Some(Operator::Add));
                 }
                 target.parts().into_iter().chain([value]).collect()
@@ -224,7 +226,10 @@ impl<'a> Summary<'a> {
                 deeds.push(if gains { Deed::Keep } else { Deed::Pay });
                 deeds.extend(amount.as_ref().map(|_| Deed::Batch));
                 match &what.kind {
-                    ExprKind::Label(name) | ExprKind::Member(_, name, _) => self.moves(name, gains, !gains),
+                    ExprKind::Label(name) | ExprKind::Member(_, name, _) => {
+                        deeds.extend(gains.then(|| Deed::Change(name.clone())));
+                        self.moves(name, gains, !gains)
+                    }
                     _ if gains => self.gives_any = true,
                     _ => self.takes_any = true,
                 }

@@ -2,36 +2,63 @@
 
 use super::evidence::who;
 use crate::content::amounts::{Wording, or_blank, range, usual_range};
+use crate::content::columns::table_of;
 use crate::content::phrases::{
     NONE_SEEN, capitalised, earning, joined, listed, only_if, percentage, sentence, share_with,
 };
 use crate::content::prose::strong;
+use crate::content::reward::{RewardWords, at_a_cost, changes, cost_cell};
 use crate::{Document, Table, Text};
 use downtime_analysis::audit::{Audit, Profile};
 use downtime_analysis::thresholds::ROUNDING;
-use downtime_analysis::{ByFigure, Metric, Tried};
+use downtime_analysis::{Attribute, ByFigure, Counter, Metric, Reward, Tried, label};
 use downtime_engine::Figures;
+use downtime_engine::stats::Estimate;
 use downtime_rules::language::syntax::TallyKind;
-use downtime_rules::quantity::display::{BLANK, Units, number};
+use downtime_rules::quantity::display::number;
 
 pub fn name(profile: &Profile) -> String {
     capitalised(&profile.name.words())
 }
 
-/// The activities of one sort that an ordinary character can see through.
-pub fn usual(audit: &Audit, incomes: bool) -> impl Iterator<Item = (&Profile, &Figures)> {
-    let sort = audit.activities.iter().filter(move |profile| profile.is_income == incomes);
-    sort.filter_map(|profile| Some((profile, profile.usual.completed()?)))
+/// The weekly figure that an activity is judged by. A project has none.
+pub fn rate(profile: &Profile) -> Option<Metric> {
+    (profile.is_income || profile.reward != Reward::Gold).then(|| profile.reward.rate_in_hand())
 }
 
-/// The richest and the poorest living, and the longest project.
+/// The ways to the score, the incomes and the projects, each with its heading and its weekly figure.
+pub fn sorts(audit: &Audit) -> Vec<(String, Option<Metric>)> {
+    let score = audit.score.iter().map(|it| (format!("Way to {}", label(it)), Some(Metric::PerWeek(it.clone()))));
+    score.chain([("Income".to_owned(), Some(Metric::Pay)), ("Project".to_owned(), None)]).collect()
+}
+
+/// The activities of one sort that an ordinary character can see through.
+pub fn usual<'a>(audit: &'a Audit, sort: &Option<Metric>) -> Vec<(&'a Profile, &'a Figures)> {
+    let sort = audit.activities.iter().filter(|profile| rate(profile) == *sort);
+    sort.filter_map(|profile| Some((profile, profile.usual.completed()?))).collect()
+}
+
+pub fn reward_words<'a>(audit: &'a Audit, profile: &Profile) -> RewardWords<'a> {
+    RewardWords::new(&audit.provenance.units, &profile.reward, profile.usual.result())
+}
+
+/// The best and the worst way to the score, the richest and the poorest living, and the longest project.
 pub fn in_short(audit: &Audit) -> Text {
     let units = &audit.provenance.units;
-    let incomes = usual(audit, true).filter_map(|(it, figures)| Some((it, figures.gold_per_week?)));
-    let incomes = incomes.sorted_by_figure(|(_, pay)| -pay.mean);
-    let ends = incomes.first().into_iter().chain(incomes.last().filter(|_| incomes.len() > 1));
-    let paid = ends.map(|(it, pay)| text!("{} {}", it.name.words(), earning(units, pay, 1)));
-    let longest = usual(audit, false).max_by_figure(|(_, figures)| figures.days.mean);
+    let told = |(it, rate): &(&Profile, Estimate)| match it.reward {
+        Reward::Gold => text!("{} {}", it.name.words(), earning(units, rate, 1)),
+        _ => {
+            let cost = it.reward.cost_of_a_point(&it.usual).filter(|cost| cost.mean != 0.0);
+            let cost = only_if(cost.is_some(), format!(" ({})", at_a_cost(units, cost)));
+            text!("{} gives {}{cost}", it.name.words(), strong(reward_words(audit, it).rate(*rate)))
+        }
+    };
+    let paid = sorts(audit).into_iter().flat_map(|(_, sort)| {
+        let rated = usual(audit, &sort).into_iter().filter_map(|(it, _)| Some((it, it.usual.get(sort.as_ref()?)?)));
+        let rated = rated.sorted_by_figure(|(_, rate)| -rate.mean);
+        Vec::from_iter(rated.first().into_iter().chain(rated.last().filter(|_| rated.len() > 1)).map(told))
+    });
+    let longest = usual(audit, &None).into_iter().max_by_figure(|(_, figures)| figures.days.mean);
     let slow =
         longest.map(|(it, figures)| text!("{} takes {}", it.name.words(), strong(units.time(figures.days.mean))));
     let clauses: Vec<Text> = paid.chain(slow).collect();
@@ -67,37 +94,63 @@ pub fn obstacle(run: &Tried) -> String {
     capitalised(refusal.or(waiting.as_ref()).map_or(unfinished, String::as_str))
 }
 
-/// A row for each run, with weekly pay for a living, or with the time and the gold of one attempt for a project.
+/// A row for each run: its weekly `rate` of pay or of the score, or else the time and the gold of one attempt. Another
+/// game's table also has what else changes, and has money only if some moves.
 pub fn figures_table<'a>(
-    units: &Units,
+    audit: &Audit,
     heading: &str,
-    pay: Option<Metric>,
+    rate: Option<Metric>,
     rows: impl IntoIterator<Item = (String, &'a Tried)>,
 ) -> Table {
-    let (first, second) = match pay.is_some() {
-        true => (format!("Pay {}", units.per_period()), "Gold from an attempt"),
-        false => ("Time".to_owned(), "Gold"),
+    let (units, rows) = (&audit.provenance.units, Vec::from_iter(rows));
+    let reward = if let Some(Metric::PerWeek(score)) = &rate { Reward::Score(score.clone()) } else { Reward::Gold };
+    let words = RewardWords::new(units, &reward, rows.iter().find_map(|(_, run)| run.figures().and(run.result())));
+    let money = capitalised(&units.money_noun());
+    let (first_heading, second_heading) = match (&rate, &reward) {
+        (None, _) => ("Time".to_owned(), money),
+        (_, Reward::Gold) => (words.heading(), format!("{money} from an attempt")),
+        _ => (words.heading(), "Cost of a point".to_owned()),
     };
-    let mut table = Table::new().left(heading).right(first).right(second).left("Failures");
-    for (label, run) in rows {
-        let Some(figures) = run.completed() else {
-            table.row([label, BLANK.to_owned(), BLANK.to_owned(), obstacle(run)]);
-            continue;
-        };
-        let (gold, days) = (&figures.gold, &figures.days);
-        let is_one_attempt = run.result().is_some_and(|result| result.has_goal);
-        let [first, second] = match pay.as_ref().and_then(|pay| run.get(pay)) {
-            Some(rate) => {
-                let ends = usual_range(gold).filter(|_| is_one_attempt);
-                let spread = ends.map(|(low, high)| range(&units.money_unit(high.max(-low)), low, high));
-                [units.gold(rate.scaled(units.each_period(1.0))), or_blank(spread)]
-            }
-            None if pay.is_some() => ["takes no time".to_owned(), units.gold(gold.estimate())],
-            None => [units.duration(days.estimate()), units.gold(gold.estimate())],
-        };
-        table.row([label, first, second, failures(is_one_attempt, figures)]);
-    }
-    table
+    let is_one_attempt = |run: &Tried| run.result().is_some_and(|result| result.has_goal);
+    let cell = |run: &Tried, words: &dyn Fn(&Figures) -> String| or_blank(run.completed().map(words));
+    let first = |run: &Tried, figures: &Figures| match rate.as_ref().map(|rate| run.get(rate)) {
+        Some(Some(rate)) => words.cell(words.each_period(rate)),
+        Some(None) => "takes no time".to_owned(),
+        None => units.duration(figures.days.estimate()),
+    };
+    let second = |run: &Tried, Figures { gold, .. }: &Figures| match rate.as_ref().and_then(|rate| run.get(rate)) {
+        _ if reward != Reward::Gold => cost_cell(units, reward.cost_of_a_point(run)),
+        Some(_) => {
+            let ends = usual_range(gold).filter(|_| is_one_attempt(run));
+            or_blank(ends.map(|(low, high)| range(&units.money_unit(high.max(-low)), low, high)))
+        }
+        None => units.gold(gold.estimate()),
+    };
+    let changed = |run: &Tried| {
+        let result = run.completed().and(run.result()).filter(|_| !audit.is_basic_game || audit.score.is_some());
+        result.map(|result| changes(units, result, reward.score(), rate.is_some())).unwrap_or_default()
+    };
+    let moves_money = |run: &Tried| run.figures().is_some_and(|it| it.gold.min != 0.0 || it.gold.max != 0.0);
+    let has_money = audit.is_basic_game || rows.iter().any(|(_, run)| moves_money(run));
+    table_of(&rows)
+        .left(heading, |(label, _)| label)
+        .right_if(has_money || rate != Some(Metric::Pay), &first_heading, |(_, run)| cell(run, &|it| first(run, it)))
+        .right_if(has_money, &second_heading, |(_, run)| cell(run, &|it| second(run, it)))
+        .right_if(rows.iter().any(|(_, run)| !changed(run).is_empty()), "Changes", |(_, run)| changed(run))
+        .left("Failures", |(_, run)| {
+            run.completed().map_or_else(|| obstacle(run), |it| failures(is_one_attempt(run), it))
+        })
+        .built
+}
+
+/// Its name, with any stock that it had to be given.
+fn supplied(profile: &Profile) -> String {
+    let supplies = profile.usual.variant.who.0.iter().filter_map(|attribute| match attribute {
+        Attribute::Stock(stock, _) => Some(label(stock)),
+        _ => None,
+    });
+    let supplies = joined(supplies, ", ");
+    name(profile) + &only_if(!supplies.is_empty(), format!(" (given {supplies})"))
 }
 
 pub fn overview(document: &mut Document, audit: &Audit) {
@@ -105,10 +158,9 @@ pub fn overview(document: &mut Document, audit: &Audit) {
         "Each is for an ordinary character with the default options. A range holds 9 in 10 attempts, and a percentage \
          is the chance in one attempt.",
     );
-    for (heading, incomes) in [("Income", true), ("Project", false)] {
-        let sort = audit.activities.iter().filter(|profile| profile.is_income == incomes);
-        let rows = sort.map(|profile| (name(profile), &profile.usual));
-        document.table(figures_table(&audit.provenance.units, heading, incomes.then_some(Metric::Pay), rows));
+    for (heading, sort) in sorts(audit) {
+        let rows = audit.activities.iter().filter(|it| rate(it) == sort).map(|it| (supplied(it), &it.usual));
+        document.table(figures_table(audit, &heading, sort.clone(), rows));
     }
 }
 
@@ -117,7 +169,12 @@ pub fn each(document: &mut Document, audit: &Audit) {
     let mut is_first = true;
     for profile in &audit.activities {
         let mut grown: Vec<&Tried> = profile.growth.iter().flat_map(|it| &it.points).map(|(_, run)| run).collect();
-        grown.dedup_by_key(|run| run.figures().map(|it| (it.gold.mean, it.days.mean, it.failures.mean)));
+        let key = [Metric::Gold, Metric::Days, Metric::Failures];
+        let gains =
+            |run: &Tried| Vec::from_iter(run.figures().into_iter().flat_map(Counter::all).map(|it| it.gain().mean));
+        grown.dedup_by_key(|run| {
+            (key.each_ref().map(|it| run.mean(it)), only_if(!audit.is_basic_game || audit.score.is_some(), gains(run)))
+        });
         if profile.choices.len() < 2 && grown.len() < 2 {
             continue;
         }
@@ -135,7 +192,6 @@ pub fn each(document: &mut Document, audit: &Audit) {
         let chosen = profile.choices.iter().map(|it| (options(it), it));
         let grown = grown.iter().filter(|_| grown.len() > 1).map(|it| (format!("The defaults, for {}", who(it)), *it));
         document.subsection(name(profile)).paragraph(about + &whose);
-        let pay = profile.is_income.then_some(Metric::Pay);
-        document.table(figures_table(&audit.provenance.units, "Choice", pay, chosen.chain(grown)));
+        document.table(figures_table(audit, "Choice", rate(profile), chosen.chain(grown)));
     }
 }

@@ -24,11 +24,16 @@ pub fn who(run: &Tried) -> String {
                 details.push(format!("{} {value}", number_name(run, name)))
             }
             Attribute::Class(_) | Attribute::Number(..) => {}
+            Attribute::Stock(name, amount) => details.push(format!("{amount} {}", name.words())),
             Attribute::Skill(skill) if skills.is_empty() => skills.push(format!("training in {}", skill.words())),
             Attribute::Skill(skill) => skills.push(skill.words()),
             Attribute::Trait(name) => details.push(format!("the {} trait", name.words())),
             Attribute::Bonus(bonus) => details.push(format!("+{bonus} on every check")),
-            Attribute::Purse(gp) => details.push(format!("a purse of {gp} gp")),
+            Attribute::Purse(gp) => {
+                let book = run.variant.library().get(&run.variant.steps[0].rulebook);
+                let units = book.map(|book| book.report_units()).unwrap_or_default();
+                details.push(format!("a purse of {}", units.money(*gp as f64)))
+            }
         }
     }
     details.append(&mut skills);
@@ -72,6 +77,7 @@ pub fn command(audit: &Audit, run: &Tried) -> String {
                 flag(&name.replace('_', "-"), value.to_string())
             }
             Attribute::Number(name, value) => flag("set", format!("{name}={value}")),
+            Attribute::Stock(name, amount) => flag("has", format!("{name}={amount}")),
             Attribute::Skill(skill) => flag("proficient", skill.to_string()),
             Attribute::Trait(name) => flag("traits", name.to_string()),
             Attribute::Bonus(bonus) => flag("bonus", format!("all={bonus}")),

@@ -8,8 +8,8 @@ use super::profiled;
 use super::summary::summary;
 use crate::Data;
 use crate::content::columns::data_of;
-use downtime_analysis::Tried;
 use downtime_analysis::audit::{Audit, Finding, Growth, Profile};
+use downtime_analysis::{Metric, Tried};
 
 pub fn json(audit: &Audit) -> Value {
     let run = |run: &Tried| {
@@ -20,6 +20,7 @@ pub fn json(audit: &Audit) -> Value {
         json!({
             "kind": it.fault.kind(),
             "severity": it.severity,
+            "score": it.reward.score(),
             "activities": Vec::from_iter(activities(it).iter().map(|(book, name)| format!("{book}.{name}"))),
             "summary": summary(&audit.provenance.units, it),
             "line": it.line,
@@ -48,6 +49,7 @@ pub fn json(audit: &Audit) -> Value {
     json!({
         "rulebook": audit.rulebook,
         "title": audit.title,
+        "score": audit.score,
         "findings": Vec::from_iter(audit.findings.iter().map(finding)),
         "activities": Vec::from_iter(audit.activities.iter().map(profile)),
         "omissions": audit.omissions,
@@ -74,6 +76,8 @@ pub fn data(audit: &Audit) -> Data {
         .number("gold_se", |(_, run)| Some(run.figures()?.gold.se))
         .number("days_mean", |(_, run)| Some(run.figures()?.days.mean))
         .number("gold_per_week_mean", |(_, run)| Some(run.figures()?.gold_per_week?.mean))
+        .number("score_per_week_mean", |(_, run)| Some(run.get(&Metric::PerWeek(audit.score.clone()?))?.mean))
+        .number("cost_of_a_point", |(_, run)| Some(run.get(&Metric::CostOfAPoint(audit.score.clone()?))?.mean))
         .number("finished", |(_, run)| Some(run.figures()?.finished.p))
         .number("any_failure", |(_, run)| Some(run.figures()?.any_failure.p))
         .text("command", |(_, run)| command(audit, run))

@@ -10,11 +10,15 @@ use crate::content::prose::code;
 use crate::content::rulings::under_rulings;
 use crate::{Document, Text, Tone};
 use downtime_analysis::audit::{Audit, FaultKind, Finding, Severity};
-use downtime_analysis::{Tried, Unit};
+use downtime_analysis::{Metric, Reward, Tried, Unit};
 use downtime_rules::language::Name;
 
-pub fn title(kind: FaultKind) -> &'static str {
-    match kind {
+pub fn title(finding: &Finding) -> &'static str {
+    let is_score = finding.reward != Reward::Gold;
+    match finding.fault.kind() {
+        FaultKind::MoneyLoop if is_score => "Something for nothing",
+        FaultKind::LosesMoney if is_score => "Loses ground",
+        FaultKind::Outlier if is_score => "Far from the rest",
         FaultKind::RuleError => "A gap in the rules",
         FaultKind::NeverFinishes => "Never finishes",
         FaultKind::Unbounded => "No limit",
@@ -27,8 +31,14 @@ pub fn title(kind: FaultKind) -> &'static str {
     }
 }
 
-fn remedy(kind: FaultKind) -> &'static str {
-    match kind {
+fn remedy(finding: &Finding) -> &'static str {
+    let is_score = finding.reward != Reward::Gold;
+    match finding.fault.kind() {
+        FaultKind::MoneyLoop if is_score => "Make it take time or cost something, or limit how often it can be done.",
+        FaultKind::Dominates if is_score => {
+            "Lower its reward or raise its cost, or give the other something of its own."
+        }
+        FaultKind::LosesMoney if is_score => "Lower the penalty or raise the reward, unless the loss is the point.",
         FaultKind::RuleError => "Give the rule an answer for this case, or rule the case out.",
         FaultKind::NeverFinishes => "Lower or cap what is asked, or let a failed try make some progress.",
         FaultKind::Unbounded => "Put a ceiling on the amount, or make larger amounts harder.",
@@ -68,7 +78,7 @@ pub fn stand_ins(finding: &Finding) -> Vec<&String> {
 }
 
 pub fn heading(finding: &Finding, rank: usize) -> String {
-    format!("{rank}. {}: {}", title(finding.fault.kind()), finding.activities()[0].1.words())
+    format!("{rank}. {}: {}", title(finding), finding.activities()[0].1.words())
 }
 
 fn statement(audit: &Audit, finding: &Finding) -> Text {
@@ -105,9 +115,9 @@ pub fn full(document: &mut Document, audit: &Audit) {
         document.subsection(heading(finding, rank)).callout(tone, grade, statement(audit, finding));
         let rows =
             evidence(finding).map(|run| (format!("{}, for {}", capitalised(&run.variant.to_string()), who(run)), run));
-        let pay = Some(finding.fault.metric()).filter(|metric| metric.unit() == Unit::GpPerWeek);
-        document.table(figures_table(&audit.provenance.units, "Evidence", pay, rows));
-        document.paragraph(text!("The rule is in {}. {}", rule(finding), remedy(finding.fault.kind())));
+        let is_rate = |it: &Metric| it.unit() == Unit::GpPerWeek || matches!(it, Metric::PerWeek(_));
+        document.table(figures_table(audit, "Evidence", Some(finding.metric()).filter(is_rate), rows));
+        document.paragraph(text!("The rule is in {}. {}", rule(finding), remedy(finding)));
         document.paragraph("To see it for yourself:").code(command(audit, &finding.evidence[0]));
     }
 }

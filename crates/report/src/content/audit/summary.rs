@@ -3,19 +3,23 @@
 use super::evidence::{number_name, who};
 use crate::content::amounts::{Wording, unsigned};
 use crate::content::phrases::{only_if, percentage, uncapitalised};
+use crate::content::reward::{RewardWords, at_a_cost};
 use downtime_analysis::audit::{Fault, Finding};
 use downtime_analysis::thresholds::exactly;
-use downtime_analysis::{Metric, Tried};
+use downtime_analysis::{Metric, Reward, Tried};
 use downtime_rules::language::Name;
 use downtime_rules::quantity::display::{Units, number};
 
-pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> String {
+pub fn summary(units: &Units, finding: &Finding) -> String {
+    let Finding { fault, evidence, reward, .. } = finding;
     let (run, other) = (&evidence[0], &evidence[evidence.len() - 1]);
-    let (what, whom, metric) = (&run.variant, who(run), fault.metric());
+    let (what, whom, metric) = (&run.variant, who(run), finding.metric());
+    let (words, is_score) = (RewardWords::new(units, reward, run.result()), *reward != Reward::Gold);
     let (ours, theirs) = (run.mean(&metric), other.mean(&metric));
     let estimate = |run: &Tried| unsigned(run.get(&metric).unwrap_or(exactly(0.0)));
-    let (pay, weekly) =
-        (|run| units.pay(estimate(run)), |run| units.gold(estimate(run).scaled(units.each_period(1.0))));
+    let (pay, weekly) = (|run| words.rate(estimate(run)), |run| words.amount(words.each_period(estimate(run))));
+    let cost = |run: &Tried| at_a_cost(units, reward.cost_of_a_point(run));
+    let (earns, pays) = if is_score { ("gains", "gives") } else { ("earns", "pays") };
     let comma = only_if(what.steps.len() > 1, ",");
     match fault {
         Fault::RuleError => {
@@ -31,24 +35,26 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
         }
         Fault::Unbounded { option } => format!(
             "The return on {} grows with {}, and no limit was found. For {}, it goes from {} to {} when that is 100 \
-             times as large.",
+             times as large{}.",
             what.steps[0].activity.words(),
             option.as_ref().map_or("the purse".to_owned(), |option| format!("its {}", option.words())),
             who(other),
             weekly(other),
             pay(run),
+            only_if(is_score, format!(", {}", cost(run))),
         ),
         Fault::InstantGold { repeats } => format!(
             "{what}{comma} makes {} in no time at all, and went on paying when it was done {repeats} times in a row.",
-            units.gold(estimate(run)),
+            words.amount(estimate(run)),
         ),
         Fault::MoneyLoop => {
             let wage = &evidence[1];
             let place = only_if(!wage.variant.shares_base(what), format!(" in {}", rulebook(wage)));
             let better =
                 evidence.get(2).map(|best| format!(" With {}, it makes {}.", best.variant.steps[0], pay(best)));
-            let wage = format!("{}{place} pays {}", wage.variant, units.rate(wage.mean(&Metric::PayWithGoods)));
-            format!("{what}{comma} makes {} for {whom}, where {wage}.{}", pay(run), better.unwrap_or_default())
+            let wage = format!("{}{place} {pays} {}", wage.variant, words.rate(exactly(wage.mean(&reward.rate()))));
+            let free = only_if(is_score, " and was not seen to cost anything,");
+            format!("{what}{comma} makes {}{free} for {whom}, where {wage}.{}", pay(run), better.unwrap_or_default())
         }
         Fault::Dominates { has_costs } => format!(
             "{what} pays {} times what {} does, {}: {} against {} for {whom}.",
@@ -56,24 +62,48 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
             other.variant,
             match run.figures().is_some_and(|figures| figures.gold.min >= 0.0) {
                 true if !has_costs => "with no stake",
+                true if units.money.is_some() => "and was not seen to lose money once its costs were met",
                 true => "and was not seen to lose gold once its costs were met",
                 false => "and was not seen to lose more at its worst",
             },
             weekly(run),
             pay(other),
         ),
+        Fault::Outclasses { .. } => format!(
+            "{what} leaves no reason for {}. For {whom}, it gives {}, {}, against {}, {}. It was not seen to have more \
+             failures.",
+            other.variant,
+            pay(run),
+            cost(run),
+            pay(other),
+            cost(other),
+        ),
+        Fault::FarFromTheRest { by_cost } => format!(
+            "{what} is far {} than any other way to {}, with the default options. For {whom}, it gives {}, {}. The \
+             nearest is {}, which gives {}, {}.",
+            if *by_cost { "cheaper" } else { "quicker" },
+            words.noun(),
+            pay(run),
+            cost(run),
+            other.variant,
+            pay(other),
+            cost(other),
+        ),
+        Fault::AlwaysLoses if is_score => {
+            format!("{what} loses {} for {whom}, and no character or option that was tried gains by it.", pay(run))
+        }
         Fault::AlwaysLoses => format!(
             "{what} is meant as an income, but loses {} for {whom}, and no character or option that was tried \
              makes it pay.",
             pay(run),
         ),
         Fault::Trap { losses } => {
-            let [least, most] = losses.map(|loss| units.money(units.each_period(loss)));
+            let [least, most] = losses.map(|loss| words.amount(words.each_period(exactly(loss))));
             let span =
                 only_if(least != most, format!(" Over its other options, the loss runs from {least} to {most}."));
             let [loss, gain] = [run, other].map(pay);
             format!(
-                "{what} loses {loss} for {whom}, where the default earns {gain}. It was not the better choice for any \
+                "{what} loses {loss} for {whom}, where the default {earns} {gain}. It was not the better choice for any \
                  character that was tried.{span}"
             )
         }
@@ -99,7 +129,12 @@ pub fn summary(units: &Units, Finding { fault, evidence, .. }: &Finding) -> Stri
             let value =
                 |at: i64| number.as_ref().map_or(format!("+{at}"), |it| format!("{} {at}", number_name(run, it)));
             let [low, high] = ends.map(|(at, pay)| {
-                format!("{} {} at {}", if pay < 0.0 { "loses" } else { "earns" }, units.rate(pay.abs()), value(at))
+                format!(
+                    "{} {} at {}",
+                    if pay < 0.0 { "loses" } else { earns },
+                    words.rate(exactly(pay.abs())),
+                    value(at)
+                )
             });
             let into = if ours > 0.0 { "profitable" } else { "into a loss" };
             format!("{what} turns {into} at {}. It {low}, and {high}.", value(*at))

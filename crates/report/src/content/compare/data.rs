@@ -5,14 +5,14 @@ use crate::Data;
 use crate::content::columns::data_of;
 use downtime_analysis::Action;
 use downtime_analysis::compare::{
-    CharacterPay, Comparison, Movement, Outcome, PartyPay, Route, RouteFigures, Source, TimeAndCost, Versions,
+    CharacterPay, Comparison, Movement, Outcome, PartyPay, Route, RouteFigures, ScoreWay, Source, TimeAndCost, Versions,
 };
 use downtime_engine::stats::Estimate;
 
 /// One character in one system.
 struct Entry<'a> {
     system: &'a str,
-    /// A kind of living, or an outcome.
+    /// A score, a kind of living, or an outcome.
     purpose: &'a str,
     class: &'a str,
     level: u32,
@@ -59,6 +59,14 @@ fn of_copy(copy: &str, spent: &TimeAndCost) -> [(String, Estimate); 5] {
 
 fn entries(comparison: &Comparison) -> Vec<Entry<'_>> {
     let mut entries = Vec::new();
+    for ScoreWay { system, score, level, way, source, per_week, gold_per_week, cost_of_a_point, .. } in
+        &comparison.scores
+    {
+        let cost = cost_of_a_point.unwrap_or(bare(None));
+        let figures = [("score_per_week", *per_week), ("cost_of_a_point", cost), ("gold_per_week", *gold_per_week)];
+        let figures = figures.map(|(name, value)| (name.to_owned(), value)).into();
+        entries.push(Entry { system, purpose: score, class: "", level: *level, way, source, figures });
+    }
     for PartyPay { kind, system, level, characters, .. } in &comparison.livings {
         for CharacterPay { class, way, source, gold_per_week, days, days_worked, failures, .. } in characters {
             let others = [("days", bare(*days)), ("days_worked", bare(*days_worked)), ("failures", bare(*failures))];

@@ -51,6 +51,7 @@ pub fn stand_ins(comparison: &Comparison) -> impl Iterator<Item = Text> {
 
 fn grants(comparison: &Comparison) -> impl Iterator<Item = Text> {
     let earnings = comparison.livings.iter().flat_map(|it| it.characters.iter().map(|own| (&it.system, &own.source)));
+    let earnings = earnings.chain(comparison.scores.iter().map(|way| (&way.system, &way.source)));
     let efforts = comparison.routes().filter_map(|(_, route)| Some((&route.system, &route.effort.as_ref()?.source)));
     let gifts = earnings.chain(efforts).flat_map(|(system, source)| source.granted.iter().map(move |it| (system, it)));
     grouped(distinct(gifts)).into_iter().map(|(system, gifts)| {

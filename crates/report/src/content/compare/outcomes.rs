@@ -26,7 +26,9 @@ const HEADING: &str = "Making and learning things";
 pub fn brief(document: &mut Document, comparison: &Comparison) {
     if !comparison.outcomes.is_empty() {
         document.section(HEADING).paragraph(explanation(comparison));
-        if comparison.systems.len() <= MOST_LISTED {
+        if !comparison.is_basic_game {
+            document.table(routes::list(comparison, &comparison.outcomes));
+        } else if comparison.systems.len() <= MOST_LISTED {
             document.paragraph(key(comparison)).table(routes::list(comparison, &comparison.outcomes));
         } else {
             grids(document, comparison);
@@ -45,7 +47,7 @@ pub fn overview(document: &mut Document, comparison: &Comparison) {
 }
 
 pub fn full(document: &mut Document, comparison: &Comparison) {
-    if comparison.outcomes.is_empty() || comparison.systems.len() <= MOST_LISTED {
+    if comparison.outcomes.is_empty() || !comparison.is_basic_game || comparison.systems.len() <= MOST_LISTED {
         return overview(document, comparison);
     }
     document.section(HEADING).paragraph(explanation(comparison));

@@ -24,13 +24,14 @@ pub fn printed(typed: &Comparison) -> Comparison {
         .for_each(|(system, _)| rename(system));
     let outcomes = comparison.outcomes.iter_mut().chain(&mut comparison.others);
     outcomes.flat_map(|outcome| &mut outcome.routes).for_each(|route| rename(&mut route.system));
+    comparison.scores.iter_mut().for_each(|way| rename(&mut way.system));
     for living in &mut comparison.livings {
         rename(&mut living.system);
         living.characters.iter_mut().for_each(|earning| earning.named = earning.named.replace('_', " "));
     }
     for verdict in &mut comparison.verdicts {
         match &mut verdict.claim {
-            Claim::PaysMost { systems, .. } => {
+            Claim::PaysMost { systems, .. } | Claim::ScoresMost { systems } => {
                 systems.iter_mut().for_each(rename);
                 for flip in &mut verdict.robustness.flips {
                     if let Conclusion::PaysMost(leaders) = &mut flip.becomes {

@@ -3,7 +3,9 @@
 use super::notes::mark;
 use crate::Table;
 use crate::content::amounts::{Wording, digits, or_blank};
+use crate::content::columns::table_of;
 use crate::content::phrases::{capitalised, chance_cell, finishing, only_if};
+use crate::content::reward::changes;
 use downtime_analysis::compare::{Comparison, Outcome, Route, TimeAndCost};
 use downtime_analysis::thresholds::ROUNDING;
 use downtime_rules::language::Name;
@@ -84,6 +86,9 @@ pub fn grid(comparison: &Comparison, cell: fn(&Comparison, &TimeAndCost) -> Stri
 
 /// The main figures of several outcomes, with a row for each system.
 pub fn list(comparison: &Comparison, outcomes: &[Outcome]) -> Table {
+    if !comparison.is_basic_game {
+        return list_for_another_game(comparison, outcomes);
+    }
     let table = Table::new().left("Outcome").left("System").right("Days").right("Arrives");
     let mut table = table.right("Cost").right("Of wealth").right("Worth");
     for outcome in outcomes {
@@ -92,6 +97,26 @@ pub fn list(comparison: &Comparison, outcomes: &[Outcome]) -> Table {
         }
     }
     table
+}
+
+/// With what an attempt changes, in place of the levels and the wealth that the game does not have.
+fn list_for_another_game(comparison: &Comparison, outcomes: &[Outcome]) -> Table {
+    let units = &comparison.provenance.units;
+    let rows = Vec::from_iter(outcomes.iter().flat_map(|outcome| {
+        outcome.routes.iter().enumerate().map(|(place, route)| (only_if(place == 0, short_name(outcome)), route))
+    }));
+    let changed = |route: &Route| route.first().and(route.run.result()).map(|it| changes(units, it, None, false));
+    let waits = |route: &Route| route.run.figures().is_some_and(|it| it.idle.iter().any(|idle| idle.days > 0.0));
+    let why_not = |route: &Route| if waits(route) { "cannot start".to_owned() } else { shortfall(route) };
+    let costs = rows.iter().any(|(_, route)| route.first().is_some_and(|it| it.cost.mean != 0.0));
+    let changes_any = rows.iter().any(|(_, route)| changed(route).is_some_and(|it| !it.is_empty()));
+    table_of(&rows)
+        .left("Outcome", |(name, _)| name)
+        .left("System", |(_, route)| format!("{}{}", route.system, marks(route)))
+        .right("Time", |(_, route)| route.first().map_or_else(|| why_not(route), |it| units.duration(it.days)))
+        .right_if(costs, "Cost", |(_, route)| or_blank(route.first().map(|it| units.gold(it.cost))))
+        .right_if(changes_any, "Changes", |(_, route)| changed(route).unwrap_or_default())
+        .built
 }
 
 /// Every figure of one outcome.

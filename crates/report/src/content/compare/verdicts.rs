@@ -1,6 +1,7 @@
 //! The opening sentences, and the verdicts under them.
 
 use super::routes::is_impossible;
+use super::scores;
 use crate::content::amounts::Wording;
 use crate::content::columns::add_list;
 use crate::content::phrases::{agreeing, capitalised, listed, names, only_if};
@@ -15,11 +16,16 @@ const BY_STAND_IN: &str = " (with stand-in numbers)";
 
 pub fn opening(document: &mut Document, comparison: &Comparison) {
     let pace = comparison.verdicts.iter().find(|verdict| matches!(verdict.claim, Claim::Pace { .. }));
-    let parts = range_of_pay(comparison).into_iter().chain(pace.and_then(|it| claim(comparison, it)));
+    let parts = scores::opening(comparison)
+        .into_iter()
+        .chain(range_of_pay(comparison))
+        .chain(pace.and_then(|it| claim(comparison, it)));
     let lead = parts.reduce(|first, next| first.plain(" ").then(next));
     document.lead(lead.unwrap_or_else(|| {
         let systems = names(comparison.systems.iter().map(|system| &system.name));
-        systems.plain(if comparison.has_common_ground() {
+        systems.plain(if comparison.systems.len() == 1 {
+            " is a game of its own, so it is shown alone. To set it beside another rulebook or a draft, name both."
+        } else if comparison.has_common_ground() {
             " share a purpose, but no two give figures for it that can be set against each other."
         } else {
             " have no purpose in common, so each is shown on its own."
@@ -27,6 +33,11 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
     }));
     let verdict = |it: &TestedClaim| Some(claim(comparison, it)?.then(under_rulings(&it.robustness)));
     add_list(document, "Verdicts", comparison.verdicts.iter().filter_map(verdict));
+}
+
+/// " at level 5", or nothing for a character who was given no level.
+pub fn at_level(level: u32) -> String {
+    only_if(level > 0, format!(" at level {level}"))
 }
 
 pub fn living_words(kind: LivingKind) -> &'static str {
@@ -65,7 +76,8 @@ fn range_of_pay(comparison: &Comparison) -> Option<Text> {
         true => listed(livings.iter().map(|living| paid(comparison, living, true))),
         false => text!("from {} to {}", paid(comparison, least, true), paid(comparison, most, true)),
     };
-    Some(text!("At level {}, {} pays {}.", comparison.level.to_string(), living_words(kind), pay))
+    let level = only_if(comparison.level > 0, format!("at level {}, ", comparison.level));
+    Some(text!("{} pays {}.", capitalised(&(level + living_words(kind))), pay))
 }
 
 fn claim(comparison: &Comparison, verdict: &TestedClaim) -> Option<Text> {
@@ -77,22 +89,23 @@ fn claim(comparison: &Comparison, verdict: &TestedClaim) -> Option<Text> {
             let pace = pace(&comparison.provenance.units, routes, ratio.map(|ratio| (ratio, found)))?;
             Some(text!("{} {}.", capitalised(&outcome.label), pace))
         }
+        Claim::ScoresMost { systems } => scores::verdict(comparison, systems),
         Claim::Moved => None,
     }
 }
 
 fn pays_most(comparison: &Comparison, kind: LivingKind, systems: &[String], are_alike: bool) -> Text {
-    let (livings, level) = (ranked(comparison, kind), comparison.level);
+    let (livings, level) = (ranked(comparison, kind), at_level(comparison.level));
     let how =
         if kind == LivingKind::Best { "With the best options".into() } else { format!("For {}", living_words(kind)) };
     if !are_alike {
         let leaders = livings.iter().filter(|it| systems.contains(&it.system)).map(|it| paid(comparison, it, true));
-        return text!("{how} at level {level}, the trials cannot tell which is most of {}.", listed(leaders));
+        return text!("{how}{level}, the trials cannot tell which is most of {}.", listed(leaders));
     }
     let verb = agreeing(systems.len(), "pays most", "pay alike");
     let next = livings.iter().find(|living| !systems.contains(&living.system));
     let next = next.map(|next| text!(", against {}", paid(comparison, next, true))).unwrap_or_default();
-    text!("{how} at level {level}, {} {verb}: {}{}.", names(systems), paid(comparison, livings[0], false), next)
+    text!("{how}{level}, {} {verb}: {}{}.", names(systems), paid(comparison, livings[0], false), next)
 }
 
 /// `found` is the ratio of the two times and what that comes to, if the first route reliably finishes.

@@ -15,8 +15,6 @@ use downtime_analysis::{Action, Metric, Reading, Unit, distinct};
 use downtime_engine::stats::Estimate;
 use downtime_rules::quantity::display::{Units, number_within};
 
-const MEASURED: &str = "That covers the averages of gold, goods, time and tallies for the characters tried, \
-                        and not their spread or stock with no worth.";
 const MOST_IN_BRIEF: usize = 24;
 const MOST_CHARTED: usize = 12;
 /// An edit of more lines or rows than this is counted, and not quoted.
@@ -37,10 +35,22 @@ pub fn add(document: &mut Document, comparison: &Comparison, found: &Versions, l
     if !found.unclear.is_empty() {
         document.paragraph(format!("The trials cannot tell whether {} moved.", listed(&found.unclear)));
     }
+    if !found.unstarted.is_empty() {
+        let unstarted = listed(&found.unstarted);
+        document
+            .paragraph(format!("Not compared, as no character that was tried could start on it alone: {unstarted}."));
+    }
     if shown.len() < found.moves.len() {
         let more = counted(found.moves.len() - shown.len(), "other figure");
         document.paragraph(text!("For {more} that moved, use {}.", code("--report")));
     }
+}
+
+fn measured(comparison: &Comparison) -> String {
+    let money = comparison.provenance.units.money_noun();
+    format!(
+        "That covers the averages of {money}, time, stocks, numbers and tallies for the characters tried, and not their spread."
+    )
 }
 
 fn verdict(comparison: &Comparison, found: &Versions) -> Text {
@@ -48,11 +58,14 @@ fn verdict(comparison: &Comparison, found: &Versions) -> Text {
         let why =
             if found.edits.is_empty() { "no rule, table or ruling differs, and" } else { "the text differs, but" };
         let moved = if found.unclear.is_empty() { "moved" } else { "was seen to move" };
-        return text!("{why} nothing {moved} in the {} that both can run. {MEASURED}", counted(found.cases, "case"));
+        return text!(
+            "{why} nothing {moved} in the {} that both can run. {}",
+            counted(found.cases, "case"),
+            measured(comparison)
+        );
     };
     let moved = distinct(found.moves.iter().map(|moved| &moved.way.activity));
-    let [before, after] =
-        [first.before, first.after].map(|it| strong(shown(&comparison.provenance.units, &first.figure, &it)));
+    let [before, after] = [first.before, first.after].map(|it| strong(shown(&comparison.provenance.units, first, &it)));
     let (way, figure) = (typed(&first.way), label(&comparison.provenance.units, &first.figure));
     let verb = if first.change.mean > 0.0 { "rises" } else { "falls" };
     let text = text!("{} {}.", names(&moved), agreeing(moved.len(), "moves", "move"));
@@ -86,20 +99,24 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
     let table = table_of(moves.iter().enumerate())
         .left("Activity", |(place, it)| only_if(place == 0 || moves[place - 1].way != it.way, name(it)))
         .left("Figure", |(_, it)| capitalised(&label(units, &it.figure)))
-        .right("Before", |(_, it)| shown(units, &it.figure, &it.before))
-        .right("After", |(_, it)| shown(units, &it.figure, &it.after))
+        .right("Before", |(_, it)| shown(units, it, &it.before))
+        .right("After", |(_, it)| shown(units, it, &it.after))
         .right("Change", |(_, it)| change(units, it));
+    let levels = listed(comparison.levels.iter().map(u32::to_string));
+    let levels = format!(" at {} {levels}", agreeing(comparison.levels.len(), "level", "levels"));
+    let who = match comparison.classes.is_empty() {
+        true => "is for a character with the starting numbers".to_owned(),
+        false => format!("is averaged over the stock {}", listed(&comparison.classes)),
+    };
     document.section("What moved").paragraph(format!(
         "An income is measured over a year, and anything else over one attempt. An activity named alone has its \
-         default options, and is averaged over the stock {} at {} {}. Each other option is tried alone, by one \
-         character, and is shown where it makes a difference.",
-        listed(&comparison.classes),
-        agreeing(comparison.levels.len(), "level", "levels"),
-        listed(comparison.levels.iter().map(u32::to_string)),
+         default options, and {who}{}. Each other option is tried alone, by one character, and is shown where it makes \
+         a difference.",
+        only_if(!comparison.levels.is_empty(), levels),
     ));
     document.table(table.built);
     if !found.unmoved.is_empty() {
-        document.paragraph(format!("Nothing moved in {}. {MEASURED}", listed(&found.unmoved)));
+        document.paragraph(format!("Nothing moved in {}. {}", listed(&found.unmoved), measured(comparison)));
     }
     if moves.iter().any(|moved| moved.stand_in) {
         document.list(stand_ins(comparison));
@@ -117,7 +134,10 @@ fn typed(action: &Action) -> String {
 
 fn label(units: &Units, figure: &Metric) -> String {
     match figure {
+        Metric::PayWithGoods if units.money.is_some() => format!("the pay {}", units.per_period()),
         Metric::PayWithGoods => format!("gold {}", units.per_period()),
+        Metric::PerWeek(name) => format!("{} {}", downtime_analysis::label(name), units.per_period()),
+        Metric::Gain(name) => format!("the change in {}", downtime_analysis::label(name)),
         Metric::Duration => "time".to_owned(),
         Metric::Cost => "cost".to_owned(),
         Metric::Count(tally) => format!("“{tally}”"),
@@ -125,17 +145,24 @@ fn label(units: &Units, figure: &Metric) -> String {
     }
 }
 
-fn shown(units: &Units, figure: &Metric, value: &Estimate) -> String {
-    readings::cell(units, &Reading::of(*value, Some(figure.unit())))
+/// What puts a weekly count in the rulebook's own period. Money's unit does that for itself.
+fn scale(units: &Units, moved: &Movement) -> f64 {
+    let is_weekly = matches!(moved.figure, Metric::PerWeek(_)) && moved.unit != Unit::GpPerWeek;
+    if is_weekly { units.each_period(1.0) } else { 1.0 }
+}
+
+fn shown(units: &Units, moved: &Movement, value: &Estimate) -> String {
+    readings::cell(units, &Reading::of(value.scaled(scale(units, moved)), Some(moved.unit)))
 }
 
 /// "+2 gp (+10%)". A change from nothing, or across zero, has no percentage.
 fn change(units: &Units, moved: &Movement) -> String {
     let sign = if moved.change.mean > 0.0 { "+" } else { "−" };
     let size = unsigned(moved.change);
-    let amount = Axis::new("", readings::quantity(Some(moved.figure.unit()))).show(units, size.mean, size.margin());
+    let scaled = size.scaled(scale(units, moved));
+    let amount = Axis::new("", readings::quantity(Some(moved.unit))).show(units, scaled.mean, scaled.margin());
     let amount = format!("{sign}{amount}");
-    let is_share = moved.figure.unit() == Unit::Share;
+    let is_share = moved.unit == Unit::Share;
     if is_share || moved.before.low() <= 0.0 || moved.after.mean < 0.0 {
         return amount;
     }
@@ -147,15 +174,15 @@ fn change(units: &Units, moved: &Movement) -> String {
 fn chart(units: &Units, found: &Versions) -> Option<Chart> {
     let first = found.moves.first()?;
     let what = capitalised(&label(units, &first.figure));
-    let name = if first.figure == Metric::PayWithGoods { "Gold" } else { &what };
-    let x = Axis::new(name, readings::quantity(Some(first.figure.unit())));
+    let name = if first.figure == Metric::PayWithGoods { capitalised(&units.money_noun()) } else { what.clone() };
+    let x = Axis::new(name, readings::quantity(Some(first.unit)));
     let moves: Vec<&Movement> = found.moves.iter().filter(|it| it.figure == first.figure).take(MOST_CHARTED).collect();
     let series = |name: &String, value: fn(&Movement) -> f64| {
-        BarSeries::new(name, moves.iter().map(|moved| value(moved)).collect()).colour(name)
+        BarSeries::new(name, moves.iter().map(|moved| value(moved) * scale(units, moved)).collect()).colour(name)
     };
     let series = vec![series(&found.before, |it| it.before.mean), series(&found.after, |it| it.after.mean)];
     let goes = |it: &Movement| {
-        let [before, after] = [it.before, it.after].map(|value| shown(units, &it.figure, &value));
+        let [before, after] = [it.before, it.after].map(|value| shown(units, it, &value));
         format!("{} goes from {before} to {after}", typed(&it.way))
     };
     let alt = format!("{what}, before and after: {}.", listed(moves.iter().map(|moved| goes(moved))));

@@ -1,0 +1,104 @@
+//! Ways to the score set against each other, by what they give in a week and by the cost of a point.
+
+use super::subject::Subject;
+use super::{Fault, Finding, Severity};
+use crate::thresholds::Confidence::{AmongMany, Likely};
+use crate::thresholds::{DOMINANCE, FAR, exactly};
+use crate::{ByFigure, Metric, OpenOption, Reward, Tried, Variant};
+use downtime_engine::Line;
+
+/// Whether one run is shown to give so many times as much in a week, or `by_cost` for the same gold.
+pub(super) fn is_ahead(reward: &Reward, ours: &Tried, theirs: &Tried, by_cost: bool, times: f64) -> bool {
+    let pair = match by_cost {
+        true => reward.cost_of_a_point(theirs).zip(reward.cost_of_a_point(ours)),
+        false => reward.of(ours).zip(reward.of(theirs)),
+    };
+    pair.is_some_and(|(more, less)| AmongMany.above(more, exactly(0.0)) && AmongMany.above(more, less.scaled(times)))
+}
+
+/// Whether one run is far ahead by cost, or else by its rate. `None` if it is neither, or is behind in anything.
+pub(super) fn outclasses(reward: &Reward, ours: &Tried, theirs: &Tried) -> Option<bool> {
+    let mishaps = |run: &Tried| Some(run.get(&Metric::Failures)?.scaled(1.0 / run.mean(&Metric::Days)));
+    let is_behind = Likely.above(reward.of(theirs)?, reward.of(ours)?)
+        || Likely.above(mishaps(ours)?, mishaps(theirs)?)
+        || match Reward::Gold.is_gained(theirs) {
+            true => Likely.above(theirs.pay()?, ours.pay()?),
+            false => Likely.above(reward.cost_of_a_point(ours)?, reward.cost_of_a_point(theirs)?),
+        };
+    [false, true].into_iter().find(|by_cost| !is_behind && is_ahead(reward, ours, theirs, *by_cost, DOMINANCE))
+}
+
+/// Another way that this one leaves no reason for, or else how far it is from them all. Then any of its own choices
+/// that is never worth making.
+pub(super) fn against_the_rest(subject: &Subject, all: &[Subject]) -> Vec<Finding> {
+    let is_rival = |other: &&Subject| other.reward == subject.reward && other.usual() != subject.usual();
+    let rivals = Vec::from_iter(all.iter().filter(is_rival));
+    let beaten = rivals.iter().filter_map(|other| dominates(subject, other)).max_by_figure(|it| it.size);
+    beaten.or_else(|| outlier(subject, &rivals)).into_iter().chain(poor_choices(subject)).collect()
+}
+
+/// Whether a run changes nothing but the score, gold and failures, so that those are all there is to weigh.
+fn is_plain(reward: &Reward, run: &Tried) -> bool {
+    run.result().is_some_and(|result| result.changed().iter().all(|it| Some(it.name) == reward.score()))
+}
+
+fn outclassed(subject: &Subject, line: Line, ours: &Tried, theirs: &Tried) -> Option<Finding> {
+    let fault = Fault::Outclasses { by_cost: outclasses(&subject.reward, ours, theirs)? };
+    let (evidence, size) = (vec![ours.clone(), theirs.clone()], subject.rate(ours) / subject.rate(theirs));
+    Some(subject.finding(fault, Severity::Notable, line, evidence, size))
+}
+
+/// Every choice that the other offers has to be outclassed, and its defaults for every character.
+fn dominates(subject: &Subject, other: &Subject) -> Option<Finding> {
+    let (runner, reward) = (subject.runner, &subject.reward);
+    let mut theirs = runner.run_all(&Vec::from_iter(other.variants()));
+    theirs.retain(|run| reward.is_gained(run));
+    let best = theirs.iter().rev().max_by_figure(|run| subject.rate(run))?;
+    if subject.activity.uses_up().next().is_some() || !theirs.iter().all(|run| is_plain(reward, run)) {
+        return None;
+    }
+    let others = other.everyone().into_iter().filter(|run| reward.is_gained(run)).chain(theirs.clone());
+    let rivals = Vec::from_iter(others);
+    let by = |ours: &Variant, rival: &Tried| runner.run(&ours.by(&rival.variant.who));
+    let beats_all = |ours: &Variant| rivals.iter().all(|it| outclasses(reward, &by(ours, it), it).is_some());
+    let ours = subject.choices().into_iter().find(beats_all)?;
+    outclassed(subject, subject.activity.line_of(reward), &by(&ours, best), best)
+}
+
+/// A value of an option that another of its values outclasses, for every character.
+fn poor_choices(subject: &Subject) -> Vec<Finding> {
+    let (runner, reward, everyone) = (subject.runner, &subject.reward, subject.everyone());
+    let poorest = |option: &OpenOption| {
+        let runs = runner.run_all(&option.variants(subject.usual()));
+        let runs = Vec::from_iter(runs.iter().filter(|run| reward.is_gained(run) && is_plain(reward, run)));
+        let always_beats = |[better, worse]: &[&Tried; 2]| {
+            everyone.iter().all(|someone| {
+                let [better, worse] = [better, worse].map(|run| runner.run(&run.variant.by(&someone.variant.who)));
+                // A small stake at the same price is only a smaller purchase, so the worse has to cost as much.
+                let is_dearer = worse.pay().zip(better.pay()).is_some_and(|(worse, better)| worse.mean < better.mean);
+                is_dearer && outclasses(reward, &better, &worse).is_some()
+            })
+        };
+        let [better, worse] = runs.iter().flat_map(|a| runs.iter().map(move |b| [*a, *b])).find(always_beats)?;
+        outclassed(subject, Line::from(&option.parameter.span), better, worse)
+    };
+    subject.listed().filter_map(poorest).collect()
+}
+
+/// There are no baselines for a score, so a way is set against the rulebook's others, if it has at least two.
+fn outlier(subject: &Subject, rivals: &[&Subject]) -> Option<Finding> {
+    let reward = &subject.reward;
+    let ours = Some(&subject.ordinary).filter(|run| reward.is_gained(run))?;
+    let theirs = rivals.iter().map(|other| subject.runner.qualified(&other.usual().by(&ours.variant.who), true));
+    let theirs = Vec::from_iter(theirs.filter(|run| reward.is_gained(run)));
+    let is_far = |by_cost: &bool| theirs.len() > 1 && theirs.iter().all(|it| is_ahead(reward, ours, it, *by_cost, FAR));
+    // What is free is cheaper than anything, and says nothing about the prices.
+    let by_cost = [false].into_iter().chain(reward.is_bought(ours).then_some(true)).find(is_far)?;
+    let gap = |run: &&Tried| match reward.cost_of_a_point(run).filter(|_| by_cost) {
+        Some(cost) => cost.mean,
+        None => -subject.rate(run),
+    };
+    let evidence = vec![ours.clone(), theirs.iter().min_by_figure(gap)?.clone()];
+    let line = subject.activity.line_of(reward);
+    Some(subject.finding(Fault::FarFromTheRest { by_cost }, Severity::Minor, line, evidence, subject.rate(ours)))
+}
