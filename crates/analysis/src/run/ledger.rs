@@ -83,8 +83,12 @@ pub fn ledger(case: &Case, seed: u64, events: u64, watch: &Watch) -> Result<Ledg
         trials += 1;
     }
     let count = trials as f64;
+    let campaign = case.campaign.as_ref().map(|campaign| Line::from(&campaign.span));
     let entry = |account: &Account| RuleEntry {
-        rule: account.rule.clone(),
+        rule: account
+            .rule
+            .clone()
+            .map(|line| if Some(&line) == campaign.as_ref() { Line { text: "loot".into(), ..line } } else { line }),
         gold: account.estimate(count),
         times: account.payments as f64 / count,
     };

@@ -52,9 +52,14 @@ pub fn findings(run: &Run) -> Document {
 pub(super) fn full(run: &Run, review: &Review, parts: Vec<Document>) -> Document {
     let cases = Cases::new(run);
     let mut document = opening(&cases, Length::Full);
-    caveats::add(&mut document, &cases);
+    // A campaign's levels are its answer, so they come before all that qualifies it.
+    let is_campaign = campaign::section(&mut document, &cases, Length::Full);
+    let mut caveats = Length::Full.document("Things to know", cases.units);
+    caveats::add(if is_campaign { &mut caveats } else { &mut document }, &cases);
+    if !caveats.blocks.is_empty() {
+        document.include(caveats);
+    }
     review::targets(&mut document, run, review);
-    campaign::section(&mut document, &cases, Length::Full);
     measures::leads(&mut document, &cases);
     let sections =
         if cases.earners().is_empty() { [time::section, gold::section] } else { [gold::section, time::section] };

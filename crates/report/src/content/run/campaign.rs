@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cases::{Case, Cases, for_panels, in_common};
 use super::projects::{self, Project};
-use crate::chart::{Axis, Curve};
+use crate::chart::{Axis, Curve, MOST_CURVES};
 use crate::content::Length;
 use crate::content::amounts::{Wording, or_blank, spread, unsigned, usual_range};
 use crate::content::charts::{add_charts, lines};
@@ -13,12 +13,12 @@ use crate::content::counters;
 use crate::content::phrases::{capitalised, joined, only_if};
 use crate::content::prose::strong;
 use crate::{Chart, Document, Table, Text};
-use downtime_analysis::thresholds::is_gain;
+use downtime_analysis::thresholds::{exactly, is_gain};
 use downtime_analysis::{ByFigure, Counter};
 use downtime_engine::Level;
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::quantity::Dimension;
-use downtime_rules::quantity::display::{Units, fixed, share};
+use downtime_rules::quantity::display::{Units, share};
 
 /// The most stocks and tallies that are told by level.
 const MOST_MEASURES: usize = 3;
@@ -41,8 +41,9 @@ pub fn sentences(cases: &Cases) -> Vec<Text> {
     projects::sentence(&all.projects, &all.cases, &all.marks).into_iter().chain(all.wealth_sentence()).collect()
 }
 
-pub fn section(document: &mut Document, cases: &Cases, length: Length) {
-    let Some(all) = Campaigns::new(cases) else { return };
+/// Says whether any case is a campaign.
+pub fn section(document: &mut Document, cases: &Cases, length: Length) -> bool {
+    let Some(all) = Campaigns::new(cases) else { return false };
     document.section("Level by level");
     if let [case] = all.cases[..] {
         document.paragraph(all.how_to_read()).table(all.of_one(case, length));
@@ -52,8 +53,10 @@ pub fn section(document: &mut Document, cases: &Cases, length: Length) {
     let several = all.cases.len() > 1;
     if several && !all.projects.is_empty() {
         if all.projects.len() > 1 {
-            let count = |level: &Level| Some(fixed(projects::finished_by(&all.projects, level), 1));
-            document.paragraph("How many projects an average trial has finished:").table(all.side_by_side(count));
+            let count = |level: &Level| Some(projects::count_cell(&all.projects, level));
+            document
+                .paragraph("How many projects an average trial has finished, and the latest that most trials have:")
+                .table(all.side_by_side(count));
         }
         document.paragraph(projects::HOW_TO_READ).table(projects::table(&all.projects, &all.cases));
     }
@@ -78,6 +81,7 @@ pub fn section(document: &mut Document, cases: &Cases, length: Length) {
         }
         charts(document, all.downtime_chart());
     }
+    true
 }
 
 /// Coin and goods that have been gained, with loot.
@@ -131,7 +135,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
     }
 
     fn has_loot(&self) -> bool {
-        self.levels().any(|level| level.earned.as_ref().is_some_and(|earned| earned.mean != level.gold.mean))
+        self.cases.iter().any(|case| case.has_loot())
     }
 
     /// `None` if the game has none, or the cases do not agree on it.
@@ -233,7 +237,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
     fn chart(
         &self,
         y: Axis,
-        value: impl Fn(&'a Level) -> Option<(f64, Option<(f64, f64)>)>,
+        value: impl Fn(&'a Level) -> Option<(Estimate, Option<(f64, f64)>)>,
         beside: Option<Curve>,
     ) -> Option<Chart> {
         let (shown, cut) = for_panels(&self.cases);
@@ -241,15 +245,17 @@ impl<'c, 'a> Campaigns<'c, 'a> {
         let curve = |case: &&Case<'a>| {
             let points = || case.figures.levels.iter().filter_map(|it| Some((f64::from(it.level), value(it)?)));
             let band = Vec::from_iter(points().filter_map(|(at, (_, usual))| usual.map(|(low, high)| (at, low, high))));
-            let curve = Curve::new(&case.name, points().map(|(at, (mean, _))| (at, mean)).collect());
+            let curve = Curve::new(&case.name, points().map(|(at, (it, _))| (at, it.mean)).collect());
+            let curve = Curve { colour: case.system.clone().filter(|_| shown.len() > MOST_CURVES), ..curve };
             if has_bands && band.iter().any(|(_, low, high)| low < high) { curve.band(band) } else { curve }
         };
         let curves = Vec::from_iter(shown.iter().map(curve).filter(|curve| curve.points.len() > 1));
-        let ends = curves.iter().filter_map(|curve| Some((&curve.name, *curve.points.last()?)));
-        let ends = ends.sorted_by_figure(|it| -it.1.1.abs());
-        let said = |(name, (level, value)): &(&String, (f64, f64))| {
+        let end =
+            |case: &&Case<'a>| case.figures.levels.last().and_then(|it| Some((case.spoken(), it.level, value(it)?.0)));
+        let ends = shown.iter().filter_map(end).filter(|_| !curves.is_empty()).sorted_by_figure(|it| -it.2.mean.abs());
+        let said = |(name, level, value): &(String, u32, Estimate)| {
             let whose = only_if(self.cases.len() > 1, format!(" for {name}"));
-            format!("{} by level {level}{whose}", y.show(self.units, *value, 0.0))
+            format!("{} by level {level}{whose}", y.show(self.units, value.mean, value.margin()))
         };
         let title = format!("{} comes to {}", y.label, said(ends.first()?));
         let alt = format!("{} comes to {}.", y.label, joined(ends.iter().map(said), "; "));
@@ -260,19 +266,19 @@ impl<'c, 'a> Campaigns<'c, 'a> {
 
     fn measure_chart(&self, measure: &Counter) -> Option<Chart> {
         let y = counters::axis(measure, capitalised(&measure.label()));
-        self.chart(y, |level| measure_at(measure, level).map(|it| (it.mean, usual_range(it))), None)
+        self.chart(y, |level| measure_at(measure, level).map(|it| (it.estimate(), usual_range(it))), None)
     }
 
     fn wealth_chart(&self) -> Option<Chart> {
         let levels = BTreeSet::from_iter(self.levels().map(|level| level.level)).into_iter();
         let typical = levels.filter_map(|level| Some((f64::from(level), self.typical(level)?))).collect();
-        let value = |level| Some((wealth(level).mean, usual_range(wealth(level))));
+        let value = |level| Some((wealth(level).estimate(), usual_range(wealth(level))));
         self.chart(Axis::money("Wealth"), value, Some(Curve::new("Typical wealth", typical)))
     }
 
     fn downtime_chart(&self) -> Option<Chart> {
         let adds = self.has_loot() && self.levels().all(|level| from_downtime(level).mean >= 0.0);
-        let value = |level| Some((downtime_share(level)?, None));
+        let value = |level| Some((exactly(downtime_share(level)?), None));
         self.chart(Axis::share("The share of wealth from downtime"), value, None).filter(|_| adds)
     }
 }

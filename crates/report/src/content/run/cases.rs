@@ -105,7 +105,11 @@ impl<'a> Case<'a> {
 
     /// The chance of ending poorer. `None` where loot would hide what downtime loses.
     pub fn loss(&self) -> Option<Share> {
-        self.figures.loss.filter(|_| self.purse.mean == self.figures.gold.mean)
+        self.figures.loss.filter(|_| !self.has_loot())
+    }
+
+    pub fn has_loot(&self) -> bool {
+        self.purse.mean != self.figures.gold.mean
     }
 
     /// What it is judged by, and the stocks and numbers that it changes, but for an item that comes with finishing.

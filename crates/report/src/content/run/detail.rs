@@ -5,7 +5,7 @@ use super::cases::{Case, Cases};
 use crate::content::amounts::{Wording, or_blank, range, spread};
 use crate::content::columns::table_of;
 use crate::content::counters;
-use crate::content::phrases::{capitalised, chance_cell, listed, share_with};
+use crate::content::phrases::{capitalised, chance_cell, listed, only_if, share_with};
 use crate::content::prose::{code, strong};
 use crate::{Block, Document, Table, Text};
 use downtime_analysis::thresholds::exactly;
@@ -44,7 +44,7 @@ fn measures(case: &Case, units: &Units) -> Table {
     let Figures { gold, net_worth, time_to_finish, .. } = case.figures;
     let coin = |measure: &Measure| units.money_unit(measure.mean.abs().max(measure.sd));
     let time = time_to_finish.as_ref().filter(|_| case.result.is_project());
-    let purse = capitalised(units.purse());
+    let purse = capitalised(units.purse()) + only_if(case.has_loot(), " and loot");
     let rows = [
         Some((purse.clone(), gold, coin(gold))),
         net_worth.as_ref().map(|worth| (format!("{purse} with stock"), worth, coin(worth))),

@@ -29,7 +29,11 @@ pub fn section(document: &mut Document, cases: &Cases) {
         over_time(units, &with_gold),
     ];
     if charts.iter().any(Option::is_some) {
-        add_charts(document.section(capitalised(units.purse())), charts.into_iter().flatten());
+        document.section(capitalised(units.purse()));
+        if with_gold.iter().any(|case| case.has_loot()) {
+            document.paragraph("These charts leave out the loot.");
+        }
+        add_charts(document, charts.into_iter().flatten());
     }
 }
 

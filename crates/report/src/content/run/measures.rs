@@ -20,13 +20,13 @@ const MOST_SHOWN: usize = 4;
 /// What some case is judged by.
 pub fn leads(document: &mut Document, cases: &Cases) {
     for counted in cases.measures().iter().filter(|counted| is_lead(counted)).take(MOST_SHOWN) {
-        section(document, cases.units, counted);
+        section(document, cases, counted);
     }
 }
 
 /// The rest, for cases that are not told by level.
 pub fn others(document: &mut Document, cases: &Cases) {
-    beside(cases).iter().for_each(|counted| section(document, cases.units, counted));
+    beside(cases).iter().for_each(|counted| section(document, cases, counted));
 }
 
 fn is_lead(counted: &[Counted]) -> bool {
@@ -51,10 +51,10 @@ pub fn table(cases: &Cases) -> Table {
     table.built
 }
 
-fn section(document: &mut Document, units: &Units, counted: &[Counted]) {
-    let (shown, cut) = for_panels(counted);
+fn section(document: &mut Document, cases: &Cases, counted: &[Counted]) {
+    let (units, (shown, cut)) = (cases.units, for_panels(counted));
     let is_ranked = counted.len() > 1 && is_lead(counted);
-    let charts = [is_ranked.then(|| paces(units, counted)), spreads(units, shown, &cut), over_time(units, shown, &cut)];
+    let charts = [is_ranked.then(|| paces(units, counted)), spreads(cases, shown, &cut), over_time(cases, shown, &cut)];
     if charts.iter().any(Option::is_some) {
         add_charts(document.section(capitalised(&counted[0].1.label())), charts.into_iter().flatten());
     }
@@ -73,11 +73,12 @@ fn paces(units: &Units, counted: &[Counted]) -> Chart {
         .note("The point is the average, and the whisker its 95% interval.")
 }
 
-fn spreads(units: &Units, counted: &[Counted], cut: &str) -> Option<Chart> {
+fn spreads(cases: &Cases, counted: &[Counted], cut: &str) -> Option<Chart> {
+    let units = cases.units;
     let varies = |(_, it): &Counted| it.end.distribution.is_some() && it.end.min < it.end.max;
     let shown = Vec::from_iter(counted.iter().copied().filter(varies));
     let (case, widest) = shown.iter().max_by_figure(|it| it.1.end.sd)?;
-    let (label, whose) = (widest.label(), only_if(counted.len() > 1, format!("for {}, ", case.spoken())));
+    let (label, whose) = (widest.label(), only_if(cases.all.len() > 1, format!("for {}, ", case.spoken())));
     let title = capitalised(&format!("{whose}9 in 10 trials leave {label} at {}", usual(units, widest)));
     let histograms = shown.iter().map(|(case, it)| histogram(case, it.end)).collect();
     let plot = Plot::Distribution { x: axis(widest, capitalised(&format!("{label} at the end"))), histograms };
@@ -86,14 +87,15 @@ fn spreads(units: &Units, counted: &[Counted], cut: &str) -> Option<Chart> {
 }
 
 /// A campaign is told by level instead.
-fn over_time(units: &Units, counted: &[Counted], cut: &str) -> Option<Chart> {
+fn over_time(cases: &Cases, counted: &[Counted], cut: &str) -> Option<Chart> {
+    let units = cases.units;
     let followed = |(case, it): &Counted| {
         let timeline = case.result.timelines.get(it.name).filter(|all| all.len() > 1 && !case.result.is_campaign)?;
         Some(curve(case, timeline))
     };
     let shown = Vec::from_iter(counted.iter().copied().filter(|it| followed(it).is_some()));
     let (case, top) = shown.iter().max_by_figure(|it| it.1.gain().mean.abs())?;
-    let (label, whose) = (capitalised(&top.label()), only_if(counted.len() > 1, format!(" for {}", case.spoken())));
+    let (label, whose) = (capitalised(&top.label()), only_if(cases.all.len() > 1, format!(" for {}", case.spoken())));
     let (from, to) = (cell(units, top, exactly(top.start)), amount(units, top, top.end.estimate()));
     let alt =
         read_out(format!("{label} over time, ending on average at"), &shown, |it| cell(units, it, it.end.estimate()));

@@ -4,16 +4,20 @@ use super::cases::{Case, Counted, in_common};
 use crate::chart::{Axis, Estimate};
 use crate::content::amounts::or_blank;
 use crate::content::charts::dots;
-use crate::content::columns::table_of;
+use crate::content::columns::{grouped, table_of};
 use crate::content::phrases::{capitalised, listed, names, only_if};
 use crate::content::prose::strong;
 use crate::{Chart, Table, Text};
 use downtime_analysis::thresholds::ROUNDING;
-use downtime_analysis::{ByFigure, Counter};
+use downtime_analysis::{ByFigure, Counter, distinct};
 use downtime_engine::Level;
 use downtime_rules::quantity::display::{fixed, share};
 
 const MOST_PROJECTS: usize = 8;
+/// The most characters that have a sentence each.
+const MOST_CHARACTERS: usize = 3;
+/// Cases tie unless one finishes a project sooner by this part of a level.
+const TIE: f64 = 0.1;
 /// A chart with more rows than this is left to the table.
 const MOST_ROWS: usize = 72;
 
@@ -89,11 +93,11 @@ impl Project<'_> {
 }
 
 /// How many of the projects an average trial has finished by a level.
-pub fn finished_by(projects: &[Project], level: &Level) -> f64 {
+fn finished_by(projects: &[Project], level: &Level) -> f64 {
     projects.iter().map(|project| project.share_at(level)).sum()
 }
 
-/// For each of the levels at which cases are compared, which has finished most and which least.
+/// When one case finishes each project, or how several cases compare.
 pub fn sentence(projects: &[Project], cases: &[&Case], levels: &[u32]) -> Option<Text> {
     let first = projects.first()?;
     if let [case] = cases {
@@ -106,23 +110,42 @@ pub fn sentence(projects: &[Project], cases: &[&Case], levels: &[u32]) -> Option
         let latest = text!(" At the latest, {}.", said(ranked.last()?)?);
         return Some(text!("At the soonest, {}.{}", said(ranked.first()?)?, only_if(ranked.len() > 1, latest)));
     }
+    // Characters can have campaigns of their own, at different paces.
+    let mut groups = grouped(cases.iter().map(|case| (&*case.result.character, *case)));
+    if !(2..=MOST_CHARACTERS).contains(&groups.len()) {
+        groups = grouped(cases.iter().map(|case| ("", *case)));
+    }
+    let opening = text!("The projects that some case finishes are {}.", listed(projects.iter().map(|it| &it.label)));
+    Some(groups.iter().map(|(character, cases)| progress(projects, character, cases, levels)).fold(opening, Text::then))
+}
+
+/// " Brisk finishes 1 to 2 of them by level 5", and which case is ahead. With no `character`, it is about them all.
+fn progress(projects: &[Project], character: &str, cases: &[&Case], levels: &[u32]) -> Text {
     let by = |&level: &u32| {
-        let count = |case: &Case| Some(finished_by(projects, case.figures.levels.iter().find(|it| it.level == level)?));
-        let counts = cases.iter().filter_map(|case| Some((count(case)?, &case.name))).sorted_by_figure(|it| it.0);
-        let [least, most] = [counts.first()?, counts.last()?].map(|(count, _)| fixed(*count, 1));
-        let leaders = names(counts.iter().filter(|(count, _)| fixed(*count, 1) == most).map(|(_, name)| name));
-        Some(match least == most {
-            true => text!(" By level {level}, every case has finished {}.", strong(most)),
-            false => text!(
-                " By level {level}, the most finished is {}, for {}, and the fewest {least}.",
-                strong(most),
-                leaders
-            ),
-        })
+        let reached = cases.iter().flat_map(|case| &case.figures.levels).filter(|it| it.level == level);
+        let counts = reached.map(|it| finished_by(projects, it)).sorted_by_figure(|count| *count);
+        let ends = distinct([counts.first()?, counts.last()?].map(|count| fixed(*count, 1)));
+        Some(text!("{} by level {level}", strong(ends.join(" to "))))
     };
-    let labels = listed(projects.iter().map(|project| &project.label));
-    let opening = text!("The projects that some case finishes are {}.", labels);
-    Some(levels.iter().filter_map(by).fold(opening, Text::then))
+    let ahead = |case: &Case| case.figures.levels.iter().map(|level| finished_by(projects, level)).sum::<f64>();
+    let ranked = cases.iter().sorted_by_figure(|case| -ahead(case));
+    let tied = |with: &Case| {
+        let tied = ranked.iter().filter(|case| (ahead(case) - ahead(with)).abs() < TIE);
+        names(tied.map(|case| if character.is_empty() { &case.name } else { &case.result.strategy }))
+    };
+    let (first, last) = (ranked[0], ranked[ranked.len() - 1]);
+    let order = only_if(
+        ahead(first) - ahead(last) >= 2.0 * TIE,
+        text!(", soonest with {} and latest with {}", tied(first), tied(last)),
+    );
+    let who = if character.is_empty() { "The average trial".into() } else { strong(capitalised(character)) };
+    text!(" {} finishes {}{}.", who, listed(levels.iter().filter_map(by)), order)
+}
+
+/// "2 (rare item)": how many an average trial has finished, and the last that most have.
+pub fn count_cell(projects: &[Project], level: &Level) -> String {
+    let last = projects.iter().rfind(|project| project.share_at(level) >= 0.5 - ROUNDING);
+    fixed(finished_by(projects, level), 1) + &last.map(|last| format!(" ({})", last.label)).unwrap_or_default()
 }
 
 pub const HOW_TO_READ: &str = "The level by which half of the trials have finished each project. Where luck matters, \
