@@ -106,6 +106,7 @@ fn a_game_with_its_own_coin_is_never_told_of_gold() {
     let trace = folder.run(&["trace", "revels.carouse", "--times", "1"]).success();
     let report = folder.read("all.md");
     assert_says(&report, &["XP", "Where the money comes from"]);
+    assert_says(&trace, &["pays 30 credits"]);
     for text in [report, trace] {
         let is_foreign = |word: &&str| ["gold", "gp"].contains(&&*word.to_lowercase());
         assert_eq!(text.split(|letter: char| !letter.is_alphabetic()).find(is_foreign), None, "{text}");
@@ -196,6 +197,27 @@ fn a_campaign_is_told_by_level() {
     let [names, values] = [0, 1].map(|row| table.lines().nth(row).unwrap().split(','));
     let xp = names.zip(values).find(|(name, _)| *name == "level_2_stock_xp_mean");
     assert_eq!(xp.and_then(|(_, value)| value.parse().ok()), Some(12.0));
+}
+
+#[test]
+fn campaigns_at_different_paces_are_set_side_by_side() {
+    let text = "rulebooks = [\"revels.md\"]\ncampaign = { levels = \"1 to 4\", downtime = \"1 week\" }\n\
+                [characters.Brisk]\n[characters.Slow]\ncampaign = { downtime = \"2 weeks\" }\n\
+                [strategies.study]\nsteps = [{ do = \"revels.study\" }]";
+    let said = words(scenario("").with("paces.toml", text).run(&["run", "paces.toml", "--exact"]).success());
+    assert_says(&said, &["Slow finishes “Fame” at level 2", "Brisk finishes “Fame” at level 4"]);
+    assert_says(&said, &["Brisk 3 6 9 12 Slow 6 12 18 24"]);
+}
+
+#[test]
+fn precision_and_plausible_rulings_go_by_the_score() {
+    let asked = ["run", "revels.carouse", "--horizon", "1 week", "--precision", "0.2%", "--plausible", "--json"];
+    let json = scenario("").run(&asked).json();
+    let [mean, se] = ["mean", "se"].map(|it| json["cases"][0]["stocks"]["xp"][it].as_f64().unwrap());
+    assert!(se > 0.0 && 1.96 * se <= 0.002 * mean, "{mean} ± {se}");
+    assert_eq!(json["plausible"]["verdicts"][0]["verdict"], "it raises XP");
+    let tornado = &json["plausible"]["tornado"];
+    assert_eq!([&tornado["figure"], &tornado["swings"][0]["ruling"]], ["xp per week", "bonus"]);
 }
 
 #[test]

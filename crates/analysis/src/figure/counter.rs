@@ -2,6 +2,7 @@
 
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_engine::{Figures, StockFigures, TallyFigures};
+use downtime_rules::language::Name;
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::Dimension;
 
@@ -40,8 +41,10 @@ impl<'a> Counter<'a> {
         Self::all(figures).find(|it| it.name == name)
     }
 
+    /// A label that only spells out its name is not kept, as it begins with a capital.
     pub fn label(&self) -> String {
-        self.tally.map_or_else(|| label(self.name), |tally| label(&tally.label))
+        let own = self.tally.map(|tally| &tally.label).filter(|own| *Name::new(own) != *self.name);
+        own.cloned().unwrap_or_else(|| label(self.name))
     }
 
     pub fn gain(&self) -> Estimate {

@@ -9,7 +9,7 @@ use crate::{Data, Document, Table, Text};
 use downtime_analysis::trace::{Entry, Trace, What};
 use downtime_engine::Value;
 use downtime_rules::quantity::display::{Units, number};
-use downtime_rules::quantity::{Number, display};
+use downtime_rules::quantity::{Amount, Number, display};
 
 /// The most letters of a rule that are quoted beside what it did.
 const WIDEST_RULE: usize = 48;
@@ -80,7 +80,12 @@ fn what(trace: &Trace, entry: &Entry) -> String {
         Value::Amount(amount) => trace.notation.write(amount),
         other => other.to_string(),
     };
-    let size = |amount: &Value| shown(amount).replacen('-', "", 1);
+    let size = |value: &Value| match value {
+        Value::Amount(amount) if amount.number < Number::ZERO => {
+            trace.notation.write(&Amount { number: &Number::ZERO - &amount.number, ..*amount })
+        }
+        other => shown(other),
+    };
     let is_fall = |amount: &Value| amount.amount().is_ok_and(|amount| amount.number < Number::ZERO);
     match &entry.what {
         What::Begins(rulebook, activity) => format!("begins {rulebook}.{activity}"),

@@ -3,11 +3,12 @@
 use crate::content::columns::grouped;
 use crate::content::phrases::{capitalised, joined, only_if, spoken};
 use downtime_analysis::run::{CaseResult, Run, downtime_gold};
-use downtime_analysis::thresholds::{RELIABLE, is_gain, is_loss};
+use downtime_analysis::thresholds::{RELIABLE, ROUNDING, is_gain, is_loss};
 use downtime_analysis::{ByFigure, Counter, distinct, quotient};
 use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_engine::{Figures, TallyFigures};
 use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::quantity::Dimension;
 use downtime_rules::quantity::display::Units;
 
 /// A chart has at most this many small panels.
@@ -112,14 +113,21 @@ impl<'a> Case<'a> {
         self.purse.mean != self.figures.gold.mean
     }
 
-    /// What it is judged by, and the stocks and numbers that it changes, but for an item that comes with finishing.
+    /// What it is judged by, and the stocks and numbers that it changes, but for an item that comes with finishing
+    /// and for goods that are held as their worth, which is told with the gold.
     pub fn measures(&self) -> Vec<Counter<'a>> {
         let is_project = self.result.is_project();
         let is_product =
             |it: &Counter| is_project && it.is_one_item() && it.end.mean >= RELIABLE * self.figures.finished.p;
+        let is_goods = |it: &Counter| {
+            it.dimension == Dimension::MONEY
+                && self.worth().is_some_and(|all| {
+                    (all.mean - self.purse.mean - it.gain().mean).abs() <= ROUNDING * all.mean.abs().max(1.0)
+                })
+        };
         let is_told = |it: &Counter| match it.tally {
             Some(_) => self.leads_with(it) && !is_project,
-            None => !is_product(it),
+            None => !is_product(it) && (self.leads_with(it) || !is_goods(it)),
         };
         self.result.changed().into_iter().filter(|it| self.is_score(it) || is_told(it)).collect()
     }

@@ -12,6 +12,7 @@ use crate::content::phrases::{capitalised, joined, only_if};
 use crate::{Chart, Document, Table};
 use downtime_analysis::thresholds::exactly;
 use downtime_analysis::{ByFigure, Counter};
+use downtime_rules::quantity::Dimension;
 use downtime_rules::quantity::display::Units;
 
 /// The most stocks that have a column, or a section with charts. The tables of each case have them all.
@@ -24,9 +25,12 @@ pub fn leads(document: &mut Document, cases: &Cases) {
     }
 }
 
-/// The rest, for cases that are not told by level.
+/// The rest, for cases that are not told by level. A stock of time is usually a rule's timer, and has only its table.
 pub fn others(document: &mut Document, cases: &Cases) {
-    beside(cases).iter().for_each(|counted| section(document, cases, counted));
+    beside(cases)
+        .iter()
+        .filter(|it| it[0].1.dimension != Dimension::TIME)
+        .for_each(|counted| section(document, cases, counted));
 }
 
 fn is_lead(counted: &[Counted]) -> bool {
