@@ -78,8 +78,12 @@ fn study_comes_first_for_as_long_as_it_pays() {
 
 #[test]
 fn play_changes_at_the_level_where_another_way_overtakes() {
-    let found = winner(&folder(), &["court.md", "--levels", "1 to 8", "--downtime", "2 weeks"]);
-    assert_near(&found["tallies"]["fame"], 2.0 * f64::from(4 * 4 + 5 + 6 + 7 + 8));
+    let best = folder().run(&["best", "court.md", "--levels", "1 to 8", "--downtime", "2 weeks", "--json"]).json();
+    let search = &best["searches"][0];
+    let pasted = folder().with("best.toml", search["scenario"].as_str().unwrap()).run(&["run", "best.toml", "--json"]);
+    for found in [&search["ranking"][0], &pasted.json()["cases"][0]] {
+        assert_near(&found["tallies"]["fame"], 2.0 * f64::from(4 * 4 + 5 + 6 + 7 + 8));
+    }
 }
 
 #[test]
@@ -121,6 +125,14 @@ fn a_score_that_comes_of_nothing_is_a_loop_and_one_that_is_bought_is_not() {
     assert_eq!(findings(&boast("0 gp")), ["money_loop boast"]);
     assert_eq!(findings(&boast("5 gp")), [""; 0]);
     assert_eq!(findings(&COURT.replace("d2 - 1 of fame", "9 of fame")), ["money_loop flatter,petition"]);
+}
+
+#[test]
+fn a_master_has_no_more_of_a_number_than_its_limit() {
+    let text = "number charm = 1 from 0 to 3\nfailure flop\nactivity perform\n  spend 1 week\n  if d10 + charm < 10: tally flop";
+    let audit = Folder::new().with("r.md", rules(text)).run(&["audit", "r.md", "--json"]).json();
+    let summary = audit["findings"][0]["summary"].as_str().unwrap();
+    assert!(summary.contains("70% of the time, even for a character with charm 2"), "{summary}");
 }
 
 #[test]

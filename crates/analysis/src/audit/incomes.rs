@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::subject::{Subject, TOP_RAISE};
+use super::subject::{Subject, TOP_RAISE, raised};
 use super::{Fault, Finding, Severity};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{DOMINANCE, KEEPS_PACE, RICHES};
@@ -115,7 +115,7 @@ pub(super) fn sign_flip(subject: &Subject, incomes: &[Variant]) -> Option<Findin
     let bonus = makes_checks.then(|| (None, 0..=subject.benchmarks().ceilings().bonus));
     let numbers = subject.needs.numbers.iter().filter_map(|(name, range)| match activity.is_basic(name) {
         true => (!makes_checks).then(|| (Some(name.clone()), range.clone())),
-        false => Some((Some(name.clone()), *range.start()..=range.start() + TOP_RAISE)),
+        false => Some((Some(name.clone()), raised(range, TOP_RAISE))),
     });
     let run_at = |number: &Option<Name>, value: i64| {
         let attribute = number.clone().map_or(Attribute::Bonus(value), |name| Attribute::Number(name, value));

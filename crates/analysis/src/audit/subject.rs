@@ -1,5 +1,7 @@
 //! The characters and options that one activity is tried with, and what it does for them.
 
+use std::ops::RangeInclusive;
+
 use indexmap::IndexSet;
 
 use super::{Fault, Finding, Omission, Severity};
@@ -66,6 +68,11 @@ pub struct Growth {
     pub points: Vec<(i64, Tried)>,
 }
 
+/// From a number's starting value to so much more, within its limits.
+pub(super) fn raised(range: &RangeInclusive<i64>, by: i64) -> RangeInclusive<i64> {
+    *range.start()..=(range.start() + by).min(*range.end())
+}
+
 impl<'a> Subject<'a> {
     /// `start` has no character and no steps.
     pub fn new(runner: &'a Runner<'a>, start: &Variant, activity: &'a ActivityInfo<'a>) -> Self {
@@ -124,7 +131,7 @@ impl<'a> Subject<'a> {
             let value = match self.activity.is_basic(name) {
                 true if self.is_ability(name) => best_score?,
                 true => (&**name == LEVEL).then_some(level.into())?,
-                false => range.start() + raise,
+                false => *raised(range, raise).end(),
             };
             (value > *range.start()).then(|| Attribute::Number(name.clone(), value))
         });
@@ -150,7 +157,7 @@ impl<'a> Subject<'a> {
 
     fn by_own_number(&self) -> Option<Growth> {
         let (name, range) = self.needs.numbers.iter().find(|(name, _)| !self.activity.is_basic(name))?;
-        let values = Vec::from_iter(*range.start()..=range.start() + TOP_RAISE);
+        let values = Vec::from_iter(raised(range, TOP_RAISE));
         let point =
             |&value: &i64| (value, self.runner.run(&self.usual().given(Attribute::Number(name.clone(), value))));
         Some(Growth { by: name.clone(), class: None, points: parallel::each(&values, point) })

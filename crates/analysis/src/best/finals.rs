@@ -50,7 +50,7 @@ pub(super) fn decide(
 
     let finalist = |tried: &Tried| {
         Some(Finalist {
-            name: tried.variant.to_string(),
+            name: name(tried),
             figure: aim.sought.read(tried)?,
             risk: aim.risk(tried)?,
             within_limit: strict.allows(tried),
@@ -96,10 +96,16 @@ fn shortlist(aim: &Aim, ranked: &[Tried], first: usize, kinds: usize) -> Vec<Var
     Vec::from_iter(chosen.map(|tried| tried.variant.clone()).collect::<IndexSet<_>>())
 }
 
+/// It tells a strategy that stops after one attempt from one that goes on.
+fn name(tried: &Tried) -> String {
+    let stops = tried.variant.steps.last().is_some_and(|step| step.times == Some(1));
+    format!("{}{}", tried.variant, if stops { " once" } else { "" })
+}
+
 fn candidate(aim: &Aim, tried: &Tried) -> Option<Candidate> {
     let figures = tried.figures()?;
     Some(Candidate {
-        name: tried.variant.to_string(),
+        name: name(tried),
         activity: tried.variant.steps.iter().find(|step| step.times.is_none())?.activity.words(),
         figure: aim.sought.read(tried)?,
         gold: downtime_gold(figures).estimate(),
@@ -133,7 +139,7 @@ fn robustness(aim: &Aim, last: &[Tried], sensitivity: &Sensitivity) -> Result<Op
     let judge = |pair: &[Tried]| {
         let [ours, theirs] = [0, 1].map(|side| aim.score(&pair[side]).map(|score| score.mean));
         let is_beaten = theirs > ours && !aim.are_tied(&pair[0], &pair[1]);
-        Some(Conclusion::DoesBetter(pair[usize::from(is_beaten)].variant.to_string()))
+        Some(Conclusion::DoesBetter(name(&pair[usize::from(is_beaten)])))
     };
     sensitivity.verdict(&[last[0].clone(), rival.clone()], &judge).map(Some)
 }

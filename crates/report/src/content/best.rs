@@ -159,6 +159,9 @@ fn remarks(document: &mut Document, best: &Best, search: &Search) {
     if best.goal.is_some() && best.sought.as_ref().is_some_and(|(it, _)| it.metric != Some(Metric::Finished)) {
         document.paragraph("A strategy that usually reaches the goal is ranked above any that does not.");
     }
+    if Sought::of(best).is_some_and(|it| it.has_net_costs(search)) {
+        document.paragraph("The cost of a point is what is left after anything that the strategy earns.");
+    }
     let moves_money = finalists(search).any(|(_, it)| it.gold.min != 0.0 || it.gold.max != 0.0);
     if search.on_credit && moves_money {
         document.paragraph(format!(

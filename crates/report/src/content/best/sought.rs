@@ -83,6 +83,12 @@ impl<'a> Sought<'a> {
         Metric::CostOfAPoint(self.counter()?.to_owned()).of(&finalist.result).filter(|cost| cost.mean > 0.0)
     }
 
+    /// Whether a cost is given for a strategy that may earn in one step what it spends in another.
+    pub fn has_net_costs(&self, search: &Search) -> bool {
+        let is_mixed = |steps: &[String]| steps.iter().any(|step| *step != steps[0]);
+        search.ranking.iter().any(|it| is_mixed(&it.result.steps) && self.cost(it).is_some())
+    }
+
     /// A sentence on what the winner comes to, without its full stop.
     pub fn outcome(&self, winner: &Finalist, figures: &Figures) -> Text {
         let (units, gold) = (self.units, downtime_gold(figures));
