@@ -193,6 +193,11 @@ fn a_campaign_is_told_by_level() {
     );
     assert!(!work.contains("ypical"), "{work}");
     assert_says(&run(&["revels.study", "--data", "levels.csv"]), &["It finishes “Fame” at level 2."]);
+    let stopped = run(&["revels.work", "--until", "gold >= 110 gp"]);
+    assert_says(
+        &stopped,
+        &["It finishes the goal at level 1.", "adds 10 credits to wealth by level 3.", "no more loot"],
+    );
     let table = folder.read("levels.csv");
     let [names, values] = [0, 1].map(|row| table.lines().nth(row).unwrap().split(','));
     let xp = names.zip(values).find(|(name, _)| *name == "level_2_stock_xp_mean");

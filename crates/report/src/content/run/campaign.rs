@@ -46,7 +46,14 @@ pub fn section(document: &mut Document, cases: &Cases, length: Length) -> bool {
     let Some(all) = Campaigns::new(cases) else { return false };
     document.section("Level by level");
     if let [case] = all.cases[..] {
-        document.paragraph(all.how_to_read()).table(all.of_one(case, length));
+        if all.has_wealth() || !all.measures.is_empty() {
+            document.paragraph(all.how_to_read()).table(all.of_one(case, length));
+        }
+        if !all.projects.is_empty() {
+            document
+                .paragraph("The share of trials that have finished:")
+                .table(projects::by_level(&all.projects, case));
+        }
     }
     let charts =
         |document: &mut Document, chart: Option<Chart>| add_charts(document, chart.filter(|_| length.is_full()));
@@ -104,6 +111,11 @@ fn downtime_share(level: &Level) -> Option<f64> {
         .filter(|it| *it > 0.0 && *it <= 1.0 + 1e-9)
 }
 
+/// Whether some trials are over before the last level, so that their wealth is not that of a whole campaign.
+fn ends_early(case: &Case) -> bool {
+    case.figures.levels.iter().rev().nth(1).is_some_and(|level| level.finished.p > 0.0)
+}
+
 fn measure_at<'l>(measure: &Counter, level: &'l Level) -> Option<&'l Measure> {
     level.stocks.get(measure.name).map(|it| &it.end).or_else(|| Some(&level.tallies.get(measure.name)?.count))
 }
@@ -153,7 +165,9 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             only_if(self.levels().any(|level| level.net_worth.is_some()), ", counting finished goods at their worth");
         let typical = only_if(self.has_typical(), " The typical wealth is what adventuring usually brings in by then.");
         let wealth = format!(" Wealth is what has been gained since the campaign began{goods}.{typical}");
-        format!("Averages as each level's downtime ends.{}", only_if(self.has_wealth(), wealth))
+        let stops = self.has_loot() && self.cases.iter().any(|case| ends_early(case));
+        let stops = only_if(stops, " A trial that reaches its goal ends there, and gains no more loot.");
+        format!("Averages as each level's downtime ends.{}{stops}", only_if(self.has_wealth(), wealth))
     }
 
     fn wealth_sentence(&self) -> Option<Text> {
@@ -163,7 +177,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
         let ((poorest, least), (richest, most)) = (*ranked.first()?, *ranked.last()?);
         let against =
             |level: &Level| self.typical(level.level).map(|it| format!(", against a typical {}", units.money(it)));
-        let effect = |level: &Level| {
+        let effect = |case: &Case, level: &Level| {
             let (added, whole) = (from_downtime(level), units.gold(wealth(level).estimate()));
             let (verb, link) = if added.mean < 0.0 { ("takes", "from") } else { ("adds", "to") };
             let part = match downtime_share(level) {
@@ -173,11 +187,12 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             };
             let (amount, against, last) =
                 (strong(units.gold(unsigned(added))), against(level).unwrap_or_default(), level.level);
-            text!("downtime {verb} {} {link} wealth by level {last}{}{against}", amount, part)
+            let whole = only_if(!ends_early(case), part.plain(against));
+            text!("downtime {verb} {} {link} wealth by level {last}{}", amount, whole)
         };
-        let said = |case: &Case, level: &Level| text!("for {}, {}", strong(case.spoken()), effect(level));
+        let said = |case: &Case, level: &Level| text!("for {}, {}", strong(case.spoken()), effect(case, level));
         Some(match ranked.len() {
-            1 => text!("In all, {}.", effect(most)),
+            1 => text!("In all, {}.", effect(richest, most)),
             _ => text!("At best, {}. At worst, {}.", said(richest, most), said(poorest, least)),
         })
     }
@@ -211,10 +226,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             .right_if(varies, "9 in 10 trials", |it| spread(&units.money_unit(wealth(it).mean), wealth(it)))
             .right_if(self.has_typical(), "Typical", |it| or_blank(self.typical(it.level).map(|gp| units.money(gp))))
             .right_if(self.has_loot(), "From downtime", |it| self.downtime_cell(it));
-        let with = |table: Columns<_, _>, project: &Project| {
-            table.right(capitalised(&project.label), |it| share(project.share_at(it)))
-        };
-        self.projects.iter().fold(table, with).built
+        table.built
     }
 
     /// A row for each case, and a column for each of the levels that are compared.

@@ -8,7 +8,7 @@ use crate::content::columns::{grouped, table_of};
 use crate::content::phrases::{capitalised, listed, names, only_if};
 use crate::content::prose::strong;
 use crate::{Chart, Table, Text};
-use downtime_analysis::thresholds::ROUNDING;
+use downtime_analysis::thresholds::{RELIABLE, ROUNDING};
 use downtime_analysis::{ByFigure, Counter, distinct};
 use downtime_engine::Level;
 use downtime_rules::quantity::display::{fixed, share};
@@ -25,10 +25,10 @@ const MOST_ROWS: usize = 72;
 pub struct Project<'a> {
     /// Of its tally or its stock. `None` for the goal.
     pub name: Option<&'a str>,
-    pub label: String,
+    label: String,
 }
 
-/// Those that some case finishes, the soonest first. The goal is left out if other projects tell it in parts.
+/// Those that some case finishes, the soonest first. The goal is left out if it is one of several others.
 pub fn of<'a>(cases: &[&Case<'a>]) -> Vec<Project<'a>> {
     let is_once = |(case, it): &Counted| it.is_milestone() || (case.result.has_goal && it.is_one_item());
     let once = in_common(cases).into_iter().filter(|counted| counted.iter().all(is_once));
@@ -36,16 +36,21 @@ pub fn of<'a>(cases: &[&Case<'a>]) -> Vec<Project<'a>> {
     let done = |it: &Project| cases.iter().flat_map(|case| it.shares(case)).map(|(_, share)| share).sum::<f64>();
     let mut projects = found.sorted_by_figure(|it| -done(it));
     projects.truncate(MOST_PROJECTS);
-    let has_parts = |case: &&Case| projects.iter().any(|it| it.shares(case).iter().any(|(_, share)| *share > 0.0));
-    let is_told = cases.iter().filter(|case| case.figures.finished.p > 0.0).all(has_parts);
-    if cases.iter().any(|case| case.result.is_project()) && (projects.len() < 2 || !is_told) {
-        projects.push(Project { name: None, label: "the goal".to_owned() });
+    let goal = Project { name: None, label: "the goal".to_owned() };
+    let reaching = || cases.iter().filter(|case| case.figures.finished.p > 0.0);
+    let is_goal = |it: &Project, case: &Case| {
+        let mut levels = case.figures.levels.iter();
+        levels.all(|level| (it.share_at(level) - goal.share_at(level)).abs() < 1.0 - RELIABLE)
+    };
+    let is_told = projects.len() > 1 && reaching().all(|case| projects.iter().any(|it| is_goal(it, case)));
+    if cases.iter().any(|case| case.result.has_goal) && !is_told {
+        projects.push(goal);
     }
     projects
 }
 
 impl Project<'_> {
-    pub fn share_at(&self, level: &Level) -> f64 {
+    fn share_at(&self, level: &Level) -> f64 {
         let Some(name) = self.name else { return level.finished.p };
         let held = || level.stocks.get(name).map_or(0.0, |stock| stock.end.mean);
         level.tallies.get(name).map_or_else(held, |tally| tally.any)
@@ -119,7 +124,7 @@ pub fn sentence(projects: &[Project], cases: &[&Case], levels: &[u32]) -> Option
     Some(groups.iter().map(|(character, cases)| progress(projects, character, cases, levels)).fold(opening, Text::then))
 }
 
-/// " Brisk finishes 1 to 2 of them by level 5", and which case is ahead. With no `character`, it is about them all.
+/// " Of those, Brisk finishes 1 to 2 by level 5", and which case is ahead. With no `character`, it is about them all.
 fn progress(projects: &[Project], character: &str, cases: &[&Case], levels: &[u32]) -> Text {
     let by = |&level: &u32| {
         let reached = cases.iter().flat_map(|case| &case.figures.levels).filter(|it| it.level == level);
@@ -138,8 +143,8 @@ fn progress(projects: &[Project], character: &str, cases: &[&Case], levels: &[u3
         ahead(first) - ahead(last) >= 2.0 * TIE,
         text!(", soonest with {} and latest with {}", tied(first), tied(last)),
     );
-    let who = if character.is_empty() { "The average trial".into() } else { strong(capitalised(character)) };
-    text!(" {} finishes {}{}.", who, listed(levels.iter().filter_map(by)), order)
+    let who = if character.is_empty() { "the average trial".into() } else { strong(capitalised(character)) };
+    text!(" Of those, {} finishes {}{}.", who, listed(levels.iter().filter_map(by)), order)
 }
 
 /// "2 (rare item)": how many an average trial has finished, and the last that most have.
@@ -154,6 +159,11 @@ pub const HOW_TO_READ: &str = "The level by which half of the trials have finish
 pub fn table(projects: &[Project], cases: &[&Case]) -> Table {
     let rows = table_of(cases.iter().copied()).left("Case", |case| &case.name);
     projects.iter().fold(rows, |rows, it| rows.right(capitalised(&it.label), |case| or_blank(it.cell(case)))).built
+}
+
+pub fn by_level(projects: &[Project], case: &Case) -> Table {
+    let rows = table_of(&case.figures.levels).right("Level", |level| level.level.to_string());
+    projects.iter().fold(rows, |rows, it| rows.right(capitalised(&it.label), |level| share(it.share_at(level)))).built
 }
 
 pub fn chart(projects: &[Project], cases: &[&Case]) -> Option<Chart> {
