@@ -128,6 +128,13 @@ fn a_score_that_comes_of_nothing_is_a_loop_and_one_that_is_bought_is_not() {
 }
 
 #[test]
+fn a_choice_that_is_for_the_highest_levels_is_not_outclassed() {
+    let renown = include_str!("../../examples/renown.md");
+    assert_eq!(findings(renown), [""; 0]);
+    assert_eq!(findings(&renown.replace("6d6", "1d6")), ["dominates perform"]);
+}
+
+#[test]
 fn a_master_has_no_more_of_a_number_than_its_limit() {
     let text = "number charm = 1 from 0 to 3\nfailure flop\nactivity perform\n  spend 1 week\n  if d10 + charm < 10: tally flop";
     let audit = Folder::new().with("r.md", rules(text)).run(&["audit", "r.md", "--json"]).json();

@@ -4,7 +4,7 @@ use super::subject::Subject;
 use super::{Fault, Finding, Severity};
 use crate::thresholds::Confidence::{AmongMany, Likely};
 use crate::thresholds::{DOMINANCE, FAR, exactly};
-use crate::{ByFigure, Metric, OpenOption, Reward, Tried, Variant};
+use crate::{Attribute, ByFigure, Metric, OpenOption, Reward, Tried, Variant};
 use downtime_engine::Line;
 
 /// Whether one run is shown to give so many times as much in a week, or `by_cost` for the same gold.
@@ -42,6 +42,12 @@ fn is_plain(reward: &Reward, run: &Tried) -> bool {
     run.result().is_some_and(|result| result.changed().iter().all(|it| Some(it.name) == reward.score()))
 }
 
+/// The usual characters, and one with every number at its highest, since a hard choice may be meant for them alone.
+fn everyone(subject: &Subject) -> Vec<Tried> {
+    let highest = subject.needs.numbers.iter().map(|(name, range)| Attribute::Number(name.clone(), *range.end()));
+    [subject.everyone(), vec![subject.tried_by(&subject.master.and(highest), subject.usual())]].concat()
+}
+
 fn outclassed(subject: &Subject, line: Line, ours: &Tried, theirs: &Tried) -> Option<Finding> {
     let fault = Fault::Outclasses { by_cost: outclasses(&subject.reward, ours, theirs)? };
     let (evidence, size) = (vec![ours.clone(), theirs.clone()], subject.rate(ours) / subject.rate(theirs));
@@ -57,7 +63,7 @@ fn dominates(subject: &Subject, other: &Subject) -> Option<Finding> {
     if subject.activity.uses_up().next().is_some() || !theirs.iter().all(|run| is_plain(reward, run)) {
         return None;
     }
-    let others = other.everyone().into_iter().filter(|run| reward.is_gained(run)).chain(theirs.clone());
+    let others = everyone(other).into_iter().filter(|run| reward.is_gained(run)).chain(theirs.clone());
     let rivals = Vec::from_iter(others);
     let by = |ours: &Variant, rival: &Tried| runner.run(&ours.by(&rival.variant.who));
     let beats_all = |ours: &Variant| rivals.iter().all(|it| outclasses(reward, &by(ours, it), it).is_some());
@@ -67,7 +73,7 @@ fn dominates(subject: &Subject, other: &Subject) -> Option<Finding> {
 
 /// A value of an option that another of its values outclasses, for every character.
 fn poor_choices(subject: &Subject) -> Vec<Finding> {
-    let (runner, reward, everyone) = (subject.runner, &subject.reward, subject.everyone());
+    let (runner, reward, everyone) = (subject.runner, &subject.reward, everyone(subject));
     let poorest = |option: &OpenOption| {
         let runs = runner.run_all(&option.variants(subject.usual()));
         let runs = Vec::from_iter(runs.iter().filter(|run| reward.is_gained(run) && is_plain(reward, run)));

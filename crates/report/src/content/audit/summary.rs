@@ -70,7 +70,7 @@ pub fn summary(units: &Units, finding: &Finding) -> String {
             pay(other),
         ),
         Fault::Outclasses { .. } => format!(
-            "{what} leaves no reason for {}. For {whom}, it gives {}, {}, against {}, {}. It was not seen to have more \
+            "{what} beat {} for every character that was tried. For {whom}, it gives {}, {}, against {}, {}. It was not seen to have more \
              failures.",
             other.variant,
             pay(run),
