@@ -164,3 +164,21 @@ fn a_working_day_is_a_part_of_a_day_and_holds_for_a_whole_rulebook() {
     assert!(refusal(&format!("works 25 hours a day\n{STEALTH}")).contains("up to 24 hours"));
     assert!(refusal(&format!("{STEALTH}\n  works 8 hours a day")).contains("put this line outside any activity"));
 }
+
+#[test]
+fn a_trace_under_a_working_day_tells_time_in_days() {
+    let folder = rules("works 8 hours a day\nactivity a\n  spend 4 hours\n  wait 6 hours");
+    let trace = folder.run(&["trace", "r.a", "--json"]).json();
+    let said = Vec::from_iter(trace["entries"].as_array().unwrap().iter().map(|entry| &entry["what"]));
+    assert_eq!(said[1..3], ["takes 0.5 days", "takes 0.25 days"]);
+}
+
+#[test]
+fn idle_time_is_put_down_to_the_next_project_in_a_list() {
+    let step = |level| format!("{{ do = \"r.a\", times = 1, when = \"level >= {level}\" }}");
+    let steps = format!("[strategies.s]\nsteps = [{}, {}]\n", step(4), step(6));
+    let folder =
+        rules(STEALTH).with("s.toml", format!("campaign = {{ levels = \"1 to 6\", downtime = \"brisk\" }}\n{steps}"));
+    let summary = folder.run(&["run", "s.toml"]).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(summary.contains("4 weeks idle, above all because a cannot start: it waits for level >= 4"), "{summary}");
+}

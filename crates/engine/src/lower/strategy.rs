@@ -215,6 +215,11 @@ impl Lowerer<'_> {
             let (holds, fails) = (self.code.label(), self.code.label());
             self.condition(&self.resolve(when), holds, fails)?;
             self.code.place(fails);
+            // Of several projects that wait their turn, the first is what keeps the character idle.
+            let waits_its_turn = |step: &Step| step.times.is_some() && step.when.is_some() && !step.background;
+            if waits_its_turn(step) && case.strategy.steps[..index].iter().any(waits_its_turn) {
+                self.code.jump_if(self.code.read(self.plan.reason), next);
+            }
             self.refuse(format!("it waits for {}", when.span.text().trim_matches(['"', '\''])), next);
             self.code.place(holds);
         }

@@ -9,7 +9,7 @@ use crate::{Data, Document, Table, Text};
 use downtime_analysis::trace::{Entry, Trace, What};
 use downtime_engine::Value;
 use downtime_rules::quantity::display::{Units, number};
-use downtime_rules::quantity::{Amount, Number, display};
+use downtime_rules::quantity::{Amount, Notation, Number, display};
 
 /// The most letters of a rule that are quoted beside what it did.
 const WIDEST_RULE: usize = 48;
@@ -99,6 +99,14 @@ fn what(trace: &Trace, entry: &Entry) -> String {
         What::Sets(name, value) => format!("{name} is {}", shown(value)),
         What::Learns(skill) => format!("learns {}", skill.words()),
         What::Earns(amount) => format!("{} {}", if is_fall(amount) { "pays" } else { "earns" }, size(amount)),
+        // With a working day, an hour of work and an hour of waiting differ, and only days measure both.
+        What::Takes(Value::Amount(time)) if trace.notation.hour != Notation::default().hour => {
+            format!(
+                "takes {} {}",
+                number(time.number.to_f64()),
+                if time.number == Number::ONE { "day" } else { "days" }
+            )
+        }
         What::Takes(time) => format!("takes {}", shown(time)),
         What::Idles(reason) => format!("is idle, as {reason}"),
         What::Tallies(name, amount) if *amount == Value::whole(1) => format!("tallies {name}"),

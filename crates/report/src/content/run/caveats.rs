@@ -6,6 +6,7 @@ use crate::content::columns::grouped;
 use crate::content::phrases::{names, only_if, place, sentence};
 use crate::content::prose::{code, strong};
 use crate::{Document, Text, Tone};
+use downtime_analysis::ByFigure;
 use downtime_engine::Unfinished;
 use downtime_rules::quantity::display::{Units, share};
 
@@ -79,9 +80,12 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         let text = format!("The attempt under way at the horizon could not be played to its end: {reason}.");
         add(Tone::Warning, "Pay leaves out unfinished work", text.into());
     }
-    for idle in figures.idle.iter().filter(|idle| idle.days > 0.0) {
-        let (time, reason) = (units.time(idle.days), idle.reason.trim_end_matches('.'));
-        add(Tone::Warning, "Idle time", text!("The average trial spends {time} idle, because {reason}."));
+    let idle = Vec::from_iter(figures.idle.iter().filter(|idle| idle.days > 0.0));
+    for together in idle.chunk_by(|_, _| is_told_by_level) {
+        let time = units.time(together.iter().map(|idle| idle.days).sum());
+        let reason = together.iter().max_by_figure(|idle| idle.days).map_or("", |it| it.reason.trim_end_matches('.'));
+        let chiefly = only_if(together.len() > 1, "above all ");
+        add(Tone::Warning, "Idle time", text!("The average trial spends {time} idle, {chiefly}because {reason}."));
     }
     let among = only_if(figures.trials.is_some(), " in the trials that were run");
     for (index, step) in result
