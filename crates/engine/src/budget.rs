@@ -68,9 +68,11 @@ impl Budget {
     /// The most steps that the tabulator is ever given.
     pub const TABULATING: u64 = 3_000_000;
 
-    /// The tabulator's steps while it is not yet known what rolling would cost.
+    /// The tabulator's steps while it is not yet known what rolling would cost. A search runs hundreds of cases
+    /// with few trials each, and would spend most of its time on tables that fail.
     pub fn first_tabulating(trials: u64) -> u64 {
-        trials.saturating_mul(10).clamp(1_000_000, Self::TABULATING)
+        let least = trials.saturating_mul(1000).clamp(100_000, 1_000_000);
+        trials.saturating_mul(10).clamp(least, Self::TABULATING)
     }
 
     /// Whether rolling would take longer than the tabulator can.
