@@ -182,3 +182,41 @@ fn idle_time_is_put_down_to_the_next_project_in_a_list() {
     let summary = folder.run(&["run", "s.toml"]).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(summary.contains("4 weeks idle, above all because a cannot start: it waits for level >= 4"), "{summary}");
 }
+
+const CREDITS: &str = "unit credit = 1 sp\nreport money in credits\nactivity a for income\n  spend 1 week costing 100 credits\n  earn 150 credits";
+
+fn said(folder: &Folder, arguments: &[&str]) -> String {
+    let output = folder.run(arguments);
+    format!("{} {}", output.stdout, output.stderr).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_game_with_its_own_coin_is_told_its_costs_in_that_and_gets_no_other_games_loot() {
+    let folder = rules(CREDITS);
+    assert!(said(&folder, &["run", "r.a", "--gold", "50 credits"]).contains("does not cover 100 credits"));
+    let campaign = ["run", "r.a", "--levels", "1 to 3", "--downtime", "brisk", "--loot", "typical"];
+    assert!(said(&folder, &campaign).contains("has its own coin, and no typical loot"));
+    let trace = folder.run(&["trace", "r.a", "--gold", "50 credits", "--horizon", "2 weeks", "--json"]).json();
+    assert_eq!(trace["entries"][0]["day"], 14.0);
+}
+
+#[test]
+fn a_score_that_takes_longer_than_the_downtime_is_still_told() {
+    let folder = rules("stock xp\nreport score in xp\nactivity a\n  spend 10 weeks costing 50 gp\n  gain 100 of xp");
+    let summary = said(&folder, &["run", "r.a", "--levels", "1 to 3", "--downtime", "steady"]);
+    assert!(summary.contains("gains 10 XP a week, though none has come in when the time is up"), "{summary}");
+    assert!(summary.contains("finishing it takes another 4 weeks."), "{summary}");
+}
+
+#[test]
+fn a_target_against_another_case_has_one_solution_where_that_case_can_come_to_nothing() {
+    let text = "stock xp\nruling each = 1\n  plausible 0 to 10\nactivity a\n  spend 1 week\n  gain each of xp\n\
+                activity b\n  spend 1 week\n  gain 5 of xp";
+    let target = "[[targets]]\nstrategy = \"t\"\nexpect = \"xp = 260\"\n";
+    let folder = rules(text).with("s.toml", format!("{STEPS}[strategies.t]\nsteps = [\"r.b\"]\n{target}"));
+    let tuned = folder
+        .run(&["tune", "s.toml", "--strategy", "t", "--vary", "each", "--target", "xp = 2 * s.xp", "--json"])
+        .json();
+    assert_eq!((&tuned["value"], &tuned["other_solutions"]), (&2.5.into(), &false.into()));
+    assert_eq!(exactly(&folder, &["s.toml"])["targets"][0]["verdict"], "met");
+}

@@ -366,7 +366,7 @@ fn identical_cases_all_tie() {
     let folder = with_rules(&copies.collect::<String>());
     for seed in ["1", "2", "3"] {
         let said = said(&folder, &["run", "r.md", "--trials", "300", "--seed", seed]);
-        assert!(said.contains("The cases tie"), "{said}");
+        assert!(said.contains("These cases tie"), "{said}");
     }
 }
 

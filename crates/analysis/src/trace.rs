@@ -67,7 +67,9 @@ pub fn trace(scenario: &Scenario, request: &Request, seed: u64) -> Result<Trace,
     let (ineligible, mut entries, mut left_out) = (model.ineligible().map(str::to_owned), Vec::new(), 0);
     let see = |happening: Happening| match what(&happening, case) {
         Some(what) if entries.len() < most_entries => {
-            let (day, begins) = (happening.day.min(model.horizon()), matches!(what, What::Begins(..)));
+            let is_at_horizon = matches!(what, What::Ends { finished: false });
+            let day = if is_at_horizon { model.horizon() } else { happening.day.min(model.horizon()) };
+            let begins = matches!(what, What::Begins(..));
             entries.push(Entry { day, purse: happening.purse, begins, what, rule: Line::from(happening.rule) });
         }
         Some(_) => left_out += 1,

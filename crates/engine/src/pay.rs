@@ -18,6 +18,8 @@ const A_LIFETIME: i64 = 128;
 /// Unfinished work is reported if it is worth this share of the gold.
 const NOTABLE_SHARE: f64 = 0.02;
 
+/// Unfinished work is told of, whatever it is worth, if it runs past the horizon by this share of it.
+const NOTABLE_OVERRUN: f64 = 0.1;
 /// The trials for pay where the last attempt alone makes a case too large to solve.
 const TRIALS_BESIDE_A_SOLUTION: u64 = 100_000;
 
@@ -78,7 +80,8 @@ impl Model {
         let worth = |figures: &Figures| figures.net_worth.as_ref().unwrap_or(&figures.gold).estimate();
         let gold = worth(&own).minus(&worth(figures)).plus(&days.scaled(self.lifestyle()));
         let least = (NOTABLE_SHARE * worth(figures).mean.abs()).max(2.0 * gold.margin()).max(1e-6);
-        figures.unfinished = (gold.mean.abs() > least).then_some(Unfinished { gold, days });
+        let runs_well_over = !self.has_goal() && days.low() > NOTABLE_OVERRUN * self.horizon();
+        figures.unfinished = (gold.mean.abs() > least || runs_well_over).then_some(Unfinished { gold, days });
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use crate::run::CaseResult;
 use crate::thresholds::{ROUNDING, ROUNDING_OF_SHARES};
 use crate::{Figure, Metric, Reading, Unit, amount_of, figures_in};
 use downtime_rules::language::syntax::{Expr, ExprKind, Operator};
-use downtime_rules::language::{Diagnostic, Field, Span, parse_expression};
+use downtime_rules::language::{Diagnostic, Field, Span};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::rulebook::Library;
 
@@ -27,16 +27,6 @@ pub struct Judged {
     pub verdict: Verdict,
     /// How far the estimate is inside the condition, as a share of the figures compared. Below zero it is outside.
     pub room: f64,
-}
-
-/// Reads an expression that is typed on its own, where `=` compares.
-pub fn parse_figure(text: &Span) -> Result<Expr, Diagnostic> {
-    let source = &text.source.text;
-    let is_lone = |at: &usize| !source[..*at].ends_with(['=', '<', '>', '!']) && !source[at + 1..].starts_with('=');
-    let mut lone = text.text().match_indices('=').map(|(at, _)| at + text.range().start).filter(is_lone);
-    let Some(at) = lone.next() else { return parse_expression(text) };
-    let whole = Span::whole(&*text.source.name, format!("{}={}", &source[..at], &source[at..]));
-    parse_expression(&whole.slice(text.range().start..text.range().end + 1))
 }
 
 /// Works out expressions over the figures of one case. An expression's names have to pass [`check_tallies`] too.

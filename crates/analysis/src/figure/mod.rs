@@ -8,7 +8,7 @@ mod other_case;
 mod reading;
 
 pub use counter::{Counter, label, quotient};
-pub use evaluate::{Evaluator, Verdict, parse_figure};
+pub use evaluate::{Evaluator, Verdict};
 pub use metric::{Metric, Unit};
 pub use names::{Figure, check_tallies, figures_in};
 pub use reading::Reading;

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use self::precision::sample_until_precise;
 use crate::thresholds::RELIABLE;
+use crate::thresholds::is_gain;
 use crate::{Counter, LEVEL, Metric, Provenance};
 use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch, parallel};
@@ -187,7 +188,9 @@ pub fn downtime_gold(figures: &Figures) -> &Measure {
 fn changed<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> Vec<Counter<'a>> {
     let kind = |it: &Counter| it.tally.map(|tally| tally.kind);
     let is_aside = |it: &Counter| kind(it) == Some(TallyKind::Failure) || (is_campaign && it.name == LEVEL);
-    let mut all = Vec::from_iter(Counter::all(figures).filter(|it| it.changes()));
+    // An attempt that outlasts the horizon gives the score a rate, though none of it has come in.
+    let is_on_its_way = |it: &Counter| Some(it.name) == score && it.per_week.is_some_and(|rate| is_gain(&rate));
+    let mut all = Vec::from_iter(Counter::all(figures).filter(|it| it.changes() || is_on_its_way(it)));
     all.retain(|it| Some(it.name) == score || !is_aside(it));
     all.sort_by_key(|it| (Some(it.name) != score, it.gain().mean <= 0.0, it.is_milestone()));
     all

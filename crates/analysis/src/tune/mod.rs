@@ -42,6 +42,9 @@ pub struct Tuning {
     pub strategy: String,
     /// The first figure that the target names.
     pub figure: Figure,
+    /// Whether that figure names its case, and so says nothing of the others.
+    #[serde(skip)]
+    pub names_its_case: bool,
     /// What that figure has to be, for a target that is an equation.
     pub wanted: Option<f64>,
     /// Whether the value is among the ruling's plausible ones, if it has any.
@@ -144,7 +147,9 @@ impl<'a> Wanted<'a> {
     fn miss(&self, result: Seen) -> Result<Option<[f64; 3]>, Diagnostic> {
         let sides = self.equals.map(|other| self.evaluator(result).alike(self.figure, other)).transpose()?;
         // Nothing is near enough to "never" or "always", so those are judged as any other condition is.
+        let is_fixed = self.equals.is_some_and(|other| figures_in(other, self.library).is_empty());
         let is_absolute = |(found, wanted): &(Reading, Reading)| match found.unit {
+            _ if !is_fixed => false,
             Some(Unit::Share) => [0.0, 1.0].contains(&wanted.value),
             unit => wanted.value == 0.0 && unit.is_none_or(|unit| unit == Unit::Number),
         };
@@ -289,6 +294,7 @@ pub fn tune(
         character: after.cases[tuned].character.clone(),
         strategy: after.cases[tuned].strategy.clone(),
         figure: Figure::new(target.figure, library),
+        names_its_case: !evaluator.cases_in(target.figure)?.contains(&None),
         wanted: wanted.and_then(|other| evaluator.read(other).ok()?.known()),
         against,
         round,

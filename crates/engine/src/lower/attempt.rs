@@ -145,11 +145,16 @@ impl Lowerer<'_> {
         for (text, quoted) in reason {
             filled += text;
             if let Some(quoted) = quoted {
-                let shown = self.pure(quoted)?.constant().map_or(quoted.span.text().to_owned(), Value::to_string);
+                let value = self.pure(quoted)?;
+                let shown = value.constant().map_or(quoted.span.text().to_owned(), |it| self.in_own_units(it));
                 filled += &shown.replace('_', " ");
             }
         }
         Ok(filled)
+    }
+
+    fn in_own_units(&self, value: &Value) -> String {
+        if let Value::Amount(amount) = value { self.frame.book.notation().write(amount) } else { value.to_string() }
     }
 
     /// The attempt cannot start, or if it has, cannot go on.
@@ -218,7 +223,7 @@ impl Lowerer<'_> {
         let due = self.code.read(due);
         self.code.jump_if(self.apply(Operation::AT_MOST, [due.clone(), Expr::whole(0)]), start);
         self.code.jump_if(self.apply(Operation::AT_LEAST, [Expr::Var(GOLD), due.clone()]), start);
-        let cost = due.constant().map_or("its cost".into(), Value::to_string);
+        let cost = due.constant().map_or("its cost".into(), |cost| self.in_own_units(cost));
         self.refuse(format!("the purse does not cover {cost}"), refused);
     }
 }

@@ -109,7 +109,7 @@ impl Lowerer<'_> {
             self.code.jump_if(Expr::Var(completed), after_attempt);
         }
         self.code.place(dispatch);
-        self.code.span = first_span;
+        self.code.span = first_span.clone();
         self.level_up_if(Operation::AT_LEAST);
         let running = self.code.label();
         self.code.jump_if(self.is_before_horizon(), running);
@@ -129,6 +129,7 @@ impl Lowerer<'_> {
             self.code.jump(if has_background { top } else { after_attempt });
             self.code.place(next);
         }
+        self.code.span = first_span;
         self.idle(top);
         self.return_from_background();
 

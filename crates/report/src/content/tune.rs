@@ -17,7 +17,7 @@ pub fn document(tuning: &Tuning, length: Length) -> Document {
     let mut document = length.document(format!("Tuning {}", tuning.vary.label), units);
     document.lead(verdict(tuning)).paragraph(notes(tuning));
     add_charts(&mut document, length.is_full().then(|| search(tuning)));
-    if tuning.cases.len() > 1 {
+    if tuning.cases.len() > 1 && !tuning.names_its_case {
         document.section("What it does to each case").table(effects(tuning));
     }
     rests_on(&mut document, [&tuning.after.cases[tuning.tuned]].into_iter(), &[&tuning.vary], length);

@@ -38,23 +38,27 @@ impl Campaign {
     }
 
     /// Whether the rulebook in which it is played has all of its levels, and typical loot for them.
-    pub(super) fn check_levels(&self, book: &Rulebook) -> Result<(), Diagnostic> {
+    pub(super) fn check_levels(&self, library: &Library, book: &Rulebook) -> Result<(), Diagnostic> {
         let limits = book.possessions.get("level").and_then(|level| level.range());
         match limits {
             Some([low, high]) if f64::from(*self.levels.start()) < low || f64::from(*self.levels.end()) > high => {
                 Err(Diagnostic::at(&self.span, format!("`{}` has only the levels {low} to {high}", book.name))
                     .help("keep the campaign within them, or declare `number level` with wider limits"))
             }
-            _ => self.check_typical_loot(book),
+            _ => self.check_typical_loot(library, book),
         }
     }
 
     /// A level that the formula of the basics cannot look up is the scenario's fault, and not that formula's.
-    fn check_typical_loot(&self, book: &Rulebook) -> Result<(), Diagnostic> {
-        let (formula, basics) = (Self::TYPICAL.1, book.lineage().last().unwrap_or(book));
+    fn check_typical_loot(&self, library: &Library, book: &Rulebook) -> Result<(), Diagnostic> {
+        let (formula, basics) = (Self::TYPICAL.1, library.basics());
         let is_basic = book.formulas.get(formula).is_some_and(|found| found.name.span.is_beside(&basics.span));
         let loot = self.loot.as_ref().and_then(Expr::word).filter(|word| is_basic && &*word.name == formula);
         let Some((loot, wealth)) = loot.zip(book.tables.get(Self::WEALTH)) else { return Ok(()) };
+        if wealth.origin == basics.name && book.notation().coin.is_some() && !library.is_basic_game(book) {
+            return Err(Diagnostic::at(&loot.span, format!("`{}` has its own coin, and no typical loot", book.name))
+                .help("give the loot as a value, or add `define typical_loot = …` to the rulebook"));
+        }
         let has_row = |level| wealth.rows.iter().any(|row| row[0].key.holds(&Amount::plain(Number::whole(level))));
         let Some(level) = self.levels.clone().find(|level| !has_row((*level).into())) else { return Ok(()) };
         Err(Diagnostic::at(&loot.span, format!("there is no typical wealth for level {level}"))

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::case::Case;
 use super::node::Node;
 use crate::language::syntax::Expr;
-use crate::language::{Diagnostic, Name, Problems};
+use crate::language::{Diagnostic, Name, Problems, parse_figure};
 
 pub(super) const KEYS: [&str; 4] = ["name", "strategy", "character", "expect"];
 
@@ -49,7 +49,8 @@ pub(super) fn read(
         Diagnostic::at(&table.span, "this target expects nothing")
             .help("add a line such as `expect = \"gold_per_week >= 10 gp\"`")
     };
-    let expect = problems.keep(table.get("expect").ok_or_else(missing).and_then(Node::expression))?;
+    let expect =
+        problems.keep(table.get("expect").ok_or_else(missing).and_then(|node| parse_figure(&node.written()?)))?;
     Some(Target { name: name.unwrap_or(expect.span.text()).to_owned(), strategy, character, expect })
 }
 

@@ -57,7 +57,7 @@ impl Scenario {
                 check(book, surely_a_value(setting, library.ruling(id)), Wanted::Anything);
             }
         }
-        problems.extend(self.campaigns.values().filter_map(|campaign| campaign.check_levels(book).err()));
+        problems.extend(self.campaigns.values().filter_map(|campaign| campaign.check_levels(library, book).err()));
     }
 }
 

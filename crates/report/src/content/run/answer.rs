@@ -20,7 +20,8 @@ pub fn sentences(cases: &Cases) -> Vec<Text> {
     let pay = match &cases.earners()[..] {
         [] => None,
         [case] => Some(one_earner(units, case)),
-        several => Some(several_earners(units, several)),
+        several if several.len() == cases.all.len() => Some(several_earners(units, several)),
+        several => Some(text!("Pay is what counts for {}. {}", named(several), several_earners(units, several))),
     };
     let time = match &cases.projects()[..] {
         [] => None,
@@ -142,7 +143,7 @@ pub fn best_pay(units: &Units, cases: &[&Case]) -> Text {
             let others = (best.len() > MOST_UNCLEAR).then(|| counted(best.len() - MOST_UNCLEAR, "other").into());
             text!("The trials cannot tell which pay is best of {}", listed(each.chain(others)))
         }
-        _ if rest.is_empty() => text!("The cases tie: each {}", earning(units, &rate, 1)),
+        _ if rest.is_empty() => text!("These cases tie: each {}", earning(units, &rate, 1)),
         _ if is_gain(&rate) => text!("The best pay is {}, {from} {}", amount, named(&best)),
         _ if is_loss(&rate) => {
             text!("Every case loses money. The smallest loss is {}, {from} {}", amount, named(&best))

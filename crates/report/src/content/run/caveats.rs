@@ -7,6 +7,7 @@ use crate::content::phrases::{names, only_if, place, sentence};
 use crate::content::prose::{code, strong};
 use crate::{Document, Text, Tone};
 use downtime_analysis::ByFigure;
+use downtime_analysis::thresholds::ROUNDING;
 use downtime_engine::Unfinished;
 use downtime_rules::quantity::display::{Units, share};
 
@@ -67,12 +68,13 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         add(Tone::Note, "Rare outcomes matter", text.into());
     }
     if let Some(Unfinished { gold, days }) = figures.unfinished.filter(|_| !is_told_by_level) {
+        let money =
+            format!(" and {} {}", if gold.mean < 0.0 { "costs" } else { "brings in" }, units.gold(unsigned(gold)));
         let text = format!(
-            "The horizon falls part-way through an attempt. On average, finishing it takes another {} and {} {}. The \
+            "The horizon falls part-way through an attempt. On average, finishing it takes another {}{}. The \
              pay and the chance of a loss count that, and the total does not.",
             units.duration(days),
-            if gold.mean < 0.0 { "costs" } else { "brings in" },
-            units.gold(unsigned(gold))
+            only_if(gold.mean.abs() > ROUNDING, money),
         );
         add(Tone::Note, "Unfinished work", text.into());
     }

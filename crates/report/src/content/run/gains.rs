@@ -38,6 +38,7 @@ fn gaining(units: &Units, counter: &Counter, subjects: usize) -> Text {
 fn one(units: &Units, case: &Case, lead: &Counter) -> Text {
     let (time, end) = (case.days().mean, cell(units, lead, lead.end.estimate()));
     let total = match lead.start {
+        _ if !lead.changes() => ", though none has come in when the time is up".to_owned(),
         0.0 if lead.per_week.is_none() || (time - units.period().size).abs() < ROUNDING => String::new(),
         0.0 if lead.end.mean > 0.0 => format!(", or {end} in all"),
         start => format!(", going from {} to {end}", cell(units, lead, exactly(start))),
@@ -88,7 +89,8 @@ pub fn by_pace<'c, 'a>(units: &Units, gainers: &[Counted<'c, 'a>]) -> Vec<Counte
 fn alike(units: &Units, gainers: &[Counted], like: &Counter) -> (usize, Text) {
     let ties = |it: &&Counted| !Confidence::Among(gainers.len()).differ(pace(units, &it.1), pace(units, like));
     let tied = Vec::from_iter(gainers.iter().filter(ties).map(|(case, _)| &case.name));
-    let about = only_if(tied.len() > 1, " are too close to tell apart, and");
+    let is_solved = gainers.iter().filter(ties).all(|(case, _)| case.figures.trials.is_none());
+    let about = only_if(tied.len() > 1, if is_solved { " tie, and" } else { " are too close to tell apart, and" });
     (tied.len(), text!("{}{about} {}", names(&tied), gaining(units, like, tied.len())))
 }
 

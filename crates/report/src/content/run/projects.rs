@@ -5,7 +5,7 @@ use crate::chart::{Axis, Estimate};
 use crate::content::amounts::or_blank;
 use crate::content::charts::dots;
 use crate::content::columns::{grouped, table_of};
-use crate::content::phrases::{capitalised, listed, names, only_if};
+use crate::content::phrases::{capitalised, listed, names, only_if, percentage};
 use crate::content::prose::strong;
 use crate::{Chart, Table, Text};
 use downtime_analysis::thresholds::{RELIABLE, ROUNDING};
@@ -163,7 +163,11 @@ pub fn table(projects: &[Project], cases: &[&Case]) -> Table {
 
 pub fn by_level(projects: &[Project], case: &Case) -> Table {
     let rows = table_of(&case.figures.levels).right("Level", |level| level.level.to_string());
-    projects.iter().fold(rows, |rows, it| rows.right(capitalised(&it.label), |level| share(it.share_at(level)))).built
+    let cell = |project: &Project, level: &Level| match project.share_at(level) {
+        done if project.name.is_none() && done > 0.0 => percentage(level.finished),
+        done => share(done),
+    };
+    projects.iter().fold(rows, |rows, it| rows.right(capitalised(&it.label), |level| cell(it, level))).built
 }
 
 pub fn chart(projects: &[Project], cases: &[&Case]) -> Option<Chart> {

@@ -116,7 +116,7 @@ fn cases_that_the_trials_cannot_separate_are_a_tie() {
         "The best pay is 10.1 gp a week, a tie between b and a. Next, c earns 5 gp a week. \
          At the bottom, d loses 2 gp a week."
     );
-    assert_eq!(lead(&run(vec![earner("a", &[3.0]), earner("b", &[3.0])])), "The cases tie: each earns 3 gp a week.");
+    assert_eq!(lead(&run(vec![earner("a", &[3.0]), earner("b", &[3.0])])), "These cases tie: each earns 3 gp a week.");
 }
 
 #[test]

@@ -28,6 +28,16 @@ const DEEPEST_BLOCKS: usize = 100;
 /// Words, numbers and symbols in one statement or value.
 const MOST_TOKENS: usize = 10_000;
 
+/// A target, or a figure of a result, where `=` compares.
+pub fn parse_figure(text: &Span) -> Result<Expr, Diagnostic> {
+    let source = &text.source.text;
+    let is_lone = |at: &usize| !source[..*at].ends_with(['=', '<', '>', '!']) && !source[at + 1..].starts_with('=');
+    let mut lone = text.text().match_indices('=').map(|(at, _)| at + text.range().start).filter(is_lone);
+    let Some(at) = lone.next() else { return parse_expression(text) };
+    let whole = Span::whole(&*text.source.name, format!("{}={}", &source[..at], &source[at..]));
+    parse_expression(&whole.slice(text.range().start..text.range().end + 1))
+}
+
 /// One value, such as a condition in a scenario.
 pub fn parse_expression(text: &Span) -> Result<Expr, Diagnostic> {
     let mut tokens = Vec::new();
