@@ -308,7 +308,7 @@ impl Model {
 
     /// Rolls one trial die by die, and reports all that happens in it. Each `trial` number has its own dice.
     pub fn follow(&self, seed: u64, trial: u64, report: impl FnMut(Happening)) -> Result<TrialEnd, Diagnostic> {
-        let program = &self.lowered.program;
+        let program = self.rolling().program;
         let mut roller = Roller::new(program);
         let mut follower =
             Follower { report, statement: &program.goal, day: 0.0, purse: as_f64(&program.variables[GOLD].start) };

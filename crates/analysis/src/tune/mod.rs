@@ -283,7 +283,8 @@ pub fn tune(
     let rounds = printable(&parameter, &found.value).into_iter().filter(|_| verdict != Verdict::Missed);
     let round = rounds.filter_map(round_at).min_by_key(|round| round.verdict != Verdict::Met);
     let met = verdict == Verdict::Met;
-    let far_crossings = solver.crossings().into_iter().filter(|(a, b)| !a.meets && !b.meets).count();
+    let is_far = |(a, b): &(&Point, &Point)| !a.meets && !b.meets && !(a.at()..=b.at()).contains(&found.at());
+    let far_crossings = solver.crossings().into_iter().filter(is_far).count();
     Ok(Tuning {
         value: met.then(|| found.value.plain()),
         met,
