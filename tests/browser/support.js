@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -104,7 +104,11 @@ const actions = (page) => ({
 export function scene(name, body, { width = 1280, height = 800 } = {}) {
   test(name, async (context) => {
     const folder = await mkdtemp(join(tmpdir(), "workbench-"));
-    const write = (file, text) => writeFile(join(folder, file), text);
+    // The page may be reading the folder, and must never see a file half written.
+    const write = async (file, text) => {
+      await writeFile(join(folder, `.${file}.new`), text);
+      await rename(join(folder, `.${file}.new`), join(folder, file));
+    };
     await Promise.all([write("jobs.md", RULES), write("jobs.toml", SCENARIO)]);
     const profile = await browser.newContext({ viewport: { width, height } });
     context.after(() => profile.close());
