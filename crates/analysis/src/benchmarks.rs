@@ -7,6 +7,7 @@ use crate::{Literal, amount_of};
 use downtime_engine::constant;
 use downtime_rules::language::Name;
 use downtime_rules::rulebook::{Cell, Library, Rulebook};
+use downtime_rules::scenario::Campaign;
 
 #[derive(Clone, Copy)]
 pub struct Benchmarks<'a>(pub &'a Library);
@@ -77,12 +78,12 @@ impl<'a> Benchmarks<'a> {
 
     /// In gp, for each level from the first to the last.
     pub fn wealth(self) -> Vec<f64> {
-        self.numbers("typical_wealth", "wealth")
+        self.numbers(Campaign::WEALTH, "wealth")
     }
 
     /// In gp by level: from a rulebook's own table, or from that of the basics if it is for their game.
     pub fn wealth_in(self, book: &Rulebook) -> IndexMap<u32, f64> {
-        let table = book.tables.get("typical_wealth");
+        let table = book.tables.get(Campaign::WEALTH);
         let table = table.filter(|table| table.origin != self.0.basics().name || self.0.is_basic_game(book));
         let Some((table, column)) = table.and_then(|it| Some((it, it.column("wealth")?))) else {
             return IndexMap::new();

@@ -36,4 +36,4 @@ pub(crate) use downtime_rules::language::parse_figure;
 pub(crate) use figure::{Evaluator, check_tallies, figures_in};
 pub(crate) use parameter::{Breadth, Scale, Slot, Values, holds, set_ruling, varied};
 pub(crate) use search::{ActivityInfo, Condition, Needs, OpenOption, Runner, Shared, activity_of, chains, whole};
-pub(crate) use sensitivity::{Judge, Sensitivity};
+pub(crate) use sensitivity::Sensitivity;

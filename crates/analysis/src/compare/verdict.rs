@@ -11,8 +11,9 @@ use super::score::ScoreWay;
 use super::versions::{Movement, Versions};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{ALIKE, are_alike};
-use crate::{ByFigure, Conclusion, Judge, Metric, Robustness, Sensitivity, Tried, distinct};
+use crate::{ByFigure, Conclusion, Metric, Robustness, Sensitivity, Tried, distinct};
 use downtime_engine::parallel::try_each;
+use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
 
 /// Under another ruling, a verdict needs only its direction.
@@ -74,51 +75,49 @@ fn sensitivity<'a>(party: &Party<'a>, runs: &[Tried]) -> Sensitivity<'a> {
     Sensitivity::new(runs.len(), MOST_TRIALS, &party.runner.settings, party.runner.watch)
 }
 
-fn tested(party: &Party, claim: Claim, runs: &[Tried], judge: Judge) -> Result<TestedClaim, Diagnostic> {
-    Ok(TestedClaim { claim, robustness: sensitivity(party, runs).verdict(runs, judge)? })
-}
-
 fn scores_most(party: &Party, comparison: &Comparison) -> Result<Option<TestedClaim>, Diagnostic> {
     let best = comparison.best_scores();
     let [first, _, ..] = best[..] else { return Ok(None) };
     let is_rival = |way: &&ScoreWay| way.level == first.level && way.score == first.score;
-    let (ways, rate) =
-        (Vec::from_iter(comparison.scores.iter().filter(is_rival)), Metric::PerWeek(first.score.clone()));
-    let leaders = |runs: &[Tried]| {
-        let mut rest = runs;
-        let own = ways.iter().filter_map(|way| rest.split_off(..way.runs.len()));
-        let rates = Vec::from_iter(own.map(|runs| average(runs.iter().filter_map(|run| run.get(&rate)))));
-        let top = rates.iter().max_by_figure(|it| it.mean);
-        let leading = ways.iter().zip(&rates).filter(|(_, it)| top.is_some_and(|top| !AmongMany.above(*top, **it)));
-        distinct(leading.map(|(way, _)| way.system.clone()))
-    };
-    let runs = Vec::from_iter(ways.iter().flat_map(|way| way.runs.clone()));
-    let systems = leaders(&runs);
-    let judge = |runs: &[Tried]| Some(still_leading(&systems, leaders(runs)));
-    tested(party, Claim::ScoresMost { systems: systems.clone() }, &runs, &judge).map(Some)
-}
-
-/// A verdict holds as long as its leaders are among those that lead `now`.
-fn still_leading(leaders: &[String], now: Vec<String>) -> Conclusion {
-    Conclusion::PaysMost(if leaders.iter().all(|system| now.contains(system)) { leaders.to_vec() } else { now })
+    let ways = Vec::from_iter(comparison.scores.iter().filter(is_rival).map(|way| (&way.system, &way.runs[..])));
+    let metric = Metric::PerWeek(first.score.clone());
+    let rate = |runs: &[Tried]| average(runs.iter().filter_map(|run| run.get(&metric)));
+    let (systems, robustness) = leading_systems(party, &ways, rate)?;
+    Ok(Some(TestedClaim { claim: Claim::ScoresMost { systems }, robustness }))
 }
 
 fn pays_most(party: &Party, kind: LivingKind, livings: &[&PartyPay]) -> Result<TestedClaim, Diagnostic> {
-    let leaders = |runs: &[Tried]| -> Vec<String> {
-        let mut rest = runs;
-        let own = livings.iter().filter_map(|living| rest.split_off(..living.runs.len()));
-        // Another ruling may change which way pays a character most.
-        let pays = Vec::from_iter(own.map(|runs| average(best_paid(party, runs).filter_map(Tried::pay))));
-        let top = pays.iter().max_by_figure(|it| it.mean);
-        let leading = livings.iter().zip(&pays).filter(|(_, pay)| top.is_some_and(|top| !AmongMany.above(*top, **pay)));
-        leading.map(|(living, _)| living.system.clone()).collect()
-    };
-    let runs: Vec<Tried> = livings.iter().flat_map(|living| living.runs.clone()).collect();
-    let systems = leaders(&runs);
-    let judge = |runs: &[Tried]| Some(still_leading(&systems, leaders(runs)));
+    let rivals = Vec::from_iter(livings.iter().map(|living| (&living.system, &living.runs[..])));
+    // Another ruling may change which way pays a character most.
+    let pay = |runs: &[Tried]| average(best_paid(party, runs).filter_map(Tried::pay));
+    let (systems, robustness) = leading_systems(party, &rivals, pay)?;
     let pays = Vec::from_iter(livings.iter().filter(|it| systems.contains(&it.system)).map(|it| it.gold_per_week));
     let alike = pays.windows(2).all(|pair| are_alike(pair[0], pair[1]));
-    tested(party, Claim::PaysMost { kind, systems: systems.clone(), are_alike: alike }, &runs, &judge)
+    Ok(TestedClaim { claim: Claim::PaysMost { kind, systems, are_alike: alike }, robustness })
+}
+
+/// The systems of the rivals whose `figure` cannot be told from the highest. Each rival is a system with its runs.
+/// Under another ruling, the verdict holds as long as they are all still among the leaders.
+fn leading_systems(
+    party: &Party,
+    rivals: &[(&String, &[Tried])],
+    figure: impl Fn(&[Tried]) -> Estimate + Sync,
+) -> Result<(Vec<String>, Robustness), Diagnostic> {
+    let leaders = |runs: &[Tried]| {
+        let mut rest = runs;
+        let figures = Vec::from_iter(rivals.iter().filter_map(|(_, own)| rest.split_off(..own.len())).map(&figure));
+        let top = figures.iter().max_by_figure(|it| it.mean);
+        let leading = rivals.iter().zip(&figures).filter(|(_, it)| top.is_some_and(|top| !AmongMany.above(*top, **it)));
+        distinct(leading.map(|((system, _), _)| (*system).clone()))
+    };
+    let runs = Vec::from_iter(rivals.iter().flat_map(|(_, own)| own.to_vec()));
+    let systems = leaders(&runs);
+    let judge = |runs: &[Tried]| {
+        let now = leaders(runs);
+        Some(Conclusion::PaysMost(if systems.iter().all(|it| now.contains(it)) { systems.clone() } else { now }))
+    };
+    let robustness = sensitivity(party, &runs).verdict(&runs, &judge)?;
+    Ok((systems, robustness))
 }
 
 struct Gap<'a> {
@@ -158,7 +157,8 @@ fn pace(party: &Party, Gap { outcome, routes: [own, other], ratio }: &Gap) -> Re
     let runs = [own.run.clone(), other.run.clone()];
     let (system, against, outcome) = (own.system.clone(), other.system.clone(), outcome.outcome.clone());
     let pace = judge(&runs).unwrap_or(Conclusion::TooCloseToCall);
-    tested(party, Claim::Pace { system, against, outcome, ratio: *ratio, pace }, &runs, &judge)
+    let robustness = sensitivity(party, &runs).verdict(&runs, &judge)?;
+    Ok(TestedClaim { claim: Claim::Pace { system, against, outcome, ratio: *ratio, pace }, robustness })
 }
 
 fn moved(party: &Party, versions: &Versions, moved: &Movement) -> Result<TestedClaim, Diagnostic> {

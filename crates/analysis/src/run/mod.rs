@@ -200,7 +200,7 @@ fn lead<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> Opt
     let gold = downtime_gold(figures);
     let first =
         changed(figures, score, is_campaign).into_iter().find(|it| Some(it.name) == score || !it.is_milestone());
-    first.filter(|it| Some(it.name) == score || (gold.min == 0.0 && gold.max == 0.0))
+    first.filter(|it| Some(it.name) == score || gold.is_zero())
 }
 
 /// Runs the cases on the current thread pool, with each level of a campaign.

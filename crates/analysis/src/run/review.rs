@@ -318,9 +318,7 @@ fn by_pay(results: &[CaseResult]) -> Vec<usize> {
 /// The best paid cases that move any gold, and the worst paid.
 fn worth_a_ledger(results: &[CaseResult], most: usize) -> Vec<usize> {
     let mut cases = by_pay(results);
-    cases.retain(|&case| {
-        results[case].figures.as_ref().map(downtime_gold).is_some_and(|gold| gold.min != 0.0 || gold.max != 0.0)
-    });
+    cases.retain(|&case| results[case].figures.as_ref().map(downtime_gold).is_some_and(|gold| !gold.is_zero()));
     if most > 1 && cases.len() > most {
         cases.drain(most - 1..cases.len() - 1);
     }

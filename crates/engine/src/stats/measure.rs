@@ -41,6 +41,11 @@ impl Measure {
         Estimate { mean: self.mean, se: self.se }
     }
 
+    /// Whether every trial came to exactly 0.
+    pub fn is_zero(&self) -> bool {
+        self.min == 0.0 && self.max == 0.0
+    }
+
     /// Whether its error holds an allowance for outcomes that these trials may have missed.
     pub fn is_widened(&self, trials: u64) -> bool {
         self.se > 1.1 * self.sd / (trials as f64).sqrt()

@@ -162,7 +162,7 @@ fn remarks(document: &mut Document, best: &Best, search: &Search) {
     if Sought::of(best).is_some_and(|it| it.has_net_costs(search)) {
         document.paragraph("The cost of a point is what is left after anything that the strategy earns.");
     }
-    let moves_money = finalists(search).any(|(_, it)| it.gold.min != 0.0 || it.gold.max != 0.0);
+    let moves_money = finalists(search).any(|(_, it)| !it.gold.is_zero());
     if search.on_credit && moves_money {
         document.paragraph(format!(
             "The character has no purse, so every cost is met on unlimited credit. Give them starting {money} to find \

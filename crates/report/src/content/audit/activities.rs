@@ -130,7 +130,7 @@ pub fn figures_table<'a>(
         let result = run.completed().and(run.result()).filter(|_| !audit.is_basic_game || audit.score.is_some());
         result.map(|result| changes(units, result, reward.score(), rate.is_some())).unwrap_or_default()
     };
-    let moves_money = |run: &Tried| run.figures().is_some_and(|it| it.gold.min != 0.0 || it.gold.max != 0.0);
+    let moves_money = |run: &Tried| run.figures().is_some_and(|it| !it.gold.is_zero());
     let has_money = audit.is_basic_game || rows.iter().any(|(_, run)| moves_money(run));
     table_of(&rows)
         .left(heading, |(label, _)| label)

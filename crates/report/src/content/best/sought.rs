@@ -92,7 +92,7 @@ impl<'a> Sought<'a> {
     /// A sentence on what the winner comes to, without its full stop.
     pub fn outcome(&self, winner: &Finalist, figures: &Figures) -> Text {
         let (units, gold) = (self.units, downtime_gold(figures));
-        let (value, moves_money) = (readings::phrase(units, &winner.figure), gold.min != 0.0 || gold.max != 0.0);
+        let (value, moves_money) = (readings::phrase(units, &winner.figure), !gold.is_zero());
         let rate = self.gathered(winner).and_then(|(words, it)| Some((words, it.rate().of(&winner.result)?)));
         let told = match (rate, &self.figure.metric) {
             (Some((words, rate)), Some(metric)) if is_gain(&rate) => {

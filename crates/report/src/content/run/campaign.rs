@@ -143,7 +143,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
     }
 
     fn has_wealth(&self) -> bool {
-        self.levels().any(|level| wealth(level).min != 0.0 || wealth(level).max != 0.0)
+        self.levels().any(|level| !wealth(level).is_zero())
     }
 
     fn has_loot(&self) -> bool {

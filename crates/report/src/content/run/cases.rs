@@ -143,7 +143,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn moves_gold(&self) -> bool {
-        self.purse.min != 0.0 || self.purse.max != 0.0
+        !self.purse.is_zero()
     }
 
     /// The name, for use in a sentence.
