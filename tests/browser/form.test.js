@@ -51,6 +51,18 @@ scene("quick additions to a list are all kept", async (user) => {
   assert.equal(text.match(/\bdo = /g).length, 3);
 });
 
+scene("Save is heard the moment that a dialog has been answered", async ({ page, press, saved, read }) => {
+  await press("jobs.toml");
+  await press("Add a step");
+  await page.locator("dialog").evaluate((dialog) => {
+    const save = () => dispatchEvent(new KeyboardEvent("keydown", { key: "s", ctrlKey: true }));
+    new MutationObserver(save).observe(dialog, { attributeFilter: ["open"] });
+  });
+  await press("Add");
+  await saved();
+  assert.equal((await read("jobs.toml")).match(/\bdo = /g).length, 2);
+});
+
 scene("a double click on Remove takes one step, even if the form is rebuilt in between", async (user) => {
   const { page, press, write } = user;
   await write("jobs.toml", STEPS);

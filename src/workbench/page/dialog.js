@@ -52,6 +52,9 @@ export function showDialog(title, contents, actions) {
   });
 }
 
+/** One that has been answered stays in the page for a moment, and must not swallow a key or a paste. */
+export const isAsking = () => document.querySelector("dialog[open]") !== null;
+
 /** @param {unknown} error */
 export function complain(error) {
   return showDialog("That did not work", problemCards(problemsOf(error)), []);

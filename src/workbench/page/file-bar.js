@@ -1,5 +1,6 @@
 // The bar at the top: the open scenario's name, whether all of it is saved, Undo and Save.
 
+import { isAsking } from "./dialog.js";
 import { fill, part } from "./dom.js";
 import { canUndo, hasWaiting, isHeldUp, undo } from "./edits.js";
 import { on } from "./events.js";
@@ -29,7 +30,7 @@ export function startFileBar() {
     if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey) || !project.scenario) return;
     event.preventDefault();
     finishTyping();
-    if (!document.querySelector("dialog")) saveAll();
+    if (!isAsking()) saveAll();
   });
   addEventListener("beforeunload", (event) => {
     finishTyping();

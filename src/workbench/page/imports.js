@@ -1,7 +1,7 @@
 // Files that are picked, dropped or pasted: a brew, a scenario or a Foundry character.
 
 import { Refusal } from "./api.js";
-import { complain } from "./dialog.js";
+import { complain, isAsking } from "./dialog.js";
 import { make } from "./dom.js";
 import * as files from "./files.js";
 import { askForOwnRules } from "./home/own-rules.js";
@@ -106,7 +106,7 @@ export function acceptDrops() {
 /** Whatever is pasted on the opening page is taken for a brew. */
 export function acceptPastes() {
   addEventListener("paste", (event) => {
-    if (!isHome() || document.querySelector("dialog")) return;
+    if (!isHome() || isAsking()) return;
     const brew = richText(event) ?? event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n");
     if (!brew?.trim()) return;
     event.preventDefault();

@@ -6,7 +6,7 @@ import { ASKS } from "./answer/questions.js";
 import { call, keepToken, problemsOf, stayWith } from "./api.js";
 import { startBuilder } from "./builder/builder.js";
 import { hasOwnAnswer, isBuilding, ownRulebooks } from "./builder/subject.js";
-import { complain } from "./dialog.js";
+import { complain, isAsking } from "./dialog.js";
 import { fill, part, tabs } from "./dom.js";
 import { startTextPane } from "./editor/pane.js";
 import { resumeEdits } from "./edits.js";
@@ -80,7 +80,7 @@ async function follow() {
   } catch (error) {
     if (scenario !== route().scenario) return;
     if (scenario) go({ scenario: "", ask: "", pane: "", from: "", file: "", section: "" });
-    if (!document.querySelector("dialog")) complain(error);
+    if (!isAsking()) complain(error);
   }
 }
 
