@@ -236,8 +236,21 @@ fn a_block_that_was_changed_by_hand_is_never_overwritten() {
 
 #[test]
 fn a_slip_in_the_table_is_reported_in_place_of_a_figure() {
-    let form = settled(&FENMARKET.replace("| 8–11 |", "| 7–11 |"), "Snail racing", &[]);
-    assert!(form.written.is_none() && form.problems[0].contains("`2–7` and `7–11` overlap"), "{:?}", form.problems);
+    let form = settled(&FENMARKET.replace("| 8–11 |", "| 9–11 |"), "Snail racing", &[]);
+    assert!(form.written.is_none() && form.problems[0].contains("has no row for 8"), "{:?}", form.problems);
+}
+
+#[test]
+fn rows_that_overlap_are_a_question_whose_answer_can_be_changed() {
+    let text = FENMARKET.replace("| 8–11 |", "| 7–11 |");
+    let asked = form(&text, "Snail racing", &[]);
+    let card = asked.groups.iter().find(|group| group.id.starts_with("overlaps")).unwrap();
+    assert_eq!((card.state, card.doubt.as_deref()), (State::Doubtful, Some("“2–7” and “7–11” overlap.")));
+    let later = written(&text, "Snail racing", &[]);
+    assert_pay(&later, &[], 5.0 * (-15.0 + 20.0 * 0.5 + 10.0) / 36.0 * 7.0);
+    let earlier = written(&later.text, "Snail racing", &[(&card.id, "earlier")]);
+    assert_pay(&earlier, &[], 5.0 * (-21.0 + 14.0 * 0.5 + 10.0) / 36.0 * 7.0);
+    assert_eq!(earlier.text.matches("gives overlaps").count(), 1);
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl Place {
             }
             Some(_) => (end..end, Some("This section has rules that were typed. They stay, and these are added.")),
         };
-        let above = text(&range).lines().filter(|line| regex!(r"^(?:stock|unit|report|works) ").is_match(line));
+        let above = text(&range).lines().filter(|line| regex!(r"^(?:stock|unit|report|works|table) ").is_match(line));
         let others = paper.blocks.iter().filter(|block| **block != range).map(text).collect();
         Self { above: above.map(|line| line.trim_end().to_owned()).collect(), others, range, opened, notice }
     }
@@ -53,9 +53,8 @@ impl Place {
         self.above.iter().filter_map(|line| line.strip_prefix(start)?.split_whitespace().next()).collect()
     }
 
-    /// Whether another block has a line with the same first two words.
     pub fn is_elsewhere(&self, line: &str) -> bool {
-        self.others.lines().any(|other| other.split_whitespace().take(2).eq(line.split_whitespace().take(2)))
+        self.others.lines().any(|other| is_about_the_same(line, other))
     }
 
     /// Those of the `needed` that no other block has, and any that it had which another block still needs.
@@ -63,10 +62,16 @@ impl Place {
         let needed = Vec::from_iter(needed.filter(|line| !self.is_elsewhere(line)));
         let is_used = |line: &&String| match line.split_once(' ') {
             Some(("works", _)) => !self.is_only_block() && !needed.iter().any(|it| it.starts_with("works")),
-            Some(("stock" | "unit", rest)) => has(&self.others, rest.split(' ').next().unwrap_or(rest)),
+            Some(("stock" | "unit" | "table", rest)) => has(&self.others, rest.split(' ').next().unwrap_or(rest)),
             _ => false,
         };
-        let kept = Vec::from_iter(self.above.iter().filter(is_used).cloned());
+        let is_replaced = |line: &str| needed.iter().any(|other| is_about_the_same(line, other));
+        let kept = Vec::from_iter(self.above.iter().filter(is_used).filter(|line| !is_replaced(line)).cloned());
         IndexSet::<String>::from_iter(needed.into_iter().chain(kept)).into_iter().collect()
     }
+}
+
+/// The first two words of a declaration say what it is about.
+fn is_about_the_same(line: &str, other: &str) -> bool {
+    other.split_whitespace().take(2).eq(line.split_whitespace().take(2))
 }

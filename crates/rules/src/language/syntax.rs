@@ -424,6 +424,7 @@ pub enum Declaration {
     Option(OptionDeclaration),
     Ruling(Ruling),
     StandIn { table: Word, because: String },
+    Overlaps { table: Word, winner: Winner },
     Possession(Possession),
     Tally(Tally),
     Skills { names: Vec<Word>, ability: Option<Word>, lists: Vec<Word> },
@@ -433,6 +434,13 @@ pub enum Declaration {
     ReportScore(Word),
     Works(Expr),
     WorkingDay(Expr),
+}
+
+/// Which of two rows gets a number that both of them claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Winner {
+    Earlier,
+    Later,
 }
 
 /// The dice of a pool that are rolled again.

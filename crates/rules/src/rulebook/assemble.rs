@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::markdown::Document;
-use super::{Meaning, Rulebook, Table, excerpts, implied, joining, layout, naming, synonyms, unit};
+use super::{Meaning, Rulebook, Table, excerpts, implied, joining, layout, naming, overlaps, synonyms, unit};
 use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Procedure, Ruling, Word};
 use crate::language::{Diagnostic, Name, Problems, Rules, Span, Standard};
 use crate::quantity::{Amount, Dimension};
@@ -47,6 +47,7 @@ pub fn assemble(
         book.add_table(list);
     }
     synonyms::apply(&mut book);
+    overlaps::settle(&mut book);
     excerpts::add(&mut book);
     book
 }
@@ -63,6 +64,7 @@ fn names(declaration: &Declaration) -> Vec<(&'static str, Word)> {
         Declaration::Ruling(ruling) => ("value", &ruling.name),
         Declaration::Possession(possession) => ("value", &possession.name),
         Declaration::StandIn { table, .. } => ("stand-in", table),
+        Declaration::Overlaps { table, .. } => ("overlaps", table),
         Declaration::Tally(tally) => ("tally", &tally.name),
         Declaration::Unit { name, .. } => ("unit", name),
         Declaration::Skills { names, .. } => return names.iter().map(|name| ("skill", name.clone())).collect(),
@@ -156,12 +158,8 @@ impl Rulebook {
             Declaration::Ruling(found) => drop(self.rulings.insert(found.name.name.clone(), self.settle(found).into())),
             Declaration::Possession(found) => drop(self.possessions.insert(found.name.name.clone(), found.into())),
             Declaration::Tally(found) => drop(self.tallies.insert(found.name.name.clone(), found.into())),
-            Declaration::StandIn { table, because } => {
-                if !self.tables.contains_key(&table.name) && self.raw_tables.iter().all(|it| it.name != table.name) {
-                    return Err(Diagnostic::unknown(&table.span, "table", &table.name, self.tables.keys()));
-                }
-                self.stand_ins.insert(table.name, because);
-            }
+            Declaration::StandIn { table, because } => drop(self.stand_ins.insert(self.table_called(table)?, because)),
+            Declaration::Overlaps { table, winner } => drop(self.overlaps.insert(self.table_called(table)?, winner)),
             Declaration::Skills { names, ability, lists } => {
                 let names = || names.iter().map(|word| word.name.clone());
                 self.skills.extend(names().map(|name| (name, ability.as_ref().map(|word| word.name.clone()))));
@@ -179,6 +177,12 @@ impl Rulebook {
             Declaration::Unit { .. } | Declaration::WorkingDay(_) => {}
         }
         Ok(())
+    }
+
+    /// Lists are not among the tables yet, when declarations are read.
+    fn table_called(&self, Word { name, span }: Word) -> Result<Name, Diagnostic> {
+        let is_known = self.tables.contains_key(&name) || self.raw_tables.iter().any(|table| table.name == name);
+        if is_known { Ok(name) } else { Err(Diagnostic::unknown(&span, "table", &name, self.tables.keys())) }
     }
 
     fn unit_of(&self, word: Word, dimension: Dimension) -> Result<Name, Diagnostic> {

@@ -38,7 +38,7 @@ type Found = Vec<(SlipKind, Diagnostic)>;
 impl Table {
     /// Each as a warning, in order. `totals` are what the dice in its header can roll, lowest first, if it has any.
     pub fn slips(&self, totals: &[Number]) -> Vec<Slip> {
-        let keys: Vec<&Cell> = self.rows.iter().filter_map(|row| row.first()).collect();
+        let keys: Vec<&Cell> = self.keys().collect();
         let numbered = keys.iter().filter(|cell| !cell.key.ranges.is_empty()).count();
         let has_range = intervals(keys.iter().copied()).iter().any(|(low, high, _)| low != high);
         let is_rolled = 2 * numbered > keys.len() && (has_range || !totals.is_empty() || self.counts_up(&keys));

@@ -47,8 +47,9 @@ impl<'a> Seam<'a> {
                     .help("add a row, or widen the range on either side of the gap")
             }
             SeamKind::Overlap => {
+                let ruling = format!("table {} gives overlaps to the later row", table.name);
                 Diagnostic::at(&self.later().span, format!("`{}` and `{}` overlap", first.text, second.text))
-                    .help("change one of them, so that each number has one row")
+                    .help(format!("change one of them, or say which counts, as in `{ruling}`"))
             }
             SeamKind::Repeat => repeated(table, self.later()),
         }
@@ -81,6 +82,16 @@ fn end_of<'a>(bound: &'a Bound<Number>, open: End<'a>, inward: i8) -> End<'a> {
         Included(number) => End::At(number, 0),
         Excluded(number) => End::At(number, inward),
         Unbounded => open,
+    }
+}
+
+impl End<'_> {
+    pub fn bound(self) -> Bound<Number> {
+        match self {
+            Self::At(number, 0) => Included(number.clone()),
+            Self::At(number, _) => Excluded(number.clone()),
+            Self::Lowest | Self::Highest => Unbounded,
+        }
     }
 }
 

@@ -6,11 +6,11 @@ use super::statement::{OpenBlock, STATEMENTS};
 use super::{Parsed, dice};
 use crate::language::syntax::{
     Activity, Choices, Declaration, Expr, ExprKind, Formula, OptionDeclaration, Parameter, Possession, PossessionKind,
-    Procedure, Ruling, Tally, TallyKind, Word,
+    Procedure, Ruling, Tally, TallyKind, Winner, Word,
 };
 use crate::language::{Diagnostic, Name};
 
-pub const DECLARATIONS: [&str; 19] = [
+pub const DECLARATIONS: [&str; 20] = [
     "activity",
     "procedure",
     "define",
@@ -18,6 +18,7 @@ pub const DECLARATIONS: [&str; 19] = [
     "given",
     "ruling",
     "stand_in",
+    "table",
     "stock",
     "number",
     "ability",
@@ -53,6 +54,7 @@ impl Cursor<'_> {
             "option" | "given" => Declaration::Option(self.option(keyword == "given")?),
             "ruling" => Declaration::Ruling(self.ruling()?),
             "stand_in" => self.stand_in()?,
+            "table" if self.spelling(0) != "=" => self.overlaps()?,
             "stock" => self.possession(PossessionKind::Stock)?,
             "number" => self.possession(PossessionKind::Number)?,
             "ability" => self.possession(PossessionKind::Ability)?,
@@ -206,6 +208,19 @@ impl Cursor<'_> {
             Ok(())
         })?;
         Ok(Declaration::StandIn { table, because: because.ok_or_else(|| self.expected("`because`", EXAMPLE))? })
+    }
+
+    fn overlaps(&mut self) -> Parsed<Declaration> {
+        const EXAMPLE: &str = "table wages gives overlaps to the later row";
+        let table = self.word(EXAMPLE)?;
+        ["gives", "overlaps", "to", "the"].into_iter().try_for_each(|word| self.expect(word, EXAMPLE))?;
+        if self.eat_all(&["earlier", "row"]) {
+            Ok(Declaration::Overlaps { table, winner: Winner::Earlier })
+        } else if self.eat_all(&["later", "row"]) {
+            Ok(Declaration::Overlaps { table, winner: Winner::Later })
+        } else {
+            Err(self.expected("`earlier row` or `later row`", EXAMPLE))
+        }
     }
 
     /// Clauses on the rest of this line, and on the lines under it.

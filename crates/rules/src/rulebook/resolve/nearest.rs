@@ -1,11 +1,10 @@
 //! `nearest(table, total)`, which keeps a total within a table's rows, wherever an edit has left their ends.
 
-use std::ops::Bound;
-
 use super::Resolver;
 use crate::language::{Diagnostic, Function, Span};
 use crate::quantity::{Amount, Number};
 use crate::rulebook::Table;
+use crate::rulebook::seams::{End, intervals};
 use crate::rulebook::tree::{Expr, ExprKind};
 
 impl Resolver<'_> {
@@ -24,10 +23,8 @@ impl Resolver<'_> {
 impl Table {
     /// The lowest and the highest number that has a row, unless a row is open that way.
     pub fn ends(&self) -> [Option<Number>; 2] {
-        let ranges = || self.rows.iter().filter_map(|row| row.first()).flat_map(|cell| &cell.key.ranges);
-        let closed = |end: &Bound<Number>| if let Bound::Included(number) = end { Some(number.clone()) } else { None };
-        let lows: Option<Vec<Number>> = ranges().map(|(low, _)| closed(low)).collect();
-        let highs: Option<Vec<Number>> = ranges().map(|(_, high)| closed(high)).collect();
-        [lows.and_then(|lows| lows.into_iter().min()), highs.and_then(|highs| highs.into_iter().max())]
+        let all = intervals(self.keys());
+        let ends = [all.iter().map(|(low, ..)| low).min(), all.iter().map(|(_, high, _)| high).max()];
+        ends.map(|end| if let End::At(number, 0) = end? { Some((*number).clone()) } else { None })
     }
 }
