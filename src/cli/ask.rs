@@ -69,7 +69,8 @@ impl Delivery {
 
         let mut written = Vec::new();
         if outputs.wants_document() {
-            written = outputs.add_document(&answer::report(&answer, &request.command()), &mut batch)?;
+            let report = answer::report(&answer, &request.command());
+            written = outputs.add_document(&report, &prepared.contents, &mut batch)?;
         }
         if let Some((path, format)) = outputs.data_file()? {
             batch.stream(path, Replace::OurData, |file| match prepared.scenario().filter(|_| self.each_trial) {

@@ -165,6 +165,13 @@ fn flag(ask: Ask, field: Field) -> Arg {
             switch("plausible", "Try each verdict under the other plausible rulings, as a report always does")
         }
         (_, Ledger) => switch("ledger", "Show which rules and table rows make and lose the gold"),
+        (_, Sections) => repeated(
+            "sections",
+            "NAMES",
+            "Keep a report to its answer and these, with commas between them: findings, gold, time, score, failures, \
+             rulings, analyses, method or appendix",
+        ),
+        (_, Appendix) => switch("appendix", "Print a report's appendix too. A web page has it anyway, folded away"),
         (_, Lines) => once("lines", "N", "The most lines to show [default: 200]"),
         (_, Vary) => repeated(
             "vary",
@@ -209,7 +216,7 @@ fn flag(ask: Ask, field: Field) -> Arg {
         (_, Class | Foundry | Set | Proficient | Expert | Traits | Bonus | Gold | Has) => Some(CHARACTER),
         (_, Rulebook | Ruling | Price) => Some("Rules"),
         (_, Trials | Seed | Exact | Precision) => Some(SAMPLING),
-        (_, Plausible | Ledger) => Some("Output"),
+        (_, Plausible | Ledger | Sections | Appendix) => Some("Output"),
         _ => None,
     })
 }

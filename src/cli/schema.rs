@@ -35,7 +35,8 @@ impl Schema {
         let analysis = &mut schema["properties"]["analyses"]["items"];
         analysis["additionalProperties"] = false.into();
         let asks = Analysis::COMMANDS.into_iter().filter_map(Ask::named);
-        for flag in asks.flat_map(|ask| flags(ask, &ask.fields())).filter(|flag| !flag.is_hide_set()) {
+        let own = |ask: Ask| Vec::from_iter(ask.fields().into_iter().filter(|field| !field.is_of_the_whole_report()));
+        for flag in asks.flat_map(|ask| flags(ask, &own(ask))).filter(|flag| !flag.is_hide_set()) {
             let described = &mut analysis["properties"][&*Name::new(flag.get_id().as_str())];
             if described.is_null() {
                 *described = serde_json::json!({ "description": flag.get_help().map(ToString::to_string) });

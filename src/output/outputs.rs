@@ -11,6 +11,7 @@ use downtime_report::Document;
 use downtime_report::chart::Picture;
 use downtime_report::write::{homebrewery, html, markdown, pictures};
 use downtime_rules::language::Diagnostic;
+use downtime_rules::scenario::Contents;
 
 #[derive(clap::Args, Debug)]
 pub struct Outputs {
@@ -48,11 +49,17 @@ impl Outputs {
     }
 
     /// Adds the reports and the charts, and returns their places.
-    pub fn add_document(&self, document: &Document, batch: &mut Batch) -> Result<Vec<PathBuf>, Diagnostic> {
+    pub fn add_document(
+        &self,
+        whole: &Document,
+        contents: &Contents,
+        batch: &mut Batch,
+    ) -> Result<Vec<PathBuf>, Diagnostic> {
+        let document = &whole.with_only(contents);
         for path in &self.reports {
             let format = report_format(path)?;
             let bytes = match format {
-                Sealed::Html => html::page(document).into(),
+                Sealed::Html => html::page(&whole.with_only(&contents.clone().folding())).into(),
                 Sealed::Pdf => {
                     let is_letter = self.paper.as_ref().is_some_and(|paper| paper.eq_ignore_ascii_case("letter"));
                     let paper = if is_letter { Paper::LETTER } else { Paper::A4 };

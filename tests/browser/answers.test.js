@@ -69,6 +69,17 @@ scene("a report downloads with a click", async ({ page, press, says }) => {
   }
 });
 
+scene("a download has only the sections that are ticked", async ({ page, press, says }) => {
+  await press("jobs.toml");
+  await says("Method");
+  await page.getByText("Download", { exact: true }).click();
+  await page.getByRole("checkbox", { name: "Method" }).uncheck();
+  await page.getByRole("checkbox", { name: "Appendix" }).check();
+  const [download] = await Promise.all([page.waitForEvent("download"), press("Markdown")]);
+  const report = await readFile(await download.path(), "utf8");
+  assert.ok(report.includes("## Appendix 1") && !report.includes("## Method"), report);
+});
+
 scene("an activity is picked from a form, and another is set beside it", async ({ page, press, says }) => {
   await page.getByLabel("Activity").waitFor();
   await press("Try it");

@@ -127,3 +127,24 @@ fn a_character_of_a_rulebooks_own_class_is_printed() {
     let sheet = folder.run(&["character", "--rulebook", "guild.md", "--class", "porter"]).success();
     assert!(sheet.contains("str = 17"), "{sheet}");
 }
+
+#[test]
+fn the_appendix_is_folded_in_a_web_page_and_printed_only_if_asked_for() {
+    let folder = written(&["--report", "a.html", "--report", "a.md"]);
+    assert!(folder.read("a.html").contains("<summary><h2"));
+    assert!(folder.read("a.html").contains("Case by case") && !folder.read("a.md").contains("Case by case"));
+    assert!(written(&["--report", "a.md", "--appendix"]).read("a.md").contains("Case by case"));
+}
+
+#[test]
+fn sections_are_picked_in_the_scenario_and_a_flag_wins() {
+    let plan = format!("sections = [\"failures\"]\n{}", folder().read("plan.toml"));
+    let folder = folder().with("plan.toml", plan);
+    let headings = |flags: &[&str]| {
+        folder.run(&[&["run", "plan.toml", "--report", "a.md"], flags].concat()).success();
+        Vec::from_iter(folder.read("a.md").lines().filter_map(|line| Some(line.strip_prefix("## ")?.to_owned())))
+    };
+    assert_eq!(headings(&[]), ["Failures"]);
+    assert_eq!(headings(&["--sections", "method"]), ["Method"]);
+    assert!(folder.run(&["run", "plan.toml", "--sections", "metod"]).refusal().contains("`method`"));
+}

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Chart;
+use super::{Chart, Topic};
 use downtime_rules::quantity::display::Units;
 
 /// A report: a flat run of blocks, in which headings open the sections.
@@ -26,6 +26,8 @@ pub enum Block {
     Heading {
         level: u8,
         text: String,
+        /// A deeper heading goes with its section, whatever this says.
+        topic: Topic,
     },
     /// The answer, set larger than the rest.
     Lead(Text),
@@ -69,14 +71,6 @@ impl Document {
         self
     }
 
-    pub fn section(&mut self, text: impl Into<String>) -> &mut Self {
-        self.push(Block::Heading { level: 1, text: text.into() })
-    }
-
-    pub fn subsection(&mut self, text: impl Into<String>) -> &mut Self {
-        self.push(Block::Heading { level: 2, text: text.into() })
-    }
-
     pub fn lead(&mut self, text: impl Into<Text>) -> &mut Self {
         self.push(Block::Lead(text.into()))
     }
@@ -106,21 +100,6 @@ impl Document {
 
     pub fn chart(&mut self, chart: Chart) -> &mut Self {
         self.push(Block::Chart(Box::new(chart)))
-    }
-
-    /// Adds another document as a section under its title, with its headings one level deeper.
-    pub fn include(&mut self, part: Document) -> &mut Self {
-        self.section(part.title.clone());
-        self.blocks.extend(part.note_paragraphs().into_iter().map(Block::Note));
-        self.blocks.extend(part.blocks.into_iter().map(|block| match block {
-            Block::Heading { level, text } => Block::Heading { level: (level + 1).min(3), text },
-            Block::Chart(mut chart) => {
-                chart.units.get_or_insert_with(|| part.units.clone());
-                Block::Chart(chart)
-            }
-            other => other,
-        }));
-        self
     }
 
     /// The document for the workbench's page, whose advice names no flag.

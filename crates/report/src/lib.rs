@@ -6,9 +6,11 @@ pub mod chart;
 pub mod content;
 mod data;
 mod document;
+mod sections;
 pub mod write;
 
 pub use chart::Chart;
 pub use data::{Data, Values};
 pub use document::{Align, Block, Column, Document, Inline, Table, Text, Tone, one_line};
+pub use downtime_rules::scenario::Topic;
 pub use write::terminal;

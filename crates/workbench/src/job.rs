@@ -16,7 +16,7 @@ use downtime_report::content::answer;
 use downtime_report::write::{homebrewery, html, markdown};
 use downtime_report::{Data, Document};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
-use downtime_rules::scenario::NoFiles;
+use downtime_rules::scenario::{Contents, NoFiles};
 
 #[derive(Deserialize)]
 struct Posted {
@@ -24,6 +24,9 @@ struct Posted {
     job: Job,
     #[serde(default)]
     drafts: Drafts,
+    /// The sections that are ticked for a download.
+    #[serde(default)]
+    contents: Contents,
 }
 
 #[derive(Deserialize)]
@@ -95,7 +98,8 @@ pub enum Reply {
 
 /// Does a job that the page has sent as JSON.
 pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
-    let Posted { job, drafts } = serde_json::from_str(job).map_err(|error| Diagnostic::new(error.to_string()))?;
+    let Posted { job, drafts, contents } =
+        serde_json::from_str(job).map_err(|error| Diagnostic::new(error.to_string()))?;
     let files = &DraftedFiles { storage, drafts: &drafts };
     match job {
         Job::Form { scenario, known } => data(form::describe(Path::new(&scenario), &known, files)),
@@ -104,24 +108,30 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
         Job::Recipes => data(storage.manual().recipes()),
         Job::Ask { mut request, format, scenario } => {
             set_up::apply(&scenario.unwrap_or_default(), &mut request, files)?;
-            let to = |depth| request.prepare(files)?.execute(depth, &Watch::default());
+            let prepared = request.prepare(files)?;
+            let to = |depth| prepared.execute(depth, &Watch::default());
             match format {
                 Format::Json => Ok(Reply::Text(format!("{:#}\n", answer::json(&to(Depth::Summary)?)))),
                 Format::Csv => Ok(Reply::Csv(answer::data(&to(Depth::Summary)?))),
                 Format::Parquet => Ok(Reply::Parquet(answer::data(&to(Depth::Summary)?))),
-                _ => report(answer::report(&to(Depth::Report)?, &request.command()), format),
+                _ => {
+                    let document = answer::report(&to(Depth::Report)?, &request.command());
+                    report(document, prepared.contents.clone().then(contents), format)
+                }
             }
         }
         Job::Pinned { scenario, before, format } => {
-            report(live::findings(&scenario, Some(&before), files, Depth::Cases)?, format)
+            report(live::findings(&scenario, Some(&before), files, Depth::Cases)?, contents, format)
         }
-        Job::Glance { scenario, before } => report(live::glance(&scenario, before.as_ref(), files)?, Format::Fragment),
+        Job::Glance { scenario, before } => {
+            report(live::glance(&scenario, before.as_ref(), files)?, contents, Format::Fragment)
+        }
         Job::Build { scenario, file, section, answers } => {
             data(building::ask(&scenario, &file, &section, &answers, files)?)
         }
-        Job::Tables { file, section } => report(building::tables(&file, &section, files)?, Format::Fragment),
+        Job::Tables { file, section } => report(building::tables(&file, &section, files)?, contents, Format::Fragment),
         Job::Preview { scenario, strategy, attempt, quick } => {
-            report(live::preview(&scenario, &strategy, attempt, quick, files)?, Format::Fragment)
+            report(live::preview(&scenario, &strategy, attempt, quick, files)?, contents, Format::Fragment)
         }
         Job::Start { name, source } => start(&name, source),
     }
@@ -131,8 +141,9 @@ fn data(value: impl Serialize) -> Result<Reply, Diagnostics> {
     Ok(Reply::Text(json!(value).to_string()))
 }
 
-fn report(document: Document, format: Format) -> Result<Reply, Diagnostics> {
-    let document = document.without_flags();
+fn report(document: Document, contents: Contents, format: Format) -> Result<Reply, Diagnostics> {
+    let contents = if matches!(format, Format::Fragment | Format::Html) { contents.folding() } else { contents };
+    let document = document.with_only(&contents).without_flags();
     Ok(match format {
         Format::Fragment => Reply::Text(html::fragment(&document)),
         Format::Html => Reply::Text(html::page(&document)),

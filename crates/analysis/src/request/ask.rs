@@ -53,7 +53,7 @@ impl Ask {
             Self::Best => &[&[Aim, MaxRisk, RiskOf, Only], STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
             Self::Audit => &[RULES, SAMPLING],
         };
-        groups.concat()
+        [&groups.concat()[..], &[Sections, Appendix]].concat()
     }
 
     /// A question that runs hundreds of cases gives each fewer trials, and solves those that it cheaply can.

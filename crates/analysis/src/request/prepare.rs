@@ -7,13 +7,15 @@ use crate::distinct;
 use crate::run::Settings;
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Name, Span};
 use downtime_rules::rulebook::Library;
-use downtime_rules::scenario::{Files, Overrides, Scenario, is_builtin, split_activity};
+use downtime_rules::scenario::{Contents, Files, Overrides, Scenario, is_builtin, split_activity};
 
 /// A request that is ready to be answered, and needs no more files.
 pub struct Prepared {
     pub settings: Settings,
     /// What is worth a look in the files that were read.
     pub warnings: Diagnostics,
+    /// The sections that its report is to have.
+    pub contents: Contents,
     pub(super) byline: Byline,
     pub(super) request: Request,
     pub(super) opened: Opened,
@@ -72,7 +74,8 @@ impl Request {
             author: author.clone(),
             notes: notes.clone(),
         });
-        Ok(Prepared { settings: self.settings(leading)?, warnings, byline, request, opened, sections })
+        let contents = leading.map(|it| it.contents.clone()).unwrap_or_default().then(self.contents()?);
+        Ok(Prepared { settings: self.settings(leading)?, warnings, contents, byline, request, opened, sections })
     }
 
     /// Finds the mistakes that show without reading a file.

@@ -108,6 +108,10 @@ impl Written {
                 return Err(Diagnostic::at(&key.span, format!("a scenario cannot set `{}`", key.name))
                     .help("remove it: only the command that is typed says what to write and how to run"));
             }
+            if request.ask.fields().iter().any(|field| field.is_of_the_whole_report() && field.key() == *key.name) {
+                return Err(Diagnostic::at(&key.span, format!("`{}` is about the whole report", key.name))
+                    .help("move it to the top of the scenario"));
+            }
             let names_a_file = NAMING_FILES.iter().any(|field| field.key() == *key.name);
             let each = |given: &Given| if names_a_file { value(&located(&given.span)) } else { value(given) };
             request.set(key, values.iter().map(each).collect())?;

@@ -10,7 +10,7 @@ use downtime_rules::language::syntax::Word;
 use downtime_rules::language::{Diagnostic, Field, Name, Span, parse_expression};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::quantity::display::count;
-use downtime_rules::scenario::{Case, Overrides, Pair, Scenario};
+use downtime_rules::scenario::{Case, Contents, Overrides, Pair, Scenario, Topic};
 
 const USUAL_LINES: u64 = 200;
 const MOST_LINES: u64 = 100_000;
@@ -100,6 +100,11 @@ impl Request {
             places.retain(|&place| name_of(&cases[place]) == name);
         }
         Ok(places)
+    }
+
+    pub(super) fn contents(&self) -> Result<Contents, Diagnostic> {
+        let sections = self.words(Field::Sections).iter().map(Topic::named).collect::<Result<_, _>>()?;
+        Ok(Contents { sections, appendix: self.is_on(Field::Appendix)? })
     }
 
     /// The most lines of a trace.

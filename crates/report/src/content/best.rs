@@ -30,7 +30,11 @@ pub fn document(best: &Best, length: Length) -> Document {
     for search in &best.searches {
         document.lead(only_if(several, text!("{}: ", strong(&search.character))).then(verdict(best, search)));
     }
-    let heading = |text: &str| Block::Heading { level: 1 + u8::from(several), text: text.to_owned() };
+    let heading = |text: &str| Block::Heading {
+        level: 1 + u8::from(several),
+        text: text.to_owned(),
+        topic: crate::Topic::Findings,
+    };
     for search in &best.searches {
         if several {
             document.section(&search.character);

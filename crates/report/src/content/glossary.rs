@@ -1,6 +1,5 @@
 //! Plain meanings for the words that reports use.
 
-use super::columns::add_list;
 use super::phrases::joined;
 use super::prose::strong;
 use crate::{Block, Document};
@@ -42,7 +41,10 @@ pub fn section(document: &mut Document) {
     let said = joined(document.blocks.iter().map(words), " ").to_lowercase();
     let used = TERMS.iter().filter(|(_, sign, _)| said.contains(sign));
     let entries = used.map(|(term, _, meaning)| text!("{} {meaning}", strong(format!("{term}."))));
-    add_list(document, "Words used here", entries);
+    let entries = Vec::from_iter(entries);
+    if !entries.is_empty() {
+        document.appendix("Words used here").list(entries);
+    }
 }
 
 fn words(block: &Block) -> String {

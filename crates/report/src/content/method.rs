@@ -2,7 +2,7 @@
 
 use super::phrases::only_if;
 use super::prose::code;
-use crate::{Document, Table};
+use crate::{Document, Table, Topic};
 use downtime_analysis::Provenance;
 use downtime_engine::Sampling;
 use downtime_rules::quantity::display::count;
@@ -55,7 +55,7 @@ pub fn section(document: &mut Document, own: &Provenance, parts: Vec<(String, Op
     }
     let made = format!("This report was made with downtime {}.", env!("CARGO_PKG_VERSION"));
     document
-        .section("Method")
+        .section_on(Topic::Method, "Method")
         .paragraph(format!("{played}{sampled} The hash is a fingerprint, which changes if any rule does."));
     document.table(table).paragraph(made + only_if(!command.is_empty(), " To make it again:"));
     if !command.is_empty() {

@@ -4,7 +4,7 @@ use super::Length;
 use super::phrases::{listed, only_if, place, sentence};
 use super::prose::{code, strong};
 use crate::chart::{Axis, Plot, TornadoRow};
-use crate::{Chart, Document, Text};
+use crate::{Chart, Document, Text, Topic};
 use downtime_analysis::run::CaseResult;
 use downtime_analysis::{Parameter, Robustness, Swing, When, distinct};
 use downtime_engine::{RulingUsed, StandInUsed};
@@ -22,12 +22,15 @@ pub fn rests_on<'a>(
     let is_fixed = |used: &&RulingUsed| varied.iter().all(|it| !it.is_ruling(&used.rulebook, &used.name));
     let rulings = distinct(results.clone().flat_map(|result| &result.rulings).filter(is_fixed));
     let stand_ins = distinct(results.flat_map(|result| &result.stand_ins));
-    document.section(match (rulings.is_empty(), stand_ins.is_empty()) {
-        (true, true) => return,
-        (false, true) => "Rulings that this rests on",
-        (true, false) => "Stand-ins that this rests on",
-        (false, false) => "Rulings and stand-ins that this rests on",
-    });
+    document.section_on(
+        Topic::Rulings,
+        match (rulings.is_empty(), stand_ins.is_empty()) {
+            (true, true) => return,
+            (false, true) => "Rulings that this rests on",
+            (true, false) => "Stand-ins that this rests on",
+            (false, false) => "Rulings and stand-ins that this rests on",
+        },
+    );
     if !length.is_full() {
         let ruling = |it: &RulingUsed| text!("{}.{} = {}", &it.rulebook, &it.name, value(it));
         let stand_in = |it: &StandInUsed| {

@@ -23,7 +23,7 @@ pub(super) use data::data;
 use self::cases::Cases;
 use super::Length;
 use super::rulings::rests_on;
-use crate::{Document, Text};
+use crate::{Document, Text, Topic};
 use downtime_analysis::run::{Review, Run};
 
 /// The summary for a terminal. `parts` are the scenario's other analyses.
@@ -76,7 +76,7 @@ pub(super) fn full(run: &Run, review: &Review, parts: Vec<Document>) -> Document
     measures::others(&mut document, &cases);
     failures::section(&mut document, &cases);
     review::ledgers(&mut document, run, review);
-    parts.into_iter().fold(&mut document, Document::include);
+    parts.into_iter().fold(&mut document, |document, part| document.include_as(Topic::Analyses, part));
     rests_on(&mut document, run.cases.iter(), &[], Length::Full);
     review::rulings(&mut document, run, review);
     detail::section(&mut document, &cases);

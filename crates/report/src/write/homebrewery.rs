@@ -70,7 +70,7 @@ fn pieces(document: &Document) -> Vec<Piece> {
     let painter = Painter::new(document);
     for block in &document.blocks {
         match block {
-            Block::Heading { level, text } => {
+            Block::Heading { level, text, .. } => {
                 let piece = Piece::column(BREW.heading(*level, text), lines(text, 20) * 30.0);
                 pieces.push(Piece { heading: true, ..piece });
             }

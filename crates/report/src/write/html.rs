@@ -5,7 +5,7 @@ use serde_json::json;
 use super::contents_position;
 use crate::chart::{NARROW, Painter, WIDE};
 use crate::document::one_line;
-use crate::{Align, Block, Document, Inline, Table, Text};
+use crate::{Align, Block, Document, Inline, Table, Text, Topic};
 use downtime_engine::parallel;
 
 /// Styles for [`fragment`]. Every rule is confined to the `report` class, so it can join another page.
@@ -39,20 +39,30 @@ pub fn fragment(document: &Document) -> String {
     let placed = Vec::from_iter(document.blocks.iter().enumerate());
     let blocks = parallel::each(&placed, |(position, item)| block(item, *position, &painter));
     let contents_at = contents_position(document);
-    for (position, block) in blocks.iter().enumerate() {
+    let mut unfold = "";
+    for (position, (block, markup)) in document.blocks.iter().zip(&blocks).enumerate() {
         if contents_at == Some(position) {
             out += &contents(document);
         }
-        out += block;
-        out += "\n";
+        if block.opens().is_some() {
+            out += std::mem::take(&mut unfold);
+        }
+        if block.opens() == Some(Topic::Appendix) {
+            out += &format!("<details>\n<summary>{markup}</summary>\n");
+            unfold = "</details>\n";
+        } else {
+            out += &format!("{markup}\n");
+        }
     }
-    out + "</article>\n"
+    out + unfold + "</article>\n"
 }
 
 fn block(block: &Block, position: usize, painter: &Painter) -> String {
     match block {
-        Block::Heading { level, text } => {
-            format!("<h{0} id=\"{1}\">{2}</h{0}>", level.clamp(&1, &3) + 1, anchor(text, position), escape(text))
+        Block::Heading { level, text, .. } => {
+            let (rank, id) = (level.clamp(&1, &3) + 1, anchor(text, position));
+            let topic = block.opens().map(|topic| format!(" data-topic={}", json!(topic))).unwrap_or_default();
+            format!("<h{rank} id=\"{id}\"{topic}>{}</h{rank}>", escape(text))
         }
         Block::Lead(text) => format!("<p class=\"lead\">{}</p>", words(text)),
         Block::Paragraph(text) => format!("<p>{}</p>", words(text)),
@@ -77,8 +87,9 @@ fn block(block: &Block, position: usize, painter: &Painter) -> String {
 }
 
 fn contents(document: &Document) -> String {
-    let entries = document.blocks.iter().enumerate().filter_map(|(position, block)| match block {
-        Block::Heading { level: level @ ..=2, text } => Some(format!(
+    let body = document.blocks.iter().take_while(|block| block.opens() != Some(Topic::Appendix));
+    let entries = body.enumerate().filter_map(|(position, block)| match block {
+        Block::Heading { level: level @ ..=2, text, .. } => Some(format!(
             "<li class=\"level-{level}\"><a href=\"#{}\">{}</a></li>\n",
             anchor(text, position),
             escape(text)

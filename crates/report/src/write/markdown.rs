@@ -23,7 +23,7 @@ pub fn markdown(document: &Document, folder: Option<&str>) -> String {
     };
     let mut addresses = addresses.into_iter();
     parts.extend(document.blocks.iter().map(|block| match block {
-        Block::Heading { level, text } => GITHUB.heading(*level, text),
+        Block::Heading { level, text, .. } => GITHUB.heading(*level, text),
         Block::Lead(text) | Block::Paragraph(text) => GITHUB.paragraph(text),
         Block::Note(note) => GITHUB.paragraph(&note.into()),
         Block::List(items) => GITHUB.list(items),

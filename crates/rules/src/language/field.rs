@@ -40,6 +40,9 @@ pub enum Field {
     // Which of a scenario's cases.
     Strategy,
     Character,
+    // What a report holds.
+    Sections,
+    Appendix,
     // What particular questions need.
     Plausible,
     Ledger,
@@ -60,8 +63,13 @@ impl Field {
         serde_json::json!(self).as_str().unwrap_or_default().to_owned()
     }
 
+    /// Whether it shapes a whole report, and so cannot be set by one of a scenario's analyses.
+    pub fn is_of_the_whole_report(self) -> bool {
+        matches!(self, Self::Sections | Self::Appendix)
+    }
+
     /// Whether it is on or off, and so takes no value on the command line.
     pub fn is_switch(self) -> bool {
-        matches!(self, Self::Exact | Self::Plausible | Self::Ledger)
+        matches!(self, Self::Exact | Self::Plausible | Self::Ledger | Self::Appendix)
     }
 }

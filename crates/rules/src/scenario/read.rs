@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::analysis::{self, Analysis};
 use super::campaign::Campaign;
 use super::case::{Case, Changes, Character, Prices, Strategy};
+use super::contents::Contents;
 use super::foundry::Actor;
 use super::limit::MOST_CASES;
 use super::node::{Node, word};
@@ -18,10 +19,12 @@ use crate::language::{Cause, Diagnostic, Diagnostics, Problems};
 use crate::quantity::display::count;
 use crate::rulebook::Library;
 
-pub(super) const KEYS: [&str; 14] = [
+pub(super) const KEYS: [&str; 16] = [
     "title",
     "author",
     "notes",
+    "sections",
+    "appendix",
     "horizon",
     "campaign",
     "trials",
@@ -40,6 +43,7 @@ pub struct Scenario {
     pub title: Option<String>,
     pub author: Option<String>,
     pub notes: Option<String>,
+    pub contents: Contents,
     pub horizon: Option<Expr>,
     /// By the name of the character who plays it.
     pub campaigns: IndexMap<String, Campaign>,
@@ -120,6 +124,7 @@ impl Scenario {
             title: text("title"),
             author: text("author"),
             notes: text("notes"),
+            contents: Contents::read(root, problems),
             trials: problems.optional(root.get("trials"), |trials| trials.whole(1, Self::MOST_TRIALS)),
             seed: problems.optional(root.get("seed"), |seed| seed.whole(0, i64::MAX as u64)),
             strategies: strategies.iter().map(|entry| strategy::read(entry, &overrides, &library, problems)).collect(),

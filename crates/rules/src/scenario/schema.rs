@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::vocabulary::Vocabulary;
-use super::{Analysis, Campaign, Scenario, class_names};
+use super::{Analysis, Campaign, Scenario, Topic, class_names};
 use crate::language::Name;
 use crate::language::syntax::PossessionKind;
 use crate::rulebook::Library;
@@ -61,6 +61,8 @@ pub fn schema(library: &Library) -> Value {
             "title": text("The heading of the results"),
             "author": text("Shown under a report's title"),
             "notes": text("Your own words, shown at the top of a report"),
+            "sections": list(json!({ "enum": Topic::names() }), "The sections of a report; by default, all but the appendix"),
+            "appendix": { "type": "boolean", "description": "Whether a printed report has its appendix" },
             "horizon": text("When the clock stops, such as \"52 weeks\""),
             "campaign": campaign(names, "In place of a horizon: the levels that the characters rise through"),
             "trials": trials,

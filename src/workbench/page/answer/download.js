@@ -7,6 +7,7 @@ import { split } from "../names.js";
 import { project } from "../project.js";
 import { question } from "./inputs.js";
 import { request } from "./request.js";
+import { showSections } from "./sections.js";
 
 /** @type {[format: string, label: string, ending: string][]} */
 const FORMATS = [
@@ -48,7 +49,9 @@ export function startDownloads() {
       fill(opener, "Download");
     }),
   );
-  fill(part("formats"), ...items);
+  const sections = make("fieldset");
+  fill(part("formats"), ...items, sections);
+  menu.ontoggle = () => showSections(sections);
   menu.onkeydown = ({ key }) => void (key === "Escape" && close());
   addEventListener("pointerdown", (event) => (menu.open &&= event.composedPath().includes(menu)));
 }

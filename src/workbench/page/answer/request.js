@@ -4,6 +4,7 @@ import { post } from "../api.js";
 import * as files from "../files.js";
 import { project } from "../project.js";
 import { before } from "./pin.js";
+import { contents } from "./sections.js";
 
 /** @import { Question } from "../types.js" */
 
@@ -23,7 +24,8 @@ const work = (job, signal) => post("work", { ...job, scenario: project.scenario,
 export function request(question, format, signal) {
   if (question.ask === "preview" || question.ask === "tables") return work({ ...question, job: question.ask }, signal);
   const pinned = question.ask === "run" && !FIGURES.includes(format) && before();
-  return work(pinned ? { job: "pinned", before: pinned, format } : { job: "ask", request: question, format }, signal);
+  const job = pinned ? { job: "pinned", before: pinned } : { job: "ask", request: question };
+  return work({ ...job, format, contents: format === "fragment" ? {} : contents() }, signal);
 }
 
 /**

@@ -7,7 +7,7 @@ use crate::content::columns::table_of;
 use crate::content::counters;
 use crate::content::phrases::{capitalised, chance_cell, joined, listed, only_if, share_with};
 use crate::content::prose::{code, strong};
-use crate::{Block, Document, Table, Text};
+use crate::{Document, Table, Text};
 use downtime_analysis::Counter;
 use downtime_analysis::thresholds::exactly;
 use downtime_engine::stats::Measure;
@@ -20,7 +20,7 @@ const MOST_TOLD_APART: usize = 6;
 
 pub fn section(document: &mut Document, cases: &Cases) {
     if !cases.all.is_empty() {
-        document.section(if cases.all.len() > 1 { "Case by case" } else { "In detail" });
+        document.appendix(if cases.all.len() > 1 { "Case by case" } else { "In detail" });
     }
     let units = cases.units;
     if cases.all.len() > MOST_TOLD_APART {
@@ -30,7 +30,7 @@ pub fn section(document: &mut Document, cases: &Cases) {
     for case in &cases.all {
         if cases.all.len() > 1 {
             // Deep enough to stay out of the table of contents.
-            document.push(Block::Heading { level: 3, text: case.name.clone() });
+            document.heading(3, &case.name);
             document.paragraph(one(units, case));
         }
         document.paragraph(steps(units, case)).table(measures(std::slice::from_ref(case), units));

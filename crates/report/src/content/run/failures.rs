@@ -9,7 +9,7 @@ use crate::content::amounts::{digits, or_blank};
 use crate::content::charts::{add_charts, bars};
 use crate::content::columns::table_of;
 use crate::content::phrases::{agreeing, capitalised, chance_cell, joined, of_trials, only_if, share_with};
-use crate::{Chart, Document, Table};
+use crate::{Chart, Document, Table, Topic};
 use downtime_engine::TallyFigures;
 use downtime_engine::stats::Measure;
 use downtime_rules::quantity::display::{number, number_with_margin};
@@ -33,7 +33,7 @@ pub fn section(document: &mut Document, cases: &Cases) {
     if cases.all.is_empty() {
         return;
     }
-    document.section("Failures");
+    document.section_on(Topic::Failures, "Failures");
     match &failing[..] {
         [] => {
             document.paragraph("No trial had anything that the rules count as a failure.");

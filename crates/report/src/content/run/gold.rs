@@ -6,7 +6,7 @@ use crate::chart::{Axis, Baseline, Curve, Estimate, Histogram, Plot};
 use crate::content::amounts::{Wording, spread, unsigned, usual_range};
 use crate::content::charts::{add_charts, dot, dots, lines};
 use crate::content::phrases::{capitalised, of_trials, only_if};
-use crate::{Chart, Document};
+use crate::{Chart, Document, Topic};
 use downtime_analysis::thresholds::is_loss;
 use downtime_engine::stats::Measure;
 use downtime_engine::{Moment, stats};
@@ -29,7 +29,7 @@ pub fn section(document: &mut Document, cases: &Cases) {
         over_time(units, &with_gold),
     ];
     if charts.iter().any(Option::is_some) {
-        document.section(capitalised(&units.money_noun()));
+        document.section_on(Topic::Gold, capitalised(&units.money_noun()));
         if with_gold.iter().any(|case| case.has_loot()) {
             document.paragraph("These charts leave out the loot.");
         }

@@ -9,7 +9,7 @@ use crate::content::charts::{add_charts, dot, dots, lines};
 use crate::content::columns::table_of;
 use crate::content::counters::{RewardWords, axis, cell, usual};
 use crate::content::phrases::{capitalised, joined, only_if};
-use crate::{Chart, Document, Table};
+use crate::{Chart, Document, Table, Topic};
 use downtime_analysis::thresholds::exactly;
 use downtime_analysis::{ByFigure, Counter};
 use downtime_rules::quantity::Dimension;
@@ -60,7 +60,7 @@ fn section(document: &mut Document, cases: &Cases, counted: &[Counted]) {
     let is_ranked = counted.len() > 1 && is_lead(counted);
     let charts = [is_ranked.then(|| paces(units, counted)), spreads(cases, shown, &cut), over_time(cases, shown, &cut)];
     if charts.iter().any(Option::is_some) {
-        add_charts(document.section(capitalised(&counted[0].1.label())), charts.into_iter().flatten());
+        add_charts(document.section_on(Topic::Score, capitalised(&counted[0].1.label())), charts.into_iter().flatten());
     }
 }
 

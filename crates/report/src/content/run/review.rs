@@ -9,7 +9,7 @@ use crate::content::phrases::{agreeing, capitalised, counted, listed, names, onl
 use crate::content::prose::{code, flag, strong};
 use crate::content::readings;
 use crate::content::rulings::{holds_or_flips, tornado, under_rulings};
-use crate::{Chart, Document, Text};
+use crate::{Chart, Document, Text, Topic};
 use downtime_analysis::run::{
     CaseLedger, Review, RowEntry, Run, TableEntry, TargetCase, TargetResult, TriedVerdict, UnderRulings,
 };
@@ -89,7 +89,7 @@ pub fn rulings(document: &mut Document, run: &Run, review: &Review) {
     if verdicts.is_empty() {
         return;
     }
-    document.section("Would other rulings change the verdict?");
+    document.section_on(Topic::Rulings, "Would other rulings change the verdict?");
     let (held, turned): (Vec<&TriedVerdict>, Vec<&TriedVerdict>) =
         verdicts.iter().partition(|tried| tried.robustness.holds && tried.robustness.untried.is_empty());
     let summary = match (verdicts.len(), verdicts.iter().filter(|tried| !tried.robustness.holds).count()) {
@@ -130,7 +130,10 @@ pub fn ledgers(document: &mut Document, run: &Run, review: &Review) {
         return;
     }
     let money = run.provenance.units.money_noun();
-    document.section(format!("Where the {money} {} from", if money.ends_with('s') { "come" } else { "comes" }));
+    document.section_on(
+        Topic::Gold,
+        format!("Where the {money} {} from", if money.ends_with('s') { "come" } else { "comes" }),
+    );
     for found in &review.ledgers {
         if run.cases.len() > 1 {
             document.subsection(name(run, found.case));

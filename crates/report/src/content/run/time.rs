@@ -6,7 +6,7 @@ use crate::chart::{Axis, Curve, Estimate, MOST_CURVES};
 use crate::content::amounts::Wording;
 use crate::content::charts::{dot, dots, lines};
 use crate::content::phrases::{capitalised, finishing, of_trials, only_if};
-use crate::{Chart, Document};
+use crate::{Chart, Document, Topic};
 use downtime_rules::quantity::display::Units;
 
 /// A completion curve steps up by at least this much, which is less than a pixel.
@@ -20,7 +20,7 @@ pub fn section(document: &mut Document, cases: &Cases) {
     if projects.iter().all(|case| case.result.is_campaign) {
         return;
     }
-    document.section("Time to finish");
+    document.section_on(Topic::Time, "Time to finish");
     if projects.len() > 1 {
         document.chart(averages(cases.units, &projects));
     }
