@@ -109,7 +109,7 @@ fn the_other_built_in_rulebooks_have_their_known_faults() {
     let found = findings("careless_whisper");
     says(&found, "dominates", &["pit fighting", "work", "no stake"]);
     says(&found, "sign_flip", &["gambling turns profitable at +6"]);
-    says(&found, "money_loop", &["craft magic item", "legendary", "makes 1,3"]);
+    says(&found, "money_loop", &["craft magic item", "legendary", "makes 3,4"]);
     reproduce(&found);
     let found = findings("tiered");
     says(&found, "unbounded", &["crime", "preparation"]);

@@ -81,24 +81,6 @@ fn an_audit_names_the_activities_that_it_could_not_run() {
 }
 
 #[test]
-fn an_audit_and_a_search_say_when_they_left_chains_out() {
-    let step = |name: &str, rules: &str| {
-        [1, 2, 3].map(|n| format!("activity {name}{n}\n  {rules}\n  spend {n} days\n")).concat()
-    };
-    let steps = [step("mine", "gain ore"), step("smelt", "use ore; gain bar"), step("forge", "use bar; gain blade")];
-    let folder = with_rules(&format!(
-        "stock ore\nstock bar\nstock blade\n{}{}",
-        steps.concat(),
-        step("sell", "use blade; earn 1 gp")
-    ));
-    assert_eq!(answer(&folder, &["audit", "r.md"])["omissions"][0]["omitted"], "chains");
-    assert_eq!(
-        answer(&folder, &["best", "r.md", "--horizon", "4 weeks"])["searches"][0]["searched"]["chains_left_out"],
-        true
-    );
-}
-
-#[test]
 fn the_coin_that_a_rulebook_reports_in_changes_no_finding() {
     for coin in ["", "report money in sp\n"] {
         let folder = with_rules(&format!("{coin}activity dig for income\n  spend 1 week\n  earn 5000 gp"));

@@ -7,6 +7,7 @@ pub mod best;
 pub mod builder;
 pub mod check;
 pub mod compare;
+pub mod economy;
 pub mod list;
 pub mod run;
 pub mod starter;
@@ -27,14 +28,12 @@ pub mod thresholds;
 pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, label};
 pub use parameter::{Literal, Parameter, amount_of};
 pub use provenance::{Provenance, distinct};
-pub use search::{
-    Action, Attribute, Build, Condition, LEVEL, LONGEST_CHAIN, MOST_COMBINATIONS, Reward, Tried, Variant, number_label,
-};
+pub use search::{Action, Attribute, Build, Condition, LEVEL, MOST_COMBINATIONS, Reward, Tried, Variant, number_label};
 pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
 
 pub(crate) use benchmarks::{Benchmarks, Goal};
 pub(crate) use downtime_rules::language::parse_figure;
 pub(crate) use figure::{Evaluator, check_tallies, figures_in, quotient};
 pub(crate) use parameter::{Breadth, Scale, Slot, Values, holds, set_ruling, varied};
-pub(crate) use search::{ActivityInfo, Needs, OpenOption, Runner, Shared, activity_of, chains, whole};
+pub(crate) use search::{ActivityInfo, Needs, OpenOption, Runner, Shared, activity_of, whole};
 pub(crate) use sensitivity::Sensitivity;

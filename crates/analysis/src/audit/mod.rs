@@ -16,9 +16,7 @@ use serde::Serialize;
 use self::subject::Subject;
 use crate::compare::{Comparison, System, against_baselines};
 use crate::run::{Inquiry, Settings};
-use crate::{
-    ActivityInfo, Attribute, Conclusion, Provenance, Reward, Runner, Sensitivity, Tried, Variant, chains, distinct,
-};
+use crate::{ActivityInfo, Attribute, Conclusion, Provenance, Reward, Runner, Sensitivity, Tried, Variant, distinct};
 use downtime_engine::parallel;
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::scenario::Character;
@@ -50,8 +48,6 @@ pub struct Audit {
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "omitted", rename_all = "snake_case")]
 pub enum Omission {
-    /// There were more chains of activities than these.
-    Chains { tried: usize },
     /// An option lists more values than these.
     Values { activity: String, option: String, tried: usize },
     /// An income hangs on outcomes too rare for the trials, so it is not known whether it pays.
@@ -122,18 +118,9 @@ pub fn audit(system: &System, settings: &Settings, inquiry: &Inquiry) -> Result<
         }
         found
     };
-    let mut loops_to_try = Vec::new();
-    for reward in &rewards {
-        let (chains, are_left_out) = chains(&activities, |last| last.yields(reward));
-        omissions.extend(are_left_out.then_some(Omission::Chains { tried: chains.len() }));
-        loops_to_try.extend(chains.into_iter().map(|chain| (reward, chain)));
-    }
-    let looped = |(reward, chain): &(&Reward, Vec<&ActivityInfo>)| {
-        let links = chain.iter().filter_map(|link| subjects.iter().find(|it| it.activity.usual == link.usual));
-        let links = Vec::from_iter(links.map(|link| Subject { reward: (*reward).clone(), ..link.clone() }));
-        loops::money_loop(&Vec::from_iter(&links), rivals(reward))
-    };
-    let (found, looped) = rayon::join(|| parallel::each(&subjects, alone), || parallel::some(&loops_to_try, looped));
+    let looped = |reward: &Reward| loops::money_loops(&subjects, &activities, reward, rivals(reward));
+    let (found, looped) =
+        rayon::join(|| parallel::each(&subjects, alone), || parallel::each(&rewards, looped).concat());
     let findings = parallel::try_each(&finding::ranked([found.concat(), looped].concat()), |it| tested(it, &runner))?;
 
     // Only one test hands a character a purse, so an activity that needs one has missed all the others.

@@ -188,7 +188,8 @@ impl<'a> Subject<'a> {
 
     /// Only a project is given supplies, as a rate would leave out the time that they take to come by.
     fn supplied(&self, run: Tried) -> Tried {
-        if self.is_rated() { run } else { self.runner.supplied(run, self.activity) }
+        let is_free = !self.is_rated() && !self.activity.is_basic_game && !self.activity.yields(&Reward::Gold);
+        if is_free { crate::economy::supplied(self.runner, &run.variant, self.activity) } else { run }
     }
 
     /// The same character and activity, with the options that give most.

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::aim::Aim;
 use super::sought::Sought;
+use crate::economy::Mix;
 use crate::run::{Approach, downtime_gold};
 use crate::thresholds::Confidence;
 use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant};
@@ -29,7 +30,7 @@ pub(super) struct Explorer<'a> {
 
 impl Explorer<'_> {
     /// `written` are the scenario's own strategies.
-    pub fn explore(&self, written: &[Vec<Action>], chains: &[Vec<&ActivityInfo>]) {
+    pub fn explore(&self, written: &[Vec<Action>], chains: &[Mix]) {
         let mains = Vec::from_iter(self.activities.iter().filter(|it| self.aim.is_served_by(it, self.activities)));
         let alone = self.each(&mains, |this, main| (*main, this.climb(&this.start.doing([main.usual.clone()]), None)));
         let fallback = self.fallback();
@@ -39,9 +40,16 @@ impl Explorer<'_> {
                 this.climb(&this.start.doing([main.usual.clone()]), saving);
             }
         });
-        self.each(chains, |this, chain| {
-            this.improve(chain, saving);
-            let chain = this.start.chaining(chain.iter().map(|link| link.usual.clone()));
+        self.each(chains, |this, mix| {
+            let steps = mix.steps();
+            let link = |step: &Action| self.activities.iter().find(|it| it.usual.is_same_activity(step));
+            let links = Vec::from_iter(steps.iter().filter_map(link));
+            this.improve(&links, saving);
+            this.runner.run(&this.start.doing(steps.clone()).or_else(saving));
+            // The options that pay in the long run may not suit the horizon or the purse.
+            let open =
+                |(step, link): (&Action, &&ActivityInfo)| Action { when: step.when.clone(), ..link.usual.clone() };
+            let chain = this.start.chaining(steps.iter().zip(&links).map(open));
             this.climb(&chain, saving);
             this.stop_in_time(&chain, fallback.as_ref());
         });

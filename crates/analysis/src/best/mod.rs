@@ -11,11 +11,12 @@ use serde::Serialize;
 use self::aim::Aim;
 use self::explore::Explorer;
 use self::sought::Sought;
+use crate::economy::Economy;
 use crate::request::{Request, word};
 use crate::run::{Approach, CaseResult, Inquiry, Settings};
 use crate::thresholds::{Confidence, RELIABLE};
 use crate::{
-    Action, ActivityInfo, Figure, Literal, Metric, Provenance, Reading, Robustness, Runner, Tried, Variant, chains,
+    Action, ActivityInfo, Figure, Literal, Metric, Provenance, Reading, Reward, Robustness, Runner, Tried, Variant,
 };
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::syntax::Expr;
@@ -113,8 +114,6 @@ pub struct Searched {
     /// Those with more than one step.
     pub combined: usize,
     pub trials_each: u64,
-    /// Whether there were too many chains of activities to try them all.
-    pub chains_left_out: bool,
     /// Why the character cannot do an activity, for each that no strategy could use.
     pub closed: IndexMap<String, String>,
     /// Strategies that the rules could not run, such as one whose gold grows past counting.
@@ -236,7 +235,12 @@ fn search(
         (case.character.gold, case.horizon, case.campaign, case.strategy.until) = (None, None, None, None);
         case.strategy.name.clear();
     });
-    let (chains, chains_left_out) = chains(activities, |last| aim.is_served_by(last, activities));
+    let serves = |activity: &ActivityInfo| aim.is_served_by(activity, activities);
+    let mut economy = Economy::new(long_run, on_credit, activities, serves, false);
+    let reward = aim.sought.gathered().map_or(Reward::Gold, |name| Reward::Score(name.to_string()));
+    let mut chains = economy.mixes(&reward);
+    let others = activities.iter().filter(|it| serves(it) && (aim.has_goal || !it.yields(&reward)));
+    chains.extend(others.filter_map(|it| economy.supplying(it.name())));
     let is_open_ended = aim.has_goal && case.horizon.is_none() && case.campaign.is_none();
     let stages = if is_open_ended { GOAL_HORIZONS.map(Some).to_vec() } else { vec![None] };
     let mut ranked = Vec::new();
@@ -266,7 +270,6 @@ fn search(
         activities: tried.iter().flat_map(|tried| tried.variant.activities()).collect::<IndexSet<_>>().len(),
         combined: strategies.iter().filter(|steps| steps.len() > 1).count(),
         trials_each: FIRST_ROUND,
-        chains_left_out,
         closed: activities.iter().filter_map(closed).collect(),
         failed: failures().count(),
         first_failure: failures().next().map(|problem| problem.message.clone()),

@@ -7,10 +7,12 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::System;
+use crate::economy::supplied;
 use crate::run::{Inquiry, Settings};
 use crate::{Action, ActivityInfo, Attribute, Benchmarks, Build, LEVEL, Reward, Runner, Shared, Tried, Variant};
 use downtime_engine::Method;
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
+use downtime_rules::rulebook::Deed;
 use downtime_rules::rulebook::Library;
 use downtime_rules::scenario::{Character, NoFiles, Pair, class_names};
 
@@ -205,7 +207,9 @@ impl<'a> Party<'a> {
         let (run, step) = (self.play(variant)?, &variant.steps[0]);
         let book = variant.library().get(&step.rulebook).filter(|_| run.idles());
         let all = book.map(|book| ActivityInfo::all(variant.library(), book)).unwrap_or_default();
-        Ok(all.iter().filter(|it| *it.name() == step.activity).fold(run, |run, it| self.runner.supplied(run, it)))
+        // In the game of the basics, and for whatever earns, goods have a price and a free supply would mislead.
+        let free = all.iter().find(|it| *it.name() == step.activity && !it.is_basic_game && !it.does(Deed::Earn));
+        Ok(free.map(|activity| supplied(&self.runner, &run.variant, activity)).unwrap_or(run))
     }
 
     /// Runs it with any training or trait that it requires. What takes no time cannot fill a year, and is run once.

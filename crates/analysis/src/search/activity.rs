@@ -1,4 +1,4 @@
-//! What an activity takes and gives, as far as its rules show without running them, and so which ones chain.
+//! What an activity takes and gives, as far as its rules show without running them.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -12,8 +12,6 @@ use downtime_rules::language::syntax::{Activity, Choices, PossessionKind};
 use downtime_rules::rulebook::{Deed, Effects, Input, Library, Rulebook};
 use downtime_rules::scenario::Step;
 
-const MOST_CHAINS: usize = 24;
-pub const LONGEST_CHAIN: usize = 4;
 /// How far above its starting value a rulebook's own number is raised to meet a requirement.
 const MOST_RAISE: i64 = 19;
 
@@ -189,37 +187,27 @@ impl<'a> ActivityInfo<'a> {
         self.effects.takes.difference(&self.effects.gives)
     }
 
-    /// A stock that both of them raise and lower is only a record that they share, such as a clock.
-    fn supplies(&self, other: &Self) -> bool {
-        let is_record = |stock: &Name| self.effects.takes.contains(stock) && other.effects.gives.contains(stock);
-        self.effects.gives.intersection(&other.effects.takes).any(|stock| !is_record(stock))
+    /// What it may take from.
+    pub fn takes(&self) -> impl Iterator<Item = &Name> {
+        self.effects.takes.iter()
+    }
+
+    /// The stocks that it may take from or read.
+    pub fn draws_on(&self) -> impl Iterator<Item = &Name> {
+        let stocks = self.book.possessions.iter().filter(|(_, found)| found.kind == PossessionKind::Stock);
+        let read = stocks.map(|(name, _)| name).filter(|name| self.reads_stock(name));
+        self.takes().chain(read.filter(|name| !self.effects.takes.contains(*name)))
+    }
+
+    /// What it gives that another draws on. A stock that both of them raise and lower is only a record that they
+    /// share, such as a clock.
+    pub fn makes_for<'s>(&'s self, user: &'s Self) -> impl Iterator<Item = &'s Name> {
+        let is_record = |stock: &Name| self.effects.takes.contains(stock) && user.effects.gives.contains(stock);
+        user.draws_on().filter(move |it| self.usual != user.usual && self.effects.gives.contains(*it) && !is_record(it))
     }
 }
 
 /// The activity that a step does.
 pub fn activity_of<'a>(library: &'a Library, step: &Step) -> Option<&'a Arc<Activity>> {
     library.get(&step.rulebook)?.activities.get(&step.activity)
-}
-
-/// Chains in which each activity uses up what the next one makes, such as selling and then crafting. That is the order
-/// of a strategy's steps, since the first that can start does.
-///
-/// The shortest come first. The flag says that there were too many, and so some are left out.
-pub fn chains<'p, 'a>(
-    all: &'p [ActivityInfo<'a>],
-    ends: impl Fn(&ActivityInfo) -> bool,
-) -> (Vec<Vec<&'p ActivityInfo<'a>>>, bool) {
-    let mut chains: Vec<Vec<&ActivityInfo>> = all.iter().filter(|last| ends(last)).map(|last| vec![last]).collect();
-    let (alone, mut next) = (chains.len(), 0);
-    while let Some(chain) = chains.get(next).filter(|chain| chain.len() < LONGEST_CHAIN) {
-        next += 1;
-        let is_new = |maker: &&ActivityInfo| chain.iter().all(|link| link.usual != maker.usual);
-        let makers = all.iter().filter(is_new).filter(|maker| maker.supplies(chain[chain.len() - 1]));
-        let longer: Vec<_> = makers.map(|maker| [&chain[..], &[maker]].concat()).collect();
-        if chains.len() >= alone + MOST_CHAINS && !longer.is_empty() {
-            return (chains.split_off(alone), true);
-        }
-        chains.extend(longer);
-    }
-    (chains.split_off(alone), false)
 }

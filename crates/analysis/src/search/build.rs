@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
 
-use crate::{ActivityInfo, Variant};
+use crate::{ActivityInfo, Literal, Variant};
 use downtime_engine::{Model, Purpose};
 use downtime_rules::language::syntax::{Expr, ExprKind, PossessionKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
@@ -28,7 +28,7 @@ pub enum Attribute {
     /// A level, an ability score, or a number of the rulebook's own.
     Number(Name, i64),
     /// So much of a stock.
-    Stock(Name, i64),
+    Stock(Name, Literal),
     Skill(Name),
     Trait(Name),
     /// On every check.
@@ -91,9 +91,8 @@ impl Build {
                         character.name = format!("{class} {level}");
                     }
                 }
-                Attribute::Number(name, number) | Attribute::Stock(name, number) => {
-                    set(character, &name, Expr::whole(number, &span))
-                }
+                Attribute::Number(name, number) => set(character, &name, Expr::whole(number, &span)),
+                Attribute::Stock(name, held) => set(character, &name, held.setting("character", library).value?),
                 Attribute::Skill(skill) => character.edit(|sheet| sheet.train(skill.clone(), 1)),
                 Attribute::Trait(name) => set(character, &name, value(ExprKind::Flag(true))),
                 Attribute::Bonus(bonus) => {

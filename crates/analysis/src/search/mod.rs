@@ -9,7 +9,7 @@ mod runner;
 mod variant;
 
 pub use action::{Action, Condition};
-pub use activity::{ActivityInfo, LONGEST_CHAIN, Needs, activity_of, chains};
+pub use activity::{ActivityInfo, Needs, activity_of};
 pub use build::{Attribute, Build, LEVEL, number_label, whole};
 pub use options::{MOST_COMBINATIONS, OpenOption, combinations};
 pub use reward::Reward;

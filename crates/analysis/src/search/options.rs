@@ -62,13 +62,6 @@ impl OpenOption {
         matches!(&self.parameter.choices, KnobChoices::Listed(all) if all.len() > MOST_LISTED)
     }
 
-    /// Whether the variant gives every step the same value, if it sets one at all.
-    pub fn is_even(&self, variant: &Variant) -> bool {
-        let set = |place: &usize| variant.steps[*place].options.get(&self.name);
-        let Some(value) = self.steps.iter().find_map(|(place, _)| set(place)) else { return true };
-        self.steps.iter().all(|(place, values)| set(place).unwrap_or(&values[0]) == value)
-    }
-
     /// The variant at each value, the defaults first.
     pub fn variants(&self, variant: &Variant) -> Vec<Variant> {
         let at = |value: &Literal| {

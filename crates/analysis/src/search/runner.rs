@@ -6,18 +6,14 @@ use indexmap::IndexMap;
 
 use crate::run::{Approach, CaseResult, Inquiry, Settings, downtime_gold};
 use crate::thresholds::{Confidence, ROUNDING, USUALLY, exactly};
-use crate::{ActivityInfo, Attribute, Metric, Variant};
+use crate::{Metric, Variant};
 use downtime_engine::stats::Estimate;
 use downtime_engine::{Figures, parallel};
 use downtime_rules::language::Diagnostic;
-use downtime_rules::rulebook::Deed;
 use downtime_rules::scenario::Case;
 
 /// What a budgeted run may spend on each trial that was asked for, in the engine's ticks.
 const TICKS_A_TRIAL: u64 = 5000;
-
-/// The amounts of a stock that a character is tried with.
-const SUPPLIES: [i64; 8] = [1, 2, 5, 10, 20, 100, 1000, 100_000];
 
 /// A variant that has been run.
 #[derive(Clone, Debug)]
@@ -183,18 +179,6 @@ impl<'a> Runner<'a> {
         let as_is = self.run(variant);
         let eligible = as_is.ineligible().and_then(|_| variant.made_eligible(may_grow));
         eligible.map_or(as_is, |variant| self.run(&variant))
-    }
-
-    /// A run that had to wait, made again with the least supply of what its activity uses up that lets it start. In
-    /// the game of the basics, and for whatever earns, goods have a price and a free supply would mislead.
-    pub fn supplied(&self, run: Tried, activity: &ActivityInfo) -> Tried {
-        if !run.idles() || activity.is_basic_game || activity.does(Deed::Earn) {
-            return run;
-        }
-        let supply = |amount| activity.uses_up().map(move |stock| Attribute::Stock(stock.clone(), amount));
-        let mut runs =
-            SUPPLIES.into_iter().map(|amount| self.run(&run.variant.by(&run.variant.who.and(supply(amount)))));
-        runs.find(|it| it.figures().is_some() && !it.idles()).unwrap_or(run)
     }
 
     fn remember(&self, tried: Tried) -> Tried {

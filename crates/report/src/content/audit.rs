@@ -16,7 +16,7 @@ use super::rulings::{holds_or_flips, rests_on};
 use super::{Length, compare};
 use crate::{Document, Text};
 use downtime_analysis::audit::{Audit, Finding, Omission, Profile, Severity};
-use downtime_analysis::{LONGEST_CHAIN, MOST_COMBINATIONS, Tried, label};
+use downtime_analysis::{MOST_COMBINATIONS, Tried, label};
 use downtime_rules::quantity::display::count;
 
 pub fn document(audit: &Audit, length: Length) -> Document {
@@ -75,9 +75,6 @@ fn not_tried(document: &mut Document, audit: &Audit) {
         text!("{} never started, so it was not tested. {why}", strong(activities::name(profile)))
     });
     let omitted = audit.omissions.iter().map(|omission| match omission {
-        Omission::Chains { tried } => {
-            text!("Only the {tried} shortest chains of activities were tried, so a money loop may lie in another.")
-        }
         Omission::Values { activity, option, tried } => {
             text!("No more than {tried} values of {} were tried in {}.", code(option), code(activity))
         }
@@ -125,8 +122,7 @@ fn scope(document: &mut Document, audit: &Audit) {
     document.section("What was tried").paragraph(format!(
         "The audit ran {} cases. Each activity was tried with its options, by three made-up characters and by one who \
          grows. Each was given whatever the activity requires, and unlimited credit. Options were combined only where \
-         that makes at most {MOST_COMBINATIONS} cases. A chain had at most {LONGEST_CHAIN} activities, each \
-         supplied by one other.",
+         that makes at most {MOST_COMBINATIONS} cases.",
         count(audit.provenance.trials.len() as u64)
     ));
     let people = [

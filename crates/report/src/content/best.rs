@@ -293,9 +293,6 @@ fn searched(document: &mut Document, search: &Search) {
     if search.levels.is_some() {
         text += " A change of play at some level was tried only between the leading ways, and only once in a campaign.";
     }
-    if searched.chains_left_out {
-        text += " There were too many chains of activities to try them all, so the shortest came first.";
-    }
     document.paragraph(text + " It does not try every strategy, so a better one may exist.");
     let closed = searched.closed.iter().map(|(name, why)| text!("{} is left out: it {why}.", code(name)));
     let failed = counted(searched.failed, "strategy");

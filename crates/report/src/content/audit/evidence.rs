@@ -24,7 +24,7 @@ pub fn who(run: &Tried) -> String {
                 details.push(format!("{} {value}", number_name(run, name)))
             }
             Attribute::Class(_) | Attribute::Number(..) => {}
-            Attribute::Stock(name, amount) => details.push(format!("{amount} {}", name.words())),
+            Attribute::Stock(name, amount) => details.push(format!("{} {}", amount.text, name.words())),
             Attribute::Skill(skill) if skills.is_empty() => skills.push(format!("training in {}", skill.words())),
             Attribute::Skill(skill) => skills.push(skill.words()),
             Attribute::Trait(name) => details.push(format!("the {} trait", name.words())),
@@ -77,7 +77,7 @@ pub fn command(audit: &Audit, run: &Tried) -> String {
                 flag(&name.replace('_', "-"), value.to_string())
             }
             Attribute::Number(name, value) => flag("set", format!("{name}={value}")),
-            Attribute::Stock(name, amount) => flag("has", format!("{name}={amount}")),
+            Attribute::Stock(name, amount) => flag("has", format!("{name}={}", amount.text)),
             Attribute::Skill(skill) => flag("proficient", skill.to_string()),
             Attribute::Trait(name) => flag("traits", name.to_string()),
             Attribute::Bonus(bonus) => flag("bonus", format!("all={bonus}")),
