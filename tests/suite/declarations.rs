@@ -48,3 +48,11 @@ fn a_bold_remark_does_not_stop_a_house_rule_from_replacing_a_table() {
     let folder = Folder::new().with("mine.md", MINE).with("house.md", house);
     assert_eq!(gold(&folder, &["house.dig", "--rulebook", "mine.md"]), 7.0);
 }
+
+#[test]
+fn a_table_can_be_headed_by_a_name_that_the_basics_use() {
+    let rules = "activity sell\n  spend 1 week\n  earn level[level].pay + max(wares.price) + wares[pots].price";
+    let tables = "# Level\n| Level | Pay |\n|-|-|\n| 1+ | 1 gp |\n\n# Wares\n| Ware | Price |\n|-|-|\n| Pots | 5 gp |";
+    let folder = Folder::new().with("t.md", format!("{tables}\n\n```downtime\n{rules}\n```\n"));
+    assert_eq!(folder.run(&["run", "t.md", "--exact", "--json"]).json()["cases"][0]["gold_per_week"]["mean"], 11.0);
+}

@@ -207,11 +207,14 @@ impl<'a> Resolver<'a> {
                 return self.unknown(&word, "rulebook", [""; 0], None).alone();
             }
         }
-        ExprKind::Column(self.value(owner).into(), field.clone())
+        ExprKind::Column(self.hidden_table(owner).unwrap_or_else(|| self.value(owner)).into(), field.clone())
     }
 
     fn index(&mut self, owner: &syntax::Expr, keys: &[syntax::Expr]) -> ExprKind {
         let mut keys = self.values(keys);
+        if let Some(table) = self.hidden_table(owner) {
+            return ExprKind::Index(table.into(), keys);
+        }
         if let Some(word) = owner.word().filter(|word| !self.is_variable(&word.name)) {
             let book = self.book;
             if let Some(problem) = book.shared_titles.get(&word.name) {
@@ -228,6 +231,18 @@ impl<'a> Resolver<'a> {
             }
         }
         ExprKind::Index(self.value(owner).into(), keys)
+    }
+
+    /// A table whose heading happens to be a name in the basics, such as `Level`. Only the table can be looked up in.
+    fn hidden_table(&self, owner: &syntax::Expr) -> Option<Expr> {
+        let Word { name, span } = owner.word().filter(|word| !self.is_variable(&word.name))?;
+        let table = self.library.id(self.book, &self.book.tables, &name)?;
+        let declared = match self.book.meaning(&name)? {
+            Meaning::Possession(possession) => &possession.name,
+            Meaning::Formula(formula) => &formula.name,
+            _ => return None,
+        };
+        declared.span.is_beside(&self.library.basics().span).then_some(Expr { kind: ExprKind::Table(table), span })
     }
 
     /// What `name[key]` is one of, unless it is an item of a list or a row of a table.
