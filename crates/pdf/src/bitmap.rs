@@ -1,25 +1,26 @@
 //! A chart as a bitmap, for tools that take no SVG.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+use fontdb::Source;
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{Options, Tree, fontdb};
+use resvg::usvg::{Options, Tree};
 
+use super::fonts;
 use downtime_report::chart::Picture;
 
 /// A wide chart comes out 2,160 pixels across: over 300 to the inch on a page of A4 or Letter.
 const ZOOM: f32 = 3.0;
 
-static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
-    let mut fonts = fontdb::Database::new();
-    for font in [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()] {
-        fonts.load_font_source(fontdb::Source::Binary(Arc::new(font)));
-    }
-    Arc::new(fonts)
-});
-
 pub fn png(picture: &Picture) -> Result<Vec<u8>, String> {
-    let options = Options { fontdb: FONTS.clone(), ..Options::default() };
+    let (embedded, mut options) =
+        ([dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()], Options::default());
+    for file in embedded {
+        options.fontdb_mut().load_font_source(Source::Binary(Arc::new(file)));
+    }
+    for (file, _) in fonts::borrowed(picture.svg.chars(), &embedded)? {
+        options.fontdb_mut().load_font_source(Source::Binary(Arc::new(file)));
+    }
     let tree = Tree::from_str(&picture.svg, &options).map_err(|error| error.to_string())?;
     let pixels = |length: f64| (length as f32 * ZOOM) as u32;
     let mut bitmap = Pixmap::new(pixels(picture.width), pixels(picture.height)).ok_or("the chart is too large")?;

@@ -1,7 +1,7 @@
 //! The formats that need a typesetter or a rasteriser: a report as PDF, and a chart as PNG.
 
 mod bitmap;
-mod columns;
+mod fonts;
 mod pdf;
 
 pub use bitmap::png;

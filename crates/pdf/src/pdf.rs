@@ -13,9 +13,9 @@ use typst::utils::LazyHash;
 use typst::{Library, LibraryExt, World};
 use typst_layout::PagedDocument;
 
-use super::columns;
+use super::fonts;
 use downtime_report::chart::Painter;
-use downtime_report::write::contents_position;
+use downtime_report::write::{columns, contents_position};
 use downtime_report::{Block, Document, one_line};
 
 const TEMPLATE: &str = include_str!("report.typ");
@@ -60,7 +60,8 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
             json!({ "kind": "chart", "content": parts.collect::<Vec<_>>() })
         }
         Block::Table(table) => {
-            let (size, widths) = columns::fit(table, paper.text_width);
+            let size = if table.columns.len() > 7 { 7.5 } else { 8.3 };
+            let columns::Fit { size, widths } = columns::fit(table, size, paper.text_width);
             json!({ "kind": "table", "content": { "columns": table.columns, "rows": table.rows, "size": size, "widths": widths } })
         }
         other => json!(other),
@@ -89,7 +90,7 @@ fn flatten(value: &mut Value) {
     }
 }
 
-/// All that typst can see: no disk, no system fonts and no clock, so the same document gives the same bytes.
+/// All that typst can see: no disk and no clock, so the same document gives the same bytes.
 struct Sandbox {
     library: LazyHash<Library>,
     book: LazyHash<FontBook>,
@@ -108,7 +109,10 @@ impl Sandbox {
             dejavu::sans_condensed::bold(),
             dejavu::sans_mono::regular(),
         ];
-        let fonts: Vec<Font> = faces.into_iter().filter_map(|face| Font::new(Bytes::new(face), 0)).collect();
+        let text = files.values().filter_map(|file| file.as_str().ok()).flat_map(str::chars);
+        let borrowed = fonts::borrowed(text, &faces)?.into_iter().map(|(file, index)| (Bytes::new(file), index));
+        let faces = faces.into_iter().map(|face| (Bytes::new(face), 0)).chain(borrowed);
+        let fonts: Vec<Font> = faces.filter_map(|(file, index)| Font::new(file, index)).collect();
         let path = VirtualPath::new("report.typ").map_err(|error| error.to_string())?;
         Ok(Self {
             library: LazyHash::new(Library::default()),
@@ -194,6 +198,20 @@ mod tests {
         {
             assert!(printed(&naming(name)).matches(&name.replace(' ', "")).count() >= 11, "{name}");
         }
+    }
+
+    #[test]
+    fn the_title_is_tagged_as_the_first_heading() {
+        let file = pdf(&Document::new("Does fishing pay?"), Paper::A4).unwrap();
+        assert!(String::from_utf8_lossy(&file).replace(' ', "").contains("/S/H1"));
+    }
+
+    #[test]
+    fn a_letter_that_no_font_has_is_named_and_never_printed_as_a_box() {
+        let document = naming("Vex \u{10fffd}");
+        assert!(pdf(&document, Paper::A4).unwrap_err().contains("U+10FFFD"));
+        let (_, picture) = downtime_report::write::pictures(&document).remove(0);
+        assert!(crate::png(&picture).unwrap_err().contains("U+10FFFD"));
     }
 
     #[test]

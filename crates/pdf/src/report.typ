@@ -27,10 +27,12 @@
 #set list(spacing: 0.9em)
 #show heading: set text(font: sans)
 #show heading: set block(above: 1.7em, below: 0.9em)
-#show heading.where(level: 1): set text(size: 14pt, fill: accent)
-#show heading.where(level: 1): set block(width: 100%, inset: (bottom: 5pt), stroke: (bottom: 1.2pt + rgb("ddaa33")))
-#show heading.where(level: 2): set text(size: 11pt)
-#show heading.where(level: 3): set text(size: 9.5pt, fill: muted)
+// The title is the one heading of level 1.
+#show heading.where(level: 1): set text(size: 22pt, fill: accent)
+#show heading.where(level: 2): set text(size: 14pt, fill: accent)
+#show heading.where(level: 2): set block(width: 100%, inset: (bottom: 5pt), stroke: (bottom: 1.2pt + rgb("ddaa33")))
+#show heading.where(level: 3): set text(size: 11pt)
+#show heading.where(level: 4): set text(size: 9.5pt, fill: muted)
 
 #let mono(code) = text(font: "DejaVu Sans Mono", size: 0.88em, code)
 
@@ -61,7 +63,7 @@
 }
 
 #let show-block(kind, data) = if kind == "heading" {
-  heading(level: calc.max(1, data.level), data.text)
+  heading(level: 1 + calc.max(1, data.level), data.text)
 } else if kind == "lead" {
   block(below: 1.5em, par(text(size: 11.5pt, [#words(data)])))
 } else if kind == "paragraph" {
@@ -86,7 +88,7 @@
   for part in data { block(above: 1.4em, below: 1.4em, image(part.file, width: width, alt: part.alt)) }
 }
 
-#block(below: 1.3em, text(font: sans, size: 22pt, weight: "bold", fill: accent, report.title))
+#heading(outlined: false, bookmarked: true, report.title)
 #if report.author != none { par(text(font: sans, size: 11pt, fill: muted, report.author)) }
 #for paragraph in report.notes { note(paragraph) }
 
@@ -98,7 +100,7 @@
       set par(leading: 0.55em)
       // A long list would push the first chart off the first page, and the bookmarks have every part.
       let sections = report.blocks.filter(item => item.kind == "heading" and item.content.level == 1)
-      outline(title: none, depth: if sections.len() > 5 { 1 } else { 2 })
+      outline(title: none, depth: if sections.len() > 5 { 2 } else { 3 }, indent: level => (level - 1) * 1em)
     })
   }
   // A sentence that introduces a table, a list or a command stays on its page.

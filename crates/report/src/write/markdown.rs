@@ -2,7 +2,7 @@
 
 use super::{chart_names, data_address, pictures};
 use crate::document::one_line;
-use crate::{Align, Block, Document, Inline, Table, Text};
+use crate::{Align, Block, Column, Document, Inline, Table, Text};
 
 /// How a dialect keeps text from becoming markup.
 pub struct Dialect {
@@ -27,7 +27,7 @@ pub fn markdown(document: &Document, folder: Option<&str>) -> String {
         Block::Lead(text) | Block::Paragraph(text) => GITHUB.paragraph(text),
         Block::Note(note) => GITHUB.paragraph(&note.into()),
         Block::List(items) => GITHUB.list(items),
-        Block::Table(table) => GITHUB.table(table, &table.rows),
+        Block::Table(table) => GITHUB.table(table, &table.rows, &[]),
         Block::Callout { title, text, .. } => {
             format!("> {}\n>\n> {}", GITHUB.paragraph(&Text::new().strong(title)), GITHUB.paragraph(text))
         }
@@ -72,13 +72,16 @@ impl Dialect {
         items.iter().map(|item| format!("- {}", self.paragraph(item))).collect::<Vec<_>>().join("\n")
     }
 
-    /// Some rows of a table, under its headings.
-    pub fn table(&self, table: &Table, rows: &[Vec<Text>]) -> String {
+    /// Some rows of a table, under its headings. Only Homebrewery reads the columns' `percentages` of its width.
+    pub fn table(&self, table: &Table, rows: &[Vec<Text>], percentages: &[f64]) -> String {
         let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-        let rule = |align| if align == Align::Right { "--:" } else { ":--" }.to_owned();
+        let rule = |(index, column): (usize, &Column)| {
+            let width = percentages.get(index).map(|share| format!("{share}%--")).unwrap_or_default();
+            if column.align == Align::Right { format!("--{width}:") } else { format!(":--{width}") }
+        };
         let mut lines = vec![
             line(table.columns.iter().map(|column| self.escape(&column.heading)).collect()),
-            line(table.columns.iter().map(|column| rule(column.align)).collect()),
+            line(table.columns.iter().enumerate().map(rule).collect()),
         ];
         lines.extend(rows.iter().map(|row| line(row.iter().map(|cell| self.words(cell, true)).collect())));
         lines.join("\n")

@@ -1,5 +1,6 @@
 //! A thin writer for each format that is text.
 
+pub mod columns;
 mod homebrewery;
 pub mod html;
 mod markdown;

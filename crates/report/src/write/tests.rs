@@ -115,8 +115,22 @@ fn a_long_table_is_shared_among_the_pages_of_a_brew_under_its_headings() {
     }
     let brew = homebrewery(Document::new("Long").table(table));
     let pages: Vec<&str> = brew.split("\n\\page\n").collect();
-    assert!(pages.iter().all(|page| page.contains("| Case |") && page.matches("| case").count() <= 50));
+    assert!(pages.iter().all(|page| page.contains("| Case |") && page.matches("| case").count() <= 2 * 56));
     assert_eq!(brew.matches("| case").count(), 200);
+}
+
+#[test]
+fn no_page_of_a_brew_ends_with_the_words_that_introduce_a_table() {
+    for rows in 15..40 {
+        let (mut document, mut table) = (Document::new("Long"), Table::new().left("Case"));
+        (0..rows).for_each(|number| _ = table.row([format!("case {number}")]));
+        (0..6).for_each(|_| _ = document.section("Pay").paragraph("By case:").table(table.clone()));
+        let brew = homebrewery(&document);
+        assert_eq!(brew.matches("| case").count(), 6 * rows);
+        for page in brew.split("\n\\page\n") {
+            assert!(page.rfind("| case") > page.rfind("By case").max(page.rfind("## Pay")), "{page}");
+        }
+    }
 }
 
 #[test]

@@ -1,18 +1,24 @@
-//! The widths of a table's columns on a page. Typst would measure every cell to find them, which is slow.
+//! The widths of a table's columns on a page. Typst would be slow to find them, and a brew's page breaks depend on them.
 
+use crate::chart::Lettering;
+use crate::{Align, Inline, Table};
 use downtime_engine::stats::sort_by_figure;
-use downtime_report::chart::Lettering;
-use downtime_report::{Align, Inline, Table};
 
-/// The space at the two sides of a cell, in points, as the template sets it.
-const INSET: f64 = 9.0;
-/// A word longer than this many points may be broken, so that it does not starve the other columns.
+/// The space at the two sides of a cell, as the PDF's template and the brew's style set it.
+pub const INSET: f64 = 9.0;
+/// A word wider than this may be broken, so that it does not starve the other columns.
 const LONGEST_WORD: f64 = 120.0;
 
+/// In the unit of the room that was shared out.
+pub struct Fit {
+    /// Of the type. It is smaller than was asked for if the table would not fit otherwise.
+    pub size: f64,
+    pub widths: Vec<f64>,
+}
+
 /// Shares out `room` as a browser does: each column gets what it cannot do without, and then its part of what would
-/// save it from wrapping. Returns the size of the type and the widths, in points.
-pub fn fit(table: &Table, room: f64) -> (f64, Vec<f64>) {
-    let size = if table.columns.len() > 7 { 7.5 } else { 8.3 };
+/// save it from wrapping.
+pub fn fit(table: &Table, size: f64, room: f64) -> Fit {
     let (plain, bold) = (Lettering { size, ..Lettering::LABEL }, Lettering { size, ..Lettering::HEADING });
     let needs = table.columns.iter().enumerate().map(|(index, column)| {
         let cells: Vec<String> = table.rows.iter().map(|row| row[index].to_string()).collect();
@@ -31,10 +37,10 @@ pub fn fit(table: &Table, room: f64) -> (f64, Vec<f64>) {
     let needs: Vec<(f64, f64)> = needs.collect();
     let (least, most) = needs.iter().fold((0.0, 0.0), |(least, most), need| (least + need.0, most + need.1));
     if least >= room {
-        return (size * room / least, needs.iter().map(|need| need.0 * room / least).collect());
+        return Fit { size: size * room / least, widths: needs.iter().map(|need| need.0 * room / least).collect() };
     }
     if most <= room {
-        return (size, needs.iter().map(|need| need.1 * room / most).collect());
+        return Fit { size, widths: needs.iter().map(|need| need.1 * room / most).collect() };
     }
     // Columns that lack only a little are satisfied first, so that it is the prose that wraps.
     let mut order: Vec<usize> = (0..needs.len()).collect();
@@ -45,5 +51,5 @@ pub fn fit(table: &Table, room: f64) -> (f64, Vec<f64>) {
         let extra = (most - least).min(spare / (needs.len() - done) as f64);
         (widths[index], spare) = (least + extra, spare - extra);
     }
-    (size, widths)
+    Fit { size, widths }
 }
