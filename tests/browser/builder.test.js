@@ -64,6 +64,17 @@ scene("a slip in a section's table leads to its line", async (user) => {
     .waitFor();
 });
 
+scene("rows that overlap are settled by an answer, with no edit to the table", async (user) => {
+  await openHauling(user);
+  await user.page.getByLabel("Section").selectOption({ index: 3 });
+  await user.press(/Confirm all/);
+  await card(user.page, /which counts/)
+    .getByRole("button", { name: /That's right/ })
+    .click();
+  // Four faces in six pay 5 sp, on each of seven days.
+  await user.says("2.33 gp a week");
+});
+
 scene("each reading is confirmed from the keyboard, and no figure comes before the last", async (user) => {
   const { page, says, saved, read, run } = user;
   await openHauling(user);

@@ -47,9 +47,8 @@ impl<'a> Seam<'a> {
                     .help("add a row, or widen the range on either side of the gap")
             }
             SeamKind::Overlap => {
-                let ruling = format!("table {} gives overlaps to the later row", table.name);
                 Diagnostic::at(&self.later().span, format!("`{}` and `{}` overlap", first.text, second.text))
-                    .help(format!("change one of them, or say which counts, as in `{ruling}`"))
+                    .help("change one of them, so that each number has one row")
             }
             SeamKind::Repeat => repeated(table, self.later()),
         }

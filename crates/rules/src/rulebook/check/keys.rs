@@ -143,7 +143,14 @@ impl<'a> Keys<'_, 'a> {
                 SeamKind::Repeat => (report_repeats && !by_name).then_some(true),
                 SeamKind::Overlap => (!by_name).then_some(true),
             };
-            let problem = |certain| if certain { seam.problem(self.table) } else { seam.problem(self.table).warning() };
+            let problem = |certain: bool| match (seam.problem(self.table), &seam.kind) {
+                (problem, SeamKind::Overlap) if self.column == 0 => problem.help(format!(
+                    "change one of them, or say which counts, as in `table {} gives overlaps to the later row`",
+                    self.table.name
+                )),
+                (problem, _) if certain => problem,
+                (problem, _) => problem.warning(),
+            };
             self.problems.extend(is_certain.map(problem));
         }
     }
