@@ -173,6 +173,7 @@ fn flag(ask: Ask, field: Field) -> Arg {
         ),
         (_, Appendix) => switch("appendix", "Print a report's appendix too. A web page has it anyway, folded away"),
         (_, Lines) => once("lines", "N", "The most lines to show [default: 200]"),
+        (_, Page) => once("page", "N", "Which page of that many lines to show [default: 1]"),
         (_, Vary) => repeated(
             "vary",
             "NAME=VALUES",

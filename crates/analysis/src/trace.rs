@@ -17,6 +17,9 @@ pub struct Trace {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ineligible: Option<String>,
     pub entries: Vec<Entry>,
+    /// Which page these are, and how many there are in all.
+    pub page: usize,
+    pub pages: usize,
     /// How many entries after these were left out.
     pub left_out: usize,
     pub finished: bool,
@@ -65,15 +68,20 @@ pub fn trace(scenario: &Scenario, request: &Request, seed: u64) -> Result<Trace,
     let cases = scenario.cases();
     let (case, most_entries) = (&cases[request.pick(&cases)?[0]], request.lines()?);
     let model = Model::compile(case, Purpose::Tracing, false)?;
-    let (ineligible, mut entries, mut left_out) = (model.ineligible().map(str::to_owned), Vec::new(), 0);
+    let (ineligible, mut entries, mut left_out) = (model.ineligible().map(str::to_owned), Vec::new(), 0_usize);
     let (mut level_ends, mut level_began) = (model.level_ends().iter(), 0.0);
+    let (wanted, mut page) = (request.page()?, 1);
     let see = |happening: Happening| match what(&happening, case) {
         None if matches!(happening.event, Event::Set(Role::Stage, _)) => {
             level_began = level_ends.next().map_or(level_began, |(_, day)| *day);
         }
         Some(What::Sets(name, _)) if matches!(entries.last(), Some(Entry { what: What::Chooses(chosen, _), .. }) if *chosen == name) =>
             {}
-        Some(what) if entries.len() < most_entries => {
+        Some(what) if entries.len() < most_entries || page < wanted => {
+            if entries.len() == most_entries {
+                entries.clear();
+                page += 1;
+            }
             let day = match what {
                 What::Ends { finished: false } => model.horizon(),
                 What::Ends { .. } => happening.day.min(model.horizon()),
@@ -92,7 +100,22 @@ pub fn trace(scenario: &Scenario, request: &Request, seed: u64) -> Result<Trace,
     let (character, strategy) = (case.character.name.clone(), case.strategy.name.clone());
     let book = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
     let (units, notation) = book.map(|book| (book.report_units(), book.notation())).unwrap_or_default();
-    Ok(Trace { character, strategy, seed, ineligible, entries, left_out, finished, gold, days, units, notation })
+    let pages = page + left_out.div_ceil(most_entries);
+    Ok(Trace {
+        character,
+        strategy,
+        seed,
+        ineligible,
+        entries,
+        page,
+        pages,
+        left_out,
+        finished,
+        gold,
+        days,
+        units,
+        notation,
+    })
 }
 
 /// The engine meets a new level and its loot only once the stretch of time that they fall in is over.

@@ -35,7 +35,9 @@ fn split(span: &Span, marks: &[&str]) -> Option<(Span, Span)> {
 impl Values {
     pub(super) fn parse(span: &Span, library: &Library) -> Result<Self, Diagnostic> {
         let amount = |span: &Span| amount_of(&parse_expression(span)?, library);
-        let Some((first, rest)) = split(span, &["...", "..=", "..", " to "]) else {
+        // `8-20` is a range, as it is in a table, and never a subtraction.
+        let dashed = || split(span, &["-", "–", "—"]).filter(|(first, _)| first.text().trim().parse::<f64>().is_ok());
+        let Some((first, rest)) = split(span, &["...", "..=", "..", " to "]).or_else(dashed) else {
             return Self::listed(span, library);
         };
         let (last, step) = split(&rest, &[" step ", " by "]).map_or((rest, None), |(last, step)| (last, Some(step)));

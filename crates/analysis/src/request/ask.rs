@@ -46,7 +46,7 @@ impl Ask {
     pub fn fields(self) -> Vec<Field> {
         let groups: &[&[Field]] = match self {
             Self::Run => &[STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING, &[Plausible, Ledger]],
-            Self::Trace => &[&[Character, Strategy, Seed, Lines], STRATEGY, CAMPAIGN, CHARACTER, RULES],
+            Self::Trace => &[&[Character, Strategy, Seed, Lines, Page], STRATEGY, CAMPAIGN, CHARACTER, RULES],
             Self::Sweep => &[&[Vary, Show, Strategy, Character], STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
             Self::Tune => &[&[Vary, Target, Strategy, Character], STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
             Self::Compare => &[&[Class, Level, Set, Pace], RULES, SAMPLING],

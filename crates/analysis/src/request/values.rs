@@ -107,7 +107,12 @@ impl Request {
         Ok(Contents { sections, appendix: self.is_on(Field::Appendix)? })
     }
 
-    /// The most lines of a trace.
+    /// Which page of a trace, from 1.
+    pub(crate) fn page(&self) -> Result<usize, Diagnostic> {
+        Ok(self.whole(Field::Page, 1..=MOST_LINES)?.unwrap_or(1) as usize)
+    }
+
+    /// The most lines on a page of a trace.
     pub(crate) fn lines(&self) -> Result<usize, Diagnostic> {
         Ok(self.whole(Field::Lines, 1..=MOST_LINES)?.unwrap_or(USUAL_LINES) as usize)
     }

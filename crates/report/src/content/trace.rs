@@ -48,9 +48,13 @@ pub fn document(trace: &Trace) -> Document {
         ]);
     }
     document.table(table);
+    let (page, pages) = (trace.page, trace.pages);
     if trace.left_out > 0 {
-        let more = counted(trace.left_out, "more line");
-        document.paragraph(text!("The trial goes on for {more}. Raise {} to see more.", flag("--lines", "“Lines”")));
+        let (more, next) = (counted(trace.left_out, "more line"), flag(&format!("--page {}", page + 1), "“Next”"));
+        document
+            .paragraph(text!("This is page {page} of {pages}. The trial goes on for {more}: {} shows the next.", next));
+    } else if pages > 1 {
+        document.paragraph(format!("This is the last of {pages} pages."));
     }
     document
 }

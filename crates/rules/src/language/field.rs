@@ -47,6 +47,7 @@ pub enum Field {
     Plausible,
     Ledger,
     Lines,
+    Page,
     Vary,
     Show,
     Target,
