@@ -1,16 +1,9 @@
 import assert from "node:assert/strict";
 
-import { RULES, SCENARIO, retype, scene } from "./support.js";
+import { RULES, SCENARIO, retype, savedText, scene } from "./support.js";
 
 const step = (times) => `{ do = "jobs.sweep_floors", times = ${times} }`;
 const STEPS = `[strategies.sweeping]\nsteps = [${[1, 2, 3, 4].map(step).join(", ")}]\n`;
-
-/** The scenario on disk, after a Save. */
-async function savedText({ page, saved, read }) {
-  await page.keyboard.press("Control+s");
-  await saved();
-  return read("jobs.toml");
-}
 
 const attempts = (text) => [...text.matchAll(/times = (\d+)/g)].map(([, times]) => Number(times));
 

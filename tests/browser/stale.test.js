@@ -20,7 +20,7 @@ scene(
     await peek(page, /Stopped\. This answer is out of date[^]*10 gp a week/);
     release();
     await tab("Answer");
-    await press("Try again");
+    await press("Run again");
     await tab("Set-up");
     await peek(page, /Up to date[^]*20 gp a week/);
   },

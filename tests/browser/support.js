@@ -96,14 +96,15 @@ const actions = (page) => ({
     await page.route(new RegExp(`/api/${route}`), (request) => released.then(() => request.fallback()));
     return release;
   },
+  /** One file, or several as their texts by name. */
   drop: async (name, text) => {
     const dataTransfer = await page.evaluateHandle(
-      (file) => {
+      (files) => {
         const transfer = new DataTransfer();
-        transfer.items.add(new File([file.text], file.name));
+        Object.entries(files).forEach(([name, text]) => transfer.items.add(new File([text], name)));
         return transfer;
       },
-      { name, text },
+      text === undefined ? name : { [name]: text },
     );
     await page.dispatchEvent("body", "drop", { dataTransfer });
   },
@@ -135,7 +136,7 @@ export function scene(name, body, { width = 1280, height = 800 } = {}) {
     context.after(() => rm(folder, { recursive: true }));
 
     const faults = [];
-    profile.setDefaultTimeout(180_000);
+    profile.setDefaultTimeout(Number(process.env.PATIENCE_SECONDS ?? 180) * 1000);
     profile.on("weberror", (fault) => faults.push(fault.error().stack));
     // Chromium itself tries to style text that is typed over a selection, and the editor is better off without that.
     const isBreach = (text) => /Content.Security.Policy/.test(text) && !text.startsWith("Applying inline style");
@@ -180,4 +181,11 @@ export async function retype(page, file, text) {
   await page.getByLabel("File", { exact: true }).selectOption(file);
   await page.getByLabel(`Text of ${file}`).press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
+}
+
+/** The scenario on disk, after a Save. */
+export async function savedText({ page, saved, read }) {
+  await page.keyboard.press("Control+s");
+  await saved();
+  return read("jobs.toml");
 }

@@ -100,7 +100,7 @@ fn with_strategy(scenario: &str, book: &Rulebook, activity: &Name, taken: &[Name
         name += " alone";
     }
     let step = json!({ "do": format!("{}.{activity}", book.name), "times": (!goes_on).then_some(1) });
-    edit::apply(scenario, &[Change { path: vec!["strategies".into(), name.into()], value: json!({ "steps": [step] }) }])
+    edit::apply(scenario, &[Change::new(["strategies", &*name], json!({ "steps": [step] }))])
 }
 
 /// Those of one section, or of the whole document if it has no such section.

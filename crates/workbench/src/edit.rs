@@ -1,29 +1,61 @@
 //! Applies a form's changes to a scenario's text, and leaves its comments and layout as they were.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
+use crate::cast;
 use downtime_rules::language::{Diagnostic, Name};
 
 const LONGEST_PATH: usize = 16;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Change {
     /// Keys of tables, and places in lists. What is missing on the way is made.
     pub path: Vec<Json>,
     /// `null` removes what is there.
+    #[serde(default)]
     pub value: Json,
+    /// A new name for the last key, in place of a new value.
+    pub rename: Option<String>,
+}
+
+impl Change {
+    pub fn new(path: impl IntoIterator<Item = impl Into<Json>>, value: impl Into<Json>) -> Self {
+        Self { path: path.into_iter().map(Into::into).collect(), value: value.into(), rename: None }
+    }
 }
 
 pub fn apply(text: &str, changes: &[Change]) -> Result<String, Diagnostic> {
     let stuck = || Diagnostic::new("the form cannot change this scenario as it stands").help("change it in its text");
     let mut document: DocumentMut = text.parse().map_err(|_| stuck())?;
     for change in changes {
-        let path = Some(&change.path).filter(|path| path.len() <= LONGEST_PATH).ok_or_else(stuck)?;
-        set(document.as_item_mut(), path, toml(&change.value)).ok_or_else(stuck)?;
+        for Change { path, value, rename } in cast::consequences(&document, change).iter().chain([change]) {
+            let done = match rename {
+                _ if path.len() > LONGEST_PATH => None,
+                Some(name) => rename_key(document.as_item_mut(), path, name),
+                None => set(document.as_item_mut(), path, toml(value)),
+            };
+            done.ok_or_else(stuck)?;
+        }
     }
     Ok(document.to_string())
+}
+
+/// The entry keeps its place, since cases come in the file's order.
+fn rename_key(item: &mut Item, path: &[Json], name: &str) -> Option<()> {
+    let (table, (key, rest)) = (item.as_table_like_mut()?, path.split_first()?);
+    let key = spelling(table, key.as_str()?);
+    if !rest.is_empty() {
+        return rename_key(table.get_mut(&key)?, rest, name);
+    }
+    let keys: Vec<Key> = table.iter().filter_map(|(spelt, _)| table.key(spelt).cloned()).collect();
+    for old in keys {
+        let entry = table.remove(&old)?;
+        let new = if *old == key { Key::new(name).with_leaf_decor(old.leaf_decor().clone()) } else { old };
+        table.entry_format(&new).or_insert(entry);
+    }
+    Some(())
 }
 
 fn set(item: &mut Item, path: &[Json], new: Option<Value>) -> Option<()> {

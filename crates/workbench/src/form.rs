@@ -74,8 +74,8 @@ fn form(scenario: &Scenario, text: &Span) -> Result<Json, Diagnostic> {
         json!({ "name": character.name, "numbers": numbers, "training": training })
     };
     let strategy = |strategy: &Strategy| {
-        let case = cases.iter().find(|case| case.strategy.name == strategy.name);
-        let steps = case.into_iter().flat_map(|case| strategy.steps.iter().map(move |each| step(case, each)));
+        let cast = Vec::from_iter(cases.iter().filter(|case| case.strategy.name == strategy.name));
+        let steps = strategy.steps.iter().map(|each| step(&cast, each));
         Ok(json!({ "name": strategy.name, "steps": steps.collect::<Result<Json, Diagnostic>>()? }))
     };
     Ok(json!({
@@ -87,6 +87,8 @@ fn form(scenario: &Scenario, text: &Span) -> Result<Json, Diagnostic> {
         "rulebooks": Vec::from_iter(library.books().map(|book| &*book.name)),
         "classes": game.classes(),
         "skills": game.skills(),
+        "stocks": game.stocks(),
+        "tallies": game.tallies(),
         "campaign": game.campaign(),
         "words": game.words(),
         "traits": Vec::from_iter(of_kind(PossessionKind::Trait).map(|found| &*found.name.name)),
@@ -112,8 +114,20 @@ pub fn number(scenario: &Scenario, character: &Character, declared: &Possession)
     }
 }
 
-fn step(case: &Case, step: &Step) -> Result<Json, Diagnostic> {
-    Ok(json!({ "action": format!("{}.{}", step.rulebook, step.activity), "options": options(case, step)? }))
+/// An option is left blank if it is not set, and its default is not the same for all of the `cast`.
+fn step(cast: &[&Case], step: &Step) -> Result<Json, Diagnostic> {
+    let all = cast.iter().map(|case| options(case, step)).collect::<Result<Vec<_>, _>>()?;
+    let control = |(place, control): (usize, &Control)| {
+        let is_set = step.options.iter().any(|(word, _)| *word.name == *control.name);
+        let mut described = json!(control);
+        if !is_set && all.iter().any(|other| other[place].value != control.value) {
+            described["value"] = "".into();
+            described["blank"] = "Each character's best".into();
+        }
+        described
+    };
+    let options: Json = all.iter().take(1).flatten().enumerate().map(control).collect();
+    Ok(json!({ "action": format!("{}.{}", step.rulebook, step.activity), "options": options }))
 }
 
 pub fn options(case: &Case, step: &Step) -> Result<Vec<Control>, Diagnostic> {

@@ -67,6 +67,18 @@ impl<'a> Game<'a> {
         library.books().flat_map(|book| book.skills.keys()).filter(applies).map(|skill| &**skill).collect()
     }
 
+    /// Those that a step names, each with the amount that a character starts with when it is first added.
+    pub fn stocks(&self) -> IndexMap<&'a str, &'a str> {
+        let named = self.possessions(PossessionKind::Stock).into_iter().filter(|stock| self.is_read(&stock.name.name));
+        named.map(|stock| (&*stock.name.name, stock.start.as_ref().map_or("1", |start| start.span.text()))).collect()
+    }
+
+    /// Those that a step may count, and so that can be given a price.
+    pub fn tallies(&self) -> IndexSet<&str> {
+        let counted = self.steps.iter().flat_map(|(book, effects)| book.tallies.keys().filter(|it| effects.moves(it)));
+        counted.map(|tally| &**tally).collect()
+    }
+
     pub fn classes(&self) -> Vec<&'a str> {
         if self.is_basic { class_names(&self.scenario.library) } else { own_class_names(&self.scenario.library) }
     }

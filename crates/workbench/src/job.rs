@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::drafts::{DraftedFiles, Drafts, Storage};
 use crate::renaming::Activities;
-use crate::{building, completion, form, live, set_up};
+use crate::{building, completion, form, granting, live, set_up};
 use downtime_analysis::builder::Answers;
 use downtime_analysis::request::{Depth, Request};
 use downtime_analysis::starter::{NewRulebook, Template};
@@ -38,6 +38,8 @@ enum Job {
         #[serde(default)]
         known: Activities,
     },
+    /// The changes that let a scenario's character try its activity.
+    Needs { scenario: String },
     /// The words that could come next on a line of a rulebook, after the text `before`.
     Complete { file: String, line: usize, before: String },
     /// One page of the manual, and the titles of all.
@@ -84,7 +86,7 @@ enum Format {
 #[serde(rename_all = "snake_case")]
 enum Source {
     Template(Template),
-    /// A built-in rulebook.
+    /// A built-in rulebook, or one of its activities.
     Extends(String),
 }
 
@@ -103,6 +105,7 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
     let files = &DraftedFiles { storage, drafts: &drafts };
     match job {
         Job::Form { scenario, known } => data(form::describe(Path::new(&scenario), &known, files)),
+        Job::Needs { scenario } => data(granting::changes(&scenario, files)?),
         Job::Complete { file, line, before } => data(completion::words(Path::new(&file), line, &before, files)?),
         Job::Manual { page } => data(storage.manual().page(&page)?),
         Job::Recipes => data(storage.manual().recipes()),

@@ -4,11 +4,13 @@
 
 mod brew;
 mod building;
+mod cast;
 mod completion;
 mod drafts;
 pub mod edit;
 mod form;
 mod game;
+mod granting;
 mod job;
 mod live;
 mod manual;

@@ -1,6 +1,7 @@
 //! A diagnostic as the page needs it: with a place that its editor can mark.
 
 use serde_json::{Value, json};
+use toml_edit::{ImDocument, Item};
 
 use downtime_report::content::phrases::capitalised;
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Severity, Span};
@@ -27,8 +28,17 @@ fn place(span: Span) -> Value {
         "line": span.line(),
         "column": units(span.source.text[..span.range().start].rsplit('\n').next()),
         "length": units(span.text().lines().next()),
+        "path": ImDocument::parse(&*span.source.text).ok().and_then(|it| path_to(it.as_item(), span.range().start)),
         "text": line.trim().chars().take(LONGEST_QUOTE).collect::<String>(),
     })
+}
+
+/// The keys and places that lead to whatever a scenario has at an offset, so that the form can mark its control.
+fn path_to(item: &Item, offset: usize) -> Option<Vec<Value>> {
+    let keyed = item.as_table_like().into_iter().flat_map(|table| table.iter()).map(|(key, inner)| (json!(key), inner));
+    let placed = (0..).map_while(|place| Some((json!(place), item.get(place)?)));
+    let within = keyed.chain(placed).find_map(|(step, inner)| Some([vec![step], path_to(inner, offset)?].concat()));
+    within.or_else(|| item.as_value()?.span()?.contains(&offset).then(Vec::new))
 }
 
 /// A field as the page labels its input: “Max risk”.

@@ -64,7 +64,7 @@ pub fn left_over(scenario: &Scenario, before: &Rulebook, now: &Rulebook) -> Vec<
         let skills = before.skills.keys().filter(|name| !now.skills.contains_key(*name));
         paths.extend(skills.map(|name| keys(&["characters", &who.name, "bonuses", name])));
     }
-    paths.into_iter().map(|path| Change { path, value: Json::Null }).collect()
+    paths.into_iter().map(|path| Change::new(path, Json::Null)).collect()
 }
 
 fn keys(names: &[&str]) -> Vec<Json> {

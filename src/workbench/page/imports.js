@@ -8,9 +8,9 @@ import { askForOwnRules } from "./home/own-rules.js";
 import { openActivities } from "./home/opening.js";
 import { askForActivity } from "./form/activities.js";
 import { change, freeName } from "./form/changes.js";
-import { split } from "./names.js";
+import { mentions, split } from "./names.js";
 import { markdownOf, richText } from "./paste.js";
-import { project } from "./project.js";
+import { project, refresh } from "./project.js";
 import { go, isHome, route } from "./route.js";
 
 /**
@@ -37,7 +37,12 @@ export async function takeFile(file) {
   }[ending.toLowerCase()];
   const help = "drop a .md or .html brew, a .toml scenario or a .json character from Foundry";
   if (!take) throw new Refusal([{ message: `\`${file.name}\` cannot be used here`, help }]);
-  await take(stem, (await file.text()).replaceAll("\r\n", "\n"));
+  const [text, { scenario }] = [(await file.text()).replaceAll("\r\n", "\n"), route()];
+  const beside = split(scenario).folder + file.name;
+  const isAwaited = mentions(scenario, files.get(scenario)?.text ?? "", beside) && !files.isTaken(beside);
+  if (!isAwaited) return void (await take(stem, text));
+  files.create(beside, text, { own: true, scenario });
+  refresh();
 }
 
 /** @typedef {(stem: string, text: string) => unknown} Taker */
@@ -86,9 +91,10 @@ function takeCharacter(stem, text) {
   return change(["characters", freeName("characters", name)], value);
 }
 
-/** @param {File[]} dropped */
+/** @param {File[]} dropped A scenario is taken first, since the others may be the files that it names. */
 async function takeEach(dropped) {
-  for (const file of dropped) await takeFile(file).catch(complain);
+  const rank = (/** @type {File} */ file) => Number(!/\.toml$/i.test(file.name));
+  for (const file of dropped.toSorted((one, other) => rank(one) - rank(other))) await takeFile(file).catch(complain);
 }
 
 export function acceptDrops() {

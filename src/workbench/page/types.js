@@ -1,7 +1,7 @@
 // The shapes of what the server sends and takes. This file is only for the type checker.
 
 /**
- * @typedef {{ file: string, line: number, column: number, length: number, text: string }} Place
+ * @typedef {{ file: string, line: number, column: number, length: number, text: string, path: Path | null }} Place
  * @typedef {{ message: string, warning?: boolean, help?: string | null, place?: Place | null }} Problem
  * @typedef {{ name: string, rulebook: string, about: string | null, purposes: string[] }} Activity
  * @typedef {{ name: string, title: string, activities: Activity[] }} Rulebook
@@ -10,7 +10,7 @@
  * @typedef {Record<string, string | number | undefined | (string | undefined)[]>} Fields
  * @typedef {{ ask: string } & Fields} Question A request, with the keys of a scenario's `[[analyses]]`.
  * @typedef {(string | number)[]} Path Keys of tables and places in lists, from the top of a scenario.
- * @typedef {{ path: Path, value: unknown }} Change
+ * @typedef {{ path: Path, value?: unknown, rename?: string }} Change
  */
 
 /**
@@ -32,6 +32,8 @@
  * @property {string[]} [stops] These make it a slider.
  * @property {string[]} [suggestions] What a box offers.
  * @property {string | null} [problem] Why its value cannot be used.
+ * @property {string} [field] The key of the request that it gives, if that is not its name.
+ * @property {boolean} [isStepped] Whether it is a count, with buttons for the previous and the next.
  * @property {string[]} [resets] The other inputs whose values mean nothing once this changes.
  */
 
@@ -52,6 +54,8 @@
  * @property {string[]} classes
  * @property {string[]} skills
  * @property {string[]} traits
+ * @property {Record<string, string>} stocks Each with an amount to start from.
+ * @property {string[]} tallies
  * @property {{ usual: Record<string, string | null>, paces: string[] }} campaign
  * @property {Words} words
  */

@@ -19,6 +19,7 @@ mod write;
 
 pub use form::{Answers, Choice, Form, Group, Input, Question, Section, State, Written};
 pub use story::story;
+pub(crate) use text::capitalised;
 
 use std::path::Path;
 

@@ -2,13 +2,16 @@
 
 mod from_document;
 mod house_rule;
+mod needs;
 
 pub use from_document::Drafted;
+pub use needs::needs;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::builder::capitalised;
 use downtime_rules::language::syntax::ExprKind;
 use downtime_rules::language::{Diagnostic, Name, Span, parse_expression};
 use downtime_rules::rulebook::Library;
@@ -70,9 +73,7 @@ impl NewRulebook {
             let cure = format!("choose another name; to change it, make a house rule that extends `{name}`");
             return refuse(&format!("`{name}` is a built-in rulebook"), &cure);
         }
-        let words = name.words();
-        let title = words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect();
-        Ok(Self { title, name, path })
+        Ok(Self { title: capitalised(&name.words()), name, path })
     }
 
     pub fn scenario_path(&self) -> PathBuf {

@@ -55,6 +55,7 @@ pub struct Effects {
     /// The stocks and the numbers that it changes.
     pub changes: IndexSet<Name>,
     pub rulings: IndexSet<Id>,
+    pub tables: IndexSet<Id>,
     /// The possessions and the names that its rules write out, then the names in the tables that they read.
     pub names: IndexSet<Name>,
     /// The skills that it names through a list, such as `tools`.
@@ -113,6 +114,7 @@ impl Library {
         let Summary { mut effects, reached, gives_any, takes_any, .. } = summary;
         for declaration in reached {
             if let Declaration::Table(id) = declaration {
+                effects.tables.insert(id);
                 effects.names.extend(self.table(id).rows.iter().flatten().filter_map(|cell| cell.key.name.clone()));
             }
         }

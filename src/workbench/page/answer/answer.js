@@ -7,6 +7,7 @@ import { fill, part } from "../dom.js";
 import { markProblems, visit } from "../editor/pane.js";
 import { hasWaiting } from "../edits.js";
 import { on } from "../events.js";
+import { markControls } from "../form/marks.js";
 import { problemCards } from "../problems.js";
 import { project } from "../project.js";
 import { route } from "../route.js";
@@ -41,8 +42,10 @@ const pause = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(
  */
 function setState(state, words) {
   part("bench").dataset.state = state;
-  part("stop").hidden = state !== "working" && state !== "quick";
-  part("again").hidden = true;
+  const [stop, again] = [part("stop"), part("again")];
+  if (document.activeElement === again || (document.activeElement === stop && state === "done")) part("sheet").focus();
+  stop.hidden = state !== "working" && state !== "quick";
+  again.hidden = true;
   part("pin").toggleAttribute("disabled", state === "failed" && !isPinned());
   fill(part("status"), words);
   fill(part("peek-status"), words);
@@ -66,6 +69,7 @@ function showProblems() {
     error ? `Problem: ${error.message.replaceAll("`", "")}` : part("report").querySelector(".lead")?.textContent,
   );
   markProblems(all);
+  markControls(all);
 }
 
 /**
@@ -152,6 +156,7 @@ export function startAnswers() {
   part("stop").onclick = () => {
     giveUp("Stopped. ");
     part("again").hidden = false;
+    part("again").focus();
   };
   part("again").onclick = refresh;
 }

@@ -2,23 +2,39 @@
 
 import { hasOwnAnswer, ownQuestion } from "../builder/subject.js";
 import { part } from "../dom.js";
-import { byFile } from "../events.js";
+import { on } from "../events.js";
 import { field, rebuild } from "../form/controls.js";
+import { markable } from "../form/marks.js";
 import { project } from "../project.js";
 import { isHome, route } from "../route.js";
+import { keyOf } from "../storage.js";
 import { ASKS } from "./questions.js";
 
 /** @import { Values } from "./questions.js" */
 
-/** What the user has set, by scenario and command. @type {Map<string, Record<string, Values> | undefined>} */
-const chosen = byFile();
 let shown = "";
+
+/**
+ * What the user has set, by command. It outlasts a reload of this tab.
+ * @param {string} scenario
+ * @returns {Record<string, Values>}
+ */
+const chosen = (scenario) => JSON.parse(sessionStorage.getItem(keyOf(`inputs/${scenario}`)) ?? "{}");
+
+/**
+ * @param {string} scenario
+ * @param {Record<string, Values>} byCommand
+ */
+const choose = (scenario, byCommand) => sessionStorage.setItem(keyOf(`inputs/${scenario}`), JSON.stringify(byCommand));
+
+on("moved", (from, to) => {
+  if (to) choose(to, chosen(from));
+  choose(from, {});
+});
 
 function current() {
   const command = Object.hasOwn(ASKS, route().ask) ? route().ask : "run";
-  const byCommand = chosen.get(project.scenario) ?? {};
-  chosen.set(project.scenario, byCommand);
-  const own = (byCommand[command] ??= {});
+  const own = chosen(project.scenario)[command] ?? {};
   const ask = /** @type {import("./questions.js").Ask} */ (ASKS[command]);
   const inputs = (project.form || !project.scenario) && ask.inputs ? ask.inputs(own) : [];
   const controls = inputs.map((input) => {
@@ -26,7 +42,7 @@ function current() {
     const stillOffered = value !== undefined && (!input.choices || input.choices.includes(value));
     return stillOffered ? { ...input, value } : input;
   });
-  return { command, ask, own, controls };
+  return { command, ask, controls };
 }
 
 /** `null` if there is none to ask, or its inputs wait for a scenario without errors. */
@@ -41,7 +57,7 @@ export function question() {
 
 /** @param {() => void} changed */
 export function showInputs(changed) {
-  const { own, controls } = current();
+  const { command, controls } = current();
   const needed = controls.filter(({ choices }) => !choices || choices.length > 1);
   // A slider that is being dragged must stay where it is.
   const wanted = JSON.stringify([
@@ -51,13 +67,17 @@ export function showInputs(changed) {
   ]);
   if (wanted === shown) return;
   shown = wanted;
-  const fields = needed.map((input) =>
-    field(`ask/${input.name}`, input, (text) => {
-      own[input.name] = text;
+  const { scenario } = project;
+  const fields = needed.map((input) => {
+    const row = field(`ask/${input.name}`, input, (text) => {
+      const own = { ...chosen(scenario)[command], [input.name]: text };
       for (const name of input.resets ?? []) delete own[name];
+      choose(scenario, { ...chosen(scenario), [command]: own });
       setTimeout(() => showInputs(changed));
       changed();
-    }),
-  );
+    });
+    const typed = input.choices ? "" : input.value;
+    return markable(row, ({ file, text }) => file === (input.field ?? input.name) && typed && text.includes(typed));
+  });
   rebuild(part("ask-inputs"), fields);
 }

@@ -38,8 +38,10 @@ export function parameterInputs([thing, cell, values], chosen, { optional = fals
   const usual = stops.length > 0 ? `${stops[0]} to ${stops.at(-1)}` : listed.join(", ");
   return [
     { name: thing, choices, value: name, blank: "Nothing else", resets: [cell, values] },
-    ...(name === CELL ? [{ name: cell, value: "", blank: "table[row].column" }] : []),
-    ...(name ? [{ name: values, value: blank ? "" : usual, blank: blank ?? "1 to 20, or 1, 2, 5" }] : []),
+    ...(name === CELL ? [{ name: cell, field: "vary", value: "", blank: "table[row].column" }] : []),
+    ...(name
+      ? [{ name: values, field: "vary", value: blank ? "" : usual, blank: blank ?? "1 to 20, or 1, 2, 5" }]
+      : []),
   ];
 }
 

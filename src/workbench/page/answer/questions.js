@@ -1,6 +1,6 @@
 // Each tab above the answer: the inputs that it needs, and the request that they make.
 
-import { written } from "../form/keys.js";
+import { written, writtenNames } from "../form/keys.js";
 import { aimMenu, figureMenu, usualGoal, usualTarget } from "../measures.js";
 import { split } from "../names.js";
 import { project } from "../project.js";
@@ -43,7 +43,8 @@ const names = (kind) => project.form?.[kind].map(({ name }) => name) ?? [];
  */
 function caseInputs(chosen, usual, allowsAll = false) {
   const strategy = ["", ...names("strategies")].find((name) => name === chosen.strategy) ?? usual;
-  const cast = [written(["strategies", strategy, "characters"]) ?? names("characters")].flat().map(String);
+  const listed = writtenNames(["strategies", strategy, "characters"]);
+  const cast = listed.length > 0 ? listed : names("characters");
   const open = (/** @type {string[]} */ all) => (allowsAll && all.length > 1 ? ["", ...all] : all);
   return [
     menu("strategy", open(names("strategies")), { blank: "All", value: usual }),
@@ -98,7 +99,7 @@ export const ASKS = {
       }),
       menu("class", ["", ...(project.form ?? project.library).classes], { blank: "A stock party" }),
       // All the systems at every level would be a long wait for a first click.
-      { name: "levels", value: rulebook ? "" : "5", blank: "Such as 3, 9" },
+      { name: "levels", field: "level", value: rulebook ? "" : "5", blank: "Such as 3, 9" },
     ],
     fields: (values) => ({ of: [values.against, values.rulebook], class: values.class, level: values.levels }),
   },
@@ -135,7 +136,7 @@ export const ASKS = {
     about: "What would a cunning player do?",
     inputs: () => [
       aimMenu(),
-      { name: "goal", value: "", blank: `Such as ${usualGoal()}` },
+      { name: "goal", field: "until", value: "", blank: `Such as ${usualGoal()}` },
       { name: "max_risk", value: "", blank: "Any, or such as 10%" },
     ],
     fields: ({ aim, goal, max_risk }) => ({ aim, until: goal, max_risk }),
@@ -151,9 +152,14 @@ export const ASKS = {
     about: "Show one trial, roll by roll",
     inputs: (chosen) => [
       ...caseInputs(chosen, names("strategies")[0]),
-      { name: "trial", value: "1", stops: Array.from({ length: 30 }, (_, place) => String(place + 1)) },
-      { name: "lines", value: "", blank: "200" },
+      {
+        name: "trial",
+        value: "1",
+        stops: Array.from({ length: 30 }, (_, place) => String(place + 1)),
+        resets: ["page"],
+      },
+      { name: "page", value: "1", isStepped: true },
     ],
-    fields: ({ character, strategy, trial, lines }) => ({ character, strategy, seed: trial, lines }),
+    fields: ({ character, strategy, trial, page }) => ({ character, strategy, seed: trial, page }),
   },
 };

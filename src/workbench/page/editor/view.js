@@ -13,21 +13,24 @@ import { isInRules, languageOf } from "./syntax.js";
 const ELSEWHERE = "elsewhere";
 
 const theme = cm.EditorView.theme({
-  "&": { height: "100%", fontSize: "13px", background: "#fff" },
+  "&": { height: "100%", fontSize: "13px", background: "var(--paper)" },
   "&.cm-focused": { outline: "2px solid var(--focus)", outlineOffset: "-2px" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.55" },
   ".cm-gutters": { background: "var(--wash)", color: "var(--muted)", border: "none" },
-  ".cm-activeLine": { background: "#0044880a" },
+  ".cm-activeLine, .cm-activeLineGutter": { background: "light-dark(#0044880a, #ffffff0d)" },
+  ".cm-content": { caretColor: "var(--ink)" },
+  ".cm-cursor": { borderColor: "var(--ink)" },
+  ".cm-panels, .cm-tooltip, .cm-textfield, .cm-button": { color: "var(--ink)", background: "var(--wash)" },
   ".cm-tooltip": { maxWidth: "32em" },
-  ".cm-tooltip-autocomplete": { background: "#fff", boxShadow: "0 6px 24px #0002" },
+  ".cm-tooltip-autocomplete": { background: "var(--paper)", boxShadow: "0 6px 24px #0002" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul": { maxWidth: "min(32em, 90vw)", fontFamily: "var(--mono)" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "3px 8px" },
   ".cm-completionDetail": { marginLeft: "1em", font: "12px var(--sans)", opacity: 0.75 },
   ".tok-heading, .tok-keyword": { color: "var(--accent)", fontWeight: "bold" },
   ".tok-propertyName": { color: "var(--accent)" },
-  ".tok-atom": { color: "#882255", fontWeight: "bold" },
-  ".tok-number": { color: "#9a4a00" },
-  ".tok-string": { color: "#11662f" },
+  ".tok-atom": { color: "light-dark(#882255, #f2a3cb)", fontWeight: "bold" },
+  ".tok-number": { color: "light-dark(#9a4a00, #f2b877)" },
+  ".tok-string": { color: "light-dark(#11662f, #8fdba6)" },
   ".tok-comment, .tok-meta": { color: "var(--muted)" },
 });
 

@@ -33,7 +33,8 @@ export const removedItems = () =>
  */
 function pathNow(path) {
   return path.map((key, depth) => {
-    if (typeof key === "string") return key;
+    const isRenaming = (/** @type {Change} */ each) => each.path.length === depth + 1 && startsWith(path, each.path);
+    if (typeof key === "string") return made.findLast((each) => each.rename && isRenaming(each))?.rename ?? key;
     const isEarlier = (/** @type {Path} */ gone) => startsWith(path, gone.slice(0, -1)) && Number(gone[depth]) < key;
     return key - removedItems().filter((gone) => gone.length === depth + 1 && isEarlier(gone)).length;
   });
@@ -52,7 +53,7 @@ export const change = (path, value, continues) => changeAll([{ path, value }], c
  */
 export function changeAll(changes, continues) {
   const live = changes.filter(({ path }) => !removedItems().some((gone) => startsWith(path, gone)));
-  const moved = live.map(({ path, value }) => ({ path: pathNow(path), value }));
+  const moved = live.map((each) => ({ ...each, path: pathNow(each.path) }));
   made.push(...live);
   edit(moved, continues);
 }
@@ -66,7 +67,7 @@ export function isNameTaken(section, name) {
   const shown = project.form?.[section].some((other) => same(other.name, name));
   // A text that has had errors since it was last described may have names that no form has shown.
   const unseen = project.text !== project.formText && project.text?.toLowerCase().includes(name.toLowerCase());
-  return Boolean(shown || unseen || hasChanged([section, name]));
+  return Boolean(shown || unseen || hasChanged([section, name]) || made.some(({ rename }) => same(rename ?? "", name)));
 }
 
 /**

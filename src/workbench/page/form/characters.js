@@ -4,10 +4,11 @@ import { button, make } from "../dom.js";
 import { pickFile, takeFile } from "../imports.js";
 import { same } from "../names.js";
 import { campaignKeys } from "./campaign.js";
-import { change, changeAll, freeName, hasChanged } from "./changes.js";
+import { END, change, changeAll, freeName, hasChanged } from "./changes.js";
 import { chips } from "./chips.js";
-import { group } from "./controls.js";
-import { bound, optional, remover, written } from "./keys.js";
+import { folds, group } from "./controls.js";
+import { entries } from "./entries.js";
+import { bound, optional, remover, renamer, written, writtenNames } from "./keys.js";
 
 /** @import { Character, Control, Form } from "../types.js" */
 
@@ -28,7 +29,15 @@ export function characters(form) {
     // A scenario that lists no characters has one all the same, who must now be written down to stay.
     const isListed = written(["characters"]) || hasChanged(["characters"]);
     const names = isListed ? [name] : [...form.characters.map((other) => other.name), name];
-    changeAll(names.map((each) => ({ path: ["characters", each], value: {} })));
+    // They start as a copy of the last, so that they can do whatever that one can.
+    const model = form.characters.at(-1)?.name ?? "";
+    const casts = form.strategies.map((strategy) => ["strategies", strategy.name, "characters"]);
+    const joined = casts.filter((cast) => writtenNames(cast).some((other) => same(other, model)));
+    folds.set(`characters/${name}`, true);
+    changeAll([
+      ...names.map((each) => ({ path: ["characters", each], value: written(["characters", model]) ?? {} })),
+      ...joined.map((cast) => ({ path: [...cast, END], value: name })),
+    ]);
   };
   return [
     ...form.characters.map((each) => character(form, each)),
@@ -48,7 +57,7 @@ export function characters(form) {
 function character(form, { name, numbers, training }) {
   const path = ["characters", name];
   const list = (/** @type {string} */ key, /** @type {string} */ label, /** @type {string[]} */ all, level = NaN) => {
-    const own = [written([...path, key]) ?? []].flat().map(String);
+    const own = writtenNames([...path, key]);
     if (own.length + all.length === 0) return false;
     const others = all.filter((each) => !own.some((mine) => same(mine, each)));
     const inherited = others.filter((each) => training[each] === level);
@@ -72,7 +81,13 @@ function character(form, { name, numbers, training }) {
     list("expert", "Expert", form.skills, 2),
     list("traits", "Traits", form.traits),
     optional([...path, "gold"], "Purse", "Unlimited credit"),
+    ...entries([...path, "has"], "Starts with", form.stocks),
     ...(written([...path, "campaign"]) ? campaignKeys(form, [...path, "campaign"]) : []),
-    form.characters.length > 1 && remover("Remove this character", path),
+    make(
+      "div",
+      { className: "actions" },
+      renamer("characters", name),
+      form.characters.length > 1 && remover("Remove this character", path, "add-character"),
+    ),
   );
 }

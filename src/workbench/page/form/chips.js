@@ -4,6 +4,19 @@ import { button, fill, make } from "../dom.js";
 import { words } from "../names.js";
 
 /**
+ * In a closed menu an arrow key chooses at once, which in one that adds to a list would add the first name.
+ * @param {HTMLSelectElement} menu
+ */
+export function onlyByHand(menu) {
+  menu.onkeydown = (event) => {
+    if (event.key !== "ArrowDown" || !menu.showPicker) return;
+    event.preventDefault();
+    menu.showPicker();
+  };
+  return menu;
+}
+
+/**
  * The list shows each change at once, so that the next one starts from it.
  * @param {string} id
  * @param {string} label
@@ -12,7 +25,7 @@ import { words } from "../names.js";
  */
 export function chips(id, label, { own, inherited, offered }, set) {
   const known = [...own, ...offered].sort();
-  const [chosen, adder] = [make("span"), make("select", { id, className: "chip" })];
+  const [chosen, adder] = [make("span"), onlyByHand(make("select", { id, className: "chip" }))];
   const chip = (/** @type {string} */ name) =>
     button(`${words(name)} ×`, () => update(own.filter((other) => other !== name)), {
       className: "chip",
@@ -25,16 +38,11 @@ export function chips(id, label, { own, inherited, offered }, set) {
   };
   const update = (/** @type {string[]} */ names) => {
     own = names;
+    adder.focus({ preventScroll: true });
     show();
     set(own);
   };
   adder.onchange = () => adder.value && update([...own, adder.value]);
-  // In a closed menu an arrow key chooses at once, which here would add the first name.
-  adder.onkeydown = (event) => {
-    if (event.key !== "ArrowDown" || !adder.showPicker) return;
-    event.preventDefault();
-    adder.showPicker();
-  };
   show();
   const fixed = inherited.map((name) =>
     make("span", { className: "chip", title: "From the class or the export" }, words(name)),

@@ -1,6 +1,6 @@
 // Sliders, menus and boxes, each with its label.
 
-import { fill, make } from "../dom.js";
+import { button, fill, make } from "../dom.js";
 import { words } from "../names.js";
 import { sentence } from "../problems.js";
 
@@ -40,6 +40,13 @@ export function field(id, control, set) {
     const options = suggestions.map((value) => make("option", { value }, control.labels?.[value]));
     box.setAttribute("list", `${id}:suggestions`);
     return row(box, make("datalist", { id: `${id}:suggestions` }, ...options));
+  }
+  if (control.isStepped) {
+    const stepper = (/** @type {string} */ label, /** @type {number} */ by) => {
+      const step = () => ((box.value = String(Math.max(1, (Number(box.value) || 1) + by))), finish());
+      return button(label, step, { id: `${id}:${label}` });
+    };
+    return row(make("div", { className: "stepper" }, stepper("Previous", -1), box, stepper("Next", 1)));
   }
   if (stops.length < 2) return row(box);
   Object.assign(box, { id: `${id}:exact`, ariaLabel: `${words(name)}, typed`, className: "exact" });

@@ -10,8 +10,10 @@ import { length } from "./campaign.js";
 import { forgetChanges, hasChanged, removedItems } from "./changes.js";
 import { characters } from "./characters.js";
 import { activeBox, rebuild } from "./controls.js";
+import { entries } from "./entries.js";
 import { bound, optional } from "./keys.js";
 import { strategies } from "./strategies.js";
+import { targets } from "./targets.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Form } from "../types.js" */
@@ -34,9 +36,13 @@ function sections(form) {
   ]);
   const settings = [
     optional(["title"], "Title", ""),
-    optional(["prices", "lifestyle"], "Living costs", `Such as modest, or ${form.words.coins.few} per week`),
     optional(["trials"], "Trials", form.trials.toLocaleString("en-GB")),
     optional(["seed"], "Seed", "1"),
+  ];
+  const { few } = form.words.coins;
+  const prices = [
+    optional(["prices", "lifestyle"], "Living costs", `Such as modest, or ${few} per week`),
+    ...entries(["prices"], "Charge for", Object.fromEntries(form.tallies.map((name) => [name, few])), ["lifestyle"]),
   ];
   const leading = [
     rulings.length > 0 && section("Rulings", rulings),
@@ -45,7 +51,8 @@ function sections(form) {
   ];
   // With one strategy its options are the thing to try, and with many it is what they all share.
   if (form.strategies.length === 1) leading.reverse();
-  return [...leading, section("Time", length(form)), section("Scenario", settings)];
+  const judging = [section("Prices", prices), section("Targets", targets(form))];
+  return [...leading, section("Time", length(form)), ...judging, section("Scenario", settings)];
 }
 
 /** Rebuilding would also leave the cursor in another step's box, once a step has gone. */

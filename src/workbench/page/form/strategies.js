@@ -2,14 +2,15 @@
 
 import { button, make } from "../dom.js";
 import { usualGoal } from "../measures.js";
-import { words } from "../names.js";
+import { same, words } from "../names.js";
 import { project } from "../project.js";
 import { askForActivity, rulebookIn, stepOf } from "./activities.js";
 import { END, change, changeAll, freeName, isNameTaken } from "./changes.js";
+import { chips } from "./chips.js";
 import { folds, group } from "./controls.js";
-import { bound, optional, remover, written } from "./keys.js";
+import { bound, optional, remover, renamer, written, writtenNames } from "./keys.js";
 
-/** @import { Activity, Strategy } from "../types.js" */
+/** @import { Activity, Path, Strategy } from "../types.js" */
 
 /**
  * @param {string} title
@@ -44,11 +45,24 @@ export function strategies(all) {
 }
 
 /**
+ * Who follows a strategy, which is everyone unless it says.
+ * @param {Path} path
+ */
+function cast(path) {
+  const [all, listed] = [project.form?.characters.map(({ name }) => name) ?? [], writtenNames(path)];
+  const own = all.filter((name) => listed.length === 0 || listed.some((other) => same(name, other)));
+  const names = { own, inherited: [], offered: all.filter((name) => !own.includes(name)) };
+  const set = (/** @type {string[]} */ names) => change(path, names.length % all.length > 0 ? names : null);
+  return all.length > 1 ? [chips(path.join("/"), "Followed by", names, set)] : [];
+}
+
+/**
  * @param {Strategy} strategy
  * @param {number} among
  */
 function strategy({ name, steps }, among) {
   const path = ["strategies", name];
+  /** @type {HTMLElement[]} */
   const parts = steps.map(({ action, options }, place) => {
     const step = [...path, "steps", place];
     const [book = "", activity = ""] = action.split(".").map(words);
@@ -56,19 +70,33 @@ function strategy({ name, steps }, among) {
     return make(
       "fieldset",
       {},
-      make("h3", {}, order + activity, make("small", {}, book), steps.length > 1 && remover("Remove", step)),
+      make(
+        "h3",
+        {},
+        order + activity,
+        make("small", {}, book),
+        steps.length > 1 && remover("Remove", step, `${path.join("/")}:add`),
+      ),
       ...options.map((option) => bound([...step, "with", option.name], option)),
       optional([...step, "times"], "Attempts", "No limit"),
       optional([...step, "when"], "Only when", "Always"),
+      bound([...step, "background"], {
+        name: "Runs",
+        value: written([...step, "background"]) === true ? "true" : "",
+        choices: ["", "true"],
+        labels: { "": "In the character's own time", true: "In the background" },
+      }),
     );
   });
+  parts.unshift(...cast([...path, "characters"]));
   const addStep = () =>
     choose("Add a step", { name, steps }, (activity) => change([...path, "steps", END], stepOf(activity)));
   const actions = make(
     "div",
     { className: "actions" },
     button("Add a step", addStep, { className: "link", id: `${path.join("/")}:add` }),
-    among > 1 && remover("Remove this strategy", path),
+    renamer("strategies", name),
+    among > 1 && remover("Remove this strategy", path, "add-strategy"),
   );
   const until = optional([...path, "until"], "Stop once", `Such as ${usualGoal()}`);
   const value = String(written([...path, "play"]) ?? "written").toLowerCase();

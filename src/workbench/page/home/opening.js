@@ -5,6 +5,7 @@ import { edit } from "../edits.js";
 import { byFile } from "../events.js";
 import * as files from "../files.js";
 import { rulebookIn, stepOf } from "../form/activities.js";
+import { written, writtenNames } from "../form/keys.js";
 import { mentions, split, unused, words } from "../names.js";
 import { project } from "../project.js";
 import { go } from "../route.js";
@@ -55,7 +56,12 @@ const strategyFor = (activity) => ({ path: ["strategies", words(activity.name), 
  */
 export async function openActivities(stem, activities, more, file) {
   const changes = [{ path: ["title"], value: words(split(stem).stem) }, ...more, ...activities.map(strategyFor)];
-  const { text } = await call("edit", { text: "", changes });
+  let { text } = await call("edit", { text: "", changes });
+  if (!file && more.length === 0) {
+    const drafts = { [`${stem}.toml`]: text };
+    const granted = await call("work", { job: "needs", scenario: `${stem}.toml`, drafts });
+    ({ text } = await call("edit", { text, changes: granted }));
+  }
   const canUse = (/** @type {string} */ path) =>
     !files.isTaken(path) || (isCopy(path, text) && files.get(path)?.text === text);
   const scenario = `${unused(stem, (each) => !canUse(`${each}.toml`))}.toml`;
@@ -92,6 +98,36 @@ export function completeScenario() {
 }
 
 /**
+ * The open scenario, cut down to the first strategy that does an activity and the same again under a house rule.
+ * @param {string} action
+ * @param {string} file The house rule.
+ * @returns {Promise<string | undefined>}
+ */
+async function withHouseRule(action, file) {
+  const { form, formText: text, scenario } = project;
+  const model = form?.strategies.find(({ steps }) => steps.some((step) => step.action === action));
+  // The new files go at the top of the folder, where a scenario from further down would not find its own.
+  if (!form || !model || split(scenario).folder) return undefined;
+  const [[book], { stem }] = [action.split("."), split(file)];
+  const [before, after] = ["Original", "House rule"].map((name) => ["strategies", name]);
+  const strategy = written(["strategies", model.name]);
+  const changed = model.steps.flatMap((step, place) => {
+    const [own, activity] = step.action.split(".");
+    return own === book ? { path: [...after, "steps", place, "do"], value: `${stem}.${activity}` } : [];
+  });
+  const gone = [["strategies"], ["targets"], ["analyses"], ["notes"], ["rulings", book]];
+  const changes = [
+    ...gone.map((path) => ({ path, value: null })),
+    { path: ["title"], value: words(stem) },
+    { path: ["rulebooks"], value: [...writtenNames(["rulebooks"]), file] },
+    ...[before, after].map((path) => ({ path, value: strategy })),
+    { path: [...after, "yardstick"], value: null },
+    ...changed,
+  ];
+  return (await call("edit", { text, changes })).text;
+}
+
+/**
  * @param {string} name
  * @param {{ template: string } | { extends: string } | { brew: string }} source
  */
@@ -102,6 +138,7 @@ export async function openNewRulebook(name, source) {
   }
   /** @type {[[string, string], [string, string]]} */
   const [scenario, rulebook] = await call("work", { job: "start", name, source });
+  if ("extends" in source) scenario[1] = (await withHouseRule(source.extends, rulebook[0])) ?? scenario[1];
   files.create(...scenario, { own: true });
   files.create(...rulebook, { own: true, scenario: scenario[0] });
   return go({ scenario: scenario[0], file: rulebook[0], pane: "text" }, true);

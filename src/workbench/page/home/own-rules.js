@@ -21,13 +21,15 @@ const TEMPLATES = [
 /** @param {{ name?: string, brew?: string, extending?: string }} [given] */
 export function askForOwnRules({ name = "my_rules", brew, extending } = {}) {
   const resumes = brew === undefined && !extending;
+  // A house rule is tried on what the open scenario does.
+  const actions = project.form?.strategies.flatMap(({ steps }) => steps).map(({ action }) => action) ?? [];
   const starts = [
     ...TEMPLATES.map(([template = "", label]) => ({ label, source: { template }, chosen: false })),
     ...project.library.rulebooks
       .filter((book) => book.activities.length > 0)
       .map((book) => ({
         label: `A house rule for ${book.title}`,
-        source: { extends: book.name },
+        source: { extends: actions.find((action) => action.startsWith(`${book.name}.`)) ?? book.name },
         chosen: book.name === extending,
       })),
   ];
