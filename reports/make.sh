@@ -15,6 +15,7 @@ publish() {
 rm -rf reports/fishing-charts
 publish fishing run scenarios/fishing.toml --report reports/fishing.md
 publish arcane_crafting run scenarios/arcane_crafting.toml
+publish renown run examples/renown.toml
 publish systems compare
 publish audit audit game_master
 

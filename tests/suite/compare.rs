@@ -124,7 +124,7 @@ fn the_built_in_systems_match_their_books_and_fit_a_terminal() {
         assert_eq!(living["characters"][0]["activity"], activity);
     }
     let printed = folder.run(&arguments).success();
-    assert!(printed.starts_with("At level 5, an honest living pays from"), "{printed}");
+    assert!(printed.starts_with("At level 5, a steady living pays from"), "{printed}");
     assert!(printed.contains("by construction") || printed.contains("by\n  construction"), "{printed}");
     assert_eq!(printed.lines().find(|line| line.chars().count() > 100), None);
 }

@@ -2,6 +2,7 @@
 
 mod aims;
 mod analyses;
+mod answers;
 mod audit;
 mod best;
 mod best_play;

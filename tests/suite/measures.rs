@@ -102,7 +102,7 @@ fn a_case_that_moves_no_gold_leads_with_what_it_changes() {
 #[test]
 fn a_game_with_its_own_coin_is_never_told_of_gold() {
     let folder = scenario("horizon = \"4 weeks\"");
-    folder.run(&["run", "all.toml", "--trials", "500", "--report", "all.md"]).success();
+    folder.run(&["run", "all.toml", "--trials", "500", "--report", "all.md", "--appendix"]).success();
     let trace = folder.run(&["trace", "revels.carouse", "--times", "1"]).success();
     let report = folder.read("all.md");
     assert_says(&report, &["XP", "Where the credits come from"]);

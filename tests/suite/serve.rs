@@ -318,7 +318,7 @@ fn a_quick_look_puts_a_pinned_rulebook_and_its_unsaved_edit_on_one_chart() {
     assert_eq!((status, html.matches("<figure>").count()), (200, 1), "{html}");
     let chart = html.split_once("<figure>").unwrap().1;
     assert!(["Before", "After"].iter().all(|label| chart.lines().any(|line| line == *label)), "{chart}");
-    assert!(html.contains("from <strong>After</strong>"), "the edit should pay best: {html}");
+    assert!(html.contains("The pay rises, and no verdict flips."), "{html}");
 }
 
 #[test]

@@ -25,7 +25,7 @@ mod search;
 mod sensitivity;
 pub mod thresholds;
 
-pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, label};
+pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, label, quotient};
 pub use parameter::{Literal, Parameter, amount_of};
 pub use provenance::{Provenance, distinct};
 pub use search::{Action, Attribute, Build, Condition, LEVEL, MOST_COMBINATIONS, Reward, Tried, Variant, number_label};
@@ -33,7 +33,7 @@ pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
 
 pub(crate) use benchmarks::{Benchmarks, Goal};
 pub(crate) use downtime_rules::language::parse_figure;
-pub(crate) use figure::{Evaluator, check_tallies, figures_in, quotient};
+pub(crate) use figure::{Evaluator, check_tallies, figures_in};
 pub(crate) use parameter::{Breadth, Scale, Slot, Values, holds, set_ruling, varied};
 pub(crate) use search::{ActivityInfo, Needs, OpenOption, Runner, Shared, activity_of, whole};
 pub(crate) use sensitivity::Sensitivity;

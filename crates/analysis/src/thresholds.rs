@@ -15,7 +15,11 @@ pub const USUALLY: f64 = 0.5;
 pub const RELIABLE: f64 = 0.99;
 /// Two figures within this factor of each other are about the same.
 pub const ALIKE: f64 = 1.25;
-/// An honest living leaves someone no better off in at most this share of weeks.
+/// A system strays from a baseline if its figure is further off than this factor.
+pub const STRAYS: f64 = 2.0;
+/// A living pays a character next to nothing if it pays them under this share of what it pays another.
+pub const PITTANCE: f64 = 0.01;
+/// A steady living leaves someone no better off in at most this share of weeks.
 pub const LEAN_WEEKS: f64 = 0.05;
 
 /// No more of the values that an option lists are tried as a player's choices.

@@ -16,7 +16,7 @@ use typst_layout::PagedDocument;
 use super::fonts;
 use downtime_report::chart::Painter;
 use downtime_report::write::{columns, contents_position};
-use downtime_report::{Block, Document, one_line};
+use downtime_report::{Block, Document, Topic, one_line};
 
 const TEMPLATE: &str = include_str!("report.typ");
 
@@ -72,7 +72,7 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
         "notes": document.note_paragraphs(),
         "paper": paper.name,
         "text_width": paper.text_width,
-        "contents_at": contents_position(document),
+        "contents_at": contents_position(document).filter(|_| document.sections().any(|(topic, _)| topic == Topic::Appendix)),
         "blocks": document.blocks.iter().map(describe).collect::<Vec<_>>(),
     });
     flatten(&mut report);

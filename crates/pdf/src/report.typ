@@ -64,8 +64,10 @@
 
 #let show-block(kind, data) = if kind == "heading" {
   heading(level: 1 + calc.max(1, data.level), data.text)
+} else if kind == "lead" and data.len() == 1 and "strong" in data.first() {
+  block(above: 1.7em, below: 1.3em, par(leading: 0.5em, text(font: sans, size: 15pt, words(data))))
 } else if kind == "lead" {
-  block(below: 1.5em, par(text(size: 11.5pt, [#words(data)])))
+  block(below: 1.4em, par(text(size: 11pt, [#words(data)])))
 } else if kind == "paragraph" {
   par([#words(data)])
 } else if kind == "note" {

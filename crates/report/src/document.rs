@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::{Chart, Topic};
+use downtime_analysis::label;
+use downtime_rules::language::Name;
 use downtime_rules::quantity::display::Units;
 
 /// A report: a flat run of blocks, in which headings open the sections.
@@ -16,6 +18,8 @@ pub struct Document {
     pub notes: Option<String>,
     /// The units of the charts' axes.
     pub units: Units,
+    /// The colour keys of its charts, in an order that no figure can change, so that each keeps its colour.
+    pub colours: Vec<String>,
     pub blocks: Vec<Block>,
 }
 
@@ -29,7 +33,7 @@ pub enum Block {
         /// A deeper heading goes with its section, whatever this says.
         topic: Topic,
     },
-    /// The answer, set larger than the rest.
+    /// The answer, set larger than the rest. One that is all in bold is the headline.
     Lead(Text),
     Paragraph(Text),
     /// A paragraph in the designer's own words, set apart from the findings.
@@ -75,6 +79,11 @@ impl Document {
         self.push(Block::Lead(text.into()))
     }
 
+    /// The answer in a few words, above all else.
+    pub fn headline(&mut self, words: impl Into<String>) -> &mut Self {
+        self.lead(Text::new().strong(words))
+    }
+
     pub fn paragraph(&mut self, text: impl Into<Text>) -> &mut Self {
         self.push(Block::Paragraph(text.into()))
     }
@@ -102,19 +111,36 @@ impl Document {
         self.push(Block::Chart(Box::new(chart)))
     }
 
-    /// The document for the workbench's page, whose advice names no flag.
+    /// The document for a reader with no command line, whose advice names no flag.
     pub fn without_flags(mut self) -> Self {
-        let texts = self.blocks.iter_mut().flat_map(|block| match block {
-            Block::Lead(text) | Block::Paragraph(text) | Block::Callout { text, .. } => std::slice::from_mut(text),
-            Block::List(items) => items,
-            _ => &mut [],
-        });
-        for inline in texts.flat_map(|text| &mut text.0) {
+        for inline in self.inlines() {
             if let Inline::Flag { instead, .. } = *inline {
                 *inline = Inline::Plain(instead.to_owned());
             }
         }
         self
+    }
+
+    /// The document for a reader who has not seen the rules' code, in which `fish_price` is "fish price".
+    pub fn in_plain_words(mut self) -> Self {
+        for inline in self.inlines() {
+            if let Inline::Code(name) = inline
+                && *Name::new(name) == **name
+            {
+                *inline = Inline::Plain(label(name));
+            }
+        }
+        self.without_flags()
+    }
+
+    fn inlines(&mut self) -> impl Iterator<Item = &mut Inline> {
+        let texts = self.blocks.iter_mut().flat_map(|block| match block {
+            Block::Lead(text) | Block::Paragraph(text) | Block::Callout { text, .. } => vec![text],
+            Block::List(items) => items.iter_mut().collect(),
+            Block::Table(table) => table.rows.iter_mut().flatten().collect(),
+            _ => Vec::new(),
+        });
+        texts.flat_map(|text| &mut text.0)
     }
 
     pub fn charts(&self) -> impl Iterator<Item = &Chart> {
@@ -178,6 +204,10 @@ impl Text {
     pub fn then(mut self, more: impl Into<Text>) -> Self {
         self.0.extend(more.into().0);
         self
+    }
+
+    pub fn is_all_strong(&self) -> bool {
+        matches!(self.0[..], [Inline::Strong(_)])
     }
 
     fn with(mut self, inline: Inline) -> Self {

@@ -1,6 +1,6 @@
 //! A document's sections: opening them, picking among them, and taking in another document's.
 
-use crate::{Block, Document, Topic};
+use crate::{Block, Chart, Document, Topic};
 use downtime_rules::scenario::Contents;
 
 impl Block {
@@ -50,6 +50,30 @@ impl Document {
         Self { blocks, ..self.clone() }
     }
 
+    /// With all but its opening and its findings moved to the appendix, for when it is only a part of a report.
+    pub fn abridged(mut self) -> Self {
+        for block in &mut self.blocks {
+            if let Block::Heading { topic, .. } = block
+                && *topic != Topic::Findings
+            {
+                *topic = Topic::Appendix;
+            }
+        }
+        self
+    }
+
+    /// Opens a section for those of these charts that the document does not have yet, if there are any.
+    pub fn section_of_charts(&mut self, topic: Topic, heading: &str, charts: impl IntoIterator<Item = Chart>) {
+        let fresh = Vec::from_iter(charts.into_iter().filter(|chart| !self.shows(chart)));
+        if !fresh.is_empty() {
+            fresh.into_iter().fold(self.section_on(topic, heading), Self::chart);
+        }
+    }
+
+    pub fn shows(&self, chart: &Chart) -> bool {
+        self.charts().any(|it| (&it.title, &it.alt) == (&chart.title, &chart.alt))
+    }
+
     /// Adds another document as a section of findings.
     pub fn include(&mut self, part: Self) -> &mut Self {
         self.include_as(Topic::Findings, part)
@@ -63,6 +87,7 @@ impl Document {
                 chart.units.get_or_insert_with(|| part.units.clone());
             }
         }
+        self.colours.append(&mut part.colours);
         self.section_on(topic, &part.title).blocks.extend(part.note_paragraphs().into_iter().map(Block::Note));
         let (appendix, body): (Vec<_>, Vec<_>) = part.sections().partition(|(topic, _)| *topic == Topic::Appendix);
         for block in body.into_iter().flat_map(|(_, blocks)| blocks) {

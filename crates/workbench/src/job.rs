@@ -123,9 +123,7 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
                 }
             }
         }
-        Job::Pinned { scenario, before, format } => {
-            report(live::findings(&scenario, Some(&before), files, Depth::Cases)?, contents, format)
-        }
+        Job::Pinned { scenario, before, format } => report(live::pinned(&scenario, &before, files)?, contents, format),
         Job::Glance { scenario, before } => {
             report(live::glance(&scenario, before.as_ref(), files)?, contents, Format::Fragment)
         }

@@ -5,27 +5,19 @@ use std::path::Path;
 
 use crate::drafts::{DraftedFiles, Drafts};
 use downtime_analysis::builder::story;
-use downtime_analysis::request::{Answered, Ask, Depth, Request, TRIALS_AT_A_GLANCE};
-use downtime_analysis::run::{Approach, CaseResult, Run, Settings, run};
+use downtime_analysis::request::{Answered, Ask, Byline, Depth, Request, RunAnswer, TRIALS_AT_A_GLANCE};
+use downtime_analysis::run::{Approach, Review, Settings, run};
 use downtime_engine::Watch;
-use downtime_report::chart::{Estimate, Plot};
+use downtime_report::content::answer::under;
 use downtime_report::{Block, Document, content};
 use downtime_rules::language::{Diagnostic, Diagnostics, Span};
 use downtime_rules::scenario::{Overrides, Scenario};
 
-const STATES: [&str; 2] = ["Before", "After"];
-
-/// The verdict, the table and the first chart of the findings, from a few trials.
+/// The verdict, the chart and the table of the findings, from a few trials.
 pub fn glance(scenario: &str, before: Option<&Drafts>, now: &DraftedFiles) -> Result<Document, Diagnostics> {
-    findings(scenario, before, now, Depth::Glance).map(top)
-}
-
-fn top(mut document: Document) -> Document {
-    let chart = document.blocks.iter().find(|block| matches!(block, Block::Chart(_))).cloned();
-    let is_body = |block: &Block| matches!(block, Block::Heading { .. } | Block::Chart(_));
-    document.blocks.truncate(document.blocks.iter().position(is_body).unwrap_or(usize::MAX));
-    document.blocks.extend(chart);
-    document
+    let (before, (after, byline)) = runs(scenario, before, now, Depth::Glance)?;
+    let alone = || under(&byline, content::run::glance(&after.run, &after.review, byline.title.as_deref()));
+    Ok(before.map_or_else(alone, |before| content::run::before_and_after(&before, &after)).in_plain_words())
 }
 
 /// The top of the findings on one strategy, exact where that is cheap, with one attempt told after the verdict.
@@ -46,64 +38,37 @@ pub fn preview(
         if quick { (trials.min(TRIALS_AT_A_GLANCE), Approach::Sample) } else { (trials, Approach::Either) };
     let settings = Settings { trials, seed, approach, ..usual };
     let run = run(&cases, &settings, &Watch::default())?;
-    let mut document = top(content::run::findings(&run));
-    let verdict = document.blocks.iter().position(|block| matches!(block, Block::Lead(_))).map_or(0, |at| at + 1);
+    let mut document = content::run::glance(&run, &Review::default(), None).in_plain_words();
+    let verdict = document.blocks.iter().take_while(|block| matches!(block, Block::Lead(_))).count();
     let rest = document.blocks.split_off(verdict);
     content::run::besides(&run).into_iter().fold(&mut document, Document::lead);
     document.subsection("One attempt").list(story).subsection("The figures").blocks.extend(rest);
     Ok(Document { title: String::new(), ..document })
 }
 
-/// What a scenario's cases show. With an earlier state, both are set out as one run, so that they share each chart.
-pub fn findings(
+/// What changed since an earlier state of a scenario, and then its findings as they are now.
+pub fn pinned(scenario: &str, before: &Drafts, now: &DraftedFiles) -> Result<Document, Diagnostics> {
+    let (before, (after, byline)) = runs(scenario, Some(before), now, Depth::Cases)?;
+    let mut document = before.map(|before| content::run::before_and_after(&before, &after)).unwrap_or_default();
+    let findings = content::run::full(&after.run, &after.review, byline.title.as_deref(), Vec::new());
+    document.include(Document { title: "As it is now".to_owned(), ..findings });
+    Ok(document.in_plain_words())
+}
+
+/// The scenario's cases as they were, if there is an earlier state, and as they are.
+fn runs(
     scenario: &str,
     before: Option<&Drafts>,
     now: &DraftedFiles,
     depth: Depth,
-) -> Result<Document, Diagnostics> {
+) -> Result<(Option<RunAnswer>, (RunAnswer, Byline)), Diagnostics> {
     let request = Request::new(Ask::Run, vec![Span::whole("", scenario)]);
     let run_under = |drafts| -> Result<_, Diagnostics> {
         let answer = request.prepare(&DraftedFiles { drafts, ..*now })?.execute(depth, &Watch::default())?;
         let Answered::Run(answered) = answer.answered else { unreachable!("a run was asked for") };
-        Ok((answered.run, answer.byline))
+        Ok((answered, answer.byline))
     };
     let (before, after) = rayon::join(|| before.map(run_under), || run_under(now.drafts));
-    let (after, byline) = after?;
-    let Some((before, _)) = before.transpose()? else {
-        return Ok(content::answer::under(&byline, content::run::findings(&after)));
-    };
-    let mut document = content::answer::under(&byline, content::run::findings(&together(&before, &after)));
-    for block in &mut document.blocks {
-        if let Block::Chart(chart) = block
-            && let Plot::Estimates { rows, .. } = &mut chart.plot
-        {
-            pair(rows);
-        }
-    }
-    Ok(Document { title: "Before and after".into(), ..document })
-}
-
-/// A ranking would scatter the two states of each case, so this sets them side by side, in a colour each.
-fn pair(rows: &mut [Estimate]) {
-    for row in rows.iter_mut() {
-        if let Some((state, case)) = row.name.clone().split_once(": ") {
-            (row.name, row.group) = (state.to_owned(), Some(case.to_owned()));
-        }
-        row.colour = Some(row.name.clone());
-    }
-    let cases: Vec<_> = rows.iter().map(|row| row.group.clone()).collect();
-    rows.sort_by_key(|row| (cases.iter().position(|case| *case == row.group), row.name != STATES[0]));
-}
-
-fn together(before: &Run, after: &Run) -> Run {
-    let alone = before.cases.len() == 1 && after.cases.len() == 1;
-    let label = |case: &CaseResult, state: &str| {
-        let strategy = if alone { state.to_owned() } else { format!("{state}: {}", case.strategy) };
-        CaseResult { strategy, ..case.clone() }
-    };
-    let pairs = (0..before.cases.len().max(after.cases.len())).flat_map(|place| {
-        [(before, STATES[0]), (after, STATES[1])]
-            .map(|(run, state)| run.cases.get(place).map(|case| label(case, state)))
-    });
-    Run { cases: pairs.flatten().collect(), ..after.clone() }
+    let after = after?;
+    Ok((before.transpose()?.map(|(before, _)| before), after))
 }

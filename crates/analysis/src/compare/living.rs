@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::System;
 use super::party::{Party, Source, StockCharacter, is_no_level};
 use crate::run::{Approach, Settings};
-use crate::thresholds::{LEAN_WEEKS, ROUNDING, exactly};
+use crate::thresholds::{LEAN_WEEKS, PITTANCE, ROUNDING, exactly};
 use crate::{Action, Breadth, Build, ByFigure, Condition, Literal, Metric, Parameter, Reward, Runner, Tried, Variant};
 use downtime_engine::parallel::{self, try_each};
 use downtime_engine::stats::{Estimate, Measure};
@@ -20,6 +20,7 @@ const FINALISTS: usize = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LivingKind {
+    /// Steady pay. The rules cannot show whether it is lawful, so a report calls it steady.
     Honest,
     Risky,
     /// Any income, with its options searched.
@@ -33,8 +34,11 @@ pub struct PartyPay {
     pub system: String,
     #[serde(skip_serializing_if = "is_no_level")]
     pub level: u32,
-    /// The mean over the characters.
+    /// The mean over the characters who would take it up.
     pub gold_per_week: Estimate,
+    /// Their classes, if they are not the whole party. The figure cannot then be set against a whole party's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
     /// Each character who can earn it, in the way that pays them most.
     pub characters: Vec<CharacterPay>,
     /// Every way that each of them tried.
@@ -73,6 +77,17 @@ impl LivingKind {
             Self::Risky => "risky",
             Self::Best => "best",
         }
+    }
+}
+
+impl PartyPay {
+    /// The mean over just these classes, or over all if there are none. `None` unless it is open to each.
+    pub fn for_classes(&self, classes: &[String]) -> Option<Estimate> {
+        if classes.is_empty() {
+            return self.only.is_empty().then_some(self.gold_per_week);
+        }
+        let pay = |class: &String| Some(self.characters.iter().find(|it| it.class == *class)?.gold_per_week);
+        classes.iter().map(pay).collect::<Option<Vec<_>>>().map(average)
     }
 }
 
@@ -131,8 +146,16 @@ fn by_level(party: &Party, system: &System, kind: LivingKind, levels: &[u32], tr
         let at_level = tried.iter().filter(|run| StockCharacter::of(run).level == level);
         let runs = Vec::from_iter(at_level.filter(|run| !is_for_score(run)).cloned());
         let characters = Vec::from_iter(best_paid(party, &runs).filter_map(CharacterPay::new));
-        let (system, gold_per_week) = (system.name.clone(), average(characters.iter().map(|it| it.gold_per_week)));
-        (!characters.is_empty()).then_some(PartyPay { kind, system, level, gold_per_week, characters, runs })
+        // Nobody takes up a living that loses them money or pays next to nothing, unless that is all that there is.
+        let most = characters.iter().map(|it| it.gold_per_week.mean).fold(0.0, f64::max);
+        let is_paid = |it: &&CharacterPay| it.gold_per_week.high() > PITTANCE * most;
+        let mut takers = Vec::from_iter(characters.iter().filter(is_paid));
+        if takers.is_empty() {
+            takers.extend(&characters);
+        }
+        let only = takers.iter().filter(|_| takers.len() < party.classes.len()).map(|it| it.class.clone()).collect();
+        let (system, gold_per_week) = (system.name.clone(), average(takers.iter().map(|it| it.gold_per_week)));
+        (!characters.is_empty()).then_some(PartyPay { kind, system, level, gold_per_week, only, characters, runs })
     };
     levels.iter().filter_map(at).collect()
 }

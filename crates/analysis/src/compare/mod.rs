@@ -5,6 +5,7 @@ mod living;
 mod outcome;
 mod party;
 mod score;
+mod scorecard;
 mod system;
 mod verdict;
 mod versions;
@@ -14,6 +15,7 @@ pub use living::{CharacterPay, LivingKind, PartyPay};
 pub use outcome::{Campaign, Outcome, Route, RouteFigures, TimeAndCost};
 pub use party::{Source, StockCharacter};
 pub use score::ScoreWay;
+pub use scorecard::Question;
 pub use system::System;
 pub use verdict::{Claim, TestedClaim};
 pub use versions::{Movement, Versions};
@@ -142,11 +144,7 @@ impl Comparison {
     /// baseline takes part, that of the first system. A baseline is measured only against an earlier one, and only
     /// where baselines are all that there is.
     pub fn yardstick<'a>(&self, outcome: &'a Outcome, system: &str) -> Option<&'a Route> {
-        let mut baselines: Vec<&System> = self.systems.iter().filter(|it| it.baseline.is_some()).collect();
-        baselines.sort_by_key(|it| it.baseline);
-        if baselines.is_empty() || baselines.len() == self.systems.len() {
-            baselines = self.systems.iter().take(1).collect();
-        }
+        let baselines = self.baselines();
         let mut routes = baselines.iter().filter_map(|it| outcome.route(&it.name));
         routes.find(|route| route.first().is_some()).filter(|_| baselines.iter().all(|it| it.name != system))
     }

@@ -212,7 +212,14 @@ fn qualified(party: &Party, variant: &Variant) -> Result<Tried, Diagnostic> {
     let plain = party.attempt(variant)?;
     let circumstances = plain.ineligible().map(|_| OpenOption::circumstances(variant, Breadth::Ends));
     let mut others = circumstances.into_iter().flatten().filter_map(|it| party.play(&it).ok());
-    Ok(others.find(|run| run.ineligible().is_none()).unwrap_or(plain))
+    Ok(others.find(|run| run.ineligible().is_none()).unwrap_or_else(|| with_training(party, plain)))
+}
+
+/// A barred run, made again with the training that other outcomes are given, so that it names what really bars it.
+fn with_training(party: &Party, run: Tried) -> Tried {
+    let Some(grown) = run.ineligible().and_then(|_| run.variant.made_eligible(true)) else { return run };
+    let training = grown.who.0.into_iter().filter(|it| matches!(it, Attribute::Skill(_) | Attribute::Trait(_)));
+    party.runner.run(&run.variant.by(&run.variant.who.and(training)))
 }
 
 /// `None` if the activity does not offer this member of its family.

@@ -58,7 +58,8 @@ pub(super) fn verdicts(party: &Party, comparison: &Comparison) -> Result<Vec<Tes
         return versions.moves.first().map(|first| moved(party, versions, first)).into_iter().collect();
     }
     let livings = try_each(&LivingKind::ALL, |&kind| {
-        let livings: Vec<&PartyPay> = comparison.livings_at(kind, comparison.level).collect();
+        let livings: Vec<&PartyPay> =
+            comparison.livings_at(kind, comparison.level).filter(|it| it.only.is_empty()).collect();
         (livings.len() > 1).then(|| pays_most(party, kind, &livings)).transpose()
     })?;
     let gaps =

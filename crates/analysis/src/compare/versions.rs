@@ -8,7 +8,8 @@ use super::living::average;
 use super::outcome::{goals, way_to};
 use super::party::{Party, StockCharacter};
 use crate::thresholds::Confidence::AmongMany;
-use crate::{Action, Breadth, ByFigure, Goal, Metric, Parameter, Reading, Reward, Tried, Unit};
+use crate::thresholds::{USUALLY, is_gain, is_loss};
+use crate::{Action, Breadth, ByFigure, Conclusion, Goal, Metric, Parameter, Reading, Reward, Tried, Unit};
 use downtime_engine::parallel::try_each;
 use downtime_engine::stats::Estimate;
 use downtime_rules::language::Diagnostic;
@@ -60,6 +61,20 @@ impl Movement {
     /// The change as a share of the larger figure, by which moves of any unit are ranked.
     pub fn size(&self) -> f64 {
         self.change.mean.abs() / self.before.mean.abs().max(self.after.mean.abs())
+    }
+
+    /// The verdict as it was and as it is, if the move crosses the line between two.
+    pub fn flip(&self) -> Option<[Conclusion; 2]> {
+        let verdict = |it: Estimate| match self.figure {
+            Metric::PayWithGoods if is_gain(&it) => Some(Conclusion::Earns),
+            Metric::PayWithGoods if is_loss(&it) => Some(Conclusion::Loses),
+            Metric::PayWithGoods => Some(Conclusion::BreaksEven),
+            Metric::Finished if it.mean > USUALLY => Some(Conclusion::UsuallyFinished),
+            Metric::Finished => Some(Conclusion::UsuallyUnfinished),
+            Metric::Eligible => Some(if it.mean > 0.0 { Conclusion::Eligible } else { Conclusion::Ineligible }),
+            _ => None,
+        };
+        Some([verdict(self.before)?, verdict(self.after)?]).filter(|[was, is]| was != is)
     }
 
     /// Rules that are the same meet the same dice, so their figures are equal however vague.

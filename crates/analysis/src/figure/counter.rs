@@ -2,7 +2,6 @@
 
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_engine::{Figures, StockFigures, TallyFigures};
-use downtime_rules::language::Name;
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::Dimension;
 
@@ -43,7 +42,7 @@ impl<'a> Counter<'a> {
 
     /// A label that only spells out its name is not kept, as it begins with a capital.
     pub fn label(&self) -> String {
-        let own = self.tally.map(|tally| &tally.label).filter(|own| *Name::new(own) != *self.name);
+        let own = self.tally.map(|tally| &tally.label).filter(|own| own.to_lowercase() != self.name.replace('_', " "));
         own.cloned().unwrap_or_else(|| label(self.name))
     }
 

@@ -110,7 +110,7 @@ impl Prepared {
         let timeline = matches!(depth, Depth::Cases | Depth::Report);
         let settings = &Settings { trials: self.settings.trials.min(most_trials), timeline, ..self.settings };
         let run = run(&scenario.cases(), settings, inquiry.watch)?;
-        let (request, mut review, mut analyses) = (&self.request, Review::default(), Vec::new());
+        let (request, mut review, mut analyses) = (&self.request, Review::of_targets(scenario, &run)?, Vec::new());
         if matches!(depth, Depth::Summary | Depth::Report) {
             review = Review::new(scenario, &run, request, depth == Depth::Report, settings, inquiry)?;
             analyses =

@@ -1,19 +1,31 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
+mod bookkeeper;
 mod campaign;
+mod effects;
 mod inquiry;
 mod ledger;
+mod plan;
 mod play;
 mod precision;
 mod review;
+mod shift;
+mod standing;
+mod target;
 
 pub use campaign::Landmarks;
+pub use effects::{Change, Effect, deciding, effects};
 pub use inquiry::Inquiry;
-pub use ledger::{Ledger, RowEntry, RuleEntry, TableEntry, ledger};
+pub use ledger::{Item, Ledger, RowEntry, RuleEntry, TableEntry, ledger};
+pub use plan::{Outlay, Plan};
 pub use play::BestPlay;
-pub use review::{CaseLedger, Review, TargetCase, TargetResult, TriedVerdict, UnderRulings};
-pub(crate) use review::{judge_target, subjects};
+pub use review::{CaseLedger, Review, Tornado, TriedVerdict, UnderRulings};
+pub use shift::{Shift, shifts};
+pub use standing::{Standing, is_by_character, standings, yardstick};
+pub use target::{Limit, TargetCase, TargetResult};
+pub(crate) use target::{judge_target, subjects};
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -31,6 +43,8 @@ use downtime_rules::scenario::{Case, Scenario};
 
 /// The most stocks and tallies of a case that are followed over time.
 const MOST_FOLLOWED: usize = 4;
+/// A larger run is not searched for cases that differ by one option.
+const MOST_PLANS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -133,6 +147,14 @@ pub struct CaseResult {
     pub score: Option<String>,
     #[serde(skip)]
     pub is_campaign: bool,
+    #[serde(skip)]
+    pub is_yardstick: bool,
+    /// Whether its steps move the score in some case of the run, so that it is judged by that even if it gains none.
+    #[serde(skip)]
+    pub is_for_score: bool,
+    /// Empty unless there are other strategies to tell it from.
+    #[serde(skip)]
+    pub plan: Plan,
     #[serde(flatten)]
     pub landmarks: Landmarks,
     /// Each step, as `rulebook.activity`.
@@ -190,7 +212,9 @@ impl CaseResult {
 
     /// What it is judged by in place of gold: its score, or else the first thing that it changes if it moves no gold.
     pub fn lead(&self) -> Option<Counter<'_>> {
-        lead(self.figures.as_ref()?, self.score.as_deref(), self.is_campaign)
+        let (figures, score) = (self.figures.as_ref()?, self.score.as_deref());
+        let missed = score.filter(|_| self.is_for_score).and_then(|score| Counter::named(figures, score));
+        missed.or_else(|| lead(figures, score, self.is_campaign))
     }
 
     /// The change in its lead for each week, or else its pay.
@@ -229,7 +253,9 @@ fn lead<'a>(figures: &'a Figures, score: Option<&str>, is_campaign: bool) -> Opt
 
 /// Runs the cases on the current thread pool, with each level of a campaign.
 pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Diagnostic> {
-    let results = parallel::try_each(cases, |case| {
+    let inquiry = Inquiry::new(watch);
+    let has_rivals = cases.len() <= MOST_PLANS && cases.iter().any(|it| it.strategy.name != cases[0].strategy.name);
+    let mut results = parallel::try_each(cases, |case| {
         watch.advance(0)?;
         let model = compile(case, settings)?;
         let mut found = run_model(case, &model, settings, watch)?;
@@ -237,9 +263,18 @@ pub fn run(cases: &[Case], settings: &Settings, watch: &Watch) -> Result<Run, Di
         if settings.timeline {
             found.follow_over_time(&model, settings.seed)?;
         }
-        let figures = found.figures.map(|figures| model.with_levels(figures, settings.seed, watch)).transpose()?;
-        Ok::<_, Diagnostic>(CaseResult { figures, landmarks: Landmarks::of(case), ..found })
+        let mut figures = found.figures.map(|figures| model.with_levels(figures, settings.seed, watch)).transpose()?;
+        for (name, tally) in figures.iter_mut().flat_map(|figures| &mut figures.tallies) {
+            if tally.label == name.replace('_', " ") {
+                tally.label = plan::own_spelling(&case.library, name).unwrap_or(&tally.label).clone();
+            }
+        }
+        let plan = if has_rivals { Plan::of(case, settings, &inquiry) } else { Plan::default() };
+        Ok::<_, Diagnostic>(CaseResult { figures, plan, landmarks: Landmarks::of(case), ..found })
     })?;
+    let scores = |it: &&CaseResult| it.lead().is_some_and(|lead| it.score.as_deref() == Some(lead.name));
+    let scoring: HashSet<Vec<String>> = results.iter().filter(scores).map(|it| it.steps.clone()).collect();
+    results.iter_mut().for_each(|it| it.is_for_score = scoring.contains(&it.steps));
     Ok(Run { provenance: Provenance::of_cases(settings.seed, cases, &results), cases: results })
 }
 
@@ -317,6 +352,7 @@ fn result(case: &Case, model: &Model) -> CaseResult {
         has_goal: model.has_goal(),
         score: case.score().map(ToString::to_string),
         is_campaign: case.campaign.is_some(),
+        is_yardstick: case.strategy.is_yardstick,
         steps: case.strategy.steps.iter().map(|step| format!("{}.{}", step.rulebook, step.activity)).collect(),
         rulings: model.rulings().to_vec(),
         stand_ins: model.stand_ins().to_vec(),

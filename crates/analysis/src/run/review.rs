@@ -5,16 +5,19 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::ledger::{Ledger, ledger};
-use super::{CaseResult, Inquiry, Run, Settings, downtime_gold};
+use super::{
+    CaseResult, Inquiry, Run, Settings, Standing, TargetCase, TargetResult, downtime_gold, judge_target, standings,
+    yardstick,
+};
 use crate::request::Request;
-use crate::thresholds::{Confidence, USUALLY, is_gain, is_loss};
+use crate::thresholds::{Confidence, USUALLY, exactly, is_gain, is_loss};
 use crate::{
-    ByFigure, Conclusion, Evaluator, Figure, Metric, Reading, Robustness, Sensitivity, Swing, Tried, Unit, Verdict,
-    check_tallies, distinct, figures_in, parse_figure,
+    ByFigure, Conclusion, Evaluator, Figure, Metric, Robustness, Sensitivity, Swing, Tried, Unit, Verdict, distinct,
+    parse_figure,
 };
 use downtime_engine::parallel;
 use downtime_rules::language::{Cause, Diagnostic, Field, Span};
-use downtime_rules::scenario::{Case, Scenario, Target};
+use downtime_rules::scenario::{Scenario, Target};
 
 /// Only the first so many cases that read a ruling are run again under other rulings.
 const MOST_TRIED: usize = 24;
@@ -32,31 +35,6 @@ pub struct Review {
     pub plausible: Option<UnderRulings>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ledgers: Vec<CaseLedger>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct TargetResult {
-    pub name: String,
-    pub expect: String,
-    /// The worst among its cases. Ineligible cases do not count, unless there are no others.
-    pub verdict: Verdict,
-    pub cases: Vec<TargetCase>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub plausible: Option<Robustness>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct TargetCase {
-    /// Its place among the run's cases.
-    pub case: usize,
-    pub character: String,
-    pub strategy: String,
-    pub verdict: Verdict,
-    /// Each figure that the target names.
-    pub figures: indexmap::IndexMap<Figure, Reading>,
-    /// The places of the cases that those figures name.
-    #[serde(skip)]
-    pub others: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -119,15 +97,24 @@ impl Review {
             Ok(judged)
         };
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, Diagnostic>>()?;
-        let keep = |&case: &usize| match ledger(&cases[case], settings.seed, EVENTS_IN_A_LEDGER, inquiry.watch) {
-            Err(problem) if problem.is(Cause::TooMuchWork) && !needs_ledgers => Ok(None),
-            kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
-        };
+        let gold = |case: usize| Metric::Gold.of(&run.cases[case]).unwrap_or(exactly(0.0));
+        let keep =
+            |&case: &usize| match ledger(&cases[case], gold(case), settings.seed, EVENTS_IN_A_LEDGER, inquiry.watch) {
+                Err(problem) if problem.is(Cause::TooMuchWork) && !needs_ledgers => Ok(None),
+                kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
+            };
         let (plausible, ledgers) = rayon::join(
             || plausible.as_ref().map(|(sensitivity, runs)| under_rulings(run, runs, sensitivity)).transpose(),
             || parallel::try_each(&worth_a_ledger(&run.cases, most_ledgers), keep),
         );
         Ok(Self { targets, plausible: plausible?, ledgers: ledgers?.into_iter().flatten().collect() })
+    }
+
+    /// Only the targets, which take no further runs.
+    pub(crate) fn of_targets(scenario: &Scenario, run: &Run) -> Result<Self, Diagnostic> {
+        let cases = scenario.cases();
+        let targets = scenario.targets.iter().map(|target| judge_target(target, &cases, &run.cases));
+        Ok(Self { targets: targets.collect::<Result<_, _>>()?, ..Self::default() })
     }
 
     /// Without the parts that only a report wanted, so that asking for one does not change what is printed.
@@ -140,46 +127,6 @@ impl Review {
         }
         review
     }
-}
-
-pub fn judge_target(target: &Target, cases: &[Case], results: &[CaseResult]) -> Result<TargetResult, Diagnostic> {
-    let mut covered: Vec<usize> = (0..cases.len()).filter(|&case| target.covers(&cases[case])).collect();
-    if covered.iter().any(|&case| results[case].figures.is_some()) {
-        covered.retain(|&case| results[case].figures.is_some());
-    }
-    let library = &cases[0].library;
-    check_tallies(&target.expect, library, results)?;
-    let all = Vec::from_iter(results);
-    let evaluator = |case: usize| Evaluator::new(&results[case], library).among(&all);
-    let covered = subjects(covered, |case| evaluator(case).is_subject(&target.expect))?;
-    let one = |&case: &usize| {
-        let evaluator = evaluator(case);
-        let verdict = evaluator.judge(&target.expect)?.verdict;
-        let named = figures_in(&target.expect, library).into_iter();
-        let figures =
-            named.map(|it| Ok((Figure::new(it, library), evaluator.read(it)?))).collect::<Result<_, Diagnostic>>()?;
-        let (character, strategy) = (results[case].character.clone(), results[case].strategy.clone());
-        let others = evaluator.cases_in(&target.expect)?.into_iter().flatten().collect();
-        Ok(TargetCase { case, character, strategy, verdict, figures, others })
-    };
-    let judged: Vec<TargetCase> = covered.iter().map(one).collect::<Result<_, Diagnostic>>()?;
-    Ok(TargetResult {
-        name: target.name.clone(),
-        expect: target.expect.span.text().to_owned(),
-        verdict: judged.iter().map(|case| case.verdict).min().unwrap_or(Verdict::Missed),
-        cases: judged,
-        plausible: None,
-    })
-}
-
-/// The cases that a target is about, or all of them if it is about none.
-pub fn subjects(
-    cases: Vec<usize>,
-    is_subject: impl Fn(usize) -> Result<bool, Diagnostic>,
-) -> Result<Vec<usize>, Diagnostic> {
-    let kept = cases.iter().filter_map(|&case| is_subject(case).map(|is| is.then_some(case)).transpose());
-    let kept = kept.collect::<Result<Vec<_>, _>>()?;
-    Ok(if kept.is_empty() { cases } else { kept })
 }
 
 /// `None` if it covers too many cases to try them all again.
@@ -239,9 +186,8 @@ fn under_rulings(run: &Run, runs: &[Tried], sensitivity: &Sensitivity) -> Result
         Ok(TriedVerdict { case: Some(case), verdict, robustness: sensitivity.verdict(&runs[case..=case], &judge)? })
     };
     let mut verdicts = Vec::new();
-    let incomes = results.iter().filter(|result| !result.is_project()).map(CaseResult::income);
-    for metric in distinct(incomes.chain([Metric::Duration])).into_iter().filter(|_| cases_left_out == 0) {
-        verdicts.extend(leader(results, runs, metric, sensitivity)?);
+    for standing in standings(results).into_iter().filter(|_| cases_left_out == 0) {
+        verdicts.extend(leader(results, runs, standing, sensitivity)?);
     }
     verdicts.extend(parallel::try_each(&doubtful, own)?);
     let leading = by_pay(results).into_iter().find(|case| doubtful.contains(case));
@@ -253,12 +199,10 @@ fn under_rulings(run: &Run, runs: &[Tried], sensitivity: &Sensitivity) -> Result
 fn leader(
     results: &[CaseResult],
     runs: &[Tried],
-    metric: Metric,
+    Standing { metric, ranked, .. }: Standing,
     sensitivity: &Sensitivity,
 ) -> Result<Option<TriedVerdict>, Diagnostic> {
-    let judged_by = |result: &CaseResult| if result.is_project() { Metric::Duration } else { result.income() };
-    let competes = |result: &CaseResult| result.figures.is_some() && judged_by(result) == metric;
-    let rivals: Vec<Tried> = runs.iter().filter(|run| run.result().is_some_and(competes)).cloned().collect();
+    let rivals = Vec::from_iter(ranked.into_iter().map(|case| runs[case].clone()));
     if rivals.len() < 2 || !rivals.iter().filter_map(Tried::result).any(has_open_rulings) {
         return Ok(None);
     }
@@ -312,7 +256,12 @@ fn tornado(case: usize, all: &Run, run: &Tried, sensitivity: &Sensitivity) -> Re
 fn by_pay(results: &[CaseResult]) -> Vec<usize> {
     let pay = |case: &usize| results[*case].income().of(&results[*case]).filter(|_| !results[*case].is_project());
     let pay = |case: &usize| pay(case).map_or(f64::NEG_INFINITY, |pay| pay.mean);
-    (0..results.len()).filter(|&case| results[case].figures.is_some()).sorted_by_figure(|it| -pay(it))
+    let mut cases = (0..results.len()).filter(|&case| results[case].figures.is_some()).sorted_by_figure(|it| -pay(it));
+    // The yardstick is not what the question is about, so it never comes first.
+    if cases.len() > 1 && yardstick(results) == Some(&results[cases[0]].strategy) {
+        cases.swap(0, 1);
+    }
+    cases
 }
 
 /// The best paid cases that move any gold, and the worst paid.

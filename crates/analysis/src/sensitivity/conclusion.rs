@@ -8,6 +8,7 @@ use crate::audit::FaultKind;
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
     BreaksEven,
+    Eligible,
     Ineligible,
     Earns,
     TooCloseToCall,
@@ -23,6 +24,9 @@ pub enum Conclusion {
     Quickest(String),
     PaysBest(String),
     GainsMost(String),
+    /// A yardstick.
+    Beats(String),
+    Trails(String),
     /// The winner of a search, against its rival.
     Leads,
     Overtaken,

@@ -7,13 +7,13 @@ use super::frame::{self, Frame};
 use super::legend::{self, Swatch, curve_dash};
 use super::palette::Look;
 use super::scale::{Scale, extremes};
-use super::{Axis, Baseline, Curve, Lettering, MOST_CURVES, Quantity};
+use super::{Axis, Baseline, Curve, MOST_CURVES, Quantity};
 
 /// A curve with no more points than this was worked out at each of them, and shows them.
 const FEW_POINTS: usize = 21;
 
 pub fn draw(canvas: &mut Canvas, x: &Axis, y: &Axis, curves: &[Curve], baselines: &[Baseline]) {
-    let units = canvas.units;
+    let (units, curves) = (canvas.units, &merged(curves)[..]);
     let across = |curves: &[Curve]| Scale::new(x, units, curves.iter().flat_map(x_values));
     let up = |curves: &[Curve]| {
         let values = curves.iter().flat_map(y_values).chain(baselines.iter().map(|line| line.value));
@@ -39,11 +39,6 @@ pub fn draw(canvas: &mut Canvas, x: &Axis, y: &Axis, curves: &[Curve], baselines
         }
         return frame::grid_caption(canvas, (&across(curves), &up(curves)), shared);
     }
-    for names in coinciding(curves) {
-        canvas.paragraph(&format!("These share one line: {}.", names.join(", ")), Lettering::NOTE);
-        canvas.y += 6.0;
-    }
-
     let looks = canvas.palette.looks(curves.iter().map(|curve| &curve.colour));
     let dotted = curves.iter().all(|curve| !curve.stepped && curve.bands.len() < 2 && curve.points.len() <= FEW_POINTS);
     let named = curves.iter().zip(&looks).filter(|_| curves.len() > 1 || !baselines.is_empty());
@@ -98,11 +93,13 @@ fn path(frame: &Frame, points: impl Iterator<Item = Xy>, stepped: bool) -> Vec<X
     path
 }
 
-/// The names of curves that are drawn on top of one another, so that all but the last would seem to be missing.
-fn coinciding(curves: &[Curve]) -> Vec<Vec<&str>> {
+/// Curves that would lie on top of one another, as one curve with all of their names.
+fn merged(curves: &[Curve]) -> Vec<Curve> {
     let near = |a: f64, b: f64| (a - b).abs() <= 0.015 * a.abs().max(b.abs());
     let same = |a: &Curve, b: &Curve| {
+        let edges = |curve: &Curve| Vec::from_iter(curve.bands.iter().filter_map(|band| band.last().copied()));
         a.points.len() == b.points.len()
+            && edges(a).iter().zip(edges(b)).all(|(a, b)| near(a.1, b.1) && near(a.2, b.2))
             && a.points.iter().zip(&b.points).all(|(a, b)| near(a.0, b.0) && near(a.1, b.1))
     };
     let mut groups: Vec<Vec<&Curve>> = Vec::new();
@@ -112,5 +109,6 @@ fn coinciding(curves: &[Curve]) -> Vec<Vec<&str>> {
             None => groups.push(vec![curve]),
         }
     }
-    groups.iter().filter(|group| group.len() > 1).map(|group| group.iter().map(|it| &*it.name).collect()).collect()
+    let name = |group: &[&Curve]| Vec::from_iter(group.iter().map(|it| &*it.name)).join(" = ");
+    groups.iter().map(|group| Curve { name: name(group), ..group[0].clone() }).collect()
 }

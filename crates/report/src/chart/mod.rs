@@ -53,7 +53,7 @@ pub struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { units: &document.units, palette: Palette::new(document.charts()) }
+        Self { units: &document.units, palette: Palette::new(&document.colours, document.charts()) }
     }
 
     pub fn draw(&self, chart: &Chart, width: f64) -> Picture {

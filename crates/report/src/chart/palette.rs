@@ -33,14 +33,16 @@ pub struct Look {
     pub pattern: usize,
 }
 
-/// Gives each colour key its colour, in the order that a document first uses them. Keys match as names do.
+/// Gives each colour key its colour, in the order that a document declares them, and then as it first uses any others.
+/// Keys match as names do.
 pub struct Palette {
     keys: IndexSet<Name>,
 }
 
 impl Palette {
-    pub fn new<'a>(charts: impl Iterator<Item = &'a Chart>) -> Self {
-        Self { keys: charts.flat_map(|chart| keys(&chart.plot)).flatten().map(|key| Name::new(key)).collect() }
+    pub fn new<'a>(declared: &'a [String], charts: impl Iterator<Item = &'a Chart>) -> Self {
+        let used = charts.flat_map(|chart| keys(&chart.plot)).flatten();
+        Self { keys: declared.iter().chain(used).map(|key| Name::new(key)).collect() }
     }
 
     /// The look of a key, or of the series at `position` if it has none.

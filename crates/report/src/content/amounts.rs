@@ -1,7 +1,7 @@
 //! Estimates of money, time and pay, with no more digits than their intervals support.
 
 use super::phrases::only_if;
-use downtime_analysis::Reading;
+use downtime_analysis::{ByFigure, Reading};
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::quantity::display::{BLANK, NamedUnit, Units, number, number_with_margin, number_within};
 
@@ -47,6 +47,22 @@ impl Wording for Units {
 pub fn in_unit(unit: &NamedUnit, value: Estimate) -> String {
     let show = if Reading::from(value).is_vague() { NamedUnit::show_with_margin } else { NamedUnit::show };
     show(unit, value.mean, value.margin()).trim_end().to_owned()
+}
+
+/// One coin for a whole column, so that its figures can be compared at a glance.
+pub fn coin_for(units: &Units, amounts: impl IntoIterator<Item = f64>) -> NamedUnit {
+    units.money_unit(amounts.into_iter().map(f64::abs).fold(0.0, f64::max))
+}
+
+/// The same for spans of time, which can differ so much that the middle one is the better guide.
+pub fn span_for(units: &Units, days: impl IntoIterator<Item = f64>) -> NamedUnit {
+    let days = days.into_iter().map(f64::abs).sorted_by_figure(|days| *days);
+    units.time_unit(days.get(days.len() / 2).copied().unwrap_or_default())
+}
+
+/// "+12 gp" or "−3 days".
+pub fn signed(unit: &NamedUnit, change: Estimate) -> String {
+    format!("{}{}", if change.mean < 0.0 { "−" } else { "+" }, in_unit(unit, unsigned(change)))
 }
 
 /// With no unit.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Length, audit, best, compare, glossary, method, run, sweep, trace, tune};
 use crate::{Data, Document};
 use downtime_analysis::request::{Answer, Answered, Byline, SectionAnswer};
+use downtime_analysis::run::effects;
 
 /// For a terminal.
 pub fn summary(answer: &Answer) -> Document {
@@ -16,7 +17,7 @@ pub fn report(answer: &Answer, command: &str) -> Document {
     let parts = parts(answer, Length::Full);
     let sources =
         parts.iter().zip(sections(answer)).map(|(part, it)| (part.title.clone(), it.result.provenance())).collect();
-    let mut report = document(answer, Length::Full, parts);
+    let mut report = document(answer, Length::Full, parts).in_plain_words();
     if let Some(provenance) = answer.provenance() {
         glossary::section(&mut report);
         method::section(&mut report, provenance, sources, command);
@@ -26,9 +27,10 @@ pub fn report(answer: &Answer, command: &str) -> Document {
 
 fn document(answer: &Answer, length: Length, parts: Vec<Document>) -> Document {
     let titled = |document| if length.is_full() { under(&answer.byline, document) } else { document };
+    let title = answer.byline.title.as_deref();
     match &answer.answered {
-        Answered::Run(it) if length.is_full() => titled(run::full(&it.run, &it.review_for_report, parts)),
-        Answered::Run(it) => under(&answer.byline, run::brief(&it.run, &it.review, parts)),
+        Answered::Run(it) if length.is_full() => titled(run::full(&it.run, &it.review_for_report, title, parts)),
+        Answered::Run(it) => under(&answer.byline, run::brief(&it.run, &it.review, title, parts)),
         Answered::Trace(result) => trace::document(result),
         Answered::Sweep(result) => titled(sweep::document(result, length)),
         Answered::Tune(result) => titled(tune::document(result, length)),
@@ -69,6 +71,11 @@ pub fn json(answer: &Answer) -> Value {
         Answered::Compare(result) => json!(result),
         Answered::Audit(result) => audit::json(result),
     };
+    if let Answered::Run(it) = &answer.answered
+        && let found @ [_, ..] = &effects(&it.run.cases)[..]
+    {
+        json["effects"] = json!(found);
+    }
     if !sections(answer).is_empty() {
         let section =
             |it: &SectionAnswer| json!({ "ask": it.ask, "heading": it.heading, "result": self::json(&it.result) });

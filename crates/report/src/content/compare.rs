@@ -6,6 +6,7 @@ mod notes;
 mod outcomes;
 mod printed;
 mod routes;
+mod scorecard;
 mod scores;
 mod verdicts;
 mod versions;
@@ -29,30 +30,41 @@ pub fn document(comparison: &Comparison, length: Length) -> Document {
         _ => "Downtime systems side by side".to_owned(),
     };
     let mut document = length.document(title, &comparison.provenance.units);
+    document.colours = comparison.systems.iter().map(|system| system.name.clone()).collect();
     match &comparison.versions {
         Some(found) => versions::add(&mut document, comparison, found, length),
-        None => verdicts::opening(&mut document, comparison),
+        None if length.is_full() => side_by_side(&mut document, comparison),
+        None => {
+            verdicts::opening(&mut document, comparison);
+            verdicts::list(&mut document, comparison);
+            scores::add(&mut document, comparison, false);
+            livings::brief(&mut document, comparison);
+            outcomes::brief(&mut document, comparison);
+            notes::brief(&mut document, comparison);
+        }
     }
     if length.is_full() {
+        rests_on(&mut document, comparison.results(), &[], length);
         let systems = table_of(&comparison.systems)
             .left("System", |system| strong(&system.name))
             .left("Rulebook", |system| &system.title)
             .left("Part", |system| if system.baseline.is_some() { "baseline" } else { "compared" });
-        notes::marks(document.section("The systems").table(systems.built), comparison);
-        scores::add(&mut document, comparison, true);
-        livings::full(&mut document, comparison);
-        outcomes::full(&mut document, comparison);
-        rests_on(&mut document, comparison.results(), &[], length);
+        document.appendix("The systems").table(systems.built);
         return document;
-    }
-    if comparison.versions.is_none() {
-        scores::add(&mut document, comparison, false);
-        livings::brief(&mut document, comparison);
-        outcomes::brief(&mut document, comparison);
-        notes::brief(&mut document, comparison);
     }
     document.paragraph(sampling(&comparison.provenance.trials, comparison.provenance.seed, "case"));
     document
+}
+
+fn side_by_side(document: &mut Document, comparison: &Comparison) {
+    scorecard::headline(comparison).into_iter().fold(&mut *document, Document::headline);
+    verdicts::opening(document, comparison);
+    scorecard::add(document, comparison);
+    notes::marks(document, comparison);
+    verdicts::list(document, comparison);
+    scores::add(document, comparison, true);
+    livings::full(document, comparison);
+    outcomes::full(document, comparison);
 }
 
 /// Adds one section with the tables and charts of a line-up, as a rulebook's audit shows it beside the baselines.

@@ -1,18 +1,22 @@
 //! Words for what an analysis concludes from some runs.
 
+use super::phrases::{quoted, spoken};
 use downtime_analysis::Conclusion;
 use downtime_analysis::audit::FaultKind;
 
 /// A clause that can follow "then".
 pub fn clause(conclusion: &Conclusion) -> String {
     String::from(match conclusion {
-        Conclusion::Quickest(case) => return format!("{case} is quickest"),
-        Conclusion::PaysBest(case) => return format!("{case} pays best"),
-        Conclusion::GainsMost(case) => return format!("{case} gains most"),
+        Conclusion::Quickest(case) => return format!("{} is quickest", spoken(case)),
+        Conclusion::PaysBest(case) => return format!("{} pays best", spoken(case)),
+        Conclusion::GainsMost(case) => return format!("{} gains most", spoken(case)),
+        Conclusion::Beats(mark) => return format!("it beats {}", quoted(mark)),
+        Conclusion::Trails(mark) => return format!("it falls short of {}", quoted(mark)),
         Conclusion::Raises(what) => return format!("it raises {what}"),
         Conclusion::Lowers(what) => return format!("it lowers {what}"),
         Conclusion::PaysMost(systems) => return format!("{} pays most", systems.join(" or ")),
         Conclusion::BreaksEven => "it breaks even",
+        Conclusion::Eligible => "it can be attempted",
         Conclusion::Ineligible => "it cannot be attempted",
         Conclusion::Earns => "it earns money",
         Conclusion::TooCloseToCall => "it is too close to call",

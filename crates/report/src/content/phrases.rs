@@ -23,7 +23,12 @@ pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Text {
 
 /// A name as a sentence has it: in quotation marks if its own commas would read as the sentence's.
 pub fn spoken(name: &str) -> String {
-    if name.contains(", ") { format!("“{name}”") } else { name.to_owned() }
+    if name.contains(", ") { quoted(name) } else { name.to_owned() }
+}
+
+/// A name for where bold type cannot set it apart.
+pub fn quoted(name: &str) -> String {
+    format!("“{name}”")
 }
 
 /// "a, b and c".

@@ -1,6 +1,6 @@
 //! Words for a figure that the designer named, such as `days.p95`.
 
-use super::phrases::{capitalised, finishing, only_if, percentage};
+use super::phrases::{capitalised, finishing, joined, only_if, percentage};
 use crate::chart::{Axis, Quantity};
 use downtime_analysis::run::CaseResult;
 use downtime_analysis::{Figure, Metric, Reading, Unit, label};
@@ -9,14 +9,40 @@ use downtime_rules::quantity::display::{self, Units};
 
 /// "pay", "time", or the designer's own expression.
 pub fn noun(units: &Units, figure: &Figure) -> String {
-    name(units, figure).unwrap_or_else(|| format!("value of {}", figure.text))
+    name(units, figure).unwrap_or_else(|| in_words(&figure.text))
+}
+
+/// An expression as near to words as it can be put: `days.p95` is "percentile 95 of days".
+pub fn in_words(expression: &str) -> String {
+    let word = |word: &str| match word.rsplit_once('.').filter(|_| word.starts_with(char::is_alphabetic)) {
+        Some((of, "min")) => format!("least of {}", in_words(of)),
+        Some((of, "max")) => format!("most of {}", in_words(of)),
+        Some((of, "median" | "p50")) => format!("median of {}", in_words(of)),
+        Some((of, last)) if let Some(Ok(rank)) = last.strip_prefix('p').map(str::parse::<u8>) => {
+            format!("percentile {rank} of {}", in_words(of))
+        }
+        Some((whose, last)) => format!("{} of {}", in_words(last), in_words(whose)),
+        None => match word {
+            "gold_per_week" => "pay".to_owned(),
+            ">=" => "at least".to_owned(),
+            "<=" => "at most".to_owned(),
+            ">" => "over".to_owned(),
+            "<" => "under".to_owned(),
+            "=" | "==" => "of".to_owned(),
+            _ => word.replace('_', " "),
+        },
+    };
+    joined(expression.split(' ').map(word), " ")
 }
 
 fn name(units: &Units, figure: &Figure) -> Option<String> {
     match figure.metric.as_ref()? {
         Metric::Gold => Some(units.money_noun()),
         Metric::Stock(name) => Some(format!("amount of {}", label(name))),
-        Metric::PerWeek(name) if units.each_period(1.0) == 1.0 => Some(format!("gain in {} each week", label(name))),
+        Metric::Count(name) => Some(format!("count of “{}”", label(name))),
+        Metric::Any(name) => Some(format!("chance of “{}”", label(name))),
+        Metric::FirstDay(name) => Some(format!("time to reach “{}”", label(name))),
+        Metric::PerWeek(name) => Some(format!("gain in {} each week", label(name))),
         metric => Some(noun_for(metric).to_owned()).filter(|noun| !noun.is_empty()),
     }
 }
@@ -43,7 +69,7 @@ pub fn noun_for(metric: &Metric) -> &'static str {
 }
 
 pub fn axis(units: &Units, figure: &Figure, unit: Option<Unit>) -> Axis {
-    Axis::new(capitalised(&name(units, figure).unwrap_or_else(|| figure.text.clone())), quantity(unit))
+    Axis::new(capitalised(&name(units, figure).unwrap_or_else(|| in_words(&figure.text))), quantity(unit))
 }
 
 pub fn quantity(unit: Option<Unit>) -> Quantity {

@@ -1,16 +1,18 @@
 //! The rulings and stand-ins that a result rests on, and whether a verdict holds under other rulings.
 
 use super::Length;
-use super::phrases::{listed, only_if, place, sentence};
+use super::phrases::{capitalised, listed, only_if, sentence};
 use super::prose::{code, strong};
 use crate::chart::{Axis, Plot, TornadoRow};
 use crate::{Chart, Document, Text, Topic};
 use downtime_analysis::run::CaseResult;
-use downtime_analysis::{Parameter, Robustness, Swing, When, distinct};
+use downtime_analysis::{Parameter, Robustness, Swing, When, distinct, label};
 use downtime_engine::{RulingUsed, StandInUsed};
 use downtime_rules::quantity::display::Units;
 
 const MOST_SWINGS: usize = 12;
+/// A longer list of rulings and stand-ins goes to the appendix.
+const MOST_IN_THE_BODY: usize = 6;
 
 /// Adds a section with each ruling and stand-in of these results once, apart from the rulings that are `varied`.
 pub fn rests_on<'a>(
@@ -22,8 +24,9 @@ pub fn rests_on<'a>(
     let is_fixed = |used: &&RulingUsed| varied.iter().all(|it| !it.is_ruling(&used.rulebook, &used.name));
     let rulings = distinct(results.clone().flat_map(|result| &result.rulings).filter(is_fixed));
     let stand_ins = distinct(results.flat_map(|result| &result.stand_ins));
+    let is_long = rulings.len() + stand_ins.len() > MOST_IN_THE_BODY;
     document.section_on(
-        Topic::Rulings,
+        if is_long { Topic::Appendix } else { Topic::Rulings },
         match (rulings.is_empty(), stand_ins.is_empty()) {
             (true, true) => return,
             (false, true) => "Rulings that this rests on",
@@ -42,16 +45,25 @@ pub fn rests_on<'a>(
     if !rulings.is_empty() {
         document.paragraph("The rules leave these points open. A different ruling could change the figures.");
         document.list(rulings.iter().map(|it| {
-            let why = it.because.as_deref().map(|why| sentence(why) + " ").unwrap_or_default();
-            text!("{} is {}. {why}See {}.", code(&it.name), value(it), place(&it.line))
+            let why = it.because.as_deref().map(|why| format!(" {}", sentence(why))).unwrap_or_default();
+            let plausible = it.plausible.as_ref().map(|values| format!(" (plausibly {})", setting(values)));
+            let (name, changed) = (capitalised(&label(&it.name)), only_if(it.changed, ", changed for this run"));
+            text!(
+                "{}{changed}{}.{why}",
+                strong(format!("{name}: {}", setting(&it.value))),
+                plausible.unwrap_or_default()
+            )
         }));
     }
     if !stand_ins.is_empty() {
         document.paragraph("These tables are stand-ins. Their numbers do not come from the author of the rules.");
-        document.list(
-            stand_ins.iter().map(|it| text!("{} ({}). {}", strong(&it.table), place(&it.line), sentence(&it.because))),
-        );
+        document.list(stand_ins.iter().map(|it| text!("{}. {}", strong(&it.table), sentence(&it.because))));
     }
+}
+
+/// A ruling's value as a sentence has it.
+pub fn setting(value: &str) -> String {
+    value.replace('_', " ")
 }
 
 fn value(ruling: &RulingUsed) -> Text {
@@ -75,7 +87,7 @@ pub fn holds_or_flips(robustness: &Robustness) -> Text {
                 When::Below => "is below",
                 When::Above => "is above",
             };
-            text = text!("{}{link} when {} {relation} {}", text, code(&flip.ruling), strong(&flip.value.text));
+            text = text!("{}{link} when {} {relation} {}", text, code(&flip.ruling), strong(setting(&flip.value.text)));
             link = ", or";
         }
         text = text.plain(format!(" (then {})", super::conclusions::clause(&alike[0].becomes)));
@@ -100,7 +112,8 @@ pub fn tornado(what: &str, x: Axis, units: &Units, base: f64, swings: &[Swing]) 
     let title = format!("The ruling on {} moves {what}{most} from {from} to {to}", name(widest));
     let shown = || swings.iter().take(MOST_SWINGS);
     let alt = format!("Rulings by how far they move {what}, widest first: {}.", listed(shown().map(name)));
-    let swings = shown().map(|it| TornadoRow { name: name(it), low: it.least.clone(), high: it.most.clone() });
+    let end = |(value, figure): &(String, f64)| (setting(value), *figure);
+    let swings = shown().map(|it| TornadoRow { name: name(it), low: end(&it.least), high: end(&it.most) });
     let note = "Each ruling is changed alone, to the plausible values that give the least and the most.";
     Some(Chart::new(title, alt, Plot::Tornado { x, base, swings: swings.collect() }).note(note))
 }

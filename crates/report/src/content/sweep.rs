@@ -1,21 +1,23 @@
 //! How a figure moves across the values of one or two parameters.
 
 use super::charts::{add_charts, dot, dots, line, lines, parameter_axis};
-use super::columns::{Columns, data_of};
+use super::columns::{Columns, data_of, grouped};
 use super::method::sampling;
-use super::phrases::{capitalised, counted, listed, only_if, spoken};
+use super::phrases::{capitalised, counted, listed, names, only_if, spoken};
 use super::prose::{flag, strong};
 use super::rulings::rests_on;
 use super::{Length, readings, run};
-use crate::chart::{Axis, Categories, Estimate, Plot};
+use crate::chart::{Axis, Categories, Curve, Estimate, Plot};
 use crate::{Chart, Data, Document, Table, Text};
-use downtime_analysis::sweep::{Sweep, Trend, Varied};
-use downtime_analysis::{Figure, Reading, Unit};
+use downtime_analysis::sweep::{Crossing, Sweep, Trend, Varied};
+use downtime_analysis::{Figure, Reading, Unit, distinct};
 use downtime_rules::quantity::display::Units;
 
 /// A grid shows no more values of a parameter than this across the page, and spreads them evenly.
 const MOST_COLUMNS: usize = 8;
 const MOST_SENTENCES: usize = 12;
+const MOST_CROSSINGS: usize = 6;
+const MOST_PANELS: usize = 4;
 /// A second parameter with this few values is drawn as curves, and not as a heat map.
 const FEW_CURVES: usize = 6;
 
@@ -26,6 +28,7 @@ pub fn document(sweep: &Sweep, length: Length) -> Document {
     let moves = if sweep.also.is_empty() { "moves" } else { "move" };
     let title = format!("How the {nouns} {moves} with {}", listed(parameters.iter().map(|it| &it.label)));
     let mut document = length.document(title, units);
+    document.colours = distinct(sweep.results().map(|it| it.strategy.clone()).filter(|_| sweep.names.len() > 1));
     let mut add = |sweep: &Sweep| {
         let (unit, noun) = (sweep.cases.iter().find_map(|it| it.figure.unit), readings::noun(units, &sweep.figure));
         if !sweep.also.is_empty() {
@@ -70,39 +73,110 @@ type Series = (String, Vec<usize>);
 impl<'a> View<'a> {
     fn add_to(&self, document: &mut Document, with_charts: bool) {
         let (sweep, cases) = (self.sweep, 0..self.sweep.names.len());
-        if cases.len() == 1 {
-            document.lead(self.sentence(0));
-        } else {
-            document.lead(self.overview());
-            document.list(cases.clone().take(MOST_SENTENCES).map(|case| self.sentence(case)));
-        }
+        let crossings = Vec::from_iter(sweep.crossings().iter().take(MOST_CROSSINGS).map(|it| self.crossing(it)));
+        match &crossings[..] {
+            _ if cases.len() == 1 => document.lead(self.sentence(0)),
+            [] => document.lead(self.never_passes().unwrap_or_else(|| self.overview())),
+            [first, rest @ ..] => document.lead(first.clone()).list(rest.to_vec()),
+        };
+        let sentences = cases.clone().take(MOST_SENTENCES).filter(|_| cases.len() > 1).map(|case| self.sentence(case));
         let heading = readings::heading(self.units, &sweep.figure, self.unit);
         let first = &sweep.vary[0];
         let Some(second) = sweep.vary.get(1) else {
-            let mut series =
-                Vec::from_iter(cases.map(|case| (sweep.names[case].clone(), sweep.runs_of(case).collect())));
-            if with_charts {
-                add_charts(document, self.chart(self.curves(first, &series), 0..sweep.cases.len()));
+            let series = |case: usize| (sweep.names[case].clone(), sweep.runs_of(case).collect());
+            for own in self.panels().iter().filter(|_| with_charts) {
+                let plot = self.curves(first, &Vec::from_iter(own.iter().map(|&case| series(case))));
+                add_charts(document, self.chart(plot, own.iter().flat_map(|&case| sweep.runs_of(case))));
             }
+            let mut series = Vec::from_iter(cases.clone().map(series));
             if let [(name, _)] = &mut series[..] {
                 name.clone_from(&heading);
             }
-            return self.add_grid(document, &heading, first, ("Case", &series));
+            return self.add_grid(document.list(sentences), &heading, first, ("Case", &series));
         };
-        for case in cases.clone() {
+        document.list(sentences);
+        let at_each = |case: usize| -> Vec<Series> {
             let runs_at = |place| sweep.runs_of(case).skip(place).step_by(second.values.len()).collect();
-            let series: Vec<Series> =
-                (0..).zip(&second.values).map(|(at, it)| (it.text.clone(), runs_at(at))).collect();
+            (0..).zip(&second.values).map(|(at, it)| (it.text.clone(), runs_at(at))).collect()
+        };
+        let yardsticks =
+            Vec::from_iter(cases.clone().map(|case| (case < MOST_SENTENCES).then(|| sweep.yardstick(case)).flatten()));
+        for case in cases.clone() {
             if cases.len() > 1 {
-                let heading = if sweep.also.is_empty() { Document::section } else { Document::subsection };
-                heading(document, &sweep.names[case]);
+                match sweep.also.is_empty() {
+                    true if yardsticks.contains(&Some(case)) => document.appendix(&sweep.names[case]),
+                    true => document.section(&sweep.names[case]),
+                    false => document.subsection(&sweep.names[case]),
+                };
             }
-            if with_charts && case < MOST_SENTENCES {
-                add_charts(document, self.chart(self.map(first, second, &series), sweep.runs_of(case)));
+            if with_charts && case < MOST_SENTENCES && !yardsticks.contains(&Some(case)) {
+                let mut plot = self.map(first, second, &at_each(case));
+                if let Some(mark) = yardsticks[case] {
+                    self.add_yardstick(&mut plot, mark, &at_each(mark));
+                }
+                add_charts(document, self.chart(plot, sweep.runs_of(case)));
             }
             let what = format!("{heading}, by {} and {}", first.parameter.label, second.parameter.label);
-            self.add_grid(document, &what, first, (&capitalised(&second.parameter.label), &series));
+            self.add_grid(document, &what, first, (&capitalised(&second.parameter.label), &at_each(case)));
         }
+    }
+
+    /// The cases of each chart: one character's strategies, if there are a few characters with several each.
+    fn panels(&self) -> Vec<Vec<usize>> {
+        let by_character = grouped(self.sweep.results().enumerate().map(|(case, it)| (&it.character, case)));
+        let is_split = by_character.len() <= MOST_PANELS && by_character.values().all(|own| own.len() > 1);
+        if is_split { by_character.into_values().collect() } else { vec![(0..self.sweep.names.len()).collect()] }
+    }
+
+    /// Draws the yardstick among another case's curves, once for each way that it comes out.
+    fn add_yardstick(&self, plot: &mut Plot, mark: usize, series: &[Series]) {
+        let (sweep, Plot::Curves { curves, .. }) = (self.sweep, plot) else { return };
+        let is_same = |(_, runs): &Series| {
+            runs.iter().zip(&series[0].1).all(|(&a, &b)| !sweep.exceeds(a, b) && !sweep.exceeds(b, a))
+        };
+        let named = |(value, runs): &Series| (format!("{}, at {value}", sweep.names[mark]), runs.clone());
+        let own = match series.iter().all(is_same) {
+            true => vec![(sweep.names[mark].clone(), series[0].1.clone())],
+            false => series.iter().map(named).collect(),
+        };
+        if let Plot::Curves { curves: more, .. } = self.curves(&sweep.vary[0], &own) {
+            curves.extend(more);
+        }
+    }
+
+    /// For a sweep in which every case is on the same side of its yardstick throughout.
+    fn never_passes(&self) -> Option<Text> {
+        let sweep = self.sweep;
+        let cases = 0..sweep.names.len().min(MOST_SENTENCES + 1);
+        let pairs = Vec::from_iter(cases.filter_map(|case| Some((case, sweep.yardstick(case)?))));
+        let runs = || pairs.iter().flat_map(|&(case, mark)| sweep.runs_of(case).zip(sweep.runs_of(mark)));
+        let side = match (runs().all(|(a, b)| sweep.exceeds(a, b)), runs().all(|(a, b)| sweep.exceeds(b, a))) {
+            (true, false) => "above",
+            (false, true) => "below",
+            _ => return None,
+        };
+        let (whose, mark) =
+            (names(pairs.iter().map(|it| &sweep.names[it.0])), &sweep.cases[pairs[0].1].result.strategy);
+        Some(text!(
+            "At every value tried, the {} for {} stays {side} that for {}.",
+            &self.noun,
+            whose,
+            strong(spoken(mark))
+        ))
+    }
+
+    /// "The pay for Fishing passes that for Working as Strength goes from 12 to 16.".
+    fn crossing(&self, Crossing { passer, passed, between }: &Crossing) -> Text {
+        let (sweep, [from, to]) = (self.sweep, between.map(|place| self.sweep.values_at(place)));
+        let [passer, passed] = [passer, passed].map(|case| strong(spoken(&sweep.names[*case])));
+        let at = sweep.vary.get(1).map(|second| format!(", if {} is {}", second.parameter.label, to[1].text));
+        let (noun, label, from, to) = (&self.noun, &sweep.vary[0].parameter.label, &from[0].text, &to[0].text);
+        text!(
+            "The {noun} for {} passes that for {} as {label} goes from {from} to {to}{}.",
+            passer,
+            passed,
+            at.unwrap_or_default()
+        )
     }
 
     /// "level is 5 and dc is 15".
@@ -215,7 +289,11 @@ impl<'a> View<'a> {
         };
         let curve = |(name, points): &Series| {
             let known = varied.values.iter().zip(points).filter(|(_, place)| self.sweep.value(**place).is_some());
-            line(name, known.filter_map(|(value, &place)| Some((value.number? * by, *self.figure(place)))))
+            let curve = line(name, known.filter_map(|(value, &place)| Some((value.number? * by, *self.figure(place)))));
+            // A curve that is a whole case has its strategy's colour.
+            let case =
+                self.sweep.results().zip(&self.sweep.names).find(|(it, own)| *own == name && **own != it.character);
+            Curve { colour: case.map(|(it, _)| it.strategy.clone()), ..curve }
         };
         lines(x, self.axis(series), series.iter().map(curve))
     }

@@ -15,7 +15,7 @@ use downtime_analysis::tune::{Effect, Round, Tuning};
 pub fn document(tuning: &Tuning, length: Length) -> Document {
     let (units, after) = (&tuning.after.provenance.units, &tuning.cases[tuning.tuned].after);
     let mut document = length.document(format!("Tuning {}", tuning.vary.label), units);
-    document.lead(verdict(tuning)).paragraph(notes(tuning));
+    document.lead(verdict(tuning, length)).paragraph(notes(tuning, length));
     add_charts(&mut document, length.is_full().then(|| search(tuning)));
     if tuning.cases.len() > 1 && !tuning.names_its_case {
         document.section("What it does to each case").table(effects(tuning));
@@ -36,10 +36,13 @@ pub fn data(tuning: &Tuning) -> Data {
     own.built.beside(run::data(&tuning.after.cases))
 }
 
-fn verdict(tuning: &Tuning) -> Text {
+fn verdict(tuning: &Tuning, length: Length) -> Text {
     let Tuning { vary, nearest, after, .. } = tuning;
     let (units, effect) = (&after.provenance.units, &tuning.cases[tuning.tuned]);
-    let (name, noun) = (code(&vary.name), readings::noun(units, &tuning.figure));
+    let (name, noun) = (
+        if length.is_full() { vary.label.clone().into() } else { code(&vary.name) },
+        readings::noun(units, &tuning.figure),
+    );
     let opening = match tuning.verdict {
         Verdict::Met if tuning.is_unchanged() => text!("The target is met already, with {} at", name),
         Verdict::Met => text!("Set {} to", name),
@@ -74,7 +77,7 @@ fn round(tuning: &Tuning) -> Text {
     text!(" A round value to print is {}. That gives {figure}, which {outcome}.", strong(&value.text))
 }
 
-fn notes(tuning: &Tuning) -> Text {
+fn notes(tuning: &Tuning, length: Length) -> Text {
     let (result, tried) = (&tuning.after.cases[tuning.tuned], &tuning.tried);
     let ends = tried.first().zip(tried.last()).filter(|_| tuning.nearest.number.is_some());
     let may_settle = tuning.verdict == Verdict::TooCloseToCall && tuning.figure.cut_short(result).is_none();
@@ -93,7 +96,8 @@ fn notes(tuning: &Tuning) -> Text {
             .then(|| "This is outside the values that the rulebook calls plausible.".into()),
         Some(sampling(&trials, tuning.after.provenance.seed, "case")),
     ];
-    text!("The target is {}. {}", code(&tuning.target), joined(notes.into_iter().flatten(), " "))
+    let target = if length.is_full() { readings::in_words(&tuning.target).into() } else { code(&tuning.target) };
+    text!("The target is {}. {}", target, joined(notes.into_iter().flatten(), " "))
 }
 
 fn effects(tuning: &Tuning) -> Table {

@@ -64,6 +64,7 @@ fn block(block: &Block, position: usize, painter: &Painter) -> String {
             let topic = block.opens().map(|topic| format!(" data-topic={}", json!(topic))).unwrap_or_default();
             format!("<h{rank} id=\"{id}\"{topic}>{}</h{rank}>", escape(text))
         }
+        Block::Lead(text) if text.is_all_strong() => format!("<p class=\"lead headline\">{}</p>", words(text)),
         Block::Lead(text) => format!("<p class=\"lead\">{}</p>", words(text)),
         Block::Paragraph(text) => format!("<p>{}</p>", words(text)),
         Block::Note(note) => format!("<p class=\"notes\">{}</p>", escape(note)),

@@ -14,8 +14,8 @@ pub use terminal::terminal;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::Document;
 use super::chart::{Painter, Picture, WIDE};
-use super::{Block, Document};
 use downtime_engine::parallel;
 
 /// The charts' file names. A title would change with its finding, and break links, so the name is its place and kind.
@@ -37,7 +37,7 @@ fn data_address(picture: &Picture) -> String {
 
 /// Where a table of contents goes: before the first section, in a document with enough of them to need one.
 pub fn contents_position(document: &Document) -> Option<usize> {
-    let mut headings = document.blocks.iter().enumerate().filter(|(_, block)| matches!(block, Block::Heading { .. }));
-    let first = headings.next()?.0;
-    headings.nth(1).map(|_| first)
+    let mut sections = document.blocks.iter().enumerate().filter(|(_, block)| block.opens().is_some());
+    let first = sections.next()?.0;
+    sections.nth(1).map(|_| first)
 }

@@ -32,7 +32,7 @@ impl Aim {
     pub fn as_target(&self) -> Target {
         let (figure, span) = (self.figure.clone(), self.figure.span.clone());
         let kind = ExprKind::Binary(Operator::AtLeast, figure.into(), Expr::whole(0, &span).into());
-        Target { name: self.to_string(), strategy: None, character: None, expect: Expr { kind, span } }
+        Target { name: self.to_string(), strategy: None, character: None, expect: Expr { kind, span }, if_met: None }
     }
 }
 

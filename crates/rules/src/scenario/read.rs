@@ -179,6 +179,11 @@ impl Scenario {
             let problem = Diagnostic::at(&self.sources.root.span, "this scenario has no strategies").help(help);
             problems.add(Diagnostic { cause: Some(Cause::NoStrategies), ..problem });
         }
+        let strategies = self.sources.root.get("strategies").and_then(|all| all.entries().ok()).unwrap_or_default();
+        let yardsticks = strategies.iter().zip(&self.strategies).filter(|(_, strategy)| strategy.is_yardstick);
+        for mark in yardsticks.skip(1).filter_map(|(entry, _)| entry.node.get("yardstick")) {
+            problems.add(Diagnostic::at(&mark.span, "a scenario has only one yardstick").help("remove all but one"));
+        }
         if self.pairings().nth(MOST_CASES).is_some() {
             let message = format!("this scenario is past the limit of {} cases", count(MOST_CASES as u64));
             let help = "give each strategy its own `characters`, or split the scenario";

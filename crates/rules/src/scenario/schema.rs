@@ -30,6 +30,7 @@ pub fn schema(library: &Library) -> Value {
             "aim": text("What best play and `best` seek, such as \"most xp\" or \"least days\""),
             "play": { "enum": ["written", "best"], "description": "Whether choices are made as written, or to serve the aim best" },
             "characters": list(json!({ "type": "string" }), "The characters that follow it; by default, all"),
+            "yardstick": { "type": "boolean", "description": "Whether the other strategies are measured against this one" },
         }),
         &["steps"],
     );
@@ -39,6 +40,7 @@ pub fn schema(library: &Library) -> Value {
             "strategy": text("The strategy that it is for; by default, all"),
             "character": text("The character that it is for; by default, all"),
             "expect": text("Such as \"gold_per_week >= 10 gp\""),
+            "if_met": { "enum": ["yes", "no"], "description": "The answer to the scenario's title if this is met" },
         }),
         &["expect"],
     );

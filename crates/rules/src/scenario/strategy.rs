@@ -11,7 +11,7 @@ use crate::language::syntax::{Activity, Word};
 use crate::language::{Diagnostic, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
-pub(super) const KEYS: [&str; 5] = ["steps", "until", "aim", "play", "characters"];
+pub(super) const KEYS: [&str; 6] = ["steps", "until", "aim", "play", "characters", "yardstick"];
 pub(super) const STEP_KEYS: [&str; 5] = ["do", "with", "when", "times", "background"];
 const MOST_STEPS: usize = 100;
 const MOST_TIMES: u64 = 1_000_000_000;
@@ -36,6 +36,7 @@ pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, prob
         until: problems.optional(or_own(&overrides.until, table, "until").as_ref(), Node::expression),
         aim: problems.optional(or_own(&overrides.aim, table, "aim").as_ref(), |aim| Aim::parse(&aim.written()?)),
         plays_best: problems.optional(table.get("play"), is_best).unwrap_or(false),
+        is_yardstick: problems.optional(table.get("yardstick"), Node::flag).unwrap_or(false),
     }
 }
 

@@ -7,7 +7,7 @@ use super::node::Node;
 use crate::language::syntax::Expr;
 use crate::language::{Diagnostic, Name, Problems, parse_figure};
 
-pub(super) const KEYS: [&str; 4] = ["name", "strategy", "character", "expect"];
+pub(super) const KEYS: [&str; 5] = ["name", "strategy", "character", "expect", "if_met"];
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -17,6 +17,8 @@ pub struct Target {
     pub strategy: Option<String>,
     pub character: Option<String>,
     pub expect: Expr,
+    /// The answer to the scenario's title if it is met, where the designer gives one.
+    pub if_met: Option<bool>,
 }
 
 impl Target {
@@ -51,7 +53,17 @@ pub(super) fn read(
     };
     let expect =
         problems.keep(table.get("expect").ok_or_else(missing).and_then(|node| parse_figure(&node.written()?)))?;
-    Some(Target { name: name.unwrap_or(expect.span.text()).to_owned(), strategy, character, expect })
+    let if_met = problems.optional(table.get("if_met"), is_yes);
+    Some(Target { name: name.unwrap_or(expect.span.text()).to_owned(), strategy, character, expect, if_met })
+}
+
+fn is_yes(answer: &Node) -> Result<bool, Diagnostic> {
+    match answer.word().as_ref().map(|word| &*word.name) {
+        Ok("yes") => Ok(true),
+        Ok("no") => Ok(false),
+        _ => Err(Diagnostic::at(&answer.span, "`if_met` is either \"yes\" or \"no\"")
+            .help("write the answer that the scenario's title has when this target is met")),
+    }
 }
 
 /// The scenario's characters or strategies, as they are spelt, by the name that finds each.

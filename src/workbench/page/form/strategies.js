@@ -104,5 +104,21 @@ function strategy({ name, steps }, among) {
   const play = bound([...path, "play"], { name: "Choices", value, choices: Object.keys(labels), labels });
   const hasAim = value === "best" || written([...path, "aim"]) !== undefined;
   const aim = hasAim ? [optional([...path, "aim"], "Aim", "Such as least days")] : [];
-  return group(path.join("/"), name, among === 1, ...parts, until, play, ...aim, actions);
+  const yardstick = bound([...path, "yardstick"], {
+    name: "Yardstick",
+    value: String(written([...path, "yardstick"]) ?? false),
+    choices: ["false", "true"],
+    labels: { false: "No", true: "Measure the others against it" },
+  });
+  return group(
+    path.join("/"),
+    name,
+    among === 1,
+    ...parts,
+    until,
+    play,
+    ...aim,
+    ...(among > 1 ? [yardstick] : []),
+    actions,
+  );
 }

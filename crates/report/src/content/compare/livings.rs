@@ -2,42 +2,47 @@
 
 use indexmap::IndexSet;
 
-use super::notes::{STAND_IN, mark};
-use super::verdicts::{at_level, living_words, ranked, rate};
-use crate::chart::Axis;
+use super::notes::{PART_OF_THE_PARTY, STAND_IN, mark};
+use super::verdicts::{at_level, living_words, rate};
+use crate::chart::{Axis, Categories, Plot};
 use crate::content::amounts::{Wording, digits, or_blank, range};
 use crate::content::charts::{add_charts, dot, dots, line, lines};
 use crate::content::columns::table_of;
 use crate::content::phrases::{agreeing, capitalised, joined, listed, only_if};
 use crate::content::strategies::action;
-use crate::{Chart, Document, Table};
+use crate::{Chart, Document, Table, Topic};
+use downtime_analysis::ByFigure;
 use downtime_analysis::compare::{CharacterPay, Comparison, LivingKind, PartyPay};
+use downtime_analysis::thresholds::{Confidence, is_gain};
 use downtime_rules::quantity::display::{BLANK, number};
 
 /// More activities than this would make a terminal's table too wide.
 const MOST_NAMED: usize = 2;
+const HEADING: &str = "A year of earning a living";
 
 pub fn brief(document: &mut Document, comparison: &Comparison) {
     if !comparison.livings.is_empty() {
-        document.section("A year of earning a living").paragraph(explanation(comparison)).table(by_level(comparison));
+        document.section(HEADING).paragraph(explanation(comparison)).table(by_level(comparison));
     }
 }
 
-/// The table and the charts, with no figures for single characters.
+/// The table and the first chart, with no figures for single characters.
 pub fn overview(document: &mut Document, comparison: &Comparison) {
     brief(document, comparison);
-    add_charts(document, kinds(comparison).into_iter().map(|kind| chart(comparison, kind)));
+    add_charts(document, kinds(comparison).into_iter().find_map(|kind| by_class(comparison, kind)));
 }
 
 pub fn full(document: &mut Document, comparison: &Comparison) {
-    brief(document, comparison);
-    for kind in kinds(comparison) {
-        document.subsection(capitalised(living_words(kind))).chart(chart(comparison, kind));
-        if comparison.livings_at(kind, comparison.level).next().is_some() {
-            let who = if comparison.classes.is_empty() { "Each system" } else { "Each character" };
-            document.paragraph(format!("{who}{}:", at_level(comparison.level)));
-            document.table(by_character(comparison, kind));
-        }
+    let Some(&first) = kinds(comparison).first() else { return };
+    document.section_on(Topic::Gold, HEADING).paragraph(explanation(comparison));
+    add_charts(document, [by_class(comparison, first), growth(comparison, first)].into_iter().flatten());
+    document.appendix("Livings, level by level and character by character").table(by_level(comparison));
+    for kind in
+        kinds(comparison).into_iter().filter(|kind| comparison.livings_at(*kind, comparison.level).next().is_some())
+    {
+        document
+            .subsection(capitalised(living_words(kind)) + &at_level(comparison.level))
+            .table(by_character(comparison, kind));
     }
 }
 
@@ -55,7 +60,7 @@ fn explanation(comparison: &Comparison) -> String {
     };
     let mut text = format!(
         "In {coin} {period}, with goods at their value, {who} unlimited credit, and takes the one activity that pays \
-         them most. Unless its rulebook says which it is, a living is honest if it leaves a well-suited character \
+         them most. Unless its rulebook says which it is, a living is steady if it leaves a well-suited character \
          ahead in 19 weeks of 20, and otherwise risky."
     );
     if kinds(comparison).contains(&LivingKind::Best) {
@@ -85,7 +90,9 @@ fn by_level(comparison: &Comparison) -> Table {
         for (place, system) in comparison.systems.iter().enumerate() {
             let livings = of_system(comparison, kind, &system.name);
             let cell = |level: &u32| match livings.iter().find(|living| living.level == *level) {
-                Some(PartyPay { gold_per_week: rate, .. }) => digits(rate.scaled(to_units)),
+                Some(PartyPay { gold_per_week: rate, only, .. }) => {
+                    digits(rate.scaled(to_units)) + only_if(!only.is_empty(), PART_OF_THE_PARTY)
+                }
                 None if kind == LivingKind::Best && *level > 0 && !comparison.searched_levels.contains(level) => {
                     String::new()
                 }
@@ -96,7 +103,10 @@ fn by_level(comparison: &Comparison) -> Table {
             let ways: IndexSet<&str> = earnings().map(|earning| earning.named.as_str()).collect();
             let more = only_if(ways.len() > MOST_NAMED, format!(" and {} more", ways.len().saturating_sub(MOST_NAMED)));
             let how = joined(ways.iter().take(MOST_NAMED), ", ") + &more;
-            let kind = only_if(place == 0, capitalised(kind.word()));
+            let kind = only_if(
+                place == 0,
+                if kind == LivingKind::Honest { "Steady".to_owned() } else { capitalised(kind.word()) },
+            );
             table.row([kind, name].into_iter().chain(levels.iter().map(cell)).chain([how]));
         }
     }
@@ -114,44 +124,75 @@ fn by_character(comparison: &Comparison, kind: LivingKind) -> Table {
     let money = capitalised(&units.money_noun());
     table
         .left("How", |(_, it)| format!("{}{}", action(&it.way), mark([&it.source])))
-        .right(format!("{money} {}", units.per_period()), |(_, it)| units.pay_with_margin(it.gold_per_week))
+        .right(format!("{money} {}", units.per_period()), |(_, it)| {
+            let pay = it.gold_per_week.scaled(units.each_period(1.0));
+            units.money_unit(1.0).show_with_margin(pay.mean, pay.margin())
+        })
         .right("9 in 10 years", |(_, it)| or_blank(year(it)))
         .right("Days worked", |(_, it)| or_blank(it.days_worked.map(|days| number(days.round()))))
         .built
 }
 
-fn chart(comparison: &Comparison, kind: LivingKind) -> Chart {
-    let livings = ranked(comparison, kind);
-    let what = capitalised(living_words(kind));
-    let starred = |livings: &[&PartyPay]| livings.iter().flat_map(|it| &it.characters).any(|it| it.source.stand_in);
-    let (level, pay) = (at_level(comparison.level), |living| rate(comparison, living));
-    let title = match livings[..] {
-        [most, .., least] if pay(most) != pay(least) => {
-            format!("{what} pays from {} to {}{level}", pay(least), pay(most))
+fn starred(livings: &[&PartyPay]) -> String {
+    let is_stand_in = livings.iter().flat_map(|it| &it.characters).any(|it| it.source.stand_in);
+    livings.first().map(|it| it.system.clone()).unwrap_or_default() + only_if(is_stand_in, STAND_IN)
+}
+
+/// Each system's pay for each character, so that no average hides who a living is for. `None` if they all tie.
+fn by_class(comparison: &Comparison, kind: LivingKind) -> Option<Chart> {
+    let units = &comparison.provenance.units;
+    let livings = Vec::from_iter(comparison.livings_at(kind, comparison.level));
+    let all = || livings.iter().flat_map(|living| living.characters.iter().map(move |it| (living, it)));
+    let said = |(living, it): (&&PartyPay, &CharacterPay)| {
+        let whose = only_if(!it.class.is_empty(), format!(" for the {}", it.class));
+        format!("{}{whose} in {}", units.pay(it.gold_per_week), living.system)
+    };
+    let [least, most] = [1.0, -1.0].map(|sign| all().min_by_figure(|it| sign * it.1.gold_per_week.mean));
+    let (least, most) =
+        least.zip(most).filter(|(a, b)| Confidence::Shown.differ(a.1.gold_per_week, b.1.gold_per_week))?;
+    let what = capitalised(living_words(kind)) + &at_level(comparison.level);
+    let value = Axis::rate(capitalised(&units.money_noun()));
+    let plot = if comparison.classes.len() > 1 {
+        let pay = |living: &PartyPay, class: &String| Some(living.for_classes(std::slice::from_ref(class))?.mean);
+        // A heat map has its first row at the bottom.
+        let rows = || livings.iter().rev();
+        Plot::HeatMap {
+            x: Categories {
+                label: String::new(),
+                names: comparison.classes.iter().map(|it| capitalised(it)).collect(),
+            },
+            y: Categories { label: String::new(), names: rows().map(|it| starred(&[it])).collect() },
+            value,
+            cells: rows().map(|it| comparison.classes.iter().map(|class| pay(it, class)).collect()).collect(),
         }
-        [only] => format!("{what} pays {}{level} in {}", pay(only), only.system),
-        [first, ..] => format!("{what} pays {}{level}", pay(first)),
-        [] => format!("{what} is closed to level {}", comparison.level),
-    };
-    let readings = livings.iter().map(|living| format!("{} in {}", pay(living), living.system));
-    let alt = match comparison.level {
-        0 => format!("{what} pays {}.", listed(readings)),
-        level => format!("{what} by level. At level {level} it pays {}.", listed(readings)),
-    };
-    let systems = comparison.systems.iter().map(|system| (&system.name, of_system(comparison, kind, &system.name)));
-    let systems: Vec<_> = systems.filter(|(_, livings)| !livings.is_empty()).collect();
-    let name = |system: &str, livings: &[&PartyPay]| format!("{system}{}", only_if(starred(livings), STAND_IN));
-    let y = Axis::rate(capitalised(&comparison.provenance.units.money_noun())).log();
-    let plot = if systems.iter().any(|(_, livings)| livings.len() > 1) {
-        let curves = systems.iter().map(|(system, livings)| {
-            line(name(system, livings), livings.iter().map(|it| (f64::from(it.level), it.gold_per_week)))
-                .colour(*system)
-        });
-        lines(Axis::number("Level"), y, curves)
     } else {
-        dots(y, systems.iter().map(|(system, it)| dot(name(system, it), it[0].gold_per_week).colour(*system)))
+        dots(value.log(), livings.iter().map(|it| dot(starred(&[it]), it.gold_per_week).colour(&it.system)))
     };
-    let star = only_if(systems.iter().any(|(_, livings)| starred(livings)), " A star marks stand-in numbers.");
-    let over = only_if(!comparison.classes.is_empty(), " over the stock characters");
-    Chart::new(title, alt, plot).note(format!("The average{over}.{star}"))
+    let alt = format!("{what} pays {}.", listed(all().map(said)));
+    Some(Chart::new(format!("{what} pays from {} to {}", said(least), said(most)), alt, plot))
+}
+
+/// The livings that the whole party earns, by level. `None` unless some grow.
+fn growth(comparison: &Comparison, kind: LivingKind) -> Option<Chart> {
+    let systems = comparison.systems.iter().map(|system| of_system(comparison, kind, &system.name));
+    let (whole, partial): (Vec<_>, Vec<_>) =
+        systems.filter(|own| own.len() > 1).partition(|own| own.iter().all(|it| it.only.is_empty()));
+    let rise = |own: &[&PartyPay]| own[own.len() - 1].gold_per_week.minus(&own[0].gold_per_week);
+    let most = whole.iter().max_by_figure(|own| rise(own).mean).filter(|own| is_gain(&rise(own)))?;
+    let at = |it: &PartyPay| format!("{} at level {}", rate(comparison, it), it.level);
+    let said =
+        |own: &Vec<&PartyPay>| format!("in {}, from {} to {}", own[0].system, at(own[0]), at(own[own.len() - 1]));
+    let curves = whole.iter().map(|own| {
+        line(starred(own), own.iter().map(|it| (f64::from(it.level), it.gold_per_week))).colour(&own[0].system)
+    });
+    let y = Axis::rate(capitalised(&comparison.provenance.units.money_noun())).log();
+    let left_out = listed(partial.iter().map(|own| &own[0].system));
+    let left_out = only_if(!partial.is_empty(), format!(" It leaves out {left_out}, where only some can earn it."));
+    let (what, alt) = (capitalised(living_words(kind)), joined(whole.iter().map(said), "; "));
+    let chart = Chart::new(
+        format!("{what} grows most {}", said(most)),
+        format!("{what} goes, {alt}."),
+        lines(Axis::number("Level"), y, curves),
+    );
+    Some(chart.note(format!("The average of the whole party.{left_out}")))
 }

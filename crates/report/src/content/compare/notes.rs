@@ -9,6 +9,7 @@ use downtime_analysis::distinct;
 use downtime_rules::quantity::display::BLANK;
 
 pub const STAND_IN: &str = "*";
+pub const PART_OF_THE_PARTY: &str = "‡";
 const GRANTED: &str = "†";
 
 /// The marks for a figure that comes from these sources.
@@ -33,7 +34,7 @@ pub fn marks(document: &mut Document, comparison: &Comparison) {
     ] {
         notes.extend(incomes.iter().map(|(system, income)| text!("In {}, {} {why}.", strong(system), code(income))));
     }
-    notes.extend(stand_ins(comparison).chain(grants(comparison)));
+    notes.extend(stand_ins(comparison).chain(grants(comparison)).chain(takers(comparison)));
     let barred = comparison.routes().filter_map(|(_, route)| Some((&route.system, route.ineligible.as_ref()?)));
     notes.extend(distinct(barred).into_iter().map(|(system, why)| text!("Barred in {}: {why}.", strong(system))));
     document.list(notes);
@@ -58,4 +59,12 @@ fn grants(comparison: &Comparison) -> impl Iterator<Item = Text> {
         let meaning = text!("A dagger ({GRANTED}) for {} marks a character given {}", strong(system), listed(gifts));
         meaning.plain(", as the rule requires. Getting that is not counted.")
     })
+}
+
+fn takers(comparison: &Comparison) -> Option<Text> {
+    let partial = comparison.livings.iter().filter(|it| !it.only.is_empty());
+    let whose = distinct(partial.map(|it| format!("the {} in {}", listed(&it.only), it.system)));
+    let meaning =
+        "marks a living that is closed to some of the party, or pays them next to nothing or less. It is the pay of";
+    (!whose.is_empty()).then(|| text!("A double dagger ({PART_OF_THE_PARTY}) {meaning} {}.", whose.join("; of ")))
 }

@@ -2,7 +2,7 @@
 
 use super::notes::mark;
 use crate::Table;
-use crate::content::amounts::{Wording, digits, or_blank};
+use crate::content::amounts::{Wording, coin_for, digits, in_unit, or_blank, span_for};
 use crate::content::columns::table_of;
 use crate::content::counters::changes;
 use crate::content::phrases::{capitalised, chance_cell, finishing, only_if};
@@ -25,7 +25,7 @@ pub fn is_impossible(route: &Route) -> bool {
     route.run.result().is_some_and(|result| result.never_finishes.is_some())
 }
 
-fn marks(route: &Route) -> String {
+pub fn marks(route: &Route) -> String {
     mark(route.effort.iter().map(|effort| &effort.source))
 }
 
@@ -129,6 +129,9 @@ pub fn detail(comparison: &Comparison, outcome: &Outcome) -> Table {
 
 fn rows(comparison: &Comparison, outcome: &Outcome, in_full: bool) -> Vec<Vec<String>> {
     let units = &comparison.provenance.units;
+    let firsts = || outcome.routes.iter().filter_map(Route::first);
+    let (span, coin) =
+        (span_for(units, firsts().map(|it| it.days.mean)), coin_for(units, firsts().map(|it| it.cost.mean)));
     let mut rows = Vec::new();
     for system in &comparison.systems {
         let Some(route) = outcome.route(&system.name) else {
@@ -143,12 +146,12 @@ fn rows(comparison: &Comparison, outcome: &Outcome, in_full: bool) -> Vec<Vec<St
         let row = |name: String, spent: &TimeAndCost| {
             let worked = or_blank(spent.days_worked.map(|worked| days(worked, spent.days.margin())));
             let time = if in_full {
-                vec![units.duration(spent.days), worked]
+                vec![in_unit(&span, spent.days), worked]
             } else {
                 vec![days_passed_and_worked(comparison, spent)]
             };
             let worth = only_if(effort.worth.abs() > ROUNDING, units.money(effort.worth));
-            let money = vec![units.gold(spent.cost), of_wealth(comparison, spent), worth];
+            let money = vec![in_unit(&coin, spent.cost), of_wealth(comparison, spent), worth];
             [vec![name], time, vec![arrival(comparison, spent)], money].concat()
         };
         rows.push(

@@ -9,13 +9,13 @@ use crate::content::counters::{RewardWords, at_a_cost, cost_cell};
 use crate::content::phrases::{capitalised, listed, names, only_if};
 use crate::content::prose::strong;
 use crate::content::strategies::action;
-use crate::{Chart, Document, Text};
+use crate::{Chart, Document, Text, Topic};
 use downtime_analysis::Reward;
 use downtime_analysis::compare::{Comparison, ScoreWay};
 
 const MOST_CHARTED: usize = 24;
 
-fn words<'a>(comparison: &'a Comparison, way: &ScoreWay) -> RewardWords<'a> {
+pub fn words<'a>(comparison: &'a Comparison, way: &ScoreWay) -> RewardWords<'a> {
     RewardWords::new(&comparison.provenance.units, &Reward::Score(way.score.clone()), way.runs[0].result())
 }
 
@@ -47,7 +47,7 @@ pub fn add(document: &mut Document, comparison: &Comparison, with_chart: bool) {
     for ways in grouped(comparison.scores.iter().map(|way| (&way.score, way))).values() {
         let words = words(comparison, ways[0]);
         let party = text!(" Figures are averaged over the stock {}.", listed(&comparison.classes));
-        document.section(format!("Ways to gain {}", words.noun())).paragraph(text!(
+        document.section_on(Topic::Score, format!("Ways to gain {}", words.noun())).paragraph(text!(
             "Each activity is done on its own, on unlimited credit, with its default options and with those that were \
              found to give most. One that needs another to supply it is left out.{}",
             only_if(!comparison.classes.is_empty(), party),

@@ -19,6 +19,7 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
     let parts = scores::opening(comparison)
         .into_iter()
         .chain(range_of_pay(comparison))
+        .chain(for_some(comparison))
         .chain(pace.and_then(|it| claim(comparison, it)));
     let lead = parts.reduce(|first, next| first.plain(" ").then(next));
     document.lead(lead.unwrap_or_else(|| {
@@ -31,6 +32,9 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
             " have no purpose in common, so each is shown on its own."
         })
     }));
+}
+
+pub fn list(document: &mut Document, comparison: &Comparison) {
     let verdict = |it: &TestedClaim| Some(claim(comparison, it)?.then(under_rulings(&it.robustness)));
     add_list(document, "Verdicts", comparison.verdicts.iter().filter_map(verdict));
 }
@@ -42,15 +46,18 @@ pub fn at_level(level: u32) -> String {
 
 pub fn living_words(kind: LivingKind) -> &'static str {
     match kind {
-        LivingKind::Honest => "an honest living",
+        LivingKind::Honest => "a steady living",
         LivingKind::Risky => "a risky living",
         LivingKind::Best => "the best living",
     }
 }
 
-/// The livings of a kind at the verdicts' level, best paid first.
+/// The livings of a kind that the whole party earns at the verdicts' level, best paid first.
 pub fn ranked(comparison: &Comparison, kind: LivingKind) -> Vec<&PartyPay> {
-    comparison.livings_at(kind, comparison.level).sorted_by_figure(|it| -it.gold_per_week.mean)
+    comparison
+        .livings_at(kind, comparison.level)
+        .filter(|it| it.only.is_empty())
+        .sorted_by_figure(|it| -it.gold_per_week.mean)
 }
 
 pub fn rate(comparison: &Comparison, living: &PartyPay) -> String {
@@ -78,6 +85,26 @@ fn range_of_pay(comparison: &Comparison) -> Option<Text> {
     };
     let level = only_if(comparison.level > 0, format!("at level {}, ", comparison.level));
     Some(text!("{} pays {}.", capitalised(&(level + living_words(kind))), pay))
+}
+
+/// The first living that only some of the party can earn, beside what the same characters get from a baseline.
+fn for_some(comparison: &Comparison) -> Option<Text> {
+    let living = comparison.livings.iter().find(|it| it.level == comparison.level && !it.only.is_empty())?;
+    let against = comparison.yardstick_for(living).and_then(|other| {
+        let pay = comparison.provenance.units.pay(other.for_classes(&living.only)?);
+        Some(format!(
+            ", against {pay} for the same {} in {}",
+            agreeing(living.only.len(), "character", "characters"),
+            other.system
+        ))
+    });
+    let (kind, system) = (living_words(living.kind), &living.system);
+    Some(text!(
+        "In {system}, only the {} can earn {kind}: {}{}.",
+        listed(&living.only),
+        paid(comparison, living, false),
+        against.unwrap_or_default()
+    ))
 }
 
 fn claim(comparison: &Comparison, verdict: &TestedClaim) -> Option<Text> {

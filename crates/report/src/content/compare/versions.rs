@@ -5,9 +5,11 @@ use crate::chart::{Axis, BarSeries, Plot};
 use crate::content::amounts::unsigned;
 use crate::content::charts::add_charts;
 use crate::content::columns::{add_list, table_of};
+use crate::content::conclusions::clause;
 use crate::content::phrases::{agreeing, capitalised, counted, joined, listed, names, only_if, place};
 use crate::content::prose::{code, strong};
 use crate::content::rulings::under_rulings;
+use crate::content::strategies::action;
 use crate::content::{Length, readings};
 use crate::{Chart, Document, Text};
 use downtime_analysis::compare::{Change, Comparison, Edit, Movement, Versions};
@@ -23,6 +25,13 @@ const MOST_QUOTED: usize = 3;
 pub fn add(document: &mut Document, comparison: &Comparison, found: &Versions, length: Length) {
     document.lead(text!("From {} to {}, {}", strong(&found.before), strong(&found.after), verdict(comparison, found)));
     add_charts(document, chart(&comparison.provenance.units, found).filter(|_| length.is_full()));
+    match flips(found) {
+        none if none.is_empty() && !found.moves.is_empty() => {
+            document
+                .paragraph("No verdict flips: whatever was tried still pays or loses, and finishes or not, as it did.");
+        }
+        flips => add_list(document, "Verdicts that flipped", flips),
+    }
     add_list(document, "What changed", found.edits.iter().map(edit));
     let mut shown = Vec::from_iter(&found.moves);
     if !length.is_full() {
@@ -33,10 +42,10 @@ pub fn add(document: &mut Document, comparison: &Comparison, found: &Versions, l
     }
     moved(document, comparison, found, &shown);
     if !found.unclear.is_empty() {
-        document.paragraph(format!("The trials cannot tell whether {} moved.", listed(&found.unclear)));
+        document.paragraph(format!("The trials cannot tell whether {} moved.", activities(&found.unclear)));
     }
     if !found.unstarted.is_empty() {
-        let unstarted = listed(&found.unstarted);
+        let unstarted = activities(&found.unstarted);
         document
             .paragraph(format!("Not compared, as no character that was tried could start on it alone: {unstarted}."));
     }
@@ -64,9 +73,9 @@ fn verdict(comparison: &Comparison, found: &Versions) -> Text {
             measured(comparison)
         );
     };
-    let moved = distinct(found.moves.iter().map(|moved| &moved.way.activity));
+    let moved = distinct(found.moves.iter().map(|moved| moved.way.activity.words()));
     let [before, after] = [first.before, first.after].map(|it| strong(shown(&comparison.provenance.units, first, &it)));
-    let (way, figure) = (typed(&first.way), label(&comparison.provenance.units, &first.figure));
+    let (way, figure) = (action(&first.way), label(&comparison.provenance.units, &first.figure));
     let verb = if first.change.mean > 0.0 { "rises" } else { "falls" };
     let text = text!("{} {}.", names(&moved), agreeing(moved.len(), "moves", "move"));
     let text = text!("{} For {way}, {figure} {verb} from {} to {}.", text, before, after);
@@ -95,7 +104,7 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
         return;
     }
     let units = &comparison.provenance.units;
-    let name = |moved: &Movement| typed(&moved.way) + only_if(moved.stand_in, STAND_IN);
+    let name = |moved: &Movement| action(&moved.way) + only_if(moved.stand_in, STAND_IN);
     let table = table_of(moves.iter().enumerate())
         .left("Activity", |(place, it)| only_if(place == 0 || moves[place - 1].way != it.way, name(it)))
         .left("Figure", |(_, it)| capitalised(&label(units, &it.figure)))
@@ -116,7 +125,7 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
     ));
     document.table(table.built);
     if !found.unmoved.is_empty() {
-        document.paragraph(format!("Nothing moved in {}. {}", listed(&found.unmoved), measured(comparison)));
+        document.paragraph(format!("Nothing moved in {}. {}", activities(&found.unmoved), measured(comparison)));
     }
     if moves.iter().any(|moved| moved.stand_in) {
         document.list(stand_ins(comparison));
@@ -128,8 +137,22 @@ pub fn options(action: &Action) -> String {
     joined(action.options.iter().map(|(name, value)| format!("{name}={}", value.text)), ", ")
 }
 
-fn typed(action: &Action) -> String {
-    format!("{}{}", action.activity, only_if(!action.options.is_empty(), format!(" ({})", options(action))))
+fn activities(names: &[String]) -> Text {
+    listed(names.iter().map(|name| name.replace('_', " ")))
+}
+
+/// Each activity that has gone from paying to losing, from finishing to not, or the other way.
+fn flips(found: &Versions) -> Vec<Text> {
+    let said = |it: &Movement| {
+        let [was, is] = it.flip()?;
+        Some(text!(
+            "{}: the verdict was that {}, and is now that {}.",
+            strong(capitalised(&action(&it.way))),
+            clause(&was),
+            clause(&is)
+        ))
+    };
+    found.moves.iter().filter_map(said).take(MOST_CHARTED).collect()
 }
 
 fn label(units: &Units, figure: &Metric) -> String {
@@ -183,9 +206,9 @@ fn chart(units: &Units, found: &Versions) -> Option<Chart> {
     let series = vec![series(&found.before, |it| it.before.mean), series(&found.after, |it| it.after.mean)];
     let goes = |it: &Movement| {
         let [before, after] = [it.before, it.after].map(|value| shown(units, it, &value));
-        format!("{} goes from {before} to {after}", typed(&it.way))
+        format!("{} goes from {before} to {after}", action(&it.way))
     };
     let alt = format!("{what}, before and after: {}.", listed(moves.iter().map(|moved| goes(moved))));
-    let categories = moves.iter().map(|moved| typed(&moved.way)).collect();
+    let categories = moves.iter().map(|moved| action(&moved.way)).collect();
     Some(Chart::new(format!("{what} for {}", goes(first)), alt, Plot::Bars { x, categories, series, stacked: false }))
 }

@@ -1,13 +1,14 @@
 //! The answer, in a sentence or three.
 
-use super::cases::{Case, Cases, ranked, yardstick};
-use super::gains;
+use super::cases::{Case, Cases, ranked};
+use super::{gains, ranking};
 use crate::Text;
 use crate::content::amounts::{Wording, unsigned, usual_range};
 use crate::content::phrases::{agreeing, capitalised, counted, earning, listed, names, of_trials, only_if, share_with};
 use crate::content::prose::strong;
-use downtime_analysis::ByFigure;
+use downtime_analysis::run::Standing;
 use downtime_analysis::thresholds::{Confidence, ROUNDING, are_alike, hangs_on_rare_outcomes, is_gain, is_loss};
+use downtime_analysis::{ByFigure, Metric};
 use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_rules::quantity::display::{Units, count};
 
@@ -17,6 +18,11 @@ const MOST_UNCLEAR: usize = 3;
 /// A paragraph for the cases that gain each thing, one for those that earn, and one for those that work towards a goal.
 pub fn sentences(cases: &Cases) -> Vec<Text> {
     let units = cases.units;
+    let measured = |metric: Metric, text: Text| {
+        text.then(
+            cases.standings.iter().find(|it| it.metric == metric).map(|it| against(cases, it)).unwrap_or_default(),
+        )
+    };
     let pay = match &cases.earners()[..] {
         [] => None,
         [case] => Some(one_earner(units, case)),
@@ -31,8 +37,24 @@ pub fn sentences(cases: &Cases) -> Vec<Text> {
         several => Some(several_projects(units, several)),
     };
     let nothing = cases.all.is_empty().then(|| Text::from("Nothing was run: no character meets the requirements."));
-    let gains = cases.gainers().into_iter().map(|gainers| gains::sentence(units, &gainers));
+    let gains = cases
+        .gainers()
+        .into_iter()
+        .map(|gainers| measured(Metric::PerWeek(gainers[0].1.name.to_owned()), gains::sentence(units, &gainers)));
+    let (pay, time) = (pay.map(|it| measured(Metric::Pay, it)), time.map(|it| measured(Metric::Duration, it)));
     gains.chain([pay, time, nothing].into_iter().flatten()).collect()
+}
+
+/// How several cases stand to their yardstick, if they have one.
+fn against(cases: &Cases, standing: &Standing) -> Text {
+    let Some(mark) = standing.yardstick.filter(|_| standing.ranked.len() > 2).map(|it| cases.at(it)) else {
+        return Text::new();
+    };
+    let better = standing.ahead.len();
+    let how_many = if better == 0 { "none".to_owned() } else { count(better as u64) };
+    let (others, verb) = (count(standing.ranked.len() as u64 - 1), agreeing(better.max(1), "does", "do"));
+    let does = ranking::doing(cases.units, mark);
+    text!(" As a yardstick, {} {}, and {how_many} of the other {others} {verb} better.", named(&[mark]), does)
 }
 
 /// The answer for one case alone.
@@ -158,18 +180,11 @@ fn several_earners(units: &Units, cases: &[&Case]) -> Text {
     bottom.reverse();
     let clause = |cases: &[&Case]| text!("{} {}", named(cases), earning(units, &cases[0].rate(), cases.len()));
     let mut text = best_pay(units, cases).plain(".");
-    if !next.is_empty() && (bottom.is_empty() || yardstick(cases).is_none()) {
+    if !next.is_empty() && (bottom.is_empty() || !cases.iter().any(|case| case.is_yardstick)) {
         text = text!("{} {}, {}.", text, if bottom.is_empty() { "By comparison" } else { "Next" }, clause(&next));
     }
     if !bottom.is_empty() {
         text = text!("{} At the bottom, {}.", text, clause(&split_leaders(&bottom, Case::rate).0));
-    }
-    if let Some(mark) = yardstick(cases) {
-        let better = cases.iter().filter(|case| Confidence::Among(cases.len()).above(case.rate(), mark.rate())).count();
-        let how_many = if better == 0 { "none".to_owned() } else { count(better as u64) };
-        let (others, verb) = (count(cases.len() as u64 - 1), agreeing(better.max(1), "does", "do"));
-        text =
-            text!("{} As a yardstick, {}, and {how_many} of the other {others} {verb} better.", text, clause(&[mark]));
     }
     let losers = cases.iter().filter(|case| is_loss(&case.rate())).count();
     let losing = format!(" In all, {} of the {} lose money.", count(losers as u64), counted(cases.len(), "case"));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cases::{Case, Cases, for_panels, in_common};
 use super::projects::{self, Project};
-use crate::chart::{Axis, Curve, MOST_CURVES};
+use crate::chart::{Axis, Curve};
 use crate::content::Length;
 use crate::content::amounts::{Wording, or_blank, spread, unsigned, usual_range};
 use crate::content::charts::{add_charts, lines};
@@ -13,7 +13,7 @@ use crate::content::counters;
 use crate::content::phrases::{capitalised, joined, only_if};
 use crate::content::prose::strong;
 use crate::{Chart, Document, Table, Text};
-use downtime_analysis::thresholds::{exactly, is_gain};
+use downtime_analysis::thresholds::is_gain;
 use downtime_analysis::{ByFigure, Counter};
 use downtime_engine::Level;
 use downtime_engine::stats::{Estimate, Measure};
@@ -22,8 +22,6 @@ use downtime_rules::quantity::display::{Units, share};
 
 /// The most stocks and tallies that are told by level.
 const MOST_MEASURES: usize = 3;
-/// A chart of more cases than this has no room for their bands.
-const MOST_BANDS: usize = 3;
 
 /// The cases that are campaigns.
 struct Campaigns<'c, 'a> {
@@ -36,15 +34,40 @@ struct Campaigns<'c, 'a> {
     measures: Vec<Counter<'a>>,
 }
 
-pub fn sentences(cases: &Cases) -> Vec<Text> {
+/// A report leaves wealth to its section, unless that is what the cases are judged by.
+pub fn sentences(cases: &Cases, length: Length) -> Vec<Text> {
     let Some(all) = Campaigns::new(cases) else { return Vec::new() };
-    projects::sentence(&all.projects, &all.cases, &all.marks).into_iter().chain(all.wealth_sentence()).collect()
+    projects::sentence(&all.projects, &all.cases)
+        .into_iter()
+        .chain(all.wealth_sentence().filter(|_| !length.is_full() || !cases.earners().is_empty()))
+        .collect()
 }
 
-/// Says whether any case is a campaign.
-pub fn section(document: &mut Document, cases: &Cases, length: Length) -> bool {
-    let Some(all) = Campaigns::new(cases) else { return false };
+/// The chart that tells most: the lead or the projects by level, or else the wealth.
+pub fn key_chart(cases: &Cases) -> Option<Chart> {
+    let all = Campaigns::new(cases)?;
+    let lead =
+        all.measures.first().filter(|it| all.cases.iter().any(|case| case.leads_with(it) && !case.result.is_project()));
+    match lead {
+        Some(lead) => all.measure_chart(lead),
+        None if all.cases.iter().any(|case| case.result.is_project()) => projects::chart(&all.projects, &all.cases),
+        None if all.cases.len() == 1 => all.wealth_chart(),
+        None => None,
+    }
+}
+
+pub fn section(document: &mut Document, cases: &Cases, length: Length) {
+    let Some(all) = Campaigns::new(cases) else { return };
+    let charts = |document: &mut Document, chart: Option<Chart>| {
+        let fresh = chart.filter(|chart| length.is_full() && !document.shows(chart));
+        add_charts(document, fresh);
+    };
+    let several = all.cases.len() > 1;
     document.section("Level by level");
+    all.wealth_sentence()
+        .filter(|_| length.is_full() && cases.earners().is_empty())
+        .into_iter()
+        .fold(&mut *document, Document::paragraph);
     if let [case] = all.cases[..] {
         if all.has_wealth() || !all.measures.is_empty() {
             document.paragraph(all.how_to_read()).table(all.of_one(case, length));
@@ -55,20 +78,26 @@ pub fn section(document: &mut Document, cases: &Cases, length: Length) -> bool {
                 .table(projects::by_level(&all.projects, case));
         }
     }
-    let charts =
-        |document: &mut Document, chart: Option<Chart>| add_charts(document, chart.filter(|_| length.is_full()));
-    let several = all.cases.len() > 1;
     if several && !all.projects.is_empty() {
-        if all.projects.len() > 1 {
-            let count = |level: &Level| Some(projects::count_cell(&all.projects, level));
-            document
-                .paragraph("How many projects an average trial has finished, and the latest that most trials have:")
-                .table(all.side_by_side(count));
-        }
         document.paragraph(projects::HOW_TO_READ).table(projects::table(&all.projects, &all.cases));
     }
-    charts(document, projects::chart(&all.projects, &all.cases));
+    // A report tells only the first of these in its body: the projects, the lead, or the wealth.
+    let mut told = usize::from(!all.projects.is_empty());
+    let mut next = |document: &mut Document| {
+        if told == 1 && length.is_full() {
+            document.appendix("More, level by level");
+        }
+        told += 1;
+    };
+    if several && all.projects.len() > 1 {
+        next(document);
+        let count = |level: &Level| Some(projects::count_cell(&all.projects, level));
+        document
+            .paragraph("How many projects an average trial has finished, and the latest that most trials have:")
+            .table(all.side_by_side(count));
+    }
     for measure in &all.measures {
+        next(document);
         if several {
             let table = all.side_by_side(|level| all.measure_cell(measure, level));
             document.paragraph(format!("{}, on average:", capitalised(&measure.label()))).table(table);
@@ -76,6 +105,7 @@ pub fn section(document: &mut Document, cases: &Cases, length: Length) -> bool {
         charts(document, all.measure_chart(measure));
     }
     if all.has_wealth() {
+        next(document);
         if several {
             document.paragraph(all.how_to_read()).table(all.wealth_table());
         }
@@ -86,9 +116,7 @@ pub fn section(document: &mut Document, cases: &Cases, length: Length) -> bool {
                 .paragraph("What downtime has added or taken, with any gain as a share of that wealth:")
                 .table(table);
         }
-        charts(document, all.downtime_chart());
     }
-    true
 }
 
 /// Coin and goods that have been gained, with loot.
@@ -243,12 +271,12 @@ impl<'c, 'a> Campaigns<'c, 'a> {
         beside: Option<Curve>,
     ) -> Option<Chart> {
         let (shown, cut) = for_panels(&self.cases);
-        let has_bands = shown.len() <= MOST_BANDS;
+        let has_bands = shown.len() == 1;
         let curve = |case: &&Case<'a>| {
             let points = || case.figures.levels.iter().filter_map(|it| Some((f64::from(it.level), value(it)?)));
             let band = Vec::from_iter(points().filter_map(|(at, (_, usual))| usual.map(|(low, high)| (at, low, high))));
             let curve = Curve::new(&case.name, points().map(|(at, (it, _))| (at, it.mean)).collect());
-            let curve = Curve { colour: case.system.clone().filter(|_| shown.len() > MOST_CURVES), ..curve };
+            let curve = Curve { colour: case.colour.clone(), ..curve };
             if has_bands && band.iter().any(|(_, low, high)| low < high) { curve.band(band) } else { curve }
         };
         let curves = Vec::from_iter(shown.iter().map(curve).filter(|curve| curve.points.len() > 1));
@@ -276,11 +304,5 @@ impl<'c, 'a> Campaigns<'c, 'a> {
         let typical = levels.filter_map(|level| Some((f64::from(level), self.typical(level)?))).collect();
         let value = |level| Some((wealth(level).estimate(), usual_range(wealth(level))));
         self.chart(Axis::money("Wealth"), value, Some(Curve::new("Typical wealth", typical)))
-    }
-
-    fn downtime_chart(&self) -> Option<Chart> {
-        let adds = self.has_loot() && self.levels().all(|level| from_downtime(level).mean >= 0.0);
-        let value = |level| Some((exactly(downtime_share(level)?), None));
-        self.chart(Axis::share("The share of wealth from downtime"), value, None).filter(|_| adds)
     }
 }

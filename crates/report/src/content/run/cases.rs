@@ -1,10 +1,11 @@
 //! The cases of a run, named for prose and sorted by the question that each answers.
 
+use crate::chart::MOST_CURVES;
 use crate::content::columns::grouped;
 use crate::content::phrases::{capitalised, joined, only_if, spoken};
-use downtime_analysis::run::{CaseResult, Run, downtime_gold};
+use downtime_analysis::run::{CaseResult, Effect, Run, Standing, downtime_gold, effects, standings, yardstick};
 use downtime_analysis::thresholds::{RELIABLE, ROUNDING};
-use downtime_analysis::{ByFigure, Counter, distinct};
+use downtime_analysis::{ByFigure, Counter, distinct, label};
 use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_engine::{Figures, TallyFigures};
 use downtime_rules::language::syntax::TallyKind;
@@ -13,16 +14,26 @@ use downtime_rules::quantity::display::Units;
 
 /// A chart has at most this many small panels.
 const MOST_PANELS: usize = 24;
+/// With more cases than this, a chart of luck has only the best, the worst and the yardstick.
+const MOST_FEATURED: usize = 6;
 
 pub struct Cases<'a> {
     pub run: &'a Run,
     pub units: &'a Units,
     /// Those that have figures, in the file's order.
     pub all: Vec<Case<'a>>,
+    pub standings: Vec<Standing>,
+    pub effects: Vec<Effect>,
 }
 
+#[derive(Clone)]
 pub struct Case<'a> {
+    /// Among the run's cases.
+    pub place: usize,
     pub name: String,
+    /// The key to its colour in every chart.
+    pub colour: Option<String>,
+    pub is_yardstick: bool,
     /// The rulebook of its first step, if the cases have different ones.
     pub system: Option<String>,
     pub result: &'a CaseResult,
@@ -54,13 +65,65 @@ pub fn in_common<'c, 'a>(cases: &[&'c Case<'a>]) -> Vec<Vec<Counted<'c, 'a>>> {
 impl<'a> Cases<'a> {
     pub fn new(run: &'a Run) -> Self {
         let system = |result: &'a CaseResult| Some(result.steps.first()?.split_once('.')?.0);
+        let activity = |result: &CaseResult| Some(capitalised(&label(result.plan.activity()?.1)));
         let several_systems = run.cases.iter().any(|result| system(result) != system(&run.cases[0]));
-        let case = |result: &'a CaseResult| {
-            let system = system(result).filter(|_| several_systems).map(|name| capitalised(&name.replace('_', " ")));
+        // The finest thing that tells cases apart, if there are colours enough for it.
+        let keys: [&dyn Fn(&'a CaseResult) -> Option<String>; 3] =
+            [&|it| Some(it.strategy.clone()), &activity, &|it| Some(capitalised(&label(system(it)?)))];
+        let key = keys.into_iter().find(|key| {
+            let all = distinct(run.cases.iter().map(key));
+            all.len() <= MOST_CURVES && all.iter().all(Option::is_some)
+        });
+        let yardstick = yardstick(&run.cases);
+        let case = |(place, result): (usize, &'a CaseResult)| {
             let figures = result.figures.as_ref()?;
-            Some(Case { name: result.name_among(&run.cases), system, result, figures, purse: downtime_gold(figures) })
+            Some(Case {
+                place,
+                name: result.name_among(&run.cases),
+                colour: key.and_then(|key| key(result)),
+                is_yardstick: yardstick == Some(&result.strategy),
+                system: system(result).filter(|_| several_systems).map(str::to_owned),
+                result,
+                figures,
+                purse: downtime_gold(figures),
+            })
         };
-        Self { run, units: &run.provenance.units, all: run.cases.iter().filter_map(case).collect() }
+        let all = run.cases.iter().enumerate().filter_map(case).collect();
+        Self { run, units: &run.provenance.units, all, standings: standings(&run.cases), effects: effects(&run.cases) }
+    }
+
+    /// The one at this place in the run, which must have figures.
+    pub fn at(&self, place: usize) -> &Case<'a> {
+        &self.all[self.all.partition_point(|case| case.place < place)]
+    }
+
+    pub fn characters(&self) -> Vec<&'a str> {
+        distinct(self.all.iter().map(|case| &*case.result.character))
+    }
+
+    /// One character's cases, named by their strategies.
+    pub fn of_character(&self, character: &str) -> Self {
+        let own = self.all.iter().filter(|case| case.result.character == character);
+        let all = own.map(|case| Case { name: case.result.strategy.clone(), ..case.clone() }).collect();
+        let standings = self.standings.iter().filter(|it| it.character.as_deref() == Some(character)).cloned();
+        Self { all, standings: standings.collect(), effects: Vec::new(), ..*self }
+    }
+
+    /// The standings that the answer is about: one for each character, by the same figure.
+    pub fn foremost(&self) -> Vec<&Standing> {
+        self.standings.iter().take_while(|it| it.metric == self.standings[0].metric).collect()
+    }
+
+    /// Few enough of these for a chart of luck: all of them, or else the best, the yardstick and the worst.
+    pub fn featured<'c>(&self, cases: &[&'c Case<'a>]) -> Vec<&'c Case<'a>> {
+        let order = self.standings.iter().flat_map(|standing| &standing.ranked);
+        let ranked = Vec::from_iter(order.filter_map(|place| cases.iter().find(|case| case.place == *place)));
+        if ranked.len() <= MOST_FEATURED {
+            return cases.to_vec();
+        }
+        let inner = &ranked[1..ranked.len() - 1];
+        let middle = inner.iter().find(|case| case.is_yardstick).unwrap_or(&inner[inner.len() / 2]);
+        vec![ranked[0], middle, ranked[ranked.len() - 1]]
     }
 
     /// The cases that are judged by their pay.
@@ -172,11 +235,9 @@ pub fn ranked<'c, 'a>(cases: &[&'c Case<'a>], by: impl Fn(&Case) -> f64) -> Vec<
     cases.iter().copied().sorted_by_figure(|it| by(it))
 }
 
-/// The one case that follows a different rulebook from all the others, and so is what they are measured against.
-pub fn yardstick<'c, 'a>(cases: &[&'c Case<'a>]) -> Option<&'c Case<'a>> {
-    let sharing = |case: &Case| cases.iter().filter(|other| other.system == case.system).count();
-    let rest_agree = cases.len() > 2 && cases.iter().any(|case| sharing(case) == cases.len() - 1);
-    cases.iter().copied().find(|case| rest_agree && sharing(case) == 1)
+/// What the note of a chart must add if it has only some of the cases.
+pub fn some_of<T>(shown: &[T], all: &[T]) -> String {
+    only_if(shown.len() < all.len(), format!(" It shows {} of the {} cases.", shown.len(), all.len()))
 }
 
 /// As many cases as a chart has panels for, and what its note must add if that is not all of them.

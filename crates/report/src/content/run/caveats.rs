@@ -1,6 +1,7 @@
 //! What a reader must know before trusting the figures.
 
 use super::cases::{Case, Cases};
+use crate::content::Length;
 use crate::content::amounts::{Wording, unsigned};
 use crate::content::columns::grouped;
 use crate::content::phrases::{names, only_if, place, sentence};
@@ -21,13 +22,15 @@ struct Caveat {
 }
 
 /// A call-out for each caveat, naming together the cases that share it.
-pub fn add(document: &mut Document, cases: &Cases) {
+pub fn add(document: &mut Document, cases: &Cases, length: Length) {
     let ineligible = cases.run.cases.iter().filter_map(|result| {
         let text = sentence(result.ineligible.as_ref()?).into();
         Some((result.name_among(&cases.run.cases), Caveat { tone: Tone::Note, title: "Not eligible", text }))
     });
-    let found =
-        cases.all.iter().flat_map(|case| of(cases.units, case).into_iter().map(|caveat| (case.name.clone(), caveat)));
+    let found = cases
+        .all
+        .iter()
+        .flat_map(|case| of(cases.units, case, length).into_iter().map(|caveat| (case.name.clone(), caveat)));
     for (title, all) in grouped(found.chain(ineligible).map(|it| (it.1.title, it))) {
         let groups = grouped(all.iter().map(|it| (it.1.text.to_string(), it)));
         let worded = |alike: &Vec<&(String, Caveat)>| {
@@ -44,14 +47,18 @@ pub fn add(document: &mut Document, cases: &Cases) {
     }
 }
 
-fn of(units: &Units, case: &Case) -> Vec<Caveat> {
+fn of(units: &Units, case: &Case, length: Length) -> Vec<Caveat> {
     let (result, figures) = (case.result, case.figures);
     let (mut caveats, purse) = (Vec::new(), units.money_noun());
     // Such a case has no pay to qualify, and its levels show which steps it comes to.
     let is_told_by_level = result.is_campaign && result.is_project();
     let mut add = |tone, title, text: Text| caveats.push(Caveat { tone, title, text });
     if let Some(line) = &result.never_finishes {
-        let rule = text!("No trial can get past the rule at {}: {}", place(line), code(&line.text));
+        let rule = text!(
+            "No trial can get past the rule at {}{}",
+            place(line),
+            if length.is_full() { ".".into() } else { text!(": {}", code(&line.text)) }
+        );
         add(Tone::Bad, "Never finishes", rule);
     }
     if let Some(carried) = result.rare_variance {
@@ -97,6 +104,7 @@ fn of(units: &Units, case: &Case) -> Vec<Caveat> {
         .filter(|_| !is_told_by_level)
         .filter_map(|&index| Some((index, result.steps.get(index)?)))
     {
+        let step = step.split_once('.').filter(|_| length.is_full()).map_or(&**step, |(_, activity)| activity);
         let text = text!("Step {}, {}, was never {never}{among}.", (index + 1).to_string(), code(step));
         add(Tone::Warning, "A step never got a turn", text);
     }

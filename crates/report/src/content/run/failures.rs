@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::cases::{Case, Cases, for_panels, ranked, read_out};
+use super::cases::{Case, Cases, ranked, read_out, some_of};
 use super::gold::histogram;
 use crate::chart::{Axis, BarSeries, Plot};
 use crate::content::amounts::{digits, or_blank};
-use crate::content::charts::{add_charts, bars};
+use crate::content::charts::add_charts;
 use crate::content::columns::table_of;
-use crate::content::phrases::{agreeing, capitalised, chance_cell, joined, of_trials, only_if, share_with};
+use crate::content::phrases::{capitalised, chance_cell, only_if, share_with};
 use crate::{Chart, Document, Table, Topic};
 use downtime_engine::TallyFigures;
 use downtime_engine::stats::Measure;
@@ -16,6 +16,9 @@ use downtime_rules::quantity::display::{number, number_with_margin};
 
 /// The most kinds of failure that get a column each.
 const MOST_COLUMNS: usize = 4;
+/// More cases than this are easier to take in as bars.
+const MOST_IN_A_TABLE: usize = 6;
+const MOST_BARS: usize = 24;
 
 pub fn brief(document: &mut Document, cases: &Cases) {
     let failing = failing(cases);
@@ -30,24 +33,20 @@ pub fn brief(document: &mut Document, cases: &Cases) {
 
 pub fn section(document: &mut Document, cases: &Cases) {
     let failing = failing(cases);
-    if cases.all.is_empty() {
+    if failing.is_empty() {
         return;
     }
     document.section_on(Topic::Failures, "Failures");
+    let how_to_read = "The table gives the number of each kind in the average trial.";
     match &failing[..] {
-        [] => {
-            document.paragraph("No trial had anything that the rules count as a failure.");
-        }
-        [case] if cases.all.len() == 1 => {
-            document.table(by_kind(case)).chart(kinds_chart(case));
-        }
-        _ => {
-            document.chart(cases_chart(&failing));
-            document.paragraph("The table gives the number of each kind in the average trial.");
-            by_case(document, cases, &failing);
-        }
+        [case] if cases.all.len() == 1 => _ = document.table(by_kind(case)),
+        few if few.len() <= MOST_IN_A_TABLE => by_case(document.paragraph(how_to_read), cases, few),
+        many => _ = document.chart(cases_chart(&many[..many.len().min(MOST_BARS)])),
     }
-    add_charts(document, counts_chart(&failing));
+    add_charts(document, counts_chart(cases, &failing));
+    if failing.len() > MOST_IN_A_TABLE {
+        by_case(document.appendix("Failures, case by case").paragraph(how_to_read), cases, &failing);
+    }
 }
 
 fn failing<'c, 'a>(cases: &'c Cases<'a>) -> Vec<&'c Case<'a>> {
@@ -97,23 +96,6 @@ fn by_case(document: &mut Document, cases: &Cases, failing: &[&Case]) {
     }
 }
 
-fn kinds_chart(case: &Case) -> Chart {
-    let failures = case.failures();
-    // Once nearly every trial has a failure, only their number tells the kinds apart.
-    let by_number = failures[0].any > 0.99;
-    let reading = |failure: &TallyFigures| match by_number {
-        true => format!("{} in the average trial", average(&failure.count)),
-        false => format!("in {}", of_trials(share_with(failure, case.figures))),
-    };
-    let x =
-        if by_number { Axis::number("Failures in the average trial") } else { Axis::share("Trials with the failure") };
-    let values = failures.iter().map(|it| (capitalised(&it.label), if by_number { it.count.mean } else { it.any }));
-    let which = agreeing(failures.len(), "only", "commonest");
-    let title = format!("The {which} failure is “{}”: {}", failures[0].label, reading(failures[0]));
-    let readings = joined(failures.iter().map(|failure| format!("{}: {}", failure.label, reading(failure))), "; ");
-    Chart::new(title, format!("Failures. {readings}."), bars(x, "Failures", values))
-}
-
 fn cases_chart(cases: &[&Case]) -> Chart {
     let series = |label: &str| {
         let means = cases.iter().map(|case| kind(case, label).map_or(0.0, |failure| failure.count.mean));
@@ -131,10 +113,11 @@ fn cases_chart(cases: &[&Case]) -> Chart {
     Chart::new(title, read_out("Failures in the average trial", cases, total), plot)
 }
 
-fn counts_chart(cases: &[&Case]) -> Option<Chart> {
+fn counts_chart(all: &Cases, cases: &[&Case]) -> Option<Chart> {
     let varies = |count: &Measure| count.distribution.is_some() && count.sd > 0.0;
     let known: Vec<&Case> = cases.iter().copied().filter(|case| varies(&case.figures.failures)).collect();
-    let (shown, cut) = for_panels(&known);
+    let shown = &all.featured(&known)[..];
+    let cut = some_of(shown, &known);
     let most = |case: &Case| case.figures.failures.p95.unwrap_or(0.0);
     let worst = *ranked(shown, |case| -most(case)).first()?;
     let whose = only_if(shown.len() > 1, format!(" of {}", worst.spoken()));

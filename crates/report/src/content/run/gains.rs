@@ -2,9 +2,9 @@
 
 use super::answer::on_average;
 use super::cases::{Case, Counted};
-use crate::content::amounts::{Wording, or_blank, unsigned};
+use crate::content::amounts::{Wording, coin_for, in_unit, or_blank, unsigned};
 use crate::content::columns::table_of;
-use crate::content::counters::{RewardWords, cell, cell_with_margin, cost_cell, each, each_period, usual};
+use crate::content::counters::{RewardWords, cell, cell_with_margin, each, each_period, usual};
 use crate::content::phrases::{agreeing, capitalised, earning, listed, names, only_if};
 use crate::content::prose::strong;
 use crate::{Table, Text};
@@ -29,7 +29,7 @@ pub fn pace(units: &Units, counter: &Counter) -> Estimate {
 }
 
 /// "gains 12 XP a week".
-fn gaining(units: &Units, counter: &Counter, subjects: usize) -> Text {
+pub fn gaining(units: &Units, counter: &Counter, subjects: usize) -> Text {
     let (pace, per) = (pace(units, counter), only_if(counter.per_week.is_some(), format!(" {}", units.per_period())));
     let verb = if pace.mean < 0.0 { "lose" } else { "gain" };
     text!(
@@ -95,7 +95,7 @@ pub fn on_the_way(units: &Units, case: &Case) -> Text {
 }
 
 /// From the greatest gain to the least.
-pub fn by_pace<'c, 'a>(units: &Units, gainers: &[Counted<'c, 'a>]) -> Vec<Counted<'c, 'a>> {
+fn by_pace<'c, 'a>(units: &Units, gainers: &[Counted<'c, 'a>]) -> Vec<Counted<'c, 'a>> {
     gainers.iter().copied().sorted_by_figure(|it| -pace(units, &it.1).mean)
 }
 
@@ -132,6 +132,9 @@ pub fn table(units: &Units, gainers: &[Counted]) -> Table {
     let same_time = gainers.iter().all(|(case, _)| case.days().mean == first.days().mean);
     let total = if same_time { format!("After {}", units.time(first.days().mean)) } else { "At the end".to_owned() };
     let any = |has: &dyn Fn(&Counted) -> bool| gainers.iter().any(has);
+    let rate = |case: &Case| case.rate().scaled(units.each_period(1.0));
+    let rate_coin = coin_for(units, gainers.iter().map(|(case, _)| rate(case).mean));
+    let cost_coin = coin_for(units, gainers.iter().filter_map(|it| Some(cost(units, it)?.mean)));
     table_of(gainers)
         .left("Case", |(case, _)| &case.name)
         .right(format!("{label} {per}"), |(_, it)| {
@@ -141,10 +144,10 @@ pub fn table(units: &Units, gainers: &[Counted]) -> Table {
         .right(total, |(_, it)| cell(units, it, it.end.estimate()))
         .right_if(any(&|(_, it)| it.end.min < it.end.max), "9 in 10 trials", |(_, it)| usual(units, it))
         .right_if(any(&|(case, _)| case.moves_gold()), &format!("{purse} {per}"), |(case, _)| {
-            units.pay_with_margin(case.rate())
+            rate_coin.show_with_margin(rate(case).mean, rate(case).margin())
         })
         .right_if(any(&|it| cost(units, it).is_some()), &format!("Each {}", each(units, &lead).name), |it| {
-            cost_cell(units, cost(units, it))
+            or_blank(cost(units, it).map(|cost| in_unit(&cost_coin, cost)))
         })
         .built
 }

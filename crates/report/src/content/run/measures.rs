@@ -1,19 +1,18 @@
 //! A section for each stock, number or score that changes: how it is spread, and how it moves over time.
 
-use super::cases::{Cases, Counted, for_panels};
-use super::gains::{by_pace, most, pace};
-use super::gold::{BANDS, curve, histogram};
-use crate::chart::{Axis, Estimate, Plot};
+use super::cases::{Cases, Counted, some_of};
+use super::gold::{BANDS, curve, histogram, is_bent};
+use super::ranking;
+use crate::chart::{Axis, Plot};
 use crate::content::amounts::or_blank;
-use crate::content::charts::{add_charts, dot, dots, lines};
+use crate::content::charts::lines;
 use crate::content::columns::table_of;
 use crate::content::counters::{RewardWords, axis, cell, usual};
 use crate::content::phrases::{capitalised, joined, only_if};
 use crate::{Chart, Document, Table, Topic};
 use downtime_analysis::thresholds::exactly;
-use downtime_analysis::{ByFigure, Counter};
+use downtime_analysis::{ByFigure, Counter, Metric};
 use downtime_rules::quantity::Dimension;
-use downtime_rules::quantity::display::Units;
 
 /// The most stocks that have a column, or a section with charts. The tables of each case have them all.
 const MOST_SHOWN: usize = 4;
@@ -21,7 +20,7 @@ const MOST_SHOWN: usize = 4;
 /// What some case is judged by.
 pub fn leads(document: &mut Document, cases: &Cases) {
     for counted in cases.measures().iter().filter(|counted| is_lead(counted)).take(MOST_SHOWN) {
-        section(document, cases, counted);
+        section(document, cases, Topic::Score, counted);
     }
 }
 
@@ -30,7 +29,7 @@ pub fn others(document: &mut Document, cases: &Cases) {
     beside(cases)
         .iter()
         .filter(|it| it[0].1.dimension != Dimension::TIME)
-        .for_each(|counted| section(document, cases, counted));
+        .for_each(|counted| section(document, cases, Topic::Appendix, counted));
 }
 
 fn is_lead(counted: &[Counted]) -> bool {
@@ -55,26 +54,27 @@ pub fn table(cases: &Cases) -> Table {
     table.built
 }
 
-fn section(document: &mut Document, cases: &Cases, counted: &[Counted]) {
-    let (units, (shown, cut)) = (cases.units, for_panels(counted));
-    let is_ranked = counted.len() > 1 && is_lead(counted);
-    let charts = [is_ranked.then(|| paces(units, counted)), spreads(cases, shown, &cut), over_time(cases, shown, &cut)];
-    if charts.iter().any(Option::is_some) {
-        add_charts(document.section_on(Topic::Score, capitalised(&counted[0].1.label())), charts.into_iter().flatten());
-    }
+/// The one chart that says most about a lone case's lead.
+pub fn of_the_lead(cases: &Cases) -> Option<Chart> {
+    let counted = cases.measures().into_iter().find(|counted| is_lead(counted))?;
+    spreads(cases, &counted, "").or_else(|| over_time(cases, &counted, ""))
+}
+
+fn section(document: &mut Document, cases: &Cases, topic: Topic, counted: &[Counted]) {
+    let featured = cases.featured(&Vec::from_iter(counted.iter().map(|it| it.0)));
+    let shown =
+        Vec::from_iter(counted.iter().copied().filter(|it| featured.iter().any(|case| case.place == it.0.place)));
+    let cut = some_of(&shown, counted);
+    let charts = [
+        ranking::chart(cases, &Metric::PerWeek(counted[0].1.name.to_owned()), Vec::new()),
+        spreads(cases, &shown, &cut),
+        over_time(cases, &shown, &cut).filter(|chart| is_bent(&chart.plot)),
+    ];
+    document.section_of_charts(topic, &capitalised(&counted[0].1.label()), charts.into_iter().flatten());
 }
 
 fn read_out(what: String, counted: &[Counted], figure: impl Fn(&Counter) -> String) -> String {
     format!("{what}. {}.", joined(counted.iter().map(|(case, it)| format!("{}: {}", case.name, figure(it))), "; "))
-}
-
-fn paces(units: &Units, counted: &[Counted]) -> Chart {
-    let (ranked, first) = (by_pace(units, counted), &counted[0].1);
-    let what = format!("{} {}", capitalised(&first.label()), units.per_period());
-    let row = |(case, it): &Counted| Estimate { colour: case.system.clone(), ..dot(&case.name, pace(units, it)) };
-    let alt = read_out(what.clone(), &ranked, |it| cell(units, it, pace(units, it)));
-    Chart::new(most(units, counted).to_string(), alt, dots(axis(first, what), ranked.iter().map(row)))
-        .note("The point is the average, and the whisker its 95% interval.")
 }
 
 fn spreads(cases: &Cases, counted: &[Counted], cut: &str) -> Option<Chart> {

@@ -1,6 +1,6 @@
 //! The level at which a campaign finishes each of its projects.
 
-use super::cases::{Case, Counted, in_common};
+use super::cases::{Case, Counted, in_common, ranked, read_out};
 use crate::chart::{Axis, Estimate};
 use crate::content::amounts::or_blank;
 use crate::content::charts::dots;
@@ -18,8 +18,8 @@ const MOST_PROJECTS: usize = 8;
 const MOST_CHARACTERS: usize = 3;
 /// Cases tie unless one finishes a project sooner by this part of a level.
 const TIE: f64 = 0.1;
-/// A chart with more rows than this is left to the table.
-const MOST_ROWS: usize = 72;
+/// A chart with more rows than this counts each case's projects instead.
+const MOST_ROWS: usize = 16;
 
 /// Something that is done once: a strategy's goal, a milestone, or the one item of its kind that a goal makes.
 pub struct Project<'a> {
@@ -103,7 +103,7 @@ fn finished_by(projects: &[Project], level: &Level) -> f64 {
 }
 
 /// When one case finishes each project, or how several cases compare.
-pub fn sentence(projects: &[Project], cases: &[&Case], levels: &[u32]) -> Option<Text> {
+pub fn sentence(projects: &[Project], cases: &[&Case]) -> Option<Text> {
     let first = projects.first()?;
     if let [case] = cases {
         return Some(text!("It finishes {}.", listed(projects.iter().filter_map(|project| project.clause(case)))));
@@ -120,18 +120,16 @@ pub fn sentence(projects: &[Project], cases: &[&Case], levels: &[u32]) -> Option
     if !(2..=MOST_CHARACTERS).contains(&groups.len()) {
         groups = grouped(cases.iter().map(|case| ("", *case)));
     }
-    let opening = text!("The projects that some case finishes are {}.", listed(projects.iter().map(|it| &it.label)));
-    Some(groups.iter().map(|(character, cases)| progress(projects, character, cases, levels)).fold(opening, Text::then))
+    let opening = text!("The projects are {}.", listed(projects.iter().map(|it| &it.label)));
+    Some(groups.iter().map(|(character, cases)| progress(projects, character, cases)).fold(opening, Text::then))
 }
 
-/// " Of those, Brisk finishes 1 to 2 by level 5", and which case is ahead. With no `character`, it is about them all.
-fn progress(projects: &[Project], character: &str, cases: &[&Case], levels: &[u32]) -> Text {
-    let by = |&level: &u32| {
-        let reached = cases.iter().flat_map(|case| &case.figures.levels).filter(|it| it.level == level);
-        let counts = reached.map(|it| finished_by(projects, it)).sorted_by_figure(|count| *count);
-        let ends = distinct([counts.first()?, counts.last()?].map(|count| fixed(*count, 1)));
-        Some(text!("{} by level {level}", strong(ends.join(" to "))))
-    };
+/// " By level 17, Brisk finishes 2 to 3 of them", and which case is ahead. With no `character`, it is about them all.
+fn progress(projects: &[Project], character: &str, cases: &[&Case]) -> Text {
+    let ends = Vec::from_iter(cases.iter().filter_map(|case| case.figures.levels.last()));
+    let counts = ends.iter().map(|it| finished_by(projects, it)).sorted_by_figure(|count| *count);
+    let counts = distinct(counts.first().into_iter().chain(counts.last()).map(|count| fixed(*count, 1))).join(" to ");
+    let last_level = ends.iter().map(|it| it.level).max().unwrap_or_default();
     let ahead = |case: &Case| case.figures.levels.iter().map(|level| finished_by(projects, level)).sum::<f64>();
     let ranked = cases.iter().sorted_by_figure(|case| -ahead(case));
     let tied = |with: &Case| {
@@ -144,13 +142,16 @@ fn progress(projects: &[Project], character: &str, cases: &[&Case], levels: &[u3
         text!(", soonest with {} and latest with {}", tied(first), tied(last)),
     );
     let who = if character.is_empty() { "the average trial".into() } else { strong(capitalised(character)) };
-    text!(" Of those, {} finishes {}{}.", who, listed(levels.iter().filter_map(by)), order)
+    text!(" By level {last_level}, {} finishes {} of them{}.", who, strong(counts), order)
 }
 
 /// "2 (rare item)": how many an average trial has finished, and the last that most have.
 pub fn count_cell(projects: &[Project], level: &Level) -> String {
-    let last = projects.iter().rfind(|project| project.share_at(level) >= 0.5 - ROUNDING);
-    fixed(finished_by(projects, level), 1) + &last.map(|last| format!(" ({})", last.label)).unwrap_or_default()
+    fixed(finished_by(projects, level), 1) + &latest(projects, level).map(|it| format!(" ({it})")).unwrap_or_default()
+}
+
+fn latest(projects: &[Project], level: &Level) -> Option<String> {
+    projects.iter().rfind(|project| project.share_at(level) >= 0.5 - ROUNDING).map(|project| project.label.clone())
 }
 
 pub const HOW_TO_READ: &str = "The level by which half of the trials have finished each project. Where luck matters, \
@@ -181,14 +182,36 @@ pub fn chart(projects: &[Project], cases: &[&Case]) -> Option<Chart> {
             _ => Estimate::missing(name, project.cell(case)?),
         };
         let group = (cases.len() > 1 && projects.len() > 1).then_some(label);
-        Some(Estimate { colour: case.system.clone(), group, ..row })
+        Some(Estimate { colour: case.colour.clone(), group, ..row })
     };
     let rows = Vec::from_iter(projects.iter().flat_map(|it| cases.iter().filter_map(|case| row(it, case))));
+    if rows.len() > MOST_ROWS {
+        return counts(projects, cases);
+    }
     let [first, last] = [1.0, -1.0].map(|sign| rows.iter().filter_map(|it| it.value).min_by_figure(|it| sign * it));
-    let (first, last) = first.zip(last).filter(|_| (2..=MOST_ROWS).contains(&rows.len()))?;
+    let (first, last) = first.zip(last).filter(|_| rows.len() > 1)?;
     let when = if first == last { format!("at level {first}") } else { format!("from level {first} to level {last}") };
     let title = format!("The projects that most trials finish are done {when}");
-    let alt = format!("{title}. The table before this chart has every figure.");
+    let alt = format!("{title}. The table of levels has every figure.");
     let note = "The point is the level by which half of the trials finish, and the pale bar holds 9 in 10 of them.";
     Some(Chart::new(title, alt, dots(Axis::number("Level"), rows)).note(note))
+}
+
+/// How many projects each case has finished when its campaign ends, with each character's cases together.
+fn counts(projects: &[Project], cases: &[&Case]) -> Option<Chart> {
+    let done = |case: &Case| case.figures.levels.last().map_or(0.0, |level| finished_by(projects, level));
+    let groups = grouped(cases.iter().map(|case| (&case.result.character, *case)));
+    let ranked = Vec::from_iter(groups.values().flat_map(|own| ranked(own, |case| -done(case))));
+    let row = |case: &&Case| Estimate {
+        colour: case.colour.clone(),
+        group: (groups.len() > 1).then(|| case.result.character.clone()),
+        remark: case.figures.levels.last().and_then(|level| latest(projects, level)),
+        ..Estimate::new(&case.result.strategy, (done(case) * 10.0).round() / 10.0)
+    };
+    let [least, most] = [1.0, -1.0].map(|sign| cases.iter().map(|it| done(it)).min_by_figure(|it| sign * it));
+    let (least, most) = least.zip(most).filter(|(least, most)| most - least >= TIE)?;
+    let title = format!("A campaign ends with {} to {} of its projects done", fixed(least, 1), fixed(most, 1));
+    let alt = read_out("Projects finished", &ranked, |case| fixed(done(case), 1));
+    let note = "The point is the average. In brackets is the latest project that most campaigns finish.";
+    Some(Chart::new(title, alt, dots(Axis::number("Projects finished"), ranked.iter().map(row))).note(note))
 }

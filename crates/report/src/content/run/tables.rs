@@ -2,7 +2,7 @@
 
 use super::cases::{Case, Cases};
 use super::gains;
-use crate::content::amounts::{Wording, in_unit, or_blank, spread};
+use crate::content::amounts::{coin_for, in_unit, or_blank, span_for, spread};
 use crate::content::columns::table_of;
 use crate::content::method::sampling;
 use crate::content::phrases::{NONE_SEEN, capitalised, chance_cell, only_if};
@@ -35,9 +35,9 @@ pub fn add(document: &mut Document, cases: &Cases, is_wide: bool) {
 }
 
 fn earners(units: &Units, cases: &[&Case]) -> Table {
-    let coin = coin_for(units, cases, |case| case.purse.mean.abs().max(case.purse.sd));
+    let coin = coin_for(units, cases.iter().map(|case| case.purse.mean.abs().max(case.purse.sd)));
     let rate = |case: &Case| case.rate().scaled(units.each_period(1.0));
-    let rate_coin = coin_for(units, cases, |case| rate(case).mean);
+    let rate_coin = coin_for(units, cases.iter().map(|case| rate(case).mean));
     let span = cases.first().map(|case| case.days().mean).filter(|days| cases.iter().all(|it| it.days().mean == *days));
     let total = span.map_or("In all".to_owned(), |days| format!("In {}", units.time(days)));
     let varies = cases.iter().any(|case| case.purse.min < case.purse.max);
@@ -59,12 +59,14 @@ fn earners(units: &Units, cases: &[&Case]) -> Table {
 }
 
 fn projects(units: &Units, cases: &[&Case], is_wide: bool) -> Table {
-    let coin = coin_for(units, cases, |case| case.purse.mean);
+    let coin = coin_for(units, cases.iter().map(|case| case.purse.mean));
+    let span = span_for(units, cases.iter().filter_map(|case| Some(case.figures.time_to_finish.as_ref()?.mean)));
     let is_stuck = |case: &Case| case.result.never_finishes.is_some();
-    let average =
-        |case: &Case| case.figures.time_to_finish.as_ref().map(|it| units.duration_with_margin(it.estimate()));
+    let average = |case: &Case| {
+        case.figures.time_to_finish.as_ref().map(|it| span.show_with_margin(it.mean, it.estimate().margin()))
+    };
     let by = |case: &Case, share: f64| match case.finished_by(share) {
-        Some(day) => units.time(day),
+        Some(day) => span.show(day, 0.0),
         None if is_stuck(case) => "never".to_owned(),
         None => {
             or_blank((share > case.figures.finished.p).then(|| format!("over {}", units.time(case.result.horizon))))
@@ -90,9 +92,4 @@ fn has_stock(cases: &[&Case]) -> bool {
 
 fn with_stock(coin: &NamedUnit, case: &Case) -> String {
     in_unit(coin, case.worth().unwrap_or(case.gold()))
-}
-
-/// One coin for a whole column, so that its figures can be compared at a glance.
-fn coin_for(units: &Units, cases: &[&Case], size: impl Fn(&Case) -> f64) -> NamedUnit {
-    units.money_unit(cases.iter().map(|case| size(case).abs()).fold(0.0, f64::max))
 }

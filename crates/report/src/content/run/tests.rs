@@ -60,6 +60,9 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
         never_finishes: None,
         score: None,
         is_campaign: false,
+        is_yardstick: false,
+        is_for_score: false,
+        plan: Default::default(),
         landmarks: Default::default(),
         timelines: Default::default(),
         steps: vec!["mine.toil".into()],
@@ -91,14 +94,16 @@ fn run(cases: Vec<CaseResult>) -> Run {
 fn lead(run: &Run) -> String {
     // Whatever can be summed up must also be drawn without a fault.
     assert!(!html::page(&findings(run)).contains("NaN"));
-    let Block::Lead(text) = &brief(run, &Review::default(), Vec::new()).blocks[0] else {
-        panic!("the answer does not come first")
-    };
-    text.to_string()
+    let lead = |block| if let Block::Lead(text) = block { Some(text).filter(|it| !it.is_all_strong()) } else { None };
+    brief(run, &Review::default(), None, Vec::new()).blocks.into_iter().find_map(lead).unwrap().to_string()
+}
+
+fn findings(run: &Run) -> Document {
+    full(run, &Review::default(), None, Vec::new())
 }
 
 fn summary(run: &Run) -> String {
-    anstream::adapter::strip_str(&terminal(&brief(run, &Review::default(), Vec::new()), 100))
+    anstream::adapter::strip_str(&terminal(&brief(run, &Review::default(), None, Vec::new()), 100))
         .to_string()
         .split_whitespace()
         .collect::<Vec<_>>()
@@ -157,7 +162,7 @@ fn a_project_that_seldom_finishes_is_not_ranked_on_its_finishers() {
         lead(&run),
         "The average time is 10 weeks for steady. As for the other, lucky finishes within 52 weeks in 10% of trials."
     );
-    assert!(summary(&run).contains("lucky 10% 1.5 ± 0.01 days over 52 weeks steady"), "{}", summary(&run));
+    assert!(summary(&run).contains("lucky 10% 0.214 ± 0.001 weeks over 52 weeks steady"), "{}", summary(&run));
 }
 
 #[test]
@@ -203,7 +208,7 @@ fn failures_are_listed_with_their_chance_and_number() {
     let run = run(vec![crime]);
     assert!(summary(&run).contains("Jailed 50% 1 ± 0.02 3"), "{}", summary(&run));
     let report = findings(&run);
-    assert!(report.charts().any(|chart| chart.title == "The only failure is “jailed”: in 50% of trials"));
+    assert!(report.charts().any(|chart| chart.title == "The unluckiest trial in 20 has 3 failures or more"));
 }
 
 #[test]

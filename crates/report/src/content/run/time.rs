@@ -1,12 +1,13 @@
 //! The section on how long projects take.
 
-use super::answer::quickest;
-use super::cases::{Case, Cases, for_panels, ranked, read_out};
-use crate::chart::{Axis, Curve, Estimate, MOST_CURVES};
+use super::cases::{Case, Cases, ranked, read_out, some_of};
+use super::ranking;
+use crate::chart::{Axis, Curve};
 use crate::content::amounts::Wording;
-use crate::content::charts::{dot, dots, lines};
+use crate::content::charts::lines;
 use crate::content::phrases::{capitalised, finishing, of_trials, only_if};
 use crate::{Chart, Document, Topic};
+use downtime_analysis::Metric;
 use downtime_rules::quantity::display::Units;
 
 /// A completion curve steps up by at least this much, which is less than a pixel.
@@ -16,18 +17,13 @@ const FAR_APART: f64 = 30.0;
 
 /// A campaign tells this by level instead.
 pub fn section(document: &mut Document, cases: &Cases) {
-    let projects = cases.projects();
-    if projects.iter().all(|case| case.result.is_campaign) {
-        return;
+    if cases.projects().iter().any(|case| !case.result.is_campaign) {
+        let charts = [ranking::chart(cases, &Metric::Duration, Vec::new()), completion(cases)];
+        document.section_of_charts(Topic::Time, "Time to finish", charts.into_iter().flatten());
     }
-    document.section_on(Topic::Time, "Time to finish");
-    if projects.len() > 1 {
-        document.chart(averages(cases.units, &projects));
-    }
-    document.chart(completion(cases.units, &projects));
 }
 
-fn outcome(units: &Units, case: &Case) -> String {
+pub fn outcome(units: &Units, case: &Case) -> String {
     let (figures, horizon) = (case.figures, units.time(case.result.horizon));
     match figures.finished.p {
         _ if case.is_reliable() => units.duration(case.days()),
@@ -37,61 +33,40 @@ fn outcome(units: &Units, case: &Case) -> String {
     }
 }
 
-fn averages(units: &Units, cases: &[&Case]) -> Chart {
-    let row = |case: &&Case| {
-        let usual = case.finished_by(0.05).map(|quick| (quick, case.finished_by(0.95).unwrap_or(f64::INFINITY)));
-        let row = match case.is_reliable() {
-            true => Estimate { range: usual, ..dot(&case.name, case.days()) },
-            false => Estimate::missing(&case.name, outcome(units, case)),
-        };
-        Estimate { colour: case.system.clone(), ..row }
-    };
-    let plot = dots(Axis::time("Time to finish").log(), cases.iter().map(row));
-    Chart::new(
-        quickest(units, cases).to_string(),
-        read_out("Average time to finish", cases, |case| outcome(units, case)),
-        plot,
-    )
-    .note("The point is the average, and the pale bar holds 9 in 10 trials.")
-}
-
-fn completion(units: &Units, cases: &[&Case]) -> Chart {
-    let (shown, cut) = for_panels(cases);
+/// `None` unless luck has some say in when a project finishes.
+pub fn completion(cases: &Cases) -> Option<Chart> {
+    let (units, mut varying) = (cases.units, cases.projects());
+    varying.retain(|case| case.figures.finished.p > 0.0 && !(case.is_reliable() && case.figures.days.sd == 0.0));
+    let shown = &cases.featured(&varying)[..];
+    let cut = some_of(shown, &varying);
     let end =
         |case: &Case| case.finished_by(0.995).map_or(case.result.horizon, |day| (day * 1.1).min(case.result.horizon));
-    let together = shown.len() <= MOST_CURVES;
     let latest = shown.iter().map(|case| end(case)).fold(0.0, f64::max);
     let earliest =
         shown.iter().filter_map(|case| Some(case.figures.time_to_finish.as_ref()?.min)).fold(latest, f64::min);
-    let log = together && earliest > 0.0 && shown.iter().any(|case| end(case) * FAR_APART < latest);
-    let own_colours = shown.iter().all(|case| shown.iter().filter(|other| other.system == case.system).count() == 1);
+    let log = earliest > 0.0 && shown.iter().any(|case| end(case) * FAR_APART < latest);
     let curve = |case: &&Case| {
-        let until = if together { latest.min(case.result.horizon) } else { end(case) };
-        let points = steps(case, if log { earliest * 0.7 } else { 0.0 }, until);
-        let colour = case.system.clone().filter(|_| own_colours || !together);
-        Curve { colour, ..Curve::new(&case.name, points).stepped() }
+        let points = steps(case, if log { earliest * 0.7 } else { 0.0 }, latest.min(case.result.horizon));
+        Curve { colour: case.colour.clone(), ..Curve::new(&case.name, points).stepped() }
     };
     let half = |case: &Case| {
         case.finished_by(0.5).map_or_else(|| outcome(units, case), |day| format!("half by {}", units.time(day)))
     };
     let slowest =
-        ranked(shown, |case| case.finished_by(0.5).map_or(-f64::MAX * (1.0 - case.figures.finished.p), |day| -day))[0];
-    let subject = only_if(shown.len() > 1, format!("For {}, the slowest, ", slowest.spoken()));
+        *ranked(shown, |case| case.finished_by(0.5).map_or(-f64::MAX * (1.0 - case.figures.finished.p), |day| -day))
+            .first()?;
+    let subject = only_if(shown.len() > 1, format!("For {}, ", slowest.spoken()));
     let finding = match (slowest.finished_by(0.5), slowest.finished_by(0.95)) {
         (Some(half), Some(most)) if half < most => {
             format!("half finish in {} and 19 in 20 in {}", units.time(half), units.time(most))
         }
-        (_, Some(most)) if slowest.figures.days.is_certain => format!("every trial finishes in {}", units.time(most)),
         (_, Some(most)) => format!("19 in 20 finish in {}", units.time(most)),
-        _ if slowest.figures.finished.is_never() => {
-            format!("no trial finishes within {}", units.time(slowest.result.horizon))
-        }
         _ => outcome(units, slowest),
     };
     let plot = lines(Axis { log, ..Axis::time("Time") }, Axis::share("Trials finished"), shown.iter().map(curve));
     let alt = read_out("The share of trials finished as time passes", shown, half);
     let note = "Each step up is more trials reaching the goal. A line that stays below 100% leaves some unfinished.";
-    Chart::new(capitalised(&(subject + &finding)), alt, plot).note(format!("{note}{cut}"))
+    Some(Chart::new(capitalised(&(subject + &finding)), alt, plot).note(format!("{note}{cut}")))
 }
 
 /// The share of all trials that have finished, at each day from `start` to `end` on which it rises.

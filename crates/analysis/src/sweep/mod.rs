@@ -1,5 +1,9 @@
 //! How does the answer move with a level, a DC or a price? Runs each case at each value of one or two parameters.
 
+mod crossing;
+
+pub use crossing::Crossing;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -151,7 +155,11 @@ pub fn sweep(
 ) -> Result<Sweep, Diagnostics> {
     let vary = parameters(scenario, request)?;
     let usual = scenario.cases();
-    let places = request.pick(&usual)?;
+    let picked = request.pick(&usual)?;
+    let is_yardstick = |case: &Case| {
+        case.strategy.is_yardstick && picked.iter().any(|&it| usual[it].character.name == case.character.name)
+    };
+    let places = Vec::from_iter((0..usual.len()).filter(|it| picked.contains(it) || is_yardstick(&usual[*it])));
     let points: usize = vary.iter().map(|varied| varied.values.len()).product();
     let runs = points * places.len();
     if runs > MOST_RUNS {
