@@ -322,6 +322,18 @@ fn a_quick_look_puts_a_pinned_rulebook_and_its_unsaved_edit_on_one_chart() {
 }
 
 #[test]
+fn a_pinned_report_says_which_verdict_an_edit_flipped() {
+    let (before, drafts) =
+        (json!({ "mine.md": MINE }), json!({ "mine.md": MINE.replace("upkeep = 1 gp", "upkeep = 20 gp") }));
+    let job =
+        json!({ "job": "pinned", "format": "markdown", "scenario": "dig.toml", "before": before, "drafts": drafts });
+    let (_, report) = Served::new(&[]).post("work", job);
+    for words in ["Upkeep went from 1 gp to 20 gp.", "was that it earns money, and is now that it loses money."] {
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
 fn the_page_is_told_of_a_mistake_in_its_own_terms() {
     let served = Served::new(&[]);
     for (request, cure) in [

@@ -28,6 +28,12 @@ impl Comparison {
         scored.into_iter().chain(livings).chain(times).collect()
     }
 
+    /// Drops the outcomes that only baselines have a rule for, unless baselines are all that there is.
+    pub fn keep_what_is_compared(&mut self) {
+        let own = Vec::from_iter(self.systems.iter().filter(|it| it.baseline.is_none()));
+        self.outcomes.retain(|outcome| own.is_empty() || own.iter().any(|it| outcome.route(&it.name).is_some()));
+    }
+
     /// The systems that others are measured against, the first choice first.
     pub fn baselines(&self) -> Vec<&System> {
         let mut baselines: Vec<&System> = self.systems.iter().filter(|it| it.baseline.is_some()).collect();

@@ -200,7 +200,9 @@ impl Finder<'_> {
         let place = found.ok_or_else(|| Diagnostic::unknown(self.span, "row", &Name::new(row), keys))?;
         let across = self.amount_in(table, place, self.across(table, column)?)?;
         let full = format!("{}.{name}[{row}].{column}", table.origin);
-        let label = format!("{} for {row} in {}", table.columns[across].header.text, table.title);
+        let spelt =
+            table.rows[place].iter().find(|cell| cell.key.name == Some(Name::new(row))).map_or(row, |cell| &cell.text);
+        let label = format!("{} for {spelt} in {}", table.columns[across].header.text, table.title);
         let (cell, slot) =
             (&table.rows[place][across], Slot::Cell { table: table.clone(), row: place, column: across });
         let amount = cell.value.as_ref().ok().and_then(|value| amount_of(value, &self.scenario.library).ok());

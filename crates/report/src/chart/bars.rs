@@ -22,8 +22,9 @@ pub fn draw(canvas: &mut Canvas, x: &Axis, categories: &[String], series: &[BarS
     let spans: Vec<Vec<(f64, f64)>> =
         (0..categories.len()).map(|category| spans(values_in(category), stacked)).collect();
     let scale = Scale::new(x, units, spans.iter().flatten().map(|span| span.1).chain([0.0])).linear().padded(0.02);
+    let column = &x.units_for(units, series.iter().flat_map(|series| series.values.iter().copied()));
     let readings = |category: usize| {
-        let show = |value: f64| x.show(units, value, 0.0);
+        let show = |value: f64| x.show(column, value, 0.0);
         if stacked {
             vec![show(values_in(category).filter(|value| value.is_finite()).sum())]
         } else {

@@ -36,9 +36,10 @@ pub fn draw(canvas: &mut Canvas, x: &Axis, estimates: &[Estimate], baselines: &[
     let key_entry = |key: String| (key.clone(), Swatch::Point(palette.look(&Some(key), 0)));
     legend::draw(canvas, keys.into_iter().map(key_entry).chain(legend::baselines(units, x, baselines)));
 
+    let column = &x.units_for(units, estimates.iter().filter_map(value_of));
     let reading = |estimate: &Estimate| {
         let Some(value) = value_of(estimate) else { return BLANK.to_owned() };
-        let shown = x.show(units, value, estimate.interval.map_or(0.0, |(low, high)| (high - low) / 2.0));
+        let shown = x.show(column, value, estimate.interval.map_or(0.0, |(low, high)| (high - low) / 2.0));
         estimate.remark.as_ref().map_or(shown.clone(), |remark| format!("{shown} ({remark})"))
     };
     let row = |it: &Estimate| Row { name: it.name.clone(), group: it.group.clone(), readings: vec![reading(it)] };

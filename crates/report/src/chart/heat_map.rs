@@ -26,6 +26,7 @@ pub fn draw(canvas: &mut Canvas, x: &Categories, y: &Categories, value: &Axis, c
     let tallest = names.iter().map(Vec::len).max().unwrap_or(1) as f64 * style.line_height();
     let height = (340.0 / names.len().max(1) as f64).clamp(tallest + 1.0, 36.0);
     let cell = |row: usize, column: usize| cells.get(row)?.get(column)?.filter(|value| value.is_finite());
+    let units = &value.units_for(units, cells.iter().flatten().flatten().copied());
     let reading = |cell: Option<f64>| cell.map_or(BLANK.to_owned(), |cell| value.show(units, cell, 0.0));
     let readable = style.widest(cells.iter().flatten().map(|cell| reading(*cell))) + 4.0 <= width;
 

@@ -26,6 +26,13 @@ impl Axis {
             Quantity::Number => display::number_within(value, margin),
         }
     }
+
+    /// The units for a column of these values, in which all money is in the coin of the largest.
+    pub fn units_for(&self, units: &Units, values: impl Iterator<Item = f64>) -> Units {
+        let largest = values.map(f64::abs).filter(|value| value.is_finite()).fold(0.0, f64::max);
+        let largest = if self.quantity == Quantity::Rate { units.each_period(largest) } else { largest };
+        Units { money: Some(units.money_unit(largest)), ..units.clone() }
+    }
 }
 
 #[derive(Clone)]

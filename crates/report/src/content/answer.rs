@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::phrases::{capitalised, joined};
 use super::{Length, audit, best, compare, glossary, method, run, sweep, trace, tune};
 use crate::{Data, Document};
+use downtime_analysis::label;
 use downtime_analysis::request::{Answer, Answered, Byline, SectionAnswer};
 use downtime_analysis::run::effects;
+use downtime_rules::language::Name;
 
 /// For a terminal.
 pub fn summary(answer: &Answer) -> Document {
@@ -26,7 +29,8 @@ pub fn report(answer: &Answer, command: &str) -> Document {
 }
 
 fn document(answer: &Answer, length: Length, parts: Vec<Document>) -> Document {
-    let titled = |document| if length.is_full() { under(&answer.byline, document) } else { document };
+    let byline = Byline { title: answer.byline.title.as_deref().map(printed), ..answer.byline.clone() };
+    let titled = |document| if length.is_full() { under(&byline, document) } else { document };
     let title = answer.byline.title.as_deref();
     match &answer.answered {
         Answered::Run(it) if length.is_full() => titled(run::full(&it.run, &it.review_for_report, title, parts)),
@@ -38,6 +42,12 @@ fn document(answer: &Answer, length: Length, parts: Vec<Document>) -> Document {
         Answered::Compare(result) => compare::document(result, length),
         Answered::Audit(result) => audit::document(result, length),
     }
+}
+
+/// A title that is only the name of what was run, such as `old_road.buy_mule`, is "Old road: buy mule".
+fn printed(title: &str) -> String {
+    let is_typed = title.split('.').all(|part| !part.is_empty() && *Name::new(part) == *part);
+    if is_typed { capitalised(&joined(title.split('.').map(label), ": ")) } else { title.to_owned() }
 }
 
 fn sections(answer: &Answer) -> &[SectionAnswer] {

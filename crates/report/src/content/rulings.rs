@@ -1,5 +1,7 @@
 //! The rulings and stand-ins that a result rests on, and whether a verdict holds under other rulings.
 
+use indexmap::IndexMap;
+
 use super::Length;
 use super::phrases::{capitalised, listed, only_if, sentence};
 use super::prose::{code, strong};
@@ -44,7 +46,7 @@ pub fn rests_on<'a>(
     }
     if !rulings.is_empty() {
         document.paragraph("The rules leave these points open. A different ruling could change the figures.");
-        document.list(rulings.iter().map(|it| {
+        let told = rulings.iter().map(|it| {
             let why = it.because.as_deref().map(|why| format!(" {}", sentence(why))).unwrap_or_default();
             let plausible = it.plausible.as_ref().map(|values| format!(" (plausibly {})", setting(values)));
             let (name, changed) = (capitalised(&label(&it.name)), only_if(it.changed, ", changed for this run"));
@@ -53,7 +55,9 @@ pub fn rests_on<'a>(
                 strong(format!("{name}: {}", setting(&it.value))),
                 plausible.unwrap_or_default()
             )
-        }));
+        });
+        // Two versions of a rulebook each have their own copy of a ruling.
+        document.list(told.map(|it| (it.to_string(), it)).collect::<IndexMap<_, _>>().into_values());
     }
     if !stand_ins.is_empty() {
         document.paragraph("These tables are stand-ins. Their numbers do not come from the author of the rules.");

@@ -34,7 +34,7 @@ pub fn document(sweep: &Sweep, length: Length) -> Document {
         if !sweep.also.is_empty() {
             document.section(capitalised(&noun));
         }
-        View { sweep, units, unit, noun }.add_to(&mut document, length.is_full());
+        View { sweep, units, unit, noun, crossings: sweep.crossings() }.add_to(&mut document, length.is_full());
     };
     add(sweep);
     sweep.also.iter().for_each(|figure| add(&sweep.showing(figure)));
@@ -65,6 +65,7 @@ struct View<'a> {
     units: &'a Units,
     unit: Option<Unit>,
     noun: String,
+    crossings: Vec<Crossing>,
 }
 
 /// A name, and the places of its runs among the sweep's.
@@ -73,7 +74,7 @@ type Series = (String, Vec<usize>);
 impl<'a> View<'a> {
     fn add_to(&self, document: &mut Document, with_charts: bool) {
         let (sweep, cases) = (self.sweep, 0..self.sweep.names.len());
-        let crossings = Vec::from_iter(sweep.crossings().iter().take(MOST_CROSSINGS).map(|it| self.crossing(it)));
+        let crossings = Vec::from_iter(self.crossings.iter().take(MOST_CROSSINGS).map(|it| self.crossing(it)));
         match &crossings[..] {
             _ if cases.len() == 1 => document.lead(self.sentence(0)),
             [] => document.lead(self.never_passes().unwrap_or_else(|| self.overview())),
@@ -313,9 +314,12 @@ impl<'a> View<'a> {
     }
 
     fn chart(&self, plot: Plot, points: impl Iterator<Item = usize>) -> Option<Chart> {
+        let points = Vec::from_iter(points);
+        let crossing = self.crossings.iter().find(|it| points.contains(&it.between[0]));
         let ([least, most], noun, names) = (self.sweep.extremes(points)?, &self.noun, &self.sweep.names);
         let whose = only_if(names.len() > 1, format!(" for {}", spoken(&names[most % names.len()])));
         let title = match self.sweep.exceeds(most, least) {
+            _ if let Some(it) = crossing => self.crossing(it).to_string().trim_end_matches('.').to_owned(),
             true => format!("The {noun}{whose} reaches {}", self.reading(most)),
             false if self.figure(most).margin() == 0.0 => format!("The {noun} stays at {}", self.amount(most)),
             false => format!("The {noun} shows no change from {}", self.amount(most)),

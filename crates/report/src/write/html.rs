@@ -89,14 +89,15 @@ fn block(block: &Block, position: usize, painter: &Painter) -> String {
 
 fn contents(document: &Document) -> String {
     let body = document.blocks.iter().take_while(|block| block.opens() != Some(Topic::Appendix));
-    let entries = body.enumerate().filter_map(|(position, block)| match block {
-        Block::Heading { level: level @ ..=2, text, .. } => Some(format!(
-            "<li class=\"level-{level}\"><a href=\"#{}\">{}</a></li>\n",
-            anchor(text, position),
-            escape(text)
-        )),
-        _ => None,
-    });
+    let entries =
+        body.enumerate().skip_while(|(_, block)| block.opens().is_none()).filter_map(|(position, block)| match block {
+            Block::Heading { level: level @ ..=2, text, .. } => Some(format!(
+                "<li class=\"level-{level}\"><a href=\"#{}\">{}</a></li>\n",
+                anchor(text, position),
+                escape(text)
+            )),
+            _ => None,
+        });
     format!(
         "<nav aria-label=\"Contents\"><strong>Contents</strong>\n<ul>\n{}</ul></nav>\n",
         entries.collect::<String>()

@@ -1,4 +1,4 @@
-//! A comparison's names as a book would print them. A terminal keeps them as they are typed.
+//! A comparison as a book would print it. A terminal keeps its names as they are typed, and every baseline's figures.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -9,6 +9,7 @@ use downtime_analysis::compare::{Claim, Comparison, System};
 /// Two versions go by their files, so those are left alone, as are names that would come out alike.
 pub fn printed(typed: &Comparison) -> Comparison {
     let mut comparison = typed.clone();
+    comparison.keep_what_is_compared();
     let names: IndexMap<&str, String> = typed.systems.iter().map(|it| (&*it.name, proper_name(it))).collect();
     if typed.versions.is_some() || names.values().collect::<IndexSet<_>>().len() < typed.systems.len() {
         return comparison;

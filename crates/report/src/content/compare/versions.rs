@@ -174,8 +174,13 @@ fn scale(units: &Units, moved: &Movement) -> f64 {
     if is_weekly { units.each_period(1.0) } else { 1.0 }
 }
 
+fn in_one_coin(units: &Units, moved: &Movement) -> Units {
+    let axis = Axis::new("", readings::quantity(Some(moved.unit)));
+    axis.units_for(units, [moved.before.mean, moved.after.mean].into_iter())
+}
+
 fn shown(units: &Units, moved: &Movement, value: &Estimate) -> String {
-    readings::cell(units, &Reading::of(value.scaled(scale(units, moved)), Some(moved.unit)))
+    readings::cell(&in_one_coin(units, moved), &Reading::of(value.scaled(scale(units, moved)), Some(moved.unit)))
 }
 
 /// "+2 gp (+10%)". A change from nothing, or across zero, has no percentage.
@@ -183,7 +188,11 @@ fn change(units: &Units, moved: &Movement) -> String {
     let sign = if moved.change.mean > 0.0 { "+" } else { "−" };
     let size = unsigned(moved.change);
     let scaled = size.scaled(scale(units, moved));
-    let amount = Axis::new("", readings::quantity(Some(moved.unit))).show(units, scaled.mean, scaled.margin());
+    let amount = Axis::new("", readings::quantity(Some(moved.unit))).show(
+        &in_one_coin(units, moved),
+        scaled.mean,
+        scaled.margin(),
+    );
     let amount = format!("{sign}{amount}");
     let is_share = moved.unit == Unit::Share;
     if is_share || moved.before.low() <= 0.0 || moved.after.mean < 0.0 {

@@ -37,14 +37,15 @@ fn largest<'c>(cases: &'c Cases) -> Vec<Vec<Vec<&'c Effect>>> {
 /// A sentence or two for each of the changes that matter most.
 pub fn told(cases: &Cases) -> Vec<Text> {
     let has_one_base = distinct(cases.all.iter().map(|case| &case.result.strategy)).len() == 2;
-    let sentence = |alike: &Vec<&Effect>| {
-        let base =
-            only_if(!has_one_base, format!("starting from {}, ", quoted(&cases.at(alike[0].from).result.strategy)));
+    let sentence = |alike: &[&Effect], is_base_said: bool| {
+        let base = quoted(&cases.at(alike[0].from).result.strategy);
+        let base = only_if(!has_one_base && !is_base_said, format!("starting from {base}, "));
         let does = for_each(cases, alike, |it| outcome(cases, it));
         text!(" {} {}.{}", capitalised(&(base + &words(&alike[0].change))), does, payback(cases, alike))
     };
     let item = |ways: Vec<Vec<&Effect>>| {
-        ways.iter().map(sentence).fold(strong(format!("{}.", capitalised(ways[0][0].change.name()))), Text::then)
+        let told = (0..).zip(&ways).map(|(place, way)| sentence(way, place > 0 && way[0].from == ways[0][0].from));
+        told.fold(strong(format!("{}.", capitalised(ways[0][0].change.name()))), Text::then)
     };
     largest(cases).into_iter().map(item).collect()
 }

@@ -60,13 +60,16 @@ pub fn lever(cases: &Cases, review: &Review) -> Option<Text> {
 pub fn chart(cases: &Cases, review: &Review) -> Option<Chart> {
     let CaseLedger { case, ledger } = review.ledgers.first()?;
     let (units, case) = (cases.units, cases.at(*case));
-    let mut parts = Vec::from_iter(items(ledger).map(|(item, gold)| (words(item), *gold)));
+    // Large sums are printed in whole coins, and should add up as they are printed.
+    let coin = units.money_unit(case.gold().mean).size;
+    let whole = |gold: f64| if gold.abs() >= 100.0 * coin { (gold / coin).round() * coin } else { gold };
+    let mut parts = Vec::from_iter(items(ledger).map(|(item, gold)| (words(item), whole(*gold))));
     parts.get(2)?;
     let others = parts.split_off(parts.len().min(MOST_BARS - usize::from(parts.len() > MOST_BARS))).len();
     parts.sort_by_key(|(_, gold)| *gold < 0.0);
     if others > 0 || ledger.unseen != 0.0 {
         let name = if others > 0 { "Everything else" } else { UNSEEN };
-        parts.push((name.to_owned(), case.gold().mean - parts.iter().map(|(_, gold)| gold).sum::<f64>()));
+        parts.push((name.to_owned(), whole(case.gold().mean) - parts.iter().map(|(_, gold)| gold).sum::<f64>()));
     }
     let whose = only_if(cases.all.len() > 1, format!(" for {}", quoted(&case.name)));
     let title = match chief(ledger) {

@@ -77,6 +77,20 @@ pub fn alternatives(run: &Run, review: &Review) -> Option<Text> {
 }
 
 pub fn items(run: &Run, review: &Review, length: Length) -> Vec<Text> {
+    // The headline has the finding of a lone target on a lone case.
+    if let ([only], Length::Full) = (&review.targets[..], length)
+        && let [case] = &only.cases[..]
+        && only.verdict != Verdict::TooCloseToCall
+        && case.others.is_empty()
+        && run.cases[case.case].figures.is_some()
+        && run.cases[case.case].falls_short().is_none_or(|_| run.cases[case.case].is_campaign)
+    {
+        return vec![text!(
+            "{}{}.",
+            strong(format!("Target {}: ", word(only.verdict))),
+            wanted(&run.provenance.units, only)
+        )];
+    }
     review.targets.iter().map(|found| target(run, found, length)).collect()
 }
 
@@ -185,7 +199,7 @@ fn figures(run: &Run, case: &TargetCase, length: Length) -> Text {
     listed(case.figures.iter().map(|(figure, reading)| match &figure.metric {
         Some(Metric::Stock(name)) if is_item(name) => {
             format!(
-                "the chance of the {} is {}",
+                "the chance of getting the {} is {}",
                 label(name),
                 value(units, &Reading { unit: Some(Unit::Share), ..*reading })
             )
