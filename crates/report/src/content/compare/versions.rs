@@ -104,7 +104,12 @@ fn moved(document: &mut Document, comparison: &Comparison, found: &Versions, mov
         return;
     }
     let units = &comparison.provenance.units;
-    let name = |moved: &Movement| action(&moved.way) + only_if(moved.stand_in, STAND_IN);
+    let has_party = moves.iter().any(|it| it.characters.len() > 1);
+    let whose = |moved: &Movement| match &moved.characters[..] {
+        [only] if has_party => format!(", for a {only}"),
+        _ => String::new(),
+    };
+    let name = |moved: &Movement| action(&moved.way) + &whose(moved) + only_if(moved.stand_in, STAND_IN);
     let table = table_of(moves.iter().enumerate())
         .left("Activity", |(place, it)| only_if(place == 0 || moves[place - 1].way != it.way, name(it)))
         .left("Figure", |(_, it)| capitalised(&label(units, &it.figure)))
@@ -208,7 +213,10 @@ fn chart(units: &Units, found: &Versions) -> Option<Chart> {
     let what = capitalised(&label(units, &first.figure));
     let name = if first.figure == Metric::PayWithGoods { capitalised(&units.money_noun()) } else { what.clone() };
     let x = Axis::new(name, readings::quantity(Some(first.unit)));
-    let moves: Vec<&Movement> = found.moves.iter().filter(|it| it.figure == first.figure).take(MOST_CHARTED).collect();
+    // A party's average is never drawn beside one character's figure.
+    let is_alike =
+        |it: &&Movement| it.figure == first.figure && (it.characters.len() > 1) == (first.characters.len() > 1);
+    let moves: Vec<&Movement> = found.moves.iter().filter(is_alike).take(MOST_CHARTED).collect();
     let series = |name: &String, value: fn(&Movement) -> f64| {
         BarSeries::new(name, moves.iter().map(|moved| value(moved) * scale(units, moved)).collect()).colour(name)
     };
