@@ -236,8 +236,8 @@ fn a_block_that_was_changed_by_hand_is_never_overwritten() {
 
 #[test]
 fn a_slip_in_the_table_is_reported_in_place_of_a_figure() {
-    let form = settled(&FENMARKET.replace("| 8–11 |", "| 9–11 |"), "Snail racing", &[]);
-    assert!(form.written.is_none() && form.problems[0].contains("has no row for 8"), "{:?}", form.problems);
+    let form = settled(&FENMARKET.replace("| 8–11 |", "| 2–7 |"), "Snail racing", &[]);
+    assert!(form.written.is_none() && form.problems[0].contains("has two rows for `2–7`"), "{:?}", form.problems);
 }
 
 #[test]
@@ -409,4 +409,30 @@ fn a_stock_is_told_even_when_money_leads() {
     let run = run(&scenario.cases(), &Settings { trials: 10, ..Settings::default() }, &Watch::default()).unwrap();
     let told = downtime_report::content::run::besides(&run)[0].to_string();
     assert!(told.contains("gains 2 pelt") && told.ends_with("a week.") && !text.contains("costing"), "{told}");
+}
+
+const ODD_JOBS: &str = "---\ntitle: Odd jobs\n---\nEach job can be done only once per week.\n\n## Jobs\n\
+    **Juggling**\n- Time: 1 day\n- Make a Performance check.\n\n| DC | Payout |\n|-|-|\n| 0-9 | 1gp |\n| 10 | 3gp |\n| 15 | 10gp |\n\n\
+    **Feasting**\n- Time: 1 week\n- It costs 20 gp. Gain XP equal to gold spent.\n";
+
+#[test]
+fn a_line_in_bold_titles_an_activity_and_a_ladder_with_a_range_is_settled_by_an_answer() {
+    let sections = builder::sections(&file(ODD_JOBS));
+    assert_eq!(Vec::from_iter(sections.iter().map(|it| &*it.title)), ["Odd jobs", "Jobs", "Juggling", "Feasting"]);
+    assert_pay(&written(ODD_JOBS, "Juggling", &[("time", "7 nights")]), &[], (9.0 + 5.0 * 3.0 + 6.0 * 10.0) / 20.0);
+}
+
+#[test]
+fn a_limit_from_a_section_above_and_a_gain_with_no_figure_are_not_passed_over() {
+    let doubt = |title, card| group(&form(ODD_JOBS, title, &[]), card).doubt.clone().unwrap_or_default();
+    assert!(doubt("Juggling", "time").contains("once per week"));
+    assert!(doubt("Feasting", "rest").contains("Gain XP equal to gold spent"));
+}
+
+#[test]
+fn a_roll_is_found_above_its_table_and_a_loss_is_not_taken_for_a_gain() {
+    let text = "# Revels\nRoll 1d4 + your level for any revel.\n## Dancing\nIt takes a week.\n\n| d4 | Night |\n|-|-|\n\
+        | 1-2 | Bail is 10 gp. Your purse is light. |\n| 3-4 | You may try again next week. |\n| 5+ | Roll on the Luck table. |\n\
+        # Luck (2d6)\n| Roll | Find |\n|-|-|\n| 2-12 | Win 30 gp |\n";
+    assert_pay(&written(text, "Dancing", &[]), &[], -0.25 * 10.0 + 0.25 * 30.0);
 }

@@ -103,20 +103,21 @@ fn a_slip_that_is_an_error_is_not_also_a_warning() {
 }
 
 #[test]
-fn a_ruling_gives_each_overlap_to_one_row() {
+fn a_ruling_gives_each_overlap_or_gap_to_one_row() {
     // Row n pays n gp.
     for (keys, roll, winner, pay) in [
-        ("1-10;10-20", "d20", "later", 1.55),
-        ("1-10;10-20", "d20", "earlier", 1.5),
-        ("1+;11+;16+", "d20", "later", 1.75),
-        ("5 or less;10 or less;20 or less", "d20", "earlier", 2.25),
-        ("1-20;5-8", "d20", "later", 1.2),
-        ("5-10;10-15", "nearest(loot, d20)", "later", 1.55),
+        ("1-10;10-20", "d20", "overlaps to the later", 1.55),
+        ("1-10;10-20", "d20", "overlaps to the earlier", 1.5),
+        ("1+;11+;16+", "d20", "overlaps to the later", 1.75),
+        ("5 or less;10 or less;20 or less", "d20", "overlaps to the earlier", 2.25),
+        ("1-20;5-8", "d20", "overlaps to the later", 1.2),
+        ("5-10;10-15", "nearest(loot, d20)", "overlaps to the later", 1.55),
+        ("1-9;10;15;18+", "d20", "gaps to the earlier", 2.0),
+        ("1-9;10;15;18+", "d20", "gaps to the later", 2.3),
+        ("18+;15;10;1-9", "d20", "gaps to the later", 3.0),
     ] {
         let rows: String = keys.split(';').zip(1..).map(|(key, pay)| format!("| {key} | {pay} gp |\n")).collect();
-        let rules = format!(
-            "table loot gives overlaps to the {winner} row\nactivity dig\n  spend 1 week\n  earn loot[{roll}].pay"
-        );
+        let rules = format!("table loot gives {winner} row\nactivity dig\n  spend 1 week\n  earn loot[{roll}].pay");
         let text = format!("# Loot\n| Roll | Pay |\n|-|-|\n{rows}\n```downtime\n{rules}\n```\n");
         let result = Folder::new().with("t.md", text).run(&["run", "t.md", "--exact", "--json"]).json();
         assert!((result["cases"][0]["gold_per_week"]["mean"].as_f64().unwrap() - pay).abs() < 1e-9, "{keys}");

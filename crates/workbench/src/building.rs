@@ -14,10 +14,9 @@ use downtime_analysis::builder::{self, Answers, Section};
 use downtime_analysis::check::{self, Proof};
 use downtime_report::content::phrases::capitalised;
 use downtime_report::{Document, content};
-use downtime_rules::language::syntax::Activity;
 use downtime_rules::language::{Cause, Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::rulebook::{Library, Rulebook};
-use downtime_rules::scenario::{Files, Overrides, Scenario};
+use downtime_rules::scenario::{Files, Overrides, Scenario, Strategy};
 
 /// With no such section, there are no questions and the whole document is shown.
 pub fn ask(
@@ -67,7 +66,10 @@ fn built(scenario: &str, file: &Span, text: &str, activity: &Name, files: &Draft
     let known = Activities::from([(name.to_string(), before.activities.keys().map(Name::to_string).collect())]);
     let old = files.read(Path::new(scenario))?;
     let pruned = match Scenario::open(Path::new(scenario), &Overrides::default(), files) {
-        Ok(opened) if text != file.text() => edit::apply(old.text(), &trying::left_over(&opened, &before, &book))?,
+        Ok(opened) if text != file.text() => {
+            let changes = trying::left_over(&opened, &before, &book);
+            edit::apply(old.text(), &Vec::from_iter(changes.into_iter().chain(retimed(&opened, &before, &book))))?
+        }
         _ => old.text().to_owned(),
     };
     let plan = follow(&pruned, &known, [&*book].into_iter()).unwrap_or(pruned);
@@ -92,14 +94,28 @@ fn built(scenario: &str, file: &Span, text: &str, activity: &Name, files: &Draft
 }
 
 /// An income goes on until the horizon, as does what the rulebook keeps a score of. Anything else is tried once.
+fn usual_times(book: &Rulebook, activity: &Name) -> Option<u64> {
+    (book.score.is_none() && !book.activities.get(activity)?.is_income()).then_some(1)
+}
+
+/// A new answer can make an income of what was tried once. Its own strategy follows, unless that has been changed.
+fn retimed(scenario: &Scenario, before: &Rulebook, now: &Rulebook) -> Vec<Change> {
+    let change = |strategy: &Strategy| {
+        let [step] = &*strategy.steps else { return None };
+        let [old, new] = [before, now].map(|book| usual_times(book, &step.activity));
+        let is_kept = step.rulebook == now.name && now.activities.contains_key(&step.activity);
+        let path = [json!("strategies"), json!(strategy.name), json!("steps"), json!(0), json!("times")];
+        (is_kept && step.times == old && old != new).then(|| Change::new(path, new))
+    };
+    scenario.strategies.iter().filter_map(change).collect()
+}
+
 fn with_strategy(scenario: &str, book: &Rulebook, activity: &Name, taken: &[Name]) -> Result<String, Diagnostic> {
-    let mut purposes = book.activities.get(activity).into_iter().flat_map(|found| &found.purposes);
-    let goes_on = book.score.is_some() || purposes.any(|purpose| &*purpose.name == Activity::INCOME);
     let mut name = capitalised(&activity.words());
     while taken.contains(&Name::new(&name)) {
         name += " alone";
     }
-    let step = json!({ "do": format!("{}.{activity}", book.name), "times": (!goes_on).then_some(1) });
+    let step = json!({ "do": format!("{}.{activity}", book.name), "times": usual_times(book, activity) });
     edit::apply(scenario, &[Change::new(["strategies", &*name], json!({ "steps": [step] }))])
 }
 

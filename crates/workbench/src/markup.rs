@@ -43,7 +43,10 @@ impl Node {
 }
 
 pub fn events(text: &str) -> Parser<'_> {
-    Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+    Parser::new_ext(
+        text,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS,
+    )
 }
 
 pub fn plain(words: &str, _: Range<usize>) -> Vec<Node> {
@@ -90,7 +93,7 @@ fn name(tag: &Tag, in_header: bool) -> &'static str {
         Tag::Heading { level, .. } => ["h1", "h2", "h3", "h4", "h5", "h6"][*level as usize - 1],
         Tag::BlockQuote(_) => "blockquote",
         Tag::CodeBlock(_) => "pre",
-        Tag::HtmlBlock => "samp",
+        Tag::HtmlBlock | Tag::MetadataBlock(_) => "samp",
         Tag::List(Some(_)) => "ol",
         Tag::List(None) => "ul",
         Tag::Item => "li",

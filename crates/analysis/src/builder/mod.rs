@@ -94,7 +94,7 @@ fn answer(file: &Span, section: &str, answers: &Answers) -> Result<Answered, Dia
     let is_hourly = in_hours(&plan.time.value) || (plan.time.value.contains("chosen") && picked.any(in_hours));
     let hours = (is_hourly && !place.has_working_day())
         .then(|| interview.working_day(place.declared("works ").pop(), &mut plan));
-    let overlaps = interview.overlaps(&place, &mut plan);
+    let disputes = interview.disputes(&place, &mut plan);
     let stocks = plan.stocks();
     let scores = if place.is_elsewhere("report score") { &[] } else { &*stocks };
     // A score holds for the whole document, so it is only proposed for the first activity.
@@ -109,7 +109,7 @@ fn answer(file: &Span, section: &str, answers: &Answers) -> Result<Answered, Dia
         (coins.iter().map(|coin| format!("unit {coin} = 1 gp")))
             .chain(coins.first().map(|coin| format!("report money in {coin}")))
             .chain(hours.map(|hours| format!("works {hours} hours a day")))
-            .chain(overlaps)
+            .chain(disputes)
             .chain(stocks.iter().filter(|it| !is_inherited(it)).map(|stock| format!("stock {stock}")))
             .chain((!score.is_empty()).then(|| format!("report score in {score}"))),
     );
@@ -163,7 +163,7 @@ fn written(file: &Span, plan: &Plan, range: std::ops::Range<usize>, question: Op
     Written { activity: plan.name.clone(), block, range, text, checks, reads: reads.into_iter().collect() }
 }
 
-/// The mistakes of the document with the block in it, such as a gap between its rows.
+/// The mistakes of the document with the block in it, such as a roll that has no row.
 fn problems(file: &Span, written: &Written) -> Vec<String> {
     let file = Span::whole(&*file.source.name, &*written.text);
     let told = |problem: &Diagnostic| {

@@ -152,7 +152,7 @@ impl Paper {
 
 /// The title and the start of each bullet in a part that offers a list of activities.
 fn items<'t>(outline: &Outline, text: &'t str, own: Range<usize>) -> Vec<(&'t str, usize, usize)> {
-    let Some(menu) = regex!(MENU).find(&outline.prose[own.clone()]) else { return Vec::new() };
+    let Some(menu) = regex!(MENU).find(&outline.prose[own.clone()]) else { return bold_items(outline, text, own) };
     let start = own.start + menu.start();
     let bullets = regex!(r"(?m)^[-*+] +[*_]*(\w[^(:.*_\r\n]{2,59})").captures_iter(&text[start..own.end]);
     let item = |bullet: regex_lite::Captures<'t>| {
@@ -163,11 +163,33 @@ fn items<'t>(outline: &Outline, text: &'t str, own: Range<usize>) -> Vec<(&'t st
     bullets.filter_map(item).collect()
 }
 
+/// The same for lines in bold, where several of them are each followed by a time.
+fn bold_items<'t>(outline: &Outline, text: &'t str, own: Range<usize>) -> Vec<(&'t str, usize, usize)> {
+    let lines =
+        regex!(r"(?m)^(?:\*\*|__)(\w[^*_\r\n]{2,59}?):?(?:\*\*|__):?[ \t\r]*$").captures_iter(&text[own.clone()]);
+    let lines =
+        Vec::from_iter(lines.filter_map(|line| Some((line.get(1)?.as_str(), own.start + line.get(0)?.start()))));
+    let ends = lines.iter().skip(1).map(|(_, start)| *start).chain([own.end]);
+    let is_activity = |((title, start), end): &(&(&str, usize), usize)| {
+        !regex!(PART).is_match(title) && regex!(TAKES_TIME).is_match(&outline.prose[*start..*end].to_lowercase())
+    };
+    let found =
+        Vec::from_iter(lines.iter().zip(ends).filter(is_activity).map(|(line, _)| (line.0, ITEM_LEVEL, line.1)));
+    if found.len() > 1 { found } else { Vec::new() }
+}
+
 fn parts(outline: &Outline, text: &str) -> Vec<Part> {
     let end = text.len();
-    let whole = outline.headings.is_empty().then_some(("Activity", 1, 0));
-    let headings =
-        outline.headings.iter().map(|it| (&*it.title, usize::from(it.level), it.span.range().start)).chain(whole);
+    // What comes before the first heading holds for all that follows. A web page has its title in its front matter.
+    let opening = &outline.prose[..outline.headings.first().map_or(end, |first| first.span.range().start)];
+    let front = regex!(r#"\A---\r?\n(?:\w+:.*\n)*?title: *"?([^"\r\n]+)"#).captures(text).and_then(|it| it.get(1));
+    let whole = match outline.headings.is_empty() {
+        true => Some("Activity"),
+        false => regex!(r"\w\.(?:\s|$)").is_match(opening).then_some("The opening"),
+    };
+    let whole = whole.map(|untitled| (front.map_or(untitled, |title| title.as_str()), 0, 0));
+    let headings = outline.headings.iter().map(|it| (&*it.title, usize::from(it.level), it.span.range().start));
+    let headings = whole.into_iter().chain(headings);
     let ends = headings.clone().skip(1).map(|(.., start)| start).chain([end]);
     let headings = headings.zip(ends).flat_map(|(it, end)| std::iter::once(it).chain(items(outline, text, it.2..end)));
     let (mut parts, mut open) = (Vec::<Part>::new(), Vec::<(usize, usize)>::new());

@@ -71,7 +71,8 @@ impl Place {
     }
 }
 
-/// The first two words of a declaration say what it is about.
+/// The first words of a declaration say what it is about.
 fn is_about_the_same(line: &str, other: &str) -> bool {
-    other.split_whitespace().take(2).eq(line.split_whitespace().take(2))
+    let words = if line.starts_with("table ") { 4 } else { 2 };
+    other.split_whitespace().take(words).eq(line.split_whitespace().take(words))
 }

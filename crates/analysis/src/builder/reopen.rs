@@ -42,7 +42,7 @@ pub fn plan(block: &str) -> Option<Plan> {
     rest.round(&mut plan)?;
     let known = regex!(concat!(
         r"^(stock \w+|unit \w+ = 1 gp|report \w+ in \w+|works \d+ hours a day|",
-        r"table \w+ gives overlaps to the \w+ row)$"
+        r"table \w+ gives \w+ to the \w+ row)$"
     ));
     let is_known = plan.declarations.iter().all(|line| known.is_match(line));
     (is_known && filled(&write::block(&plan, None)) == written).then_some(plan)

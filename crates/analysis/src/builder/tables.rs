@@ -70,7 +70,11 @@ pub fn is_rolled(table: &Table) -> bool {
     if table.is_list && table.die().is_none() && counts_up() {
         return false;
     }
-    (is_numbered(table) && says) || counts_successes(table) || is_by_degree(table)
+    // Nobody chooses a DC of `0-9`.
+    let has_range = || table.rows.iter().any(|row| !row[0].key.ranges.is_empty() && row[0].dimension().is_none());
+    (is_numbered(table) && (says || (header(table, 0) == "dc" && has_range())))
+        || counts_successes(table)
+        || is_by_degree(table)
 }
 
 pub fn is_of_complications(table: &Table) -> bool {
@@ -78,10 +82,10 @@ pub fn is_of_complications(table: &Table) -> bool {
     names.any(|name| regex!(r"complication|mishap").is_match(&name))
 }
 
-/// The dice in its first header, with anything that is added to them.
+/// The dice in its first header or else its title, with anything that is added to them.
 pub fn dice(table: &Table) -> Option<String> {
-    let header = header(table, 0);
-    Some(regex!(r"\b\d*d(?:\d+|%)(?:\s*\+[^()]*)?").find(&header)?.as_str().to_owned())
+    let dice = |words: String| Some(regex!(r"\b\d*d(?:\d+|%)(?:\s*\+[^()]*)?").find(&words)?.as_str().to_owned());
+    dice(header(table, 0)).or_else(|| dice(table.title.to_lowercase()))
 }
 
 /// What a rule writes to find a cell: a number in its range, or else its name.

@@ -7,6 +7,7 @@ use downtime_rules::quantity::Dimension;
 use downtime_rules::rulebook::{Measure, Mention, Rulebook, Sentence, Table};
 
 pub const ANY_CHECK: &str = "check(best(skills))";
+pub const PURSE: &str = "max(gold, 0 gp)";
 /// What sentences call the money that a chosen row offers.
 pub const PAYOUT: [&str; 9] = ["payout", "payoff", "loot", "reward", "wage", "value", "price", "earnings", "prize"];
 const LONGEST: usize = 300;
@@ -65,7 +66,7 @@ impl<'a> Terms<'a> {
             )
             .with("your hit die", &["largest hit die", "hit die"], "hit_die", Dimension::PLAIN)
             .with("your level", &["character level", "level"], "level", Dimension::PLAIN)
-            .with("your purse", &["purse", "wealth"], "max(gold, 0 gp)", Dimension::MONEY)
+            .with("your purse", &["purse", "wealth", "remaining coin", "remaining gold"], PURSE, Dimension::MONEY)
     }
 
     pub fn with(mut self, words: &str, also: &[&str], rule: &str, dimension: Dimension) -> Self {
@@ -154,6 +155,7 @@ impl<'a> Terms<'a> {
             return Err(format!("Keep it to {LONGEST} letters."));
         }
         let text = words.to_lowercase().replace(['−', '–'], "-");
+        let text = regex!(r"\bnight(s?)\b").replace_all(&text, "day$1");
         let text = regex!(r"(\d)[ -]in[ -](\d)").replace_all(&text, "$1 divided by $2");
         let text = regex!(r"(^|[\s)a-z])([-+])").replace_all(&text, "$1$2 ");
         let (text, edge) = match regex!(r",? with (?:dis)?advantage\s*$").find(&text) {
@@ -161,6 +163,10 @@ impl<'a> Terms<'a> {
             None => (&*text, ""),
         };
         let (rule, found) = self.sum(text, wanted)?;
+        // As in XP for what was spent: money that is named counts as so many of the coin that results are in.
+        if (found, wanted) == (Dimension::MONEY, Dimension::PLAIN) && !text.contains(char::is_numeric) {
+            return Ok(format!("{} / 1 {}", enclosed(&rule), self.book.report_money.as_deref().unwrap_or("gp")));
+        }
         if found != wanted && rule != "0" {
             let example = match wanted {
                 Dimension::MONEY => "25 gp",

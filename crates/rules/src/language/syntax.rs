@@ -424,7 +424,7 @@ pub enum Declaration {
     Option(OptionDeclaration),
     Ruling(Ruling),
     StandIn { table: Word, because: String },
-    Overlaps { table: Word, winner: Winner },
+    Disputes { table: Word, dispute: Dispute, winner: Winner },
     Possession(Possession),
     Tally(Tally),
     Skills { names: Vec<Word>, ability: Option<Word>, lists: Vec<Word> },
@@ -436,7 +436,24 @@ pub enum Declaration {
     WorkingDay(Expr),
 }
 
-/// Which of two rows gets a number that both of them claim.
+/// Numbers that two rows of a table could each be meant to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dispute {
+    /// Both claim them.
+    Overlaps,
+    /// They lie between the two.
+    Gaps,
+}
+
+impl Dispute {
+    pub const ALL: [Self; 2] = [Self::Overlaps, Self::Gaps];
+
+    pub fn word(self) -> &'static str {
+        if self == Self::Overlaps { "overlaps" } else { "gaps" }
+    }
+}
+
+/// Which of those two rows gets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Winner {
     Earlier,

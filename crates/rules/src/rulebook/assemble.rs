@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::markdown::Document;
-use super::{Meaning, Rulebook, Table, excerpts, implied, joining, layout, naming, overlaps, synonyms, unit};
+use super::{Meaning, Rulebook, Table, disputes, excerpts, implied, joining, layout, naming, synonyms, unit};
 use crate::language::syntax::{Activity, Choices, Declaration, Expr, ExprKind, Procedure, Ruling, Word};
 use crate::language::{Diagnostic, Name, Problems, Rules, Span, Standard};
 use crate::quantity::{Amount, Dimension};
@@ -47,7 +47,7 @@ pub fn assemble(
         book.add_table(list);
     }
     synonyms::apply(&mut book);
-    overlaps::settle(&mut book);
+    disputes::settle(&mut book);
     excerpts::add(&mut book);
     book
 }
@@ -64,7 +64,7 @@ fn names(declaration: &Declaration) -> Vec<(&'static str, Word)> {
         Declaration::Ruling(ruling) => ("value", &ruling.name),
         Declaration::Possession(possession) => ("value", &possession.name),
         Declaration::StandIn { table, .. } => ("stand-in", table),
-        Declaration::Overlaps { table, .. } => ("overlaps", table),
+        Declaration::Disputes { table, dispute, .. } => (dispute.word(), table),
         Declaration::Tally(tally) => ("tally", &tally.name),
         Declaration::Unit { name, .. } => ("unit", name),
         Declaration::Skills { names, .. } => return names.iter().map(|name| ("skill", name.clone())).collect(),
@@ -159,7 +159,9 @@ impl Rulebook {
             Declaration::Possession(found) => drop(self.possessions.insert(found.name.name.clone(), found.into())),
             Declaration::Tally(found) => drop(self.tallies.insert(found.name.name.clone(), found.into())),
             Declaration::StandIn { table, because } => drop(self.stand_ins.insert(self.table_called(table)?, because)),
-            Declaration::Overlaps { table, winner } => drop(self.overlaps.insert(self.table_called(table)?, winner)),
+            Declaration::Disputes { table, dispute, winner } => {
+                self.disputes.insert((self.table_called(table)?, dispute), winner);
+            }
             Declaration::Skills { names, ability, lists } => {
                 let names = || names.iter().map(|word| word.name.clone());
                 self.skills.extend(names().map(|name| (name, ability.as_ref().map(|word| word.name.clone()))));

@@ -7,7 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::Table;
 use super::naming::NamedTable;
 use crate::language::syntax::{
-    Activity, Expr, Formula, OptionDeclaration, Possession, PossessionKind, Procedure, Ruling, Tally, Winner, Word,
+    Activity, Dispute, Expr, Formula, OptionDeclaration, Possession, PossessionKind, Procedure, Ruling, Tally, Winner,
+    Word,
 };
 use crate::language::{Diagnostic, Draft, Name, Span, Standard};
 use crate::quantity::display::{NamedUnit, Units};
@@ -40,8 +41,8 @@ pub struct Rulebook {
     pub(super) shared_titles: IndexMap<Name, Diagnostic>,
     /// The reason for each table that is a stand-in.
     pub stand_ins: IndexMap<Name, String>,
-    /// The tables whose overlapping rows have been ruled on. A house rule's table of the same name is settled alike.
-    pub(super) overlaps: IndexMap<Name, Winner>,
+    /// The tables whose overlaps or gaps have been ruled on. A house rule's table of the same name is settled alike.
+    pub(super) disputes: IndexMap<(Name, Dispute), Winner>,
     pub possessions: Named<Possession>,
     /// Declared tallies, and those that a `tally` statement names outright.
     pub tallies: Named<Tally>,

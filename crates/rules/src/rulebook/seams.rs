@@ -3,6 +3,7 @@
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use super::{Cell, Table};
+use crate::language::syntax::Dispute;
 use crate::language::{Cause, Diagnostic};
 use crate::quantity::{Amount, Dimension, Number};
 
@@ -84,7 +85,26 @@ fn end_of<'a>(bound: &'a Bound<Number>, open: End<'a>, inward: i8) -> End<'a> {
     }
 }
 
+impl SeamKind {
+    pub fn dispute(&self) -> Option<Dispute> {
+        match self {
+            Self::Gap(..) => Some(Dispute::Gaps),
+            Self::Overlap => Some(Dispute::Overlaps),
+            Self::Repeat => None,
+        }
+    }
+}
+
+pub fn ends((low, high): &(Bound<Number>, Bound<Number>)) -> (End<'_>, End<'_>) {
+    (end_of(low, End::Lowest, 1), end_of(high, End::Highest, -1))
+}
+
 impl End<'_> {
+    /// The end of a range that touches this one, just below it or just above.
+    pub fn beside(self, step: i8) -> Option<Self> {
+        if let Self::At(number, at) = self { Some(Self::At(number, at + step)) } else { None }
+    }
+
     pub fn bound(self) -> Bound<Number> {
         match self {
             Self::At(number, 0) => Included(number.clone()),
@@ -96,9 +116,8 @@ impl End<'_> {
 
 /// The cells' ranges, lowest first.
 pub fn intervals<'a>(cells: impl Iterator<Item = &'a Cell>) -> Vec<Interval<'a>> {
-    let ranges = cells.flat_map(|cell| cell.key.ranges.iter().map(move |range| (range, cell)));
-    let mut all: Vec<Interval> =
-        ranges.map(|((low, high), cell)| (end_of(low, End::Lowest, 1), end_of(high, End::Highest, -1), cell)).collect();
+    let ranges = cells.flat_map(|cell| cell.key.ranges.iter().map(ends).map(move |(low, high)| (low, high, cell)));
+    let mut all: Vec<Interval> = ranges.collect();
     all.sort_by_key(|(low, ..)| *low);
     all
 }

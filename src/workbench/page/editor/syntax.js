@@ -6,7 +6,7 @@ const KEYWORDS = new Set(
   `activity procedure define option given works ruling because plausible stand_in stock worth number ability trait skill
    uses tally failure milestone unit report extends spend wait costing every earn pay gain use learn requires reroll if
    then else match while until repeat times for in to from scale break stop return do and or not is of with where per
-   keep drop explode highest lowest read nothing choose among gives overlaps`.split(/\s+/),
+   keep drop explode highest lowest read nothing choose among gives overlaps gaps`.split(/\s+/),
 );
 
 const FENCE = /^\s*```.*/;

@@ -1,15 +1,13 @@
-//! The last questions: what was left out, rows that overlap, the game's coin and working day, and the activity's name.
+//! The last questions: what was left out, the game's coin and working day, and the activity's name.
 
 use super::Interview;
 use super::asking::{Blank, question};
 use crate::builder::form::Choice;
-use crate::builder::placing::Place;
 use crate::builder::plan::{Backed, Plan};
 use crate::builder::terms::{Term, Terms};
 use crate::builder::text::{capitalised, regex};
 use crate::builder::{coins as coin_names, is_taken, write};
 use downtime_rules::language::Name;
-use downtime_rules::language::syntax::Winner;
 use downtime_rules::quantity::Dimension;
 
 impl Interview<'_> {
@@ -33,35 +31,6 @@ impl Interview<'_> {
             listed
         });
         plan.other_doubts.extend(unused.doubt);
-    }
-
-    /// The declarations that say which row counts, for each table that the plan looks up whose rows overlap.
-    pub fn overlaps(&mut self, place: &Place, plan: &mut Plan) -> Vec<String> {
-        let (paper, rules, mut lines) = (self.paper, write::block(plan, None), Vec::new());
-        for table in paper.tables.iter().filter(|table| rules.contains(&format!("= {}[", table.name))) {
-            let (start, overlaps) = (format!("table {} gives overlaps to the ", table.name), table.overlaps());
-            let mut winner = match (place.declared(&start).pop(), overlaps.first()) {
-                (Some(known), _) => Backed::confirmed(known.to_owned()),
-                (_, Some(first)) => {
-                    Backed::new(if first.likelier == Winner::Later { "later" } else { "earlier" }.into())
-                }
-                _ => continue,
-            };
-            winner.sources = overlaps.iter().flat_map(|it| it.cells).map(|cell| cell.span.range()).collect();
-            for [first, second] in overlaps.iter().map(|overlap| overlap.cells) {
-                winner.doubt(format!("“{}” and “{}” overlap.", first.text, second.text));
-            }
-            let id = format!("overlaps.{}", table.name);
-            let title = format!("Where two rows of {} claim a number, which counts?", table.title);
-            self.card((&id, &title, None), &mut winner, |this, winner| {
-                let choices = ["earlier", "later"].map(|row| Choice::new(row, format!("The {row} row")));
-                this.choose(question(&id, "It goes to", ""), choices.into(), winner);
-                format!("The {winner} row")
-            });
-            plan.other_doubts.extend(winner.doubt);
-            lines.push(format!("{start}{} row", winner.value));
-        }
-        lines
     }
 
     /// How many hours make a day's work, for an activity that is timed in hours.

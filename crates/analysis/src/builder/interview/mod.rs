@@ -5,6 +5,7 @@ mod asking;
 mod bands;
 mod choices;
 mod closing;
+mod disputes;
 mod roll;
 mod rows;
 mod steps;

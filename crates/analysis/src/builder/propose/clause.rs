@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::passage::{Figure, Passage};
 use crate::builder::plan::{Backed, Step, Verb};
-use crate::builder::terms::{Term, Terms};
+use crate::builder::terms::{PURSE, Term, Terms};
 use crate::builder::text::{enclosed, has, overlap, places, regex, shifted};
 use downtime_rules::language::Name;
 use downtime_rules::quantity::{Dimension, display};
@@ -15,7 +15,7 @@ const VERBS: &str = concat!(
     r"\b(?:(earn|gain|wins?\b|winning|won\b|receiv|gets?\b|finds?\b|found|mak(?:e|ing)|nets?\b|netting|collect|recoup|",
     r"recuperat|recover|profit|sells?\b|sold|(?:are|is|get) paid|pays? you|payout|payoff|wage|income|worth|reward|",
     r"award|yield|catch|harvest|gather|learn|mark\b|add\b)|los[est]|losing|loose|pays?\b|paying|fined?\b|cost|spend|",
-    r"spent|owe|robbed|stolen|debt|forfeit|donat|bribe|charge|sacrific|tax|fees?\b|penalty|expense)"
+    r"spent|owe|robbed|stolen|bail\b|debt|forfeit|donat|bribe|charge|sacrific|tax|fees?\b|penalty|expense)"
 );
 /// What can stand between a share and the money that it is a share of.
 const JOINS: &str =
@@ -25,7 +25,8 @@ const COUNTED: &str = concat!(
     r"^\s*(?:(?:points?|levels?|pieces?|units?|doses?|pounds?|lbs?\.?) of |extra |additional |more |new )*",
     r"([a-z]+)(?: ([a-z]+))?"
 );
-const NO_NOUN: &str = r"^(?:and|or|to|on|in|of|for|the|bonus|penalty|damage|times?|per|more|x|if|with|from|but)$";
+const NO_NOUN: &str =
+    r"^(?:an?|random|and|or|to|on|in|of|for|the|bonus|penalty|damage|times?|per|more|x|if|with|from|but)$";
 
 pub struct Clause<'p> {
     pub passage: &'p Passage,
@@ -159,14 +160,18 @@ impl<'p> Clause<'p> {
         // A header speaks only for an amount that has few words of its own.
         let is_terse = before.split_whitespace().count() <= 1;
         let is_pay = regex!(r"\b(?:pay|gold|gp|sp|money|value|price|loot|take|haul|offer|prize|tips)\b");
-        let headed =
-            || gains(&self.header.replace("pay", "")).or((is_alone && is_pay.is_match(self.header)).then_some(true));
+        let headed = || {
+            gains(&regex!(r"\bpay\b").replace(self.header, ""))
+                .or((is_alone && is_pay.is_match(self.header)).then_some(true))
+        };
         let said = loss.is_match(after).then_some(false).or(gains(before));
         let is_gain = said.or(is_signed.then_some(true)).or_else(|| headed().filter(|_| is_terse));
         if is_signed && is_gain == Some(false) {
             self.doubt(range, "has a sign, and is called a loss as well");
         } else if has(before, "worth") || after.trim_start().starts_with("worth") {
             self.doubt(range, "is what something is worth, which may not be money in the purse");
+        } else if is_gain.is_none() && rule == PURSE {
+            return self.doubt(range, "is spoken of, and is left as it is");
         } else if is_gain.is_none() {
             self.doubt(range, "is not said to be won or lost");
         }

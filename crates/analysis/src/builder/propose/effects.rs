@@ -56,7 +56,8 @@ impl Proposer<'_> {
 
     /// `Roll on Mishaps`, or `roll again`.
     fn other_roll(&self, words: &str, found: &mut Backed<Vec<Step>>) {
-        if regex!(r"\b(?:re-?roll|(?:roll|try|attempt|play) (?:again|twice))").is_match(words) {
+        let is_later = regex!(r"\b(?:next|tomorrow|later|following|after)\b").is_match(words);
+        if regex!(r"\b(?:re-?roll|(?:roll|try|attempt|play) (?:again|twice))").is_match(words) && !is_later {
             found.value.push(Step::Amount(Verb::Again, if has(words, "twice") { "2" } else { "1" }.into()));
             return found.doubt("This is taken as more goes in the same time.");
         }
@@ -73,7 +74,12 @@ impl Proposer<'_> {
 
     /// With the table's own dice, unless others are given.
     pub(super) fn roll_on(&self, table: &Table, dice: Option<&str>) -> Step {
-        let total = dice.or(table.die()).and_then(|it| self.plain.rule(it, Dimension::PLAIN).ok()).unwrap_or_default();
+        let own = tables::dice(table);
+        let total = dice
+            .or(table.die())
+            .or(own.as_deref())
+            .and_then(|it| self.plain.rule(it, Dimension::PLAIN).ok())
+            .unwrap_or_default();
         Step::Roll(Roll { totals: vec![total], table: table.name.to_string(), ..Roll::default() }.into())
     }
 
@@ -81,7 +87,7 @@ impl Proposer<'_> {
     fn table_called(&self, named: &str) -> Option<&Table> {
         let likeness = |title: &str| {
             let title = Name::new(title).words();
-            let words = title.split_whitespace().filter(|word| !matches!(*word, "table" | "the" | "of"));
+            let words = title.split_whitespace().filter(|word| !regex!(r"^(?:table|the|of|\d*d\d+)$").is_match(word));
             let shared: Vec<bool> = words.map(|word| has(named, &display::singular(word))).collect();
             shared.last()?.then(|| (!shared.contains(&false), shared.iter().filter(|it| **it).count()))
         };

@@ -41,6 +41,14 @@ impl<'a> Proposer<'a> {
         Self { paper, part, prose: Passage::of_prose(&paper.prose, &part.section.range, &plain), plain }
     }
 
+    /// One for each section above, nearest first, which reads only that section's own text.
+    fn above(&self) -> impl Iterator<Item = Self> {
+        self.paper.ancestors(self.part).map(|part| {
+            let prose = Passage::of_prose(&self.paper.prose, &part.own, &self.plain);
+            Self { paper: self.paper, part, prose, plain: self.plain.clone() }
+        })
+    }
+
     /// The first amount that fits, in doubt if another that fits is different. `fits` is given the words of its
     /// sentence before and after it.
     fn agreed(&self, measure: Measure, fits: impl Fn(&str, &str) -> bool) -> Backed<String> {
@@ -49,14 +57,16 @@ impl<'a> Proposer<'a> {
 
     /// The same from a section above, for what its subsections share.
     fn inherited(&self, measure: Measure, fits: impl Fn(&str, &str) -> bool) -> Option<Backed<String>> {
-        self.paper.ancestors(self.part).find_map(|part| {
-            let mut found = agreed(&Passage::of_prose(&self.paper.prose, &part.own, &self.plain), measure, &fits);
-            found.doubt(format!("This is from the text under “{}”.", part.section.title));
-            Some(found).filter(|found| !found.value.is_empty())
-        })
+        self.above().map(|above| above.lent(above.agreed(measure, &fits))).find(|found| !found.value.is_empty())
     }
 
-    /// The money, times, shares and dice of the prose that are in none of these places.
+    /// An answer for a section under this one.
+    fn lent(&self, mut found: Backed<String>) -> Backed<String> {
+        found.doubt(format!("This is from the text under “{}”.", self.part.section.title));
+        found
+    }
+
+    /// The money, times, shares and dice of the prose, and its gains with no figure, that are in none of these places.
     pub fn amounts_outside(&self, used: &[&Range<usize>]) -> Backed<Vec<String>> {
         const MOST: usize = 8;
         let mut found = Backed::<Vec<String>>::default();
@@ -68,6 +78,15 @@ impl<'a> Proposer<'a> {
                 let is_again = self.prose.lower[..amount.range.start].contains(&format!(" {words}"));
                 let again = if is_again { "another " } else { "" };
                 found.value.push(format!("{again}{}", self.prose.quoted(&amount.range)));
+                found.sources.push(source);
+            }
+        }
+        let unfigured =
+            regex!(r"\b(?:gain|earn|lose|receive|win|make|pay)s?\b[^.,\n]*\b(?:equal to|that much|as much)\b[^.,\n]*");
+        for words in unfigured.find_iter(&self.prose.lower).take(MOST) {
+            let source = self.prose.source(&words.range());
+            if !used.iter().any(|other| overlap(other, &source)) {
+                found.value.push(self.prose.quoted(&words.range()));
                 found.sources.push(source);
             }
         }

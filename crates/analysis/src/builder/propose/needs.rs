@@ -14,7 +14,26 @@ fn is_aside(sentence: &str) -> bool {
 }
 
 impl Proposer<'_> {
+    /// It is in doubt if the text, or that of a section above, limits how often the activity can be done.
     pub fn time(&self, terms: &Terms) -> Backed<String> {
+        let mut found = self.length(terms);
+        let limit = regex!(concat!(
+            r"(?i)\b(?:once|twice|only (?:\w+ ){0,3}one|(?:at most|no more than) (?:one|\d))\b[^.\n]{0,50}?",
+            r"\b(?:per|an?|each|every) +(?:\w+ )?(?:week|tenday|month|season|year)\b"
+        ));
+        let around = self.paper.ancestors(self.part).map(|part| &part.own);
+        let mut limits = std::iter::once(&self.part.section.range)
+            .chain(around)
+            .filter_map(|range| Some(shifted(limit.find(&self.paper.prose[range.clone()])?.range(), range.start)));
+        if let Some(words) = limits.next().filter(|_| !found.value.contains("week")) {
+            let said = Vec::from_iter(self.paper.prose[words.clone()].split_whitespace()).join(" ");
+            found.doubt(format!("It is done back to back, but the text says “{said}”. If so, give that whole time."));
+            found.sources.push(words);
+        }
+        found
+    }
+
+    fn length(&self, terms: &Terms) -> Backed<String> {
         if let Some(column) = Self::column(terms, |term| term.dimension == Dimension::TIME) {
             return Backed::new(column.rule.clone());
         }
@@ -29,11 +48,14 @@ impl Proposer<'_> {
         let cells = self.results().into_iter().map(|table| table.span.range());
         let implied = std::iter::once(self.part.section.range.clone()).chain(cells).find_map(|range| {
             let period =
-                regex!(r"(?i)\b(?:the|your|each|every|per|this|a)[ *]+(week|day|month|tenday|workweek|hour)\b");
+                regex!(r"(?i)\b(?:the|your|each|every|per|this|a)[ *]+(week|day|night|month|tenday|workweek|hour)\b");
             let words = period.captures(&self.paper.file.text()[range.clone()])?;
             let doubt = Some(format!("No length is given, but the text says “{}”.", words[0].replace('*', "")));
             let source = shifted(words.get(0)?.range(), range.start);
-            Some(Backed { doubt, ..Backed::from(format!("1 {}", words[1].to_lowercase()), source) })
+            Some(Backed {
+                doubt,
+                ..Backed::from(format!("1 {}", words[1].to_lowercase().replace("night", "day")), source)
+            })
         });
         let mut aside =
             self.agreed(Measure::Time, |before, _| regex!(r"(?:takes?|requires?|spends?) *$").is_match(before));

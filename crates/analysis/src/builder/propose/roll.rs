@@ -100,6 +100,9 @@ impl Proposer<'_> {
         if kind != Kind::Total {
             found.value.dc = found.take(self.dc(terms));
         }
+        if kind == Kind::Count && regex!(r"d\d").is_match(&found.value.dc) {
+            found.doubt("The DC is rolled afresh for each check.");
+        }
         match self.results().filter(|table| kind != Kind::Check || !tables::is_numbered(table)) {
             Some(table) => {
                 found.value.table = table.name.to_string();

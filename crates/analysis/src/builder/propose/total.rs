@@ -81,7 +81,11 @@ impl Proposer<'_> {
         };
         let same =
             |it: &Backed<String>| dice(&it.value).unwrap_or("d20".into()) == dice(&header.value).unwrap_or_default();
-        let Some(mut found) = said.find(same) else { return header };
+        let from_above = |above: Self| {
+            let mut said = above.prose.sentences.iter().filter_map(|sentence| above.total_in(sentence, terms));
+            said.find(same).filter(|found| found.value.contains('+')).map(|found| above.lent(found))
+        };
+        let Some(mut found) = said.find(same).or_else(|| self.above().find_map(from_above)) else { return header };
         if header.value.contains('+')
             && found.value.split_once('+').map(|it| it.1) != header.value.split_once('+').map(|it| it.1)
         {

@@ -5,8 +5,8 @@ use super::operand::RESERVED;
 use super::statement::{OpenBlock, STATEMENTS};
 use super::{Parsed, dice};
 use crate::language::syntax::{
-    Activity, Choices, Declaration, Expr, ExprKind, Formula, OptionDeclaration, Parameter, Possession, PossessionKind,
-    Procedure, Ruling, Tally, TallyKind, Winner, Word,
+    Activity, Choices, Declaration, Dispute, Expr, ExprKind, Formula, OptionDeclaration, Parameter, Possession,
+    PossessionKind, Procedure, Ruling, Tally, TallyKind, Winner, Word,
 };
 use crate::language::{Diagnostic, Name};
 
@@ -54,7 +54,7 @@ impl Cursor<'_> {
             "option" | "given" => Declaration::Option(self.option(keyword == "given")?),
             "ruling" => Declaration::Ruling(self.ruling()?),
             "stand_in" => self.stand_in()?,
-            "table" if self.spelling(0) != "=" => self.overlaps()?,
+            "table" if self.spelling(0) != "=" => self.disputes()?,
             "stock" => self.possession(PossessionKind::Stock)?,
             "number" => self.possession(PossessionKind::Number)?,
             "ability" => self.possession(PossessionKind::Ability)?,
@@ -210,17 +210,17 @@ impl Cursor<'_> {
         Ok(Declaration::StandIn { table, because: because.ok_or_else(|| self.expected("`because`", EXAMPLE))? })
     }
 
-    fn overlaps(&mut self) -> Parsed<Declaration> {
+    fn disputes(&mut self) -> Parsed<Declaration> {
         const EXAMPLE: &str = "table wages gives overlaps to the later row";
         let table = self.word(EXAMPLE)?;
-        ["gives", "overlaps", "to", "the"].into_iter().try_for_each(|word| self.expect(word, EXAMPLE))?;
-        if self.eat_all(&["earlier", "row"]) {
-            Ok(Declaration::Overlaps { table, winner: Winner::Earlier })
-        } else if self.eat_all(&["later", "row"]) {
-            Ok(Declaration::Overlaps { table, winner: Winner::Later })
-        } else {
-            Err(self.expected("`earlier row` or `later row`", EXAMPLE))
-        }
+        self.expect("gives", EXAMPLE)?;
+        let dispute = Dispute::ALL.into_iter().find(|it| self.eat_all(&[it.word(), "to", "the"]));
+        let dispute = dispute.ok_or_else(|| self.expected("`overlaps to the` or `gaps to the`", EXAMPLE))?;
+        let winner = [("earlier", Winner::Earlier), ("later", Winner::Later)]
+            .into_iter()
+            .find(|(it, _)| self.eat_all(&[it, "row"]));
+        let (_, winner) = winner.ok_or_else(|| self.expected("`earlier row` or `later row`", EXAMPLE))?;
+        Ok(Declaration::Disputes { table, dispute, winner })
     }
 
     /// Clauses on the rest of this line, and on the lines under it.

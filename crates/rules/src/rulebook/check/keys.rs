@@ -143,14 +143,12 @@ impl<'a> Keys<'_, 'a> {
                 SeamKind::Repeat => (report_repeats && !by_name).then_some(true),
                 SeamKind::Overlap => (!by_name).then_some(true),
             };
-            let problem = |certain: bool| match (seam.problem(self.table), &seam.kind) {
-                (problem, SeamKind::Overlap) if self.column == 0 => problem.help(format!(
-                    "change one of them, or say which counts, as in `table {} gives overlaps to the later row`",
-                    self.table.name
-                )),
-                (problem, _) if certain => problem,
-                (problem, _) => problem.warning(),
-            };
+            let mut problem = seam.problem(self.table);
+            if let Some((dispute, help)) = seam.kind.dispute().zip(problem.help.as_mut()).filter(|_| self.column == 0) {
+                let (table, dispute) = (&self.table.name, dispute.word());
+                *help += &format!("; or write `table {table} gives {dispute} to the earlier row`, or `later`");
+            }
+            let problem = |certain| if certain { problem } else { problem.warning() };
             self.problems.extend(is_certain.map(problem));
         }
     }
