@@ -97,8 +97,9 @@ pub fn full(run: &Run, review: &Review, title: Option<&str>, parts: Vec<Document
     let mut caveats = Document::new("Things to know");
     caveats::add(&mut caveats, &cases, Length::Full);
     if !caveats.blocks.is_empty() {
-        // A list is what the same caveat for many cases comes to.
-        let is_long = caveats.blocks.iter().all(|block| !matches!(block, Block::Callout { .. }));
+        // Where many campaigns each wait for a level, that is a list and no call-out, and their levels tell it anyway.
+        let is_long = run.cases.iter().all(|it| it.is_campaign && it.figures.is_some())
+            && caveats.blocks.iter().all(|block| !matches!(block, Block::Callout { .. }));
         document.include_as(if is_long { Topic::Appendix } else { Topic::Findings }, caveats);
     }
     play::section(&mut document, &cases);

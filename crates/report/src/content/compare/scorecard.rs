@@ -29,10 +29,10 @@ pub fn headline(comparison: &Comparison) -> Option<String> {
         (0, [_]) => format!("{names} {within}"),
         (0, _) => format!("Every system {within}"),
         (_, [(_, far, all)]) => {
-            let most = only_if(tallies.len() > 1, " most");
+            let most = only_if(tallies.len() > 1, " most often");
             format!("{names} differs{most} from {baseline}: {off} on {far} of {}.", counted(*all, "question"))
         }
-        _ => format!("{names} differ most from {baseline}: each {off} on {}.", counted(most, "question")),
+        _ => format!("{names} differ most often from {baseline}: each {off} on {}.", counted(most, "question")),
     })
 }
 

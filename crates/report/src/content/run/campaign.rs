@@ -10,11 +10,11 @@ use crate::content::amounts::{Wording, or_blank, spread, unsigned, usual_range};
 use crate::content::charts::{add_charts, lines};
 use crate::content::columns::{Columns, table_of};
 use crate::content::counters;
-use crate::content::phrases::{capitalised, joined, only_if};
+use crate::content::phrases::{capitalised, joined, only_if, spoken};
 use crate::content::prose::strong;
 use crate::{Chart, Document, Table, Text};
 use downtime_analysis::thresholds::is_gain;
-use downtime_analysis::{ByFigure, Counter};
+use downtime_analysis::{ByFigure, Counter, distinct};
 use downtime_engine::Level;
 use downtime_engine::stats::{Estimate, Measure};
 use downtime_rules::quantity::Dimension;
@@ -135,6 +135,18 @@ fn downtime_share(level: &Level) -> Option<f64> {
         .filter(is_gain)
         .map(|added| added.mean / wealth(level).mean)
         .filter(|it| *it > 0.0 && *it <= 1.0 + 1e-9)
+}
+
+/// If the curve that ends highest is behind for most of the way: the last one that it passes, and where.
+fn overtaking(curves: &[Curve]) -> Option<(&str, f64)> {
+    let top = curves.iter().max_by_figure(|it| it.points[it.points.len() - 1].1.abs())?;
+    let passed = curves.iter().filter(|it| it.points.len() == top.points.len()).filter_map(|other| {
+        let is_behind = |(own, theirs): (&(f64, f64), &(f64, f64))| own.1 >= 0.0 && own.1 < theirs.1;
+        let behind = Vec::from_iter(top.points.iter().zip(&other.points).map(is_behind));
+        let level = top.points.get(behind.iter().rposition(|it| *it)? + 1)?.0;
+        (2 * behind.iter().filter(|it| **it).count() > behind.len()).then_some((&*other.name, level))
+    });
+    passed.max_by_figure(|it| it.1)
 }
 
 fn measure_at<'l>(measure: &Counter, level: &'l Level) -> Option<&'l Measure> {
@@ -287,7 +299,11 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             let whose = only_if(self.cases.len() > 1, format!(" for {name}"));
             format!("{} by level {level}{whose}", y.show(self.units, value.mean, value.margin()))
         };
-        let title = format!("{} comes to {}", y.label, said(ends.first()?));
+        let is_alike = distinct(shown.iter().map(|case| &case.result.character)).len() == 1;
+        let passes = overtaking(&curves)
+            .filter(|_| is_alike)
+            .map(|(next, level)| format!(", which passes {} only at level {level}", spoken(next)));
+        let title = format!("{} comes to {}{}", y.label, said(ends.first()?), passes.unwrap_or_default());
         let alt = format!("{} comes to {}.", y.label, joined(ends.iter().map(said), "; "));
         let bands = only_if(curves.iter().any(|it| !it.bands.is_empty()), " Its band holds 9 in 10 trials.");
         let plot = lines(Axis::number("Level"), y, curves.into_iter().chain(beside));

@@ -63,7 +63,9 @@ pub fn told(cases: &Cases, review: &Review) -> Vec<Text> {
         ))
     };
     let mut items = Vec::from_iter(rulings.iter().take(MOST_RULINGS).filter_map(item));
-    let is_whole = found.cases_left_out == 0 && found.verdicts.iter().all(|it| it.robustness.untried.is_empty());
+    let is_whole = review.targets.iter().all(|it| it.plausible.is_some())
+        && found.cases_left_out == 0
+        && found.verdicts.iter().all(|it| it.robustness.untried.is_empty());
     if is_whole && !found.verdicts.is_empty() && rulings.values().all(Vec::is_empty) {
         items.push("No plausible ruling, tried alone, turns a verdict.".into());
     }
