@@ -189,6 +189,7 @@ fn flag(ask: Ask, field: Field) -> Arg {
         (_, Target) => {
             once("target", "CONDITION", "What you want, such as \"gold_per_week = 14 gp\" or \"days.p95 <= 1 year\"")
         }
+        (_, Play) => once("play", "HOW", "best, to make every choice as well as it can be [default: written]"),
         (_, Aim) => once(
             "aim",
             "AIM",
@@ -212,7 +213,8 @@ fn flag(ask: Ask, field: Field) -> Arg {
     };
     flag.help_heading(match (ask, field) {
         (Ask::Compare, Class | Set) | (Ask::Trace, Seed) => None,
-        (_, With | Horizon | Times | Until | When | Else) => Some(STRATEGY),
+        (Ask::Best, Aim) => None,
+        (_, With | Horizon | Times | Until | When | Else | Play | Aim) => Some(STRATEGY),
         (_, Levels | Downtime | Loot) => Some("Campaign (in place of a horizon)"),
         (_, Class | Foundry | Set | Proficient | Expert | Traits | Bonus | Gold | Has) => Some(CHARACTER),
         (_, Rulebook | Ruling | Price) => Some("Rules"),

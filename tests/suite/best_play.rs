@@ -31,19 +31,21 @@ fn the_dice_to_keep_are_told_by_their_size() {
         "{said}"
     );
     assert!(
-        said.contains("Which dice to keep? Each of 7 or more in round 1, and otherwise each of 6 or more."),
+        said.contains("Which dice to keep? Each of 6 or more in round 2 or later, and otherwise each of 7 or more."),
         "{said}"
     );
 
     let play = &folder.run(&["run", "s.toml", "--exact", "--json"]).json()["cases"][0]["best_play"];
     assert!((play["best"]["mean"].as_f64().unwrap() - 14.9).abs() < 1e-9);
-    assert_eq!(play["choices"][0]["rules"][0]["choice"], "each of 7 or more");
+    assert_eq!(play["choices"][0]["rules"][0]["choice"], "each of 6 or more");
+    // Keeping 7 or more in both rounds makes a die worth 6.7 with one reroll left, and 7.42 with two.
+    assert!((play["simplest"]["shortfall"].as_f64().unwrap() - 0.06).abs() < 1e-9);
 }
 
 #[test]
-fn the_step_to_take_is_told_by_the_purse() {
+fn the_steps_are_told_in_the_order_to_try_them() {
     let said = summary(&trades());
-    assert!(said.contains("Beg with 9 gp or less in hand, and otherwise weave (silk)."), "{said}");
+    assert!(said.contains("Weave (silk), or else beg."), "{said}");
 }
 
 #[test]
@@ -65,4 +67,23 @@ fn a_trace_shows_each_choice_and_each_option_that_is_picked() {
 fn play_is_best_or_written() {
     let folder = folder(DICE, "1 day", "").with("s.toml", "[strategies.s]\nsteps = ['r.a']\nplay = 'well'");
     assert!(folder.run(&["run", "s.toml"]).refusal().contains("`play` is either \"best\" or \"written\""));
+}
+
+#[test]
+fn flags_ask_for_best_play_and_its_aim_without_a_scenario() {
+    let ask = ["run", "r.a", "--exact", "--json", "--ledger", "--play", "best", "--aim", "least gold"];
+    let play = &folder(DICE, "1 day", "").run(&ask).json()["cases"][0]["best_play"];
+    assert!((play["optimum"].as_f64().unwrap() - (22.0 - 14.9)).abs() < 1e-9);
+    assert_eq!(play["proved"], true);
+}
+
+#[test]
+fn rules_of_thumb_name_the_step_that_is_left_when_none_of_the_others_can_start() {
+    let rules = "stock xp\nactivity feast\n  option cost = 10 gp from 10 gp, 50 gp\n  spend 1 week costing cost\n  \
+                 gain (if cost == 10 gp then 2.5 else 7) of xp";
+    let folder = folder(rules, "10 weeks", "steps = ['r.feast']\naim = 'most xp'\n[characters.one]\ngold = '300 gp'");
+    let play = &folder.run(&["run", "s.toml", "--exact", "--json"]).json()["cases"][0]["best_play"];
+    let last = play["choices"][0]["rules"].as_array().unwrap().last().unwrap();
+    assert_eq!((&play["optimum"], &play["shortfall"]), (&47.5.into(), &0.0.into()));
+    assert_eq!(last["when"], serde_json::json!([]));
 }

@@ -19,6 +19,7 @@ mod limits;
 mod measures;
 mod mistakes;
 mod proofreading;
+mod proofs;
 mod reports;
 mod run;
 mod sentences;

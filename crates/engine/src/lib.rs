@@ -29,7 +29,7 @@ pub use figures::{
 };
 pub use lower::{Fingerprint, Knob, KnobChoices, constant, options, outcomes, ruling, value_for};
 pub use model::{Model, Purpose, Rows, TrialEnd};
-pub use play::{Advice, ChoiceAdvice, Circumstance, PlayRule};
+pub use play::{Advice, ChoiceAdvice, Circumstance, Guide, PlayRule, Policy, best_play};
 pub use program::{Role, Sheet, Value};
 pub use rolling::{Event, Happening};
 pub use watch::Watch;

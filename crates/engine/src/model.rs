@@ -116,7 +116,7 @@ impl Model {
         cut(0).filter(|first| (1..3).all(|trial| cut(trial).as_ref() == Some(first)))
     }
 
-    fn new(case: &Case, purpose: Purpose, detail: Detail) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(case: &Case, purpose: Purpose, detail: Detail) -> Result<Self, Diagnostic> {
         let has_overtime = detail.overtime.is_some();
         Ok(Self::of(case.clone(), lower(case, detail)?, purpose, has_overtime))
     }
@@ -148,11 +148,6 @@ impl Model {
     /// Why the character can never follow the strategy.
     pub fn ineligible(&self) -> Option<&str> {
         self.lowered.ineligible.as_deref()
-    }
-
-    /// `None` unless the strategy asks for best play.
-    pub fn advice(&self) -> Option<&crate::Advice> {
-        self.lowered.known.policy.as_ref().map(|policy| &policy.advice)
     }
 
     pub fn has_goal(&self) -> bool {

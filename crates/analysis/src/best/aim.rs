@@ -1,5 +1,7 @@
 //! What makes one strategy better than another.
 
+use std::collections::BTreeSet;
+
 use super::sought::Sought;
 use crate::run::downtime_gold;
 use crate::thresholds::{Confidence, ROUNDING, USUALLY, exactly};
@@ -112,6 +114,19 @@ impl Aim {
         [Self::score, Self::merit]
             .iter()
             .all(|read| read(self, a).zip(read(self, b)).is_some_and(|(a, b)| !Confidence::Shown.differ(a, b)))
+    }
+
+    /// Leaves out each strategy that adds activities to a simpler one, and does not gain so many standard errors by them.
+    pub fn without_padding(&self, ranked: Vec<Tried>, errors: f64) -> Vec<Tried> {
+        let all = Vec::from_iter(ranked.iter().filter_map(|it| Some((it, it.variant.kind(), self.score(it)?))));
+        let is_padded = |tried: &Tried, kind: &BTreeSet<_>, score: Estimate| {
+            let fewer = all.iter().filter(|(_, other, _)| other.len() < kind.len() && other.is_subset(kind));
+            let mut as_good = fewer.filter(|(.., other)| score.mean - other.mean <= errors * score.minus(other).se);
+            as_good.any(|(other, ..)| {
+                self.most_risk.is_none() || self.risk(other).map(|it| it.p) <= self.risk(tried).map(|it| it.p)
+            })
+        };
+        all.iter().filter(|(it, kind, score)| !is_padded(it, kind, *score)).map(|(it, ..)| (*it).clone()).collect()
     }
 
     /// Best first, leaving out what has no merit and what plays out exactly as a simpler strategy does.

@@ -1,4 +1,4 @@
-//! The strategies that are tried: the scenario's own, single activities, chains, preparations and thresholds.
+//! The strategies that are tried: the scenario's own, single activities, chains, deadlines and thresholds on the purse.
 
 use indexmap::IndexMap;
 
@@ -7,13 +7,14 @@ use super::sought::Sought;
 use crate::economy::Mix;
 use crate::run::{Approach, downtime_gold};
 use crate::thresholds::Confidence;
-use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant};
+use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant, pairs};
 use downtime_engine::{Figures, parallel};
+use downtime_rules::scenario::Strategy;
 
 /// How many of the leading strategies are given thresholds or deadlines.
 const LEADERS: usize = 4;
-/// How many lengths of a preparation are tried, from one attempt.
-const MOST_DOUBLINGS: usize = 8;
+/// The most strategies that are spent on the pairs of one activity's listed options.
+const MOST_PAIRS: usize = 40;
 /// At how many of a campaign's levels a change of play is tried.
 const MOST_SWITCHES: usize = 10;
 
@@ -29,12 +30,12 @@ pub(super) struct Explorer<'a> {
 }
 
 impl Explorer<'_> {
-    /// `written` are the scenario's own strategies.
-    pub fn explore(&self, written: &[Vec<Action>], chains: &[Mix]) {
+    /// `written` are the scenario's own strategies. Returns the way to earn when nothing better can start.
+    pub fn explore(&self, written: &[Strategy], chains: &[Mix]) -> Option<Action> {
         let mains = Vec::from_iter(self.activities.iter().filter(|it| self.aim.is_served_by(it, self.activities)));
-        let alone = self.each(&mains, |this, main| (*main, this.climb(&this.start.doing([main.usual.clone()]), None)));
+        let alone = self.each(&mains, |this, main| (*main, this.alone(main)));
         let fallback = self.fallback();
-        let saving = fallback.as_ref().filter(|_| self.has_purse() || self.start.base().campaign.is_some());
+        let saving = fallback.as_ref().filter(|_| self.may_run_short());
         self.each(&mains, |this, main| {
             if saving.is_some_and(|other| !other.is_same_activity(&main.usual)) {
                 this.climb(&this.start.doing([main.usual.clone()]), saving);
@@ -42,9 +43,7 @@ impl Explorer<'_> {
         });
         self.each(chains, |this, mix| {
             let steps = mix.steps();
-            let link = |step: &Action| self.activities.iter().find(|it| it.usual.is_same_activity(step));
-            let links = Vec::from_iter(steps.iter().filter_map(link));
-            this.improve(&links, saving);
+            let links = Vec::from_iter(steps.iter().filter_map(|step| self.activity(step)));
             this.runner.run(&this.start.doing(steps.clone()).or_else(saving));
             // The options that pay in the long run may not suit the horizon or the purse.
             let open =
@@ -54,16 +53,16 @@ impl Explorer<'_> {
             this.stop_in_time(&chain, fallback.as_ref());
         });
         self.each(&alone, |this, (main, alone)| {
-            let is_barred = alone.figures().is_none();
-            for first in self.activities.iter().filter(|it| it.equips(main) || (is_barred && it.teaches_for(main))) {
-                this.prepare(first, main, alone, fallback.as_ref());
-            }
-            this.improve(&[main], saving);
+            this.grow(alone, fallback.as_ref(), false);
             if has_gold_tied_up(alone) {
                 this.stop_in_time(&this.start.doing([main.usual.clone()]), fallback.as_ref());
             }
         });
-        for steps in written {
+        for strategy in written {
+            let steps = Vec::from_iter(strategy.steps.iter().map(|step| Action::of(step, self.start.library())));
+            if strategy.plays_best {
+                self.runner.run(&self.start.playing_best(strategy.may_stop).doing(steps.clone()));
+            }
             // A step that never starts would keep the strategy out of the ranking.
             let tried = self.runner.run(&self.start.doing(steps.clone()));
             let used: Vec<_> =
@@ -76,14 +75,46 @@ impl Explorer<'_> {
                 }
             }
         }
-        if let Some(fallback) = fallback.filter(|_| self.has_purse() || self.aim.most_risk.is_some()) {
-            self.thresholds(&fallback);
+        if let Some(fallback) = fallback.as_ref().filter(|_| self.has_purse() || self.aim.most_risk.is_some()) {
+            self.thresholds(fallback);
         }
         self.switches();
+        fallback
+    }
+
+    /// All that has been tried to this horizon, best first.
+    pub fn ranked(&self) -> Vec<Tried> {
+        self.aim.ranked(self.runner.tried().into_iter().filter(|it| it.variant.weeks == self.start.weeks).collect())
+    }
+
+    pub fn activity(&self, step: &Action) -> Option<&ActivityInfo<'_>> {
+        self.activities.iter().find(|it| it.usual.is_same_activity(step))
+    }
+
+    /// A gain that is smaller than its own error is not taken.
+    pub fn better(&self, held: Tried, next: Tried) -> Tried {
+        held.or_better(next, &|tried| self.aim.score(tried))
+    }
+
+    /// An activity by itself. Two options that pay only together would be missed by changing one at a time.
+    fn alone(&self, main: &ActivityInfo) -> Tried {
+        let start = self.start.doing([main.usual.clone()]);
+        let options = OpenOption::all(&start, Breadth::Bold);
+        let best = self.climb_over(&start, &options);
+        let paired = self.runner.run_all(&pairs(&start, &options, MOST_PAIRS));
+        match paired.into_iter().fold(best.clone(), |held, next| self.better(held, next)) {
+            leader if leader.variant == best.variant => best,
+            leader => self.climb_over(&leader.variant, &options),
+        }
+    }
+
+    /// Whether there may be times when the best step cannot start, for want of gold or of a level.
+    pub fn may_run_short(&self) -> bool {
+        self.has_purse() || self.start.base().campaign.is_some()
     }
 
     /// Explores from each item at once. What they try is remembered in their order, however the threads finish.
-    fn each<T: Sync, U: Send>(&self, items: &[T], explore: impl Fn(&Explorer, &T) -> U + Sync) -> Vec<U> {
+    pub fn each<T: Sync, U: Send>(&self, items: &[T], explore: impl Fn(&Explorer, &T) -> U + Sync) -> Vec<U> {
         let done = parallel::each(items, |item| {
             let (runner, long_run) = (self.runner.branch(), self.long_run.branch());
             let found =
@@ -107,7 +138,7 @@ impl Explorer<'_> {
         self.climb_over(&variant.or_else(last), &OpenOption::all(variant, Breadth::Bold))
     }
 
-    fn climb_over(&self, variant: &Variant, options: &[OpenOption]) -> Tried {
+    pub fn climb_over(&self, variant: &Variant, options: &[OpenOption]) -> Tried {
         self.runner.climb(variant, options, &|tried| self.aim.score(tried))
     }
 
@@ -160,70 +191,6 @@ impl Explorer<'_> {
         let leaders = paying.iter().take(LEADERS);
         let variants = leaders.flat_map(|(_, tried)| [0.9, 1.0, 1.3].map(|margin| with_deadline(tried, margin)));
         self.runner.run_all(&variants.flatten().collect::<Vec<_>>());
-    }
-
-    /// One attempt at `first`, such as buying a tool or opening a shop, and then `main`.
-    fn prepare(&self, first: &ActivityInfo, main: &ActivityInfo, alone: &Tried, fallback: Option<&Action>) {
-        let fallback = fallback.filter(|fallback| !fallback.is_same_activity(&main.usual));
-        let background = main.is_passive() && fallback.is_some();
-        let last = fallback.filter(|_| background || self.has_purse());
-        let start = self.start.doing([first.usual.once()]);
-        let settled = OpenOption::all(&start, Breadth::Bold);
-        let both = start.or_else(Some(&Action { background, ..alone.variant.steps[0].clone() }));
-        let prepared = self.climb_over(&both.or_else(last), &settled);
-        let [before, after] = [alone, &prepared].map(|tried| self.aim.score(tried).map(|score| score.mean));
-        if before.is_none() || after > before {
-            let both = start.doing([prepared.variant.steps[0].clone(), Action { background, ..main.usual.clone() }]);
-            let mut options = OpenOption::all(&both, Breadth::Bold);
-            options.retain(|option| settled.iter().all(|other| other.name != option.name));
-            self.climb_over(&both.or_else(last), &options);
-        }
-    }
-
-    /// Tries each activity that changes something which a chain reads, as study does a skill or rest does stress.
-    fn improve(&self, chain: &[&ActivityInfo], last: Option<&Action>) {
-        let main = self.start.chaining(chain.iter().map(|link| link.usual.clone()));
-        let is_outside = |step: &Action| main.steps.iter().all(|link| !link.is_same_activity(step));
-        let helps = |it: &&ActivityInfo| chain.iter().any(|link| it.affects(link, self.aim.sought.figure().is_some()));
-        let helpers = Vec::from_iter(self.activities.iter().filter(|it| is_outside(&it.usual)).filter(helps));
-        self.each(&helpers, |this, helper| {
-            this.help(&helper.usual, &main, last.filter(|it| is_outside(it) && !it.is_same_activity(&helper.usual)))
-        });
-    }
-
-    /// The `helper` is done whenever `main` cannot start, or else first, for twice as long each time while that helps.
-    fn help(&self, helper: &Action, main: &Variant, last: Option<&Action>) {
-        if self.may_wait(main) {
-            self.climb(&main.or_else(Some(helper)), last);
-        }
-        let both = main.doing([helper.once()].into_iter().chain(main.steps.clone()));
-        let options = OpenOption::all(&both, Breadth::Bold);
-        let (mut best, mut leader) = (None, both.or_else(last));
-        for times in std::iter::successors(Some(1), |times| Some(2 * times)).take(MOST_DOUBLINGS) {
-            // The best options change little from one length to the next, so each climb starts where the last ended.
-            leader.steps[0].times = Some(times);
-            let tried = self.climb_over(&leader, &options);
-            let score = self.aim.score(&tried);
-            if best.zip(score).is_some_and(|(best, score)| Confidence::Shown.above(best, score)) {
-                // The peak lies below this, and perhaps between two doublings.
-                let between = |times| {
-                    let mut variant = tried.variant.clone();
-                    variant.steps[0].times = Some(times);
-                    variant
-                };
-                let step = (times as usize / 16).max(1);
-                self.runner.run_all(&Vec::from_iter((times / 4 + 1..times).step_by(step).map(between)));
-                break;
-            }
-            (best, leader) = (score.or(best), tried.variant);
-        }
-    }
-
-    /// Whether these activities may leave time for another: they have not been tried alone, or were held up.
-    fn may_wait(&self, main: &Variant) -> bool {
-        let mut alone = self.runner.tried();
-        alone.retain(|it| it.variant.weeks == main.weeks && it.variant.activities() == main.activities());
-        alone.is_empty() || alone.iter().any(Tried::idles)
     }
 
     /// In a campaign, one leading way of playing up to some level, and another from then on.

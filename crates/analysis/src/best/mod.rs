@@ -1,9 +1,18 @@
-//! What would a cunning player do? Searches for the strategy that serves an aim best.
+//! What would a cunning player do? Searches for the strategy that serves an aim best, and proves it where it can.
 
 mod aim;
 mod explore;
 mod finals;
+mod grow;
+mod optimum;
+mod refine;
 mod sought;
+mod standing;
+mod ways;
+
+pub use optimum::{Optimum, Unproved};
+pub use standing::Plain;
+pub use ways::Sampled;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -16,12 +25,13 @@ use crate::request::{Request, word};
 use crate::run::{Approach, CaseResult, Inquiry, Settings};
 use crate::thresholds::{Confidence, RELIABLE};
 use crate::{
-    Action, ActivityInfo, Figure, Literal, Metric, Provenance, Reading, Reward, Robustness, Runner, Tried, Variant,
+    Action, ActivityInfo, Breadth, Figure, Literal, Metric, OpenOption, Provenance, Reading, Reward, Robustness,
+    Runner, Tried, Variant, combinations,
 };
 use downtime_engine::stats::{Estimate, Share};
 use downtime_rules::language::syntax::Expr;
 use downtime_rules::language::{Diagnostic, Diagnostics, Field, Name};
-use downtime_rules::scenario::{Case, Character, Pair, Scenario, Strategy};
+use downtime_rules::scenario::{Case, Character, Pair, Scenario, Step, Strategy};
 
 /// The name of every strategy that is tried, which the winner keeps so that it rolls the same dice when it is pasted.
 const STRATEGY: &str = "best";
@@ -60,11 +70,16 @@ pub struct Search {
     pub on_credit: bool,
     /// Run afresh after the search, the winner first. Empty if nothing can start, or reach the goal.
     pub ranking: Vec<Finalist>,
-    /// A whole scenario that gives the winner's figures again.
+    /// Whether the winner is shown to reach the `optimum`, and that to be the best of all that it ranges over.
+    pub proved: bool,
+    pub unproved: Option<Unproved>,
+    pub optimum: Option<Optimum>,
+    pub plain: Option<Plain>,
+    /// A whole scenario that gives the winner's figures again, and then the plain strategy's.
     pub scenario: Option<String>,
     /// The winner's options that have no upper limit, and did best at the most that was tried.
     pub unlimited: Vec<String>,
-    /// The best strategy of another kind, and whether the winner stays ahead of it.
+    /// The next strategy of another kind after the plain one, or else the winner, and whether it stays behind.
     #[serde(skip)]
     pub rival: Option<Variant>,
     pub robustness: Option<Robustness>,
@@ -82,7 +97,7 @@ pub struct Finalist {
     pub risk: Share,
     /// Whether the risk is shown to be within the limit.
     pub within_limit: bool,
-    /// Whether the trials cannot tell it from the winner.
+    /// Whether the trials cannot tell it from the winner. The plain strategy has its own shortfall instead.
     pub tied: bool,
     /// Its strategy, to paste into a scenario.
     pub toml: String,
@@ -114,6 +129,8 @@ pub struct Searched {
     /// Those with more than one step.
     pub combined: usize,
     pub trials_each: u64,
+    /// The activities whose options had too many combinations to try them all.
+    pub partly_combined: Vec<String>,
     /// Why the character cannot do an activity, for each that no strategy could use.
     pub closed: IndexMap<String, String>,
     /// Strategies that the rules could not run, such as one whose gold grows past counting.
@@ -122,11 +139,18 @@ pub struct Searched {
 }
 
 impl Search {
+    /// The optimum, if best play itself is among the finalists.
+    pub fn played_optimum(&self) -> Option<&Optimum> {
+        self.optimum.as_ref().filter(|optimum| self.ranking.iter().any(|it| it.variant == optimum.variant))
+    }
+
     /// A finalist that is shown to pay more in a week than the winner, though it ends with less gold.
     pub fn better_paid(&self) -> Option<&Finalist> {
         let pay = |finalist: &Finalist| Metric::Pay.of(&finalist.result);
         let winners = pay(self.ranking.first()?)?;
-        let pays_more = |it: &&Finalist| pay(it).is_some_and(|pay| Confidence::Shown.above(pay, winners));
+        let ends_poorer = |it: &Finalist| it.figure.value < self.ranking[0].figure.value;
+        let pays_more =
+            |it: &&Finalist| ends_poorer(it) && pay(it).is_some_and(|pay| Confidence::Shown.above(pay, winners));
         self.ranking.iter().filter(|it| it.within_limit && !it.tied).find(pays_more)
     }
 }
@@ -205,20 +229,19 @@ fn activities<'a>(scenario: &'a Scenario, request: &Request) -> Result<Vec<Activ
 }
 
 /// The scenario's own strategies that could serve the aim, and that use only the activities being searched.
-fn written(scenario: &Scenario, all: &[ActivityInfo], aim: &Aim) -> Vec<Vec<Action>> {
-    let actions = |strategy: &Strategy| strategy.steps.iter().map(|step| Action::of(step, &scenario.library)).collect();
-    let activity = |step: &Action| all.iter().find(|it| it.usual.is_same_activity(step));
-    let is_rival = |steps: &Vec<Action>| {
-        let activities: Option<Vec<&ActivityInfo>> = steps.iter().map(activity).collect();
+fn written(scenario: &Scenario, all: &[ActivityInfo], aim: &Aim) -> Vec<Strategy> {
+    let activity = |step: &Step| all.iter().find(|it| it.usual.is_same_activity(&Action::of(step, &scenario.library)));
+    let is_rival = |strategy: &&Strategy| {
+        let activities: Option<Vec<&ActivityInfo>> = strategy.steps.iter().map(activity).collect();
         activities.is_some_and(|activities| activities.iter().any(|it| aim.is_served_by(it, all)))
     };
-    scenario.strategies.iter().map(actions).filter(is_rival).collect()
+    scenario.strategies.iter().filter(is_rival).cloned().collect()
 }
 
 fn search(
     case: &Case,
     activities: &[ActivityInfo],
-    written: &[Vec<Action>],
+    written: &[Strategy],
     aim: &Aim,
     settings: &Settings,
     inquiry: &Inquiry,
@@ -243,19 +266,25 @@ fn search(
     chains.extend(others.filter_map(|it| economy.supplying(it.name())));
     let is_open_ended = aim.has_goal && case.horizon.is_none() && case.campaign.is_none();
     let stages = if is_open_ended { GOAL_HORIZONS.map(Some).to_vec() } else { vec![None] };
-    let mut ranked = Vec::new();
+    let (mut explorer, mut fallback) =
+        (Explorer { runner, start: start.clone(), on_credit, long_run, activities, aim }, None);
     for weeks in stages {
-        Explorer { runner, start: start.lasting(weeks), on_credit, long_run, activities, aim }
-            .explore(written, &chains);
+        explorer.start = start.lasting(weeks);
+        fallback = explorer.explore(written, &chains);
         inquiry.watch.advance(0)?;
         let tried = runner.tried();
         let results = Vec::from_iter(tried.iter().filter(|it| it.figures().is_some()).filter_map(Tried::result));
         aim.sought.check(&case.library, &results)?;
-        ranked = aim.ranked(runner.tried().into_iter().filter(|tried| tried.variant.weeks == weeks).collect());
-        if ranked.first().is_some_and(|top| aim.allows(top) && top.mean(&Metric::Finished) >= RELIABLE) {
+        if explorer.ranked().first().is_some_and(|top| aim.allows(top) && top.mean(&Metric::Finished) >= RELIABLE) {
             break;
         }
     }
+    explorer.improve_leaders(fallback.as_ref());
+    let (optimum, unproved) = Optimum::find(&start, activities, aim, &aim.without_padding(explorer.ranked(), 0.0));
+    for steps in optimum.iter().flat_map(|optimum| &optimum.imitations) {
+        explorer.refine(runner.run(&explorer.start.doing(steps.clone())));
+    }
+    inquiry.watch.advance(0)?;
 
     let tried = runner.tried();
     let failures = || tried.iter().filter_map(|tried| tried.outcome.as_ref().err());
@@ -265,16 +294,21 @@ fn search(
     let strategies: IndexSet<&Vec<Action>> = tried.iter().map(|tried| &tried.variant.steps).collect();
     let anywhere = [runner.tried(), long_run.tried()].concat();
     let closed = |it: &ActivityInfo| Some((it.name().to_string(), objection(&it.usual, &anywhere)?));
+    let is_partly_combined = |it: &&ActivityInfo| {
+        let alone = start.doing([it.usual.clone()]);
+        serves(it) && combinations(&alone, &OpenOption::all(&alone, Breadth::Bold)).is_none()
+    };
     let searched = Searched {
         strategies: strategies.len(),
         activities: tried.iter().flat_map(|tried| tried.variant.activities()).collect::<IndexSet<_>>().len(),
         combined: strategies.iter().filter(|steps| steps.len() > 1).count(),
         trials_each: FIRST_ROUND,
+        partly_combined: activities.iter().filter(is_partly_combined).map(|it| it.name().words()).collect(),
         closed: activities.iter().filter_map(closed).collect(),
         failed: failures().count(),
         first_failure: failures().next().map(|problem| problem.message.clone()),
     };
-    finals::decide(case, aim, &ranked, searched, settings, inquiry)
+    finals::decide(case, aim, &explorer.ranked(), (optimum, unproved), searched, settings, inquiry)
 }
 
 /// Why the character cannot do an activity, if no strategy that has it could be followed.

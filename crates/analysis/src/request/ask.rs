@@ -25,6 +25,7 @@ pub enum Ask {
 /// A question that takes these also takes the [`declared_numbers`].
 pub const CHARACTER: &[Field] = &[Class, Foundry, Set, Proficient, Expert, Traits, Bonus, Gold, Has];
 const STRATEGY: &[Field] = &[With, Horizon, Times, Until, When, Else];
+const PLAY: &[Field] = &[Play, Aim];
 const CAMPAIGN: &[Field] = &[Levels, Downtime, Loot];
 const RULES: &[Field] = &[Rulebook, Ruling, Price];
 const SAMPLING: &[Field] = &[Trials, Seed, Exact, Precision];
@@ -45,10 +46,10 @@ impl Ask {
 
     pub fn fields(self) -> Vec<Field> {
         let groups: &[&[Field]] = match self {
-            Self::Run => &[STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING, &[Plausible, Ledger]],
-            Self::Trace => &[&[Character, Strategy, Seed, Lines, Page], STRATEGY, CAMPAIGN, CHARACTER, RULES],
-            Self::Sweep => &[&[Vary, Show, Strategy, Character], STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
-            Self::Tune => &[&[Vary, Target, Strategy, Character], STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
+            Self::Run => &[STRATEGY, PLAY, CAMPAIGN, CHARACTER, RULES, SAMPLING, &[Plausible, Ledger]],
+            Self::Trace => &[&[Character, Strategy, Seed, Lines, Page], STRATEGY, PLAY, CAMPAIGN, CHARACTER, RULES],
+            Self::Sweep => &[&[Vary, Show, Strategy, Character], STRATEGY, PLAY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
+            Self::Tune => &[&[Vary, Target, Strategy, Character], STRATEGY, PLAY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
             Self::Compare => &[&[Class, Level, Set, Pace], RULES, SAMPLING],
             Self::Best => &[&[Aim, MaxRisk, RiskOf, Only], STRATEGY, CAMPAIGN, CHARACTER, RULES, SAMPLING],
             Self::Audit => &[RULES, SAMPLING],

@@ -154,6 +154,7 @@ impl Request {
             when: self.one(Field::When),
             until: self.one(Field::Until),
             aim: self.one(Field::Aim),
+            play: self.one(Field::Play),
             ..Overrides::default()
         })
     }

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::BestPlay;
 use super::bookkeeper::{Account, Bookkeeper, place};
 use crate::ByFigure;
 use downtime_engine::stats::Estimate;
-use downtime_engine::{Line, Model, Purpose, Watch};
+use downtime_engine::{Line, Model, Watch};
 use downtime_rules::language::syntax::Statement;
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::scenario::Case;
@@ -79,9 +80,16 @@ pub struct RowEntry {
 }
 
 /// Divides up the `gold` that a run found. It follows trials until they have had this many events, so that the work is
-/// bounded and does not depend on the clock.
-pub fn ledger(case: &Case, gold: Estimate, seed: u64, events: u64, watch: &Watch) -> Result<Ledger, Diagnostic> {
-    let model = Model::compile(case, Purpose::Rolling, false)?;
+/// bounded and does not depend on the clock. It takes over the policy of any best `play` that the run found.
+pub fn ledger(
+    case: &Case,
+    gold: Estimate,
+    play: Option<&BestPlay>,
+    seed: u64,
+    events: u64,
+    watch: &Watch,
+) -> Result<Ledger, Diagnostic> {
+    let model = Model::following(case, play.map(|play| play.policy.clone()))?;
     let pays_to_live = model.lifestyle() != 0.0;
     let mut bookkeeper = Bookkeeper::new(pays_to_live);
     let (mut total, mut trials) = (Account::default(), 0);

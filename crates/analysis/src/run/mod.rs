@@ -19,6 +19,7 @@ pub use inquiry::Inquiry;
 pub use ledger::{Item, Ledger, RowEntry, RuleEntry, TableEntry, ledger};
 pub use plan::{Outlay, Plan};
 pub use play::BestPlay;
+pub(crate) use play::aimed_at;
 pub use review::{CaseLedger, Review, Tornado, TriedVerdict, UnderRulings};
 pub use shift::{Shift, shifts};
 pub use standing::{Standing, is_by_character, standings, yardstick};

@@ -1,11 +1,13 @@
 //! What best play gains over the written play.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::{Approach, CaseResult, Settings, compile, downtime_gold, run_model};
 use crate::{Counter, Metric};
 use downtime_engine::stats::Estimate;
-use downtime_engine::{Advice, Model, Watch};
+use downtime_engine::{Advice, Model, Policy, Watch};
 use downtime_rules::quantity::Dimension;
 use downtime_rules::scenario::Case;
 
@@ -19,6 +21,8 @@ pub struct BestPlay {
     pub written: Option<Estimate>,
     #[serde(skip)]
     pub dimension: Dimension,
+    #[serde(skip)]
+    pub(super) policy: Arc<Policy>,
 }
 
 impl BestPlay {
@@ -29,14 +33,13 @@ impl BestPlay {
         settings: &Settings,
         watch: &Watch,
     ) -> Option<Self> {
-        let advice = model.advice()?.clone();
-        let (metric, dimension) = match advice.figure.as_str() {
-            "gold" => (Metric::Gold, Dimension::MONEY),
-            "net_worth" => (Metric::NetWorth, Dimension::MONEY),
-            "days" => (Metric::Days, Dimension::TIME),
-            "finished" => (Metric::Finished, Dimension::PLAIN),
-            "failures" => (Metric::Failures, Dimension::PLAIN),
-            name => (Metric::Gain(name.into()), Counter::named(result.figures.as_ref()?, name)?.dimension),
+        let policy = model.policy()?.clone();
+        let (advice, metric) = (policy.advice.clone(), aimed_at(&policy.advice));
+        let dimension = match &metric {
+            Metric::Gain(name) => Counter::named(result.figures.as_ref()?, name)?.dimension,
+            Metric::Gold | Metric::NetWorth => Dimension::MONEY,
+            Metric::Days => Dimension::TIME,
+            _ => Dimension::PLAIN,
         };
         let read = |result: &CaseResult| match &result.figures {
             Some(figures) if metric == Metric::Gold => Some(downtime_gold(figures).estimate()),
@@ -50,6 +53,18 @@ impl BestPlay {
         };
         let solved = (settings.approach == Approach::Solve).then(|| run(Approach::Solve)).flatten();
         let written = solved.or_else(|| run(Approach::Means)).and_then(|written| read(&written));
-        Some(Self { advice, best, written, dimension })
+        Some(Self { advice, best, written, dimension, policy })
+    }
+}
+
+/// The figure of which best play finds the optimum.
+pub(crate) fn aimed_at(advice: &Advice) -> Metric {
+    match advice.figure.as_str() {
+        "gold" => Metric::Gold,
+        "net_worth" => Metric::NetWorth,
+        "days" => Metric::Days,
+        "finished" => Metric::Finished,
+        "failures" => Metric::Failures,
+        name => Metric::Gain(name.into()),
     }
 }

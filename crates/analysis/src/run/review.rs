@@ -98,11 +98,18 @@ impl Review {
         };
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, Diagnostic>>()?;
         let gold = |case: usize| Metric::Gold.of(&run.cases[case]).unwrap_or(exactly(0.0));
-        let keep =
-            |&case: &usize| match ledger(&cases[case], gold(case), settings.seed, EVENTS_IN_A_LEDGER, inquiry.watch) {
-                Err(problem) if problem.is(Cause::TooMuchWork) && !needs_ledgers => Ok(None),
-                kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
-            };
+        let play = |case: usize| run.cases[case].best_play.as_ref();
+        let keep = |&case: &usize| match ledger(
+            &cases[case],
+            gold(case),
+            play(case),
+            settings.seed,
+            EVENTS_IN_A_LEDGER,
+            inquiry.watch,
+        ) {
+            Err(problem) if problem.is(Cause::TooMuchWork) && !needs_ledgers => Ok(None),
+            kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
+        };
         let (plausible, ledgers) = rayon::join(
             || plausible.as_ref().map(|(sensitivity, runs)| under_rulings(run, runs, sensitivity)).transpose(),
             || parallel::try_each(&worth_a_ledger(&run.cases, most_ledgers), keep),

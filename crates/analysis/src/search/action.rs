@@ -22,9 +22,32 @@ pub enum Condition {
     ElapsedAtMost(i64),
     ElapsedAtLeast(i64),
     LevelAtLeast(i64),
+    /// Of a stock or a number.
+    AtLeast(Name, i64),
+    Below(Name, i64),
 }
 
 impl Condition {
+    /// How many comparisons it makes.
+    pub(crate) fn tests(&self) -> usize {
+        fn within(expr: &Expr) -> usize {
+            match &expr.kind {
+                ExprKind::Binary(Operator::And | Operator::Or, left, right) => within(left) + within(right),
+                _ => 1,
+            }
+        }
+        if let Self::Written(expr) = self { within(&expr.0) } else { 1 }
+    }
+
+    pub(crate) fn amount_mut(&mut self) -> Option<&mut i64> {
+        match self {
+            Self::Written(_) => None,
+            Self::GoldAtLeast(amount) | Self::LevelAtLeast(amount) => Some(amount),
+            Self::ElapsedAtMost(amount) | Self::ElapsedAtLeast(amount) => Some(amount),
+            Self::AtLeast(_, amount) | Self::Below(_, amount) => Some(amount),
+        }
+    }
+
     pub fn expr(&self) -> Expr {
         let (word, operator, sign, amount, unit) = match *self {
             Self::Written(ref expr) => return Expr::clone(&expr.0),
@@ -34,6 +57,10 @@ impl Condition {
                 ("elapsed", Operator::AtLeast, ">=", Amount::days(Number::whole(days)), "days")
             }
             Self::LevelAtLeast(level) => (LEVEL, Operator::AtLeast, ">=", Amount::plain(Number::whole(level)), ""),
+            Self::AtLeast(ref name, count) => {
+                (&**name, Operator::AtLeast, ">=", Amount::plain(Number::whole(count)), "")
+            }
+            Self::Below(ref name, count) => (&**name, Operator::Less, "<", Amount::plain(Number::whole(count)), ""),
         };
         // The text is only for the strategy's name, and for the scenario that is printed.
         let span = Span::whole("strategy", format!("{word} {sign} {} {unit}", amount.number.to_f64()).trim_end());

@@ -155,22 +155,19 @@ impl<'a> ActivityInfo<'a> {
         if remembers && self.is_income() { self.usual.clone() } else { self.usual.once() }
     }
 
-    /// Whether it gives something that `other` reads and does not use up, such as a tool or a shop.
-    pub fn equips(&self, other: &Self) -> bool {
-        let only_reads = |stock: &Name| {
-            other.reads_stock(stock) && !other.effects.takes.contains(stock) && !other.effects.gives.contains(stock)
-        };
-        self.effects.gives.iter().any(only_reads)
+    /// The stocks and the numbers that it changes and `other` reads, apart from a supply that `other` only uses up.
+    pub fn affects<'s>(&'s self, other: &'s Self) -> impl Iterator<Item = &'s Name> {
+        let is_stock = |name: &Name| self.effects.gives.contains(name) || self.effects.takes.contains(name);
+        self.effects.changes.iter().filter(move |name| match is_stock(name) {
+            true => other.reads_stock(name) && other.uses_up().all(|supply| supply != *name),
+            false => other.effects.names.contains(*name),
+        })
     }
 
-    /// Whether it changes one of the character's numbers that `other` reads, or with `or_stock` a stock.
-    pub fn affects(&self, other: &Self, or_stock: bool) -> bool {
-        let is_stock = |name: &Name| self.effects.gives.contains(name) || self.effects.takes.contains(name);
-        let is_read = |name: &Name| match is_stock(name) {
-            true => or_stock && other.reads_stock(name),
-            false => other.effects.names.contains(name),
-        };
-        self.usual != other.usual && self.effects.changes.iter().any(is_read)
+    /// Whether a stock or a number holds a count, and not money or a name.
+    pub fn is_plain_number(&self, name: &Name) -> bool {
+        let found = self.book.possessions.get(name).filter(|found| found.kind != PossessionKind::Trait);
+        found.is_some_and(|found| found.start.as_ref().is_none_or(|start| whole(start).is_some()))
     }
 
     pub fn teaches_for(&self, other: &Self) -> bool {

@@ -57,6 +57,12 @@ impl OpenOption {
         options.into_values().collect()
     }
 
+    /// The same, once so many steps have been put before its own.
+    pub fn shifted(mut self, by: usize) -> Self {
+        self.steps.iter_mut().for_each(|(place, _)| *place += by);
+        self
+    }
+
     /// Whether it lists more values than are tried.
     pub fn is_cut_short(&self) -> bool {
         matches!(&self.parameter.choices, KnobChoices::Listed(all) if all.len() > MOST_LISTED)
@@ -86,6 +92,21 @@ pub fn combinations(start: &Variant, options: &[OpenOption]) -> Option<Vec<Varia
         let more: Vec<Variant> = variants.iter().flat_map(|variant| option.variants(variant)).collect();
         (more.len() <= MOST_COMBINATIONS).then_some(more)
     })
+}
+
+/// Each two listed options at all of their values, the shortest lists first, for as long as there are no more than `most`.
+pub fn pairs(start: &Variant, options: &[OpenOption], most: usize) -> Vec<Variant> {
+    let mut listed = Vec::from_iter(options.iter().filter(|option| option.parameter.is_listed()));
+    listed.sort_by_cached_key(|option| option.variants(start).len());
+    let mut variants = IndexSet::new();
+    for (one, other) in
+        listed.iter().enumerate().flat_map(|(place, one)| listed[..place].iter().map(move |it| (one, it)))
+    {
+        let before = variants.len();
+        variants.extend(one.variants(start).iter().flat_map(|variant| other.variants(variant)));
+        variants.truncate(if variants.len() > most { before } else { most });
+    }
+    Vec::from_iter(variants)
 }
 
 /// The variant with one amount that it has changed put back, and another at each of its values. Where two amounts buy

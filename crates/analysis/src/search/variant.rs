@@ -1,10 +1,11 @@
 //! A case with edits, which is cheap to change, compare and remember.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::build::StockCharacters;
-use crate::{Action, Attribute, Build, Literal, set_ruling};
+use crate::{Action, Attribute, Build, Condition, Literal, set_ruling};
 use downtime_rules::language::syntax::{Expr, ExprKind};
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::quantity::{Amount, Number};
@@ -95,6 +96,15 @@ impl Variant {
         Self { base: Shared::new(case), ..self.clone() }
     }
 
+    /// The same under best play, which with `may_stop` can do nothing while a step could start.
+    pub fn playing_best(&self, may_stop: bool) -> Self {
+        self.rebased(|case| (case.strategy.plays_best, case.strategy.may_stop) = (true, may_stop))
+    }
+
+    pub fn plays_best(&self) -> bool {
+        self.base().strategy.plays_best
+    }
+
     pub fn by(&self, who: &Build) -> Self {
         Self { who: who.clone(), ..self.clone() }
     }
@@ -131,9 +141,16 @@ impl Variant {
         self.steps.iter().map(|step| (&step.rulebook, &step.activity)).collect()
     }
 
+    /// Its activities, in any order.
+    pub(crate) fn kind(&self) -> BTreeSet<(&Name, &Name)> {
+        BTreeSet::from_iter(self.activities())
+    }
+
     /// How much a player has to be told, by which the simpler of two equal strategies wins.
     pub fn complexity(&self) -> usize {
-        self.steps.iter().map(|step| 2 + step.options.len() + usize::from(step.when.is_some())).sum()
+        let steps =
+            self.steps.iter().map(|step| 2 + step.options.len() + step.when.as_ref().map_or(0, Condition::tests));
+        if self.plays_best() { usize::MAX } else { steps.sum() }
     }
 
     /// A strategy with no name takes its first activity's, which gives it the dice that `run` would.

@@ -87,11 +87,21 @@ pub struct Detail {
     pub known: Kept,
 }
 
-/// Whatever no rule changes is a constant, and only a finished pass knows what changes. So passes are repeated until
-/// one finds nothing new.
 pub fn lower(case: &Case, mut detail: Detail) -> Lowering<Lowered> {
+    let policy = detail.known.policy.take();
+    let mut lowered = lower_with_sites(case, detail)?;
+    if case.strategy.plays_best {
+        let policy = policy.map_or_else(|| Policy::find(case, &lowered), Ok)?;
+        policy.freeze(&mut lowered.program, &lowered.sites);
+        lowered.known.policy = Some(policy);
+    }
+    Ok(lowered)
+}
+
+/// Leaves the choices of best play open. Whatever no rule changes is a constant, and only a finished pass knows what
+/// changes. So passes are repeated until one finds nothing new.
+pub fn lower_with_sites(case: &Case, mut detail: Detail) -> Lowering<Lowered> {
     let mut kept = std::mem::take(&mut detail.known);
-    let policy = kept.policy.take();
     loop {
         let learnt = kept.learnt();
         let mut lowerer = Lowerer { kept, ..Lowerer::for_case(case) };
@@ -99,13 +109,7 @@ pub fn lower(case: &Case, mut detail: Detail) -> Lowering<Lowered> {
         let lowered = lowerer.strategy(case);
         kept = lowerer.kept.for_next_pass();
         if kept.learnt() == learnt {
-            let mut lowered = Lowered { known: kept, ..lowered? };
-            if case.strategy.plays_best {
-                let policy = policy.map_or_else(|| Policy::find(case, &lowered), Ok)?;
-                policy.freeze(&mut lowered.program, &lowered.sites);
-                lowered.known.policy = Some(policy);
-            }
-            return Ok(lowered);
+            return Ok(Lowered { known: kept, ..lowered? });
         }
     }
 }

@@ -18,6 +18,16 @@ pub struct Way {
     pub picked: Vec<(Name, String)>,
 }
 
+/// Where best play picks a way.
+#[derive(Clone, Copy)]
+struct Pick {
+    var: Var,
+    /// Goes to the way that was picked.
+    again: Label,
+    /// Turns a pick that cannot start into the first that can.
+    barred: Label,
+}
+
 impl Way {
     pub fn as_written(case: &Case, index: usize) -> Self {
         Self { index, step: case.strategy.steps[index].clone(), picked: Vec::new() }
@@ -37,7 +47,8 @@ impl Way {
 
     /// One for each combination of the options that have listed choices and are not fixed, with the defaults first.
     fn all(case: &Case, index: usize) -> Lowering<Vec<Self>> {
-        let written = Self::as_written(case, index);
+        let mut written = Self::as_written(case, index);
+        written.picked = written.differences(case);
         let (count, mut ways) = (super::options(case, &written.step)?.len(), vec![written]);
         for option in 0..count {
             // Earlier options can change what a later one offers, or rule themselves out.
@@ -48,6 +59,18 @@ impl Way {
             }
         }
         Ok(ways)
+    }
+
+    /// The fixed options that tell its step from others with the same activity.
+    fn differences(&self, case: &Case) -> Vec<(Name, String)> {
+        let text = |step: &Step, name: &Name| {
+            let (_, setting) = step.options.iter().find(|(word, _)| word.name == *name)?;
+            Some(setting.span.text().trim_matches(['"', '\'']).to_owned())
+        };
+        let alike = || case.strategy.steps.iter().filter(|other| other.activity == self.step.activity);
+        let own =
+            self.step.options.iter().filter_map(|(word, _)| Some((word.name.clone(), text(&self.step, &word.name)?)));
+        own.filter(|(name, value)| alike().any(|other| text(other, name).as_ref() != Some(value))).collect()
     }
 
     fn with_each(self, case: &Case, option: usize) -> Vec<Self> {
@@ -76,52 +99,75 @@ impl Way {
 
 impl Lowerer<'_> {
     /// Goes to `done` after an attempt, and carries on if none can start.
-    ///
-    /// Best play picks one way by its number, or the number after them all for the first that can start. A pick that
-    /// cannot start gives way to that last one.
     pub fn next_step(&mut self, case: &Case, used: &[Var], completed: Var, done: Label) -> Lowering {
         let mut ways = Vec::new();
         for index in (0..used.len()).filter(|&index| !case.strategy.steps[index].background) {
             ways.extend(if self.plan.plays_best { Way::all(case, index)? } else { vec![Way::as_written(case, index)] });
         }
-        let any = ways.len();
-        let pick = (self.plan.plays_best && any > 1).then(|| {
-            let numbers = Expr::Const(Value::List((0..=any as i64).map(Value::whole).collect()));
-            let site = self.site(Form::Item, Expr::whole(0), vec![numbers]);
-            site.steps = ways.iter().map(Way::in_words).collect();
-            site.var
-        });
-        let is_picked = |this: &Self, number: usize| match pick {
-            Some(pick) => this.apply(Operation::EQUAL, [Expr::Var(pick), Expr::whole(number as i64)]),
-            None => Expr::Const(Value::Flag(true)),
-        };
-        let (first, mut outcome) = (self.code.here(), Ok(()));
-        for ways_of_step in Vec::from_iter(ways.iter().enumerate()).chunk_by(|(_, a), (_, b)| a.index == b.index) {
-            let (earlier, mut reasons) = (self.plan.ineligible.take(), Vec::new());
-            for &(number, way) in ways_of_step {
-                let (tried, next) = (self.code.label(), self.code.label());
-                if pick.is_some() {
-                    self.code.jump_if(is_picked(self, any), tried);
-                    self.code.branch(is_picked(self, number), tried, next);
-                    self.code.place(tried);
-                }
-                // One step's error may only mean that a later step has yet to say what it changes.
-                outcome = outcome.and(self.step(case, way, used[way.index], next));
-                self.code.set(completed, Expr::Const(Value::Flag(true)));
-                self.code.jump(done);
-                self.code.place(next);
-                reasons.push(self.plan.ineligible.take());
+        // One for each way, and one for going on past them all.
+        let starts = Vec::from_iter((0..=ways.len()).map(|_| self.code.label()));
+        let has_choice = self.plan.plays_best && ways.len() + usize::from(case.strategy.may_stop) > 1;
+        let pick = has_choice.then(|| self.pick(&ways, &starts, case.strategy.may_stop));
+        let (earlier, mut reasons, mut outcome) = (self.plan.ineligible.take(), Vec::new(), Ok(()));
+        for (way, start) in ways.iter().zip(&starts) {
+            let refused = self.code.label();
+            self.code.place(*start);
+            // One step's error may only mean that a later step has yet to say what it changes.
+            outcome = outcome.and(self.step(case, way, used[way.index], refused));
+            self.code.set(completed, Expr::Const(Value::Flag(true)));
+            self.code.jump(done);
+            self.code.place(refused);
+            reasons.push(self.plan.ineligible.take());
+            if let Some(Pick { var, barred, .. }) = pick {
+                self.code.jump_unless(self.compares(Operation::EQUAL, var, ways.len()), barred);
             }
-            self.plan.ineligible = earlier.or(reasons.into_iter().reduce(|one, other| other.and(one)).flatten());
         }
-        if let Some(pick) = pick {
-            let none_can_start = self.code.label();
-            self.code.jump_if(is_picked(self, any), none_can_start);
-            self.code.emit(Op::Set(pick, Expr::whole(any as i64)));
+        if let Some(Pick { var, again, barred }) = pick {
+            self.code.jump(starts[ways.len()]);
+            self.code.place(barred);
+            self.code.emit(Op::Set(var, Expr::whole(ways.len() as i64)));
             self.code.set(self.plan.reason, Expr::whole(0));
-            self.code.jump(first);
-            self.code.place(none_can_start);
+            self.code.jump(again);
         }
+        self.code.place(starts[ways.len()]);
+        // Best play does without a step that the character can never take.
+        let has_a_way = self.plan.plays_best && reasons.contains(&None);
+        self.plan.ineligible = earlier.or(reasons.into_iter().flatten().next().filter(|_| !has_a_way));
         outcome
+    }
+
+    /// Best play picks one way by its number. The number after them all is for the first that can start, and the one
+    /// after that for doing nothing.
+    fn pick(&mut self, ways: &[Way], starts: &[Label], may_stop: bool) -> Pick {
+        let stop = self.code.label();
+        let targets = [&starts[..ways.len()], &starts[..1], &[stop][..usize::from(may_stop)]].concat();
+        let numbers = Expr::Const(Value::List((0..targets.len() as i64).map(Value::whole).collect()));
+        let site = self.site(Form::Item, Expr::whole(0), vec![numbers]);
+        site.steps = ways.iter().map(|way| (way.index, way.in_words())).collect();
+        let pick = Pick { var: site.var, again: self.code.here(), barred: self.code.label() };
+        self.jump_by(pick.var, 0, &targets);
+        self.code.place(stop);
+        if may_stop {
+            let (reason, _) = self.plan.reasons.insert_full("nothing is worth doing".into());
+            self.code.set(self.plan.reason, Expr::whole(reason as i64));
+            self.code.jump(starts[ways.len()]);
+        }
+        pick
+    }
+
+    /// Jumps to the target with the variable's number, by halving. `first` is the number of the first.
+    fn jump_by(&mut self, var: Var, first: usize, targets: &[Label]) {
+        if let [only] = targets {
+            return self.code.jump(*only);
+        }
+        let (middle, upper) = (targets.len() / 2, self.code.label());
+        self.code.jump_if(self.compares(Operation::AT_LEAST, var, first + middle), upper);
+        self.jump_by(var, first, &targets[..middle]);
+        self.code.place(upper);
+        self.jump_by(var, first + middle, &targets[middle..]);
+    }
+
+    fn compares(&self, comparison: Operation, var: Var, number: usize) -> Expr {
+        self.apply(comparison, [Expr::Var(var), Expr::whole(number as i64)])
     }
 }

@@ -49,7 +49,7 @@ pub struct StrategyState {
     /// Whether the step being lowered may have ended before the rule at hand.
     pub may_have_left: bool,
     /// Why a step may not start, and the variable that holds which reason applies.
-    reasons: IndexSet<String>,
+    pub reasons: IndexSet<String>,
     pub reason: Var,
     step: String,
 }

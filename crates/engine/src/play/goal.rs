@@ -53,6 +53,16 @@ impl Goal {
         Ok(Self { sign: if most { 1.0 } else { -1.0 }, name, quantity, vars, horizon: program.horizon })
     }
 
+    /// The most that it can add to go on from this day. `None` for an amount, which has no most.
+    pub fn most_worth(&self, day: f64) -> Option<f64> {
+        let (least, most) = match self.quantity {
+            Quantity::Days => (day.min(self.horizon), self.horizon),
+            Quantity::Finished => (0.0, 1.0),
+            _ => return None,
+        };
+        Some(f64::max(self.sign * least, self.sign * most))
+    }
+
     /// What it adds to end in this way on this day. Without an ending, the trial is given up as it stands.
     pub fn worth_of(&self, ending: Option<&Ending>, day: f64) -> f64 {
         let finished = ending.is_some_and(|ending| ending.finished);

@@ -1,24 +1,33 @@
 //! Best play: finds the policy that serves a strategy's aim best, and writes it into the program as plain tests.
 //!
-//! The program is a Markov decision process. `relevant` strips it of whatever cannot bear on the aim, `states` finds
-//! what some play can reach, `values` works backwards from the end, and `tree` turns the choices into tests.
+//! The program is a Markov decision process. `relevant` strips it of whatever cannot bear on the aim, `states` and
+//! `moments` find what some play can reach, `values` works backwards from the end, and `tree` turns the choices into
+//! tests. `guide` finds a few `rules` that come close, and `advice` names their `terms`.
 
 mod advice;
+mod course;
+mod effort;
 mod goal;
+mod guide;
+mod moments;
 mod relevant;
+mod rules;
 mod states;
+mod terms;
 mod tree;
 mod values;
 
 use std::sync::Arc;
 
-pub use advice::{Advice, ChoiceAdvice, Circumstance, PlayRule};
+pub use advice::{Advice, ChoiceAdvice, Circumstance, Guide, PlayRule};
 
-use self::advice::Adviser;
+use self::course::Visit;
+use self::effort::Effort;
 use self::goal::Goal;
 use self::states::States;
 use self::tree::{Decisions, Test, Tree};
-use crate::lower::{Form, Lowered};
+use crate::lower::{Detail, Form, Lowered, lower_with_sites};
+use crate::model::{Model, Purpose};
 use crate::program::{Expr, Instruction, Liveness, Op, Operation, Program, Role, Value, Var};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::scenario::Case;
@@ -34,8 +43,8 @@ pub struct Site {
     pub question: Option<String>,
     /// The step that it is part of, in words.
     pub step: String,
-    /// For the pick of a step, what each number stands for.
-    pub steps: Vec<String>,
+    /// For the pick of a step, what each number stands for: the step's place in the strategy, and its words.
+    pub steps: Vec<(usize, String)>,
 }
 
 impl Site {
@@ -58,33 +67,63 @@ pub struct Policy {
     pub advice: Advice,
 }
 
+/// What best play comes to and how it chooses, without running it. It takes only a `share` of the usual limits, and
+/// gives up as soon as it seems sure to pass them.
+pub fn best_play(case: &Case, share: f64) -> Result<Advice, Diagnostic> {
+    Ok(Policy::within(case, &lower_with_sites(case, Detail::default())?, Some(share))?.advice)
+}
+
+impl Model {
+    /// `None` unless the strategy asks for best play.
+    pub fn policy(&self) -> Option<&Arc<Policy>> {
+        self.lowered.known.policy.as_ref()
+    }
+
+    /// A model for following single trials, which takes over any policy that has been found for the case.
+    pub fn following(case: &Case, policy: Option<Arc<Policy>>) -> Result<Self, Diagnostic> {
+        let mut detail = Detail::default();
+        detail.known.policy = policy;
+        Self::new(case, Purpose::Rolling, detail)
+    }
+}
+
 impl Policy {
     pub fn find(case: &Case, lowered: &Lowered) -> Result<Arc<Self>, Diagnostic> {
+        Self::within(case, lowered, None).map(Arc::new)
+    }
+
+    /// With a share of the limits, only its advice is made.
+    fn within(case: &Case, lowered: &Lowered, share: Option<f64>) -> Result<Self, Diagnostic> {
         if lowered.ineligible.is_some() {
-            return Ok(Arc::default());
+            return Ok(Self::default());
         }
         let (goal, sites) = (Goal::of(case, &lowered.program)?, &lowered.sites);
         let program = relevant::part_of(&lowered.program, &goal, sites);
-        let mut advice = Advice { most: goal.sign > 0.0, figure: goal.name.clone(), choices: Vec::new() };
+        let advice = Advice { most: goal.sign > 0.0, figure: goal.name.clone(), ..Advice::default() };
         if sites.iter().all(|site| site.find(&program).is_none()) {
-            return Ok(Arc::new(Self { advice, ..Self::default() }));
+            return Ok(Self { advice: Advice { is_proved: true, ..advice }, ..Self::default() });
         }
         let too_large = || too_many(&program.goal, "the rules keep too many things in mind at once");
         let liveness = Liveness::of(&program).ok_or_else(too_large)?;
         let layout = crate::graph::Layout::candidates(&program).into_iter().next().ok_or_else(too_large)?;
-        let mut states = States::new(&program, &liveness, &layout, &goal, sites);
-        let visits = values::best_play(&mut states, lowered.has_goal)?;
+        let effort = Effort::new(share.unwrap_or(1.0), Some(program.horizon).filter(|_| !lowered.has_goal));
+        let mut states = States::new(&program, &liveness, &layout, &goal, sites, effort);
+        let solution = values::solve(&mut states, lowered.has_goal)?;
 
-        let book = case.strategy.steps.first().and_then(|step| case.library.get(&step.rulebook));
-        let (mut trees, notation) = (Vec::new(), book.map(|book| book.notation()).unwrap_or_default());
-        for (site, visits) in sites.iter().zip(visits) {
-            let decisions = Decisions::new(&program, visits.iter().map(|visit| states.decision(visit)));
+        let decision = |visit: &Visit| {
+            let (_, offer) = states.offer(visit.state);
+            (states.knowing(visit.state, visit.time), offer.choices[usize::from(visit.pick)].clone())
+        };
+        let tree = |(site, visits): (&Site, &Vec<Visit>)| {
             let too_intricate = || too_many(&site.span, "the best choice here follows no pattern that can be kept");
-            trees.push((!visits.is_empty()).then(|| decisions.exact_tree().ok_or_else(too_intricate)).transpose()?);
-            let adviser = Adviser { lowered, site, notation: &notation, decisions };
-            advice.choices.extend((!visits.is_empty()).then(|| adviser.advice()));
-        }
-        Ok(Arc::new(Self { roles: program.variables.iter().map(|it| it.role.clone()).collect(), trees, advice }))
+            let tree = || Decisions::new(&program, visits.iter().map(decision)).tree().ok_or_else(too_intricate);
+            (share.is_none() && !visits.is_empty()).then(tree).transpose()
+        };
+        Ok(Self {
+            roles: program.variables.iter().map(|it| it.role.clone()).collect(),
+            trees: sites.iter().zip(&solution.visits).map(tree).collect::<Result<_, _>>()?,
+            advice: advice.on(case, lowered, &states, &solution)?,
+        })
     }
 
     /// Replaces each site with the tests that make its choice.

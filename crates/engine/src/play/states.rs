@@ -9,9 +9,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::effort::Effort;
 use super::goal::Goal;
-use super::tree::Decision;
-use super::values::Visit;
 use super::{Site, too_many};
 use crate::graph::{Layout, Place, Tabulator};
 use crate::lower::Form;
@@ -22,9 +21,6 @@ use downtime_rules::quantity::{Amount, Dimension, Number};
 /// Registers hold their amounts times this, which makes minutes, coppers and most shares of them whole.
 pub const SCALE: i64 = 256 * 27 * 625 * 7;
 const LARGEST: i64 = 1 << 61;
-const MOST_STATES: usize = 2_000_000;
-const MOST_LINKS: usize = 12_000_000;
-const TABULATING: usize = 15_000_000;
 
 type Registers = SmallVec<[i64; 4]>;
 
@@ -59,10 +55,18 @@ pub struct Link {
     pub next: u32,
 }
 
+/// All that can be chosen in a state, in the order of its links.
+#[derive(Default)]
+pub struct Offer {
+    pub choices: Vec<Value>,
+    /// Whether the first is known to be the written play.
+    pub has_written: bool,
+}
+
 /// What happens at a place, whatever the registers hold.
 enum Table {
     /// Each way on, and for a choice, what is chosen by taking it.
-    Ways(Kind, Vec<Way>, Vec<Value>),
+    Ways(Kind, Vec<Way>, Offer),
     Test {
         lane: usize,
         least: i64,
@@ -100,6 +104,7 @@ pub struct States<'a> {
     pub all: Vec<State>,
     links: Vec<Link>,
     pub waits: IndexSet<i64, FxBuildHasher>,
+    pub effort: Effort,
 }
 
 impl<'a> States<'a> {
@@ -109,8 +114,9 @@ impl<'a> States<'a> {
         layout: &'a Layout,
         goal: &'a Goal,
         sites: &'a [Site],
+        effort: Effort,
     ) -> Self {
-        let mut tabulator = Tabulator::new(program, liveness, layout, TABULATING);
+        let mut tabulator = Tabulator::new(program, liveness, layout, effort.for_tabulating());
         let mut stops = FxHashMap::default();
         for (at, instruction) in program.code.iter().enumerate() {
             let Op::Set(var, value) = &instruction.op else { continue };
@@ -121,12 +127,13 @@ impl<'a> States<'a> {
         }
         let (tables, keys, all, links) = Default::default();
         let waits = IndexSet::from_iter([0]);
-        Self { program, goal, sites, liveness, layout, tabulator, stops, tables, keys, all, links, waits }
+        Self { program, goal, sites, liveness, layout, tabulator, stops, tables, keys, all, links, waits, effort }
     }
 
     /// Forgets every state but the one that a trial starts in, which is the first.
     pub fn restart(&mut self) -> Result<(), Diagnostic> {
         (self.keys, self.all, self.links) = Default::default();
+        self.effort.restart();
         let (variables, mut registers) = (&self.program.variables, Registers::new());
         for (lane, &var) in self.layout.lanes[..self.layout.registers].iter().enumerate() {
             let start = Some(&variables[var].start).filter(|start| **start != Value::Unset);
@@ -145,6 +152,25 @@ impl<'a> States<'a> {
     pub fn links(&self, state: u32) -> &[Link] {
         let Range { start, end } = self.all[state as usize].links;
         &self.links[start as usize..end as usize]
+    }
+
+    /// The links that a state can take at a time.
+    #[inline]
+    pub fn open_links(&self, state: u32, time: i64) -> &[Link] {
+        match self.all[state as usize].kind {
+            Kind::Clock(least) => std::slice::from_ref(&self.links(state)[usize::from(time >= least)]),
+            _ => self.links(state),
+        }
+    }
+
+    /// Whether one of a choice's links is anything but a step that surely cannot start.
+    pub fn is_open(&self, state: u32, link: usize, time: i64) -> bool {
+        let next = |link: &&Link| match self.open_links(link.next, time) {
+            [only] if link.wait == 0 => Some(only),
+            _ => None,
+        };
+        let mut certain = std::iter::successors(Some(&self.links(state)[link]), next).take(100);
+        certain.all(|link| self.all[link.next as usize].kind != Kind::Barred)
     }
 
     pub fn fault(&self, fault: usize) -> Diagnostic {
@@ -168,7 +194,8 @@ impl<'a> States<'a> {
     }
 
     fn expand(&mut self, state: usize) -> Result<(), Diagnostic> {
-        if self.all.len() > MOST_STATES || self.links.len() > MOST_LINKS {
+        (self.effort.states, self.effort.links) = (self.all.len(), self.links.len());
+        if self.effort.is_spent() {
             return Err(self.refusal());
         }
         let ((place, registers), start) = (self.keys[state].clone(), self.links.len() as u32);
@@ -227,7 +254,7 @@ impl<'a> States<'a> {
         if let Some(Some(table)) = self.tables.get(place) {
             return Ok(table.clone());
         }
-        let stop = |kind| Table::Ways(kind, Vec::new(), Vec::new());
+        let stop = |kind| Table::Ways(kind, Vec::new(), Offer::default());
         let table = Rc::new(match self.tabulator.places[place].clone() {
             Place::End(ending) => stop(Kind::End(ending)),
             Place::Fault(fault) if self.tabulator.faults[fault].is(Cause::Overflow) => stop(Kind::Overflow),
@@ -239,14 +266,14 @@ impl<'a> States<'a> {
             }
             Place::At { at, identity, zeroes } => match self.stops.get(&at).copied() {
                 Some(Kind::Choice(site)) => match self.choices(site, &identity) {
-                    Ok(choices) => {
+                    Ok(offer) => {
                         let mut way = |choice: &Value| {
                             let mut after = identity.clone();
                             after.push((self.sites[site].var, choice.clone()));
                             after.sort_by_key(|(var, _)| *var);
                             Way::to(self.tabulator.place_at(at + 1, &after, zeroes))
                         };
-                        Table::Ways(Kind::Choice(site), choices.iter().map(&mut way).collect(), choices)
+                        Table::Ways(Kind::Choice(site), offer.choices.iter().map(&mut way).collect(), offer)
                     }
                     Err(Refusal::TooLarge) => return Err(self.refusal()),
                     Err(Refusal::Fault(problem)) => {
@@ -255,7 +282,7 @@ impl<'a> States<'a> {
                     }
                 },
                 Some(kind) => stop(kind),
-                None => Table::Ways(Kind::Draw, self.draw(at, identity, zeroes)?, Vec::new()),
+                None => Table::Ways(Kind::Draw, self.draw(at, identity, zeroes)?, Offer::default()),
             },
         });
         self.tables.resize(self.tabulator.places.len(), None);
@@ -279,7 +306,7 @@ impl<'a> States<'a> {
     }
 
     /// All that can be chosen at a site, with the written play first.
-    fn choices(&mut self, site: usize, identity: &[(Var, Value)]) -> Result<Vec<Value>, Refusal> {
+    fn choices(&mut self, site: usize, identity: &[(Var, Value)]) -> Result<Offer, Refusal> {
         let (site, odds) = (&self.sites[site], &mut self.tabulator.odds);
         let parts = site.find(self.program).map_or(&[][..], |(_, parts)| parts);
         parts.iter().flat_map(Expr::reads).for_each(|var| odds.variables[var] = Value::Unset);
@@ -290,7 +317,7 @@ impl<'a> States<'a> {
         odds.spend(choices.len() * (2 + identity.len()))?;
         let is_written = |choice: &Value| written.as_ref().is_ok_and(|it| it.equals(choice).unwrap_or(false));
         choices.sort_by_key(|choice| !is_written(choice));
-        Ok(choices)
+        Ok(Offer { has_written: is_written(&choices[0]), choices })
     }
 
     fn scaled(&self, lane: usize, amount: &Number) -> Result<i64, Diagnostic> {
@@ -315,15 +342,23 @@ impl<'a> States<'a> {
         identity.iter().cloned().chain(held).collect()
     }
 
-    pub fn decision(&self, visit: &Visit) -> Decision {
-        let mut knowing = self.variables(visit.state as usize);
-        if !self.layout.in_node[CLOCK] {
-            knowing.push((CLOCK, Value::Amount(Amount::days(Number::fraction(visit.time, SCALE)))));
+    /// What a player who makes a choice knows.
+    pub fn knowing(&self, state: u32, time: i64) -> Vec<(Var, Value)> {
+        let mut knowing = self.variables(state as usize);
+        knowing.extend((!self.layout.in_node[CLOCK]).then(|| (CLOCK, Self::clock(time))));
+        knowing
+    }
+
+    pub fn clock(time: i64) -> Value {
+        Value::Amount(Amount::days(Number::fraction(time, SCALE)))
+    }
+
+    /// The site of a choice, and what can be chosen.
+    pub fn offer(&self, state: u32) -> (usize, &Offer) {
+        match self.tables[self.keys[state as usize].0].as_deref() {
+            Some(Table::Ways(Kind::Choice(site), _, offer)) => (*site, offer),
+            _ => unreachable!("only a choice has an offer"),
         }
-        let Some(Table::Ways(_, _, choices)) = self.tables[self.keys[visit.state as usize].0].as_deref() else {
-            unreachable!("only a choice is visited")
-        };
-        Decision { knowing, choice: choices[usize::from(visit.pick)].clone(), weight: visit.chance }
     }
 
     /// Names the variables that take the most values.

@@ -11,12 +11,8 @@ use crate::program::{Program, Role, Value, Var};
 const MOST_LEAVES: usize = 20_000;
 const DEEPEST: usize = 400;
 
-/// What the player knows, what they choose, and how often that comes up in a trial.
-pub struct Decision {
-    pub knowing: Vec<(Var, Value)>,
-    pub choice: Value,
-    pub weight: f64,
-}
+/// What the player knows, and what they choose.
+pub type Decision = (Vec<(Var, Value)>, Value);
 
 #[derive(Debug)]
 pub enum Tree {
@@ -38,35 +34,31 @@ impl Tree {
 }
 
 /// A variable, and its values. Amounts are in rising order.
-pub struct Feature {
-    pub var: Var,
-    pub values: Vec<Value>,
-    pub is_amount: bool,
-    /// Whether the others make it needless. Every row then has the same rank for it.
-    pub is_forgotten: bool,
+struct Feature {
+    var: Var,
+    values: Vec<Value>,
+    is_amount: bool,
 }
 
 /// A decision, with each value as its place among those of its feature, or among the choices.
-#[derive(Clone)]
-pub struct Row {
-    pub ranks: SmallVec<[u32; 6]>,
-    pub choice: usize,
-    pub weight: f64,
+struct Row {
+    ranks: SmallVec<[u32; 6]>,
+    choice: usize,
 }
 
 pub struct Decisions {
-    pub features: Vec<Feature>,
-    pub choices: IndexSet<Value, FxBuildHasher>,
-    pub rows: Vec<Row>,
+    features: Vec<Feature>,
+    choices: IndexSet<Value, FxBuildHasher>,
+    rows: Vec<Row>,
 }
 
 /// Rows part by whether a feature's rank is this or more.
 #[derive(Clone, Copy)]
-pub struct Cut {
-    pub feature: usize,
-    pub rank: u32,
+struct Cut {
+    feature: usize,
+    rank: u32,
     /// How much it lowers the entropy of the choices.
-    pub gain: f64,
+    gain: f64,
 }
 
 impl Decisions {
@@ -74,8 +66,8 @@ impl Decisions {
         // Each value is held with the first choice that it came with. A variable that has not been set has the first.
         let mut seen: IndexMap<Var, IndexMap<Value, usize, FxBuildHasher>, FxBuildHasher> = IndexMap::default();
         let (mut choices, mut rows) = (IndexSet::default(), Vec::new());
-        for Decision { knowing, choice, weight } in decisions {
-            let mut row = Row { ranks: SmallVec::new(), choice: choices.insert_full(choice).0, weight };
+        for (knowing, choice) in decisions {
+            let mut row = Row { ranks: SmallVec::new(), choice: choices.insert_full(choice).0 };
             for (var, value) in knowing {
                 let entry = seen.entry(var);
                 let feature = entry.index();
@@ -98,7 +90,7 @@ impl Decisions {
             });
             let ranks = Vec::from_iter(values.keys().filter_map(|value| sorted.get_index_of(value)));
             rows.iter_mut().for_each(|row| row.ranks[feature] = ranks[row.ranks[feature] as usize] as u32);
-            features.push(Feature { var, values: sorted.into_keys().collect(), is_amount, is_forgotten: false });
+            features.push(Feature { var, values: sorted.into_keys().collect(), is_amount });
         }
         let mut decisions = Self { features, choices, rows };
         decisions.forget_needless(program);
@@ -117,25 +109,21 @@ impl Decisions {
             [Role::Stage, Role::Gold, Role::Clock, Role::Scratch].map(|first| *role != first)
         });
         for feature in order {
-            let mut merged: IndexMap<SmallVec<[u32; 6]>, (usize, f64), FxBuildHasher> = IndexMap::default();
+            let mut merged: IndexMap<SmallVec<[u32; 6]>, usize, FxBuildHasher> = IndexMap::default();
             let agrees = |row: &Row| {
                 let mut ranks = row.ranks.clone();
                 ranks[feature] = 1;
-                let (choice, weight) = merged.entry(ranks).or_insert((row.choice, 0.0));
-                *weight += row.weight;
-                *choice == row.choice
+                *merged.entry(ranks).or_insert(row.choice) == row.choice
             };
             if self.rows.iter().all(agrees) {
-                self.features[feature].is_forgotten = true;
-                self.rows = merged.into_iter().map(|(ranks, (choice, weight))| Row { ranks, choice, weight }).collect();
+                self.rows = merged.into_iter().map(|(ranks, choice)| Row { ranks, choice }).collect();
             }
         }
     }
 
     /// One that makes every choice as it was made. `None` if it would be too large.
-    pub fn exact_tree(&self) -> Option<Tree> {
-        let mut rows = Vec::from_iter(self.rows.iter().map(|row| Row { weight: 1.0, ..row.clone() }));
-        let mut room = MOST_LEAVES;
+    pub fn tree(mut self) -> Option<Tree> {
+        let (mut rows, mut room) = (std::mem::take(&mut self.rows), MOST_LEAVES);
         self.grow(&mut rows, &mut room, DEEPEST)
     }
 
@@ -144,7 +132,7 @@ impl Decisions {
             *room = room.checked_sub(1)?;
             return Some(Tree::Leaf(self.choices[rows[0].choice].clone()));
         };
-        let (Feature { var, values, is_amount, .. }, depth) = (&self.features[cut.feature], depth.checked_sub(1)?);
+        let (Feature { var, values, is_amount }, depth) = (&self.features[cut.feature], depth.checked_sub(1)?);
         let [below, above] = cut.part(rows);
         let test = if *is_amount {
             Test::AtLeast(values[cut.rank as usize].clone())
@@ -156,20 +144,20 @@ impl Decisions {
     }
 
     /// The cut that tells most about the choice, as in Quinlan's C4.5. `None` if the rows all choose alike.
-    pub fn best_cut(&self, rows: &mut [Row]) -> Option<Cut> {
+    fn best_cut(&self, rows: &mut [Row]) -> Option<Cut> {
         let spread = |weight: f64| if weight > 0.0 { weight * weight.ln() } else { 0.0 };
         let entropy = |weights: &BTreeMap<usize, f64>| {
             spread(weights.values().sum()) - weights.values().map(|weight| spread(*weight)).sum::<f64>()
         };
         let mut all = BTreeMap::new();
-        rows.iter().for_each(|row| *all.entry(row.choice).or_default() += row.weight);
+        rows.iter().for_each(|row| *all.entry(row.choice).or_default() += 1.0);
         let (whole, mut best) = (entropy(&all), None::<Cut>);
         for feature in (0..self.features.len()).filter(|_| all.len() > 1) {
             rows.sort_unstable_by_key(|row| row.ranks[feature]);
             let (mut below, mut above) = (BTreeMap::new(), all.clone());
             for pair in rows.windows(2).filter(|_| rows[0].ranks[feature] > 0) {
-                *below.entry(pair[0].choice).or_default() += pair[0].weight;
-                *above.entry(pair[0].choice).or_default() -= pair[0].weight;
+                *below.entry(pair[0].choice).or_default() += 1.0;
+                *above.entry(pair[0].choice).or_default() -= 1.0;
                 let rank = pair[1].ranks[feature];
                 if pair[0].ranks[feature] != rank {
                     let gain = whole - entropy(&below) - entropy(&above);
@@ -185,7 +173,7 @@ impl Decisions {
 
 impl Cut {
     /// The rows below it and the others, each in the feature's order.
-    pub fn part(self, rows: &mut [Row]) -> [&mut [Row]; 2] {
+    fn part(self, rows: &mut [Row]) -> [&mut [Row]; 2] {
         rows.sort_unstable_by_key(|row| row.ranks[self.feature]);
         rows.split_at_mut(rows.partition_point(|row| row.ranks[self.feature] < self.rank)).into()
     }

@@ -135,3 +135,21 @@ fn what_cannot_be_worked_out_is_refused_by_its_cause() {
     let problem = refusal(&wide, &best("1 year", "'mine.job'", ""));
     assert!(problem.contains("too many situations") && problem.contains("`gold`"), "{problem}");
 }
+
+#[test]
+fn with_leave_to_stop_it_does_nothing_once_nothing_pays() {
+    let rules = "stock ore = 3\nactivity dig\n  spend 1 week costing 2 gp\n  if ore > 0: ore -= 1; earn 5 gp";
+    for figures in by_each_method(rules, &best("10 weeks", "'mine.dig'", "may_stop = true")) {
+        assert_near(figures.gold.mean, 9.0);
+    }
+}
+
+#[test]
+fn endless_rolls_are_proved_only_where_the_aim_has_a_bound() {
+    let advice = |scenario: &str| downtime_engine::best_play(&case(&block(PIG), scenario).unwrap(), 1.0).unwrap();
+    assert!(!advice(&once("")).is_proved);
+    // The first roll that is not a 1 is enough, so a turn succeeds 5 times in 6.
+    let race = advice(&best("50 years", "'mine.job'", "until = 'gold >= 2 gp'"));
+    assert!(race.is_proved);
+    assert_near(race.optimum.unwrap(), 1.2);
+}

@@ -1,5 +1,7 @@
 //! The best strategy that a search found.
 
+pub(super) mod advice;
+mod proof;
 mod sought;
 
 use self::sought::Sought;
@@ -19,7 +21,7 @@ use downtime_analysis::best::{Best, Candidate, Finalist, Search};
 use downtime_analysis::run::downtime_gold;
 use downtime_analysis::thresholds::RELIABLE;
 use downtime_engine::Figures;
-use downtime_rules::quantity::display::{count, share};
+use downtime_rules::quantity::display::share;
 
 /// The most points in the chart of return against risk.
 const MOST_POINTS: usize = 120;
@@ -29,6 +31,7 @@ pub fn document(best: &Best, length: Length) -> Document {
     let several = best.searches.len() > 1;
     for search in &best.searches {
         document.lead(only_if(several, text!("{}: ", strong(&search.character))).then(verdict(best, search)));
+        proof::standing(&mut document, best, search);
     }
     let heading = |text: &str| Block::Heading {
         level: 1 + u8::from(several),
@@ -41,6 +44,9 @@ pub fn document(best: &Best, length: Length) -> Document {
         }
         remarks(&mut document, best, search);
         document.table(ranking(best, search));
+        if let Some(optimum) = search.played_optimum() {
+            proof::choices(document.push(heading("How best play chooses")), best, search, optimum);
+        }
         if let Some(scenario) = &search.scenario {
             if length.is_full() {
                 let (title, charts) = match Sought::of(best) {
@@ -55,10 +61,12 @@ pub fn document(best: &Best, length: Length) -> Document {
                 }
             }
             document.push(heading("The strategy, to paste"));
-            document.paragraph("Saved as a scenario and run, this gives the first row's figures again.");
+            let plain = only_if(search.plain.is_some(), ", and then those of the plain strategy");
+            document
+                .paragraph(format!("Saved as a scenario and run, this gives the first row's figures again{plain}."));
             document.code(scenario.trim_end());
         }
-        searched(document.push(heading("How much was searched")), search);
+        proof::searched(document.push(heading("How much was searched")), search);
     }
     let winners = best.searches.iter().filter_map(|search| Some(&search.ranking.first()?.result));
     rests_on(&mut document, winners, &[], length);
@@ -105,7 +113,8 @@ fn is_about_risk(best: &Best) -> bool {
 }
 
 fn verdict(best: &Best, search: &Search) -> Text {
-    let Some((winner, figures)) = finalists(search).next() else {
+    let plain = search.plain.as_ref().filter(|plain| plain.is_close());
+    let Some((winner, figures)) = finalists(search).nth(plain.map_or(0, |plain| plain.place)) else {
         return match &best.goal {
             Some(goal) => text!("No strategy that was tried reaches {}.", code(goal)),
             None if let Some(sought) = Sought::of(best) => {
@@ -123,13 +132,14 @@ fn verdict(best: &Best, search: &Search) -> Text {
     let sought = Sought::of(best);
     let limit = best.most_risk.map(|most| format!("the chance of {danger} to {}", share(most)));
     let keeping = limit.as_ref().map(|limit| format!(" that keeps {limit}")).unwrap_or_default();
+    let (plain, found) = (only_if(plain.is_some(), " plain"), only_if(plain.is_some() || !search.proved, " found"));
     let opening = match (limit.filter(|_| !winner.within_limit), &best.goal) {
         (Some(limit), _) => text!("No strategy that was tried is shown to keep {limit}. The nearest"),
         (None, _) if let Some(sought) = &sought => {
-            text!("For {} within {horizon}, the best strategy found{keeping}", sought.words())
+            text!("For {} within {horizon}, the best{plain} strategy{found}{keeping}", sought.words())
         }
-        (None, Some(goal)) => text!("The quickest way found to {}{keeping}", code(goal)),
-        (None, None) => text!("The best strategy found for {horizon}{keeping}"),
+        (None, Some(goal)) => text!("The quickest{plain} way{found} to {}{keeping}", code(goal)),
+        (None, None) => text!("The best{plain} strategy{found} for {horizon}{keeping}"),
     };
     let outcome = match (&best.goal, &figures.gold_per_week) {
         (None, Some(rate)) => earning(units, rate, 1),
@@ -151,14 +161,15 @@ fn remarks(document: &mut Document, best: &Best, search: &Search) {
     if let Some((robustness, rival)) =
         search.robustness.as_ref().filter(|it| !it.tried.is_empty()).zip(search.rival.as_ref())
     {
-        document.paragraph(text!("Its lead over {} {}.", strong(entrant(rival)), holds_or_flips(robustness)));
+        let whose = if search.plain.as_ref().is_some() { "The plain strategy's" } else { "Its" };
+        document.paragraph(text!("{whose} lead over {} {}.", strong(entrant(rival)), holds_or_flips(robustness)));
     }
     if let Some(other) = search.better_paid().filter(|_| is_for_gold) {
         let pay = text!(
             "The pay of {} is higher, but less of it is in hand by then.",
             strong(spoken(&entrant(&other.variant)))
         );
-        document.paragraph(text!("It ends with the most {money}. {}", pay));
+        document.paragraph(text!("The winner ends with the most {money}. {}", pay));
     }
     if is_for_gold && finalists(search).any(|(_, figures)| figures.unfinished.is_some()) {
         document.paragraph(format!(
@@ -192,6 +203,7 @@ fn ranking(best: &Best, search: &Search) -> Table {
     let mark = |finalist: &Finalist| match best.most_risk.filter(|_| !finalist.within_limit) {
         Some(most) if finalist.risk.low > most => " (too risky)",
         Some(_) => " (may be too risky)",
+        None if search.plain.iter().any(|it| search.ranking[it.place].variant == finalist.variant) => " (plain)",
         None => only_if(finalist.tied, " (tied)"),
     };
     let table = table_of(finalists(search)).left("Strategy", |(it, _)| capitalised(&entrant(&it.variant)) + mark(it));
@@ -276,28 +288,6 @@ fn scatter(best: &Best, search: &Search) -> Option<Chart> {
     let note = format!("Each dot is a strategy from the search's first round, and the large one is the winner.{swing}");
     let plot = Plot::Scatter { x, y: return_axis(best).log(), points, baselines: Vec::new() };
     Some(Chart::new(&title, format!("Return against risk. {title}."), plot).note(note))
-}
-
-fn searched(document: &mut Document, search: &Search) {
-    let searched = &search.searched;
-    let mut text = format!(
-        "It tried {} built from {}, {} of them with more than one step, at up to {} trials each.",
-        counted(searched.strategies, "strategy"),
-        counted(searched.activities, "activity"),
-        if searched.combined == 0 { "none".to_owned() } else { count(searched.combined as u64) },
-        count(searched.trials_each),
-    );
-    if !search.ranking.is_empty() {
-        text += " The leaders were run again with fresh dice to choose the winner, and once more for the figures here.";
-    }
-    if search.levels.is_some() {
-        text += " A change of play at some level was tried only between the leading ways, and only once in a campaign.";
-    }
-    document.paragraph(text + " It does not try every strategy, so a better one may exist.");
-    let closed = searched.closed.iter().map(|(name, why)| text!("{} is left out: it {why}.", code(name)));
-    let failed = counted(searched.failed, "strategy");
-    let failed = searched.first_failure.iter().map(|why| text!("{failed} could not be run. The first reason: {why}."));
-    document.list(closed.chain(failed));
 }
 
 /// Each strategy gains its name.

@@ -26,6 +26,11 @@ pub fn strategy(variant: &Variant) -> String {
 
 /// The same among the strategies of a search, where one that stops after an attempt is told from one that goes on.
 pub fn entrant(variant: &Variant) -> String {
+    if variant.plays_best() {
+        let mut activities = Vec::from_iter(variant.steps.iter().map(|step| step.activity.words()));
+        activities.dedup();
+        return format!("best play ({})", activities.join(", "));
+    }
     strategy(variant) + only_if(variant.steps.last().is_some_and(|step| step.times == Some(1)), " once")
 }
 

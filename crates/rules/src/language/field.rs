@@ -13,6 +13,7 @@ pub enum Field {
     Until,
     When,
     Else,
+    Play,
     // The campaign.
     Levels,
     Downtime,

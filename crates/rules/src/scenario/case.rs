@@ -111,6 +111,8 @@ pub struct Strategy {
     pub aim: Option<Aim>,
     /// Whether every choice is made so as to serve the aim best, and not as it is written.
     pub plays_best: bool,
+    /// Whether best play may do nothing while a step could start.
+    pub may_stop: bool,
     /// Whether the other strategies are measured against this one.
     pub is_yardstick: bool,
 }

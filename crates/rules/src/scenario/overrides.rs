@@ -73,6 +73,7 @@ pub struct Overrides {
     pub when: Option<Span>,
     pub until: Option<Span>,
     pub aim: Option<Span>,
+    pub play: Option<Span>,
     /// For `check`: whatever is wrong is left out, and the errors are put among the warnings.
     pub despite_errors: bool,
 }
@@ -99,6 +100,7 @@ impl Overrides {
             when: either(&self.when, &later.when),
             until: either(&self.until, &later.until),
             aim: either(&self.aim, &later.aim),
+            play: either(&self.play, &later.play),
             despite_errors: later.despite_errors,
         }
     }

@@ -29,6 +29,7 @@ pub fn schema(library: &Library) -> Value {
             "until": text("The trial finishes once this holds, such as \"gold >= 1000 gp\""),
             "aim": text("What best play and `best` seek, such as \"most xp\" or \"least days\""),
             "play": { "enum": ["written", "best"], "description": "Whether choices are made as written, or to serve the aim best" },
+            "may_stop": { "type": "boolean", "description": "Whether best play may do nothing while a step could start" },
             "characters": list(json!({ "type": "string" }), "The characters that follow it; by default, all"),
             "yardstick": { "type": "boolean", "description": "Whether the other strategies are measured against this one" },
         }),

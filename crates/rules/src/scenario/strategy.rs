@@ -8,10 +8,10 @@ use super::node::{Entry, Node, split_at_dot, word};
 use super::overrides::{Overrides, Pair, or_own};
 use super::vocabulary::{Vocabulary, activities_like};
 use crate::language::syntax::{Activity, Word};
-use crate::language::{Diagnostic, Problems, Span};
+use crate::language::{Diagnostic, Field, Problems, Span};
 use crate::rulebook::{Library, Rulebook};
 
-pub(super) const KEYS: [&str; 6] = ["steps", "until", "aim", "play", "characters", "yardstick"];
+pub(super) const KEYS: [&str; 7] = ["steps", "until", "aim", "play", "may_stop", "characters", "yardstick"];
 pub(super) const STEP_KEYS: [&str; 5] = ["do", "with", "when", "times", "background"];
 const MOST_STEPS: usize = 100;
 const MOST_TIMES: u64 = 1_000_000_000;
@@ -35,7 +35,8 @@ pub(super) fn read(entry: &Entry, overrides: &Overrides, library: &Library, prob
         steps: steps.iter().take(MOST_STEPS).filter_map(|step| read_step(step, overrides, library, problems)).collect(),
         until: problems.optional(or_own(&overrides.until, table, "until").as_ref(), Node::expression),
         aim: problems.optional(or_own(&overrides.aim, table, "aim").as_ref(), |aim| Aim::parse(&aim.written()?)),
-        plays_best: problems.optional(table.get("play"), is_best).unwrap_or(false),
+        plays_best: problems.optional(or_own(&overrides.play, table, "play").as_ref(), is_best).unwrap_or(false),
+        may_stop: problems.optional(table.get("may_stop"), Node::flag).unwrap_or(false),
         is_yardstick: problems.optional(table.get("yardstick"), Node::flag).unwrap_or(false),
     }
 }
@@ -45,7 +46,8 @@ fn is_best(play: &Node) -> Result<bool, Diagnostic> {
         Ok("best") => Ok(true),
         Ok("written") => Ok(false),
         _ => Err(Diagnostic::at(&play.span, "`play` is either \"best\" or \"written\"")
-            .help("write `play = \"best\"` to have every choice made as well as it can be")),
+            .help("write `play = \"best\"` to have every choice made as well as it can be")
+            .naming(&[Field::Play])),
     }
 }
 

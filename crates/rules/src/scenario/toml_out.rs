@@ -104,6 +104,7 @@ impl Strategy {
             ("until", self.until.as_ref().map(value)),
             ("aim", aim),
             ("play", self.plays_best.then(|| "best".into())),
+            ("may_stop", self.may_stop.then(|| true.into())),
         ])
         .collect()
     }
