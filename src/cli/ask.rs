@@ -25,9 +25,11 @@ pub struct Delivery {
     watch: bool,
     #[arg(skip)]
     each_trial: bool,
-    /// Where to save a tuned value.
+    /// Where to save a tuned value, or an audit's cures.
     #[arg(skip)]
     house_rule: Option<PathBuf>,
+    #[arg(skip)]
+    cures: Vec<usize>,
 }
 
 pub fn execute(ask: Ask, matches: &ArgMatches) -> Ending {
@@ -36,6 +38,7 @@ pub fn execute(ask: Ask, matches: &ArgMatches) -> Ending {
     let delivery = Delivery {
         each_trial: ask == Ask::Run && matches.get_flag("each-trial"),
         house_rule: matches.try_get_one("write").ok().flatten().cloned(),
+        cures: matches.try_get_many("cure").ok().flatten().into_iter().flatten().copied().collect(),
         ..Delivery::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
     };
     if let Ok(Some(&threads)) = matches.try_get_one::<u16>("threads") {
@@ -57,14 +60,17 @@ impl Delivery {
         let answer = console::with_progress(|watch| prepared.execute(depth, watch))?;
         let house_rule = match (&self.house_rule, &answer.answered, prepared.scenario()) {
             (Some(path), Answered::Tune(tuning), Some(scenario)) if tuning.met => {
-                let rule = HouseRule::new(tuning, scenario, path)?;
-                // Scenarios may rest on an earlier house rule, so even one that downtime wrote is kept.
-                let differs = std::fs::read(path).is_ok_and(|old| !old.is_empty() && old != rule.text.as_bytes());
-                batch.add(path, rule.text.as_bytes(), if differs { Replace::Nothing } else { Replace::Anything })?;
-                Some((path, rule))
+                Some(HouseRule::new(tuning, scenario, path)?)
             }
+            (Some(path), Answered::Audit(audit), _) => audit.saved(&self.cures, path)?,
             _ => None,
         };
+        let house_rule = self.house_rule.as_ref().zip(house_rule);
+        if let Some((path, rule)) = &house_rule {
+            // Scenarios may rest on an earlier house rule, so even one that downtime wrote is kept.
+            let differs = std::fs::read(path).is_ok_and(|old| !old.is_empty() && old != rule.text.as_bytes());
+            batch.add(path, rule.text.as_bytes(), if differs { Replace::Nothing } else { Replace::Anything })?;
+        }
         if self.json { console::json(&answer::json(&answer)) } else { console::document(&answer::summary(&answer)) }?;
 
         let mut written = Vec::new();
@@ -86,7 +92,9 @@ impl Delivery {
             console::wrote(path);
             console::note(&format!("To play by it, run `{}`.", rule.activity));
         } else if self.house_rule.is_some() {
-            console::note("No house rule was written, as no value meets the target.");
+            let why =
+                if request.ask == Ask::Audit { "no fault has a cure to save" } else { "no value meets the target" };
+            console::note(&format!("No house rule was written, as {why}."));
         }
         if prepared.cases_to_trace() > 1 {
             let cases = count(prepared.cases_to_trace() as u64);

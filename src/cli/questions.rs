@@ -54,6 +54,7 @@ const AUDIT: &str = "\
 Examples:
   downtime audit game_master
   downtime audit my_rules.md --report balance.pdf
+  downtime audit my_rules.md --write mended.md --cure 1,3
   downtime audit game_master --ruling \"fish_price=5 cp\" --json
 
 Each case is solved exactly where that is cheap, and otherwise has 4,000 trials unless you ask for more.";
@@ -95,6 +96,7 @@ fn own_flags(ask: Ask) -> Vec<Arg> {
         (Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16).range(1..=1024)))
             .help("How many threads to use, which never changes the result [default: one for each core]")
             .help_heading(SAMPLING);
+    let write = Arg::new("write").long("write").value_name("FILE").value_parser(value_parser!(PathBuf));
     match ask {
         Ask::Trace => Vec::new(),
         Ask::Run => {
@@ -106,9 +108,22 @@ fn own_flags(ask: Ask) -> Vec<Arg> {
             vec![threads, each_trial]
         }
         Ask::Tune => {
-            let write = (Arg::new("write").long("write").value_name("FILE").value_parser(value_parser!(PathBuf)))
-                .help("Save the change as a house rule, which is a .md rulebook that extends the original");
-            vec![threads, write]
+            vec![
+                threads,
+                write.help("Save the change as a house rule, which is a .md rulebook that extends the original"),
+            ]
+        }
+        Ask::Audit => {
+            let cure = (Arg::new("cure").long("cure").value_name("N,N").value_parser(value_parser!(usize)))
+                .value_delimiter(',')
+                .action(ArgAction::Append)
+                .requires("write")
+                .help("Save only the cures of these findings [default: all that are more than minor]");
+            vec![
+                threads,
+                write.help("Save the cures as a house rule, which is a .md rulebook that extends the original"),
+                cure,
+            ]
         }
         _ => vec![threads],
     }

@@ -26,12 +26,12 @@ fn winner(folder: &Folder, arguments: &[&str]) -> Value {
     best["searches"][0]["ranking"][0].clone()
 }
 
-/// Each finding's kind and activities.
+/// The kind and the activities of each finding that is more than minor.
 fn findings(text: &str) -> Vec<String> {
     let audit = Folder::new().with("r.md", text).run(&["audit", "r.md", "--json"]).json();
     let named =
         |it: &Value| format!("{} {}", it["kind"], it["activities"]).replace(['"', '[', ']'], "").replace("r.", "");
-    audit["findings"].as_array().unwrap().iter().map(named).collect()
+    audit["findings"].as_array().unwrap().iter().filter(|it| it["severity"] != "minor").map(named).collect()
 }
 
 #[track_caller]
@@ -115,7 +115,7 @@ fn an_aim_that_cannot_be_sought_is_refused() {
 
 #[test]
 fn a_way_to_the_score_is_judged_by_its_rate_and_the_cost_of_a_point() {
-    assert_eq!(findings(TAVERN), ["dominates carouse,donate", "dominates carouse"]);
+    assert_eq!(findings(TAVERN), ["dominates carouse", "dominates carouse,donate"]);
     // Slow but cheap is a reason, and so is dear but quick.
     let fair = TAVERN.replace("costing 80 gp", "costing 1 gp").replace("200 gp | 5 ", "900 gp | 30");
     assert_eq!(findings(&fair), [""; 0]);

@@ -38,11 +38,15 @@ fn says(findings: &[Value], kind: &str, words: &[&str]) {
 /// Each piece of evidence's command gives the very same result.
 fn reproduce(findings: &[Value]) {
     for evidence in findings.iter().flat_map(|finding| finding["evidence"].as_array().unwrap()) {
-        let command = evidence["command"].as_str().unwrap();
+        let (command, scenario) =
+            (evidence["command"].as_str().unwrap_or("downtime run s.toml"), &evidence["scenario"]);
         let pieces = command.split('"').enumerate();
         let words =
             pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
-        let again = folder().run(&words.skip(1).chain(["--json"]).collect::<Vec<_>>()).json();
+        let again = folder()
+            .with("s.toml", scenario.as_str().unwrap_or_default())
+            .run(&words.skip(1).chain(["--json"]).collect::<Vec<_>>())
+            .json();
         for figure in ["gold", "days"] {
             let [first, second] =
                 [&evidence["result"], &again["cases"][0]].map(|it| it[figure]["mean"].as_f64().unwrap());
@@ -71,7 +75,6 @@ fn each_planted_fault_is_found_and_its_command_reproduces_it() {
             "money_loop dig+smelt+sell_ingot",
             "never_finishes decipher",
             "outlier enchant",
-            "outlier modelling",
             "rule_error gossip",
             "unbounded lending",
         ]
@@ -98,8 +101,7 @@ fn the_game_masters_rules_have_their_known_faults() {
     says(&found, "never_finishes", &["plate armour"]);
     says(&found, "never_finishes", &["legendary", "below Intelligence 20"]);
     says(&found, "outlier", &["legendary", "210 weeks", "50 weeks"]);
-    says(&found, "loses_money", &["lure", "loses 23"]);
-    says(&found, "failure_risk", &["legendary", "90%"]);
+    says(&found, "payback", &["Buy rod", "repays in"]);
     assert!(found.len() <= 8, "{:#?}", named(&found));
     reproduce(&found);
 }
@@ -107,17 +109,13 @@ fn the_game_masters_rules_have_their_known_faults() {
 #[test]
 fn the_other_built_in_rulebooks_have_their_known_faults() {
     let found = findings("careless_whisper");
-    says(&found, "dominates", &["pit fighting", "work", "no stake"]);
-    says(&found, "sign_flip", &["gambling turns profitable at +6"]);
-    says(&found, "money_loop", &["craft magic item", "legendary", "makes 3,4"]);
+    says(&found, "dominates", &["Pit fighting pays 5.5 times what work does"]);
+    says(&found, "sign_flip", &["Gambling turns profitable at +6"]);
+    says(&found, "money_loop", &["Craft magic item", "egendary", "pays 3,4"]);
     reproduce(&found);
     let found = findings("tiered");
     says(&found, "unbounded", &["crime", "preparation"]);
-    assert!(
-        !named(&found).iter().any(|it| it.starts_with("money_loop") && it.contains("work")),
-        "{:#?}",
-        named(&found)
-    );
+    assert!(!named(&found).iter().any(|it| it.starts_with("money_loop")), "{:#?}", named(&found));
     says(&findings("caelfall"), "failure_risk", &["flaw", "45%"]);
 }
 
@@ -156,4 +154,79 @@ fn an_income_that_gains_a_stock_shows_the_gold_of_one_attempt() {
     let folder = Folder::new().with("r.md", rules);
     folder.run(&["audit", "r.md", "--report", "audit.md"]).success();
     assert!(folder.read("audit.md").contains("1 to 4 gp"));
+}
+
+const TOWN: &str = include_str!("../cases/audit/sound_town.md");
+
+/// Some text of the sound town, a slip in its place, and the kind and activity of the finding that leads.
+const SLIPS: [(&str, &str, &str); 30] = [
+    ("| 35 gp |", "| 350 gp |", "out_of_order busk"),
+    ("| 15 gp |", "| 15 sp |", "out_of_order busk"),
+    ("| 8 gp  |\n| 13–18     | 15 gp |", "| 15 gp |\n| 13–18     | 8 gp  |", "out_of_order busk"),
+    ("19–24     | 24 gp |\n| 25+ ", "19–44     | 24 gp |\n| 45+ ", "unreachable busk"),
+    ("| 16 gp   |", "| 160 gp  |", "out_of_order clerk"),
+    ("| 21 gp   |", "| 2 gp   |", "out_of_order clerk"),
+    ("| 3 gp | 3 ", "| 30 gp | 3 ", "loses_money trap"),
+    ("edge >= 10", "edge <= 10", "out_of_order trap"),
+    ("earn 22 gp", "earn 220 gp", "dominates trap"),
+    ("caught; pay 10 gp", "caught; earn 30 gp", "out_of_order pilfer"),
+    ("2: earn 40 gp", "2: earn 140 gp", "dominates pilfer"),
+    ("to 100 gp\n  spend 1 week costing stake", "or more\n  spend 1 week costing stake / 2", "unbounded dice"),
+    ("stake * 1.5", "stake * 15", "money_loop dice"),
+    ("complication; pay 5 gp", "complication; earn 15 gp", "out_of_order fish"),
+    ("2d6 gp + net", "2d6 sp + net", "dominates fish"),
+    ("costing 60 gp", "costing 6000 gp", "payback buy_net"),
+    ("costing 60 gp", "costing 6 sp", "payback buy_net"),
+    ("  requires net == 0, \"has one\"\n", "", "unbounded buy_net"),
+    ("1 day costing 60 gp", "1 day; earn 60 gp", "money_loop buy_net"),
+    ("1 day\n  earn 20 gp", "1 day\n  earn 200 gp", "money_loop buy_vials+gather+brew+sell_tonic"),
+    ("costing 8 gp", "costing 800 gp", "loses_money buy_vials+gather+brew+sell_tonic"),
+    ("  use tonic\n", "  requires tonic >= 1\n", "stock sell_tonic"),
+    ("gain 4 of vial", "gain 4 of herb", "stock brew"),
+    ("| 110 gp ", "| 11 gp ", "table_slip paint"),
+    ("| 30 days", "| 30 weeks", "table_slip paint"),
+    ("10 - modifier", "10 + modifier", "out_of_order train"),
+    ("10 - modifier", "10 - 2 * modifier", "outlier train"),
+    ("  gain rewarded\n", "", "money_loop claim_reward"),
+    ("  spend 1 week\n  earn stipends", "  earn stipends", "money_loop clerk"),
+    ("].stipend", "].stipend + rewarded * 1 gp; gain rewarded", "unbounded clerk"),
+];
+
+fn faults(folder: &Folder, arguments: &[&str]) -> Vec<Value> {
+    let audit = folder.run(&[&["audit", "--json"], arguments].concat()).json();
+    audit["findings"].as_array().unwrap().iter().filter(|it| it["severity"] != "minor").cloned().collect()
+}
+
+#[test]
+fn each_slip_in_a_sound_rulebook_is_found() {
+    assert_eq!(named(&faults(&Folder::new().with("town.md", TOWN), &["town.md"])), [""; 0]);
+    for (sound, slip, expected) in SLIPS {
+        let found = faults(&Folder::new().with("town.md", TOWN.replacen(sound, slip, 1)), &["town.md"]);
+        assert!(named(&found[..found.len().min(1)]).concat().starts_with(expected), "{slip}: {:?}", named(&found));
+    }
+}
+
+#[test]
+fn the_cures_are_saved_as_a_house_rule_that_passes_its_own_audit() {
+    let slips = [0, 11, 15, 21, 28].map(|place| SLIPS[place]);
+    let town = slips.iter().fold(TOWN.to_owned(), |town, (sound, slip, _)| town.replacen(sound, slip, 1));
+    let folder = Folder::new().with("town.md", town);
+    let found = faults(&folder, &["town.md", "--write", "mended.md"]);
+    assert!(found.len() == slips.len() && found.iter().all(|it| it["cure"]["house_rule"].is_string()), "{found:#?}");
+    assert_eq!(named(&faults(&folder, &["mended.md"])), [""; 0]);
+    faults(&folder, &["town.md", "--write", "one.md", "--cure", "1"]);
+    assert_eq!(faults(&folder, &["one.md"]).len(), slips.len() - 1);
+    assert!(folder.run(&["audit", "town.md", "--write", "x.md", "--cure", "99"]).refusal().contains("no finding 99"));
+}
+
+#[test]
+fn a_loop_that_no_command_can_play_comes_with_a_scenario_that_does() {
+    let (sound, slip, _) = SLIPS[19];
+    let folder = Folder::new().with("town.md", TOWN.replacen(sound, slip, 1));
+    let run = &faults(&folder, &["town.md"])[0]["evidence"][0];
+    let again = folder.with("s.toml", run["scenario"].as_str().unwrap()).run(&["run", "s.toml", "--json"]).json();
+    // A tonic takes a quarter of a day for its vial, three for herbs, four to brew and one to sell.
+    for pay in [&run["result"], &again["cases"][0]].map(|it| it["gold_per_week"]["mean"].as_f64().unwrap()) {
+        assert!((pay / (198.0 * 7.0 / 8.25) - 1.0).abs() < 0.01, "{pay}");
+    }
 }

@@ -74,7 +74,8 @@ fn assert_every_command_pays(rules: &str, truth: f64) {
 
 #[test]
 fn an_audit_names_the_activities_that_it_could_not_run() {
-    let folder = with_rules(&format!("{WORK}stock dust\nactivity enchant\n  use 3 of dust\n  spend 1 week\n"));
+    let folder =
+        with_rules(&format!("{WORK}activity enchant\n  given rank = 0\n  requires rank > 0\n  spend 1 week\n"));
     let said = said(&folder, &["audit", "r.md"]);
     assert!(said.starts_with("The audit found nothing broken in the 1 activity of r that it could run."), "{said}");
     assert!(said.contains("Enchant never started, so it was not tested"), "{said}");
@@ -390,7 +391,7 @@ fn an_audit_agrees_with_a_run_about_incomes_that_wait_or_may_not_end() {
         assert_near(&audit["activities"][place]["usual"]["result"]["gold_per_week"]["mean"], truth, 0.2);
     }
     let said = said(&folder, &["audit", "r.md"]);
-    assert!(said.contains("Winter 21 gp") && said.contains("It could not run rich."), "{said}");
+    assert!(said.contains("Winter 21 gp") && said.contains("Rich 5,000 gp"), "{said}");
 }
 
 #[test]
@@ -445,7 +446,7 @@ fn an_audit_says_when_it_left_values_of_an_option_out() {
     let spots = Vec::from_iter((1..=70).map(|spot| spot.to_string())).join(", ");
     let rules = format!("activity fish for income\n  option spot = 1 from {spots}\n  spend 1 week\n  earn 5 gp");
     let said = said(&with_rules(&rules), &["audit", "r.md"]);
-    assert!(said.contains("No more than 60 values of `spot` were tried in `fish`."), "{said}");
+    assert!(said.contains("No more than 60 choices of spot were tried in fish."), "{said}");
 }
 
 #[test]

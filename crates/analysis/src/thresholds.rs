@@ -29,6 +29,22 @@ pub const MOST_LISTED: usize = 60;
 pub const DOMINANCE: f64 = 2.5;
 /// How many times a wage a chain of activities must pay to be a money loop.
 pub const RICHES: f64 = 2.0;
+/// Two choices that differ by less than this share are as good as each other.
+pub const NOTICEABLE: f64 = 0.02;
+/// Two that differ by less than this are too close for a player to care.
+pub const CLOSE: f64 = 0.05;
+/// A higher roll that gives this share less is one that players will notice.
+pub const PLAIN_TO_SEE: f64 = 0.1;
+/// The same for a choice that also costs more.
+pub const PLAINLY_WORSE: f64 = 0.25;
+/// A reward that is multiplied by this in one step has leapt.
+pub const A_LEAP: f64 = 4.0;
+/// A factor this large is more likely a slip than meant, allowing for what is added to it.
+pub const A_SLIPPED_DIGIT: f64 = 7.0;
+/// A purchase that repays within these is no decision, is worth repeating for ever if it can be, or is never made.
+pub const AT_ONCE_IN_WEEKS: f64 = 2.0;
+pub const QUICKLY_IN_WEEKS: f64 = 26.0;
+pub const NEVER_IN_WEEKS: f64 = 156.0;
 /// Pay keeps pace with an amount if ten times the amount multiplies it by this much.
 pub const KEEPS_PACE: f64 = 3.0;
 /// How many times more, or less, than every baseline makes an outlier.

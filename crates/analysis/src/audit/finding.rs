@@ -1,10 +1,14 @@
 //! One thing that is wrong, and the runs that show it.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
-use super::scores;
-use crate::thresholds::{DOMINANCE, FAR, KEEPS_PACE, RICHES, RISKY_FOR_A_MASTER, ROUNDING};
-use crate::{Metric, Reward, Robustness, Tried};
+use super::cure::{Cure, Offer};
+use super::edit::Edit;
+use super::purchases::Purchase;
+use crate::thresholds::ROUNDING;
+use crate::{Metric, Reward, Robustness, Tried, Variant};
 use downtime_engine::Line;
 use downtime_rules::language::Name;
 
@@ -15,25 +19,31 @@ pub enum Fault {
     RuleError,
     /// The run of an ineligible character.
     NeverStarts,
-    /// The run that is stuck, then any other character's. `outcome` is the label of what it is for, and `cure` the
+    /// The run that is stuck, then any other character's. `outcome` is the label of what it is for, and `least` the
     /// least value of a number that gets it done.
-    NeverFinishes { outcome: Option<String>, cure: Option<(Name, i64)> },
-    /// The runs with an option, or else the purse, at three sizes: largest first, and each a tenth of the last.
-    Unbounded { option: Option<Name> },
-    /// One round of what pays in no time, and still does this many times in a row.
-    InstantGold { repeats: u64 },
-    /// The chain, the wage that it is set against, then any better choice of options.
+    NeverFinishes { outcome: Option<String>, least: Option<(Name, i64)> },
+    /// The largest run first, and the smallest last.
+    Unbounded(GrowsWith),
+    /// One round of what pays in no time, and goes on doing so.
+    Instant,
+    /// The run of a project that takes no time, then one in which it does.
+    TakesNoTime,
+    /// The chain, or the activity that is not meant as an income, then the wage that it is set against.
     MoneyLoop,
-    /// The better income, then the worse.
-    Dominates { has_costs: bool },
-    /// The better way to the score, then the worse: in what it gives a week, or else in the cost of a point.
-    Outclasses { by_cost: bool },
+    /// A project or a purchase that leaves the character richer.
+    PaidProject,
+    /// The better income, then the worse. The one that is out of step with the rest is blamed.
+    Dominates { blames_worse: bool },
+    /// The better way to the score, then the worse.
+    Outclasses,
+    /// The best choice of options, then the next best.
+    AlwaysBest,
+    /// Each value of an option that is never worth taking, then the best.
+    PoorChoices { option: Name, loses: bool },
     /// The run of an ordinary character.
     AlwaysLoses,
-    /// The choice that loses, and last of all the default. `losses` are the least and the most over its other options.
-    Trap { losses: [f64; 2] },
     /// The rulebook's way to an outcome, then a baseline's.
-    FarProject { outcome: String, metric: Metric },
+    FarProject { outcome: String },
     /// The income, then the baselines' best.
     FarIncome,
     /// The way to the score, then the nearest of the others: in what it gives a week, or else in the cost of a point.
@@ -43,6 +53,48 @@ pub enum Fault {
     SignFlip { number: Option<Name>, at: i64, ends: [(i64, f64); 2] },
     /// The run that has the failure.
     FailureRisk { tally: String, skill_helps: bool },
+    /// The higher rung does worse than the lower, or else leaps past it. The rung that is blamed comes first.
+    OutOfOrder { rungs: Box<[(Rung, Tried); 2]>, blames_higher: bool, is_leap: bool },
+    /// A branch that never comes up, because what decides it goes no further than `limit`. It may be only for experts.
+    Unreachable { rung: Rung, limit: f64, is_high: bool, for_experts: bool },
+    /// A fault in the first cells of a table, in the proofreader's words.
+    Slip { table: String, message: String },
+    /// Cells that break the run of their column, each with what would fit.
+    OutOfLine { cells: Vec<Edit> },
+    /// It needs or reads a stock that nothing gives.
+    NoSource { stock: Name, is_needed: bool },
+    /// The sale, which never uses up the stock that it needs.
+    KeptGoods { stock: Name },
+    /// The income with the purchase, then without.
+    Payback(Box<Purchase>),
+}
+
+#[derive(Clone, Debug)]
+pub enum GrowsWith {
+    Option(Name),
+    Purse,
+    /// How long the character keeps at it.
+    Time,
+    /// How often something is bought first: many times, and then once.
+    Purchases(Box<[Purchase; 2]>),
+}
+
+/// One of the ways that a roll can fall, or one value of a character's number.
+#[derive(Clone, Debug)]
+pub enum Rung {
+    Row {
+        table: String,
+        key: String,
+    },
+    /// The ends of an arm's numbers. Either may be infinite.
+    Result(f64, f64),
+    /// Whether a check succeeds, or else whether something that is left to chance happens.
+    Test {
+        holds: bool,
+        is_check: bool,
+    },
+    Bonus(i64),
+    Number(Name, i64),
 }
 
 /// In the order that findings of the same severity are listed.
@@ -51,10 +103,15 @@ pub enum Fault {
 pub enum FaultKind {
     RuleError,
     NeverFinishes,
+    Stock,
     Unbounded,
     MoneyLoop,
+    OutOfOrder,
+    TableSlip,
+    Payback,
     Dominates,
     LosesMoney,
+    Unreachable,
     Outlier,
     SignFlip,
     FailureRisk,
@@ -71,20 +128,54 @@ pub enum Severity {
     Minor,
 }
 
+impl Severity {
+    pub(super) fn notable_if(is_notable: bool) -> Self {
+        if is_notable { Self::Notable } else { Self::Minor }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub fault: Fault,
     /// What it is found by, where that is a reward.
     pub reward: Reward,
+    /// The figure that shows it.
+    pub metric: Metric,
     pub severity: Severity,
     pub line: Line,
     /// Never empty.
     pub evidence: Vec<Tried>,
-    /// Findings of the same kind on the same line, in other activities.
+    /// Findings with the same cause: of the same kind on the same line, or cured in the same place.
     pub repeats: Vec<Finding>,
     pub robustness: Robustness,
+    pub cure: Option<Cure>,
+    /// With none, it is not tried under other rulings, and no cure is searched for.
+    pub(super) claim: Option<Claim>,
+    pub(super) offer: Option<Offer>,
     /// Ranks findings of one kind and severity, largest first.
     pub(super) size: f64,
+}
+
+type Excess = dyn Fn(&[Tried]) -> f64 + Send + Sync;
+
+/// The runs that decide a finding, and how they do.
+#[derive(Clone)]
+pub(super) struct Claim {
+    pub runs: Vec<Tried>,
+    excess: Arc<Excess>,
+}
+
+impl Claim {
+    /// How far past the mark the runs are, when they come out like this. The finding stands if it is above 0.
+    pub fn excess(&self, runs: &[Tried]) -> f64 {
+        (self.excess)(runs) - ROUNDING
+    }
+}
+
+impl std::fmt::Debug for Claim {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.runs.fmt(out)
+    }
 }
 
 impl Fault {
@@ -92,94 +183,117 @@ impl Fault {
         match self {
             Self::RuleError => FaultKind::RuleError,
             Self::NeverStarts | Self::NeverFinishes { .. } => FaultKind::NeverFinishes,
-            Self::Unbounded { .. } => FaultKind::Unbounded,
-            Self::InstantGold { .. } | Self::MoneyLoop => FaultKind::MoneyLoop,
-            Self::Dominates { .. } | Self::Outclasses { .. } => FaultKind::Dominates,
-            Self::AlwaysLoses | Self::Trap { .. } => FaultKind::LosesMoney,
+            Self::Unbounded(_) => FaultKind::Unbounded,
+            Self::Instant | Self::MoneyLoop | Self::PaidProject => FaultKind::MoneyLoop,
+            Self::Dominates { .. } | Self::Outclasses | Self::AlwaysBest => FaultKind::Dominates,
+            Self::PoorChoices { loses: false, .. } => FaultKind::Dominates,
+            Self::AlwaysLoses | Self::PoorChoices { .. } => FaultKind::LosesMoney,
             Self::FarProject { .. } | Self::FarIncome | Self::FarFromTheRest { .. } => FaultKind::Outlier,
+            Self::TakesNoTime => FaultKind::Outlier,
             Self::SignFlip { .. } => FaultKind::SignFlip,
             Self::FailureRisk { .. } => FaultKind::FailureRisk,
+            Self::OutOfOrder { .. } => FaultKind::OutOfOrder,
+            Self::Unreachable { .. } => FaultKind::Unreachable,
+            Self::Slip { .. } | Self::OutOfLine { .. } => FaultKind::TableSlip,
+            Self::NoSource { .. } | Self::KeptGoods { .. } => FaultKind::Stock,
+            Self::Payback(_) => FaultKind::Payback,
         }
     }
 }
 
 impl Finding {
-    pub(super) fn new(fault: Fault, severity: Severity, line: Line, evidence: Vec<Tried>, size: f64) -> Self {
+    pub(super) fn new(fault: Fault, reward: &Reward, severity: Severity, line: Line, evidence: Vec<Tried>) -> Self {
         let robustness = Robustness { holds: true, ..Robustness::default() };
-        Self { fault, reward: Reward::Gold, severity, line, evidence, repeats: Vec::new(), robustness, size }
+        let (reward, metric) = (reward.clone(), reward.rate());
+        let (repeats, cure, claim, offer, size) = Default::default();
+        Self { fault, reward, metric, severity, line, evidence, repeats, robustness, cure, claim, offer, size }
     }
 
-    /// The figure that it is found by.
-    pub fn metric(&self) -> Metric {
-        match &self.fault {
-            Fault::RuleError | Fault::NeverStarts | Fault::NeverFinishes { .. } => Metric::Finished,
-            Fault::InstantGold { .. } => self.reward.total(),
-            Fault::MoneyLoop => self.reward.rate_in_hand(),
-            Fault::FarProject { metric, .. } => metric.clone(),
-            Fault::FailureRisk { tally, .. } => Metric::Any(tally.clone()),
-            _ => self.reward.rate(),
-        }
+    pub(super) fn by(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    pub(super) fn decided_by(self, runs: Vec<Tried>, excess: impl Fn(&[Tried]) -> f64 + Send + Sync + 'static) -> Self {
+        Self { size: excess(&runs), claim: Some(Claim { runs, excess: Arc::new(excess) }), ..self }
+    }
+
+    /// It stands while its figure in the first run of the evidence is over so many times that in the second.
+    pub(super) fn while_over(self, times: f64) -> Self {
+        let (runs, metric) = (self.evidence[..2].to_vec(), self.metric.clone());
+        self.decided_by(runs, move |runs| runs[0].mean(&metric) - times * runs[1].mean(&metric).max(0.0))
+    }
+
+    /// It stands for as long as its figure in the first run of the evidence leaves an excess.
+    pub(super) fn while_figure(self, excess: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
+        let (runs, metric) = (self.evidence[..1].to_vec(), self.metric.clone());
+        self.decided_by(runs, move |runs| excess(runs[0].mean(&metric)))
+    }
+
+    pub(super) fn offering(self, edits: Vec<Edit>, check: &Variant) -> Self {
+        Self { offer: (!edits.is_empty()).then(|| Offer(edits, check.clone())), ..self }
+    }
+
+    pub fn was_tried_under_rulings(&self) -> bool {
+        self.claim.is_some()
     }
 
     /// Those that it is about, as a rulebook and a name, leaving out its repeats. A chain's come in the order of play.
     pub fn activities(&self) -> Vec<(&Name, &Name)> {
-        let runs = if self.fault.kind() == FaultKind::Dominates { 2 } else { 1 };
-        self.evidence.iter().take(runs).flat_map(|run| run.variant.activities().into_iter().rev()).collect()
+        let runs = if matches!(self.fault, Fault::Dominates { .. } | Fault::Outclasses) { 2 } else { 1 };
+        let mut all = Vec::from_iter(self.evidence.iter().take(runs).flat_map(|run| run.variant.activities()));
+        let is_chain = self.evidence[0].variant.steps.iter().any(|step| step.supplies);
+        if is_chain || matches!(self.fault, Fault::Dominates { blames_worse: true }) {
+            all.reverse();
+        }
+        all
+    }
+
+    /// Whether a cure is to be looked for in this activity.
+    pub(super) fn blames(&self, activity: &Name) -> bool {
+        let all = self.activities();
+        let is_a_purchase = matches!(self.fault, Fault::Payback(_) | Fault::Unbounded(GrowsWith::Purchases(_)));
+        let rivals = usize::from(is_a_purchase || matches!(self.fault, Fault::Dominates { .. } | Fault::Outclasses));
+        all[..all.len() - rivals].iter().any(|(_, name)| *name == activity)
+    }
+
+    /// Whether the other is of the same kind on the same line, or is the loop that these kept goods make.
+    pub(super) fn shares_a_line(&self, other: &Self) -> bool {
+        let is_its_loop = matches!((&self.fault, &other.fault), (Fault::KeptGoods { .. }, Fault::MoneyLoop));
+        (self.line == other.line && self.fault.kind() == other.fault.kind())
+            || (is_its_loop && other.blames(self.activities()[0].1))
+    }
+
+    /// Whether the same number is to be changed for both, which makes one a symptom of the other.
+    pub(super) fn shares_a_cure(&self, other: &Self) -> bool {
+        let Some((ours, theirs)) = self.cure.as_ref().zip(other.cure.as_ref()) else { return false };
+        let is_narrow = ours.edits.len() <= 2 && theirs.edits.len() <= 2 || ours.edits.len() == theirs.edits.len();
+        is_narrow
+            && other.fault.kind() != FaultKind::Unreachable
+            && ours.edits.iter().any(|edit| theirs.edits.iter().any(|it| it.is_where(edit)))
     }
 
     /// Whether a pay that it quotes is more than the coin, or less.
     pub fn counts_goods(&self) -> bool {
         let differs = |run: &Tried| (run.mean(&Metric::PayWithGoods) - run.mean(&Metric::Pay)).abs() > ROUNDING;
-        self.metric() == Metric::PayWithGoods && self.evidence.iter().any(differs)
-    }
-
-    /// The runs that decide whether it stands. With none, it is not tried under other rulings.
-    pub fn decisive(&self) -> &[Tried] {
-        &self.evidence[..match self.fault {
-            Fault::RuleError | Fault::NeverStarts => 0,
-            Fault::NeverFinishes { .. } | Fault::InstantGold { .. } | Fault::FailureRisk { .. } => 1,
-            Fault::AlwaysLoses | Fault::Trap { .. } => 1,
-            _ => 2,
-        }]
-    }
-
-    /// Whether it stands when its decisive runs come out like this.
-    pub(super) fn stands(&self, runs: &[Tried]) -> bool {
-        let metric = self.metric();
-        let [ours, theirs] = [0, 1].map(|place| runs.get(place).map_or(0.0, |run| run.mean(&metric)));
-        match self.fault {
-            Fault::RuleError | Fault::NeverStarts => true,
-            Fault::NeverFinishes { .. } => runs[0].played().is_some() && runs[0].completed().is_none(),
-            Fault::Unbounded { .. } => ours > KEEPS_PACE * theirs.max(0.0),
-            Fault::InstantGold { .. } => ours > 0.0 && runs[0].takes_no_time(),
-            Fault::MoneyLoop => ours > RICHES * theirs,
-            Fault::Dominates { .. } => ours > DOMINANCE * theirs,
-            Fault::Outclasses { .. } => scores::outclasses(&self.reward, &runs[0], &runs[1]).is_some(),
-            Fault::FarFromTheRest { by_cost } => scores::is_ahead(&self.reward, &runs[0], &runs[1], by_cost, FAR),
-            Fault::AlwaysLoses | Fault::Trap { .. } => ours < 0.0,
-            Fault::FarProject { .. } => ours >= FAR * theirs || ours * FAR <= theirs,
-            Fault::FarIncome => ours >= FAR * theirs,
-            Fault::SignFlip { .. } => ours * theirs < 0.0,
-            Fault::FailureRisk { .. } => ours >= RISKY_FOR_A_MASTER.min(self.evidence[0].mean(&metric)),
-        }
+        self.metric == Metric::PayWithGoods && self.claim.iter().flat_map(|claim| &claim.runs).any(differs)
     }
 }
 
-/// Worst first. Findings of one kind on the same line have one cause, so they become one, led by a finding that rests
-/// on the author's own numbers if there is such.
-pub(super) fn ranked(mut all: Vec<Finding>) -> Vec<Finding> {
+/// Worst first, with each finding joined to any earlier one that has the `same` cause. One that rests on the author's
+/// own numbers leads if there is such.
+pub(super) fn joined(mut all: Vec<Finding>, same: impl Fn(&Finding, &Finding) -> bool) -> Vec<Finding> {
     let order = |it: &Finding| (it.severity, it.fault.kind(), it.evidence[0].rests_on_stand_in());
     all.sort_by(|a, b| order(a).cmp(&order(b)).then(b.size.total_cmp(&a.size)));
     let mut kept: Vec<Finding> = Vec::new();
     for finding in all {
-        let Some(same) = kept.iter_mut().find(|it| it.fault.kind() == finding.fault.kind() && it.line == finding.line)
-        else {
+        let Some(earlier) = kept.iter_mut().find(|earlier| same(earlier, &finding)) else {
             kept.push(finding);
             continue;
         };
-        let named: Vec<_> = same.repeats.iter().chain([&*same]).flat_map(Finding::activities).collect();
-        if finding.activities().iter().any(|activity| !named.contains(activity)) {
-            same.repeats.push(finding);
+        let named: Vec<_> = earlier.repeats.iter().chain([&*earlier]).flat_map(Finding::activities).collect();
+        let is_of_a_kind = earlier.fault.kind() == finding.fault.kind();
+        if is_of_a_kind && finding.activities().iter().any(|activity| !named.contains(activity)) {
+            earlier.repeats.push(finding);
         }
     }
     kept

@@ -1,81 +1,133 @@
 //! Chains that turn gold into more gold, or nothing into the score, far faster than any one activity does.
 
-use super::subject::Subject;
+use super::edit::{Edit, Role};
+use super::subject::{PARTY, Subject};
+use super::wages::{Wages, too_much};
 use super::{Fault, Finding, Severity};
-use crate::economy::Economy;
-use crate::run::Approach;
+use crate::economy::{Economy, Mix};
 use crate::thresholds::Confidence::AmongMany;
-use crate::thresholds::{RICHES, exactly};
-use crate::{ActivityInfo, Attribute, Build, LEVEL, Reward, Tried, Variant};
-use downtime_engine::stats::Estimate;
+use crate::thresholds::{A_SLIPPED_DIGIT, FAR, RICHES, exactly};
+use crate::{Attribute, Build, Metric, Reward, Tried};
+use downtime_engine::parallel;
 use downtime_rules::language::Name;
-use downtime_rules::rulebook::Input;
+use downtime_rules::quantity::display::count_of;
+use downtime_rules::rulebook::Deed;
 
-/// How often gold that takes no time is made in a row, to see that it does not run out.
+/// How often what takes no time is done in a row, to see that it does not run out.
 const REPEATS: u64 = 100;
 
-fn is_instant(reward: &Reward, run: &Tried) -> bool {
-    let gains = run.get(&reward.total()).is_some_and(|total| AmongMany.above(total, exactly(0.0)));
-    run.takes_no_time() && gains && !reward.is_bought(run)
+/// `round` pays, and `often` is many rounds in a row. Neither may take any time.
+fn instant_finding(seller: &Subject, reward: &Reward, metric: Metric, round: Tried, often: &Tried) -> Option<Finding> {
+    let keeps_paying = AmongMany.above(round.get(&metric)?, exactly(0.0))
+        && (often.variant == round.variant || often.mean(&metric) > round.mean(&metric) * REPEATS as f64 / 2.0);
+    let is_free = metric == Metric::Gold || round.mean(&Metric::Gold) >= 0.0;
+    let finding =
+        Finding::new(Fault::Instant, reward, Severity::Serious, seller.activity.line_of(reward), vec![round.clone()]);
+    let excess =
+        |metric: Metric| move |runs: &[Tried]| if runs[0].takes_no_time() { runs[0].mean(&metric) } else { 0.0 };
+    (keeps_paying && is_free).then(|| finding.by(metric.clone()).decided_by(vec![round], excess(metric)))
 }
 
-/// What a run gives in a week. A score that is paid for is no loop.
-fn takings(reward: &Reward, run: &Tried) -> Option<Estimate> {
-    run.rate(&reward.rate_in_hand()).filter(|_| !reward.is_bought(run))
+/// An activity that gives gold, the score or goods on its own, in no time and as often as one likes.
+pub(super) fn instant(subject: &Subject, wages: &Wages) -> Option<Finding> {
+    let goods = subject.yardstick.goods.iter().filter(|(name, _)| subject.activity.gathers().any(|it| it == name));
+    let others = goods.map(|(name, _)| Reward::Score(name.to_string()));
+    let rewards = Vec::from_iter([subject.reward.clone(), Reward::Gold].into_iter().chain(others));
+    let rounds = subject.choices().into_iter().map(|it| subject.tried_by(&subject.party[1].variant.who, &it.times(1)));
+    rounds.filter(|round| round.takes_no_time() && !subject.is_supplied()).find_map(|round| {
+        let often = Some(subject.runner.run(&round.variant.times(REPEATS))).filter(Tried::takes_no_time)?;
+        let finding = rewards.iter().find_map(|it| instant_finding(subject, it, it.total(), round.clone(), &often))?;
+        let wage = wages.of(&finding.reward, 1, subject).map(|wage| wage.mean(&finding.reward.rate()));
+        let days = wage.map_or(1.0, |wage| (7.0 * round.mean(&finding.metric) / wage).ceil());
+        Some(finding.offering(Vec::from_iter(slowed(subject, days)), &round.variant))
+    })
 }
 
-/// A finding if one `round` pays in no time, and can be done again at once.
-fn instant_gold(seller: &Subject, round: Tried) -> Option<Finding> {
-    let reward = &seller.reward;
-    let often = is_instant(reward, &round).then(|| seller.runner.run(&round.variant.times(REPEATS)))?;
-    let keeps_paying = often.mean(&reward.total()) > round.mean(&reward.total()) * REPEATS as f64 / 2.0;
-    let (fault, line) = (Fault::InstantGold { repeats: REPEATS }, seller.activity.line_of(reward));
-    let finding = seller.finding(fault, Severity::Serious, line, vec![round], f64::MAX);
-    (is_instant(reward, &often) && keeps_paying).then_some(finding)
+/// Has an activity that never lets time pass begin by doing so.
+fn slowed(subject: &Subject, days: f64) -> Option<Edit> {
+    let first = &subject.activity.syntax.body.first().filter(|_| !subject.activity.does(Deed::PassTime))?.span;
+    let before = first.source.text[..first.start as usize].rsplit('\n').next()?;
+    let gap = if before.trim().is_empty() { format!("\n{before}") } else { "; ".to_owned() };
+    let (count, unit) = if days > 4.0 { ((days / 7.0).round(), "week") } else { (days, "day") };
+    let new = format!("spend {}{gap}", count_of(count as u64, unit));
+    Some(Edit::of_rule(&first.slice(0..0), subject.activity.name(), Role::Time, new))
 }
 
-/// The same for an activity on its own.
-pub(super) fn instant(subject: &Subject) -> Option<Finding> {
-    subject.choices().iter().find_map(|it| instant_gold(subject, subject.tried_by(&subject.capable, &it.times(1))))
-}
-
-/// Each wage comes from the first of the lists of `incomes` that has one.
-pub(super) fn money_loops(
-    all: &[Subject],
-    activities: &[ActivityInfo],
-    reward: &Reward,
-    incomes: &[Vec<Variant>],
-) -> Vec<Finding> {
-    let mut found = Vec::new();
-    for who in all.first().into_iter().flat_map(|_| characters(&Vec::from_iter(all))) {
-        let (runner, start) = (all[0].runner, all[0].usual().by(&who));
-        let means = runner.with_approach(Approach::Means);
-        let mixes = Economy::new(&means, &start, activities, |it| it.yields(reward), true).mixes(reward);
-        found.extend(mixes.iter().filter_map(|mix| {
-            let seller = all.iter().find(|it| it.activity.name() == mix.parts[0].0.activity())?;
-            let seller = Subject { reward: reward.clone(), ..seller.clone() };
-            let run = mix.check(runner, reward);
-            if mix.takes_no_time() {
-                return instant_gold(&seller, runner.run(&run.variant.times(1)));
-            }
-            let wage = incomes.iter().find_map(|incomes| seller.wage(&run.variant.who, incomes))?;
-            let pay = takings(reward, &run)?;
-            AmongMany.above(pay, reward.of(&wage)?.scaled(RICHES)).then_some(())?;
-            let line = seller.activity.line_of(reward);
-            Some(seller.finding(Fault::MoneyLoop, Severity::Serious, line, vec![run, wage], pay.mean))
-        }));
+/// The best mixes for each of the party, as findings where they pay far more than a living. Then any sale that loses
+/// money for all of them.
+pub(super) fn findings(wages: &Wages, reward: &Reward) -> Vec<Finding> {
+    let Some(first) = wages.subjects.first() else { return Vec::new() };
+    let trades = |it: &&Subject| {
+        first.all.iter().any(|other| other.makes_for(it.activity).chain(it.activity.makes_for(other)).next().is_some())
+    };
+    let who = |rank: usize| {
+        let all = wages.subjects.iter().filter(trades).flat_map(|it| it.gifts_at(rank).0);
+        Build::default().and(all.filter(|it| !matches!(it, Attribute::Stock(..))))
+    };
+    // An ordinary character can do nothing that a skilled one cannot.
+    let ranks = Vec::from_iter(
+        (0..PARTY).filter(|rank| (who(*rank) == who(0)) == (*rank == 0) && (*rank > 0 || who(1) == who(0))),
+    );
+    let economies = parallel::each(&ranks, |&rank| {
+        let start = first.usual().by(&who(rank)).lasting(None);
+        let mut economy = Economy::new(first.runner, &start, first.all, |it| it.yields(reward), true);
+        (economy.mixes(reward), economy)
+    });
+    let mixes =
+        Vec::from_iter(ranks.iter().zip(&economies).flat_map(|(rank, (all, _))| all.iter().map(|it| (*rank, it))));
+    let mut found = parallel::some(&mixes, |(rank, mix)| money_loop(wages, reward, *rank, mix));
+    if let Some((_, economy)) = economies.last().filter(|_| *reward == Reward::Gold) {
+        let pays = |seller: &Subject| {
+            mixes.iter().any(|(_, mix)| mix.parts.iter().any(|(it, _)| it.activity() == seller.activity.name()))
+        };
+        let sellers = wages.subjects.iter().filter(|it| it.is_supplied() && it.activity.yields(reward) && !pays(it));
+        found.extend(sellers.filter_map(|seller| losing_trade(seller, economy)));
     }
     found
 }
 
-/// Someone who is good at the chain, and someone who is as good as can be.
-fn characters(chain: &[&Subject]) -> [Build; 2] {
-    if !chain.iter().any(|link| link.activity.reads(Input::FlatBonus)) {
-        let all_of = |builds: Vec<&Build>| Build::default().and(builds.into_iter().flat_map(|who| who.0.clone()));
-        return [chain.iter().map(|it| &it.capable).collect(), chain.iter().map(|it| &it.master).collect()].map(all_of);
+fn money_loop(wages: &Wages, reward: &Reward, rank: usize, mix: &Mix) -> Option<Finding> {
+    let earner = mix.parts.iter().map(|(it, _)| it).find(|it| it.gives(reward) > 0.0)?;
+    let seller = wages.subjects.iter().find(|it| it.activity.name() == earner.activity())?;
+    if mix.takes_no_time() {
+        let often = mix.check(seller.runner, reward);
+        let round = Some(seller.runner.run(&often.variant.times(1))).filter(Tried::takes_no_time);
+        return instant_finding(seller, reward, reward.total(), round.unwrap_or(often.clone()), &often);
     }
-    let ceilings = chain[0].benchmarks().ceilings();
-    // The level brings no bonus to someone who is trained in nothing, but it opens the dearest items.
-    let level = Attribute::Number(Name::new(LEVEL), chain.iter().find_map(|it| it.master.number(LEVEL)).unwrap_or(1));
-    [Build(vec![Attribute::Bonus(ceilings.skilled_bonus)]), Build(vec![level, Attribute::Bonus(ceilings.bonus)])]
+    let wage = wages.of(reward, rank, seller)?;
+    // What a tool is worth is a matter of how soon it repays, unless it pays out of all proportion.
+    let is_a_tool = earner.needs.len() == earner.tools().count();
+    let (least, bar) = (if is_a_tool { A_SLIPPED_DIGIT } else { RICHES }, reward.of(&wage)?);
+    (mix.rate > least * bar.mean && !(is_a_tool && seller.is_living())).then_some(())?;
+    let (run, metric) = (mix.check(seller.runner, reward), reward.rate_in_hand());
+    let is_over = |times: f64| run.get(&metric).is_some_and(|pay| AmongMany.above(pay, bar.scaled(times)));
+    (is_over(least) && !reward.is_bought(&run)).then_some(())?;
+    let severity = if is_over(too_much(rank, &run).max(FAR)) { Severity::Serious } else { Severity::Minor };
+    // A change that only spoils the seller's cleverest choice is no cure.
+    let mut plain = run.variant.clone();
+    let shared = Vec::from_iter(plain.steps[1..].iter().flat_map(|step| step.options.keys()).cloned());
+    plain.steps[0].options.retain(|name, _| shared.contains(name));
+    let mut runs = vec![run.clone(), seller.runner.run(&plain), wage.clone()];
+    runs.dedup_by(|a, b| a.variant == b.variant);
+    let finding = Finding::new(Fault::MoneyLoop, reward, severity, seller.activity.line_of(reward), vec![run, wage]);
+    Some(finding.by(metric.clone()).decided_by(runs, move |runs| {
+        let (wage, ways) = (runs[runs.len() - 1].mean(&metric), &runs[..runs.len() - 1]);
+        ways.iter().map(|run| run.mean(&metric) - RICHES * wage).fold(f64::MIN, f64::max)
+    }))
+}
+
+/// Goods of the rulebook's own that are good for nothing but a sale, and cost more to come by than that brings.
+fn losing_trade(seller: &Subject, economy: &Economy) -> Option<Finding> {
+    let (activity, library) = (seller.activity, seller.usual().library());
+    let has_other_use = |stock: &Name| {
+        let mut others = seller.all.iter().filter(|it| it.usual != activity.usual && !it.raises(stock));
+        library.is_basic(activity.book, stock) || others.any(|it| it.draws_on().any(|it| it == stock))
+    };
+    let is_only_a_sale = !activity.takes().any(has_other_use) && activity.gathers().next().is_none();
+    (activity.is_income() || is_only_a_sale).then_some(())?;
+    let mix = economy.supplying(activity.name()).filter(|mix| mix.parts.iter().all(|(_, attempts)| *attempts > 0.0))?;
+    let run = mix.check(seller.runner, &Reward::Gold);
+    AmongMany.above(exactly(0.0), run.pay_in_coin()?).then_some(())?;
+    let finding = seller.finding(Fault::AlwaysLoses, Severity::Notable, activity.line_of(&Reward::Gold), vec![run]);
+    Some(finding.by(Metric::Pay).while_figure(|pay| 1e-3 - pay))
 }

@@ -1,30 +1,50 @@
 //! What is broken in this rulebook? Runs each activity across characters, levels and options, with no scenario.
 
+mod choices;
+mod cure;
+mod edit;
 mod finding;
+mod house_rule;
 mod incomes;
 mod loops;
+mod order;
 mod outliers;
 mod projects;
+mod purchases;
+mod reach;
 mod scores;
+mod standing;
 mod subject;
+mod survey;
+mod tables;
+mod wages;
 
-pub use finding::{Fault, FaultKind, Finding, Severity};
+pub use choices::MOST_SETTINGS;
+pub use cure::Cure;
+pub use edit::{Edit, Place, Role};
+pub use finding::{Fault, FaultKind, Finding, GrowsWith, Rung, Severity};
+pub use purchases::Purchase;
 pub use subject::{Growth, Profile};
 
 use serde::Serialize;
 
+use self::finding::joined;
 use self::subject::Subject;
+use self::wages::Wages;
 use crate::compare::{Comparison, System, against_baselines};
-use crate::run::{Inquiry, Settings};
-use crate::{ActivityInfo, Attribute, Conclusion, Provenance, Reward, Runner, Sensitivity, Tried, Variant, distinct};
+use crate::run::{Approach, Inquiry, Settings};
+use crate::{ActivityInfo, Conclusion, Provenance, Reward, Runner, Sensitivity, Tried, Variant, distinct};
 use downtime_engine::parallel;
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::scenario::Character;
 
 const MOST_ACTIVITIES: usize = 200;
+/// The most mistyped cells that are tried as the cause of each other finding.
+const MOST_SLIPS: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Audit {
+    system: System,
     pub rulebook: String,
     pub title: String,
     /// The stock or the tally that the rulebook is about.
@@ -34,6 +54,8 @@ pub struct Audit {
     /// Worst first.
     pub findings: Vec<Finding>,
     pub activities: Vec<Profile>,
+    /// Each thing that can be bought to earn more by.
+    pub purchases: Vec<Purchase>,
     /// For the incomes among them whose pay takes a year to show.
     first_attempts: Vec<Tried>,
     /// The tests that were left out.
@@ -70,11 +92,13 @@ pub fn audit(system: &System, settings: &Settings, inquiry: &Inquiry) -> Result<
         return Err(Diagnostic::at(&extra.name.span, message).help("split the rulebook").into());
     }
 
-    let (runner, systems) = (Runner::budgeted(*settings, inquiry), system.with_baselines()?);
+    // Nearly every test needs only means, which are far cheaper to solve for.
+    let (shown, systems) = (Runner::budgeted(*settings, inquiry), system.with_baselines()?);
+    let runner = shown.with_approach(Approach::Means);
     let nobody = Character { name: Character::UNNAMED.into(), ..Character::default() };
     let starts: Vec<Variant> = systems.iter().map(|system| system.start(nobody.clone())).collect();
     let activities = ActivityInfo::all(system.library(), &system.book);
-    let subjects = parallel::each(&activities, |activity| Subject::new(&runner, &starts[0], activity));
+    let subjects = parallel::each(&activities, |activity| Subject::new(&runner, &starts[0], activity, &activities));
     let mut omissions: Vec<Omission> = subjects.iter().flat_map(Subject::omissions).collect();
 
     // A comparison plays whole years, which need fewer trials than single attempts do. A rule that goes wrong is a
@@ -84,54 +108,34 @@ pub fn audit(system: &System, settings: &Settings, inquiry: &Inquiry) -> Result<
     let comparison = is_basic_game.then(|| against_baselines(&systems, &few, inquiry)).transpose();
     omissions.extend(comparison.as_ref().err().map(|it| Omission::Baselines { problem: it.0[0].message.clone() }));
     let comparison = comparison.ok().flatten();
-    let is_baseline = system.baseline.is_some();
-    let incomes: Vec<Vec<Variant>> = systems.iter().zip(&starts).map(|(it, start)| it.incomes(start)).collect();
-    let is_scorer = |subject: &&Subject| subject.reward != Reward::Gold;
-    let scorers = [Vec::from_iter(subjects.iter().filter(is_scorer).map(|it| it.usual().clone()))];
-    let rivals = |reward: &Reward| if *reward == Reward::Gold { &incomes[..] } else { &scorers[..] };
+    let baselines = systems.iter().zip(&starts).skip(1).flat_map(|(it, start)| it.incomes(start)).collect();
+    let wages = Wages { subjects: &subjects, baselines };
 
-    // A way to the score may cost any gold, but it may no more make gold without end than any other activity may.
-    let judged_by = |subject: &Subject<'_>, reward: &Reward| {
-        let subject = &Subject { reward: reward.clone(), ..subject.clone() };
-        let found = || loops::instant(subject).into_iter().chain(incomes::unbounded(subject)).collect();
-        if subject.activity.yields(reward) { found() } else { Vec::new() }
-    };
     let rewards = distinct([Reward::Gold].into_iter().chain(subjects.iter().map(|it| it.reward.clone())));
-    let alone = |subject: &Subject| {
-        let routes = comparison.as_ref().map(|it| outliers::routes(subject, it)).unwrap_or_default();
-        let mut found = [projects::errors(subject), projects::never_finishes(subject, &routes, &activities)].concat();
-        found.extend(projects::failure_risk(subject));
-        found.extend(comparison.as_ref().filter(|_| !is_baseline).and_then(|it| outliers::project(subject, it)));
-        found.extend(rewards.iter().flat_map(|reward| judged_by(subject, reward)));
-        // What gives the score as well as gold may be worth a loss of either.
-        let pays_too = is_scorer(&subject) && Reward::Gold.is_gained(&subject.ordinary);
-        if subject.is_rated() && !pays_too {
-            found.extend(incomes::traps(subject).into_iter().chain(incomes::always_loses(subject)));
-            found.extend(incomes::sign_flip(subject, &rivals(&subject.reward)[0]));
-        }
-        if is_scorer(&subject) {
-            found.extend(scores::against_the_rest(subject, &subjects));
-        } else if subject.is_rated() {
-            let costs_score = system.book.score.as_ref().is_some_and(|score| subject.activity.moves(score));
-            found.extend((!costs_score).then(|| incomes::dominates(subject, &subjects)).flatten());
-            found.extend((!is_baseline).then(|| outliers::income(subject, &incomes[1..].concat())).flatten());
-        }
-        found
-    };
-    let looped = |reward: &Reward| loops::money_loops(&subjects, &activities, reward, rivals(reward));
-    let (found, looped) =
-        rayon::join(|| parallel::each(&subjects, alone), || parallel::each(&rewards, looped).concat());
-    let findings = parallel::try_each(&finding::ranked([found.concat(), looped].concat()), |it| tested(it, &runner))?;
+    let (alone, looped) = rayon::join(
+        || {
+            parallel::each(&subjects, |subject| {
+                examine(subject, &wages, comparison.as_ref(), system.baseline.is_some())
+            })
+        },
+        || parallel::each(&rewards, |reward| loops::findings(&wages, reward)),
+    );
+    let (found, purchases): (Vec<_>, Vec<_>) = alone.into_iter().unzip();
+    let found = [found.concat(), looped.concat(), tables::findings(&subjects)].concat();
+    let found = joined(found, Finding::shares_a_line);
+    let slips =
+        found.iter().filter_map(|it| if let Fault::OutOfLine { cells } = &it.fault { Some(&cells[..]) } else { None });
+    let slips = Vec::from_iter(slips.take(MOST_SLIPS));
+    let found = parallel::each(&found, |it| Finding { cure: cure::cure(it, &subjects, &slips), ..it.clone() });
+    let findings = parallel::try_each(&joined(found, Finding::shares_a_cure), |it| tested(it, &runner))?;
 
-    // Only one test hands a character a purse, so an activity that needs one has missed all the others.
-    let has_no_purse = |run: &Tried| !run.variant.who.0.iter().any(|it| matches!(it, Attribute::Purse(_)));
-    let evidence = findings.iter().flat_map(|it| it.evidence.clone());
-    let runs = Vec::from_iter(runner.tried().into_iter().filter(has_no_purse).chain(evidence));
-    let profiles = parallel::each(&subjects, |subject| subject.profile(&runs));
-    let years = profiles.iter().filter(|it| it.is_income).flat_map(Profile::runs).filter(|run| !run.has_goal());
-    let first_attempts = runner.run_all(&Vec::from_iter(years.map(|run| run.variant.times(1))));
+    let profiles = parallel::each(&subjects, |subject| subject.profile(&shown));
+    let years = profiles.iter().map(|it| &it.usual).filter(|run| !run.has_goal());
+    let first_attempts = shown.run_all(&Vec::from_iter(years.map(|run| run.variant.times(1))));
     inquiry.watch.advance(0)?;
     Ok(Audit {
+        system: system.clone(),
+        purchases: purchases.concat(),
         rulebook: system.name.clone(),
         title: system.book.title.clone(),
         score: system.book.score.as_ref().map(ToString::to_string),
@@ -145,17 +149,64 @@ pub fn audit(system: &System, settings: &Settings, inquiry: &Inquiry) -> Result<
         provenance: Provenance::new(
             settings.seed,
             &[(system.library(), &system.book)],
-            runner.tried().iter().filter_map(Tried::result),
+            [runner.tried(), shown.tried()].concat().iter().filter_map(Tried::result),
         ),
     })
 }
 
+/// Every test that is of one activity, and what it can buy.
+fn examine(
+    subject: &Subject,
+    wages: &Wages,
+    comparison: Option<&Comparison>,
+    is_baseline: bool,
+) -> (Vec<Finding>, Vec<Purchase>) {
+    let Subject { activity, reward, .. } = subject;
+    let routes = comparison.map(|it| outliers::routes(subject, it)).unwrap_or_default();
+    let (purchases, of_purchases): (Vec<_>, Vec<_>) =
+        purchases::weighed(subject, wages.subjects, wages).into_iter().unzip();
+    let mut found = [projects::errors(subject), projects::never_finishes(subject, &routes, subject.all)].concat();
+    found.extend(order::findings(subject).into_iter().chain(choices::findings(subject)));
+    found.extend(of_purchases.into_iter().flatten().chain(purchases::no_source(subject)));
+    found.extend(projects::failure_risk(subject).into_iter().chain(wages.paid_project(subject, !purchases.is_empty())));
+    found.extend(comparison.filter(|_| !is_baseline).and_then(|it| outliers::project(subject, it)));
+    found.extend(loops::instant(subject, wages).or_else(|| projects::takes_no_time(subject)));
+    // A way to the score may cost any gold, but it may no more make gold without end than any other activity may.
+    let rewards = distinct([Reward::Gold, reward.clone()]).into_iter().filter(|it| activity.yields(it));
+    let unbounded =
+        Vec::from_iter(rewards.filter_map(|it| incomes::unbounded(subject, &it)).chain(incomes::compounds(subject)));
+    if !subject.yardstick.is_rated || !unbounded.is_empty() {
+        return ([found, unbounded].concat(), purchases);
+    }
+    // What gives the score as well as gold may be worth a loss of either.
+    if subject.is_living() && (*reward == Reward::Gold || !Reward::Gold.is_gained(&subject.ordinary)) {
+        found.extend(incomes::always_loses(subject).or_else(|| incomes::sign_flip(subject, wages)));
+    }
+    let costs_score = activity.book.score.as_ref().is_some_and(|score| activity.moves(score));
+    if *reward != Reward::Gold {
+        found.extend(scores::against_the_rest(subject, wages.subjects));
+    } else if !costs_score && !subject.is_supplied() {
+        let far = || outliers::income(subject, &wages.baselines).filter(|_| !is_baseline);
+        let is_told = |it: &Finding| {
+            it.severity == Severity::Minor && found.iter().any(|it| it.fault.kind() == FaultKind::SignFlip)
+        };
+        found.extend(
+            wages
+                .too_rich(subject)
+                .filter(|it| !is_told(it))
+                .or_else(far)
+                .or_else(|| wages.too_poor(subject).filter(|_| activity.is_income())),
+        );
+    }
+    (found, purchases)
+}
+
 /// The finding, with what becomes of it under the plausible rulings.
 fn tested(finding: &Finding, runner: &Runner) -> Result<Finding, Diagnostic> {
-    let runs = finding.decisive();
-    let trials = runs.iter().filter_map(|run| run.figures()?.trials).min().unwrap_or(u64::MAX);
+    let Some(claim) = &finding.claim else { return Ok(finding.clone()) };
+    let trials = claim.runs.iter().filter_map(|run| run.figures()?.trials).min().unwrap_or(u64::MAX);
     let cured = Conclusion::Cured(finding.fault.kind());
-    let judge = |runs: &[Tried]| Some(if finding.stands(runs) { Conclusion::Stands } else { cured.clone() });
-    let robustness = Sensitivity::new(runs.len(), trials, &runner.settings, runner.inquiry).verdict(runs, &judge)?;
-    Ok(Finding { robustness, ..finding.clone() })
+    let judge = |runs: &[Tried]| Some(if claim.excess(runs) > 0.0 { Conclusion::Stands } else { cured.clone() });
+    let sensitivity = Sensitivity::new(claim.runs.len(), trials, &runner.settings, runner.inquiry);
+    Ok(Finding { robustness: sensitivity.verdict(&claim.runs, &judge)?, ..finding.clone() })
 }

@@ -34,10 +34,14 @@ pub(super) fn project(subject: &Subject, comparison: &Comparison) -> Option<Find
     // A comparison gives each character a name, and so dice, that a reader could not ask for.
     let unnamed = |route: &Route| route.run.variant.rebased(|case| case.character.name = Character::UNNAMED.into());
     let evidence = subject.runner.run_all(&routes.map(unnamed));
-    let size = (evidence[0].get(&metric)?.mean / evidence[1].get(&metric)?.mean).ln().abs();
-    let line = subject.activity.line(Deed::PassTime);
-    let fault = Fault::FarProject { outcome: outcome.label.clone(), metric };
-    Some(Finding::new(fault, Severity::Notable, line, evidence, size))
+    let is_over = evidence[0].get(&metric).filter(|it| it.mean >= 0.0)?.mean > evidence[1].get(&metric)?.mean;
+    let line = subject.activity.line(if metric == Metric::Days { Deed::PassTime } else { Deed::Pay });
+    let fault = Fault::FarProject { outcome: outcome.label.clone() };
+    let finding = subject.finding(fault, Severity::Notable, line, evidence.clone()).by(metric.clone());
+    Some(finding.decided_by(evidence, move |runs| {
+        let [ours, theirs] = [0, 1].map(|place| runs[place].mean(&metric));
+        if is_over { ours - FAR * theirs } else { theirs - FAR * ours }
+    }))
 }
 
 /// An income that pays an ordinary character far more than any of the `baselines` can.
@@ -46,7 +50,7 @@ pub(super) fn income(subject: &Subject, baselines: &[Variant]) -> Option<Finding
         Some(&subject.ordinary).filter(|run| run.variant.who == Build::default() && subject.reward.is_gained(run))?;
     let best = baselines.iter().map(|income| subject.runner.at_best(income, &Tried::pay));
     let (most, theirs) = best.filter_map(|run| Some((run.pay()?, run))).max_by_figure(|it| it.0.mean)?;
-    let (line, size) = (subject.activity.line(Deed::Earn), (ours.pay()?.mean / most.mean).ln());
-    let is_far = AmongMany.above(ours.pay()?, most.scaled(FAR));
-    is_far.then(|| Finding::new(Fault::FarIncome, Severity::Notable, line, vec![ours.clone(), theirs], size))
+    let (line, is_far) = (subject.activity.line(Deed::Earn), AmongMany.above(ours.pay()?, most.scaled(FAR)));
+    is_far
+        .then(|| subject.finding(Fault::FarIncome, Severity::Notable, line, vec![ours.clone(), theirs]).while_over(FAR))
 }

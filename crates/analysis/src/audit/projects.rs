@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::subject::Subject;
+use super::subject::{PARTY, Subject};
 use super::{Fault, Finding, Severity};
 use crate::compare::{Outcome, Route};
 use crate::run::{Approach, Settings};
-use crate::thresholds::{RISKY_FOR_A_MASTER, RISKY_FOR_THE_CAPABLE, RISKY_IF_REPEATED, SKILL_HELPS};
-use crate::{ActivityInfo, Attribute, Breadth, ByFigure, Metric, OpenOption, Runner, Tried, Variant, whole};
+use crate::thresholds::{RELIABLE, RISKY_FOR_A_MASTER, RISKY_FOR_THE_CAPABLE, RISKY_IF_REPEATED, SKILL_HELPS};
+use crate::{ActivityInfo, Attribute, Breadth, ByFigure, Metric, OpenOption, Reward, Runner, Tried, Variant, whole};
 use downtime_engine::{Line, TallyFigures, parallel};
 use downtime_rules::language::Name;
 use downtime_rules::language::syntax::TallyKind;
@@ -17,15 +17,39 @@ fn is_in_a_rulebook(subject: &Subject, line: &Line) -> bool {
     subject.usual().library().books().any(|book| book.span.source.name == line.file)
 }
 
-/// An error that the defaults, or a choice that the rulebook itself lists, runs into.
+/// An error that a choice which the rulebook itself lists runs into, or that one of the party does. A number of the
+/// rulebook's own may have been raised past any that it means to allow.
 pub(super) fn errors(subject: &Subject) -> Vec<Finding> {
-    let error = |variant: &Variant| {
+    let error = |(variant, severity): &(Variant, Severity)| {
         let run = subject.runner.run(variant);
         let line = Line::from(run.outcome.as_ref().err()?.span.as_ref()?);
-        is_in_a_rulebook(subject, &line)
-            .then(|| Finding::new(Fault::RuleError, Severity::Serious, line, vec![run], 0.0))
+        is_in_a_rulebook(subject, &line).then(|| subject.finding(Fault::RuleError, *severity, line, vec![run]))
     };
-    parallel::some(&subject.choices(), error)
+    let skilled = (1..PARTY).map(|rank| {
+        let who = subject.usual().who.and(subject.gifts_at(rank).0);
+        (
+            subject.usual().by(&who),
+            Severity::notable_if(subject.gifts_at(rank).0.iter().all(|it| matches!(it, Attribute::Bonus(_)))),
+        )
+    });
+    let chosen = subject.choices().into_iter().map(|it| (it, Severity::Serious));
+    parallel::some(&Vec::from_iter(chosen.chain(skilled)), error)
+}
+
+/// A project that takes time for some, and none at all with the right choice or the right score.
+pub(super) fn takes_no_time(subject: &Subject) -> Option<Finding> {
+    let chosen = subject.choices().into_iter().map(|it| subject.tried_by(&subject.master, &it.times(1)));
+    let runs = Vec::from_iter(subject.party.iter().cloned().chain(chosen).filter(|run| run.completed().is_some()));
+    let (free, slow) = (runs.iter().find(|run| run.takes_no_time())?, runs.iter().find(|run| !run.takes_no_time())?);
+    let is_spared = free.mean(&Metric::Cost) <= slow.mean(&Metric::Cost);
+    let severity = Severity::notable_if(is_spared && subject.activity.does(Deed::Work));
+    let finding = subject.finding(
+        Fault::TakesNoTime,
+        severity,
+        subject.activity.line(Deed::PassTime),
+        vec![free.clone(), slow.clone()],
+    );
+    Some(finding.by(Metric::Days).while_figure(|days| 1e-3 - days))
 }
 
 /// `routes` are the activity's ways to the outcomes that the basics list.
@@ -58,12 +82,13 @@ fn blocked(subject: &Subject, stuck: &Tried, outcome: Option<String>, line: Line
         let least = (held.get(name).and_then(whole).unwrap_or(*range.start())..=most).find(finishes)?;
         Some(((name.clone(), least), at(least)))
     });
-    let (cure, contrast) = cured.unzip();
+    let (least, contrast) = cured.unzip();
     let contrast = contrast.unwrap_or_else(|| subject.tried_by(&subject.master, &stuck.variant));
     let severity = if contrast.completed().is_some() { Severity::Notable } else { Severity::Serious };
     let mut evidence = vec![stuck.clone(), contrast];
     evidence.dedup_by(|a, b| a.variant == b.variant);
-    Some(Finding::new(Fault::NeverFinishes { outcome, cure }, severity, line, evidence, 0.0))
+    let finding = subject.finding(Fault::NeverFinishes { outcome, least }, severity, line, evidence);
+    Some(finding.by(Metric::Finished).while_figure(|share| RELIABLE - share))
 }
 
 /// Requirements that nobody can meet, and that no other activity or circumstance could help with.
@@ -72,12 +97,12 @@ fn never_starts(subject: &Subject, runs: &[Tried], all: &[ActivityInfo]) -> Opti
     let has_excuse = activity.follows_from(all) || activity.syntax.options.iter().any(|option| option.given);
     let is_barred = subject.ordinary.ineligible().is_some() && runs.iter().all(|run| run.figures().is_none());
     let (line, evidence) = (activity.line(Deed::Require), subject.ordinary.clone());
-    (is_barred && !has_excuse).then(|| Finding::new(Fault::NeverStarts, Severity::Notable, line, vec![evidence], 0.0))
+    (is_barred && !has_excuse).then(|| subject.finding(Fault::NeverStarts, Severity::Notable, line, vec![evidence]))
 }
 
 /// A failure that a capable character usually meets, or that even a master often does.
 pub(super) fn failure_risk(subject: &Subject) -> Option<Finding> {
-    let is_income = subject.activity.is_income();
+    let is_income = subject.activity.is_income() || (subject.yardstick.is_rated && subject.reward == Reward::Gold);
     let worst = |run: Tried, limit: f64, with_repeats: bool| {
         let is_too_likely = |(name, tally): &(&String, &TallyFigures)| match tally.count.max <= 1.0 {
             _ if tally.kind != TallyKind::Failure => false,
@@ -108,6 +133,7 @@ pub(super) fn failure_risk(subject: &Subject) -> Option<Finding> {
     let run = solver.run(&run.variant).checked().unwrap_or(run);
     let line = subject.activity.line(Deed::Tally(Name::new(&tally)));
     let severity = if run.variant.steps == usual.steps || !skill_helps { Severity::Notable } else { Severity::Minor };
-    let size = chance(&run)?;
-    Some(Finding::new(Fault::FailureRisk { tally, skill_helps }, severity, line, vec![run], size))
+    let most = if run.variant.steps == usual.steps { 0.5 } else { RISKY_FOR_A_MASTER - SKILL_HELPS };
+    let finding = subject.finding(Fault::FailureRisk { tally: tally.clone(), skill_helps }, severity, line, vec![run]);
+    Some(finding.by(Metric::Any(tally)).while_figure(move |chance| chance - most))
 }

@@ -3,12 +3,11 @@
 use super::subject::Subject;
 use super::{Fault, Finding, Severity};
 use crate::thresholds::Confidence::{AmongMany, Likely};
-use crate::thresholds::{DOMINANCE, FAR, exactly};
-use crate::{Attribute, ByFigure, Metric, OpenOption, Reward, Tried, Variant};
-use downtime_engine::Line;
+use crate::thresholds::{A_SLIPPED_DIGIT, DOMINANCE, FAR, exactly};
+use crate::{Attribute, ByFigure, Metric, Reward, Tried, Variant};
 
 /// Whether one run is shown to give so many times as much in a week, or `by_cost` for the same gold.
-pub(super) fn is_ahead(reward: &Reward, ours: &Tried, theirs: &Tried, by_cost: bool, times: f64) -> bool {
+fn is_ahead(reward: &Reward, ours: &Tried, theirs: &Tried, by_cost: bool, times: f64) -> bool {
     let pair = match by_cost {
         true => reward.cost_of_a_point(theirs).zip(reward.cost_of_a_point(ours)),
         false => reward.of(ours).zip(reward.of(theirs)),
@@ -17,7 +16,7 @@ pub(super) fn is_ahead(reward: &Reward, ours: &Tried, theirs: &Tried, by_cost: b
 }
 
 /// Whether one run is far ahead by cost, or else by its rate. `None` if it is neither, or is behind in anything.
-pub(super) fn outclasses(reward: &Reward, ours: &Tried, theirs: &Tried) -> Option<bool> {
+fn outclasses(reward: &Reward, ours: &Tried, theirs: &Tried) -> Option<bool> {
     let mishaps = |run: &Tried| Some(run.get(&Metric::Failures)?.scaled(1.0 / run.mean(&Metric::Days)));
     let is_behind = Likely.above(reward.of(theirs)?, reward.of(ours)?)
         || Likely.above(mishaps(ours)?, mishaps(theirs)?)
@@ -28,13 +27,13 @@ pub(super) fn outclasses(reward: &Reward, ours: &Tried, theirs: &Tried) -> Optio
     [false, true].into_iter().find(|by_cost| !is_behind && is_ahead(reward, ours, theirs, *by_cost, DOMINANCE))
 }
 
-/// Another way that this one leaves no reason for, or else how far it is from them all. Then any of its own choices
-/// that is never worth making.
-pub(super) fn against_the_rest(subject: &Subject, all: &[Subject]) -> Vec<Finding> {
-    let is_rival = |other: &&Subject| other.reward == subject.reward && other.usual() != subject.usual();
+/// Another way that this one leaves no reason for, or else how far it is from them all.
+pub(super) fn against_the_rest(subject: &Subject, all: &[Subject]) -> Option<Finding> {
+    let is_rival =
+        |other: &&Subject| other.reward == subject.reward && other.is_living() && other.usual() != subject.usual();
     let rivals = Vec::from_iter(all.iter().filter(is_rival));
     let beaten = rivals.iter().filter_map(|other| dominates(subject, other)).max_by_figure(|it| it.size);
-    beaten.or_else(|| outlier(subject, &rivals)).into_iter().chain(poor_choices(subject)).collect()
+    beaten.or_else(|| outlier(subject, &rivals))
 }
 
 /// Whether a run changes nothing but the score, gold and failures, so that those are all there is to weigh.
@@ -45,13 +44,17 @@ fn is_plain(reward: &Reward, run: &Tried) -> bool {
 /// The usual characters, and one with every number at its highest, since a hard choice may be meant for them alone.
 fn everyone(subject: &Subject) -> Vec<Tried> {
     let highest = subject.needs.numbers.iter().map(|(name, range)| Attribute::Number(name.clone(), *range.end()));
-    [subject.everyone(), vec![subject.tried_by(&subject.master.and(highest), subject.usual())]].concat()
+    [subject.party.clone(), vec![subject.tried_by(&subject.master.and(highest), subject.usual())]].concat()
 }
 
-fn outclassed(subject: &Subject, line: Line, ours: &Tried, theirs: &Tried) -> Option<Finding> {
-    let fault = Fault::Outclasses { by_cost: outclasses(&subject.reward, ours, theirs)? };
-    let (evidence, size) = (vec![ours.clone(), theirs.clone()], subject.rate(ours) / subject.rate(theirs));
-    Some(subject.finding(fault, Severity::Notable, line, evidence, size))
+/// It stands while the first run is so many times ahead of the second, in its rate or `by_cost`.
+fn while_ahead(finding: Finding, by_cost: bool, times: f64) -> Finding {
+    let (runs, reward) = (finding.evidence.clone(), finding.reward.clone());
+    let cost = move |run: &Tried| reward.cost_of_a_point(run).map_or(0.0, |cost| cost.mean);
+    match by_cost {
+        true => finding.decided_by(runs, move |runs| cost(&runs[1]) - times * cost(&runs[0])),
+        false => finding.while_over(times),
+    }
 }
 
 /// Every choice that the other offers has to be outclassed, and its defaults for every character.
@@ -68,27 +71,9 @@ fn dominates(subject: &Subject, other: &Subject) -> Option<Finding> {
     let by = |ours: &Variant, rival: &Tried| runner.run(&ours.by(&rival.variant.who));
     let beats_all = |ours: &Variant| rivals.iter().all(|it| outclasses(reward, &by(ours, it), it).is_some());
     let ours = subject.choices().into_iter().find(beats_all)?;
-    outclassed(subject, subject.activity.line_of(reward), &by(&ours, best), best)
-}
-
-/// A value of an option that another of its values outclasses, for every character.
-fn poor_choices(subject: &Subject) -> Vec<Finding> {
-    let (runner, reward, everyone) = (subject.runner, &subject.reward, everyone(subject));
-    let poorest = |option: &OpenOption| {
-        let runs = runner.run_all(&option.variants(subject.usual()));
-        let runs = Vec::from_iter(runs.iter().filter(|run| reward.is_gained(run) && is_plain(reward, run)));
-        let always_beats = |[better, worse]: &[&Tried; 2]| {
-            everyone.iter().all(|someone| {
-                let [better, worse] = [better, worse].map(|run| runner.run(&run.variant.by(&someone.variant.who)));
-                // A small stake at the same price is only a smaller purchase, so the worse has to cost as much.
-                let is_dearer = worse.pay().zip(better.pay()).is_some_and(|(worse, better)| worse.mean < better.mean);
-                is_dearer && outclasses(reward, &better, &worse).is_some()
-            })
-        };
-        let [better, worse] = runs.iter().flat_map(|a| runs.iter().map(move |b| [*a, *b])).find(always_beats)?;
-        outclassed(subject, Line::from(&option.parameter.span), better, worse)
-    };
-    subject.listed().filter_map(poorest).collect()
+    let (evidence, line) = (vec![by(&ours, best), best.clone()], subject.activity.line_of(reward));
+    let by_cost = outclasses(reward, &evidence[0], best)?;
+    Some(while_ahead(subject.finding(Fault::Outclasses, Severity::Notable, line, evidence), by_cost, DOMINANCE))
 }
 
 /// There are no baselines for a score, so a way is set against the rulebook's others, if it has at least two.
@@ -106,5 +91,6 @@ fn outlier(subject: &Subject, rivals: &[&Subject]) -> Option<Finding> {
     };
     let evidence = vec![ours.clone(), theirs.iter().min_by_figure(gap)?.clone()];
     let line = subject.activity.line_of(reward);
-    Some(subject.finding(Fault::FarFromTheRest { by_cost }, Severity::Minor, line, evidence, subject.rate(ours)))
+    let severity = Severity::notable_if(is_ahead(reward, ours, &evidence[1], by_cost, A_SLIPPED_DIGIT));
+    Some(while_ahead(subject.finding(Fault::FarFromTheRest { by_cost }, severity, line, evidence), by_cost, FAR))
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+pub(crate) use self::proof::proofs;
 pub use self::proof::{Average, CellOdds, Odds, Proof, RowOdds, proofread};
 use self::trying::faults;
 use crate::Variant;
@@ -95,7 +96,7 @@ pub fn check(what: &Span, overrides: &Overrides, files: &dyn Files, with_tables:
         }
         Err(problems) => return Err(problems),
     };
-    let proofs: Vec<Proof> = books.iter().flat_map(|book| proof::proofs(book)).collect();
+    let proofs: Vec<Proof> = books.iter().flat_map(|book| proofs(book)).collect();
     let is_new = |slip: &&Slip| problems.0.iter().all(|known| known.span != slip.problem.span);
     let slips = proofs.iter().flat_map(|proof| &proof.slips).filter(is_new);
     let slips: Vec<Diagnostic> = slips.map(|slip| slip.problem.clone()).collect();

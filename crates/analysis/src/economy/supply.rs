@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::{ActivityInfo, Attribute, Literal, Runner, Tried, Variant, amount_of};
+use crate::{ActivityInfo, Attribute, Build, Literal, Runner, Tried, Variant, amount_of};
 use downtime_rules::language::Name;
 use downtime_rules::quantity::{Amount, Dimension, Number};
 use downtime_rules::rulebook::{Input, Library};
@@ -71,7 +71,16 @@ pub(super) fn stocked(
         [1, PLENTY].into_iter().find(|least| !is_blocked(&with(&kit, *least)))?;
         AMOUNTS.into_iter().map(|least| with(&kit, least)).find(|run| !is_blocked(run))
     });
-    found.unwrap_or_else(|| with(&(Vec::new(), false), 1))
+    let Some(mut run) = found else { return with(&(Vec::new(), false), 1) };
+    // Of several stocks that it reads, it may need only some.
+    let is_held = |it: &&Attribute| matches!(it, Attribute::Stock(stock, _) if is_read(stock));
+    let held = Vec::from_iter(run.variant.who.0.iter().filter(is_held).cloned());
+    for spare in held.iter().filter(|_| held.len() > 1) {
+        let who = Build(run.variant.who.0.iter().filter(|it| *it != spare).cloned().collect());
+        let has_some = who.0.iter().any(|it| held.contains(it));
+        run = has_some.then(|| attempt(&variant.by(&who))).filter(|it| !is_blocked(it)).unwrap_or(run);
+    }
+    run
 }
 
 /// What an attempt had to be given: as much of each stock as it used at most, or else as it read.
@@ -107,7 +116,7 @@ pub fn supplied(runner: &Runner, variant: &Variant, activity: &ActivityInfo) -> 
         )),
         other => Some(other.clone()),
     };
-    let who = crate::Build(run.variant.who.0.iter().filter_map(least).collect());
+    let who = Build(run.variant.who.0.iter().filter_map(least).collect());
     let is_used_up = needs.keys().any(|stock| activity.takes().any(|it| it == stock));
     runner.run(&if is_used_up { &run.variant } else { variant }.by(&who))
 }

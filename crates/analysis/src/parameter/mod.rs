@@ -7,7 +7,7 @@ mod scale;
 mod values;
 
 pub use candidates::Breadth;
-pub use column::Column;
+pub use column::{Column, cell_changes};
 pub use scale::{Literal, Scale};
 pub use values::{Values, amount_of};
 
@@ -173,7 +173,7 @@ pub fn varied(scenario: &Scenario, values: &[(&Parameter, &Literal)]) -> Result<
                 set_ruling(&mut scenario.changes, &scenario.library, rulebook, name, setting)
             }
             &Slot::Cell { ref table, row, column } => {
-                scenario.changes.cells.extend(column::cell_changes(table, row, column, setting.value.map_err(blamed)?));
+                scenario.changes.cells.extend(cell_changes(table, row, column, setting.value.map_err(blamed)?));
             }
             Slot::Column(column) => {
                 let changes = column.changes(value, &scenario.library);

@@ -60,6 +60,11 @@ impl<'a> ActivityInfo<'a> {
         self.effects.moves(&Name::new(name))
     }
 
+    /// Whether it may change a stock or a number.
+    pub fn changes(&self, name: &Name) -> bool {
+        self.effects.changes.contains(name)
+    }
+
     /// Whether it may add to a stock, a number or a tally. Only of a stock do the rules show that it is never added to.
     pub fn raises(&self, name: &str) -> bool {
         self.moves(name) && (self.effects.gives.contains(name) || !self.effects.takes.contains(name))

@@ -22,19 +22,19 @@ impl HouseRule {
     /// The file that would be saved at `path`, once it has been seen to load.
     pub fn new(tuning: &Tuning, scenario: &Scenario, path: &Path) -> Result<Self, Diagnostics> {
         let (parameter, library, name) = (&tuning.vary, &scenario.library, Library::name_of(path));
-        if library.get(&name).is_some() || is_builtin(&name) || path.extension().is_none_or(|ending| ending != "md") {
-            let problem = Diagnostic::new(format!("a house rule cannot be saved as `{}`", path.display()));
-            return Err(problem.help("give it a name that no rulebook has, ending in `.md`").into());
-        }
+        check_name(library, path)?;
+        let after_the_block = |table: String| format!("```\n{table}");
         let change = |book: &Rulebook| match &parameter.slot {
             Slot::Ruling { rulebook, name } => {
                 let original = library.get(rulebook)?.rulings.get(name)?;
                 holds(book, original).then(|| ruling(original, tuning))
             }
             Slot::Cell { table, row, column } => {
-                changed_table(book, table, &[(*row, *column, tuning.nearest.text.clone())])
+                changed_table(book, table, &[(*row, *column, tuning.nearest.text.clone())]).map(after_the_block)
             }
-            Slot::Column(it) => changed_table(book, &it.table, &it.texts(&tuning.nearest, library)),
+            Slot::Column(it) => {
+                changed_table(book, &it.table, &it.texts(&tuning.nearest, library)).map(after_the_block)
+            }
             _ => None,
         };
         let steps = scenario.cases().swap_remove(tuning.tuned).strategy.steps;
@@ -62,16 +62,43 @@ impl HouseRule {
             tuning.nearest.text,
             parent = step.rulebook,
         );
-        let own = library.books().filter(|book| Library::builtin_file(&book.name).is_none());
-        let mut files: Vec<Span> = own.map(|book| book.span.clone()).collect();
-        let mut activity = for_a_shell(&format!("{}.{}", path.with_file_name(&*name).display(), step.activity));
-        for file in files.iter().map(|file| &file.source.name).filter(|it| Path::new(it).parent() != path.parent()) {
-            activity += &format!(" --rulebook {}", for_a_shell(file));
+        Self::loaded(text, library, path, Some(&step.activity))
+    }
+
+    /// The house rule with this text, for the whole rulebook or one activity, unless it fails to load.
+    pub(crate) fn loaded(
+        text: String,
+        library: &Library,
+        path: &Path,
+        activity: Option<&Name>,
+    ) -> Result<Self, Diagnostics> {
+        let dotted = |it: &Name| format!("{}.{it}", path.with_file_name(&*Library::name_of(path)).display());
+        let mut activity = for_a_shell(&activity.map_or(path.display().to_string(), dotted));
+        for file in own_files(library).filter(|it| Path::new(&it.source.name).parent() != path.parent()) {
+            activity += &format!(" --rulebook {}", for_a_shell(&file.source.name));
         }
-        files.push(Span::whole(path.to_string_lossy(), &*text));
-        Library::load(&files, &[])?;
+        with_file(library, Span::whole(path.to_string_lossy(), &*text))?;
         Ok(Self { text, activity })
     }
+}
+
+pub(crate) fn check_name(library: &Library, path: &Path) -> Result<(), Diagnostic> {
+    let name = Library::name_of(path);
+    if library.get(&name).is_some() || is_builtin(&name) || path.extension().is_none_or(|ending| ending != "md") {
+        let problem = Diagnostic::new(format!("a house rule cannot be saved as `{}`", path.display()));
+        return Err(problem.help("give it a name that no rulebook has, ending in `.md`"));
+    }
+    Ok(())
+}
+
+fn own_files(library: &Library) -> impl Iterator<Item = Span> {
+    let is_own = |book: &Rulebook| Library::builtin_file(&book.name).is_none_or(|file| file.text() != book.span.text());
+    library.books().filter(move |book| is_own(book)).map(|book| book.span.clone())
+}
+
+/// The user's rulebooks, loaded again with one more.
+pub(crate) fn with_file(library: &Library, file: Span) -> Result<Library, Diagnostics> {
+    Library::load(&Vec::from_iter(own_files(library).chain([file])), &[])
 }
 
 /// The rest of the block that `extends` opens.
@@ -90,8 +117,8 @@ fn ruling(ruling: &Ruling, tuning: &Tuning) -> String {
     )
 }
 
-/// The end of the block that `extends` opens, and the table with new texts in some cells.
-fn changed_table(book: &Rulebook, table: &Table, texts: &[(usize, usize, String)]) -> Option<String> {
+/// A table under its heading, with new texts in some cells.
+pub(crate) fn changed_table(book: &Rulebook, table: &Table, texts: &[(usize, usize, String)]) -> Option<String> {
     let table = book.tables.get(&table.name).filter(|held| held.origin == table.origin)?;
     let line = |cells: &Vec<String>| {
         let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|").replace('*', "\\*")).collect();
@@ -102,5 +129,5 @@ fn changed_table(book: &Rulebook, table: &Table, texts: &[(usize, usize, String)
     let rows = table.texts_with(texts);
     let written = || table.columns.iter().filter(|column| column.excerpt.is_none());
     let head = [written().map(|it| it.header.text.clone()).collect(), written().map(|_| "---".into()).collect()];
-    Some(format!("```\n\n##### {}\n{}", title, head.iter().chain(&rows).map(line).collect::<String>()))
+    Some(format!("\n##### {}\n{}", title, head.iter().chain(&rows).map(line).collect::<String>()))
 }

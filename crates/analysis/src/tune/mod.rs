@@ -4,6 +4,7 @@ mod house_rule;
 mod solver;
 
 pub use house_rule::HouseRule;
+pub(crate) use house_rule::{changed_table, check_name, with_file};
 
 use indexmap::IndexMap;
 use serde::Serialize;

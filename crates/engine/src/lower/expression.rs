@@ -12,6 +12,9 @@ const FALSE: Expr = Expr::Const(Value::Flag(false));
 
 impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &tree::Expr) -> Lowering<Expr> {
+        if let Some((_, value)) = self.changes.values.iter().find(|(place, _)| *place == expr.span) {
+            return self.expr(&self.library.resolve(&self.frame.book, value));
+        }
         let lowered = self.nested(&expr.span, |this| this.expr_kind(expr))?;
         self.exert_steps(lowered.constant().map_or(0, Value::weight), &expr.span)?;
         Ok(lowered)

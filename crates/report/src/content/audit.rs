@@ -2,48 +2,87 @@
 
 mod activities;
 mod charts;
+mod cures;
 mod evidence;
 mod export;
+mod figures;
 mod findings;
 mod summary;
 
 pub use export::{data, json};
 
+use super::charts::add_charts;
 use super::columns::add_list;
-use super::phrases::{agreeing, capitalised, counted, listed, names, only_if, sentence};
-use super::prose::{code, strong};
+use super::phrases::{agreeing, counted, listed, names, only_if, sentence};
+use super::prose::strong;
 use super::rulings::{holds_or_flips, rests_on};
 use super::{Length, compare};
-use crate::{Document, Text};
-use downtime_analysis::audit::{Audit, Finding, Omission, Profile, Severity};
-use downtime_analysis::{MOST_COMBINATIONS, Tried, label};
+use crate::{Block, Chart, Document, Text, Topic};
+use downtime_analysis::audit::{Audit, Finding, MOST_SETTINGS, Omission, Profile, Severity};
+use downtime_analysis::{Tried, label};
 use downtime_rules::quantity::display::count;
+
+/// The most faults that the verdict names, and that the first page gives cures for.
+const MOST_IN_VERDICT: usize = 3;
+const MOST_CHANGES: usize = 6;
 
 pub fn document(audit: &Audit, length: Length) -> Document {
     let mut document = length.document(format!("Balance report: {}", audit.title), &audit.provenance.units);
-    if length.is_full() {
-        let verdict = |finding: &Finding| {
-            let title = strong(format!("{}. ", findings::title(finding)));
-            let turns = only_if(!finding.robustness.holds, " This turns on a ruling.");
-            text!("{}{}{turns}", title, capitalised(&summary::summary(&audit.provenance.units, finding)))
-        };
-        document.lead(opening(audit, "this rulebook"));
-        document.list(audit.findings.iter().filter(|it| it.severity != Severity::Minor).map(verdict));
-        findings::full(document.paragraph(activities::in_short(audit)), audit);
-    } else {
+    if !length.is_full() {
         findings::brief(document.lead(opening(audit, &audit.rulebook)), audit);
+        not_tried(&mut document, audit);
+        activities::overview(&mut document, audit);
+        return document;
     }
-    not_tried(&mut document, audit);
+    let first_chart = charts::first(audit);
+    first_page(&mut document, audit, first_chart.clone());
+    findings::full(&mut document, audit);
     activities::overview(&mut document, audit);
-    if length.is_full() {
-        charts::overview(&mut document, audit);
-        charts::growth(&mut document, audit);
-        audit.comparison.iter().for_each(|comparison| compare::section(&mut document, comparison));
-        activities::each(&mut document, audit);
-        dependence(&mut document, audit);
-        scope(&mut document, audit);
+    add_charts(&mut document, charts::times(audit).filter(|it| first_chart.is_some_and(|first| first != *it)));
+    not_tried(&mut document, audit);
+    scope(&mut document, audit);
+    findings::appendix(&mut document, audit);
+    charts::growth(&mut document, audit);
+    activities::each(&mut document, audit);
+    let mut detail = Document::new("");
+    audit.comparison.iter().for_each(|comparison| compare::section(&mut detail, comparison));
+    dependence(&mut detail, audit);
+    for block in detail.blocks {
+        match block {
+            Block::Heading { level: 1, text, .. } => document.appendix(text),
+            other => document.push(other),
+        };
     }
     document
+}
+
+/// The verdict, what it depends on, one chart and what to change.
+fn first_page(document: &mut Document, audit: &Audit, chart: Option<Chart>) {
+    let grave = Vec::from_iter(audit.findings.iter().zip(1..).filter(|(it, _)| it.severity != Severity::Minor));
+    let worst = grave.iter().filter(|(it, _)| it.severity == grave[0].0.severity).take(MOST_IN_VERDICT);
+    let worst = listed(worst.map(|(finding, _)| findings::headline(finding)));
+    let tally = opening(audit, "this rulebook");
+    match grave.first().map(|(it, _)| it.severity) {
+        Some(Severity::Serious) => document.lead(text!("These rules can break a game: {}.", worst)),
+        Some(_) => document.lead(text!("Nothing here breaks a game, but players will notice that {}.", worst)),
+        None if audit.findings.is_empty() => document.lead(tally.clone()),
+        None => document.lead("The audit found nothing that needs to change."),
+    };
+    let such = |is_such: fn(&Finding) -> bool, one: &str, several: &str| {
+        let ranks = Vec::from_iter(grave.iter().filter(|(it, _)| is_such(it)).map(|(_, rank)| rank.to_string()));
+        let (noun, verb) = (agreeing(ranks.len(), "Fault", "Faults"), agreeing(ranks.len(), one, several).to_owned());
+        only_if(!ranks.is_empty(), format!(" {noun} {} {verb}.", listed(ranks)))
+    };
+    let borrowed = "on stand-in tables, whose numbers are not the author's";
+    let stand_ins =
+        such(|it| !findings::stand_ins(it).is_empty(), &format!("rests {borrowed}"), &format!("rest {borrowed}"));
+    let open = "on a point that the rules leave open";
+    let rulings = such(|it| !it.robustness.holds, &format!("turns {open}"), &format!("turn {open}"));
+    if !audit.findings.is_empty() {
+        document.paragraph(tally.plain(rulings).plain(stand_ins));
+    }
+    add_charts(document, chart);
+    document.table(findings::changes(&grave[..grave.len().min(MOST_CHANGES)]));
 }
 
 fn profiled(audit: &Audit) -> impl Iterator<Item = &Tried> + Clone {
@@ -76,10 +115,10 @@ fn not_tried(document: &mut Document, audit: &Audit) {
     });
     let omitted = audit.omissions.iter().map(|omission| match omission {
         Omission::Values { activity, option, tried } => {
-            text!("No more than {tried} values of {} were tried in {}.", code(option), code(activity))
+            text!("No more than {tried} choices of {} were tried in {}.", label(option), label(activity))
         }
         Omission::Pay { activity } => {
-            text!("The pay of {} hangs on rare outcomes, and was too uncertain to test.", code(activity))
+            text!("The pay of {} hangs on rare outcomes, and was too uncertain to test.", label(activity))
         }
         Omission::Baselines { problem } => {
             text!("Its times and costs were not set against the baselines', as a rule went wrong: {problem}.")
@@ -100,7 +139,7 @@ fn dependence(document: &mut Document, audit: &Audit) {
     }
     let dependence = |(finding, rank): (&Finding, usize)| {
         let flips = match &finding.robustness {
-            _ if finding.decisive().is_empty() => Some(text!("was not tried under other rulings")),
+            _ if !finding.was_tried_under_rulings() => Some(text!("was not tried under other rulings")),
             it => (!it.holds || !it.untried.is_empty()).then(|| holds_or_flips(it)),
         };
         let tables = findings::stand_ins(finding);
@@ -119,21 +158,14 @@ fn dependence(document: &mut Document, audit: &Audit) {
 }
 
 fn scope(document: &mut Document, audit: &Audit) {
-    document.section("What was tried").paragraph(format!(
-        "The audit ran {} cases. Each activity was tried with its options, by three made-up characters and by one who \
-         grows. Each was given whatever the activity requires, and unlimited credit. Options were combined only where \
-         that makes at most {MOST_COMBINATIONS} cases.",
-        count(audit.provenance.trials.len() as u64)
-    ));
-    let people = [
-        ("An ordinary character", " has the rulebook's starting numbers, and no training."),
-        ("A capable character", " is a gifted beginner, trained in the skills that the activity names."),
-        ("A master", " is the same late in a campaign."),
-    ];
     let score = audit.score.as_ref().map(|score| format!("{}, ", label(score))).unwrap_or_default();
     let money = if audit.is_basic_game { "gold" } else { "money" };
-    document.list(people.map(|(who, meaning)| strong(who).plain(meaning))).paragraph(format!(
-        "It weighs {score}{money}, time and the failures that the rulebook counts. It cannot weigh what the story makes of them, \
-         so a finding may be just what the designer meant, and a clean audit is no proof of balance.",
+    document.section_on(Topic::Method, "What was tried").paragraph(format!(
+        "The audit ran {} cases. Each activity was played by an ordinary character with no training, a skilled one and \
+         the best that a party would have. Each was given whatever the activity needs, and unlimited credit. Options \
+         were tried in every combination up to {MOST_SETTINGS}, and past that in pairs. It weighs {score}{money}, goods, \
+         time and the failures that the rulebook counts. It cannot weigh what the story makes of them, so a finding may \
+         be just what the designer meant, and a clean audit is no proof of balance.",
+        count(audit.provenance.trials.len() as u64)
     ));
 }

@@ -41,6 +41,9 @@ pub fn clause(conclusion: &Conclusion) -> String {
         Conclusion::Cured(FaultKind::LosesMoney) => "it pays",
         Conclusion::Cured(FaultKind::Outlier) => "it is nearer the baseline",
         Conclusion::Cured(FaultKind::SignFlip) => "it turns elsewhere, or not at all",
+        Conclusion::Cured(FaultKind::OutOfOrder | FaultKind::TableSlip) => "it is in order",
+        Conclusion::Cured(FaultKind::Payback) => "the price is fair",
+        Conclusion::Cured(FaultKind::Stock | FaultKind::Unreachable) => "it can be had",
         Conclusion::Cured(FaultKind::FailureRisk) => "it is rarer",
     })
 }

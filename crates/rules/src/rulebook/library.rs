@@ -148,6 +148,10 @@ impl Library {
         &self.resolved[id.book].activities[id.index]
     }
 
+    pub fn activity_name(&self, id: Id) -> &Name {
+        &self.book(id).activities[id.index].name.name
+    }
+
     pub fn procedure(&self, id: Id) -> &Routine<Body> {
         &self.resolved[id.book].procedures[id.index]
     }

@@ -144,6 +144,8 @@ pub struct Changes {
     /// By rulebook and ruling. A house rule that inherits a ruling inherits its change too.
     pub rulings: IndexMap<(Name, Name), Setting>,
     pub cells: Vec<CellChange>,
+    /// Values to use in place of those that the rules have at these places.
+    pub values: Vec<(Span, Expr)>,
 }
 
 #[derive(Clone, Debug)]

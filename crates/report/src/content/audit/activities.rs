@@ -1,20 +1,17 @@
 //! What each activity pays, how long it takes and how it fails.
 
-use super::evidence::who;
+use super::evidence::{what, who};
+use super::figures::repays;
 use crate::content::amounts::{Wording, or_blank, range, usual_range};
 use crate::content::columns::table_of;
-use crate::content::counters::{RewardWords, at_a_cost, changes, cost_cell};
-use crate::content::phrases::{
-    NONE_SEEN, capitalised, earning, joined, listed, only_if, percentage, sentence, share_with,
-};
-use crate::content::prose::strong;
+use crate::content::counters::{RewardWords, changes, cost_cell};
+use crate::content::phrases::{NONE_SEEN, capitalised, joined, only_if, percentage, sentence, share_with};
 use crate::content::strategies::choices;
-use crate::{Document, Table, Text};
+use crate::{Document, Table};
 use downtime_analysis::audit::{Audit, Profile};
-use downtime_analysis::thresholds::ROUNDING;
+use downtime_analysis::thresholds::{ROUNDING, exactly};
 use downtime_analysis::{Attribute, ByFigure, Counter, Metric, Reward, Tried, label};
 use downtime_engine::Figures;
-use downtime_engine::stats::Estimate;
 use downtime_rules::language::syntax::TallyKind;
 use downtime_rules::quantity::display::number;
 
@@ -24,7 +21,7 @@ pub fn name(profile: &Profile) -> String {
 
 /// The weekly figure that an activity is judged by. A project has none.
 pub fn rate(profile: &Profile) -> Option<Metric> {
-    (profile.is_income || profile.reward != Reward::Gold).then(|| profile.reward.rate_in_hand())
+    profile.is_rated.then(|| profile.reward.rate_in_hand())
 }
 
 /// The ways to the score, the incomes and the projects, each with its heading and its weekly figure.
@@ -41,32 +38,6 @@ pub fn usual<'a>(audit: &'a Audit, sort: &Option<Metric>) -> Vec<(&'a Profile, &
 
 pub fn reward_words<'a>(audit: &'a Audit, profile: &Profile) -> RewardWords<'a> {
     RewardWords::new(&audit.provenance.units, &profile.reward, profile.usual.result())
-}
-
-/// The best and the worst way to the score, the richest and the poorest living, and the longest project.
-pub fn in_short(audit: &Audit) -> Text {
-    let units = &audit.provenance.units;
-    let told = |(it, rate): &(&Profile, Estimate)| match it.reward {
-        Reward::Gold => text!("{} {}", it.name.words(), earning(units, rate, 1)),
-        _ => {
-            let cost = it.reward.cost_of_a_point(&it.usual).filter(|cost| cost.mean != 0.0);
-            let cost = only_if(cost.is_some(), format!(" ({})", at_a_cost(units, cost)));
-            text!("{} gives {}{cost}", it.name.words(), strong(reward_words(audit, it).rate(*rate)))
-        }
-    };
-    let paid = sorts(audit).into_iter().flat_map(|(_, sort)| {
-        let rated = usual(audit, &sort).into_iter().filter_map(|(it, _)| Some((it, it.usual.get(sort.as_ref()?)?)));
-        let rated = rated.sorted_by_figure(|(_, rate)| -rate.mean);
-        Vec::from_iter(rated.first().into_iter().chain(rated.last().filter(|_| rated.len() > 1)).map(told))
-    });
-    let longest = usual(audit, &None).into_iter().max_by_figure(|(_, figures)| figures.days.mean);
-    let slow =
-        longest.map(|(it, figures)| text!("{} takes {}", it.name.words(), strong(units.time(figures.days.mean))));
-    let clauses: Vec<Text> = paid.chain(slow).collect();
-    match clauses.is_empty() {
-        true => "No activity could be played through by an ordinary character.".into(),
-        false => text!("For an ordinary character with the default options, {}.", listed(clauses)),
-    }
 }
 
 /// The likeliest failures: a chance for one attempt, or a count where there are many.
@@ -163,6 +134,13 @@ pub fn overview(document: &mut Document, audit: &Audit) {
         let rows = audit.activities.iter().filter(|it| rate(it) == sort).map(|it| (supplied(it), &it.usual));
         document.table(figures_table(audit, &heading, sort.clone(), rows));
     }
+    let units = &audit.provenance.units;
+    let purchases = table_of(&audit.purchases)
+        .left("Purchase", |it| capitalised(&what(&it.runs[1])))
+        .left("Helps", |it| capitalised(&it.runs[0].variant.steps[1].activity.words()))
+        .right("Price, with lost pay", |it| units.gold(exactly(it.price())))
+        .left("Return", |it| capitalised(&repays(units, it)));
+    document.table(purchases.built);
 }
 
 /// A part for each activity that has more to show than its row of the overview.
@@ -180,7 +158,7 @@ pub fn each(document: &mut Document, audit: &Audit) {
             continue;
         }
         if std::mem::take(&mut is_first) {
-            document.section("Each activity in detail");
+            document.appendix("Each activity in detail");
         }
         let about = profile.about.as_deref().map_or(String::new(), |about| sentence(about) + " ");
         let whose = profile.choices.first().map_or(String::new(), |first| {

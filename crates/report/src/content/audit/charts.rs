@@ -10,9 +10,9 @@ use crate::content::charts::{dot, dots, line, lines};
 use crate::content::counters::RewardWords;
 use crate::content::phrases::{capitalised, joined, only_if, uncapitalised};
 use crate::{Chart, Document};
-use downtime_analysis::audit::{Audit, Growth, Profile};
+use downtime_analysis::audit::{Audit, Fault, Finding, Growth, Profile};
 use downtime_analysis::thresholds::{Confidence, exactly};
-use downtime_analysis::{ByFigure, Metric, Tried};
+use downtime_analysis::{ByFigure, Metric, Reward, Tried};
 use downtime_engine::{Figures, stats};
 
 /// What an activity's charts show: its weekly figure, or else its time.
@@ -47,32 +47,64 @@ impl<'a> Gauge<'a> {
     }
 }
 
-/// The ways to the score and the incomes by what they give, and the projects by time.
-pub fn overview(document: &mut Document, audit: &Audit) {
-    for (_, sort) in sorts(audit) {
-        let (all, is_income) = (usual(audit, &sort), sort.is_some());
-        let Some(gauge) = all.first().map(|(first, _)| Gauge::of(audit, first)) else { continue };
-        let row = |(profile, figures): (&Profile, &Figures)| {
-            let range = usual_range(&figures.days).filter(|(low, high)| !is_income && low < high);
-            Some(Estimate { range, ..dot(name(profile), gauge.read(&profile.usual)?) })
-        };
-        let rows = all.into_iter().filter_map(row).sorted_by_figure(|row| -row.value.unwrap_or_default());
-        let [top, next, ..] = &rows[..] else { continue };
-        let is_clear = top.interval.zip(next.interval).is_some_and(|(top, next)| top.0 > next.1);
-        let verb = match sort {
-            Some(Metric::Pay) => "pays most",
-            Some(_) => "gives most",
-            None => "takes longest",
-        };
-        let verb = if is_clear { verb.to_owned() } else { format!("or {} {verb}", uncapitalised(&next.name)) };
-        let note = match is_income {
-            true => "The average for an ordinary character with the default options.",
-            false => "A dot is the average with the default options, and a pale bar holds 9 in 10 attempts.",
-        };
-        let title = format!("{} {verb}, at {}", top.name, gauge.shown(top.value.unwrap_or_default()));
-        let alt = format!("The figures of the table above, in order. {title}.");
-        document.chart(Chart::new(title, alt, dots(gauge.axis(), rows)).note(note));
-    }
+/// What each way to the score, or else to gold, gives at its best, beside any loop. With none, the projects' times.
+pub fn first(audit: &Audit) -> Option<Chart> {
+    let rewards = audit.score.iter().map(|score| Reward::Score(score.clone())).chain([Reward::Gold]);
+    rewards.into_iter().find_map(|reward| ways(audit, &reward)).or_else(|| times(audit))
+}
+
+fn ways(audit: &Audit, reward: &Reward) -> Option<Chart> {
+    let profiles = Vec::from_iter(audit.activities.iter().filter(|it| it.is_rated && it.reward == *reward));
+    let gauge = Gauge::of(audit, profiles.first()?);
+    let row = |name: String, run: &Tried, remark: Option<&str>| {
+        let rate = run.played().and(run.get(&reward.rate()))?.scaled(gauge.words.axis().1);
+        // A loss has no place on a scale of ratios.
+        Some(match rate.mean < 0.0 {
+            true => Estimate::missing(name, remark.unwrap_or("makes a loss")),
+            false => Estimate { remark: remark.map(str::to_owned), ..dot(name, rate) },
+        })
+    };
+    let alone = profiles.iter().filter_map(|profile| {
+        let is_its = |it: &&Finding| it.activities()[0].1 == &profile.name && matches!(it.fault, Fault::Unbounded(_));
+        row(name(profile), profile.best.as_ref()?, audit.findings.iter().find(is_its).map(|_| "and up, with no limit"))
+    });
+    let loops = audit.findings.iter().filter(|it| matches!(it.fault, Fault::MoneyLoop) && it.reward == *reward);
+    let loops = loops.filter(|it| it.activities().len() > 1).filter_map(|it| {
+        let names = joined(it.activities().iter().map(|(_, name)| name.words()), ", then ");
+        row(capitalised(&names), &it.evidence[0], Some("a loop"))
+    });
+    let rows = alone.chain(loops).sorted_by_figure(|row| -row.value.unwrap_or_default());
+    let verb = if *reward == Reward::Gold { "pays most" } else { "gives most" };
+    let title = leader(&rows, verb, &gauge)?;
+    let note = "Each has its best options for a skilled character. A loop is as its finding tells it.";
+    Some(Chart::new(&title, format!("Each way, from the best. {title}."), dots(gauge.axis().log(), rows)).note(note))
+}
+
+/// `None` if there is nothing to tell them apart by.
+fn leader(rows: &[Estimate], verb: &str, gauge: &Gauge) -> Option<String> {
+    let [top, next, ..] = rows else { return None };
+    let is_clear = top.interval.zip(next.interval).is_some_and(|(top, next)| top.0 > next.1);
+    let verb = if is_clear || next.value.is_none() {
+        verb.to_owned()
+    } else {
+        format!("or {} {verb}", uncapitalised(&next.name))
+    };
+    (top.value != rows.last()?.value)
+        .then(|| format!("{} {verb}, at {}", top.name, gauge.shown(top.value.unwrap_or_default())))
+}
+
+/// How long each project takes.
+pub fn times(audit: &Audit) -> Option<Chart> {
+    let all = usual(audit, &None);
+    let gauge = Gauge::of(audit, all.first()?.0);
+    let row = |(profile, figures): (&Profile, &Figures)| {
+        let range = usual_range(&figures.days).filter(|(low, high)| low < high);
+        Some(Estimate { range, ..dot(name(profile), gauge.read(&profile.usual)?) })
+    };
+    let rows = all.into_iter().filter_map(row).sorted_by_figure(|row| -row.value.unwrap_or_default());
+    let title = leader(&rows, "takes longest", &gauge)?;
+    let note = "A dot is the average with the default options, and a pale bar holds 9 in 10 attempts.";
+    Some(Chart::new(&title, format!("Each project, from the longest. {title}."), dots(gauge.axis(), rows)).note(note))
 }
 
 /// A chart for each thing that grows, leaving out the activities that it does not change.
@@ -92,7 +124,7 @@ pub fn growth(document: &mut Document, audit: &Audit) {
     groups.retain(|_, (_, curves)| !curves.is_empty());
     groups.sort_by_key(|(rate, ..), _| sorts(audit).iter().position(|(_, sort)| sort == rate));
     if !groups.is_empty() {
-        document.section("As characters grow");
+        document.appendix("As characters grow");
     }
     for ((_, by, has_class), (gauge, curves)) in groups {
         let ends = |curve: &Curve| [curve.points[0], curve.points[curve.points.len() - 1]];

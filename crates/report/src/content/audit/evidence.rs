@@ -3,15 +3,27 @@
 use std::collections::BTreeMap;
 
 use crate::content::phrases::listed;
+use crate::content::strategies::strategy;
 use downtime_analysis::audit::Audit;
 use downtime_analysis::command::for_a_shell;
-use downtime_analysis::{Attribute, LEVEL, Tried, number_label};
+use downtime_analysis::{Action, Attribute, LEVEL, Tried, number_label};
 use downtime_rules::language::Name;
 use downtime_rules::rulebook::Library;
 
 /// What the run's rulebook calls one of a character's numbers.
 pub fn number_name(run: &Tried, name: &Name) -> String {
     run.variant.library().get(&run.variant.steps[0].rulebook).map_or(name.words(), |book| number_label(book, name))
+}
+
+/// A run's activities and their options, without what keeps a chain in step.
+pub fn what(run: &Tried) -> String {
+    let mut variant = run.variant.clone();
+    variant
+        .steps
+        .iter_mut()
+        .filter(|_| run.variant.steps.iter().any(|it| it.supplies))
+        .for_each(|it| (it.when, it.times) = (None, None));
+    strategy(&variant)
 }
 
 /// "a level 5 rogue with Intelligence 16 and training in arcana".
@@ -46,9 +58,24 @@ pub fn who(run: &Tried) -> String {
     }
 }
 
-/// An audit's steps share a rulebook and their `times`, and agree on any option that they share.
-pub fn command(audit: &Audit, run: &Tried) -> String {
+/// A scenario for a run that no command can ask for.
+pub fn scenario(audit: &Audit, run: &Tried) -> Option<String> {
+    let trials = run.figures()?.trials.map(|trials| format!("trials = {trials}\n")).unwrap_or_default();
+    Some(format!("{trials}seed = {}\n{}", audit.provenance.seed, run.variant.case().ok()?.to_toml()))
+}
+
+/// `None` if its steps differ in a way that flags cannot say, since a flag goes for every step.
+pub fn command(audit: &Audit, run: &Tried) -> Option<String> {
     let (variant, case, first) = (&run.variant, run.variant.base(), &run.variant.steps[0]);
+    let options: BTreeMap<_, _> = variant.steps.iter().flat_map(|step| &step.options).collect();
+    let fits = |step: &Action| {
+        let declared = case.library.get(&step.rulebook).and_then(|book| book.activities.get(&step.activity));
+        let mut names = declared.into_iter().flat_map(|activity| &activity.options).map(|option| &option.name.name);
+        step.when.is_none()
+            && step.times == first.times
+            && names.all(|it| step.options.get(it) == options.get(it).copied())
+    };
+    variant.steps.iter().all(fits).then_some(())?;
     let mut words = vec!["downtime".to_owned(), "run".to_owned(), format!("{}.{}", first.rulebook, first.activity)];
     let mut flag = |name: &str, value: String| words.extend([format!("--{name}"), for_a_shell(&value)]);
     variant.steps[1..].iter().for_each(|step| flag("else", step.activity.to_string()));
@@ -57,7 +84,6 @@ pub fn command(audit: &Audit, run: &Tried) -> String {
             flag("rulebook", book.span.source.name.clone());
         }
     }
-    let options: BTreeMap<_, _> = variant.steps.iter().flat_map(|step| &step.options).collect();
     for (name, value) in options {
         flag("with", format!("{name}={}", value.name().map_or(value.text.clone(), |name| name.to_string())));
     }
@@ -91,5 +117,5 @@ pub fn command(audit: &Audit, run: &Tried) -> String {
         }
         None => words.push("--exact".to_owned()),
     }
-    words.join(" ")
+    Some(words.join(" "))
 }

@@ -2,20 +2,45 @@
 
 use serde_json::{Value, json};
 
-use super::evidence::{command, number_name, who};
+use super::cures::{change, outcome};
+use super::evidence::{command, number_name, scenario, what, who};
 use super::findings::{activities, evidence, stand_ins};
 use super::profiled;
 use super::summary::summary;
 use crate::Data;
 use crate::content::columns::data_of;
-use crate::content::strategies::strategy;
-use downtime_analysis::audit::{Audit, Finding, Growth, Profile};
+use crate::content::phrases::capitalised;
+use downtime_analysis::audit::{Audit, Cure, Edit, Finding, Growth, Profile, Purchase};
 use downtime_analysis::{Metric, Tried};
 
 pub fn json(audit: &Audit) -> Value {
     let run = |run: &Tried| {
-        let (what, command) = (strategy(&run.variant), command(audit, run));
-        Some(json!({ "what": what, "who": who(run), "command": command, "result": run.result()? }))
+        let mut json =
+            json!({ "what": what(run), "who": who(run), "command": command(audit, run), "result": run.result()? });
+        if json["command"].is_null() {
+            json["scenario"] = json!(scenario(audit, run));
+        }
+        Some(json)
+    };
+    let cure = |finding: &Finding| {
+        let Cure { edits, after } = finding.cure.as_ref()?;
+        let edit = |it: &Edit| json!({ "file": it.at.source.name, "line": it.at.line(), "old": it.old, "new": it.new });
+        Some(json!({
+            "summary": change(finding),
+            "edits": Vec::from_iter(edits.iter().map(edit)),
+            "outcome": outcome(&audit.provenance.units, finding),
+            "result": after[0].result(),
+            "house_rule": audit.house_rule([finding]),
+        }))
+    };
+    let purchase = |it: &Purchase| {
+        json!({
+            "what": what(&it.runs[1]),
+            "helps": &*it.runs[0].variant.steps[1].activity,
+            "price": it.price(),
+            "gain_per_week": it.gain(),
+            "weeks_to_repay": it.weeks_to_repay(),
+        })
     };
     let finding = |it: &Finding| {
         json!({
@@ -23,7 +48,8 @@ pub fn json(audit: &Audit) -> Value {
             "severity": it.severity,
             "score": it.reward.score(),
             "activities": Vec::from_iter(activities(it).iter().map(|(book, name)| format!("{book}.{name}"))),
-            "summary": summary(&audit.provenance.units, it),
+            "summary": capitalised(&summary(&audit.provenance.units, it)),
+            "cure": cure(it),
             "line": it.line,
             "command": command(audit, &it.evidence[0]),
             "evidence": Vec::from_iter(evidence(it).filter_map(run)),
@@ -53,6 +79,7 @@ pub fn json(audit: &Audit) -> Value {
         "score": audit.score,
         "findings": Vec::from_iter(audit.findings.iter().map(finding)),
         "activities": Vec::from_iter(audit.activities.iter().map(profile)),
+        "purchases": Vec::from_iter(audit.purchases.iter().map(purchase)),
         "omissions": audit.omissions,
         "comparison": audit.comparison,
         "cases_run": audit.provenance.trials.len(),
@@ -71,7 +98,7 @@ pub fn data(audit: &Audit) -> Data {
         .text("kind", |(found, _)| word(json!(found.map(|(_, it)| it.fault.kind()))))
         .text("severity", |(found, _)| word(json!(found.map(|(_, it)| it.severity))))
         .text("activities", |(_, run)| run.result().map(|it| it.steps.join(" ")).unwrap_or_default())
-        .text("what", |(_, run)| strategy(&run.variant))
+        .text("what", |(_, run)| what(run))
         .text("who", |(_, run)| who(run))
         .number("gold_mean", |(_, run)| Some(run.figures()?.gold.mean))
         .number("gold_se", |(_, run)| Some(run.figures()?.gold.se))
@@ -81,6 +108,6 @@ pub fn data(audit: &Audit) -> Data {
         .number("cost_of_a_point", |(_, run)| Some(run.get(&Metric::CostOfAPoint(audit.score.clone()?))?.mean))
         .number("finished", |(_, run)| Some(run.figures()?.finished.p))
         .number("any_failure", |(_, run)| Some(run.figures()?.any_failure.p))
-        .text("command", |(_, run)| command(audit, run))
+        .text("command", |(_, run)| command(audit, run).unwrap_or_default())
         .built
 }

@@ -3,55 +3,51 @@
 use indexmap::IndexSet;
 
 use super::activities::figures_table;
-use super::evidence::{command, who};
+use super::cures::{change, outcome};
+use super::evidence::{command, scenario, what, who};
 use super::summary::summary;
+use crate::content::columns::table_of;
 use crate::content::phrases::{capitalised, listed, only_if, place};
-use crate::content::prose::code;
+use crate::content::prose::{code, strong};
 use crate::content::rulings::under_rulings;
-use crate::content::strategies::strategy;
-use crate::{Document, Text, Tone};
-use downtime_analysis::audit::{Audit, FaultKind, Finding, Severity};
+use crate::{Document, Table, Text, Tone};
+use downtime_analysis::audit::{Audit, Fault, FaultKind, Finding, Severity};
 use downtime_analysis::{Metric, Reward, Tried, Unit};
 use downtime_rules::language::Name;
 
-pub fn title(finding: &Finding) -> &'static str {
+/// Its title, and what to say of its activity in a verdict.
+fn naming(finding: &Finding) -> (&'static str, &'static str) {
     let is_score = finding.reward != Reward::Gold;
-    match finding.fault.kind() {
-        FaultKind::MoneyLoop if is_score => "Something for nothing",
-        FaultKind::LosesMoney if is_score => "Loses ground",
-        FaultKind::Outlier if is_score => "Far from the rest",
-        FaultKind::RuleError => "A gap in the rules",
-        FaultKind::NeverFinishes => "Never finishes",
-        FaultKind::Unbounded => "No limit",
-        FaultKind::MoneyLoop => "A money loop",
-        FaultKind::Dominates => "An easy best choice",
-        FaultKind::LosesMoney => "Loses money",
-        FaultKind::Outlier => "Far from the baselines",
-        FaultKind::SignFlip => "The odds turn",
-        FaultKind::FailureRisk => "Often goes wrong",
+    match (&finding.fault, finding.fault.kind()) {
+        (Fault::PoorChoices { .. }, _) => ("Never worth choosing", "offers a choice that is never worth taking"),
+        (Fault::Dominates { blames_worse: true }, _) => ("Never worth doing", "pays too little to be worth doing"),
+        (Fault::KeptGoods { .. }, _) => ("Sold but kept", "sells the same goods for ever"),
+        (Fault::TakesNoTime, _) => ("Takes no time", "can take no time at all"),
+        (Fault::PaidProject, _) => ("Paid instead of paying", "pays where it should cost"),
+        (Fault::OutOfOrder { is_leap: true, .. }, _) => ("A sudden leap", "leaps in one step"),
+        (_, FaultKind::MoneyLoop) if is_score => ("Something for nothing", "gives something for nothing"),
+        (_, FaultKind::LosesMoney) if is_score => ("Loses ground", "loses ground"),
+        (_, FaultKind::Outlier) if is_score => ("Far from the rest", "is far ahead of the rest"),
+        (_, FaultKind::RuleError) => ("A gap in the rules", "runs into a gap in the rules"),
+        (_, FaultKind::NeverFinishes) => ("Never finishes", "can be impossible to finish"),
+        (_, FaultKind::Stock) => ("No source", "needs something that nothing gives"),
+        (_, FaultKind::Unbounded) => ("No limit", "pays without limit"),
+        (_, FaultKind::MoneyLoop) => ("A money loop", "makes a money loop"),
+        (_, FaultKind::OutOfOrder) => ("More is worse", "rewards the worse result"),
+        (_, FaultKind::TableSlip) => ("A slip in a table", "reads a table with a slip in it"),
+        (_, FaultKind::Payback) => ("Wrongly priced", "is wrongly priced for what it adds"),
+        (_, FaultKind::Dominates) => ("An easy best choice", "has an easy way to outdo the rest"),
+        (_, FaultKind::LosesMoney) => ("Loses money", "loses money"),
+        (_, FaultKind::Unreachable) => ("Out of reach", "has a result that nobody can reach"),
+        (_, FaultKind::Outlier) => ("Far from the baselines", "is far from the published rules"),
+        (_, FaultKind::SignFlip) => ("The odds turn", "becomes a sure thing with skill"),
+        (_, FaultKind::FailureRisk) => ("Often goes wrong", "often goes wrong"),
     }
 }
 
-fn remedy(finding: &Finding) -> &'static str {
-    let is_score = finding.reward != Reward::Gold;
-    match finding.fault.kind() {
-        FaultKind::MoneyLoop if is_score => "Make it take time or cost something, or limit how often it can be done.",
-        FaultKind::Dominates if is_score => {
-            "Lower its reward or raise its cost, or give the other something of its own."
-        }
-        FaultKind::LosesMoney if is_score => "Lower the penalty or raise the reward, unless the loss is the point.",
-        FaultKind::RuleError => "Give the rule an answer for this case, or rule the case out.",
-        FaultKind::NeverFinishes => "Lower or cap what is asked, or let a failed try make some progress.",
-        FaultKind::Unbounded => "Put a ceiling on the amount, or make larger amounts harder.",
-        FaultKind::MoneyLoop => "Narrow the gap between cost and sale price, or limit how often a buyer can be found.",
-        FaultKind::Dominates => "Lower its pay, or give it a cost or a danger that the other does not have.",
-        FaultKind::LosesMoney => "Lower the cost or raise the reward, unless the loss is the point.",
-        FaultKind::Outlier => "Check that the difference is meant, since players will compare the two.",
-        FaultKind::SignFlip => {
-            "If it should never be a sure living, let the difficulty rise with the stake or the skill."
-        }
-        FaultKind::FailureRisk => "Lower the odds, or give the player a way to guard against it.",
-    }
+/// "gambling pays without limit".
+pub fn headline(finding: &Finding) -> Text {
+    text!("{} {}", strong(finding.activities()[0].1.words()), naming(finding).1)
 }
 
 fn severity(severity: Severity) -> (Tone, &'static str) {
@@ -79,7 +75,7 @@ pub fn stand_ins(finding: &Finding) -> Vec<&String> {
 }
 
 pub fn heading(finding: &Finding, rank: usize) -> String {
-    format!("{rank}. {}: {}", title(finding), finding.activities()[0].1.words())
+    format!("{rank}. {}: {}", naming(finding).0, finding.activities()[0].1.words())
 }
 
 fn statement(audit: &Audit, finding: &Finding) -> Text {
@@ -88,37 +84,67 @@ fn statement(audit: &Audit, finding: &Finding) -> Text {
     Text::from(capitalised(&summary(&audit.provenance.units, finding)))
         .plain(only_if(finding.counts_goods(), " Goods count at their value."))
         .then(only_if(!also.is_empty(), text!(" The same rule does this to {}.", listed(&also))))
-        .then(under_rulings(&finding.robustness))
+        .then(only_if(!finding.robustness.holds, under_rulings(&finding.robustness)))
         .plain(only_if(!stand_ins(finding).is_empty(), " It rests on a stand-in table."))
 }
 
-fn rule(finding: &Finding) -> Text {
-    text!("{}: {}", place(&finding.line), code(&finding.line.text))
+fn cure(audit: &Audit, finding: &Finding) -> Text {
+    let checked = outcome(&audit.provenance.units, finding).map(|it| format!(" In a run with that change, {it}."));
+    text!("{}{}", strong(change(finding)), checked.unwrap_or_default())
 }
 
 pub fn brief(document: &mut Document, audit: &Audit) {
     for (finding, rank) in audit.findings.iter().zip(1..) {
         let (_, grade) = severity(finding.severity);
         document.section(format!("{} ({})", heading(finding, rank), grade.to_lowercase()));
-        document.paragraph(statement(audit, finding)).paragraph(rule(finding));
-        document.code(command(audit, &finding.evidence[0]));
+        document.paragraph(statement(audit, finding)).paragraph(cure(audit, finding));
+        document.paragraph(text!("{}: {}", place(&finding.line), code(&finding.line.text)));
+        command(audit, &finding.evidence[0]).into_iter().fold(&mut *document, Document::code);
     }
 }
 
+/// For the first page.
+pub fn changes(findings: &[(&Finding, usize)]) -> Table {
+    let fault = |(finding, rank)| strong(heading(finding, rank));
+    table_of(findings.iter().copied()).left("Fault", fault).left("What to change", |(it, _)| change(it)).built
+}
+
 pub fn full(document: &mut Document, audit: &Audit) {
-    if !audit.findings.is_empty() {
-        document.section("Findings").paragraph(
-            "A serious fault breaks play. Players will notice a notable one. A minor point may well be meant.",
-        );
+    let (minor, grave): (Vec<_>, Vec<_>) =
+        audit.findings.iter().zip(1..).partition(|it| it.0.severity == Severity::Minor);
+    if !grave.is_empty() {
+        document.section("Findings");
     }
-    for (finding, rank) in audit.findings.iter().zip(1..) {
+    for (finding, rank) in grave {
         let (tone, grade) = severity(finding.severity);
         document.subsection(heading(finding, rank)).callout(tone, grade, statement(audit, finding));
-        let rows =
-            evidence(finding).map(|run| (format!("{}, for {}", capitalised(&strategy(&run.variant)), who(run)), run));
+        document.paragraph(cure(audit, finding));
+    }
+    if !minor.is_empty() {
+        let point = |(it, rank)| text!("{} {} {}", strong(heading(it, rank) + "."), statement(audit, it), change(it));
+        document.section("Minor points, which may well be meant").list(minor.into_iter().map(point));
+    }
+}
+
+/// Each finding's runs, how to make the first again, and its cure as a house rule.
+pub fn appendix(document: &mut Document, audit: &Audit) {
+    if !audit.findings.is_empty() {
+        document.appendix("Method for each finding");
+    }
+    for (finding, rank) in audit.findings.iter().zip(1..) {
+        let rows = evidence(finding).map(|run| (format!("{}, for {}", capitalised(&what(run)), who(run)), run));
         let is_rate = |it: &Metric| it.unit() == Unit::GpPerWeek || matches!(it, Metric::PerWeek(_));
-        document.table(figures_table(audit, "Evidence", Some(finding.metric()).filter(is_rate), rows));
-        document.paragraph(text!("The rule is in {}. {}", rule(finding), remedy(finding)));
-        document.paragraph("To see it for yourself:").code(command(audit, &finding.evidence[0]));
+        let table = figures_table(audit, "Evidence", Some(finding.metric.clone()).filter(is_rate), rows);
+        let (line, first) = (&finding.line, &finding.evidence[0]);
+        document.subsection(heading(finding, rank)).table(table);
+        document.paragraph(text!(
+            "The rule is in {}: {}. To see it for yourself, run this:",
+            place(line),
+            code(&line.text)
+        ));
+        document.code(command(audit, first).or_else(|| scenario(audit, first)).unwrap_or_default());
+        if let Some(house_rule) = audit.house_rule([finding]) {
+            document.paragraph("To play with the change, save this beside the rules:").code(house_rule);
+        }
     }
 }
