@@ -18,7 +18,7 @@ impl Proposer<'_> {
     pub fn time(&self, terms: &Terms) -> Backed<String> {
         let mut found = self.length(terms);
         let limit = regex!(concat!(
-            r"(?i)\b(?:once|twice|only (?:\w+ ){0,3}one|(?:at most|no more than) (?:one|\d))\b[^.\n]{0,50}?",
+            r"(?i)\b(?:can|may|only|limit\w*|at most|no more than)\b[^.\n]{0,40}?\b(?:once|twice|one)\b[^.\n]{0,50}?",
             r"\b(?:per|an?|each|every) +(?:\w+ )?(?:week|tenday|month|season|year)\b"
         ));
         let around = self.paper.ancestors(self.part).map(|part| &part.own);
