@@ -22,6 +22,8 @@ const NOTABLE_SHARE: f64 = 0.02;
 const NOTABLE_OVERRUN: f64 = 0.1;
 /// The trials for pay where the last attempt alone makes a case too large to solve.
 const TRIALS_BESIDE_A_SOLUTION: u64 = 100_000;
+/// The runs for pay get as many trials as the first run up to this, and an eighth of any more.
+const TRIALS_IN_FULL: u64 = 100_000;
 
 /// Runs a model in the way that the case is being run, with the random stream of this name.
 type Runner<'a> = &'a dyn Fn(&Model, &str) -> Result<Measured, Diagnostic>;
@@ -61,7 +63,8 @@ impl Model {
 
     /// The trials for each run with overtime. The character and each background step need a run, and share them out.
     pub(crate) fn trials_for_pay(&self, trials: u64) -> u64 {
-        (trials / (1 + self.backgrounds() as u64)).max(trials.min(100))
+        let in_all = trials.min(TRIALS_IN_FULL) + trials.saturating_sub(TRIALS_IN_FULL) / 8;
+        (in_all / (1 + self.backgrounds() as u64)).max(trials.min(100))
     }
 
     fn play_out(&self, figures: &mut Figures, cuts: &[Span], run: Runner) -> Result<(), Diagnostic> {

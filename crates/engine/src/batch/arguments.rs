@@ -5,6 +5,7 @@ use std::ops::Bound::{Excluded, Included};
 use super::code::{Call, Held, ROUNDING_ERROR, Step};
 use super::compile::Compiler;
 use super::form::{Form, Kind};
+use super::ladder::Ladder;
 use crate::program::{Expr, Operation, Sheet, Value, Var};
 use downtime_rules::quantity::Number;
 
@@ -92,6 +93,6 @@ impl Compiler<'_> {
         });
         let (of, lowest, rungs) = (self.value(key).in_units_of(&Form::FLAG), ends[0] - 1.0, rungs.collect());
         let form = Form { kind: Kind::Amount { dimension, is_exact: false }, unit: Number::ONE };
-        Some(self.emit(form, |to| Step::Ladder { to, of, lowest, rungs }))
+        Some(self.emit(form, |to| Step::Climb { to, of, ladder: Ladder { lowest, rungs } }))
     }
 }

@@ -10,7 +10,7 @@ use fearless_simd::{f64x8, prelude::*};
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::code::{Call, Outcomes};
+use super::code::{Call, Outcomes, Term};
 use super::form::Symbols;
 use super::lanes::{LANES, Mask, Register};
 use super::memory::{FIRST_KEY, Memory, mix};
@@ -20,6 +20,8 @@ use downtime_rules::language::Diagnostic;
 
 /// The steps for the odds of one roll.
 const MOST_FOR_ONE_ROLL: usize = 60_000;
+/// Adding this leaves a small whole number in the lowest bits of a float, which is quicker than converting it.
+const WHOLE_IN_LOW_BITS: f64 = (1u64 << 52) as f64;
 
 pub struct Caller<'a> {
     pub calls: &'a [Call],
@@ -32,6 +34,8 @@ pub struct Caller<'a> {
     /// The ticks taken by lanes one at a time, and the part of them that went on what is now remembered.
     pub work: u64,
     pub learnt: u64,
+    /// Room for a list of lanes.
+    pub listed: [u8; LANES + 8],
 }
 
 impl Caller<'_> {
@@ -43,37 +47,46 @@ impl Caller<'_> {
         lanes: Mask,
         registers: &mut [Register],
     ) -> Result<(), Box<Diagnostic>> {
-        let (call, memory, mut keys) = (&self.calls[place], &self.memories[place], [FIRST_KEY; LANES]);
-        for (_, held) in &call.arguments {
-            for (key, argument) in keys.iter_mut().zip(registers[held.register].0.as_flattened()) {
-                *key = mix(*key, *argument);
+        let (call, memory, count) = (&self.calls[place], &self.memories[place], lanes.count());
+        let to = call.result.register;
+        if let Some(ladder) = memory.ladder.as_ref().filter(|ladder| ladder.ticks() < count + 2 * Ticks::BATCH) {
+            ladder.climb(simd, registers, Term::plain(call.arguments[0].1.register), to);
+            self.work += ladder.ticks();
+        } else {
+            let mut keys = [FIRST_KEY; LANES];
+            for (_, held) in &call.arguments {
+                for (key, argument) in keys.iter_mut().zip(registers[held.register].0.as_flattened()) {
+                    *key = mix(*key, *argument);
+                }
             }
+            let results = &mut registers[to];
+            for &lane in lanes.listed(&mut self.listed) {
+                results[lane.into()] = memory.get(keys[usize::from(lane)]);
+            }
+            self.work += 2 * Ticks::BATCH + count;
         }
-        let results = &mut registers[call.result.register];
-        for lane in lanes.lanes() {
-            results[lane] = memory.get(keys[lane]);
-        }
+        let results = &mut registers[to];
         let unknown = lanes.and(Mask::from_groups(
             #[inline(always)]
             |group| f64x8::load_array_ref(simd, &results.0[group]).is_nan(),
         ));
         if call.rolls {
-            let mut random = self.random.clone();
-            for lane in lanes.except(unknown).lanes() {
-                results[lane] = memory.odds[results[lane] as u32 as usize].draw(random.next_u64());
+            let (mut random, odds) = (self.random.clone(), &memory.odds[..]);
+            for &lane in lanes.except(unknown).listed(&mut self.listed) {
+                let result = &mut results[lane.into()];
+                *result = odds[(*result + WHOLE_IN_LOW_BITS).to_bits() as u32 as usize].draw(random.next_u64());
             }
             self.random = random;
+            self.work += 2 * count;
         }
-        self.work += 2 * Ticks::BATCH + lanes.count() * if call.rolls { 3 } else { 1 };
         for lane in unknown.lanes() {
-            let value = self.work_out(place, keys[lane], registers, lane);
-            registers[call.result.register][lane] = value.map_err(|problem| problem.or_at(&call.rule))?;
+            registers[to][lane] = self.work_out(place, registers, lane).map_err(|problem| problem.or_at(&call.rule))?;
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn work_out(&mut self, place: usize, key: u64, registers: &[Register], lane: usize) -> Result<f64, Diagnostic> {
+    fn work_out(&mut self, place: usize, registers: &[Register], lane: usize) -> Result<f64, Diagnostic> {
         let (call, mut work) = (&self.calls[place], Work::default());
         for (var, held) in &call.arguments {
             let value = held.form.decode(registers[held.register][lane], &self.symbols);
@@ -86,6 +99,7 @@ impl Caller<'_> {
         self.work += ticks;
 
         if let Cow::Owned(memories) = &mut self.memories {
+            let key = call.arguments.iter().fold(FIRST_KEY, |key, (_, held)| mix(key, registers[held.register][lane]));
             let memory = &mut memories[place];
             if memory.has_room_for(key) {
                 let known = match call.rolls.then(|| self.odds.within(MOST_FOR_ONE_ROLL, &call.expr)) {
@@ -98,6 +112,11 @@ impl Caller<'_> {
                     Some(Err(_)) => f64::NAN,
                 };
                 memory.insert(key, known);
+                if let [(_, only)] = &call.arguments[..]
+                    && !only.form.is_float()
+                {
+                    memory.by_argument.push((registers[only.register][lane], known));
+                }
             }
             self.learnt += if memory.get(key).is_nan() { 0 } else { ticks };
         }

@@ -1,6 +1,7 @@
 //! A program as steps that each work on a whole batch of trials.
 
 use super::form::{Form, Symbols};
+use super::ladder::Ladder;
 use crate::alias::Alias;
 use crate::program::{Expr, Value, Var};
 use downtime_rules::language::Span;
@@ -79,15 +80,11 @@ pub fn plain_first(mut terms: [Term; 2]) -> [Term; 2] {
 /// `to` is a register, except where it is said to be a mask, and `lanes` is a mask. A step with no `lanes` works on
 /// every lane, and what it gives in those that are not running is never used.
 pub enum Step {
+    /// With `lanes`, it leaves the others as they are.
     Compute {
         to: usize,
+        lanes: Option<usize>,
         arithmetic: Arithmetic,
-        terms: [Term; 2],
-    },
-    /// The sum of the terms.
-    Store {
-        to: usize,
-        lanes: usize,
         terms: [Term; 2],
     },
     /// The first term in `lanes`, and the second elsewhere.
@@ -118,17 +115,16 @@ pub enum Step {
     Uniform {
         to: usize,
     },
-    /// The value beside the last threshold that `of` reaches, or else `lowest`.
-    Ladder {
+    Climb {
         to: usize,
         of: Term,
-        lowest: f64,
-        rungs: Box<[(f64, f64)]>,
+        ladder: Ladder,
     },
+    /// The ladder is for a random number from 0 up to 1, and is used where there are enough lanes to repay it.
     Draw {
         to: usize,
         lanes: usize,
-        outcomes: Outcomes,
+        outcomes: Box<(Outcomes, Ladder)>,
     },
     /// By its place in [`Code::calls`].
     Call {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Block, Call, Code, Comparison, Exit, Held, ONES, RUNNING, Step, Term, ZEROS};
+use super::code::{Arithmetic, Block, Call, Code, Comparison, Exit, Held, ONES, RUNNING, Step, Term, ZEROS};
 use super::form::{Form, Numbered, Symbols};
 use super::order::Order;
 use super::types::{Type, Types};
@@ -189,8 +189,17 @@ impl Compiler<'_> {
 
     fn store(&mut self, var: Var, value: &Expr) {
         let Held { register: to, form } = self.variables[&var].clone();
+        let (first_new, lanes) = (self.registers, Some(self.lanes));
         let terms = self.terms_of_sum(value, &form).unwrap_or_else(|| [Term::plain(ZEROS), self.term(value, &form)]);
-        self.steps.push(Step::Store { to, lanes: self.lanes, terms });
+        match (self.steps.last_mut(), terms) {
+            // The step that works the value out can store it too.
+            (Some(Step::Compute { to: last, lanes: its_lanes, .. }), [Term { register: ZEROS, .. }, term])
+                if term.register == *last && term.times == 1.0 && *last >= first_new =>
+            {
+                (*last, *its_lanes) = (to, lanes)
+            }
+            _ => self.steps.push(Step::Compute { to, lanes, arithmetic: Arithmetic::Add, terms }),
+        }
     }
 
     /// A value that nothing reads is worked out only if it could go wrong.

@@ -3,12 +3,10 @@
 use super::code::{Arithmetic, Comparison, Held, ONES, Outcomes, Step, Term, plain_first};
 use super::compile::Compiler;
 use super::form::{Form, Kind};
+use super::ladder::Ladder;
 use super::types::{Amounts, Type};
 use crate::program::{Demand, Expr, Operation, RollKind, Value, Var};
 use downtime_rules::quantity::{Dimension, Number};
-
-/// Up to this many outcomes are told apart faster by comparing with each than by an alias table.
-const MOST_RUNGS: usize = 24;
 
 impl Compiler<'_> {
     pub fn form(&mut self, expr: &Expr) -> Form {
@@ -208,7 +206,7 @@ impl Compiler<'_> {
 
     pub fn compute(&mut self, arithmetic: Arithmetic, terms: [Term; 2], form: Form) -> Held {
         let terms = if arithmetic.commutes() { plain_first(terms) } else { terms };
-        self.emit(form, |to| Step::Compute { to, arithmetic, terms })
+        self.emit(form, |to| Step::Compute { to, lanes: None, arithmetic, terms })
     }
 
     fn uniform(&mut self) -> Term {
@@ -227,16 +225,13 @@ impl Compiler<'_> {
             let terms = [Term { times: count, ..self.uniform() }, Term::constant(lowest)];
             return self.compute(Arithmetic::FloorPlus, terms, form);
         }
-        if held.len() > MOST_RUNGS {
-            let (lanes, outcomes) = (self.lanes, Outcomes::new(odds, &form, &mut self.symbols));
-            return self.emit(form, |to| Step::Draw { to, lanes, outcomes });
-        }
-        let (of, mut below) = (self.uniform(), 0.0);
+        let mut below = 0.0;
         let rungs = held.windows(2).map(|pair| {
             below += pair[0].1;
             (below, pair[1].0)
         });
-        let rungs = rungs.collect();
-        self.emit(form, |to| Step::Ladder { to, of, lowest, rungs })
+        let outcomes = (Outcomes::new(odds, &form, &mut self.symbols), Ladder { lowest, rungs: rungs.collect() });
+        let lanes = self.lanes;
+        self.emit(form, |to| Step::Draw { to, lanes, outcomes: outcomes.into() })
     }
 }

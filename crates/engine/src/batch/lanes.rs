@@ -36,6 +36,16 @@ impl std::ops::IndexMut<usize> for Register {
     }
 }
 
+/// For each byte, the places of its bits, a byte each.
+static PLACES: [u64; 256] = {
+    let (mut places, mut byte) = ([0; 256], 1);
+    while byte < 256 {
+        places[byte] = places[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        byte += 1;
+    }
+    places
+};
+
 /// A set of lanes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Mask([u64; WORDS]);
@@ -89,6 +99,19 @@ impl Mask {
             bits &= bits - 1;
             Some(lane)
         })
+    }
+
+    /// The same as a list. A loop over it is mispredicted once, where one over the bits is for each word.
+    #[inline(always)]
+    pub fn listed(self, room: &mut [u8; LANES + 8]) -> &[u8] {
+        let mut count = 0;
+        for group in 0..GROUPS {
+            let bits = self.0[group / 8].to_le_bytes()[group % 8];
+            let lanes = PLACES[usize::from(bits)] + 0x0808_0808_0808_0808 * group as u64;
+            room[count % LANES..][..8].copy_from_slice(&lanes.to_le_bytes());
+            count += bits.count_ones() as usize;
+        }
+        &room[..count]
     }
 
     #[inline(always)]

@@ -140,6 +140,10 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn next_block(&self, from: usize) -> Option<usize> {
+        // A processor guesses this test and runs ahead, where it would have to wait for the search below.
+        if self.occupied.get(from / 64)? >> (from % 64) & 1 == 1 {
+            return Some(from);
+        }
         let (mut word, mut wanted) = (from / 64, u64::MAX << (from % 64));
         while self.occupied.get(word)? & wanted == 0 {
             (word, wanted) = (word + 1, u64::MAX);

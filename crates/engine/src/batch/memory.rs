@@ -1,11 +1,14 @@
 //! What a pilot has found that one call comes to, by a hash of its arguments.
 
 use super::code::Outcomes;
+use super::ladder::Ladder;
 
 /// Past this, looking a result up takes nearly as long as working it out.
 const MOST_KEYS: usize = 100_000;
 /// There are at least this many slots for each key, so that a search nearly always ends at the first that it tries.
 const SLOTS_A_KEY: usize = 6;
+/// So few keys stay in the fastest cache however far apart they are, and get more slots still.
+const FEW_KEYS: usize = 200;
 const EMPTY: (u64, f64) = (0, f64::NAN);
 
 /// Mixes one more argument into a key. Among as many keys as are kept, two are the same with a chance below 10⁻⁹.
@@ -26,11 +29,14 @@ pub struct Memory {
     slots: Vec<(u64, f64)>,
     keys: usize,
     pub odds: Vec<Outcomes>,
+    /// The same by the argument, for a call whose only one is a whole number, and those as a ladder.
+    pub by_argument: Vec<(f64, f64)>,
+    pub ladder: Option<Ladder>,
 }
 
 impl Default for Memory {
     fn default() -> Self {
-        Self { slots: vec![EMPTY; 64], keys: 0, odds: Vec::new() }
+        Self { slots: vec![EMPTY; 64], keys: 0, odds: Vec::new(), by_argument: Vec::new(), ladder: None }
     }
 }
 
@@ -51,13 +57,21 @@ impl Memory {
         self.slots[self.slot(key)].1
     }
 
+    pub fn build_ladder(&mut self) {
+        // Past 2⁵³ the next whole number is no different, and a variable that is not set is NaN.
+        self.by_argument.retain(|(argument, _)| argument.abs() < 1e15);
+        self.by_argument.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.ladder = (!self.by_argument.is_empty()).then(|| Ladder::through(&self.by_argument));
+    }
+
     pub fn has_room_for(&self, key: u64) -> bool {
         self.keys < MOST_KEYS && self.slots[self.slot(key)].0 != key
     }
 
     pub fn insert(&mut self, key: u64, value: f64) {
-        self.keys += 1;
-        let larger = (self.keys * SLOTS_A_KEY > self.slots.len()).then(|| vec![EMPTY; 4 * self.slots.len()]);
+        (self.keys, self.ladder) = (self.keys + 1, None);
+        let wanted = self.keys * if self.keys < FEW_KEYS { 8 * SLOTS_A_KEY } else { SLOTS_A_KEY };
+        let larger = (wanted > self.slots.len()).then(|| vec![EMPTY; 4 * self.slots.len()]);
         let before = larger.map(|larger| std::mem::replace(&mut self.slots, larger)).unwrap_or_default();
         for entry in before.into_iter().filter(|(key, _)| *key != EMPTY.0).chain([(key, value)]) {
             let slot = self.slot(entry.0);

@@ -9,6 +9,7 @@ mod code;
 mod compile;
 mod expression;
 mod form;
+mod ladder;
 mod lanes;
 mod machine;
 mod memory;
@@ -98,7 +99,8 @@ impl Batches {
         let shared = machine.steps * Ticks::BATCH / count.max(LANES as u64);
         let cost = Cost::ticks(shared + (work - learnt) / count + Ticks::RECORDING * self.columns.len() as u64);
         let piloted = Piloted { work: work + shared * count, learnt };
-        let (memories, symbols) = (memories.into_owned(), symbols.own);
+        let (mut memories, symbols) = (memories.into_owned(), symbols.own);
+        memories.iter_mut().for_each(Memory::build_ladder);
         self.symbols.extend(symbols);
         (self.memories, self.cost, self.piloted) = (memories, cost, self.piloted + count);
         Ok(piloted)
@@ -108,7 +110,8 @@ impl Batches {
         let arguments = self.code.calls.iter().map(|call| call.arguments.len()).max().unwrap_or(0);
         let odds = Odds { variables: vec![Value::Unset; self.program.variables.len() + arguments], budget: 0 };
         let symbols = Symbols::beyond(&self.symbols);
-        let caller = Caller { calls: &self.code.calls, memories, symbols, odds, random, work: 0, learnt: 0 };
+        let (calls, listed) = (&self.code.calls, [0; LANES + 8]);
+        let caller = Caller { calls, memories, symbols, odds, random, work: 0, learnt: 0, listed };
         Machine::new(&self.program, &self.code, caller)
     }
 

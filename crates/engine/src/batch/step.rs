@@ -5,7 +5,7 @@
 use fearless_simd::{f64x8, prelude::*};
 use rand::Rng;
 
-use super::code::{Arithmetic, Comparison, ONES, ROUNDING_ERROR, Step};
+use super::code::{Arithmetic, Comparison, ONES, ROUNDING_ERROR, Step, Term};
 use super::lanes::{GROUPS, Mask, Register};
 use super::machine::Machine;
 use downtime_rules::language::Diagnostic;
@@ -71,30 +71,36 @@ impl Machine<'_> {
             };
         }
         match *step {
-            Step::Compute { to, arithmetic, terms } => match arithmetic {
-                Arithmetic::Add => each!(to, terms, |a, b| a + b),
-                Arithmetic::Multiply => each!(to, terms, |a, b| a * b),
-                Arithmetic::Divide => each!(to, terms, |a, b| a / b),
-                Arithmetic::Quotient => each!(to, terms, |a, b| (a / b).floor()),
-                Arithmetic::FloorPlus => each!(to, terms, |a, b| a.floor() + b),
-                Arithmetic::Min => each!(to, terms, |a, b| a.simd_lt(b).select(a, b)),
-                Arithmetic::Max => each!(to, terms, |a, b| a.simd_gt(b).select(a, b)),
-                Arithmetic::AddFloats => each!(to, terms, |a, b| {
-                    (a + b).abs().simd_lt(a.abs() * ROUNDING_ERROR).select(f64x8::splat(simd, 0.0), a + b)
-                }),
-                Arithmetic::QuotientOfFloats => each!(to, terms, |a, b| {
-                    let (quotient, above) = (a / b, (a / b).ceil());
-                    (above - quotient).simd_lt(above.abs() * ROUNDING_ERROR).select(above, quotient.floor())
-                }),
-            },
-            Step::Store { to, lanes, terms } => {
-                let lanes = masks[lanes];
-                each!(to, terms, |a, b, group| lanes
-                    .group(simd, group)
-                    .select(a + b, load(simd, registers, to, group)));
+            Step::Compute { to, lanes, arithmetic, terms } => {
+                macro_rules! compute {
+                    (|$a:ident, $b:ident| $result:expr) => {
+                        match lanes.map(|lanes| &masks[lanes]) {
+                            None => each!(to, terms, |$a, $b| $result),
+                            Some(lanes) => each!(to, terms, |$a, $b, group| {
+                                lanes.group(simd, group).select($result, load(simd, registers, to, group))
+                            }),
+                        }
+                    };
+                }
+                match arithmetic {
+                    Arithmetic::Add => compute!(|a, b| a + b),
+                    Arithmetic::Multiply => compute!(|a, b| a * b),
+                    Arithmetic::Divide => compute!(|a, b| a / b),
+                    Arithmetic::Quotient => compute!(|a, b| (a / b).floor()),
+                    Arithmetic::FloorPlus => compute!(|a, b| a.floor() + b),
+                    Arithmetic::Min => compute!(|a, b| a.simd_lt(b).select(a, b)),
+                    Arithmetic::Max => compute!(|a, b| a.simd_gt(b).select(a, b)),
+                    Arithmetic::AddFloats => compute!(|a, b| {
+                        (a + b).abs().simd_lt(a.abs() * ROUNDING_ERROR).select(f64x8::splat(simd, 0.0), a + b)
+                    }),
+                    Arithmetic::QuotientOfFloats => compute!(|a, b| {
+                        let (quotient, above) = (a / b, (a / b).ceil());
+                        (above - quotient).simd_lt(above.abs() * ROUNDING_ERROR).select(above, quotient.floor())
+                    }),
+                }
             }
             Step::Select { to, lanes, terms } => {
-                let lanes = masks[lanes];
+                let lanes = &masks[lanes];
                 each!(to, terms, |a, b, group| lanes.group(simd, group).select(a, b));
             }
             Step::Compare { to, lanes, comparison, terms } => {
@@ -109,30 +115,20 @@ impl Machine<'_> {
             Step::Except { to, lanes, others } => masks[to] = masks[lanes].except(masks[others]),
             Step::Either { to, masks: [first, second] } => masks[to] = masks[first].or(masks[second]),
             Step::Uniform { to } => self.generators.fill(simd, &mut registers[to]),
-            Step::Ladder { to, of, lowest, ref rungs } => {
-                // Four groups climb together, so that no comparison waits for the one before.
-                for first in (0..GROUPS).step_by(4) {
-                    let (mut keys, mut values) = ([f64x8::splat(simd, 0.0); 4], [f64x8::splat(simd, lowest); 4]);
-                    for (place, key) in keys.iter_mut().enumerate() {
-                        *key = load(simd, registers, of.register, first + place) * of.times;
-                    }
-                    for &(threshold, above) in rungs {
-                        for (value, key) in values.iter_mut().zip(keys) {
-                            *value = key.simd_ge(threshold).select(f64x8::splat(simd, above), *value);
-                        }
-                    }
-                    for (value, group) in values.iter().zip(&mut registers[to].0[first..]) {
-                        value.store_array(group);
-                    }
-                }
-            }
+            Step::Climb { to, of, ref ladder } => ladder.climb(simd, registers, of, to),
             Step::Draw { to, lanes, ref outcomes } => {
-                let (register, mut random) = (&mut registers[to], self.caller.random.clone());
-                for lane in masks[lanes].lanes() {
-                    register[lane] = outcomes.draw(random.next_u64());
+                let ((outcomes, ladder), count) = (&**outcomes, masks[lanes].count());
+                self.caller.work += count.min(ladder.ticks());
+                if ladder.ticks() < count {
+                    self.generators.fill(simd, &mut registers[to]);
+                    ladder.climb(simd, registers, Term::plain(to), to);
+                } else {
+                    let (register, mut random) = (&mut registers[to], self.caller.random.clone());
+                    for &lane in masks[lanes].listed(&mut self.caller.listed) {
+                        register[lane.into()] = outcomes.draw(random.next_u64());
+                    }
+                    self.caller.random = random;
                 }
-                self.caller.random = random;
-                self.caller.work += masks[lanes].count();
             }
             Step::Call { lanes, .. } if masks[lanes].is_empty() => {}
             Step::Call { call, lanes } => self.caller.call(simd, call, masks[lanes], registers)?,

@@ -96,9 +96,10 @@ impl Lowerer<'_> {
         match (&self.plan.detail.overtime, &self.plan.scheduler) {
             (None, _) => self.end_at_horizon(&resting, None),
             (Some(Overtime { background: Some(_), .. }), Some(scheduler)) => {
-                let entry = scheduler.entry;
-                self.advance(Expr::Var(self.plan.wait), &resting);
-                self.code.jump(entry);
+                let time_passed = scheduler.time_passed;
+                let time = self.copy(self.before_any_is_due(Expr::Var(self.plan.wait)));
+                self.advance(time, &resting);
+                self.code.jump(time_passed);
             }
             (Some(_), _) => self.finish(),
         }

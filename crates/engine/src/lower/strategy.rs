@@ -20,7 +20,7 @@ use downtime_rules::scenario::{Case, Step};
 pub const YEAR: i64 = 364;
 const LONGEST_HORIZON: i64 = 1000 * YEAR;
 /// The wait when there is nothing to wait for, in days.
-const FOR_EVER: Number = Number::whole(2 * LONGEST_HORIZON);
+pub const FOR_EVER: Number = Number::whole(2 * LONGEST_HORIZON);
 
 /// What lowering needs to know about the strategy as a whole.
 #[derive(Default)]
@@ -36,6 +36,8 @@ pub struct StrategyState {
     pub way: String,
     /// Never set, but known to the builder wherever the clock is surely before the horizon.
     pub before_horizon: Var,
+    /// The same wherever no time has passed in the attempt at hand.
+    pub just_begun: Var,
     pub backgrounds: Vec<Background>,
     pub scheduler: Option<Scheduler>,
     pub campaign: Option<Progress>,
@@ -102,6 +104,7 @@ impl Lowerer<'_> {
         let first_span = steps.first().map_or(self.code.span.clone(), |step| step.span.clone());
         let goal_span = case.strategy.until.as_ref().map_or(first_span.clone(), |until| until.span.clone());
         (self.plan.before_horizon, self.plan.reason) = (self.code.scratch(), self.code.scratch());
+        self.plan.just_begun = self.code.scratch();
         let all_behind = steps.iter().all(|step| step.background);
         let reason = if all_behind { "every step runs in the background" } else { "every step has used its turns" };
         self.plan.reasons.insert(reason.into());
@@ -132,7 +135,7 @@ impl Lowerer<'_> {
         let done = if has_background { top } else { after_attempt };
         outcome = outcome.and(self.next_step(case, &used, completed, done));
         self.code.span = first_span;
-        self.idle(top);
+        self.idle(self.plan.scheduler.as_ref().map_or(top, |scheduler| scheduler.time_passed));
         self.return_from_background();
 
         self.code.place(after_attempt);
@@ -203,7 +206,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn has_turns(&self, step: &Step, used: Var) -> Expr {
+    pub fn has_turns(&self, step: &Step, used: Var) -> Expr {
         let limit = step.times.map(|times| Expr::whole(times.min(Number::LARGEST as u64) as i64));
         limit.map_or(Expr::Const(Value::Flag(true)), |limit| self.apply(Operation::LESS, [Expr::Var(used), limit]))
     }
@@ -236,6 +239,7 @@ impl Lowerer<'_> {
                 this.plan.starts.push(first_instruction..this.code.instructions.len());
             }
             this.code.emit(Op::Begin(index));
+            this.code.know(this.plan.just_begun, Some(Value::Flag(true)));
             for (option, value) in &way.picked {
                 this.show_choice(option, &Expr::Const(Value::Label(Name::new(value))));
             }
@@ -268,10 +272,13 @@ impl Lowerer<'_> {
         self.code.emit(Op::Set(self.plan.wait, Expr::days(FOR_EVER)));
     }
 
-    /// Idles until a step may be able to start, or else to the horizon.
-    fn idle(&mut self, top: Label) {
+    /// Idles until a step may be able to start and then goes to `woken`, or else idles to the horizon.
+    fn idle(&mut self, woken: Label) {
         self.loops.clear();
         self.wait_at_most_for_next_level();
+        if !self.plan.backgrounds.is_empty() {
+            self.code.emit(Op::Set(self.plan.wait, self.before_any_is_due(Expr::Var(self.plan.wait))));
+        }
         for (place, reason) in self.plan.reasons.clone().into_iter().enumerate() {
             let (this_one, other) = (self.code.label(), self.code.label());
             let is_last = place + 1 == self.plan.reasons.len();
@@ -283,7 +290,7 @@ impl Lowerer<'_> {
                 let (wait, for_ever) = (Expr::Var(self.plan.wait), self.code.label());
                 self.code.jump_if(self.apply(Operation::EQUAL, [wait.clone(), Expr::days(FOR_EVER)]), for_ever);
                 self.advance(wait, &idle);
-                self.code.jump(top);
+                self.code.jump(woken);
                 self.code.place(for_ever);
                 self.end_at_horizon(&idle, None);
             }

@@ -121,6 +121,7 @@ impl Lowerer<'_> {
 
     pub fn time_may_have_passed(&mut self) {
         self.code.know(self.plan.before_horizon, None);
+        self.code.know(self.plan.just_begun, None);
     }
 
     /// Whether a milestone has been reached, and the time since.
@@ -151,16 +152,22 @@ impl Lowerer<'_> {
         if time.is_zero() {
             return;
         }
-        self.time_may_have_passed();
         match self.background {
             Some(place) => self.pause(place, time),
             None if self.plan.scheduler.is_some() => self.pass_beside_background(time, passing),
             None => self.advance(time, passing),
         }
+        self.time_may_have_passed();
     }
 
     /// Moves the clock on, over a time in which nothing happens.
     pub fn advance(&mut self, time: Expr, passing: &Passing) {
+        self.run_clock(time, passing);
+        self.cut_if(Operation::GREATER, passing);
+    }
+
+    /// The same, even past the horizon.
+    pub fn run_clock(&mut self, time: Expr, passing: &Passing) {
         for (var, rate) in self.rates(passing) {
             let one_for_one = rate == Amount::plain(Number::ONE);
             let change = self.apply(Operation::Multiply, [time.clone(), Expr::Const(Value::Amount(rate))]);
@@ -181,6 +188,5 @@ impl Lowerer<'_> {
             self.code.place(on);
         }
         self.level_up_if(Operation::GREATER);
-        self.cut_if(Operation::GREATER, passing);
     }
 }
