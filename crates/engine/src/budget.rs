@@ -107,7 +107,7 @@ impl Budget {
 
     /// The steps for the odds that a pilot works out, before this many trials in batches.
     pub fn for_odds(trials: u64) -> usize {
-        trials.saturating_mul(10).clamp(20_000, 2_000_000) as usize
+        trials.saturating_mul(20).clamp(20_000, 4_000_000) as usize
     }
 
     /// For solving the means alone, to check any sample: a small share of the sample's own time.

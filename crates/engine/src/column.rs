@@ -163,13 +163,11 @@ impl Column {
             }
             Quantity::Variable(Role::Since(_)) => trials
                 .for_each(|(value, (clock, _))| *value = either(*value > 0.0, tidy(clock - *value + 1.0), f64::NAN)),
-            _ if self.is_carried => {
-                for (value, (clock, ending)) in trials {
-                    let carried = self.rate(ending) * (program.horizon - clock);
-                    *value = if carried == 0.0 { *value } else { tidy(*value + carried) };
-                }
-            }
-            _ if self.start != 0.0 => changes.iter_mut().for_each(|value| *value = tidy(*value + self.start)),
+            _ if self.is_carried => wide!(for (value, (clock, ending)) in trials {
+                let carried = self.rate(ending) * (program.horizon - clock);
+                *value = if carried == 0.0 { *value } else { tidy(*value + carried) };
+            }),
+            _ if self.start != 0.0 => wide!(changes.iter_mut().for_each(|value| *value = tidy(*value + self.start))),
             _ => {}
         }
     }
@@ -202,6 +200,7 @@ impl Column {
 }
 
 /// Takes out the noise of sums in floating point, so that equal results stay equal.
+#[inline(always)]
 pub fn tidy(value: f64) -> f64 {
     if value.abs() < 1e6 { (value * 1e9).round() / 1e9 } else { value }
 }

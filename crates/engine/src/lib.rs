@@ -1,5 +1,12 @@
 //! Compiles a case to a program, and runs it: die by die, in batches, from tables, or exactly.
 
+/// Compiles a loop for each width of instructions, and runs the widest that the processor has. All give the same bits.
+macro_rules! wide {
+    ($work:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $work)
+    };
+}
+
 mod alias;
 mod batch;
 mod budget;

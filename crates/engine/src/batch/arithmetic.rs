@@ -3,9 +3,9 @@
 //! Whatever could go wrong is tested in every lane at once. A lane that fails is handed to the evaluator, which words
 //! the fault.
 
-use super::code::{Arithmetic, Comparison, Held, ONES, ROUNDING_ERROR, Term, plain_first};
+use super::code::{Arithmetic, Comparison, Held, ONES, ROUNDING_ERROR, Step, Term, plain_first};
 use super::compile::Compiler;
-use super::form::{Form, Kind};
+use super::form::{Form, Kind, NONE};
 use super::types::Amounts;
 use crate::program::{Demand, Expr, Operation, Rounding};
 use downtime_rules::language::Span;
@@ -38,9 +38,19 @@ impl Compiler<'_> {
             return self.value(expr);
         }
         let form = Form::of_amounts(&self.types.of(expr).amounts());
+        if self.form(expr).is_optional() {
+            let held = self.value(expr);
+            let (lanes, terms) = (self.none_in(&held), [ZERO, held.as_it_is()]);
+            return self.emit(Form { unit: held.form.unit, ..form }, |to| Step::Select { to, lanes, terms });
+        }
         let mut arguments = Vec::new();
         let number = Expr::Apply(Operation::Min, [self.with_arguments(expr, &mut arguments)].into(), rule.clone());
         self.call_with(number, arguments, form)
+    }
+
+    /// Those of the present lanes in which an optional amount is `none`.
+    pub fn none_in(&mut self, held: &Held) -> usize {
+        self.those(held.as_it_is(), Comparison::Equal, Term::constant(NONE))
     }
 
     /// The form that has room for all of these.
@@ -105,6 +115,12 @@ impl Compiler<'_> {
             Operation::Abs => self.pairwise(Arithmetic::Max, first, last.negated(), &form),
             Operation::Min if held.len() > 1 => self.pairwise(Arithmetic::Min, first, last, &form),
             Operation::Max if held.len() > 1 => self.pairwise(Arithmetic::Max, first, last, &form),
+            Operation::Middle => {
+                let [lower, higher] = [Arithmetic::Min, Arithmetic::Max]
+                    .map(|arithmetic| self.pairwise(arithmetic, first.clone(), last.clone(), &form));
+                let capped = self.pairwise(Arithmetic::Min, higher, held[1].clone(), &form);
+                self.pairwise(Arithmetic::Max, lower, capped, &form)
+            }
             _ => first,
         };
         result.with_kind(form.kind)

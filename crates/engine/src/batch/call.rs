@@ -18,8 +18,8 @@ use crate::budget::Ticks;
 use crate::program::{Odds, Work, overflow, roll};
 use downtime_rules::language::Diagnostic;
 
-/// The steps for the odds of one roll.
-const MOST_FOR_ONE_ROLL: usize = 60_000;
+/// The odds of one roll may take this many steps, or half of those that are left if that is more.
+const FOR_ONE_ROLL: usize = 60_000;
 /// Adding this leaves a small whole number in the lowest bits of a float, which is quicker than converting it.
 const WHOLE_IN_LOW_BITS: f64 = (1u64 << 52) as f64;
 
@@ -102,7 +102,8 @@ impl Caller<'_> {
             let key = call.arguments.iter().fold(FIRST_KEY, |key, (_, held)| mix(key, registers[held.register][lane]));
             let memory = &mut memories[place];
             if memory.has_room_for(key) {
-                let known = match call.rolls.then(|| self.odds.within(MOST_FOR_ONE_ROLL, &call.expr)) {
+                let steps = FOR_ONE_ROLL.max(self.odds.budget / 2);
+                let known = match call.rolls.then(|| self.odds.within(steps, &call.expr)) {
                     None => value,
                     Some(Ok(odds)) => {
                         memory.odds.push(Outcomes::new(&odds, &call.result.form, &mut self.symbols));
@@ -113,7 +114,7 @@ impl Caller<'_> {
                 };
                 memory.insert(key, known);
                 if let [(_, only)] = &call.arguments[..]
-                    && !only.form.is_float()
+                    && !(only.form.is_float() || only.form.is_optional())
                 {
                     memory.by_argument.push((registers[only.register][lane], known));
                 }

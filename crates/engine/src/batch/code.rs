@@ -1,28 +1,31 @@
 //! A program as steps that each work on a whole batch of trials.
 
+use std::collections::BTreeMap;
+
 use super::form::{Form, Symbols};
 use super::ladder::Ladder;
+use super::switches::Switch;
 use crate::alias::Alias;
+use crate::budget::Ticks;
 use crate::program::{Expr, Value, Var};
 use downtime_rules::language::Span;
 
 /// The registers that hold 0 and 1 in every lane. A constant is a multiple of the second.
 pub const ZEROS: usize = 0;
 pub const ONES: usize = 1;
-/// The mask of the lanes that are running the present block.
-pub const RUNNING: usize = 0;
 
 /// Floats that differ by less than this share of their size are taken to be equal.
 pub const ROUNDING_ERROR: f64 = 1e-13;
 
 pub struct Code {
-    /// A trial starts at the first.
+    /// A trial starts at the first. The lanes that wait at each are in the mask of the same number.
     pub blocks: Vec<Block>,
     pub calls: Vec<Call>,
     /// Where each variable is, if it matters.
     pub variables: Vec<Option<Held>>,
     /// The registers to fill as a trial starts, each with its value.
     pub starts: Vec<(usize, f64)>,
+    pub switches: BTreeMap<Var, Switch>,
     pub registers: usize,
     pub masks: usize,
 }
@@ -32,12 +35,15 @@ pub struct Block {
     pub at: usize,
     pub steps: Vec<Step>,
     pub exit: Exit,
+    /// Apart from the work of its draws and calls, which depends on the lanes.
+    pub ticks: u64,
 }
 
 #[derive(Clone, Copy)]
 pub enum Exit {
     /// The lanes in the mask go to the first block, and the others to the second.
     Branch(usize, [usize; 2]),
+    Jump(usize),
     End(usize),
 }
 
@@ -131,6 +137,17 @@ pub enum Step {
         call: usize,
         lanes: usize,
     },
+}
+
+impl Step {
+    pub fn ticks(&self) -> u64 {
+        match self {
+            Self::Except { .. } | Self::Either { .. } | Self::Call { .. } => 1,
+            Self::Uniform { .. } | Self::Draw { .. } => 2 * Ticks::BATCH,
+            Self::Climb { ladder, .. } => ladder.ticks(),
+            _ => Ticks::BATCH,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

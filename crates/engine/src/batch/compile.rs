@@ -2,10 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Arithmetic, Block, Call, Code, Comparison, Exit, Held, ONES, RUNNING, Step, Term, ZEROS};
+use super::code::{Arithmetic, Block, Call, Code, Comparison, Exit, Held, ONES, Step, Term, ZEROS};
 use super::form::{Form, Numbered, Symbols};
 use super::order::Order;
+use super::switches::{self, Switch};
 use super::types::{Type, Types};
+use crate::budget::Ticks;
 use crate::program::{Expr, Liveness, Op, Operation, Program, Value, Var};
 use downtime_rules::language::Span;
 
@@ -43,6 +45,10 @@ pub fn compile(program: &Program) -> (Code, Numbered) {
         &assignments.iter().flatten().map(|(var, value)| (*var, value)).collect::<Vec<_>>(),
     );
 
+    let order = Order::of(program);
+    let mut masks = order.heads.len();
+    let switches = switches::find(program, &starts, &mut masks);
+
     let cleared = program.code.iter().flat_map(|it| if let Op::Clear(vars) = &it.op { &vars[..] } else { &[] });
     let unset = (0..starts.len()).filter(|&var| starts[var] == Some(&Value::Unset));
     let no_symbols = Numbered::default();
@@ -51,17 +57,17 @@ pub fn compile(program: &Program) -> (Code, Numbered) {
         symbols: Symbols::beyond(&no_symbols),
         steps: Vec::new(),
         calls: Vec::new(),
-        lanes: RUNNING,
+        lanes: 0,
         rule: &program.goal,
         variables: FxHashMap::default(),
         may_be_unset: unset.chain(cleared.clone().copied()).collect(),
         spare_variable: program.variables.len(),
         registers: ONES + 1,
-        masks: RUNNING + 1,
+        masks,
     };
     let set = assignments.iter().flatten().map(|(var, _)| *var).chain(cleared.copied());
     for var in (0..starts.len()).filter(|&var| starts[var].is_some()).chain(set) {
-        if !compiler.variables.contains_key(&var) {
+        if !compiler.variables.contains_key(&var) && !switches.contains_key(&var) {
             let held = Held { register: compiler.register(), form: Form::of(compiler.types.variable(var)) };
             compiler.variables.insert(var, held);
         }
@@ -70,16 +76,27 @@ pub fn compile(program: &Program) -> (Code, Numbered) {
     let starts = starts.iter().zip(&variables).filter_map(|(start, held)| start.zip(held.as_ref()));
     let starts = starts.map(|(start, held)| (held.register, held.form.encode(start.clone(), &mut compiler.symbols)));
     let (starts, lasting) = (starts.collect(), compiler.registers);
-    let mut code = Code { blocks: Vec::new(), calls: Vec::new(), variables, starts, registers: lasting, masks: 1 };
+    let (blocks, calls) = Default::default();
+    let mut code = Code { blocks, calls, variables, starts, switches, registers: lasting, masks };
 
-    let order = Order::of(program);
     let block_at = |to: usize| order.block_reached(program, to);
-    for &head in &order.heads {
+    for (block, &head) in order.heads.iter().enumerate() {
         let mut at = head;
+        compiler.lanes = block;
         let exit = loop {
-            (compiler.rule, compiler.registers, compiler.masks) = (&program.code[at].span, lasting, RUNNING + 1);
+            (compiler.rule, compiler.registers, compiler.masks) = (&program.code[at].span, lasting, masks);
             let mut exit = None;
             match &program.code[at].op {
+                Op::Set(var, Expr::Const(value)) if let Some(switch) = code.switches.get(var) => {
+                    compiler.turn(switch, value)
+                }
+                Op::Branch(test, targets)
+                    if let [var] = test.reads()[..]
+                        && let Some(switch) = code.switches.get(&var) =>
+                {
+                    let holds = |value: &Value| switches::verdict(program, test, var, value) == Some(true);
+                    exit = Some(compiler.branch_by(switch, holds, targets.map(block_at)))
+                }
                 op @ (Op::Set(..) | Op::Add(..)) if let Some((var, value)) = &assignments[at] => match op {
                     _ if !matters(*var, at + 1) => op.expr().into_iter().for_each(|it| compiler.keep_faults_of(it)),
                     Op::Add(..) => compiler.add(*var, value),
@@ -87,17 +104,18 @@ pub fn compile(program: &Program) -> (Code, Numbered) {
                 },
                 Op::Clear(vars) => vars.iter().for_each(|&var| compiler.store(var, &Expr::Const(Value::Unset))),
                 Op::Branch(condition, targets) => exit = Some(compiler.branch(condition, targets.map(block_at))),
-                Op::Jump(to) => exit = Some(Exit::Branch(RUNNING, [block_at(*to); 2])),
+                Op::Jump(to) => exit = Some(Exit::Jump(block_at(*to))),
                 Op::End(ending) => exit = Some(Exit::End(*ending)),
                 Op::Set(..) | Op::Add(..) | Op::Begin(_) | Op::TestUntil => {}
             }
             (code.registers, code.masks) = (code.registers.max(compiler.registers), code.masks.max(compiler.masks));
             at += 1;
-            if let Some(exit) = exit.or(order.block_at(at).map(|next| Exit::Branch(RUNNING, [next; 2]))) {
+            if let Some(exit) = exit.or(order.block_at(at).map(Exit::Jump)) {
                 break exit;
             }
         };
-        code.blocks.push(Block { at: head, steps: std::mem::take(&mut compiler.steps), exit });
+        let ticks = Ticks::BATCH / 3 + compiler.steps.iter().map(Step::ticks).sum::<u64>();
+        code.blocks.push(Block { at: head, steps: std::mem::take(&mut compiler.steps), exit, ticks });
     }
     (Code { calls: compiler.calls, ..code }, compiler.symbols.own)
 }
@@ -172,11 +190,25 @@ impl Compiler<'_> {
     }
 
     fn branch(&mut self, condition: &Expr, [yes, no]: [usize; 2]) -> Exit {
-        let holds = self.test(condition);
-        match self.steps.pop_if(|last| matches!(*last, Step::Except { to, lanes: RUNNING, .. } if to == holds)) {
+        let (holds, all) = (self.test(condition), self.lanes);
+        match self.steps.pop_if(|last| matches!(*last, Step::Except { to, lanes, .. } if to == holds && lanes == all)) {
             Some(Step::Except { others, .. }) => Exit::Branch(others, [no, yes]),
             _ => Exit::Branch(holds, [yes, no]),
         }
+    }
+
+    fn branch_by(&mut self, switch: &Switch, holds: impl Fn(&Value) -> bool, [yes, no]: [usize; 2]) -> Exit {
+        let (those, others): (Vec<_>, Vec<_>) = switch.iter().partition(|(value, _)| holds(value));
+        let (fewer, targets) = if those.len() < others.len() { (those, [yes, no]) } else { (others, [no, yes]) };
+        let lanes = fewer.into_iter().map(|(_, mask)| *mask).reduce(|all, mask| self.either([all, mask]));
+        lanes.map_or(Exit::Jump(targets[1]), |lanes| Exit::Branch(lanes, targets))
+    }
+
+    fn turn(&mut self, switch: &Switch, value: &Value) {
+        self.steps.extend(switch.iter().map(|&(ref own, to)| match own == value {
+            true => Step::Either { to, masks: [to, self.lanes] },
+            false => Step::Except { to, lanes: to, others: self.lanes },
+        }));
     }
 
     /// A running total that is not set starts from 0.

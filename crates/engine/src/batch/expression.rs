@@ -6,6 +6,7 @@ use super::form::{Form, Kind};
 use super::ladder::Ladder;
 use super::types::{Amounts, Type};
 use crate::program::{Demand, Expr, Operation, RollKind, Value, Var};
+use downtime_rules::language::Span;
 use downtime_rules::quantity::{Dimension, Number};
 
 impl Compiler<'_> {
@@ -29,13 +30,29 @@ impl Compiler<'_> {
             .then_some((part, wanted))
     }
 
+    /// For a test of whether an optional amount is `none`: that amount, and what the test gives if it is.
+    fn test_for_none<'e>(&mut self, expr: &'e Expr) -> Option<(&'e Expr, bool)> {
+        let Expr::Apply(Operation::Compare([less, equal, greater]), sides, _) = expr else { return None };
+        let is_it = less == greater && less != equal && sides[1].constant() == Some(&Value::Nothing);
+        (is_it && self.form(&sides[0]).is_optional()).then_some((&sides[0], *equal))
+    }
+
+    /// For an item of a list of amounts that is written out on the spot: those amounts, and its place.
+    fn item_of_amounts<'e>(&mut self, expr: &'e Expr) -> Option<(&'e [Expr], &'e Expr)> {
+        let Expr::Apply(Operation::Index, parts, _) = expr else { return None };
+        let [Expr::Apply(Operation::List, items, _), place] = &parts[..] else { return None };
+        let is_whole = self.form(place).is_amount() && self.types.of(place).amounts().are_whole();
+        (is_whole && !items.is_empty() && self.form(expr).is_amount()).then_some((items, place))
+    }
+
     /// Whether it has steps of its own.
     pub fn is_native(&mut self, expr: &Expr) -> bool {
         let (operation, parts) = match expr {
-            _ if self.sameness(expr).is_some() => return true,
+            _ if self.sameness(expr).is_some() || self.test_for_none(expr).is_some() => return true,
+            _ if self.item_of_amounts(expr).is_some() => return true,
             Expr::Const(_) | Expr::Var(_) | Expr::If(_) | Expr::Let(..) | Expr::Drawn(_) => return true,
             Expr::Advantaged(once, advantage, _) => {
-                return !advantage.rolls_twice() || self.form(once).kind != Kind::Symbol;
+                return !advantage.rolls_twice() || matches!(self.form(once).kind, Kind::Amount { .. } | Kind::Flag);
             }
             Expr::Roll(RollKind::Chance, parts, _) => {
                 let chance = self.types.of(&parts[0]);
@@ -54,6 +71,7 @@ impl Compiler<'_> {
                 Is::Count => parts.len() == 1,
                 Is::Sum => have_one_unit && parts.len() == 1,
                 Is::Min | Is::Max => have_one_unit && parts.len() <= 2,
+                Is::Middle => have_one_unit && parts.len() == 3 && types.iter().all(Type::is_amount),
                 Is::Add | Is::Subtract | Is::Negate | Is::Abs | Is::Modulo | Is::Round(_) => have_one_unit,
                 Is::Multiply | Is::Divide => types.iter().all(|part| part.amounts().dimension.is_some()),
                 Is::Compare([less, _, greater]) if less != greater => have_one_unit,
@@ -71,6 +89,9 @@ impl Compiler<'_> {
         let form = self.form(expr);
         match expr {
             _ if !self.is_native(expr) => self.call(expr, form),
+            Expr::Apply(.., span) if let Some((items, place)) = self.item_of_amounts(expr) => {
+                self.item(items, place, span, form)
+            }
             Expr::Const(value) => {
                 let unit = match value {
                     Value::Amount(amount) => amount.number.clone(),
@@ -118,7 +139,11 @@ impl Compiler<'_> {
         if let Expr::Const(value) = expr {
             return Term::constant(form.encode(value.clone(), &mut self.symbols));
         }
-        let fits = form.kind != Kind::Symbol || self.form(expr).kind == Kind::Symbol;
+        let fits = match form.kind {
+            Kind::Symbol => self.form(expr).kind == Kind::Symbol,
+            Kind::Optional { .. } => self.form(expr).kind != Kind::Symbol,
+            _ => true,
+        };
         let held = if fits { self.value(expr) } else { self.call(expr, form.clone()) };
         held.in_units_of(form)
     }
@@ -134,6 +159,11 @@ impl Compiler<'_> {
                     self.those(held, Comparison::Equal, wanted)
                 }
             },
+            _ if let Some((part, holds)) = self.test_for_none(expr) => {
+                let held = self.value(part);
+                let none = self.none_in(&held);
+                if holds { none } else { self.all_but(none) }
+            }
             Expr::Let(var, parts) => {
                 self.bind(*var, &parts[0]);
                 self.test(&parts[1])
@@ -184,12 +214,30 @@ impl Compiler<'_> {
                         let holds = Expr::If([self.with_arguments(expr, &mut arguments), yes, no].into());
                         self.call_with(holds, arguments, Form::FLAG)
                     }
+                    Kind::Optional { .. } => self.amount(expr, self.rule),
                     _ => self.value(expr),
                 };
                 let zero = self.those(held.in_units_of(&Form::FLAG), Comparison::Equal, Term::constant(0.0));
                 self.all_but(zero)
             }
         }
+    }
+
+    fn item(&mut self, items: &[Expr], place: &Expr, span: &Span, form: Form) -> Held {
+        let held: Vec<Held> = items.iter().chain([place]).map(|part| self.value(part)).collect();
+        let (place, mut item, mut missing) = (held[items.len()].in_units_of(&Form::FLAG), held[0].clone(), self.lanes);
+        for (number, own) in (1..).zip(&held[..items.len()]) {
+            let lanes = self.those(place, Comparison::Equal, Term::constant(number.into()));
+            let terms = [own, &item].map(|held| held.in_units_of(&form));
+            item = self.emit(form.clone(), |to| Step::Select { to, lanes, terms });
+            missing = self.among(missing, |this| this.all_but(lanes));
+        }
+        let arguments: Vec<_> = (self.spare_variable..).zip(held).collect();
+        let mut parts = Vec::from_iter(arguments.iter().map(|(var, _)| Expr::Var(*var)));
+        let place = parts.split_off(items.len());
+        let parts = [Expr::Apply(Operation::List, parts.into(), span.clone())].into_iter().chain(place).collect();
+        self.fault_in(missing, Expr::Apply(Operation::Index, parts, span.clone()), arguments);
+        item
     }
 
     fn bind(&mut self, var: Var, value: &Expr) {

@@ -7,10 +7,15 @@ use super::types::{Amounts, Type};
 use crate::program::{Value, simplest_fraction};
 use downtime_rules::quantity::{Amount, Dimension, Number};
 
+/// A change of unit leaves it as it is.
+pub const NONE: f64 = f64::INFINITY;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// An exact amount is a whole number of its unit. A float holds those without error up to 2⁵³.
     Amount { dimension: Dimension, is_exact: bool },
+    /// The same, or `none`, which is held as [`NONE`].
+    Optional { dimension: Dimension, is_exact: bool },
     /// 1 or 0.
     Flag,
     /// Anything else, as its number among the [`Symbols`].
@@ -32,7 +37,12 @@ impl Form {
         match values {
             _ if values.is_amount() => Self::of_amounts(&values.amounts()),
             _ if *values == Type::flag() => Self::FLAG,
-            _ => Self::SYMBOL,
+            _ => match values.optional_amounts().map(Self::of_amounts) {
+                Some(Self { kind: Kind::Amount { dimension, is_exact }, unit }) => {
+                    Self { kind: Kind::Optional { dimension, is_exact }, unit }
+                }
+                _ => Self::SYMBOL,
+            },
         }
     }
 
@@ -46,8 +56,12 @@ impl Form {
         matches!(self.kind, Kind::Amount { .. })
     }
 
+    pub fn is_optional(&self) -> bool {
+        matches!(self.kind, Kind::Optional { .. })
+    }
+
     pub fn is_float(&self) -> bool {
-        matches!(self.kind, Kind::Amount { is_exact: false, .. })
+        matches!(self.kind, Kind::Amount { is_exact: false, .. } | Kind::Optional { is_exact: false, .. })
     }
 
     /// How many of its unit a number is.
@@ -64,22 +78,25 @@ impl Form {
             (_, Value::Unset) => f64::NAN,
             (Kind::Symbol, value) => symbols.number(value) as f64,
             (Kind::Flag, Value::Flag(flag)) => f64::from(u8::from(flag)),
-            (Kind::Amount { .. }, Value::Amount(amount)) => self.count(&amount.number),
+            (Kind::Optional { .. }, Value::Nothing) => NONE,
+            (Kind::Amount { .. } | Kind::Optional { .. }, Value::Amount(amount)) => self.count(&amount.number),
             (kind, value) => unreachable!("`{value}` was inferred to be held as {kind:?}"),
         }
     }
 
     /// `None` for an amount that has grown too large.
     pub fn decode(&self, held: f64, symbols: &Symbols) -> Option<Value> {
-        if held.is_nan() {
-            return Some(Value::Unset);
+        if held.is_nan() || (held == NONE && self.is_optional()) {
+            return Some(if held.is_nan() { Value::Unset } else { Value::Nothing });
         }
         let number = match self.is_float() || held.abs() > Number::LARGEST as f64 {
             true => simplest_fraction(held * self.unit.to_f64())?,
             false => &Number::whole(held as i64) * &self.unit,
         };
         Some(match self.kind {
-            Kind::Amount { dimension, .. } => Value::Amount(Amount { number, dimension }),
+            Kind::Amount { dimension, .. } | Kind::Optional { dimension, .. } => {
+                Value::Amount(Amount { number, dimension })
+            }
             Kind::Flag => Value::Flag(!number.is_zero()),
             Kind::Symbol => symbols.value(number.to_whole()? as usize)?.clone(),
         })

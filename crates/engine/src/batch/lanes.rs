@@ -4,7 +4,8 @@ use fearless_simd::{f64x8, mask64x8, prelude::*, u64x8};
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-/// Enough to spread the cost of choosing a step, and few enough for the registers to stay in the fastest cache.
+/// Enough to spread the cost of choosing a step, and few enough for the registers to stay in the fastest cache. A
+/// lane's number is a byte.
 pub const LANES: usize = 256;
 /// Lanes are worked on in groups of eight, whatever the width of the processor's own vectors.
 pub const GROUPS: usize = LANES / 8;
@@ -48,6 +49,7 @@ static PLACES: [u64; 256] = {
 
 /// A set of lanes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(align(32))]
 pub struct Mask([u64; WORDS]);
 
 impl Mask {

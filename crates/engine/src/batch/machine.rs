@@ -6,12 +6,12 @@
 use std::borrow::Cow;
 
 use fearless_simd::{Level, Simd, dispatch};
+use smallvec::SmallVec;
 
 use super::call::Caller;
-use super::code::{Code, Exit, ONES, RUNNING, ZEROS};
+use super::code::{Code, Exit, ONES, ZEROS};
 use super::form::Kind;
 use super::lanes::{Generators, LANES, Mask, Register};
-use crate::budget::Ticks;
 use crate::program::{Program, Value, overflow, too_many_steps};
 use crate::rolling::Roller;
 use downtime_rules::language::{Cause, Diagnostic};
@@ -37,14 +37,11 @@ pub struct Machine<'a> {
     pub masks: Vec<Mask>,
     pub generators: Generators,
     pub caller: Caller<'a>,
-    /// The lanes at each block, and a bit for each block that has any.
-    waiting: Vec<Mask>,
-    occupied: Vec<u64>,
     /// Each lane's trial, and the work that had been done when it began.
     trials: [(usize, u64); LANES],
     begun: usize,
-    /// The steps carried out for the whole batch.
-    pub steps: u64,
+    /// Those of the steps carried out for the whole batch.
+    pub ticks: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -58,17 +55,15 @@ impl<'a> Machine<'a> {
             masks: vec![Mask::default(); code.masks],
             generators: Generators::new(&mut caller.random),
             caller,
-            waiting: vec![Mask::default(); code.blocks.len()],
-            occupied: vec![0; code.blocks.len().div_ceil(64)],
             trials: [(0, 0); LANES],
             begun: 0,
-            steps: 0,
+            ticks: 0,
         }
     }
 
     /// In ticks.
     pub fn work(&self) -> u64 {
-        self.steps * Ticks::BATCH + self.caller.work
+        self.ticks + self.caller.work
     }
 
     /// Runs as many trials as `ended` has room for. `check` says now and then whether to go on.
@@ -79,10 +74,10 @@ impl<'a> Machine<'a> {
         check: &dyn Fn() -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         self.begun = 0;
-        self.begin(0..LANES, ended.endings.len());
+        self.begin(&Vec::from_iter(0..=u8::MAX), ended.endings.len());
         // When each block last began to run, and the work of a sweep that repeats no loop.
         let (mut entered, mut sweep, mut next_check) = (vec![0; self.code.blocks.len()], 0, self.work());
-        while self.next_block(0).is_some() {
+        while self.masks[..self.code.blocks.len()].iter().any(|lanes| !lanes.is_empty()) {
             sweep =
                 dispatch!(level, simd => self.sweep(simd, ended, &mut entered, sweep)).map_err(|problem| *problem)?;
             if self.work() >= next_check {
@@ -108,80 +103,91 @@ impl<'a> Machine<'a> {
     ) -> Result<u64, Box<Diagnostic>> {
         let (code, start) = (self.code, self.work());
         let busy = (LANES as u64).min(ended.endings.len() as u64);
-        let (mut from, mut furthest, mut once) = (0, 0, 0);
-        while let Some(place) = self.next_block(from) {
-            let (block, lanes) = (&code.blocks[place], std::mem::take(&mut self.waiting[place]));
-            self.occupied[place / 64] &= !(1 << (place % 64));
-            (self.masks[RUNNING], entered[place], from) = (lanes, self.work(), place + 1);
+        let (mut next, mut repeated) = (0, 0);
+        // Each block is looked at in turn. A processor guesses those tests and runs ahead, where it waits for a search.
+        while let Some(block) = code.blocks.get(next) {
+            let place = next;
+            next += 1;
+            if self.masks[place].is_empty() {
+                continue;
+            }
+            entered[place] = self.work();
             for step in &block.steps {
                 self.carry_out(simd, step)?;
             }
-            self.steps += 1 + block.steps.len() as u64;
-            once += if place >= furthest { self.work() - entered[place] } else { 0 };
-            furthest = furthest.max(from);
-            match block.exit {
-                Exit::End(ending) => self.end(lanes, ending, ended),
+            self.ticks += block.ticks;
+            let lanes = self.masks[place];
+            let head = match block.exit {
+                Exit::End(ending) => {
+                    self.masks[place] = Mask::default();
+                    self.end(lanes, ending, ended);
+                    continue;
+                }
+                Exit::Jump(to) => {
+                    self.masks[place] = Mask::default();
+                    self.send(lanes, to);
+                    to
+                }
                 Exit::Branch(taken, [yes, no]) => {
-                    self.send(self.masks[taken], yes);
-                    self.send(lanes.except(self.masks[taken]), no);
-                    // Going round a loop at once saves each of its lanes a sweep, and keeps all the others waiting.
-                    let head = yes.min(no);
-                    if head <= place
-                        && self.waiting[head].count() * last_sweep.max(once) > busy * (self.work() - entered[head])
-                        && self.work() - start < BETWEEN_CHECKS
-                    {
-                        from = head;
-                    }
+                    let taken = lanes.and(self.masks[taken]);
+                    self.masks[place] = Mask::default();
+                    self.send(taken, yes);
+                    self.send(lanes.except(taken), no);
+                    yes.min(no)
+                }
+            };
+            // Going round a loop at once saves each of its lanes a sweep, and keeps all the others waiting.
+            if head <= place {
+                let (so_far, round) = (self.work() - start, self.work() - entered[head]);
+                let sweep = last_sweep.max(so_far - repeated);
+                if self.masks[head].count() * sweep > busy * round && so_far < BETWEEN_CHECKS {
+                    (next, repeated) = (head, (repeated + round).min(so_far));
                 }
             }
         }
-        Ok(once)
+        self.ticks += code.blocks.len() as u64 / 2;
+        Ok(self.work() - start - repeated)
     }
 
     #[inline(always)]
-    fn next_block(&self, from: usize) -> Option<usize> {
-        // A processor guesses this test and runs ahead, where it would have to wait for the search below.
-        if self.occupied.get(from / 64)? >> (from % 64) & 1 == 1 {
-            return Some(from);
-        }
-        let (mut word, mut wanted) = (from / 64, u64::MAX << (from % 64));
-        while self.occupied.get(word)? & wanted == 0 {
-            (word, wanted) = (word + 1, u64::MAX);
-        }
-        Some(64 * word + (self.occupied[word] & wanted).trailing_zeros() as usize)
-    }
-
-    #[inline(always)]
-    fn send(&mut self, lanes: Mask, block: usize) {
-        self.waiting[block] = self.waiting[block].or(lanes);
-        self.occupied[block / 64] |= u64::from(!lanes.is_empty()) << (block % 64);
+    fn send(&mut self, lanes: Mask, to: usize) {
+        self.masks[to] = self.masks[to].or(lanes);
     }
 
     /// Begins a trial in each of these lanes, until `all` have been begun.
-    fn begin(&mut self, lanes: impl Iterator<Item = usize>, all: usize) {
-        let (mut started, now) = (Mask::default(), self.work());
-        for lane in lanes.take(all - self.begun) {
-            self.code.starts.iter().for_each(|&(register, start)| self.registers[register][lane] = start);
-            self.trials[lane] = (self.begun, now);
-            self.begun += 1;
-            started.insert(lane);
+    fn begin(&mut self, lanes: &[u8], all: usize) {
+        let (mut started, now, lanes) = (Mask::default(), self.work(), &lanes[..lanes.len().min(all - self.begun)]);
+        for &(register, start) in &self.code.starts {
+            let register = &mut self.registers[register];
+            lanes.iter().for_each(|&lane| register[lane.into()] = start);
         }
+        for (trial, &lane) in (self.begun..).zip(lanes) {
+            self.trials[usize::from(lane)] = (trial, now);
+            started.insert(lane.into());
+        }
+        self.begun += lanes.len();
         self.send(started, 0);
+        for switch in self.code.switches.values() {
+            switch.iter().for_each(|&(_, mask)| self.masks[mask] = self.masks[mask].except(started));
+            self.send(started, switch[0].1);
+        }
     }
 
     #[inline(never)]
     fn end(&mut self, lanes: Mask, ending: usize, ended: &mut Ended) {
-        for lane in lanes.lanes() {
-            let (trial, _) = self.trials[lane];
-            ended.endings[trial] = ending;
-            ended.held.iter_mut().for_each(|(register, values)| values[trial] = self.registers[*register][lane]);
+        let lanes = SmallVec::<[u8; LANES]>::from_iter(lanes.lanes().map(|lane| lane as u8));
+        let trials = || lanes.iter().map(|&lane| (usize::from(lane), self.trials[usize::from(lane)].0));
+        trials().for_each(|(_, trial)| ended.endings[trial] = ending);
+        for (register, values) in &mut ended.held {
+            let (register, values) = (&self.registers[*register], &mut values[..]);
+            trials().for_each(|(lane, trial)| values[trial] = register[lane]);
         }
-        self.begin(lanes.lanes(), ended.endings.len());
+        self.begin(&lanes, ended.endings.len());
     }
 
     /// Hands the oldest trial to the roller if it has gone on for long, to be held to the limits on a single trial.
     fn look_for_endless_trial(&mut self) -> Result<(), Diagnostic> {
-        let places = self.waiting.iter().zip(&self.code.blocks);
+        let places = self.masks.iter().zip(&self.code.blocks);
         let lanes = places.flat_map(|(lanes, block)| lanes.lanes().map(move |lane| (lane, block.at)));
         let oldest = lanes.min_by_key(|&(lane, _)| self.trials[lane].1);
         let Some((lane, at)) = oldest.filter(|&(lane, _)| self.work() - self.trials[lane].1 > SUSPICIOUS) else {
@@ -193,6 +199,10 @@ impl<'a> Machine<'a> {
                 held.as_ref().map(|held| held.form.decode(self.registers[held.register][lane], &self.caller.symbols));
             let value = value.unwrap_or(Some(Value::Unset));
             roller.variables.push(value.ok_or_else(|| overflow().or_at(&self.program.code[at].span))?);
+        }
+        for (&var, switch) in &self.code.switches {
+            let own = switch.iter().filter(|(_, mask)| self.masks[*mask].lanes().any(|other| other == lane));
+            own.for_each(|(value, _)| roller.variables[var] = value.clone());
         }
         match roller.go_on_from(at, &mut self.caller.random, &mut ()) {
             Err(problem) if problem.is(Cause::Overflow) => {

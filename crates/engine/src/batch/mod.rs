@@ -15,6 +15,7 @@ mod machine;
 mod memory;
 mod order;
 mod step;
+mod switches;
 mod types;
 
 pub use types::Type;
@@ -61,6 +62,7 @@ impl Batches {
     pub fn new(program: &Program, columns: &[Column], trials: u64, stream: Stream) -> Result<Self, Diagnostic> {
         let mut program = program.clone();
         program.shorten_rolls();
+        program.settle_waits();
         let (code, symbols) = compile::compile(&program);
         let mut batches = Self {
             memories: vec![Default::default(); code.calls.len()],
@@ -96,7 +98,7 @@ impl Batches {
         machine.run(self.level, &mut Ended { endings: vec![0; count as usize], held: Vec::new() }, &|| Ok(()))?;
         let Caller { memories, symbols, work, learnt, .. } = machine.caller;
         // A step takes as long for one lane as for all of them, and what was learnt is not worked out again.
-        let shared = machine.steps * Ticks::BATCH / count.max(LANES as u64);
+        let shared = machine.ticks / count.max(LANES as u64);
         let cost = Cost::ticks(shared + (work - learnt) / count + Ticks::RECORDING * self.columns.len() as u64);
         let piloted = Piloted { work: work + shared * count, learnt };
         let (mut memories, symbols) = (memories.into_owned(), symbols.own);
@@ -125,11 +127,13 @@ impl Batches {
     fn changes(&self, var: Var, form: &Form, held: &mut [f64]) -> Result<(), Diagnostic> {
         let start = form.count(&self.program.variables[var].start.amount()?.number);
         let (top, bottom) = form.unit.parts().map_or((1.0, 1.0), |(top, bottom)| (top as f64, bottom as f64));
-        held.iter_mut().for_each(|value| *value = (*value - start) * top / bottom);
-        if form.is_float() {
-            held.iter_mut().for_each(|value| *value = tidy(*value));
-        }
-        let fits = held.iter().fold(true, |fits, value| fits & (value.abs() <= Number::LARGEST as f64));
+        let fits = wide!({
+            held.iter_mut().for_each(|value| *value = (*value - start) * top / bottom);
+            if form.is_float() {
+                held.iter_mut().for_each(|value| *value = tidy(*value));
+            }
+            held.iter().fold(true, |fits, value| fits & (value.abs() <= Number::LARGEST as f64))
+        });
         fits.then_some(()).ok_or_else(|| overflow().or_at(self.program.last_change_to(var)))
     }
 
@@ -171,7 +175,7 @@ impl Batches {
                     let pairs = values.iter_mut().zip(of(var));
                     match place {
                         0 => pairs.for_each(|(sum, change)| *sum = *change),
-                        _ => pairs.for_each(|(sum, change)| *sum = tidy(*sum + change)),
+                        _ => wide!(pairs.for_each(|(sum, change)| *sum = tidy(*sum + change))),
                     }
                 }
                 column.finish(values, of(CLOCK), &endings, &self.program);

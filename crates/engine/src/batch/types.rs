@@ -140,6 +140,11 @@ impl Type {
         Self { amounts: None, ..self.clone() } == Self::default()
     }
 
+    /// Its amounts, if all that it can be besides is `none`.
+    pub fn optional_amounts(&self) -> Option<&Amounts> {
+        self.amounts.as_ref().filter(|_| Self { nothing: false, ..self.clone() }.is_amount())
+    }
+
     pub fn may_be_list(&self) -> bool {
         self.items.is_some()
     }

@@ -110,6 +110,8 @@ pub struct Propagated<W> {
     weights: Vec<W>,
     kept: Vec<usize>,
     pub nanoseconds: u64,
+    /// The most that any lane changed by, before the last table on any way.
+    pub furthest: i64,
     /// Whether a limit stopped it.
     pub gave_up: bool,
 }
@@ -243,11 +245,13 @@ impl<W: Weight> Network<W> {
         let (mut weights, mut depths) = (vec![W::nothing(context), W::certain(context)], vec![0, 0]);
         let (mut open, mut kept) = (BTreeMap::from([(Turn::default(), vec![LOST + 1])]), vec![LOST]);
         let (mut outcomes, mut nanoseconds, mut weight) = (1usize, 0, W::nothing(context));
+        let mut furthest = 0;
         while let Some((now, states)) = open.pop_first() {
             for state in states {
                 here.copy_from_slice(rows.row(state));
                 let (links, depth) = (self.links(here[width] as u32 as usize), depths[state]);
                 let size = here[..width].iter().fold(0, |size, value| value.abs().max(size));
+                furthest = size.max(furthest);
                 let has_room = size <= LANE_LIMIT && weights[state].has_room();
                 let branches = W::branches(links);
                 let progress = Progress { depth, branches, size, outcomes, lost: weights[LOST].mass(), nanoseconds };
@@ -294,7 +298,7 @@ impl<W: Weight> Network<W> {
                 }
             }
         }
-        Propagated { rows, weights, kept, nanoseconds, gave_up: false }
+        Propagated { rows, weights, kept, nanoseconds, furthest, gave_up: false }
     }
 
     /// Follows all that matters, or else gives up.

@@ -72,10 +72,10 @@ impl<'s, 'a> Batch<'s, 'a> {
         }
     }
 
-    /// Makes the other draws that the trials owe.
+    /// Makes all the draws that the trials owe.
     pub fn settle(&mut self, random: &mut Xoshiro256PlusPlus) -> Result<(), Diagnostic> {
         let (Sampler { schedule, program, .. }, trials) = (self.sampler, self.nodes.len());
-        for deferred in schedule.deferred.iter().rev().filter(|deferred| !deferred.is_prompt) {
+        for deferred in schedule.deferred.iter().rev() {
             self.owing
                 .extend(self.totals[deferred.counter * trials..][..trials].iter_mut().map(std::mem::take).enumerate());
             if self.owing.iter().fold(0, |all, (_, owed)| all | owed) >> 32 != 0 {
@@ -93,14 +93,17 @@ impl<'s, 'a> Batch<'s, 'a> {
             let start = if lane < graph.registers { graph.lanes[lane].start } else { 0 };
             self.totals[lane * trials..][..trials].iter().map(move |total| (total - start) as f64)
         };
-        let (values, mut lanes) = (&mut self.values[column], column_lanes[column].iter().map(changes));
+        let (values, lanes) = (&mut self.values[column], column_lanes[column].iter().map(changes));
         values.clear();
-        lanes.next().into_iter().for_each(|first| values.extend(first));
         values.resize(trials, 0.0);
-        lanes.for_each(|more| values.iter_mut().zip(more).for_each(|(value, change)| *value += change));
-        if let Some(scale @ 2..) = column_lanes[column].first().map(|&lane| graph.lanes[lane].scale) {
-            values.iter_mut().for_each(|value| *value /= scale as f64);
-        }
+        wide!({
+            for more in lanes {
+                values.iter_mut().zip(more).for_each(|(value, change)| *value += change);
+            }
+            if let Some(scale @ 2..) = column_lanes[column].first().map(|&lane| graph.lanes[lane].scale) {
+                values.iter_mut().for_each(|value| *value /= scale as f64);
+            }
+        });
         values
     }
 

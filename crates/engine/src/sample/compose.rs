@@ -13,6 +13,7 @@ use super::grid::{Grid, Terrain};
 use super::tables::{LARGEST_STEP, Tables, node_of};
 use super::{NANOSECONDS_A_DRAW, Sampler};
 use crate::alias::Alias;
+use crate::budget::Cost;
 use crate::graph::{Fate, Junction, Propagated, Test};
 use crate::parallel;
 use crate::record::{BATCH, Stream};
@@ -83,8 +84,10 @@ impl Sampler<'_> {
     }
 
     /// Longer tables change where trials stop, so they are made for a share of the trials first, and then made anew.
-    pub(super) fn compose(&mut self, trials: f64, mut pilot: Pilot) -> Option<()> {
+    pub(super) fn compose(&mut self, trials: f64, mut pilot: Pilot, is_best: &dyn Fn(Cost) -> bool) -> Option<()> {
         const FEWEST_DRAWS: f64 = 30_000.0;
+        /// The tables that are still to be made seldom leave less than this share of the draws.
+        const AT_BEST: f64 = 0.6;
         let effort = |pilot: &Pilot| trials.min(MOST_DRAWS / (pilot.draws_a_trial() + 1.0));
         let mut fineness = 3;
         for share in [1.0 / 64.0, 1.0 / 8.0] {
@@ -105,6 +108,7 @@ impl Sampler<'_> {
                 (best, fineness) = (finer, 3 * fineness);
             }
             pilot = best;
+            is_best(Cost::ticks((AT_BEST * NANOSECONDS_A_DRAW * pilot.draws_a_trial()) as u64)).then_some(())?;
         }
         self.compose_first(effort(&pilot), trials);
         self.compose_squares(effort(&pilot), &pilot, fineness);
@@ -126,7 +130,7 @@ impl Sampler<'_> {
             let (node, bounds) = (square % grid.nodes, self.steps.bounds_at(square % grid.nodes));
             let repays = visits * NANOSECONDS_A_DRAW > NANOSECONDS_A_BRANCH * self.steps.links(node).len() as f64;
             let table = repays.then(|| self.table_from(node, &grid.narrow(square, bounds), visits, LARGEST_STEP));
-            table.map(|table| table.listed()).map(|(rows, chances)| (rows, Alias::new(&chances)))
+            table.map(|it| (it.listed(), it.furthest)).map(|((rows, chances), far)| (rows, Alias::new(&chances), far))
         });
 
         let mut tables = Tables::new(&self.steps);
@@ -140,8 +144,9 @@ impl Sampler<'_> {
         }
         for (&(square, _), own) in squares.iter().zip(&composed) {
             let node = square % grid.nodes;
-            let own = own.as_ref().filter(|(rows, _)| tables.has_room_for(rows.len() / self.stride));
-            let table = own.map_or(tables.plain[node], |(rows, alias)| tables.add(&self.steps, rows, alias));
+            let own = own.as_ref().filter(|(rows, ..)| tables.has_room_for(rows.len() / self.stride));
+            let table = own.map_or(tables.plain[node], |(rows, alias, _)| tables.add(&self.steps, rows, alias));
+            tables.largest = tables.largest.max(own.map_or(0, |(.., furthest)| *furthest));
             // The table also serves the tests that surely lead to its node.
             let (mut open, bounds) = (vec![node], grid.narrow(square, self.steps.bounds_at(grid.nodes - 1)));
             while let Some(before) = open.pop() {

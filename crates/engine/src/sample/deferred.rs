@@ -20,7 +20,7 @@ type Adds = Vec<(usize, i64)>;
 pub struct Deferred {
     /// The total that counts them.
     pub counter: usize,
-    /// Whether it adds to registers, so that its draws have to be made before the trial goes on.
+    /// Whether it adds to registers, so that its draws have to be made before they can turn a test.
     pub is_prompt: bool,
     /// The totals that it adds to.
     totals: Vec<usize>,
@@ -101,6 +101,12 @@ impl Deferred {
             Some((row, chance))
         };
         Some(Pmf::new(lanes, self.few[1].0.outcomes().map(outcome).collect::<Option<Vec<_>>>()?))
+    }
+
+    /// What one draw can add to a total, with the chances.
+    pub fn steps(&self, total: usize) -> impl Iterator<Item = (i64, f64)> {
+        let cell = self.totals.iter().position(|&own| own == total);
+        self.few[1].0.outcomes().filter_map(move |(adds, chance)| Some((adds[cell?], chance)))
     }
 
     /// Makes the draws that some trials owe. `totals` holds each total for all of the trials in turn.

@@ -5,6 +5,7 @@ mod compose;
 mod deferred;
 mod first;
 mod grid;
+mod owing;
 mod schedule;
 mod summed;
 mod sums;
@@ -18,9 +19,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use self::batch::Batch;
 use self::first::First;
 use self::grid::{Grid, Terrain};
+use self::owing::Drift;
 use self::schedule::Schedule;
 use self::tables::{LARGEST_STEP, MASK_BITS, NODE_BITS, Table, Tables};
-use super::budget::Ticks;
+use super::budget::{Cost, Ticks};
 use super::column::Column;
 use super::graph::{Graph, Junction, LANE_LIMIT, Link, Network, Pmf, Weight};
 use super::program::Program;
@@ -75,6 +77,7 @@ pub struct Sampler<'a> {
     /// The lanes of each column.
     column_lanes: Vec<Vec<usize>>,
     schedule: Schedule,
+    drifts: Vec<Drift>,
     /// The schedule's network, with a link for each outcome.
     steps: Network<f64>,
     /// The total that each cell of a trial's row holds, with the registers first. The row ends with its node.
@@ -90,8 +93,15 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// Puts as much work into the tables as these trials repay. `None` if its numbers are too large to be packed.
-    pub fn new(program: &'a Program, graph: &'a Graph, columns: &'a [Column], trials: u64) -> Option<Self> {
+    /// Puts as much work into the tables as these trials repay, and no more once they are unlikely to come to a cost
+    /// that `is_best`. `None` if its numbers are too large to be packed.
+    pub fn new(
+        program: &'a Program,
+        graph: &'a Graph,
+        columns: &'a [Column],
+        trials: u64,
+        is_best: &dyn Fn(Cost) -> bool,
+    ) -> Option<Self> {
         let (mut sampler, trials) = (Self::plain(program, graph, columns, trials)?, trials as f64);
         let mut pilot = sampler.pilot(trials / 8.0);
         // A few long trials repay as much as many short ones.
@@ -101,7 +111,7 @@ impl<'a> Sampler<'a> {
             pilot = sampler.pilot(trials / 8.0);
         }
         // Where a pilot goes wrong, the tables so far will do for the run to report it.
-        pilot.and_then(|pilot| sampler.compose(trials, pilot));
+        pilot.and_then(|pilot| sampler.compose(trials, pilot, is_best));
         Some(sampler)
     }
 
@@ -142,6 +152,7 @@ impl<'a> Sampler<'a> {
             columns,
             column_lanes: columns.iter().map(|column| graph.lanes_of(&column.vars)).collect(),
             cells: (0..graph.registers).chain(schedule.cells.iter().copied()).collect(),
+            drifts: Drift::all(&schedule.deferred, graph.registers),
             schedule,
             stride,
             is_stop: steps.nodes.iter().map(|node| matches!(node, Junction::Stop(_))).collect(),

@@ -29,8 +29,9 @@ pub struct Tables {
     /// What each outcome adds to a packed row, and for each set of resets, what is kept of the row before that.
     pub outcomes: Vec<i32>,
     pub masks: Vec<i32>,
-    /// The most that any outcome adds or takes.
+    /// The most that any outcome adds or takes, even on its way, and the most that it adds to each cell.
     pub largest: i64,
+    pub most_added: Vec<i64>,
     /// Each node's own table. A test or a stop has one that leads back to it.
     pub plain: Vec<Table>,
     known: RowSet,
@@ -41,7 +42,9 @@ impl Tables {
     pub fn new(steps: &Network<f64>) -> Self {
         let (width, known) = ((steps.width + 1).next_multiple_of(4), RowSet::new(steps.width + 1));
         let (slots, thresholds, outcomes, masks, plain, resets) = Default::default();
-        let mut tables = Self { width, slots, thresholds, outcomes, masks, largest: 1, plain, known, resets };
+        let most_added = vec![0; steps.width];
+        let mut tables =
+            Self { width, slots, thresholds, outcomes, masks, largest: 1, most_added, plain, known, resets };
         for node in 0..steps.nodes.len() {
             let (mut rows, mut chances) = (Vec::new(), Vec::new());
             for link in steps.links(node) {
@@ -68,6 +71,7 @@ impl Tables {
                 let is_kept = |cell: usize| cell < adds.len() && (cell >= MOST_REGISTERS || resets >> cell & 1 == 0);
                 self.masks.extend((0..if is_new { self.width } else { 0 }).map(|cell| -i32::from(is_kept(cell))));
                 self.largest = adds.iter().fold(self.largest, |largest, add| largest.max(add.abs()));
+                self.most_added.iter_mut().zip(adds).for_each(|(most, add)| *most = *add.max(most));
                 self.outcomes.extend(adds.iter().map(|&add| add as i32));
                 self.outcomes.resize((number + 1) * self.width - 1, 0);
                 let is_stop = matches!(steps.nodes[node_of(row)], Junction::Stop(_));
@@ -133,8 +137,9 @@ mod tests {
     #[test]
     fn an_outcome_far_rarer_than_a_slot_can_show_is_drawn_just_as_often_as_it_should_be() {
         let (slots, thresholds, outcomes, masks, plain, resets) = Default::default();
+        let (known, most_added) = (RowSet::new(1), Vec::new());
         let mut tables =
-            Tables { width: 4, slots, thresholds, outcomes, masks, largest: 1, plain, known: RowSet::new(1), resets };
+            Tables { width: 4, slots, thresholds, outcomes, masks, largest: 1, most_added, plain, known, resets };
         let table = tables.add_numbered(&[7, 9], &Alias::new(&[2f64.powi(-40), 1.0 - 2f64.powi(-40)]));
         assert_eq!(
             [0, (1 << 24) - 1, 1 << 24, 1 << 50, u64::MAX].map(|bits| tables.pick(table, bits)),

@@ -32,12 +32,13 @@ impl Sampler<'_> {
         random: &mut Xoshiro256PlusPlus,
         mut watcher: Option<Watcher>,
     ) -> Result<u64, Diagnostic> {
-        let is_brief = watcher.is_some() || self.schedule.deferred.iter().any(|deferred| deferred.is_prompt);
-        let most = if is_brief { 1 } else { (2 * LARGEST_STEP / self.tables.largest).min(MOST_ROUNDS_PACKED) as u64 };
+        let packable = (2 * LARGEST_STEP / self.tables.largest).min(MOST_ROUNDS_PACKED) as u64;
         let mut live = Vec::from_iter(0..batch.nodes.len());
-        let (mut rounds, mut draws, mut watched) = (0, 0, None);
+        let (mut rounds, mut most, mut draws, mut watched) = (0, 1, 0, None);
         loop {
-            batch.settle_registers(&live, random);
+            if watcher.is_some() {
+                batch.settle_registers(&live, random);
+            }
             let mut kept = 0;
             for place in 0..live.len() {
                 live[kept] = live[place];
@@ -55,6 +56,11 @@ impl Sampler<'_> {
                 }
                 watched = now;
             }
+            most = match watcher {
+                Some(_) => 1,
+                None if self.drifts.is_empty() => packable,
+                None => self.settle_urgent(batch, &live, most, random).min(packable),
+            };
             // A row of a fixed length is added in a few wide instructions.
             draws += match self.tables.width {
                 4 => self.walk_packed::<4>(batch, &live, most, random),

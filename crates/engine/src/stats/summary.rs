@@ -11,15 +11,28 @@ pub struct Covariance {
     moment: f64,
 }
 
-/// A sum in four strands, which a processor can work on at once.
-#[inline]
+/// Sums and ranges are found in this many strands, which a processor can work on at once.
+const STRANDS: usize = 16;
+
+#[inline(always)]
 fn sum_of(xs: &[f64], ys: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((x_fours, x_rest), (y_fours, y_rest)) = (xs.as_chunks::<4>(), ys.as_chunks::<4>());
-    let mut strands = [0.0; 4];
-    for (x, y) in x_fours.iter().zip(y_fours) {
-        strands = std::array::from_fn(|i| strands[i] + term(x[i], y[i]));
+    let ((x_rows, x_rest), (y_rows, y_rest)) = (xs.as_chunks::<STRANDS>(), ys.as_chunks::<STRANDS>());
+    let mut strands = [0.0; STRANDS];
+    for (x, y) in x_rows.iter().zip(y_rows) {
+        (0..STRANDS).for_each(|i| strands[i] += term(x[i], y[i]));
     }
     strands.iter().sum::<f64>() + x_rest.iter().zip(y_rest).map(|(x, y)| term(*x, *y)).sum::<f64>()
+}
+
+/// The least and the most of some values, of which this is the `first`.
+#[inline(always)]
+fn range_of(values: &[f64], first: f64) -> (f64, f64) {
+    let (lower, higher) = (|a: f64, b: f64| if b < a { b } else { a }, |a: f64, b: f64| if b > a { b } else { a });
+    let ((rows, rest), mut lows, mut highs) = (values.as_chunks::<STRANDS>(), [first; STRANDS], [first; STRANDS]);
+    for row in rows {
+        (0..STRANDS).for_each(|i| (lows[i], highs[i]) = (lower(lows[i], row[i]), higher(highs[i], row[i])));
+    }
+    (lows.iter().chain(rest).copied().fold(first, lower), highs.iter().chain(rest).copied().fold(first, higher))
 }
 
 impl Covariance {
@@ -31,13 +44,11 @@ impl Covariance {
         let (Some(&x0), Some(&y0)) = (xs.first(), ys.first()) else { return };
         let count = xs.len() as f64;
         // Measuring from the first pair keeps the mean of a constant exact.
-        let x_mean = x0 + sum_of(xs, xs, |x, _| x - x0) / count;
-        let y_mean = if std::ptr::eq(xs, ys) { x_mean } else { y0 + sum_of(ys, ys, |y, _| y - y0) / count };
-        self.merge(&Self {
-            count,
-            means: [x_mean, y_mean],
-            moment: sum_of(xs, ys, |x, y| (x - x_mean) * (y - y_mean)),
-        });
+        self.merge(&wide!({
+            let x_mean = x0 + sum_of(xs, xs, |x, _| x - x0) / count;
+            let y_mean = if std::ptr::eq(xs, ys) { x_mean } else { y0 + sum_of(ys, ys, |y, _| y - y0) / count };
+            Self { count, means: [x_mean, y_mean], moment: sum_of(xs, ys, |x, y| (x - x_mean) * (y - y_mean)) }
+        }));
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -81,14 +92,7 @@ impl Summary {
 
     pub fn extend(&mut self, values: &[f64]) {
         let Some(&first) = values.first() else { return };
-        let (fours, rest) = values.as_chunks::<4>();
-        let (mut lows, mut highs) = ([first; 4], [first; 4]);
-        for four in fours {
-            lows = std::array::from_fn(|i| if four[i] < lows[i] { four[i] } else { lows[i] });
-            highs = std::array::from_fn(|i| if four[i] > highs[i] { four[i] } else { highs[i] });
-        }
-        let min = lows.iter().chain(rest).copied().fold(first, f64::min);
-        let max = highs.iter().chain(rest).copied().fold(first, f64::max);
+        let (min, max) = wide!(range_of(values, first));
         if min == max {
             return self.add(min, values.len() as u64);
         }

@@ -57,12 +57,28 @@ fn a_table_is_looked_up_by_the_purse_at_and_between_its_limits() {
 }
 
 #[test]
+fn what_has_steps_of_its_own_agrees_with_the_solver() {
+    for lines in [
+        "earn middle(1 sp, gold / 64, d3 gp)",
+        "earn [1 gp, gold / 50, -2 sp][d3]",
+        "x = if d3 == 1 then none else gold / 8 * (d2 - 1)\n  if x == none: earn 70 gp\n  else if x: pay x\n  earn x / 2",
+        "x = none\n  if d2 == 1: x = d2 - 1\n  if x != none: x += 2\n  earn (x + (x with advantage)) * 1 gp",
+        "mood = calm\n  repeat 3 times\n    if mood == calm: earn 1 gp\n    if d3 == 1: mood = wild\n    else if d2 == 1: mood = calm",
+        "pot += d3\n  earn [1 gp, 1 gp, 9 gp, 2 gp, 2 gp, 0 gp, 5 gp, 5 gp, 7 gp][pot]",
+    ] {
+        let exact = solve(&case(&weekly(lines), &(over("3 weeks", "'mine.job'") + RICH)).unwrap()).unwrap();
+        assert_covers(in_batches(&weekly(lines), "3 weeks", 20_000).unwrap().gold.estimate(), exact.gold.mean);
+    }
+}
+
+#[test]
 fn a_fault_in_a_few_trials_names_its_line() {
     for (lines, message) in [
         ("earn gold / (d100 - 1 + pot)", "by zero"),
         ("pay gold / 1000 * (d100 - 2)", "paying it would bring money in"),
         ("if chance(gold / 100 gp * d100 / 99): pot = 0", "a chance has to be from 0 to 100%"),
         ("earn [1 gp, 2 gp][round_up(gold / 100 gp * d100 / 49.5)] * 0", "there is no item 3"),
+        ("earn [1 gp, gold / 100][1 + round_down(d100 / 50)]", "there is no item 3"),
         ("earn gold * 1000 * d2", "grows too large"),
         ("while pot > 0 or chance(1%): pot = 1", "no time passes"),
     ] {

@@ -60,6 +60,13 @@ fn for_a_purse_too_large_to_be_packed() {
 }
 
 #[test]
+fn for_a_purse_that_owes_many_days_of_draws_while_it_is_far_from_a_goal() {
+    let rules = "activity job\n  spend 1 day\n  hours = 0\n  while hours < 5\n    hours += d3
+    if d4 == 1: earn 1 gp; tally bite\n    else if d20 == 1: pay 1 gp";
+    assert_sample_fits_solution(rules, &(over("2 years", "'mine.job'") + "until = 'gold >= 100 gp'"));
+}
+
+#[test]
 fn the_rows_of_a_run_are_its_very_trials_though_most_are_only_counted() {
     let model = compile(&case(&block(TRACK), ONCE).unwrap(), Purpose::Sampling { trials: TRIALS }).unwrap();
     let (mut gold, mut rows) = (0.0, 0);
