@@ -1,6 +1,5 @@
-/// Compiling and solving make many small allocations, on every thread.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+// It takes the place of `malloc`. Compiling and solving make many small allocations, on every thread.
+use mimalloc as _;
 
 fn main() -> std::process::ExitCode {
     downtime::cli::main()

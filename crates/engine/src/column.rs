@@ -167,7 +167,9 @@ impl Column {
                 let carried = self.rate(ending) * (program.horizon - clock);
                 *value = if carried == 0.0 { *value } else { tidy(*value + carried) };
             }),
-            _ if self.start != 0.0 => wide!(changes.iter_mut().for_each(|value| *value = tidy(*value + self.start))),
+            _ if self.start != 0.0 => wide!(for value in changes {
+                *value = tidy(*value + self.start);
+            }),
             _ => {}
         }
     }

@@ -1,6 +1,7 @@
 //! Compiles a case to a program, and runs it: die by die, in batches, from tables, or exactly.
 
 /// Compiles a loop for each width of instructions, and runs the widest that the processor has. All give the same bits.
+/// Only what is inlined gets them, so it suits a plain `for`.
 macro_rules! wide {
     ($work:expr) => {
         fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $work)

@@ -13,6 +13,8 @@ use downtime_rules::language::Span;
 /// The registers that hold 0 and 1 in every lane. A constant is a multiple of the second.
 pub const ZEROS: usize = 0;
 pub const ONES: usize = 1;
+/// The register of random numbers from 0 up to 1.
+pub const RANDOM: usize = 2;
 
 /// Floats that differ by less than this share of their size are taken to be equal.
 pub const ROUNDING_ERROR: f64 = 1e-13;
@@ -117,9 +119,9 @@ pub enum Step {
         to: usize,
         masks: [usize; 2],
     },
-    /// A random number from 0 up to 1.
+    /// Sees that [`RANDOM`] has numbers in these lanes that nothing has used.
     Uniform {
-        to: usize,
+        lanes: usize,
     },
     Climb {
         to: usize,

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Arithmetic, Block, Call, Code, Comparison, Exit, Held, ONES, Step, Term, ZEROS};
+use super::code::{Arithmetic, Block, Call, Code, Comparison, Exit, Held, ONES, RANDOM, Step, Term, ZEROS};
 use super::form::{Form, Numbered, Symbols};
 use super::order::Order;
 use super::switches::{self, Switch};
@@ -62,7 +62,7 @@ pub fn compile(program: &Program) -> (Code, Numbered) {
         variables: FxHashMap::default(),
         may_be_unset: unset.chain(cleared.clone().copied()).collect(),
         spare_variable: program.variables.len(),
-        registers: ONES + 1,
+        registers: RANDOM + 1,
         masks,
     };
     let set = assignments.iter().flatten().map(|(var, _)| *var).chain(cleared.copied());

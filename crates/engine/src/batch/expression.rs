@@ -1,6 +1,6 @@
 //! Compiles expressions: sums, tests and plain draws to steps of their own, and all else to calls.
 
-use super::code::{Arithmetic, Comparison, Held, ONES, Outcomes, Step, Term, plain_first};
+use super::code::{Arithmetic, Comparison, Held, ONES, Outcomes, RANDOM, Step, Term, plain_first};
 use super::compile::Compiler;
 use super::form::{Form, Kind};
 use super::ladder::Ladder;
@@ -258,7 +258,8 @@ impl Compiler<'_> {
     }
 
     fn uniform(&mut self) -> Term {
-        Term::plain(self.emit(Form::FLAG, |to| Step::Uniform { to }).register)
+        self.steps.push(Step::Uniform { lanes: self.lanes });
+        Term::plain(RANDOM)
     }
 
     fn draw(&mut self, odds: &[(Value, f64)], form: Form) -> Held {

@@ -134,23 +134,38 @@ impl Mask {
 }
 
 /// Sixteen xoshiro256++ generators side by side (Blackman and Vigna, 2021), as two groups that a processor can overlap.
-pub struct Generators([[[u64; 8]; 4]; 2]);
+pub struct Generators {
+    states: [[[u64; 8]; 4]; 2],
+    /// The lanes that have used their latest number.
+    used: Mask,
+}
 
 impl Generators {
     pub fn new(random: &mut Xoshiro256PlusPlus) -> Self {
-        Self([(); 2].map(|()| [(); 4].map(|()| [(); 8].map(|()| random.next_u64()))))
+        let states = [(); 2].map(|()| [(); 4].map(|()| [(); 8].map(|()| random.next_u64())));
+        Self { states, used: Mask([u64::MAX; WORDS]) }
+    }
+
+    /// Gives these lanes of the register new numbers. The arms of a branch have different lanes, and share one filling.
+    #[inline(always)]
+    pub fn renew<S: Simd>(&mut self, simd: S, lanes: Mask, register: &mut Register) {
+        if !self.used.and(lanes).is_empty() {
+            self.fill(simd, register);
+            self.used = Mask::default();
+        }
+        self.used = self.used.or(lanes);
     }
 
     /// Fills a register with random numbers from 0 up to 1, of 52 bits each.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, register: &mut Register) {
-        let mut states = [load(simd, &self.0[0]), load(simd, &self.0[1])];
+    fn fill<S: Simd>(&mut self, simd: S, register: &mut Register) {
+        let mut states = [load(simd, &self.states[0]), load(simd, &self.states[1])];
         for pair in register.0.as_chunks_mut::<2>().0 {
             for (group, state) in pair.iter_mut().zip(&mut states) {
                 (f64x8::from_bits((next(state) >> 12) | 1f64.to_bits()) - 1.0).store_array(group);
             }
         }
-        for (kept, word) in self.0.as_flattened_mut().iter_mut().zip(states.as_flattened()) {
+        for (kept, word) in self.states.as_flattened_mut().iter_mut().zip(states.as_flattened()) {
             word.store_array(kept);
         }
     }
@@ -179,7 +194,7 @@ mod tests {
     #[test]
     fn each_generator_gives_the_numbers_of_the_librarys_own() {
         let mut generators = Generators::new(&mut Xoshiro256PlusPlus::seed_from_u64(1));
-        let seed: Vec<u8> = generators.0[1].iter().flat_map(|words| words[3].to_le_bytes()).collect();
+        let seed: Vec<u8> = generators.states[1].iter().flat_map(|words| words[3].to_le_bytes()).collect();
         let mut twin = Xoshiro256PlusPlus::from_seed(seed.try_into().unwrap());
         let mut register = Register::full_of(0.0);
         for level in [Level::new(), Level::baseline()] {

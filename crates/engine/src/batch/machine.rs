@@ -41,7 +41,9 @@ pub struct Machine<'a> {
     trials: [(usize, u64); LANES],
     begun: usize,
     /// Those of the steps carried out for the whole batch.
-    pub ticks: u64,
+    ticks: u64,
+    /// How often each block has run.
+    runs: Vec<u64>,
 }
 
 impl<'a> Machine<'a> {
@@ -58,12 +60,21 @@ impl<'a> Machine<'a> {
             trials: [(0, 0); LANES],
             begun: 0,
             ticks: 0,
+            runs: vec![0; code.blocks.len()],
         }
     }
 
     /// In ticks.
     pub fn work(&self) -> u64 {
         self.ticks + self.caller.work
+    }
+
+    /// What the steps would take for each of these `trials`, now that it has run a `few`. A step takes as long for one
+    /// lane as for all of them. But with more lanes a rare block runs more often, up to as often as any other.
+    pub fn ticks_a_trial(&self, few: u64, trials: u64) -> u64 {
+        let (lanes, most) = (trials.min(LANES as u64).max(few), self.runs.iter().copied().max().unwrap_or(0));
+        let blocks = self.code.blocks.iter().zip(&self.runs);
+        blocks.map(|(block, runs)| block.ticks * (runs * lanes / few).min(most)).sum::<u64>() / lanes
     }
 
     /// Runs as many trials as `ended` has room for. `check` says now and then whether to go on.
@@ -116,6 +127,7 @@ impl<'a> Machine<'a> {
                 self.carry_out(simd, step)?;
             }
             self.ticks += block.ticks;
+            self.runs[place] += 1;
             let lanes = self.masks[place];
             let head = match block.exit {
                 Exit::End(ending) => {

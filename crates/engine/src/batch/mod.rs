@@ -96,9 +96,9 @@ impl Batches {
         let mut machine = self.machine(memories, stream.random(self.piloted));
         machine.caller.odds.budget = Budget::for_odds(trials);
         machine.run(self.level, &mut Ended { endings: vec![0; count as usize], held: Vec::new() }, &|| Ok(()))?;
+        let shared = machine.ticks_a_trial(count, trials);
         let Caller { memories, symbols, work, learnt, .. } = machine.caller;
-        // A step takes as long for one lane as for all of them, and what was learnt is not worked out again.
-        let shared = machine.ticks / count.max(LANES as u64);
+        // What was learnt is not worked out again.
         let cost = Cost::ticks(shared + (work - learnt) / count + Ticks::RECORDING * self.columns.len() as u64);
         let piloted = Piloted { work: work + shared * count, learnt };
         let (mut memories, symbols) = (memories.into_owned(), symbols.own);
@@ -128,11 +128,13 @@ impl Batches {
         let start = form.count(&self.program.variables[var].start.amount()?.number);
         let (top, bottom) = form.unit.parts().map_or((1.0, 1.0), |(top, bottom)| (top as f64, bottom as f64));
         let fits = wide!({
-            held.iter_mut().for_each(|value| *value = (*value - start) * top / bottom);
-            if form.is_float() {
-                held.iter_mut().for_each(|value| *value = tidy(*value));
+            let (mut fits, is_float) = (true, form.is_float());
+            for value in held {
+                let change = (*value - start) * top / bottom;
+                *value = if is_float { tidy(change) } else { change };
+                fits &= change.abs() <= Number::LARGEST as f64;
             }
-            held.iter().fold(true, |fits, value| fits & (value.abs() <= Number::LARGEST as f64))
+            fits
         });
         fits.then_some(()).ok_or_else(|| overflow().or_at(self.program.last_change_to(var)))
     }
@@ -175,7 +177,9 @@ impl Batches {
                     let pairs = values.iter_mut().zip(of(var));
                     match place {
                         0 => pairs.for_each(|(sum, change)| *sum = *change),
-                        _ => wide!(pairs.for_each(|(sum, change)| *sum = tidy(*sum + change))),
+                        _ => wide!(for (sum, change) in pairs {
+                            *sum = tidy(*sum + change);
+                        }),
                     }
                 }
                 column.finish(values, of(CLOCK), &endings, &self.program);

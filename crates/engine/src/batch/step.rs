@@ -5,7 +5,7 @@
 use fearless_simd::{f64x8, prelude::*};
 use rand::Rng;
 
-use super::code::{Arithmetic, Comparison, ONES, ROUNDING_ERROR, Step, Term};
+use super::code::{Arithmetic, Comparison, ONES, RANDOM, ROUNDING_ERROR, Step, Term};
 use super::lanes::{GROUPS, Mask, Register};
 use super::machine::Machine;
 use downtime_rules::language::Diagnostic;
@@ -114,14 +114,14 @@ impl Machine<'_> {
             }
             Step::Except { to, lanes, others } => masks[to] = masks[lanes].except(masks[others]),
             Step::Either { to, masks: [first, second] } => masks[to] = masks[first].or(masks[second]),
-            Step::Uniform { to } => self.generators.fill(simd, &mut registers[to]),
+            Step::Uniform { lanes } => self.generators.renew(simd, masks[lanes], &mut registers[RANDOM]),
             Step::Climb { to, of, ref ladder } => ladder.climb(simd, registers, of, to),
             Step::Draw { to, lanes, ref outcomes } => {
                 let ((outcomes, ladder), count) = (&**outcomes, masks[lanes].count());
                 self.caller.work += count.min(ladder.ticks());
                 if ladder.ticks() < count {
-                    self.generators.fill(simd, &mut registers[to]);
-                    ladder.climb(simd, registers, Term::plain(to), to);
+                    self.generators.renew(simd, masks[lanes], &mut registers[RANDOM]);
+                    ladder.climb(simd, registers, Term::plain(RANDOM), to);
                 } else {
                     let (register, mut random) = (&mut registers[to], self.caller.random.clone());
                     for &lane in masks[lanes].listed(&mut self.caller.listed) {

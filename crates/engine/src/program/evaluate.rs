@@ -147,7 +147,32 @@ impl From<Diagnostic> for Refusal {
     }
 }
 
-type Pmf = IndexMap<Value, f64, FxBuildHasher>;
+type Outcomes = SmallVec<[(Value, f64); 2]>;
+
+/// Values in the order in which they came, each with its chance. Most have too few to be worth hashing.
+#[derive(Default)]
+struct Pmf {
+    few: Outcomes,
+    many: IndexMap<Value, f64, FxBuildHasher>,
+}
+
+impl Pmf {
+    const FEW: usize = 12;
+
+    fn count(&mut self, value: Value, chance: f64) {
+        if let Some((_, sum)) = self.few.iter_mut().find(|(known, _)| *known == value) {
+            *sum += chance;
+        } else if self.many.is_empty() && self.few.len() < Self::FEW {
+            self.few.push((value, chance));
+        } else {
+            if self.many.is_empty() {
+                self.many.reserve(4 * Self::FEW);
+                self.many.extend(self.few.drain(..));
+            }
+            *self.many.entry(value).or_default() += chance;
+        }
+    }
+}
 
 /// Works out every value that an expression can take, with its chance.
 pub struct Odds {
@@ -175,20 +200,20 @@ impl Odds {
     }
 
     pub fn of(&mut self, expr: &Expr) -> Result<Vec<(Value, f64)>, Refusal> {
-        match expr {
-            Expr::Const(value) => Ok(vec![(value.clone(), 1.0)]),
-            Expr::Var(var) => Ok(vec![(read(&self.variables, *var)?, 1.0)]),
-            _ => {
-                let mut pmf = Pmf::default();
-                self.add(expr, 1.0, &mut pmf)?;
-                Ok(pmf.into_iter().filter(|(_, chance)| *chance > 0.0).collect())
-            }
-        }
+        self.outcomes(expr).map(Outcomes::into_vec)
+    }
+
+    fn outcomes(&mut self, expr: &Expr) -> Result<Outcomes, Refusal> {
+        let mut pmf = Pmf::default();
+        self.add(expr, 1.0, &mut pmf)?;
+        pmf.few.extend(pmf.many);
+        pmf.few.retain(|(_, chance)| *chance > 0.0);
+        Ok(pmf.few)
     }
 
     /// Adds the expression's odds, times `weight`, to `pmf`.
     fn add(&mut self, expr: &Expr, weight: f64, pmf: &mut Pmf) -> Result<(), Refusal> {
-        let mut count = |value: Value, chance: f64| *pmf.entry(value).or_default() += chance * weight;
+        let mut count = |value: Value, chance: f64| pmf.count(value, chance * weight);
         match expr {
             Expr::Const(value) => count(value.clone(), 1.0),
             Expr::Var(var) => count(read(&self.variables, *var)?, 1.0),
@@ -221,7 +246,7 @@ impl Odds {
                 let of_item = |item: &Value| {
                     odds.spend(1)?;
                     odds.variables[*var] = item.clone();
-                    odds.of(&parts[1])
+                    odds.outcomes(&parts[1])
                 };
                 let items = list[0].list()?.iter().map(of_item).collect::<Result<Vec<_>, _>>()?;
                 odds.combine(&items, |odds, results, share| {
@@ -230,7 +255,7 @@ impl Odds {
                 })
             })?,
             Expr::Advantaged(once, advantage, span) if advantage.rolls_twice() => {
-                let once = self.of(once)?;
+                let once = self.outcomes(once)?;
                 self.combine(&[once.clone(), once], |_, rolls, chance| {
                     count(advantage.pick(rolls).map_err(|problem| problem.or_at(span))?, chance);
                     Ok(())
@@ -261,18 +286,21 @@ impl Odds {
         parts: &[Expr],
         visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
-        let odds = parts.iter().map(|part| self.of(part)).collect::<Result<Vec<_>, _>>()?;
+        let mut odds = SmallVec::<[Outcomes; 2]>::new();
+        for part in parts {
+            odds.push(self.outcomes(part)?);
+        }
         self.combine(&odds, visit)
     }
 
     fn combine(
         &mut self,
-        odds: &[Vec<(Value, f64)>],
+        odds: &[Outcomes],
         mut visit: impl FnMut(&mut Self, &[Value], f64) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         let combinations = odds.iter().fold(1usize, |product, values| product.saturating_mul(values.len()));
         self.spend(combinations)?;
-        let mut places = vec![0; odds.len()];
+        let mut places = SmallVec::<[usize; 4]>::from_elem(0, odds.len());
         let mut values: Values = odds.iter().map(|values| values[0].0.clone()).collect();
         for _ in 0..combinations {
             visit(self, &values, odds.iter().zip(&places).map(|(values, &place)| values[place].1).product())?;

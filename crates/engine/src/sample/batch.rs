@@ -89,19 +89,20 @@ impl<'s, 'a> Batch<'s, 'a> {
     /// The change in a column's variables, in each trial.
     pub fn changes(&mut self, column: usize) -> &mut [f64] {
         let (Sampler { graph, column_lanes, .. }, trials) = (self.sampler, self.nodes.len());
-        let changes = |&lane: &usize| {
-            let start = if lane < graph.registers { graph.lanes[lane].start } else { 0 };
-            self.totals[lane * trials..][..trials].iter().map(move |total| (total - start) as f64)
-        };
-        let (values, lanes) = (&mut self.values[column], column_lanes[column].iter().map(changes));
+        let (values, lanes) = (&mut self.values[column], &column_lanes[column]);
         values.clear();
         values.resize(trials, 0.0);
         wide!({
-            for more in lanes {
-                values.iter_mut().zip(more).for_each(|(value, change)| *value += change);
+            for &lane in lanes {
+                let start = if lane < graph.registers { graph.lanes[lane].start } else { 0 };
+                for (value, total) in values.iter_mut().zip(&self.totals[lane * trials..]) {
+                    *value += (total - start) as f64;
+                }
             }
-            if let Some(scale @ 2..) = column_lanes[column].first().map(|&lane| graph.lanes[lane].scale) {
-                values.iter_mut().for_each(|value| *value /= scale as f64);
+            if let Some(scale @ 2..) = lanes.first().map(|&lane| graph.lanes[lane].scale) {
+                for value in values.iter_mut() {
+                    *value /= scale as f64;
+                }
             }
         });
         values
