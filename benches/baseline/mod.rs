@@ -11,6 +11,7 @@ mod cup;
 mod distiller;
 mod duellist;
 mod gambler;
+mod landlord;
 mod merchant;
 mod perfumer;
 mod rancher;
@@ -39,7 +40,7 @@ macro_rules! workload {
 }
 
 /// Those in `workloads` follow built-in rulebooks, and those in `homebrew` bring their own.
-pub const WORKLOADS: [Workload; 13] = [
+pub const WORKLOADS: [Workload; 14] = [
     workload!(workloads / gambler, Some("complication")),
     workload!(workloads / burglar, Some("complication")),
     workload!(workloads / angler, Some("landed")),
@@ -53,6 +54,7 @@ pub const WORKLOADS: [Workload; 13] = [
     workload!(homebrew / rancher, Some("hungry")),
     workload!(homebrew / duellist, Some("wounded")),
     workload!(homebrew / courtier, Some("scandal")),
+    workload!(homebrew / landlord, Some("fire")),
 ];
 
 impl Workload {

@@ -215,15 +215,13 @@ impl Model {
         }
     }
 
-    fn beats_batches(&self, cost: Cost, trials: u64) -> bool {
-        let run = cost.times(trials);
-        let has_rival = matches!(self.purpose, Purpose::Sampling { .. }) && run.is_worth_beating();
-        !has_rival || self.run_in_batches(trials).is_none_or(|rival| run <= rival)
-    }
-
     /// Readies the cheaper way to make these trials, and finds what one costs.
     pub(crate) fn ready(&self, trials: u64) -> Result<(Trials<'_>, Cost), Diagnostic> {
-        if let Some((sampler, cost)) = self.sampler(trials)?.filter(|(_, cost)| self.beats_batches(*cost, trials)) {
+        let is_best = |run: Budget| {
+            let has_rival = matches!(self.purpose, Purpose::Sampling { .. }) && run.is_worth_beating();
+            !has_rival || self.run_in_batches(trials).is_none_or(|rival| run <= rival)
+        };
+        if let Some((sampler, cost)) = self.sampler(trials)?.filter(|(_, cost)| is_best(cost.times(trials))) {
             return Ok((Trials::Tables(sampler.into()), cost));
         }
         let batches = self.batches(trials)?.clone().ready_for(trials, Stream::probe())?;
@@ -242,8 +240,7 @@ impl Model {
         {
             return Err(problem);
         }
-        let is_best = |cost| self.beats_batches(cost, trials);
-        let Some(sampler) = Sampler::new(program, graph, &self.columns, trials, &is_best) else { return Ok(None) };
+        let Some(sampler) = Sampler::new(program, graph, &self.columns, trials) else { return Ok(None) };
         match Cost::of(&sampler, trials, probe) {
             // Rolling names the line best.
             Err(problem) if !problem.is(Cause::TooMuchWork) => self.find_fault_by_rolling().and(Err(problem)),

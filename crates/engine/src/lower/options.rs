@@ -276,6 +276,9 @@ impl Lowerer<'_> {
                 let reason =
                     format!("its {} is outside {}", option.name.name.words(), allowed.in_words(&self.frame.book));
                 provisos.push((allowed.test(&value, &option.name.span), reason));
+                if let (&Expr::Var(var), Allowed::Range(_, Some(high))) = (&value, &allowed) {
+                    self.code.variables[var].most = high.constant().cloned();
+                }
             }
             self.bind_option(option, value);
         }

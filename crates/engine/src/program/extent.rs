@@ -87,14 +87,22 @@ impl Program {
             waits.enumerate().map(|(var, waits)| waits || var == GOLD || var == CLOCK).collect();
         (GOLD + 1..variables.len()).filter(|&var| is_settled[var]).for_each(|var| variables[var] = variables[CLOCK]);
 
+        // Every trial of a campaign gets its loot, so none can have missed it.
+        let pays_loot = |op: &Op| matches!(op, Op::Add(var, _) if self.variables[*var].role == Role::LessLoot);
+        let loot = self.code.iter().find(|it| pays_loot(&it.op)).map(|it| &it.span);
         let (passes, mut largest) = (self.passes_at_once(), None::<f64>);
         for (instruction, passes) in self.code.iter().zip(&passes).chain(self.code.iter().zip(&passes)) {
             let (Op::Set(var, value) | Op::Add(var, value)) = &instruction.op else { continue };
-            let extent = value.extent(&mut variables);
+            let mut extent = value.extent(&mut variables);
+            if let Some(most) = &self.variables[*var].most {
+                extent.1 = extent.1.min(Extent::of_value(most).1);
+            }
             if !is_settled[*var] {
                 variables[*var] = variables[*var].join(extent);
             }
             if vars.contains(var) {
+                // A step of 0 still shows that the variable can change.
+                let passes = if loot == Some(&instruction.span) { 0.0 } else { *passes };
                 let size = (passes * extent.1.max(-extent.0)).clamp(0.0, Number::LARGEST as f64);
                 largest = Some(largest.map_or(size, |largest| largest.max(size)));
             }

@@ -78,6 +78,8 @@ pub struct Variable {
     pub start: Value,
     /// Whether results report it.
     pub is_output: bool,
+    /// For an option with an upper limit, past which no attempt starts.
+    pub most: Option<Value>,
 }
 
 impl Variable {
@@ -90,6 +92,7 @@ impl Variable {
             ),
             role,
             start,
+            most: None,
         }
     }
 }

@@ -13,7 +13,6 @@ use super::grid::{Grid, Terrain};
 use super::tables::{LARGEST_STEP, Tables, node_of};
 use super::{NANOSECONDS_A_DRAW, Sampler};
 use crate::alias::Alias;
-use crate::budget::Cost;
 use crate::graph::{Fate, Junction, Propagated, Test};
 use crate::parallel;
 use crate::record::{BATCH, Stream};
@@ -84,10 +83,8 @@ impl Sampler<'_> {
     }
 
     /// Longer tables change where trials stop, so they are made for a share of the trials first, and then made anew.
-    pub(super) fn compose(&mut self, trials: f64, mut pilot: Pilot, is_best: &dyn Fn(Cost) -> bool) -> Option<()> {
+    pub(super) fn compose(&mut self, trials: f64, mut pilot: Pilot) -> Option<()> {
         const FEWEST_DRAWS: f64 = 30_000.0;
-        /// The tables that are still to be made seldom leave less than this share of the draws.
-        const AT_BEST: f64 = 0.6;
         let effort = |pilot: &Pilot| trials.min(MOST_DRAWS / (pilot.draws_a_trial() + 1.0));
         let mut fineness = 3;
         for share in [1.0 / 64.0, 1.0 / 8.0] {
@@ -108,7 +105,6 @@ impl Sampler<'_> {
                 (best, fineness) = (finer, 3 * fineness);
             }
             pilot = best;
-            is_best(Cost::ticks((AT_BEST * NANOSECONDS_A_DRAW * pilot.draws_a_trial()) as u64)).then_some(())?;
         }
         self.compose_first(effort(&pilot), trials);
         self.compose_squares(effort(&pilot), &pilot, fineness);

@@ -70,11 +70,10 @@ impl Axis {
 
     /// What each value adds to the number of a square.
     #[inline(always)]
-    pub fn offset(&self) -> impl Fn(i32) -> u32 {
+    pub fn offset(&self) -> impl Fn(i64) -> u32 {
         let (least, shift, offsets) = (self.least, self.shift, &self.offsets[..]);
         assert!(!offsets.is_empty());
-        let (least, last) = (least as i32, offsets.len() - 1);
-        move |value| offsets[((value.max(least).wrapping_sub(least) as u32 >> shift) as usize).min(last)]
+        move |value| offsets[(((value - least) >> shift).max(0) as usize).min(offsets.len() - 1)]
     }
 }
 
@@ -107,8 +106,7 @@ impl Grid {
 
     /// What the registers add to the number of a square.
     pub fn offset(&self, registers: &[i64]) -> usize {
-        let packed = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-        self.axes.iter().map(|axis| axis.offset()(packed(registers[axis.lane])) as usize).sum()
+        self.axes.iter().map(|axis| axis.offset()(registers[axis.lane]) as usize).sum()
     }
 
     /// Narrows the bounds to what is known of a trial in this square.

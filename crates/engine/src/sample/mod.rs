@@ -22,7 +22,7 @@ use self::grid::{Grid, Terrain};
 use self::owing::Drift;
 use self::schedule::Schedule;
 use self::tables::{LARGEST_STEP, MASK_BITS, NODE_BITS, Table, Tables};
-use super::budget::{Cost, Ticks};
+use super::budget::Ticks;
 use super::column::Column;
 use super::graph::{Graph, Junction, LANE_LIMIT, Link, Network, Pmf, Weight};
 use super::program::Program;
@@ -93,15 +93,8 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// Puts as much work into the tables as these trials repay, and no more once they are unlikely to come to a cost
-    /// that `is_best`. `None` if its numbers are too large to be packed.
-    pub fn new(
-        program: &'a Program,
-        graph: &'a Graph,
-        columns: &'a [Column],
-        trials: u64,
-        is_best: &dyn Fn(Cost) -> bool,
-    ) -> Option<Self> {
+    /// Puts as much work into the tables as these trials repay. `None` if its numbers are too large to be packed.
+    pub fn new(program: &'a Program, graph: &'a Graph, columns: &'a [Column], trials: u64) -> Option<Self> {
         let (mut sampler, trials) = (Self::plain(program, graph, columns, trials)?, trials as f64);
         let mut pilot = sampler.pilot(trials / 8.0);
         // A few long trials repay as much as many short ones.
@@ -111,7 +104,7 @@ impl<'a> Sampler<'a> {
             pilot = sampler.pilot(trials / 8.0);
         }
         // Where a pilot goes wrong, the tables so far will do for the run to report it.
-        pilot.and_then(|pilot| sampler.compose(trials, pilot, is_best));
+        pilot.and_then(|pilot| sampler.compose(trials, pilot));
         Some(sampler)
     }
 

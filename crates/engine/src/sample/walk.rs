@@ -160,12 +160,10 @@ impl Sampler<'_> {
     fn choose<const WIDTH: usize>(&self, rows: &[i32], found: &mut [u32], random: &mut Xoshiro256PlusPlus) {
         let width = if WIDTH == 0 { self.tables.width } else { WIDTH };
         found.fill(0);
-        wide!(for axis in &self.grid.axes {
+        for axis in &self.grid.axes {
             let (offset, lane) = (axis.offset(), axis.lane.min(width - 1));
-            for (row, square) in rows.chunks_exact(width).zip(&mut *found) {
-                *square += offset(row[lane]);
-            }
-        });
+            rows.chunks_exact(width).zip(&mut *found).for_each(|(row, square)| *square += offset(row[lane].into()));
+        }
         let (by_square, mut tables) = (&self.by_square[..], [(0, 0); BATCH]);
         for ((row, &offset), table) in rows.chunks_exact(width).zip(&*found).zip(&mut tables) {
             let square = packed_node(row) + (offset & !(row[width - 1] >> 31) as u32) as usize;
@@ -173,31 +171,24 @@ impl Sampler<'_> {
                 .filter(|table| table.1 > 0)
                 .unwrap_or_else(|| self.table_past_tests(row, square));
         }
-        *random = wide!({
-            let mut local = random.clone();
-            for (outcome, &table) in found.iter_mut().zip(&tables) {
-                *outcome = self.tables.pick(table, local.next_u64());
-            }
-            local
-        });
+        let mut local = random.clone();
+        found
+            .iter_mut()
+            .zip(&tables)
+            .for_each(|(outcome, &table)| *outcome = self.tables.pick(table, local.next_u64()));
+        *random = local;
     }
 }
 
 /// Applies an outcome to each row. Returns how many have stopped.
 #[inline(never)]
 fn apply<const WIDTH: usize>(width: usize, rows: &mut [i32], found: &[u32], outcomes: &[i32], masks: &[i32]) -> usize {
-    wide!({
-        let (width, mut stopped) = (if WIDTH == 0 { width } else { WIDTH }, 0);
-        for (row, &outcome) in rows.chunks_exact_mut(width).zip(found) {
-            let adds = &outcomes[outcome as usize * width..][..width];
-            let mask = &masks[mask_of(adds) * width..][..width];
-            match row.first_chunk_mut::<WIDTH>().filter(|_| WIDTH > 0) {
-                // The whole row is read before any of it is written, or it would be added a cell at a time.
-                Some(row) => *row = std::array::from_fn(|cell| (row[cell] & mask[cell]).wrapping_add(adds[cell])),
-                None => (0..width).for_each(|cell| row[cell] = (row[cell] & mask[cell]).wrapping_add(adds[cell])),
-            }
-            stopped += usize::from(adds[width - 1] < 0);
-        }
-        stopped
-    })
+    let (width, mut stopped) = (if WIDTH == 0 { width } else { WIDTH }, 0);
+    for (row, &outcome) in rows.chunks_exact_mut(width).zip(found) {
+        let adds = &outcomes[outcome as usize * width..][..width];
+        let mask = &masks[mask_of(adds) * width..][..width];
+        (0..width).for_each(|cell| row[cell] = (row[cell] & mask[cell]).wrapping_add(adds[cell]));
+        stopped += usize::from(adds[width - 1] < 0);
+    }
+    stopped
 }

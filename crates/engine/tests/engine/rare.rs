@@ -125,6 +125,16 @@ fn a_wait_that_never_comes_widens_nothing() {
 }
 
 #[test]
+fn a_campaigns_loot_widens_nothing_though_a_stake_with_a_limit_is_a_share_of_it() {
+    let rules = "option stake = 10 gp from 1 gp to 100 gp\n  spend 1 week\n  earn stake * (d3 - 2)";
+    let scenario =
+        "[characters.a]\ngold = '50 gp'\n[strategies.a]\nsteps = [{ do = 'mine.job', with = { stake = 'gold / 2' } }]
+        [campaign]\nlevels = '1 to 2'\ndowntime = '3 weeks'\nloot = '(level - 1) * 1_000_000 gp'";
+    let earned = estimated(rules, scenario, Purpose::Rolling, 2000).earned.unwrap();
+    assert_near(earned.se, earned.sd / 2000f64.sqrt());
+}
+
+#[test]
 fn a_tally_that_no_trial_counted_is_not_taken_to_be_impossible() {
     let rules =
         "spend 1 week\n  earn 20 gp\n  if chance(0.00005%): tally jailed; tally rumour\n  if level > 30: tally slain";
