@@ -121,3 +121,12 @@ fn rules_that_only_lose_are_said_to_be_not_worth_playing() {
     let said = said("activity dice for income\n  spend 1 week costing 10 gp\n  earn 2d6 gp", &[]);
     assert!(said.contains("no better than doing nothing at all") && !said.contains("proved"), "{said}");
 }
+
+#[test]
+fn without_a_proof_the_search_finds_the_purse_at_which_interest_overtakes_a_wage() {
+    let rules = "activity lend for income\n  spend 1 week\n  earn gold / 50\n\
+                 activity work for income\n  spend 1 week\n  earn 7 gp";
+    let optimum = (0..52).fold(100.0, |purse: f64, _| purse + (purse / 50.0).max(7.0)) - 100.0;
+    let gold = search(rules, &["--gold", "100 gp"])["ranking"][0]["gold"]["mean"].as_f64().unwrap();
+    assert!((gold - optimum).abs() < 0.5, "{gold} is not {optimum}");
+}

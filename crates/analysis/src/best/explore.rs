@@ -9,6 +9,7 @@ use crate::run::{Approach, downtime_gold};
 use crate::thresholds::Confidence;
 use crate::{Action, ActivityInfo, Breadth, ByFigure, Condition, Metric, OpenOption, Runner, Tried, Variant, pairs};
 use downtime_engine::{Figures, parallel};
+use downtime_rules::rulebook::Input;
 use downtime_rules::scenario::Strategy;
 
 /// How many of the leading strategies are given thresholds or deadlines.
@@ -223,7 +224,7 @@ impl Explorer<'_> {
         self.runner.run_all(&Vec::from_iter(switched));
     }
 
-    /// Takes a risk only with so much in hand, and otherwise earns a living.
+    /// Takes a risk, or puts the purse to work, only with so much in hand, and otherwise earns a living.
     fn thresholds(&self, fallback: &Action) {
         let unlimited = Aim { most_risk: None, ..self.aim.clone() };
         let mut leaders: IndexMap<Action, f64> = IndexMap::new();
@@ -239,7 +240,11 @@ impl Explorer<'_> {
                 let is_a_bet = |it: &&Figures| {
                     it.gold.min < 0.0 && (it.gold.max > 0.0 || !matches!(self.aim.sought, Sought::Gold))
                 };
-                leaders.extend(once.figures().filter(is_a_bet).map(|it| (first.clone(), -it.gold.min)));
+                // What grows with the purse overtakes a living somewhere on the way to what that living saves.
+                let savings = || self.runner.run(&self.start.doing([fallback.clone()])).mean(&Metric::Gold) / 4.0;
+                let reads_purse = self.activity(first).is_some_and(|it| it.reads(Input::Purse));
+                let worst = once.figures().filter(is_a_bet).map(|it| -it.gold.min);
+                leaders.extend(worst.or_else(|| reads_purse.then(savings)).map(|amount| (first.clone(), amount)));
             }
         }
         let guarded = |(step, worst): (&Action, &f64)| {

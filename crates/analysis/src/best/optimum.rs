@@ -7,8 +7,8 @@ use super::aim::Aim;
 use super::ways::{self, Sampled, Way};
 use crate::{Action, ActivityInfo, Condition, Shared, Tried, Variant};
 use downtime_engine::{Advice, Circumstance, Guide, best_play};
-use downtime_rules::language::{Span, parse_expression};
-use downtime_rules::rulebook::Input;
+use downtime_rules::language::{Name, Span, parse_expression};
+use downtime_rules::rulebook::{Input, Library};
 use downtime_rules::scenario;
 
 /// The shares of the engine's limits for all of the activities, and for the leading steps. Giving up has to be quick.
@@ -112,26 +112,34 @@ impl Optimum {
             passive: Vec::new(),
             might_pause: false,
             variant: start.doing(kept.map(|(_, way)| way.fixed.clone())).playing_best(advice.stops),
-            imitations: guides.map(|guide| imitation(guide, ways)).filter(|steps| !steps.is_empty()).collect(),
+            imitations: guides
+                .map(|guide| imitation(guide, ways, start.library()))
+                .filter(|steps| !steps.is_empty())
+                .collect(),
             advice,
         })
     }
 }
 
 /// The first step that can start does, just as the first rule that applies decides.
-fn imitation(guide: &Guide, ways: &[Way]) -> Vec<Action> {
+fn imitation(guide: &Guide, ways: &[Way], library: &Library) -> Vec<Action> {
     let rules = guide.choices.iter().flat_map(|choice| &choice.rules);
     let steps = rules.filter_map(|rule| {
         let plain = &ways[rule.step?].plain;
-        let tests = Vec::from_iter(rule.when.iter().flat_map(tests)).join(" and ");
+        let tests = Vec::from_iter(rule.when.iter().flat_map(|it| tests(it, library))).join(" and ");
         let when = parse_expression(&Span::whole("strategy", tests)).ok().map(Shared::new).map(Condition::Written);
         Some(Action { when: when.or(plain.when.clone()), supplies: false, ..plain.clone() })
     });
     ways.iter().map(|way| way.plain.clone()).filter(|step| step.background).chain(steps).collect()
 }
 
-/// In the rule language.
-fn tests(circumstance: &Circumstance) -> Vec<String> {
+/// In the rule language. There are none for what a `when` cannot read as a number, such as training.
+fn tests(circumstance: &Circumstance, library: &Library) -> Vec<String> {
+    let is_kept = |name| {
+        library
+            .books()
+            .any(|book| book.possessions.contains_key::<Name>(&name) || book.tallies.contains_key::<Name>(&name))
+    };
     let (name, limits) = match circumstance.clone() {
         Circumstance::Time { from, before } => {
             let time = |days: f64| {
@@ -140,8 +148,10 @@ fn tests(circumstance: &Circumstance) -> Vec<String> {
             ("elapsed".into(), [(">=", from.map(time)), ("<", before.map(time))])
         }
         Circumstance::Purse { least, most } => ("gold".into(), [(">=", least), ("<=", most)]),
-        Circumstance::Amount { name, least, most } => (name.replace(' ', "_"), [(">=", least), ("<=", most)]),
-        Circumstance::Value { .. } => return Vec::new(),
+        Circumstance::Amount { name, least, most } if is_kept(Name::new(&name)) => {
+            (Name::new(&name).to_string(), [(">=", least), ("<=", most)])
+        }
+        _ => return Vec::new(),
     };
     limits.into_iter().filter_map(|(sign, limit)| Some(format!("{name} {sign} {}", limit?))).collect()
 }

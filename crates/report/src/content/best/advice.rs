@@ -7,8 +7,8 @@ use downtime_engine::{Advice, ChoiceAdvice, Circumstance, Guide, PlayRule};
 use downtime_rules::quantity::display::{NamedUnit, Units, share};
 
 const MOST_CHOICES: usize = 8;
-pub const ENDLESS: &str = "The rolls can go on without end. Best play followed them until going twice as far changed \
-                           nothing, which is not a proof.";
+pub const ENDLESS: &str = "Rolls or steps can go on without end. Best play followed them until going twice as far \
+                           changed nothing, which is not a proof.";
 
 /// The fewest rules that come close, and then any that come closer. `amount` words some of the aim's figure.
 pub fn rules_of_thumb(document: &mut Document, advice: &Advice, amount: &dyn Fn(f64) -> String, units: &Units) {

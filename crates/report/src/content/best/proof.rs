@@ -35,7 +35,7 @@ pub fn standing(document: &mut Document, best: &Best, search: &Search) {
     };
     document.paragraph(if plain.is_close() {
         let top = if search.proved {
-            text!("The {} optimum{limits}", strong("proved"))
+            text!("The {} optimum{limits}{}", strong("proved"), only_if(!limits.is_empty(), ","))
         } else {
             "The best strategy found".into()
         };
