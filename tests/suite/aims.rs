@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::support::{Folder, assert_covers};
 
 const TAVERN: &str = include_str!("../cases/aims/tavern.md");
 const COVENANT: &str = include_str!("../cases/aims/covenant.md");
@@ -35,18 +35,13 @@ fn findings(text: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_near(estimate: &Value, truth: f64) {
-    let [mean, se] = ["mean", "se"].map(|key| estimate[key].as_f64().unwrap());
-    assert!((mean - truth).abs() <= 5.0 * se + 1e-6, "{mean} ± {se} is not {truth}");
-}
-
 #[test]
 fn the_aim_is_the_one_given_then_a_goal_then_the_score() {
     let folder = folder()
         .with("s.toml", "rulebooks = ['tavern.md']\n[strategies.a]\nsteps = ['tavern.donate']\naim = 'most gold'\n");
     let scored = winner(&folder, &["tavern.md", "--horizon", "4 weeks"]);
     assert_eq!(scored["name"], "carouse (revel: lavish)");
-    assert_near(&scored["stocks"]["xp"], 140.0);
+    assert_covers(&scored["stocks"]["xp"], 140.0);
     assert_eq!(scored["figure"]["value"], scored["stocks"]["xp"]["mean"]);
     assert_eq!(winner(&folder, &["tavern.md", "--until", "gold >= 50 gp"])["name"], "labour");
     assert_eq!(winner(&folder, &["s.toml"])["name"], "labour");
@@ -75,7 +70,7 @@ fn the_cheapest_way_to_a_goal_has_to_reach_it() {
 fn study_comes_first_for_as_long_as_it_pays() {
     // No plan makes ten charms in twenty seasons. Two seasons of study make nine, and none make six.
     let found = winner(&folder(), &["covenant.md", "--aim", "most charm", "--horizon", "20 seasons"]);
-    assert_near(&found["stocks"]["charm"], 9.0);
+    assert_covers(&found["stocks"]["charm"], 9.0);
 }
 
 #[test]
@@ -84,7 +79,7 @@ fn play_changes_at_the_level_where_another_way_overtakes() {
     let search = &best["searches"][0];
     let pasted = folder().with("best.toml", search["scenario"].as_str().unwrap()).run(&["run", "best.toml", "--json"]);
     for found in [&search["ranking"][0], &pasted.json()["cases"][0]] {
-        assert_near(&found["tallies"]["fame"], 2.0 * f64::from(4 * 4 + 5 + 6 + 7 + 8));
+        assert_covers(&found["tallies"]["fame"], 2.0 * f64::from(4 * 4 + 5 + 6 + 7 + 8));
     }
 }
 
@@ -97,7 +92,7 @@ fn what_is_done_only_once_has_the_horizon_of_its_rivals() {
     let ranking = best["searches"][0]["ranking"].as_array().unwrap();
     assert!(ranking.iter().all(|it| it["horizon"] == 364.0));
     assert_eq!(ranking[0]["name"], "quest, then work");
-    assert_near(&ranking[0]["gold"], 0.52 * 5000.0 + 60.0 * 13.26);
+    assert_covers(&ranking[0]["gold"], 0.52 * 5000.0 + 60.0 * 13.26);
 }
 
 #[test]
@@ -151,8 +146,8 @@ fn systems_are_compared_by_their_score() {
     assert_eq!(result["verdicts"][0]["systems"], serde_json::json!(["feasts"]));
     let ways = result["scores"].as_array().unwrap();
     for (way, rate, cost) in [(&ways[0], 35.0, 100.0 / 35.0), (&ways[ways.len() - 1], 50.0, 3.0)] {
-        assert_near(&way["per_week"], rate);
-        assert_near(&way["cost_of_a_point"], cost);
+        assert_covers(&way["per_week"], rate);
+        assert_covers(&way["cost_of_a_point"], cost);
     }
     assert!(result["livings"].as_array().unwrap().iter().all(|it| it["characters"][0]["activity"] == "labour"));
 }

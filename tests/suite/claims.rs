@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::support::{Folder, assert_near};
 
 const WORK: &str = "activity work for income\n  spend 1 week\n  earn 10 gp\n";
 /// 100 gp every 30 days, with the horizon falling in the middle of a voyage.
@@ -29,10 +29,6 @@ fn kinds(audit: &Value) -> Vec<&str> {
 }
 
 #[track_caller]
-fn assert_near(found: &Value, truth: f64, within: f64) {
-    assert!((found.as_f64().unwrap() - truth).abs() <= within, "{found} is not {truth}");
-}
-
 fn verdict(rules: &str, expect: &str, flags: &[&str]) -> Value {
     let scenario = format!("[strategies.s]\nsteps = [\"r.a\"]\n[[targets]]\nexpect = \"{expect}\"\n");
     answer(&with_rules(rules).with("s.toml", scenario), &[&["run", "s.toml"], flags].concat())["targets"][0]["verdict"]
@@ -398,25 +394,6 @@ fn an_audit_agrees_with_a_run_about_incomes_that_wait_or_may_not_end() {
 fn a_record_that_an_income_keeps_does_not_excuse_its_loss() {
     let steal = "stock heat\nactivity steal for income\n  spend 1 week\n  if heat < 1: earn 500 gp\n  else: pay 50 gp\n  heat += 1";
     assert!(kinds(&answer(&with_rules(steal), &["audit", "r.md"])).contains(&"loses_money"));
-}
-
-#[test]
-fn a_ledger_books_gold_only_to_the_row_that_decided_it() {
-    let tables = "##### Loot\n| d4 | Item | Value |\n|-|-|-|\n| 1-3 | Rag | 1 gp |\n| 4 | Gem | 100 gp |\n\n\
-                  ##### Mood\n| d2 | Tip |\n|-|-|\n| 1 | 0 gp |\n| 2 | 10 gp |\n\n";
-    let loot = |body: &str| {
-        let rules = format!("{tables}```downtime\nactivity a for income\n  spend 1 week\n  {body}\n```\n");
-        let found = answer(&Folder::new().with("r.md", rules), &["run", "r.a", "--ledger", "--horizon", "4 weeks"]);
-        let mut tables = found["ledgers"][0]["tables"].as_array().unwrap().iter();
-        tables.find(|table| table["table"] == "Loot").map(|table| table["rows"].clone())
-    };
-    let tipped = loot("x = loot[d4]; y = mood[d2]; earn x.value; earn y.tip").unwrap();
-    assert_near(&tipped[0]["gold"], 100.0, 5.0);
-    assert_near(&tipped[1]["gold"], 3.0, 0.1);
-    assert_near(&loot("repeat 3 times: earn loot[d4].value").unwrap()[1]["gold"], 9.0, 0.2);
-    assert_eq!(loot("first = loot[d4]; second = loot[d4]; earn first.value"), None);
-    assert_eq!(loot("earn loot[d4].value + loot[d4].value"), None);
-    assert_eq!(loot("sack = 0 gp\n  repeat 3 times: sack += loot[d4].value\n  earn sack"), None);
 }
 
 #[test]

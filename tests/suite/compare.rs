@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Folder, MINE};
+use crate::support::{Folder, MINE, assert_covers};
 
 const FORGE: &str = r#"# The forge
 
@@ -52,11 +52,6 @@ fn route<'a>(result: &'a Value, outcome: &str, system: &str) -> Option<&'a Value
 }
 
 #[track_caller]
-fn assert_near(estimate: &Value, truth: f64) {
-    let [mean, se] = ["mean", "se"].map(|key| estimate[key].as_f64().unwrap());
-    assert!((mean - truth).abs() <= 5.0 * se + 1e-6, "{mean} ± {se} is not {truth}");
-}
-
 fn forge(more: &[&str]) -> Value {
     let arguments = [&["compare", "forge.md", "srd", "--json", "--class", "wizard"], more].concat();
     Folder::new().with("forge.md", FORGE).run(&arguments).json()
@@ -68,13 +63,13 @@ fn livings_are_sorted_into_honest_risky_and_best_with_goods_at_their_value() {
     let living =
         |result: &Value, kind, system| find(&result["livings"], &[("kind", kind), ("system", system)]).cloned();
     for (kind, rate) in [("honest", 10.0), ("risky", 5.0), ("best", 25.0)] {
-        assert_near(&living(&result, kind, "forge").unwrap()["gold_per_week"], rate);
+        assert_covers(&living(&result, kind, "forge").unwrap()["gold_per_week"], rate);
     }
     assert_eq!(living(&result, "risky", "srd"), None);
 
     let poorer = living(&forge(&["--level", "5", "--ruling", "wage=3 gp"]), "honest", "forge").unwrap();
     assert_eq!(poorer["characters"][0]["activity"], "whittle");
-    assert_near(&poorer["gold_per_week"], 8.0);
+    assert_covers(&poorer["gold_per_week"], 8.0);
 }
 
 #[test]
@@ -82,8 +77,8 @@ fn a_first_copy_counts_its_research_and_a_later_one_does_not() {
     let result = forge(&[]);
     let rare = route(&result, "rare_item", "forge").unwrap();
     for (copy, days, worked, cost, arrives) in [("first", 70.0, 50.0, 1230.0, 12), ("later", 42.0, 30.0, 900.0, 10)] {
-        assert_near(&rare[copy]["days"], days);
-        assert_near(&rare[copy]["cost"], cost);
+        assert_covers(&rare[copy]["days"], days);
+        assert_covers(&rare[copy]["cost"], cost);
         assert!((rare[copy]["days_worked"].as_f64().unwrap() - worked).abs() < 1e-6);
         assert_eq!(rare[copy]["arrives_at_level"], arrives);
     }
@@ -113,8 +108,8 @@ fn the_built_in_systems_match_their_books_and_fit_a_terminal() {
     let arguments = ["compare", "--level", "5,11", "--class", "wizard", "--trials", "2000"];
     let result = folder.run(&[&arguments[..], &["--json"]].concat()).json();
     let days = |system| &route(&result, "legendary_item", system).unwrap()["first"]["days"];
-    assert_near(days("xanathar"), 350.0);
-    assert_near(days("srd"), 250.0);
+    assert_covers(days("xanathar"), 350.0);
+    assert_covers(days("srd"), 250.0);
     assert!((days("game_master")["mean"].as_f64().unwrap() / 7.0 - 210.0).abs() < 5.0);
     assert_eq!(route(&result, "plate_armour", "game_master").unwrap()["finished"], 0.0);
     assert_eq!(route(&result, "rare_item", "caelfall").unwrap()["stand_in"], true);
@@ -137,8 +132,8 @@ fn two_files_of_one_name_show_what_moved_even_away_from_the_default_option() {
     let versions = &result["versions"];
     let [moved] = &versions["moves"].as_array().unwrap()[..] else { panic!("{versions}") };
     // At +5, three checks in four reach DC 11.
-    assert_near(&moved["before"], 29.0);
-    assert_near(&moved["after"], 44.0);
+    assert_covers(&moved["before"], 29.0);
+    assert_covers(&moved["after"], 44.0);
     assert_eq!([&versions["before"], &versions["unmoved"][0]], ["old/mine.md", "shore_up"]);
     assert_eq!(versions["edits"][0]["after"][0], "Rich Vein, 11, 60 gp");
     assert!(folder.read("moves.csv").contains("dig,seam=rich_vein,gold_per_week"));

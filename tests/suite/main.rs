@@ -15,6 +15,7 @@ mod compare;
 mod declarations;
 mod docs;
 mod files;
+mod ledger;
 mod limits;
 mod measures;
 mod mistakes;

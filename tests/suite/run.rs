@@ -165,9 +165,7 @@ fn a_lottery_is_not_called_a_sure_loss() {
         Folder::new().with("rules.md", rules).run(&arguments).success().split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let solved = lottery("d1000 == 1 and d1000 == 1");
-    for said in
-        ["earns 9 gp a week", "solved exactly instead", "Rare outcomes, which those trials missed 10 gp In all 9 gp"]
-    {
+    for said in ["earns 9 gp a week", "solved exactly instead", "1e-6 10 gp"] {
         assert!(solved.contains(said), "{solved}");
     }
     let sampled = lottery("d1000000 == 1");

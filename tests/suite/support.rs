@@ -92,3 +92,12 @@ activity shore_up
   spend 3 days
 ```
 "#;
+
+pub fn assert_near(found: &serde_json::Value, truth: f64, within: f64) {
+    assert!((found.as_f64().unwrap() - truth).abs() <= within, "{found} is not {truth}");
+}
+
+/// That the truth is within five standard errors of an estimate.
+pub fn assert_covers(estimate: &serde_json::Value, truth: f64) {
+    assert_near(&estimate["mean"], truth, 5.0 * estimate["se"].as_f64().unwrap() + 1e-6);
+}

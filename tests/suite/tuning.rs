@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, MINE};
+use crate::support::{Folder, MINE, assert_near};
 
 const MARKET: &str = r#"# The market
 
@@ -32,10 +32,6 @@ fn folder() -> Folder {
 }
 
 #[track_caller]
-fn assert_near(found: &Value, wanted: f64, within: f64) {
-    assert!((found.as_f64().unwrap() - wanted).abs() <= within, "{found} is not {wanted}");
-}
-
 fn with_targets(expects: &[&str]) -> Folder {
     let targets: String = expects.iter().map(|expect| format!("[[targets]]\nexpect = \"{expect}\"\n")).collect();
     folder().with("s.toml", format!("rulebooks = [\"mine.md\"]\n[strategies.dig]\nsteps = [\"mine.dig\"]\n{targets}"))

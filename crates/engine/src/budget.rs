@@ -154,6 +154,8 @@ impl SolverBudget {
     pub const CHEAP: Self = Self { work: 40_000, states: 20_000, quantiles: 200_000, needs_quantiles: true };
     /// For a search, which ranks by means alone.
     pub const FOR_MEANS: Self = Self { work: 100_000, quantiles: 0, ..Self::FULL };
+    /// For a ledger, whose small lines a sample measures poorly.
+    pub const FOR_A_LEDGER: Self = Self { work: 5_000_000, ..Self::FOR_MEANS };
     /// For showing that a rule which goes wrong is reached.
     pub const FOR_FAULTS: Self = Self { work: 500_000, ..Self::CHEAP };
 

@@ -14,6 +14,7 @@ mod budget;
 mod column;
 mod figures;
 mod graph;
+mod ledger;
 mod levels;
 mod lower;
 mod model;
@@ -35,6 +36,7 @@ pub use figures::{
     Figures, Idle, Level, Line, Method, Moment, RulingUsed, Sampling, StandInUsed, StockFigures, TallyFigures,
     Unfinished,
 };
+pub use ledger::{Payments, payments};
 pub use lower::{Fingerprint, Knob, KnobChoices, constant, options, outcomes, ruling, value_for};
 pub use model::{Model, Purpose, Rows, TrialEnd};
 pub use play::{Advice, ChoiceAdvice, Circumstance, Guide, PlayRule, Policy, best_play};

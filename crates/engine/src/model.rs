@@ -126,7 +126,7 @@ impl Model {
         Self::of(self.case, self.lowered, purpose, self.has_overtime)
     }
 
-    fn of(case: Case, lowered: Lowered, purpose: Purpose, has_overtime: bool) -> Self {
+    pub(crate) fn of(case: Case, lowered: Lowered, purpose: Purpose, has_overtime: bool) -> Self {
         let steps = match purpose {
             _ if lowered.ineligible.is_some() => 0,
             Purpose::Sampling { .. } => Budget::FIRST_TABULATING,

@@ -1,6 +1,5 @@
 //! What happens? Runs each case, and gathers what its figures rest on.
 
-mod bookkeeper;
 mod campaign;
 mod effects;
 mod inquiry;

@@ -22,7 +22,6 @@ use downtime_rules::scenario::{Scenario, Target};
 /// Only the first so many cases that read a ruling are run again under other rulings.
 const MOST_TRIED: usize = 24;
 const TRIALS_UNDER_OTHER_RULINGS: u64 = 4_000;
-const EVENTS_IN_A_LEDGER: u64 = 1_000_000;
 
 /// How many cases of a report have a ledger, unless ledgers are asked for.
 const LEDGERS_IN_A_REPORT: usize = 2;
@@ -99,14 +98,7 @@ impl Review {
         let targets = scenario.targets.iter().map(judged).collect::<Result<_, Diagnostic>>()?;
         let gold = |case: usize| Metric::Gold.of(&run.cases[case]).unwrap_or(exactly(0.0));
         let play = |case: usize| run.cases[case].best_play.as_ref();
-        let keep = |&case: &usize| match ledger(
-            &cases[case],
-            gold(case),
-            play(case),
-            settings.seed,
-            EVENTS_IN_A_LEDGER,
-            inquiry.watch,
-        ) {
+        let keep = |&case: &usize| match ledger(&cases[case], gold(case), play(case), settings, inquiry.watch) {
             Err(problem) if problem.is(Cause::TooMuchWork) && !needs_ledgers => Ok(None),
             kept => kept.map(|ledger| Some(CaseLedger { case, ledger })),
         };

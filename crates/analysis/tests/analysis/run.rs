@@ -76,8 +76,9 @@ fn the_trials_handed_over_are_those_of_the_run() {
 fn the_ledger_books_wages_to_their_rule_whatever_living_costs() {
     for (lifestyle, living) in [("wretched", None), ("modest", Some(-7.0))] {
         let case = case("spend 1 week\n  earn 10 gp", &format!("{ONCE}\n[prices]\nlifestyle = '{lifestyle}'"));
-        let rules =
-            ledger(&case, exactly(10.0 + living.unwrap_or(0.0)), None, 1, 1000, &Watch::default()).unwrap().rules;
+        let rules = ledger(&case, exactly(10.0 + living.unwrap_or(0.0)), None, &Settings::default(), &Watch::default())
+            .unwrap()
+            .rules;
         let booked = |has_rule: bool| rules.iter().find(|it| it.rule.is_some() == has_rule).map(|it| it.gold.mean);
         assert_eq!((booked(true), booked(false)), (Some(10.0), living));
     }

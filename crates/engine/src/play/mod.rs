@@ -27,7 +27,7 @@ use self::goal::Goal;
 use self::states::States;
 use self::tree::{Decisions, Test, Tree};
 use crate::lower::{Detail, Form, Lowered, lower_with_sites};
-use crate::model::{Model, Purpose};
+use crate::model::Model;
 use crate::program::{Expr, Instruction, Liveness, Op, Operation, Program, Role, Value, Var};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::scenario::Case;
@@ -77,13 +77,6 @@ impl Model {
     /// `None` unless the strategy asks for best play.
     pub fn policy(&self) -> Option<&Arc<Policy>> {
         self.lowered.known.policy.as_ref()
-    }
-
-    /// A model for following single trials, which takes over any policy that has been found for the case.
-    pub fn following(case: &Case, policy: Option<Arc<Policy>>) -> Result<Self, Diagnostic> {
-        let mut detail = Detail::default();
-        detail.known.policy = policy;
-        Self::new(case, Purpose::Rolling, detail)
     }
 }
 

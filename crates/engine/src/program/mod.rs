@@ -6,6 +6,7 @@ mod evaluate;
 mod expr;
 mod extent;
 mod flow;
+mod itemise;
 mod operation;
 mod pool;
 mod shortcut;
@@ -109,6 +110,8 @@ pub enum Role {
     LessLoot,
     /// The place of the level at hand among those of a campaign, counted from 1.
     Stage,
+    /// A sum in a ledger.
+    Entry,
     Worked,
     Tally {
         name: Name,
@@ -142,7 +145,7 @@ impl Role {
     pub fn in_words(&self) -> String {
         match self {
             Self::Clock | Self::Worked | Self::Since(_) | Self::Idle(_) | Self::Wait => "the time".into(),
-            Self::Gold | Self::Worth | Self::Takings | Self::LessLoot => "`gold`".into(),
+            Self::Gold | Self::Worth | Self::Takings | Self::LessLoot | Self::Entry => "`gold`".into(),
             Self::Tally { name, .. }
             | Self::Possession(name)
             | Self::Training(name)

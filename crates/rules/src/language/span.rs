@@ -74,6 +74,8 @@ impl PartialEq for Span {
     }
 }
 
+impl Eq for Span {}
+
 impl Hash for Span {
     /// By place, so that a file read twice hashes alike.
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -81,10 +81,7 @@ pub fn chart(cases: &Cases, review: &Review) -> Option<Chart> {
         joined(parts.iter().map(|(name, gold)| format!("{name}: {}", units.money(*gold))), "; ")
     );
     let (purse, total) = (capitalised(&units.money_noun()), units.gold(case.gold()));
-    let note = format!(
-        "The bars add up to the {total} of an average trial. How that divides is measured on {}.",
-        count_of(ledger.trials, "trial")
-    );
+    let note = format!("The bars add up to the {total} of an average trial.");
     Some(Chart::new(title, alt, bars(Axis::money(format!("{purse} in a trial")), &purse, parts.into_iter())).note(note))
 }
 
@@ -107,9 +104,11 @@ fn by_rule(document: &mut Document, cases: &Cases, ledger: &Ledger) {
     let units = cases.units;
     let coin = coin_for(units, ledger.rules.iter().map(|entry| entry.gold.mean));
     document.paragraph(text!(
-        "An average trial nets {}. How that divides comes from following {} roll by roll.",
+        "An average trial nets {}. How that divides is {}.",
         strong(units.gold(ledger.total)),
-        count_of(ledger.trials, "trial")
+        ledger
+            .trials
+            .map_or("worked out exactly".into(), |trials| format!("measured on {}", count_of(trials, "trial")))
     ));
     let mut table = table_of(ledger.rules.iter().take(MOST_ENTRIES))
         .left("Rule", |it| it.rule.as_ref().map_or(words(&Item::Living).into(), |line| code(&line.text)))
