@@ -230,3 +230,54 @@ fn a_loop_that_no_command_can_play_comes_with_a_scenario_that_does() {
         assert!((pay / (198.0 * 7.0 / 8.25) - 1.0).abs() < 0.01, "{pay}");
     }
 }
+
+fn audited(rules: &str) -> Vec<Value> {
+    let wage = "activity sweep for income\n  spend 1 week\n  earn 9 gp";
+    faults(&Folder::new().with("r.md", format!("```downtime\n{rules}\n{wage}\n```\n")), &["r.md"])
+}
+
+#[test]
+fn a_roll_that_is_tested_in_bands_is_judged_band_by_band() {
+    let rules = |middle: &str| {
+        format!(
+            "activity shear for income\n  spend 1 week\n  skill = check(nature)\n  if skill < 8: earn 6 gp\n  \
+             else if skill >= 8 and skill {middle}: earn 9 gp\n  else if skill > 16: earn 15 gp"
+        )
+    };
+    assert_eq!(named(&audited(&rules("<= 16"))), [""; 0]);
+    says(&audited(&rules("< 15")), "out_of_order", &["on 15 to 16 it pays nothing"]);
+}
+
+#[test]
+fn a_kind_of_stock_that_nothing_gives_is_found() {
+    let rules = |metals: &str| {
+        format!(
+            "stock ore\nactivity mine\n  option seam = tin from tin, lead\n  spend 5 days\n  gain ore[seam]\n\
+             activity smelt\n  option metal = tin from {metals}\n  use ore[metal]\n  spend 2 days\n  earn 10 gp"
+        )
+    };
+    assert_eq!(named(&audited(&rules("tin, lead"))), [""; 0]);
+    says(&audited(&rules("tin, lead, zinc")), "stock", &["zinc", "no activity gives any"]);
+}
+
+#[test]
+fn a_project_that_needs_more_than_can_be_held_is_found() {
+    let rules = |shed: u32| {
+        format!(
+            "stock planks\nstock decks\nactivity saw\n  spend 1 week\n  planks = min(planks + d6, {shed})\n\
+             activity lay_deck\n  requires decks < 3\n  use 10 * (decks + 1) of planks\n  spend 1 week\n  gain decks"
+        )
+    };
+    assert_eq!(named(&audited(&rules(30))), [""; 0]);
+    let found = audited(&rules(25));
+    says(&found, "never_finishes", &["after 2 attempts for want of planks"]);
+    assert!(found[0]["cure"].is_object(), "{found:#?}");
+}
+
+#[test]
+fn a_loop_is_found_at_the_largest_batch_that_can_be_bought() {
+    let rules = "stock salt\nactivity buy\n  option sacks = 1 from 1, 40\n  spend 1 day costing 5 gp + sacks * 4 gp\n  \
+                 gain sacks of salt\nactivity sell\n  requires salt >= 1\n  load = salt\n  use load of salt\n  \
+                 spend 1 day\n  earn load * 5 gp";
+    says(&audited(rules), "money_loop", &["pays 123 gp a week"]);
+}

@@ -17,6 +17,9 @@ use downtime_rules::scenario::Case;
 const MOST_TICKS: u64 = 1_000_000_000;
 const LEAST_TRIALS: u64 = 100;
 
+/// A table, and the place of one of its rows.
+pub type TableRow = (Arc<Table>, usize);
+
 /// One rule's payments in an average trial.
 #[derive(Clone, Debug)]
 pub struct Payments {
@@ -26,7 +29,7 @@ pub struct Payments {
     pub step: usize,
     pub times: f64,
     /// Their gold, by the row that decided it, if one did.
-    pub gold: Vec<(Option<(Arc<Table>, usize)>, Measure)>,
+    pub gold: Vec<(Option<TableRow>, Measure)>,
 }
 
 /// Solves the case with a sum for each rule and row, or else samples it. Also returns the trials of a sample.

@@ -36,7 +36,7 @@ pub use figures::{
     Figures, Idle, Level, Line, Method, Moment, RulingUsed, Sampling, StandInUsed, StockFigures, TallyFigures,
     Unfinished,
 };
-pub use ledger::{Payments, payments};
+pub use ledger::{Payments, TableRow, payments};
 pub use lower::{Fingerprint, Knob, KnobChoices, constant, options, outcomes, ruling, value_for};
 pub use model::{Model, Purpose, Rows, TrialEnd};
 pub use play::{Advice, ChoiceAdvice, Circumstance, Guide, PlayRule, Policy, best_play};

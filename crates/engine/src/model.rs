@@ -185,6 +185,10 @@ impl Model {
         &self.lowered.stand_ins
     }
 
+    pub fn uses_up(&self) -> &[Name] {
+        &self.lowered.uses_up
+    }
+
     /// The loop or the goal that keeps every trial from finishing, however long it runs.
     pub fn never_finishes(&self) -> Option<Span> {
         self.graph.as_ref().ok().filter(|_| self.has_goal())?.never_finishes(&self.lowered.program)

@@ -1,7 +1,7 @@
 //! Looks for the smallest round change to one number, or to one column of a table, that makes a finding go away.
 
 use super::edit::{Dial, Edit, Place, Role};
-use super::finding::{Claim, Finding};
+use super::finding::{Claim, FaultKind, Finding};
 use super::house_rule::{house_rule, under};
 use super::subject::Subject;
 use super::tables::columns_read;
@@ -66,6 +66,9 @@ fn searched(finding: &Finding, claim: &Claim, subjects: &[Subject], slips: &[&[E
                 .filter(|it| it.played().is_some() || (it.outcome.is_ok() && run.played().is_none()))
         };
         let runs = claim.runs.iter().map(again).collect::<Option<Vec<_>>>()?;
+        // Nor does one that puts two results in order by making both worthless.
+        let gains = |runs: &[Tried]| runs.iter().any(|run| finding.reward.is_gained(run));
+        (finding.fault.kind() != FaultKind::OutOfOrder || gains(&runs) || !gains(&claim.runs)).then_some(())?;
         Some((claim.excess(&runs), Cure { edits, after: runs }))
     };
     let turned = |dials: &[Dial], factor: f64| {

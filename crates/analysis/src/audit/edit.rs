@@ -126,6 +126,11 @@ impl Dial {
         self.scale.dimension == Dimension::MONEY || matches!(self.edit.place, Place::Rule { role: Role::Pay, .. })
     }
 
+    /// Whether it is a plain, whole number.
+    pub fn is_count(&self) -> bool {
+        self.scale.dimension == Dimension::PLAIN && !self.scale.percent && self.now.fract() == 0.0
+    }
+
     pub fn is_time(&self) -> bool {
         self.scale.dimension == Dimension::TIME
     }

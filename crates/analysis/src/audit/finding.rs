@@ -63,6 +63,8 @@ pub enum Fault {
     OutOfLine { cells: Vec<Edit> },
     /// It needs or reads a stock that nothing gives.
     NoSource { stock: Name, is_needed: bool },
+    /// The activity and what makes its stock, where it stops after so many attempts.
+    NeverEnough { stock: Name, done: f64 },
     /// The sale, which never uses up the stock that it needs.
     KeptGoods { stock: Name },
     /// The income with the purchase, then without.
@@ -182,7 +184,7 @@ impl Fault {
     pub fn kind(&self) -> FaultKind {
         match self {
             Self::RuleError => FaultKind::RuleError,
-            Self::NeverStarts | Self::NeverFinishes { .. } => FaultKind::NeverFinishes,
+            Self::NeverStarts | Self::NeverFinishes { .. } | Self::NeverEnough { .. } => FaultKind::NeverFinishes,
             Self::Unbounded(_) => FaultKind::Unbounded,
             Self::Instant | Self::MoneyLoop | Self::PaidProject => FaultKind::MoneyLoop,
             Self::Dominates { .. } | Self::Outclasses | Self::AlwaysBest => FaultKind::Dominates,

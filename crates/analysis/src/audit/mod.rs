@@ -14,6 +14,7 @@ mod purchases;
 mod reach;
 mod scores;
 mod standing;
+mod stocks;
 mod subject;
 mod survey;
 mod tables;
@@ -167,7 +168,7 @@ fn examine(
         purchases::weighed(subject, wages.subjects, wages).into_iter().unzip();
     let mut found = [projects::errors(subject), projects::never_finishes(subject, &routes, subject.all)].concat();
     found.extend(order::findings(subject).into_iter().chain(choices::findings(subject)));
-    found.extend(of_purchases.into_iter().flatten().chain(purchases::no_source(subject)));
+    found.extend(of_purchases.into_iter().flatten().chain(stocks::findings(subject, wages.subjects)));
     found.extend(projects::failure_risk(subject).into_iter().chain(wages.paid_project(subject, !purchases.is_empty())));
     found.extend(comparison.filter(|_| !is_baseline).and_then(|it| outliers::project(subject, it)));
     found.extend(loops::instant(subject, wages).or_else(|| projects::takes_no_time(subject)));

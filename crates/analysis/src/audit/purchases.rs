@@ -1,4 +1,4 @@
-//! What lasts: stocks that nothing gives, goods that a sale never uses up, and how long a purchase takes to repay.
+//! What lasts: goods that a sale never uses up, and how long a purchase takes to repay.
 
 use super::edit::{Edit, Role};
 use super::finding::GrowsWith;
@@ -7,7 +7,7 @@ use super::wages::Wages;
 use super::{Fault, Finding, Severity};
 use crate::thresholds::Confidence::AmongMany;
 use crate::thresholds::{AT_ONCE_IN_WEEKS, KEEPS_PACE, NEVER_IN_WEEKS, NOTICEABLE, QUICKLY_IN_WEEKS, exactly};
-use crate::{Action, ActivityInfo, Attribute, ByFigure, Metric, Reward, Tried, Variant, amount_of, quotient};
+use crate::{Action, Attribute, ByFigure, Metric, Reward, Tried, Variant, quotient};
 use downtime_engine::stats::Estimate;
 use downtime_engine::{Line, parallel};
 use downtime_rules::language::Name;
@@ -68,28 +68,6 @@ impl Purchase {
         (self.reward == Reward::Gold && AmongMany.above(self.after(), self.before()))
             .then(|| self.price().max(0.0) / self.gain())
     }
-}
-
-/// Stocks that an activity needs or reads, which start at nothing and which no rule adds to.
-pub(super) fn no_source(subject: &Subject) -> Option<Finding> {
-    let (activity, library) = (subject.activity, subject.usual().library());
-    let is_lacking = |stock: &&Name| {
-        let Some(declared) = activity.book.possessions.get(*stock) else { return false };
-        let is_empty =
-            declared.start.as_ref().is_none_or(|it| amount_of(it, library).is_ok_and(|it| it.number.is_zero()));
-        // A name that is worked out has to come from a table or a list.
-        let is_named =
-            |by: &ActivityInfo| by.does(Deed::Change((*stock).clone())) || activity.book.labels.contains(*stock);
-        is_empty
-            && !library.is_basic(activity.book, stock)
-            && !subject.all.iter().any(|it| it.raises(stock) && is_named(it))
-    };
-    let is_given =
-        |stock: &Name| subject.usual().who.0.iter().any(|it| matches!(it, Attribute::Stock(held, _) if held == stock));
-    let stock = activity.draws_on().filter(is_lacking).max_by_key(|stock| is_given(stock))?;
-    let fault = Fault::NoSource { stock: stock.clone(), is_needed: is_given(stock) };
-    let line = Line::from(&activity.book.possessions[stock].name.span);
-    Some(subject.finding(fault, Severity::notable_if(is_given(stock)), line, vec![subject.ordinary.clone()]))
 }
 
 /// Whether an activity changes a stock or a number that the other reads and leaves as it is.

@@ -8,7 +8,7 @@ use super::choices::settings;
 use super::standing::Yardstick;
 use super::survey::Survey;
 use super::{Fault, Finding, Omission, Severity};
-use crate::economy::supplied;
+use crate::economy::{is_kind_of, supplied};
 use crate::thresholds::{Confidence, MOST_LISTED, NOTICEABLE, hangs_on_rare_outcomes};
 use crate::{
     ActivityInfo, Attribute, Benchmarks, Breadth, Build, ByFigure, LEVEL, Metric, Needs, OpenOption, Reading, Reward,
@@ -123,7 +123,7 @@ fn uses_supplies(activity: &ActivityInfo, run: &Tried) -> bool {
         .who
         .0
         .iter()
-        .any(|it| matches!(it, Attribute::Stock(stock, _) if activity.takes().any(|it| it == stock)))
+        .any(|it| matches!(it, Attribute::Stock(stock, _) if activity.takes().any(|it| is_kind_of(stock, it))))
 }
 
 /// The stocks that have a price, that something is made of, or that no rule looks at. Any other may be a burden.

@@ -16,6 +16,8 @@ use downtime_rules::rulebook::Table;
 /// A column with fewer amounts has no run to break.
 const FEWEST_CELLS: usize = 4;
 const MOST_CELLS: usize = 100;
+/// A cell that is this factor from both of its neighbours stands out from them.
+const A_SPIKE: f64 = 1.5;
 /// What a slip multiplies an amount by: a digit or a coin, two of them, or weeks for days.
 const SLIPS: [f64; 6] = [10.0, 0.1, 100.0, 0.01, 7.0, 1.0 / 7.0];
 
@@ -121,7 +123,7 @@ fn roughness(amounts: &[f64]) -> f64 {
     amounts.windows(2).filter(|pair| pair[0] * pair[1] > 0.0).map(|pair| (pair[0] / pair[1]).ln().powi(2)).sum()
 }
 
-/// One cell that is a digit or a unit away from the run of its column, or two that have changed places. It is more
+/// One cell that is a digit or a unit away from the run of its column or stands out from it, or two that have changed places. It is more
 /// than minor only if other columns show that the rows are meant to be in order.
 fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Finding> {
     let (book, library) = (reader.activity.book, reader.usual().library());
@@ -141,6 +143,8 @@ fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Fi
         .any(|it| it.is_ordered && it.table.as_ref().is_some_and(|it| Arc::ptr_eq(it, table)));
     let witnesses = others.filter(|it| trend(&amounts(it)).is_some()).count() + 2 * usize::from(is_ladder);
 
+    let is_numbered = table.die().is_none() && table.rows.iter().all(|row| !row[0].key.ranges.is_empty());
+
     let mended = |edits: &[(usize, f64)]| {
         let mut mended = now.clone();
         edits.iter().for_each(|(row, amount)| mended[*row] = *amount);
@@ -157,8 +161,11 @@ fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Fi
                 // A first row is often a pittance.
                 Some(_) => steepest(&now) >= A_SLIPPED_DIGIT.max(FAR * steepest(&mended)) && factor < 1.0,
             };
-            let is_notable = witnesses > 0 || (now.len() > FEWEST_CELLS + 1 && table.die().is_none());
-            (is_far && trend(&mended) == trend(&rest))
+            // A table for a die may well end in a jackpot.
+            let may_be_a_prize = table.die().is_some() && (row == 0 || row + 1 == now.len());
+            let is_notable = witnesses > 0 || (now.len() > FEWEST_CELLS + 1 && !may_be_a_prize);
+            let is_a_count = cells[row].is_count() && mended[row].fract() != 0.0;
+            (is_far && !is_a_count && trend(&mended) == trend(&rest))
                 .then(|| (roughness(&mended), vec![cells[row].turned(factor)], is_notable))
         });
     let pairs = (0..now.len()).flat_map(|a| (a + 1..now.len()).map(move |b| [a, b]));
@@ -166,10 +173,19 @@ fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Fi
         let edits =
             [[a, b], [b, a]].map(|[to, from]| Edit { new: cells[from].edit.old.clone(), ..cells[to].edit.clone() });
         let is_wide = (cells[a].is_money() || cells[a].is_time()) && steepest(&[now[a], now[b]]) >= 2.0;
-        let is_notable = is_wide && witnesses + now.len() > FEWEST_CELLS + 1;
-        Some((roughness(&mended(&[(a, now[b]), (b, now[a])])?) + 1e-6 * (b - a) as f64, edits.to_vec(), is_notable))
+        // A few rows with names are often in no order.
+        (witnesses + now.len() > FEWEST_CELLS + 1).then_some(())?;
+        Some((roughness(&mended(&[(a, now[b]), (b, now[a])])?) + 1e-6 * (b - a) as f64, edits.to_vec(), is_wide))
     });
-    let (_, edits, is_notable) = slips.chain(swaps).min_by_figure(|it| it.0)?;
+    let spikes = (1..now.len() - 1).filter(|_| trend(&now).is_none() && is_numbered).filter_map(|row| {
+        let (between, [before, after]) = ((now[row - 1] + now[row + 1]) / 2.0, [now[row - 1], now[row + 1]]);
+        let is_far = [before, after].iter().all(|it| steepest(&[*it, now[row]]) >= A_SPIKE);
+        let edit = cells[row].turned(if cells[row].is_count() { between.round() } else { between } / now[row]);
+        Some((roughness(&mended(&[(row, between)]).filter(|_| is_far)?), vec![edit], false))
+    });
+    let best = |all: &mut dyn Iterator<Item = (f64, Vec<Edit>, bool)>| all.min_by_figure(|it| it.0);
+    let (mut slips, mut guesses) = (slips.chain(swaps.clone().filter(|it| it.2)), swaps.chain(spikes));
+    let (_, edits, is_notable) = best(&mut slips).or_else(|| best(&mut guesses))?;
     (witnesses > 0 || now.len() > FEWEST_CELLS).then_some(())?;
     let (line, severity) = (Line::from(&edits[0].at), Severity::notable_if(is_notable));
     let finding =

@@ -11,14 +11,14 @@ mod supply;
 
 pub use mix::Mix;
 pub use recipe::Recipe;
-pub use supply::supplied;
+pub use supply::{is_kind_of, plenty_of, supplied};
 
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
 use self::programme::Plan;
-use self::supply::{Batches, is_blocked, is_kind_of, offer, stocked};
+use self::supply::{Batches, is_blocked, offer, stocked};
 use crate::thresholds::{ROUNDING, exactly};
 use crate::{ActivityInfo, Breadth, ByFigure, OpenOption, Reward, Runner, Tried, Variant};
 use downtime_engine::parallel;
@@ -53,14 +53,16 @@ impl<'a> Economy<'a> {
         let (traders, goods) = traders(activities, ends);
         let mut economy = Self { runner, goods, may_qualify, recipes: Vec::new() };
         // What one activity is tried with depends on what the others have been seen to make.
-        let (mut batches, mut measured) = (Batches::new(), IndexMap::new());
+        let (mut batches, mut largest, mut measured) = (Batches::new(), Batches::new(), IndexMap::new());
         for _ in &traders {
-            let offers = traders.iter().map(|it| (*it, offer(it, &batches))).enumerate();
+            let offers = traders.iter().map(|it| (*it, [&batches, &largest].map(|made| offer(it, made)))).enumerate();
             let is_new = |(place, (_, offer)): &(usize, _)| measured.get(place).is_none_or(|(old, _)| old != offer);
             let fresh = Vec::from_iter(offers.filter(is_new));
             let recipes = parallel::each(&fresh, |(_, (activity, offer))| economy.openings(start, activity, offer));
             for (stock, amount) in recipes.iter().flatten().flat_map(Recipe::products) {
                 batches.entry(stock.clone()).or_insert(amount);
+                let most = largest.entry(stock.clone()).or_insert(amount);
+                *most = most.max(amount);
             }
             measured.extend(fresh.into_iter().zip(recipes).map(|((place, (_, offer)), it)| (place, (offer, it))));
         }
@@ -137,16 +139,17 @@ impl<'a> Economy<'a> {
     }
 
     /// An activity with its listed options in every combination if they are few, and otherwise with each in turn.
-    fn openings(&self, start: &Variant, activity: &ActivityInfo, offer: &Batches) -> Vec<Recipe> {
+    /// It is offered the first batch that is made of each stock, and the largest.
+    fn openings(&self, start: &Variant, activity: &ActivityInfo, offers: &[Batches; 2]) -> Vec<Recipe> {
         let attempt = |variant: &Variant| match self.may_qualify {
             true => self.runner.qualified(variant, true),
             false => self.runner.run(variant),
         };
         let bare = attempt(&start.doing([activity.usual.once()]));
         let (has_started, mut starts) = (!is_blocked(&bare), vec![bare.variant.clone()]);
-        if !has_started || offer.keys().any(|stock| activity.takes().any(|taken| is_kind_of(stock, taken))) {
+        if !has_started || offers[0].keys().any(|stock| activity.takes().any(|taken| is_kind_of(stock, taken))) {
             starts.truncate(usize::from(has_started));
-            starts.push(stocked(&attempt, &bare.variant, activity, offer).variant);
+            starts.extend(offers.iter().map(|offer| stocked(&attempt, &bare.variant, activity, offer).variant));
         }
         let options = OpenOption::all(&bare.variant, Breadth::Modest);
         let listed = Vec::from_iter(options.iter().filter(|option| option.parameter.is_listed()));

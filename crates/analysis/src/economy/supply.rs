@@ -16,7 +16,7 @@ const AMOUNTS: [i64; 11] = [1, 2, 3, 5, 10, 20, 50, 100, 1000, 10_000, PLENTY];
 pub(super) type Batches = IndexMap<Name, f64>;
 
 /// Whether a stock is the declared one, or one of its family, as `formula_rare` is of `formula`.
-pub(super) fn is_kind_of(stock: &str, declared: &str) -> bool {
+pub fn is_kind_of(stock: &str, declared: &str) -> bool {
     stock.strip_prefix(declared).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
 }
 
@@ -43,6 +43,10 @@ pub(super) fn holding(library: &Library, stock: &Name, amount: f64) -> Literal {
         dimension: start.map_or(Dimension::PLAIN, |start| start.dimension),
     };
     Literal::of(amount.clone(), amount.to_string())
+}
+
+pub fn plenty_of(library: &Library, stock: &Name) -> Attribute {
+    Attribute::Stock(stock.clone(), holding(library, stock, PLENTY as f64))
 }
 
 /// One attempt with plenty of what it uses up unread, and the least that lets it start of what it reads.
@@ -102,11 +106,18 @@ pub fn supplied(runner: &Runner, variant: &Variant, activity: &ActivityInfo) -> 
     if !has_needs || bare.played().is_some() || !is_blocked(&attempt(&bare.variant.times(1))) {
         return bare;
     }
-    let offer = activity.draws_on().map(|stock| (stock.clone(), 1.0)).collect();
-    let run = stocked(&attempt, &bare.variant.times(1), activity, &offer);
-    if is_blocked(&run) {
-        return bare;
-    }
+    let mut offer: Batches = activity.draws_on().map(|stock| (stock.clone(), 1.0)).collect();
+    // Which of a family of stocks it uses up shows only as an attempt gets that far.
+    let run = loop {
+        let run = stocked(&attempt, &bare.variant.times(1), activity, &offer);
+        let (known, used) = (offer.len(), run.result().into_iter().flat_map(|result| &result.uses_up));
+        offer.extend(used.map(|stock| (stock.clone(), 1.0)));
+        match is_blocked(&run) {
+            false => break run,
+            true if offer.len() == known => return bare,
+            true => {}
+        }
+    };
     let needs = needs(&run, |stock| activity.reads_stock(stock));
     let least = |attribute: &Attribute| match attribute {
         // What is put back as often as not, such as goods that found no buyer, is still needed.
@@ -117,6 +128,6 @@ pub fn supplied(runner: &Runner, variant: &Variant, activity: &ActivityInfo) -> 
         other => Some(other.clone()),
     };
     let who = Build(run.variant.who.0.iter().filter_map(least).collect());
-    let is_used_up = needs.keys().any(|stock| activity.takes().any(|it| it == stock));
+    let is_used_up = needs.keys().any(|stock| activity.takes().any(|it| is_kind_of(stock, it)));
     runner.run(&if is_used_up { &run.variant } else { variant }.by(&who))
 }

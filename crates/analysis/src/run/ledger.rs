@@ -1,7 +1,6 @@
 //! Which rules and table rows make and lose the gold? Divides up a run's gold.
 
 use std::hash::Hash;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -10,7 +9,7 @@ use super::{BestPlay, Settings};
 use crate::ByFigure;
 use crate::thresholds::exactly;
 use downtime_engine::stats::Estimate;
-use downtime_engine::{Line, Payments, Watch, payments};
+use downtime_engine::{Line, Payments, TableRow, Watch, payments};
 use downtime_rules::language::syntax::Statement;
 use downtime_rules::language::{Diagnostic, Name, Span};
 use downtime_rules::rulebook::{Cell, Table};
@@ -138,7 +137,7 @@ fn settle(all: &mut [Payments], gold: Estimate) -> f64 {
     0.0
 }
 
-fn by_table<'a>(parts: impl Iterator<Item = (&'a (Arc<Table>, usize), f64)>) -> Vec<TableEntry> {
+fn by_table<'a>(parts: impl Iterator<Item = (&'a TableRow, f64)>) -> Vec<TableEntry> {
     let named = parts.map(|((table, row), gold)| {
         let key = &table.rows[*row][0].text;
         ((&table.title, name_beside(table, *row).map_or(key.clone(), |name| format!("{name} ({key})"))), gold)

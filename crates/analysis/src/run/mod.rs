@@ -37,8 +37,8 @@ use crate::thresholds::is_gain;
 use crate::{Counter, LEVEL, Metric, Provenance};
 use downtime_engine::stats::Measure;
 use downtime_engine::{Figures, Line, Model, Moment, Purpose, Rows, RulingUsed, StandInUsed, Watch, parallel};
-use downtime_rules::language::Diagnostic;
 use downtime_rules::language::syntax::TallyKind;
+use downtime_rules::language::{Diagnostic, Name};
 use downtime_rules::scenario::{Case, Scenario};
 
 /// The most stocks and tallies of a case that are followed over time.
@@ -170,6 +170,9 @@ pub struct CaseResult {
     pub solved_for_rare_outcomes: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_play: Option<BestPlay>,
+    /// The stocks that its steps would use up.
+    #[serde(skip)]
+    pub uses_up: Vec<Name>,
     pub rulings: Vec<RulingUsed>,
     pub stand_ins: Vec<StandInUsed>,
     /// Empty unless it was asked for.
@@ -356,6 +359,7 @@ fn result(case: &Case, model: &Model) -> CaseResult {
         steps: case.strategy.steps.iter().map(|step| format!("{}.{}", step.rulebook, step.activity)).collect(),
         rulings: model.rulings().to_vec(),
         stand_ins: model.stand_ins().to_vec(),
+        uses_up: model.uses_up().to_vec(),
         ..CaseResult::default()
     }
 }

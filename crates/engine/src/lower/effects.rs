@@ -158,6 +158,7 @@ impl Lowerer<'_> {
         self.for_name(what, |this, name, family| {
             let declared = this.stock(name, family, &what.span)?;
             let held = this.possession(declared, name)?;
+            this.sources.uses_up.insert(name.clone());
             let (enough, short) = (this.code.label(), this.code.label());
             this.branch(this.apply(Operation::AT_LEAST, [held, amount.clone()]), enough, short);
             this.code.place(short);

@@ -24,6 +24,7 @@ mod settled;
 mod strategy;
 mod time;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use choose::Form;
@@ -69,6 +70,8 @@ pub struct Lowered {
     pub level_ends: Vec<(u32, f64)>,
     /// The stocks to report that no rule changes.
     pub unchanged_stocks: Vec<(Name, Amount)>,
+    /// The stocks that a `use` can be reached for.
+    pub uses_up: Vec<Name>,
     pub rulings: Vec<RulingUsed>,
     pub stand_ins: Vec<StandInUsed>,
 }
@@ -165,6 +168,7 @@ struct Lowerer<'a> {
 struct Sources {
     rulings: IndexMap<(Name, Name), RulingUsed>,
     stand_ins: IndexMap<(Name, Name), StandInUsed>,
+    uses_up: BTreeSet<Name>,
 }
 
 impl<'a> Lowerer<'a> {

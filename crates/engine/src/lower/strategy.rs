@@ -201,6 +201,7 @@ impl Lowerer<'_> {
                 .map(|(level, day)| (*level, day.to_f64()))
                 .collect(),
             unchanged_stocks,
+            uses_up: self.sources.uses_up.iter().cloned().collect(),
             rulings: self.sources.rulings.values().cloned().collect(),
             stand_ins: self.sources.stand_ins.values().cloned().collect(),
         })

@@ -29,6 +29,8 @@ pub struct Fork {
     pub is_ordered: bool,
     /// Whether there is anything to learn from holding it to each branch in turn.
     pub can_fix: bool,
+    /// Whether it is in a loop that might never end if it were held.
+    pub may_spin: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ pub struct Branch {
 }
 
 impl Branch {
-    fn of(at: &Span, numbers: Reach, reach: Reach) -> Option<Self> {
+    pub(super) fn of(at: &Span, numbers: Reach, reach: Reach) -> Option<Self> {
         let number = Number::from_f64(if numbers.low.is_finite() { numbers.low } else { numbers.high })?;
         let value = syntax::Expr { kind: ExprKind::Amount(Amount::plain(number)), span: Span::default() };
         Some(Self { at: at.clone(), numbers: Some(numbers), value, is_reached: numbers.meets(reach) })
@@ -64,7 +66,13 @@ impl Fork {
 }
 
 impl Surveyor<'_> {
-    fn add(&mut self, at: &Span, reach: Reach, branches: Vec<Branch>, finish: impl FnOnce(&mut Fork)) -> bool {
+    pub(super) fn add(
+        &mut self,
+        at: &Span,
+        reach: Reach,
+        branches: Vec<Branch>,
+        finish: impl FnOnce(&mut Fork),
+    ) -> bool {
         let is_fork = (reach.rolls || reach.is_skilled) && branches.len() > 1 && !self.at.is_aside && self.is_own(at);
         let (is_ordered, can_fix) = (reach.is_skilled, reach.rolls && !self.at.may_spin);
         let branches = branches.into_iter().sorted_by_figure(|it| it.numbers.map_or(0.0, |numbers| numbers.low));
@@ -77,6 +85,7 @@ impl Surveyor<'_> {
             target: None,
             is_ordered,
             can_fix,
+            may_spin: self.at.may_spin,
         };
         finish(&mut fork);
         fork.can_fix &= fork.is_ordered || self.at.may_fail;

@@ -1,6 +1,7 @@
 //! Goes through an activity's rules without running them, for the places where they fork on a roll, and for the
 //! numbers in them that a cure could change.
 
+mod bands;
 mod fork;
 mod values;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use self::bands::KeptRoll;
 use super::edit::{Dial, Role};
 use super::reach::Reach;
 use crate::ActivityInfo;
@@ -47,6 +49,8 @@ struct Surveyor<'a> {
     found: Survey,
     values_left: usize,
     variables: IndexMap<Name, Reach>,
+    /// The variables that hold a roll just as it was made.
+    kept: IndexMap<Name, KeptRoll>,
     returned: Vec<Reach>,
     at: Context,
 }
@@ -70,9 +74,9 @@ struct Context {
 impl Survey {
     pub fn new(activity: &ActivityInfo, activities: &[ActivityInfo], case: &Case, mastery: u8) -> Self {
         let (library, book) = (&case.library, activity.book);
-        let (found, variables, returned, at) = Default::default();
+        let (found, variables, kept, returned, at) = Default::default();
         let (mastery, values_left) = (mastery.into(), MOST_VALUES);
-        let mut it = Surveyor { library, case, activities, mastery, found, values_left, variables, returned, at };
+        let mut it = Surveyor { library, case, activities, mastery, found, values_left, variables, kept, returned, at };
         library.id(book, &book.activities, activity.name()).inspect(|id| it.activity(*id));
         if it.values_left == 0 {
             it.found.forks.clear();
@@ -98,6 +102,12 @@ impl Surveyor<'_> {
     /// Goes through a declaration, which has variables of its own.
     fn inside<T>(&mut self, owner: &Name, bound: IndexMap<Name, Reach>, visit: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (std::mem::replace(&mut self.variables, bound), std::mem::take(&mut self.returned));
+        let kept = std::mem::take(&mut self.kept);
+        let visit = |this: &mut Self| {
+            let found = visit(this);
+            std::mem::replace(&mut this.kept, kept).into_values().for_each(|roll| this.fork_of_bands(roll));
+            found
+        };
         let owner = owner.clone();
         let found = self.within(|at| (at.owner, at.role, at.has_passed) = (owner, Role::Number, false), visit);
         (self.variables, self.returned) = outer;
@@ -167,8 +177,12 @@ impl Surveyor<'_> {
         let may_fail = statement.blocks().into_iter().any(|block| self.counts_failure(block));
         match &statement.kind {
             StatementKind::Assign { target, operator, value } => {
-                let mut value = self.value(value);
+                let (at, mut value) = (value.span.clone(), self.value(value));
                 let Some(name) = target.variable() else { return };
+                self.kept.shift_remove(name).into_iter().for_each(|roll| self.fork_of_bands(roll));
+                if operator.is_none() && value.rolls && !value.is_list {
+                    self.kept.insert(name.clone(), KeptRoll { at, reach: value, tests: Vec::new() });
+                }
                 let known = self.variables.get(name).copied().unwrap_or(Reach::ANY);
                 if self.at.has_passed && *operator == Some(Operator::Add) {
                     value = Reach { rolls: true, ..value.skilled() };

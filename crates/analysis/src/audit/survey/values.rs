@@ -8,6 +8,7 @@ use crate::audit::reach::Reach;
 use crate::{Benchmarks, LEVEL};
 use downtime_rules::language::syntax::{Operator, PossessionKind};
 use downtime_rules::language::{Function, Name, Span};
+use downtime_rules::quantity::Number;
 use downtime_rules::rulebook::tree::{Adjustable, Arguments, Choices, Dice, Expr, ExprKind, Id, Routine};
 
 impl Surveyor<'_> {
@@ -189,11 +190,16 @@ impl Surveyor<'_> {
         let [left, right] = match operator {
             AtLeast | AtMost | Greater | Less => sides.map(|side| self.value_as(Role::Target, side)),
             RankedBy | Where => [self.value(sides[0]), self.fixed([sides[1]])],
+            // `/ 1 gp` only turns an amount into a number.
+            Operator::Divide if matches!(&sides[1].kind, ExprKind::Amount(it) if it.number == Number::ONE) => {
+                [self.value(sides[0]), self.fixed([sides[1]])]
+            }
             _ => sides.map(|side| self.value(side)),
         };
         let answer = left.apply(operator, right);
         if matches!(operator, AtLeast | AtMost | Greater | Less | Equal) && !answer.is_list {
             self.fork_of_test(whole, answer, [(sides[0], left), (sides[1], right)]);
+            self.note_test(whole, operator, [(sides[0], left), (sides[1], right)]);
         }
         answer
     }

@@ -3,7 +3,7 @@
 use super::figures::{does, repays, rung};
 use crate::content::phrases::listed;
 use downtime_analysis::audit::{Edit, Fault, FaultKind, Finding, GrowsWith, Place, Role};
-use downtime_analysis::{Metric, Reward};
+use downtime_analysis::{Metric, Reward, label};
 use downtime_rules::quantity::display::Units;
 
 /// A sentence. With no cure that was checked, it is only advice.
@@ -35,7 +35,7 @@ pub fn change(finding: &Finding) -> String {
                 Role::Target => "the target in ",
                 Role::Chance => "the chance in ",
                 Role::Ruling => "the ruling on ",
-                _ => return format!("In {}, change the {old} to {new}.", owner.words()),
+                _ => return format!("In {}, change the {old}{} to {new}.", owner.words(), purpose(&cure.edits[0])),
             };
             format!("Change {thing}{} from {old} to {new}.", owner.words())
         }
@@ -56,9 +56,17 @@ pub fn change(finding: &Finding) -> String {
     }
 }
 
-/// A cell's new text, with the sign of multiplication that a table would have.
+/// " that goes into the DC", for a number in a line that sets a variable.
+fn purpose(edit: &Edit) -> String {
+    let line = edit.at.source.text[..edit.at.start as usize].rsplit(['\n', ';', ':']).next().unwrap_or_default();
+    let name = line.split_once('=').map(|(name, _)| name.trim()).filter(|name| !name.contains([' ', '<', '>', '!']));
+    name.map(|name| format!(" that goes into the {}", label(name))).unwrap_or_default()
+}
+
+/// A cell's new text, with the signs that its table has.
 fn shown(edit: &Edit) -> String {
-    format!("{}{}", if edit.old.starts_with('×') { "×" } else { "" }, edit.new.replace('*', "×"))
+    let sign = edit.old.chars().next().filter(|it| "×+".contains(*it) && edit.new.starts_with(char::is_numeric));
+    format!("{}{}", String::from_iter(sign), edit.new.replace('*', "×"))
 }
 
 /// What the run with the change showed, as a clause.
@@ -71,6 +79,7 @@ pub fn outcome(units: &Units, finding: &Finding) -> Option<String> {
         Fault::OutOfOrder { rungs, .. } if finding.was_tried_under_rulings() => {
             format!("{} it {figure}", rung(&after[0], &rungs[0].0))
         }
+        Fault::NeverEnough { .. } => "it gets further".to_owned(),
         Fault::KeptGoods { .. } => "each sale needs new goods".to_owned(),
         Fault::OutOfLine { .. } | Fault::Unreachable { .. } => "the rules still play through".to_owned(),
         Fault::Instant if after[0].mean(&Metric::Days) > 0.0 => "it takes time".to_owned(),

@@ -3,7 +3,9 @@
 use super::evidence::{number_name, what, who};
 use super::figures::{choice, does, purchase, rung};
 use crate::content::counters::at_a_cost;
-use crate::content::phrases::{agreeing, capitalised, joined, listed, only_if, percentage, sentence, uncapitalised};
+use crate::content::phrases::{
+    agreeing, capitalised, counted, joined, listed, only_if, percentage, sentence, uncapitalised,
+};
 use downtime_analysis::audit::{Fault, Finding, GrowsWith, Place, Rung};
 use downtime_analysis::{Metric, Reward, Tried, label};
 use downtime_rules::language::Name;
@@ -178,11 +180,20 @@ pub fn summary(units: &Units, finding: &Finding) -> String {
         }
         Fault::NoSource { stock, is_needed } => {
             format!(
-                "{name} {} {}, and no activity gives any.",
+                "{it} {} {}, and no activity gives any.",
                 if *is_needed { "needs" } else { "looks for" },
                 label(stock)
             )
         }
+        Fault::NeverEnough { stock, done } => format!(
+            "{name} {} for want of {}, however long is spent on {}.",
+            match done.round() as usize {
+                0 => "can never start".to_owned(),
+                done => format!("comes to a stop after {}", counted(done, "attempt")),
+            },
+            label(stock),
+            run.variant.steps[1].activity.words(),
+        ),
         Fault::KeptGoods { stock } => format!(
             "{name} needs the {0} but never uses it up, so one {0} can be cashed in for ever. It {1} for {whom}.",
             label(stock),
