@@ -21,6 +21,7 @@ mod measures;
 mod mistakes;
 mod proofreading;
 mod proofs;
+mod published;
 mod reports;
 mod run;
 mod sentences;

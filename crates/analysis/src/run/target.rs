@@ -24,9 +24,10 @@ pub struct TargetResult {
     /// The answer to the title if it is met, where the designer gives one.
     #[serde(skip)]
     pub if_met: Option<bool>,
-    /// If it is missed: the other strategies' cases, for the same characters, that would meet it.
+    /// The other strategies' cases, for the same characters, that would meet it if it is missed, or else that would turn
+    /// its answer to the title.
     #[serde(skip)]
-    pub met_by: Vec<usize>,
+    pub turned_by: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -109,19 +110,22 @@ pub fn judge_target(target: &Target, cases: &[Case], results: &[CaseResult]) -> 
         Ok(TargetCase { case, character, strategy, verdict, figures, others })
     };
     let judged: Vec<TargetCase> = covered.iter().map(one).collect::<Result<_, Diagnostic>>()?;
-    let would_meet = |&case: &usize| {
-        let is_rival = |it: &TargetCase| it.verdict == Verdict::Missed && it.character == results[case].character;
+    let found = judged.iter().map(|case| case.verdict).min().unwrap_or(Verdict::Missed);
+    let is_answered = found == Verdict::Met && target.if_met.is_some();
+    let (was, other) = if is_answered { (Verdict::Met, Verdict::Missed) } else { (Verdict::Missed, Verdict::Met) };
+    let would_turn = |&case: &usize| {
+        let is_rival = |it: &TargetCase| it.verdict == was && it.character == results[case].character;
         let verdict = || evaluator(case).judge(&target.expect).ok().map(|it| it.verdict);
         !target.covers(&cases[case])
             && judged.iter().any(|it| is_rival(it) && !it.others.contains(&case))
             && results[case].figures.is_some()
-            && verdict() == Some(Verdict::Met)
+            && verdict() == Some(other)
     };
     Ok(TargetResult {
-        met_by: (0..cases.len()).filter(would_meet).collect(),
+        turned_by: (0..cases.len()).filter(would_turn).collect(),
         name: target.name.clone(),
         expect: target.expect.span.text().to_owned(),
-        verdict: judged.iter().map(|case| case.verdict).min().unwrap_or(Verdict::Missed),
+        verdict: found,
         cases: judged,
         plausible: None,
         limit: Limit::of(&target.expect, library),

@@ -36,10 +36,10 @@ pub fn headline(comparison: &Comparison) -> Option<String> {
     })
 }
 
-fn baseline(comparison: &Comparison) -> &str {
-    match comparison.baselines()[..] {
-        [only] => &only.name,
-        _ => "the baselines",
+fn baseline(comparison: &Comparison) -> String {
+    match &comparison.baselines()[..] {
+        [only] => only.name.clone(),
+        all => format!("the baselines ({})", listed(all.iter().map(|it| &it.name))),
     }
 }
 
@@ -68,7 +68,10 @@ pub fn add(document: &mut Document, comparison: &Comparison) {
             !comparison.outcomes.is_empty(),
             "A time is for the same character in each system, research included.".to_owned(),
         ),
-        only_if(has_bold, format!("A bold figure is over a factor of {} from that in {first}.", number(STRAYS))),
+        only_if(
+            has_bold,
+            format!("A bold figure is more than {0} times that in {first}, or as far below it.", number(STRAYS)),
+        ),
     ];
     if !questions.is_empty() {
         document.table(table).paragraph(Vec::from_iter(key.into_iter().filter(|it| !it.is_empty())).join(" "));

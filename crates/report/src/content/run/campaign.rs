@@ -210,7 +210,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             |level: &Level| self.typical(level.level).map(|it| format!(", against a typical {}", units.money(it)));
         let effect = |level: &Level| {
             let (added, whole) = (from_downtime(level), units.gold(wealth(level).estimate()));
-            let (verb, link) = if added.mean < 0.0 { ("takes", "from") } else { ("adds", "to") };
+            let (verb, link) = if added.mean < 0.0 { ("costs", "") } else { ("adds", " to wealth") };
             let part = match downtime_share(level) {
                 _ if !self.has_loot() => Text::new(),
                 Some(part) => text!(", or {} of the {whole} gained", strong(share(part))),
@@ -218,7 +218,7 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             };
             let (amount, against, last) =
                 (strong(units.gold(unsigned(added))), against(level).unwrap_or_default(), level.level);
-            text!("downtime {verb} {} {link} wealth by level {last}{}", amount, part.plain(against))
+            text!("downtime {verb} {}{link} by level {last}{}", amount, part.plain(against))
         };
         let said = |case: &Case, level: &Level| text!("for {}, {}", strong(case.spoken()), effect(level));
         Some(match ranked.len() {

@@ -60,21 +60,22 @@ fn for_each(cases: &Cases, alike: &[&Effect], said: impl Fn(&Effect) -> Text) ->
     clauses.reduce(|all, next| text!("{}, and {}", all, next)).unwrap_or_default()
 }
 
-/// "going from crickets to worms", or "this extra step (rod: master)".
+/// "going from crickets to worms", or "the further step “buy rod (master)”".
 fn words(change: &Change) -> String {
     match change {
         Change::Option { is, .. } if is == "true" => "taking it".to_owned(),
         Change::Option { is, .. } if is == "false" => "doing without it".to_owned(),
         Change::Option { was, is, .. } => format!("going from {was} to {is}"),
-        Change::Step { options, .. } => format!("this extra step{}", settings(options)),
+        Change::Step { name, options } => format!("the further step “{name}{}”", settings(options)),
     }
 }
 
 fn settings(options: &[(String, String)]) -> String {
-    only_if(
-        !options.is_empty(),
-        format!(" ({})", joined(options.iter().map(|(name, it)| format!("{name}: {it}")), ", ")),
-    )
+    let setting = |(name, value): &(String, String)| {
+        let speaks_for_itself = !value.contains(char::is_numeric) && value.parse::<bool>().is_err();
+        if speaks_for_itself { value.clone() } else { format!("{name}: {value}") }
+    };
+    only_if(!options.is_empty(), format!(" ({})", joined(options.iter().map(setting), ", ")))
 }
 
 /// "adds 12 gp a week", or "saves 3 weeks (and leaves them 40 gp poorer)".

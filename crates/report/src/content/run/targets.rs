@@ -1,5 +1,7 @@
 //! A run's targets, and the yes or no that they give its title.
 
+use indexmap::IndexSet;
+
 use super::cases::Cases;
 use super::ranking;
 use crate::chart::Baseline;
@@ -68,12 +70,18 @@ pub fn baselines(review: &Review, metric: &Metric) -> Vec<Baseline> {
     limits.filter_map(|it| Some(Baseline::new("Target", it.amount?))).take(MOST_NAMED).collect()
 }
 
-/// The strategies that would meet a missed target.
+/// The strategies that would meet a missed target, or give the title the other answer.
 pub fn alternatives(run: &Run, review: &Review) -> Option<Text> {
-    let target = review.targets.iter().find(|it| !it.met_by.is_empty())?;
+    let target = review.targets.iter().find(|it| !it.turned_by.is_empty())?;
     let which = only_if(review.targets.len() > 1, text!(" ({})", wanted(&run.provenance.units, target)));
-    let others = names(target.met_by.iter().map(|&case| name(run, case)));
-    Some(text!("{} The target{} would be met by {}.", strong("Another strategy."), which, others))
+    let others = names(target.turned_by.iter().map(|&case| &run.cases[case].strategy).collect::<IndexSet<_>>());
+    let outcome = match target.if_met {
+        Some(yes) if review.targets.len() == 1 => {
+            text!("The answer would be {} with", if yes == (target.verdict == Verdict::Met) { "no" } else { "yes" })
+        }
+        _ => text!("The target{} would be {} by", which, if target.verdict == Verdict::Met { "missed" } else { "met" }),
+    };
+    Some(text!("{} {} {}.", strong("Another strategy."), outcome, others))
 }
 
 pub fn items(run: &Run, review: &Review, length: Length) -> Vec<Text> {
@@ -85,11 +93,10 @@ pub fn items(run: &Run, review: &Review, length: Length) -> Vec<Text> {
         && run.cases[case.case].figures.is_some()
         && run.cases[case.case].falls_short().is_none_or(|_| run.cases[case.case].is_campaign)
     {
-        return vec![text!(
-            "{}{}.",
-            strong(format!("Target {}: ", word(only.verdict))),
-            wanted(&run.provenance.units, only)
-        )];
+        // Where it only settles the title, to meet it may well be bad news.
+        let opening =
+            if only.if_met.is_some() { "The test: ".into() } else { format!("Target {}: ", word(only.verdict)) };
+        return vec![text!("{}{}.", strong(opening), wanted(&run.provenance.units, only))];
     }
     review.targets.iter().map(|found| target(run, found, length)).collect()
 }

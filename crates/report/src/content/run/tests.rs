@@ -71,6 +71,7 @@ fn case(strategy: &str, gold: &[f64], days: &[f64], finished: Option<f64>) -> Ca
         solved_for_rare_outcomes: false,
         rulings: vec![],
         stand_ins: vec![],
+        uses_up: Vec::new(),
         timeline: vec![],
     }
 }

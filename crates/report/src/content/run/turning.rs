@@ -16,7 +16,7 @@ use downtime_engine::RulingUsed;
 use downtime_rules::quantity::display::count_of;
 
 const MOST_RULINGS: usize = 3;
-const MOST_FLIPS: usize = 3;
+const MOST_FLIPS: usize = 2;
 
 fn name(run: &Run, case: usize) -> String {
     run.cases[case].name_among(&run.cases)
@@ -54,10 +54,9 @@ pub fn told(cases: &Cases, review: &Review) -> Vec<Text> {
             .take(MOST_FLIPS)
             .map(|(said, at)| format!(" If it is {}, {said}.", joined(distinct(at), " or ")));
         Some(text!(
-            "{} {} It is taken as {}.{}{}",
+            "{} {}{}{}",
             strong(format!("{}.", capitalised(&label(ruling)))),
             why(used),
-            setting(&used.value),
             swing.map(|(tornado, swing)| reach(cases, tornado, swing, &used.value)).unwrap_or_default(),
             joined(turns, ""),
         ))
@@ -67,18 +66,22 @@ pub fn told(cases: &Cases, review: &Review) -> Vec<Text> {
         && found.cases_left_out == 0
         && found.verdicts.iter().all(|it| it.robustness.untried.is_empty());
     if is_whole && !found.verdicts.is_empty() && rulings.values().all(Vec::is_empty) {
-        items.push("No plausible ruling, tried alone, turns a verdict.".into());
+        items.push("Where the rules leave a point open, reading it in another way does not change the answer.".into());
     }
     items
 }
 
-/// The first sentence of a ruling's reason, which is usually what the rules leave unsaid.
+/// The first sentence of a ruling's reason, which is usually what the rules leave unsaid, and then its value. A value
+/// that is only a name needs the next sentence too.
 fn why(ruling: &RulingUsed) -> String {
     let because = ruling.because.as_deref().unwrap_or("The rules leave this open");
-    let mut stops = because.match_indices(". ").map(|(at, _)| at);
+    let stops = because.match_indices(". ").map(|(at, _)| at);
     let is_end =
         |at: &usize| because[..*at].ends_with(char::is_lowercase) && because[at + 2..].starts_with(char::is_uppercase);
-    sentence(&because[..stops.find(is_end).unwrap_or(because.len())])
+    let is_a_name = !ruling.value.contains(char::is_numeric);
+    let end = stops.filter(is_end).nth(usize::from(is_a_name)).unwrap_or(because.len());
+    let value = setting(&ruling.value);
+    format!("{} It is taken as {}.", sentence(&because[..end]), if is_a_name { format!("“{value}”") } else { value })
 }
 
 /// "below 2 cp".
