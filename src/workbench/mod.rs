@@ -4,7 +4,6 @@
 //! job is just ending a process.
 
 mod assets;
-mod calls;
 mod folder;
 mod guard;
 mod server;

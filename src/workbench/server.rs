@@ -15,10 +15,10 @@ use serde_json::{Value, json};
 use super::folder::Folder;
 use super::token::Token;
 use super::workers::Workers;
-use super::{assets, calls, guard};
+use super::{assets, guard};
 use crate::input::LARGEST_FILE;
 use downtime_rules::language::Diagnostic;
-use downtime_workbench::refusal;
+use downtime_workbench::{call, refusal};
 
 /// In bytes: room for the largest file that can be read, and the rest of a request.
 const LARGEST_REQUEST: usize = LARGEST_FILE as usize + 2_000_000;
@@ -51,7 +51,7 @@ impl Server {
             self.listener.set_nonblocking(true)?;
             let listener = tokio::net::TcpListener::from_std(self.listener.try_clone()?)?;
             let routes = Router::new()
-                .route("/api/{call}", post(api))
+                .route("/api/{route}", post(api))
                 // The page's own files are the same for everyone, and tell a visitor who has no token what to do.
                 .fallback(get(assets::asset))
                 .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
@@ -69,16 +69,16 @@ fn failed(error: std::io::Error) -> Diagnostic {
 
 async fn api(
     State(server): State<Arc<Server>>,
-    Path(call): Path<String>,
+    Path(route): Path<String>,
     Query(query): Query<HashMap<String, String>>,
     Json(body): Json<Value>,
 ) -> Response {
     if !query.get("token").is_some_and(|token| server.token.admits(token)) {
         return (StatusCode::UNAUTHORIZED, "Use the whole address that `downtime serve` printed.").into_response();
     }
-    let reply = match &*call {
+    let reply = match &*route {
         "work" => server.workers.run(&body).await,
-        _ => calls::reply(json!({ call: body }), &server.folder).map(|reply| reply.to_string().into()).map_err(refusal),
+        _ => call(json!({ route: body }), &server.folder).map(|reply| reply.to_string().into()).map_err(refusal),
     };
     reply.map_err(|json| (StatusCode::BAD_REQUEST, [(header::CONTENT_TYPE, "application/json")], json)).into_response()
 }

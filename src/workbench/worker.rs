@@ -24,15 +24,14 @@ pub fn work(folder: &Folder) -> io::Result<bool> {
 }
 
 fn encoded(reply: Reply) -> Result<Vec<u8>, Diagnostics> {
-    let table = |format: DataFormat, data| {
-        let mut bytes = Vec::new();
-        format.write(&mut bytes, data).map(|()| bytes).map_err(|error| error.to_string())
-    };
     let bytes = match reply {
         Reply::Text(text) => Ok(text.into()),
         Reply::Pdf(document) => downtime_pdf::pdf(&document, Paper::A4),
-        Reply::Csv(data) => table(DataFormat::Csv, data),
-        Reply::Parquet(data) => table(DataFormat::Parquet, data),
+        Reply::Png(picture) => downtime_pdf::png(&picture),
+        Reply::Parquet(data) => {
+            let mut bytes = Vec::new();
+            DataFormat::Parquet.write(&mut bytes, data).map(|()| bytes).map_err(|error| error.to_string())
+        }
     };
     bytes.map_err(|reason| Diagnostic::new(format!("the file cannot be made: {reason}")).into())
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { scene, spills, tabTo } from "./support.js";
 
 scene("it all works from the keyboard", async ({ page, says, read }) => {
-  await tabTo(page, page.getByRole("button", { name: "jobs.toml" }));
+  await tabTo(page, page.getByRole("button", { name: "jobs.toml", exact: true }));
   await page.keyboard.press("Enter");
   await tabTo(page, page.getByRole("slider", { name: "Wage" }));
   await page.keyboard.press("ArrowRight");

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 
-import { scene } from "./support.js";
+import { scene, served } from "./support.js";
 
 scene("the first click gives a chart on the first screen", async ({ page, press, says }) => {
   await press(/Does fishing pay/);
@@ -29,7 +28,7 @@ scene("the answer follows a slider and a menu, and Undo takes each back", async 
   await says(/\b10 gp a week/);
 });
 
-scene("a newer request cancels one that would never end", async ({ page, press, says }) => {
+served("a newer request cancels one that would never end", async ({ page, press, says }) => {
   await press(/Does fishing pay/);
   const trials = page.getByRole("textbox", { name: "Trials" });
   const endless = page.waitForRequest(
@@ -55,28 +54,27 @@ scene("a pinned result shares a chart with the next", async ({ page, press, says
   for (const words of ["Before", "After", "10 gp", "20 gp"]) assert.ok(chart.includes(words), `${words} in ${chart}`);
 });
 
-scene("a report downloads with a click", async ({ page, press, says }) => {
+scene("a report downloads with a click", async ({ press, says, fetched, openDownloads }) => {
   await press("jobs.toml");
   await says("10 gp a week");
   for (const [label, name, start] of [
     ["PDF", "jobs-report.pdf", "%PDF"],
+    ["First chart as PNG", "jobs-report.png", "\x89PNG"],
     ["Web page", "jobs-report.html", "<!doctype"],
   ]) {
-    await page.getByText("Download", { exact: true }).click();
-    const [download] = await Promise.all([page.waitForEvent("download"), press(label)]);
-    assert.equal(download.suggestedFilename(), name);
-    assert.ok((await readFile(await download.path(), "latin1")).startsWith(start));
+    await openDownloads();
+    const [given, bytes] = await fetched(() => press(label));
+    assert.deepEqual([given, bytes.toString("latin1", 0, start.length)], [name, start]);
   }
 });
 
-scene("a download has only the sections that are ticked", async ({ page, press, says }) => {
+scene("a download has only the sections that are ticked", async ({ page, press, says, fetched, openDownloads }) => {
   await press("jobs.toml");
   await says("Method");
-  await page.getByText("Download", { exact: true }).click();
+  await openDownloads();
   await page.getByRole("checkbox", { name: "Method" }).uncheck();
   await page.getByRole("checkbox", { name: "Appendix" }).check();
-  const [download] = await Promise.all([page.waitForEvent("download"), press("Markdown")]);
-  const report = await readFile(await download.path(), "utf8");
+  const report = String((await fetched(() => press("Markdown")))[1]);
   assert.ok(report.includes("## Appendix 1") && !report.includes("## Method"), report);
 });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 
-import { BREW, RICHER, RULES, SCENARIO, VEX, retype, scene } from "./support.js";
+import { BREW, RICHER, RULES, SCENARIO, VEX, retype, scene, served } from "./support.js";
 
 const problem = (page) => page.locator("#problems .problem:not(.warning)").first().waitFor();
 
@@ -78,7 +78,7 @@ scene("Save leaves another scenario's drafts alone, and will not take their name
 scene("an edit survives a second tab, and each tab follows the other", async (user) => {
   const { page, press, says, saved, shows, server, newTab, read } = user;
   const second = await newTab(server.address);
-  await second.page.getByRole("button", { name: "jobs.md" }).waitFor();
+  await second.page.getByRole("button", { name: "jobs.md", exact: true }).waitFor();
   await press("jobs.md");
   await retype(page, "jobs.md", RICHER);
   await second.page.getByText("Not saved").waitFor();
@@ -133,7 +133,7 @@ scene("a pasted brew is still there after Esc and a reload, until it is used", a
   assert.equal(await box.inputValue(), "");
 });
 
-scene("the drafts that release 0.1.0 stored open whole, and are saved", async (user) => {
+served("the drafts that release 0.1.0 stored open whole, and are saved", async (user) => {
   const { page, press, says, saved, read, folder, run } = user;
   const scenario = `${SCENARIO}\n[characters.Vex]\nfoundry = "vex.json"\n`;
   const version = createHash("sha256").update(RULES).digest("hex").slice(0, 32);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { RICHER, retype, scene } from "./support.js";
+import { RICHER, retype, scene, served } from "./support.js";
 
 const PHONE = { width: 390, height: 844 };
 const peek = (page, words) => page.locator("#peek").filter({ hasText: words }).waitFor();
@@ -27,7 +27,7 @@ scene(
   PHONE,
 );
 
-scene("a change with the server down marks the answer, and is made when it is back", async (user) => {
+served("a change with the server down marks the answer, and is made when it is back", async (user) => {
   const { page, press, says, server, serve, newTab } = user;
   await press("jobs.toml");
   await says("10 gp a week");

@@ -1,19 +1,21 @@
-// Gives each test a folder, a real server for it, and a page in headless Chromium.
+// Gives each test some saved files, a real host for them, and a page in headless Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
+import { join } from "node:path";
 import { after, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-const binary = resolve(process.env.DOWNTIME ?? join(import.meta.dirname, "../../target/release/downtime"));
+import { HOSTS, PATIENCE_MS, binary, serve } from "./hosts.js";
+
+const hosts = process.env.WORKBENCH_HOST?.split(",") ?? Object.keys(HOSTS);
+
 const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+export const LAUNCH = { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+const browser = await chromium.launch(LAUNCH);
 after(() => browser.close());
 
 /** With no dice in it, each answer is known: a week pays the wage, doubled in the city. */
@@ -63,24 +65,8 @@ export const VEX = JSON.stringify({
   items: [{ name: "Rogue", type: "class", system: { levels: 5, hd: { denomination: "d8" } } }],
 });
 
-/** Starts a server, which the test stops at its end if `stop` has not. */
-async function serve(context, folder, port = 0) {
-  const server = spawn(binary, ["serve", folder, "--port", port, "--no-open", "--time-limit", "600"], {
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  const closed = once(server, "close");
-  const stop = () => {
-    server.kill();
-    return closed;
-  };
-  context.after(stop);
-  const greeting = await Promise.race([once(createInterface(server.stdout), "line"), closed]);
-  const address = /http:\S+/.exec(greeting)?.[0] ?? assert.fail(`${binary} did not start the workbench`);
-  return { address: new URL(address), stop };
-}
-
 /** What a user does on a page, and waits for. */
-const actions = (page) => ({
+export const actions = (page, host) => ({
   page,
   press: (label) =>
     page
@@ -90,12 +76,13 @@ const actions = (page) => ({
   tab: (label) => page.getByRole("tab", { name: label }).click(),
   says: (words) => page.locator("[data-state=done] #report").filter({ hasText: words }).waitFor(),
   /** Holds back the page's requests to one route, as a slow computer would, until the result is called. */
-  hold: async (route) => {
-    let release;
-    const released = new Promise((resolve) => (release = resolve));
-    await page.route(new RegExp(`/api/${route}`), (request) => released.then(() => request.fallback()));
-    return release;
+  hold: (route) => host.hold(page, route),
+  /** Does something that downloads a file, and gives the file's name and bytes. */
+  async fetched(act) {
+    const [download] = await Promise.all([page.waitForEvent("download"), act()]);
+    return [download.suggestedFilename(), await readFile(await download.path())];
   },
+  openDownloads: () => page.locator("#download summary").click(),
   /** One file, or several as their texts by name. */
   drop: async (name, text) => {
     const dataTransfer = await page.evaluateHandle(
@@ -117,49 +104,53 @@ const actions = (page) => ({
     }, flavours),
   shows: (file, words) => page.getByLabel(`Text of ${file}`).filter({ hasText: words }).waitFor(),
   home: () => page.getByRole("link", { name: "downtime" }).click(),
-  saved: () => page.getByText("Saved", { exact: true }).waitFor(),
+  saved: () => page.getByText("Saved", { exact: true }).waitFor().then(host?.mirror),
 });
 
-/** The test also fails on a script error, a breach of the page's policy or a request to another host. */
-export function scene(name, body, { width = 1280, height = 800 } = {}) {
-  test(name, async (context) => {
-    const folder = await mkdtemp(join(tmpdir(), "workbench-"));
-    // The page may be reading the folder, and must never see a file half written.
-    const write = async (file, text) => {
-      await writeFile(join(folder, `.${file}.new`), text);
-      await rename(join(folder, `.${file}.new`), join(folder, file));
-    };
-    await Promise.all([write("jobs.md", RULES), write("jobs.toml", SCENARIO)]);
-    const profile = await browser.newContext({ viewport: { width, height } });
-    context.after(() => profile.close());
-    const server = await serve(context, folder);
-    context.after(() => rm(folder, { recursive: true }));
+/**
+ * A test with each host, or `only` with one. It also fails on a script error, a breach of the page's policy or a
+ * request to anywhere else.
+ */
+export function scene(name, body, { width = 1280, height = 800, only } = {}) {
+  for (const kind of hosts.filter((kind) => kind === (only ?? kind)))
+    test(`${kind}: ${name}`, async (context) => {
+      const folder = await mkdtemp(join(tmpdir(), "workbench-"));
+      const profile = await browser.newContext({ viewport: { width, height } });
+      context.after(() => profile.close());
+      const host = await HOSTS[kind](context, folder, profile);
+      context.after(() => rm(folder, { recursive: true }));
+      const { server, write } = host;
+      await write("jobs.md", RULES);
+      await write("jobs.toml", SCENARIO);
 
-    const faults = [];
-    profile.setDefaultTimeout(Number(process.env.PATIENCE_SECONDS ?? 180) * 1000);
-    profile.on("weberror", (fault) => faults.push(fault.error().stack));
-    // Chromium itself tries to style text that is typed over a selection, and the editor is better off without that.
-    const isBreach = (text) => /Content.Security.Policy/.test(text) && !text.startsWith("Applying inline style");
-    profile.on("console", (message) => isBreach(message.text()) && faults.push(message.text()));
-    profile.on("request", (request) => request.url().includes("//127.0.0.1:") || faults.push(request.url()));
-    const newTab = async (address) => {
-      const page = await profile.newPage();
-      await page.goto(String(address));
-      return actions(page);
-    };
-    await body({
-      ...(await newTab(server.address)),
-      folder,
-      server,
-      newTab,
-      serve: (port, inner = "") => serve(context, join(folder, inner), port),
-      write,
-      read: (file) => readFile(join(folder, file), "utf8"),
-      run: (...words) => execFileSync(binary, words, { cwd: folder }).toString(),
+      const faults = [];
+      profile.setDefaultTimeout(PATIENCE_MS);
+      profile.on("weberror", (fault) => faults.push(fault.error().stack));
+      // Chromium itself tries to style text that is typed over a selection, and the editor is better off without that.
+      const isBreach = (text) => /Content.Security.Policy/.test(text) && !text.startsWith("Applying inline style");
+      profile.on("console", (message) => isBreach(message.text()) && faults.push(message.text()));
+      profile.on("request", (request) => request.url().includes("//127.0.0.1:") || faults.push(request.url()));
+      const newTab = async (address) => {
+        const page = await profile.newPage();
+        await page.goto(String(address));
+        return actions(page, host);
+      };
+      await body({
+        ...(await newTab(server.address)),
+        folder,
+        server,
+        newTab,
+        serve: (port, inner = "") => serve(context, join(folder, inner), port),
+        write,
+        read: (file) => host.mirror().then(() => readFile(join(folder, file), "utf8")),
+        run: (...words) => execFileSync(binary, words, { cwd: folder }).toString(),
+      });
+      assert.deepEqual(faults, []);
     });
-    assert.deepEqual(faults, []);
-  });
 }
+
+export const served = (name, body) => scene(name, body, { only: "serve" });
+export const published = (name, body) => scene(name, body, { only: "site" });
 
 export async function tabTo(page, target) {
   await target.waitFor();

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 
-import { scene } from "./support.js";
+import { served } from "./support.js";
 
 const ADVICE = /needs the address that downtime serve printed/;
 
-scene("the token lasts through a reload, a second tab and an old bookmark", async (user) => {
+served("the token lasts through a reload, a second tab and an old bookmark", async (user) => {
   const { page, press, says, server, newTab } = user;
   await press("jobs.toml");
   await page.reload();
@@ -17,7 +17,7 @@ scene("the token lasts through a reload, a second tab and an old bookmark", asyn
   }
 });
 
-scene("a second server has a token of its own, and a page without it says what to do", async (user) => {
+served("a second server has a token of its own, and a page without it says what to do", async (user) => {
   const { page, press, says, serve, newTab } = user;
   await press("jobs.toml");
   const { address } = await serve();
@@ -31,7 +31,7 @@ scene("a second server has a token of its own, and a page without it says what t
   assert.deepEqual(await page.context().cookies(), []);
 });
 
-scene("after a restart, opening the new address lets the old tab go on", async (user) => {
+served("after a restart, opening the new address lets the old tab go on", async (user) => {
   const { page, press, says, saved, read, server, serve, newTab } = user;
   await press("jobs.toml");
   await page.getByLabel("Place").selectOption("city");
@@ -47,7 +47,7 @@ scene("after a restart, opening the new address lets the old tab go on", async (
   assert.match(await read("jobs.toml"), /city/);
 });
 
-scene("an old tab never saves into another folder that has taken its port", async (user) => {
+served("an old tab never saves into another folder that has taken its port", async (user) => {
   const { page, press, says, folder, server, serve, newTab } = user;
   await press(/Does fishing pay/);
   await says("a week");

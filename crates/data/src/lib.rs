@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use downtime_report::{Data, Values, one_line};
+use downtime_report::{Data, Values, neutralised};
 use polars::io::{csv, parquet};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetCompression, ParquetWriter, PolarsResult, SerWriter};
 
@@ -72,13 +72,6 @@ fn frame(data: Data, format: DataFormat) -> PolarsResult<DataFrame> {
         }
     };
     DataFrame::new_infer_height(data.into_columns().into_iter().map(column).collect())
-}
-
-/// Text that can do nothing to a terminal or a spreadsheet. A spreadsheet runs a cell that starts like a formula, even
-/// a quoted one, unless an apostrophe comes first.
-fn neutralised(text: String) -> String {
-    let text = one_line(&text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
 #[cfg(test)]

@@ -45,11 +45,13 @@ fn found_in(system: &Database, mut missing: BTreeSet<char>) -> Result<Vec<Face>,
         }
     }
     let named = missing.iter().take(MOST_NAMED).map(|&c| format!("{c} (U+{:04X})", u32::from(c)));
-    Err(format!(
-        "no font on this computer can print {}. Install one that can, such as a Noto font, or change the text. \
-         HTML and Markdown need no font",
-        Vec::from_iter(named).join(", ")
-    ))
+    let (lack, cure) = if cfg!(target_family = "wasm") {
+        ("none of this page's fonts", "Download the web page and print that")
+    } else {
+        ("no font on this computer", "Install one that can, such as a Noto font")
+    };
+    let named = Vec::from_iter(named).join(", ");
+    Err(format!("{lack} can print {named}. {cure}, or change the text. HTML and Markdown need no font"))
 }
 
 #[cfg(test)]

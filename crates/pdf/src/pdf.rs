@@ -33,20 +33,27 @@ impl Paper {
     pub const LETTER: Self = Self { name: "us-letter", text_width: 487.0 };
 }
 
+/// What the template reads, by file name: the document, and its charts. Making it needs none of typst's code.
+pub type Manuscript = HashMap<String, String>;
+
 pub fn pdf(document: &Document, paper: Paper) -> Result<Vec<u8>, String> {
-    typst_pdf::pdf(&typeset(document, paper)?, &typst_pdf::PdfOptions::default()).map_err(|errors| explain(&errors))
+    print(manuscript(document, paper))
 }
 
-fn typeset(document: &Document, paper: Paper) -> Result<PagedDocument, String> {
-    typst::compile(&Sandbox::new(files(document, paper))?).output.map_err(|errors| explain(&errors))
+pub fn print(manuscript: Manuscript) -> Result<Vec<u8>, String> {
+    typst_pdf::pdf(&typeset(manuscript)?, &typst_pdf::PdfOptions::default()).map_err(|errors| explain(&errors))
+}
+
+fn typeset(manuscript: Manuscript) -> Result<PagedDocument, String> {
+    let files = manuscript.into_iter().map(|(name, text)| (name, Bytes::from_string(text)));
+    typst::compile(&Sandbox::new(files.collect())?).output.map_err(|errors| explain(&errors))
 }
 
 fn explain(errors: &[SourceDiagnostic]) -> String {
     errors.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join("; ")
 }
 
-/// What the template reads: the document, and its charts.
-fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
+pub fn manuscript(document: &Document, paper: Paper) -> Manuscript {
     let mut files = HashMap::new();
     let painter = Painter::new(document);
     let describe = |block: &Block| match block {
@@ -54,7 +61,7 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
         Block::Chart(chart) => {
             let parts = painter.draw_in_pages(chart).into_iter().map(|picture| {
                 let (file, shape) = (format!("{}.svg", files.len()), picture.height / picture.width);
-                files.insert(file.clone(), Bytes::from_string(picture.svg));
+                files.insert(file.clone(), picture.svg);
                 json!({ "file": file, "alt": chart.alt, "shape": shape })
             });
             json!({ "kind": "chart", "content": parts.collect::<Vec<_>>() })
@@ -76,7 +83,7 @@ fn files(document: &Document, paper: Paper) -> HashMap<String, Bytes> {
         "blocks": document.blocks.iter().map(describe).collect::<Vec<_>>(),
     });
     flatten(&mut report);
-    files.insert("report.json".to_owned(), Bytes::from_string(report.to_string()));
+    files.insert("report.json".to_owned(), report.to_string());
     files
 }
 
@@ -172,7 +179,7 @@ mod tests {
             };
             frame.items().map(item).collect()
         }
-        typeset(document, Paper::LETTER).unwrap().pages().iter().map(|page| text(&page.frame)).collect()
+        typeset(manuscript(document, Paper::LETTER)).unwrap().pages().iter().map(|page| text(&page.frame)).collect()
     }
 
     /// A document with this name in eleven places, and in a chart.

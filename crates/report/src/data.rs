@@ -1,5 +1,7 @@
 //! A table of plain values, for a CSV or Parquet file.
 
+use crate::one_line;
+
 /// Named columns of equal length: `Data::new().text("case", names).numbers("gold", means)`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Data {
@@ -52,4 +54,11 @@ impl Data {
     pub fn into_columns(self) -> Vec<(String, Values)> {
         self.columns
     }
+}
+
+/// Text that can do nothing to a terminal or a spreadsheet. A spreadsheet runs a cell that starts like a formula, even
+/// a quoted one, unless an apostrophe comes first.
+pub fn neutralised(text: String) -> String {
+    let text = one_line(&text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }

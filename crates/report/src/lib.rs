@@ -10,7 +10,7 @@ mod sections;
 pub mod write;
 
 pub use chart::Chart;
-pub use data::{Data, Values};
+pub use data::{Data, Values, neutralised};
 pub use document::{Align, Block, Column, Document, Inline, Table, Text, Tone, one_line};
 pub use downtime_rules::scenario::Topic;
 pub use write::terminal;

@@ -5,15 +5,17 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::drafts::{DraftedFiles, Drafts, Storage};
+use crate::drafts::{DraftedFiles, Drafts};
 use crate::renaming::Activities;
-use crate::{building, completion, form, granting, live, set_up};
+use crate::storage::Storage;
+use crate::{building, completion, form, granting, live, set_up, spreadsheet};
 use downtime_analysis::builder::Answers;
 use downtime_analysis::request::{Depth, Request};
 use downtime_analysis::starter::{NewRulebook, Template};
 use downtime_engine::Watch;
+use downtime_report::chart::Picture;
 use downtime_report::content::answer;
-use downtime_report::write::{homebrewery, html, markdown};
+use downtime_report::write::{homebrewery, html, markdown, pictures};
 use downtime_report::{Data, Document};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::scenario::{Contents, NoFiles};
@@ -75,6 +77,8 @@ enum Format {
     Fragment,
     Html,
     Pdf,
+    /// The first chart.
+    Png,
     Markdown,
     Homebrewery,
     Csv,
@@ -90,11 +94,11 @@ enum Source {
     Extends(String),
 }
 
-/// A PDF and the tables of data are left for the host to encode, since that takes typst or polars.
+/// Those that take typst, resvg or polars are left for the host to encode.
 pub enum Reply {
     Text(String),
     Pdf(Document),
-    Csv(Data),
+    Png(Picture),
     Parquet(Data),
 }
 
@@ -115,7 +119,7 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
             let to = |depth| prepared.execute(depth, &Watch::default());
             match format {
                 Format::Json => Ok(Reply::Text(format!("{:#}\n", answer::json(&to(Depth::Summary)?)))),
-                Format::Csv => Ok(Reply::Csv(answer::data(&to(Depth::Summary)?))),
+                Format::Csv => Ok(Reply::Text(spreadsheet::csv(answer::data(&to(Depth::Summary)?)))),
                 Format::Parquet => Ok(Reply::Parquet(answer::data(&to(Depth::Summary)?))),
                 _ => {
                     let document = answer::report(&to(Depth::Report)?, &request.command());
@@ -152,6 +156,10 @@ fn report(document: Document, contents: Contents, format: Format) -> Result<Repl
         Format::Markdown => Reply::Text(markdown(&document, None)),
         Format::Homebrewery => Reply::Text(homebrewery(&document)),
         Format::Pdf => Reply::Pdf(document),
+        Format::Png => {
+            let none = || Diagnostic::new("this report has no chart").help("tick a section that has one");
+            Reply::Png(pictures(&document).into_iter().next().ok_or_else(none)?.1)
+        }
         Format::Csv | Format::Parquet | Format::Json => {
             return Err(Diagnostic::new("a pinned report has no table of figures").help("unpin it first").into());
         }

@@ -1,13 +1,14 @@
-//! All that the workbench's page can ask for, apart from opening and saving files.
+//! All that the workbench's page can ask for: a [`call`], which is quick, or a job, which may have to be stopped.
 //!
 //! It needs no disk and no server: whoever hosts the page supplies the [`Storage`], and sends each [`Reply`] back.
 
 mod brew;
 mod building;
+mod call;
 mod cast;
 mod completion;
 mod drafts;
-pub mod edit;
+mod edit;
 mod form;
 mod game;
 mod granting;
@@ -18,10 +19,13 @@ mod markup;
 mod problem;
 mod renaming;
 mod set_up;
+mod spreadsheet;
 mod stops;
+mod storage;
 mod trying;
 
-pub use drafts::Storage;
+pub use call::call;
 pub use job::{Reply, reply};
 pub use manual::Manual;
 pub use problem::refusal;
+pub use storage::{Storage, forbidden};

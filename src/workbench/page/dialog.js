@@ -59,3 +59,6 @@ export const isAsking = () => document.querySelector("dialog[open]") !== null;
 export function complain(error) {
   return showDialog("That did not work", problemCards(problemsOf(error)), []);
 }
+
+/** @param {() => unknown} act */
+export const guarded = (act) => () => Promise.resolve().then(act).catch(complain);

@@ -5,7 +5,7 @@ import { complain } from "./dialog.js";
 import { announce, byFile } from "./events.js";
 import * as files from "./files.js";
 import { outdate, project, refresh, refreshAfterFormEdit, reportFailure } from "./project.js";
-import { keyOf } from "./storage.js";
+import { thisTab } from "./storage.js";
 
 /** @import { Change } from "./types.js" */
 
@@ -22,15 +22,11 @@ const histories = byFile();
 /** @param {Edit[]} edits */
 function setWaiting(edits) {
   waiting = edits;
-  try {
-    sessionStorage.setItem(keyOf("edits"), JSON.stringify(edits));
-  } catch {
-    // With no room in the browser they are still made, unless the page is reloaded first.
-  }
+  thisTab.write("edits", edits);
 }
 
 export function resumeEdits() {
-  waiting = JSON.parse(sessionStorage.getItem(keyOf("edits")) ?? "[]");
+  waiting = thisTab.read("edits") ?? [];
   return flush();
 }
 

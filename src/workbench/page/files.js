@@ -53,6 +53,8 @@ export const isUnsaved = (file) => Boolean(file && (file.version === null || fil
  */
 export const isUnsavedWork = (file) => Boolean(file && (file.own || file.text !== file.base));
 
+export const unsavedWork = () => allDrafts().flatMap(([path, draft]) => (isUnsavedWork(draft) ? path : []));
+
 /** @param {string} path */
 const isListed = (path) => listed.some((file) => same(file.path, path));
 

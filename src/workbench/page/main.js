@@ -3,7 +3,7 @@
 import { startAnswers } from "./answer/answer.js";
 import { startDownloads } from "./answer/download.js";
 import { ASKS } from "./answer/questions.js";
-import { call, keepToken, problemsOf, stayWith } from "./api.js";
+import { problemsOf } from "./api.js";
 import { startBuilder } from "./builder/builder.js";
 import { hasOwnAnswer, isBuilding, ownRulebooks } from "./builder/subject.js";
 import { complain, isAsking } from "./dialog.js";
@@ -15,15 +15,15 @@ import { startFileBar } from "./file-bar.js";
 import * as files from "./files.js";
 import { finishTyping } from "./form/controls.js";
 import { startForm } from "./form/form.js";
-import { showOwnFiles, startHome } from "./home/home.js";
+import { startHome } from "./home/home.js";
+import { listOwnFiles } from "./home/own-files.js";
+import { connect } from "./host.js";
 import { acceptDrops, acceptPastes } from "./imports.js";
 import { problemCards } from "./problems.js";
 import { open, project } from "./project.js";
 import { go, isHome, route } from "./route.js";
 import * as storage from "./storage.js";
 import { startWatching } from "./watch.js";
-
-/** @import { Welcome } from "./types.js" */
 
 const narrow = matchMedia("(max-width: 860px)");
 const markPane = tabs(
@@ -73,10 +73,7 @@ async function follow() {
   finishTyping();
   try {
     await open(scenario);
-    if (!isHome()) return;
-    showOwnFiles();
-    files.list((await call("welcome", {})).files);
-    showOwnFiles();
+    if (isHome()) await listOwnFiles();
   } catch (error) {
     if (scenario !== route().scenario) return;
     if (scenario) go({ scenario: "", ask: "", pane: "", from: "", file: "", section: "" });
@@ -85,10 +82,7 @@ async function follow() {
 }
 
 async function start() {
-  await keepToken();
-  /** @type {Welcome} */
-  const welcome = await call("welcome", {});
-  stayWith(welcome.folder);
+  const welcome = await connect();
   storage.attach(welcome.folder);
   files.list(welcome.files);
   project.library = welcome.library;
@@ -111,4 +105,6 @@ async function start() {
   announce("routed");
 }
 
-start().catch((error) => (fill(part("unavailable"), ...problemCards(problemsOf(error))).hidden = false));
+start()
+  .catch((error) => (fill(part("unavailable"), ...problemCards(problemsOf(error))).hidden = false))
+  .finally(() => part("loading").remove());

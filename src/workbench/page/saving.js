@@ -5,6 +5,7 @@ import { complain, showDialog } from "./dialog.js";
 import { make } from "./dom.js";
 import { flush } from "./edits.js";
 import * as files from "./files.js";
+import { inBrowser } from "./host.js";
 import { split } from "./names.js";
 import { project } from "./project.js";
 
@@ -52,14 +53,14 @@ function resolveClash(path, disk) {
     files.markSaved(name, await saveNew(name, files.get(path)?.text ?? ""));
   if (!disk) {
     const note = make("p", {}, "It has been moved or deleted since you opened it.");
-    return showDialog(`${path} is no longer on disk`, [note], [["Save it again", () => saveMineAs(path)]]);
+    return showDialog(`${path} is no longer there`, [note], [["Save it again", () => saveMineAs(path)]]);
   }
   const { folder, stem, ending } = split(path);
   const copy = files.freeStem(`${folder}${stem}_copy`, [ending]) + ending;
   const useDisk = () => files.adopt(path, disk);
-  const note = `Nothing has been overwritten. You can keep your text as ${copy}, and go on from the disk's.`;
+  const note = `Nothing has been overwritten. You can keep your text as ${copy}, and go on from the saved one.`;
   return showDialog(
-    `${path} has changed on disk`,
+    `${path} has been changed elsewhere`,
     [make("p", {}, note)],
     [
       ["Save mine as a copy", () => saveMineAs(copy).then(useDisk)],
@@ -72,7 +73,10 @@ function resolveClash(path, disk) {
 function askForName(old) {
   const { folder, stem } = split(old);
   const name = make("input", { value: `${stem}.toml`, spellcheck: false });
-  const note = make("p", { className: "hint" }, "The command line runs this file to the same numbers.");
+  const hint = inBrowser
+    ? "It is kept in this browser. Download gives you a copy to keep or to send."
+    : "The command line runs this file to the same numbers.";
+  const note = make("p", { className: "hint" }, hint);
   const save = async () => {
     const path = `${folder}${split(name.value.trim().replace(/(\.toml)?$/i, ".toml")).stem}.toml`;
     if (path !== old && files.isUnsavedWork(files.get(path))) throw nameInUse(path);

@@ -1,8 +1,8 @@
 // Notices what happens outside the page: a file saved by another program, or a server that has come back.
 
-import { onNewToken, post } from "./api.js";
 import { flush } from "./edits.js";
 import * as files from "./files.js";
+import { onReturn, post } from "./host.js";
 import { hasErrors, project, refresh } from "./project.js";
 
 const EVERY_MS = 3000;
@@ -27,7 +27,7 @@ async function keepLooking() {
 
 export function startWatching() {
   files.followOtherTabs();
-  onNewToken(tryLooking);
+  onReturn(tryLooking);
   setTimeout(keepLooking, EVERY_MS);
   addEventListener("focus", () => {
     tryLooking();

@@ -38,7 +38,7 @@ pub const NARROW: f64 = 350.0;
 pub const MOST_CURVES: usize = palette::SERIES.len();
 
 /// A drawn chart.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Picture {
     pub svg: String,
     pub width: f64,

@@ -3,6 +3,8 @@
 import { complain } from "../dialog.js";
 import { button, fill, make, part } from "../dom.js";
 import { flush } from "../edits.js";
+import { handOver, offerProject } from "../exports.js";
+import { inBrowser } from "../host.js";
 import { split } from "../names.js";
 import { project } from "../project.js";
 import { question } from "./inputs.js";
@@ -13,6 +15,7 @@ import { showSections } from "./sections.js";
 const FORMATS = [
   ["html", "Web page", ".html"],
   ["pdf", "PDF", ".pdf"],
+  ["png", "First chart as PNG", ".png"],
   ["markdown", "Markdown", ".md"],
   ["homebrewery", "Homebrewery", "-brew.md"],
   ["csv", "Figures as CSV", ".csv"],
@@ -29,9 +32,7 @@ async function download(format, ending) {
   const asked = question();
   if (!asked) return;
   const name = `${split(project.scenario).stem || "systems"}-${asked.ask === "run" ? "report" : asked.ask}${ending}`;
-  const href = URL.createObjectURL(await (await request(asked, format)).blob());
-  make("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  handOver(name, await (await request(asked, format)).blob());
 }
 
 export function startDownloads() {
@@ -41,7 +42,7 @@ export function startDownloads() {
     menu.open = false;
     opener.focus();
   };
-  const items = FORMATS.map(([format, label, ending]) =>
+  const items = FORMATS.filter(([format]) => !(inBrowser && format === "parquet")).map(([format, label, ending]) =>
     button(label, async () => {
       close();
       fill(opener, "Preparing…");
@@ -49,9 +50,16 @@ export function startDownloads() {
       fill(opener, "Download");
     }),
   );
+  const own = button("Scenario and rules", () => {
+    close();
+    offerProject().catch(complain);
+  });
   const sections = make("fieldset");
-  fill(part("formats"), ...items, sections);
-  menu.ontoggle = () => showSections(sections);
+  fill(part("formats"), ...items, own, sections);
+  menu.ontoggle = () => {
+    own.hidden = !project.scenario;
+    showSections(sections);
+  };
   menu.onkeydown = ({ key }) => void (key === "Escape" && close());
   addEventListener("pointerdown", (event) => (menu.open &&= event.composedPath().includes(menu)));
 }

@@ -7,7 +7,7 @@ import { field, rebuild } from "../form/controls.js";
 import { markable } from "../form/marks.js";
 import { project } from "../project.js";
 import { isHome, route } from "../route.js";
-import { keyOf } from "../storage.js";
+import { thisTab } from "../storage.js";
 import { ASKS } from "./questions.js";
 
 /** @import { Values } from "./questions.js" */
@@ -19,13 +19,13 @@ let shown = "";
  * @param {string} scenario
  * @returns {Record<string, Values>}
  */
-const chosen = (scenario) => JSON.parse(sessionStorage.getItem(keyOf(`inputs/${scenario}`)) ?? "{}");
+const chosen = (scenario) => thisTab.read(`inputs/${scenario}`) ?? {};
 
 /**
  * @param {string} scenario
  * @param {Record<string, Values>} byCommand
  */
-const choose = (scenario, byCommand) => sessionStorage.setItem(keyOf(`inputs/${scenario}`), JSON.stringify(byCommand));
+const choose = (scenario, byCommand) => thisTab.write(`inputs/${scenario}`, byCommand);
 
 on("moved", (from, to) => {
   if (to) choose(to, chosen(from));

@@ -1,12 +1,13 @@
-// The opening page: questions to click, and the folder's own files.
+// The opening page: questions to click, and the user's own files.
 
-import { complain, showDialog } from "../dialog.js";
+import { guarded } from "../dialog.js";
 import { button, fill, make, part } from "../dom.js";
 import { on } from "../events.js";
-import * as files from "../files.js";
 import { activityPicker } from "../form/activities.js";
-import { go, isHome } from "../route.js";
-import { completeScenario, openActivities, openExample, openRulebook } from "./opening.js";
+import { inBrowser } from "../host.js";
+import { go } from "../route.js";
+import { completeScenario, openActivities, openExample } from "./opening.js";
+import { startOwnFiles } from "./own-files.js";
 import { askForOwnRules } from "./own-rules.js";
 
 /** @import { Welcome } from "../types.js" */
@@ -22,27 +23,6 @@ const QUESTIONS = [
   { title: "Compare the systems", about: "Incomes, items and training, side by side.", command: "compare" },
   { title: "Test my own rules", about: "Paste your document and answer a few questions. No code is needed." },
 ];
-
-/** @param {() => unknown} act */
-const guarded = (act) => () => Promise.resolve().then(act).catch(complain);
-
-/** @param {string} path */
-function ownFile(path) {
-  const open = () => (/\.toml$/i.test(path) ? go({ scenario: path }, true) : openRulebook(path));
-  const discard = () => showDialog(`Discard your changes to ${path}?`, [], [["Discard", () => files.remove(path)]]);
-  const marks = [
-    make("span", { className: "badge" }, "Not saved"),
-    button("Discard", discard, { className: "link quiet", ariaLabel: `Discard your changes to ${path}` }),
-  ];
-  const name = /\.json$/i.test(path) ? path : button(path, guarded(open), { className: "link" });
-  return make("li", {}, name, ...(files.isUnsavedWork(files.get(path)) ? marks : []));
-}
-
-export function showOwnFiles() {
-  const unsaved = files.allDrafts().flatMap(([path, draft]) => (files.isUnsavedWork(draft) ? path : []));
-  const saved = files.listed.flatMap(({ path, kind }) => (kind === "character" ? [] : path));
-  fill(part("own-files"), ...[...new Set([...unsaved.sort(), ...saved])].map(ownFile));
-}
 
 /** @param {Welcome} welcome */
 export function startHome(welcome) {
@@ -62,11 +42,8 @@ export function startHome(welcome) {
   );
   fill(part("any-activity"), ...fields, tryIt, about);
 
-  const drop = "You can drop a brew, a scenario or a Foundry character anywhere on this page.";
-  fill(part("folder"), `What you save goes in ${welcome.folder}. ${drop}`);
-  showOwnFiles();
-  for (const name of /** @type {const} */ (["edited", "moved", "saved"])) on(name, () => isHome() && showOwnFiles());
-
+  fill(part("privacy"), `Nothing that you type or open here leaves ${inBrowser ? "your browser" : "this computer"}.`);
+  startOwnFiles(welcome.folder);
   on("described", completeScenario);
 
   const others = welcome.examples.filter(({ name }) => !QUESTIONS.some(({ example }) => example === name));
