@@ -4,7 +4,6 @@ use std::io::{self, BufRead, Write};
 
 use super::folder::Folder;
 use downtime_data::DataFormat;
-use downtime_pdf::Paper;
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_workbench::{Reply, refusal, reply};
 
@@ -26,7 +25,7 @@ pub fn work(folder: &Folder) -> io::Result<bool> {
 fn encoded(reply: Reply) -> Result<Vec<u8>, Diagnostics> {
     let bytes = match reply {
         Reply::Text(text) => Ok(text.into()),
-        Reply::Pdf(document) => downtime_pdf::pdf(&document, Paper::A4),
+        Reply::Pdf(manuscript) => downtime_pdf::print(manuscript),
         Reply::Png(picture) => downtime_pdf::png(&picture),
         Reply::Parquet(data) => {
             let mut bytes = Vec::new();

@@ -76,7 +76,9 @@ published("the page's CSV has the cells of the command line's", async ({ page, w
   await write("jobs.toml", '[strategies."=1+1, \\"sweeping\\""]\nsteps = ["jobs.sweep_floors"]\n');
   await read("jobs.toml");
   run("run", "jobs.toml", "--data", "figures.csv");
-  const cells = (text) => text.split(/[,\n]/).map((cell) => (/^-?\d/.test(cell) ? Number(cell) : cell));
+  // An empty cell may be quoted or not, and a small number may be written with an exponent or not.
+  const value = (cell) => (/^-?\d/.test(cell) ? Number(cell) : cell.replace(/^""$/, ""));
+  const cells = (text) => text.split(/[,\n]/).map(value);
   const site = await asked(page, { ask: "run", of: "jobs.toml" }, "csv");
   assertSame(cells(site), cells(await read("figures.csv")), "csv");
   assert.match(site, /"'=1\+1, ""sweeping"""/);

@@ -6,9 +6,9 @@ import { test } from "node:test";
 
 import { launch } from "puppeteer-core";
 
-import { PATIENCE_MS, SITE, binary, publish, releaseOf } from "./hosts.js";
+import { PATIENCE_MS, SITE, binary, onPath, publish, releaseOf } from "./hosts.js";
 
-const executablePath = process.env.FIREFOX ?? execFileSync("sh", ["-c", "command -v firefox-esr"]).toString().trim();
+const executablePath = process.env.FIREFOX ?? onPath("firefox-esr");
 
 test("Firefox answers, saves, makes a PDF, works offline and has the command line's figures", async (context) => {
   const site = await publish(context);

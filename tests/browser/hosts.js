@@ -1,7 +1,7 @@
 // The page's two hosts, as a test sees them. Each has an address, saved files, and a way to hold back requests.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile, rename, writeFile, mkdir } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -12,6 +12,15 @@ const TARGET = join(import.meta.dirname, "../../target");
 export const binary = resolve(process.env.DOWNTIME ?? join(TARGET, "release/downtime"));
 export const SITE = join(TARGET, "site");
 export const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 180) * 1000;
+
+export const onPath = (program) =>
+  execFileSync("sh", ["-c", `command -v ${program}`])
+    .toString()
+    .trim();
+export const LAUNCH = {
+  executablePath: process.env.CHROMIUM ?? onPath("chromium"),
+  args: ["--disable-gpu", "--disable-quic"],
+};
 
 /** Starts a server, which the test stops at its end if `stop` has not. */
 export async function serve(context, folder, port = 0) {

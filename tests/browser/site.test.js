@@ -8,8 +8,8 @@ import { test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { PATIENCE_MS, SITE, publish, releaseOf } from "./hosts.js";
-import { BREW, LAUNCH, RICHER, RULES, VEX, actions, published, retype } from "./support.js";
+import { LAUNCH, PATIENCE_MS, SITE, publish, releaseOf } from "./hosts.js";
+import { BREW, RICHER, RULES, VEX, actions, published, retype } from "./support.js";
 
 const isKept = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 

@@ -9,12 +9,10 @@ import { after, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { HOSTS, PATIENCE_MS, binary, serve } from "./hosts.js";
+import { HOSTS, LAUNCH, PATIENCE_MS, binary, serve } from "./hosts.js";
 
 const hosts = process.env.WORKBENCH_HOST?.split(",") ?? Object.keys(HOSTS);
 
-const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-export const LAUNCH = { executablePath, args: ["--disable-gpu", "--disable-quic"] };
 const browser = await chromium.launch(LAUNCH);
 after(() => browser.close());
 
@@ -143,7 +141,7 @@ export function scene(name, body, { width = 1280, height = 800, only } = {}) {
         serve: (port, inner = "") => serve(context, join(folder, inner), port),
         write,
         read: (file) => host.mirror().then(() => readFile(join(folder, file), "utf8")),
-        run: (...words) => execFileSync(binary, words, { cwd: folder }).toString(),
+        run: (...words) => execFileSync(binary, words, { cwd: folder, stdio: "pipe", maxBuffer: Infinity }).toString(),
       });
       assert.deepEqual(faults, []);
     });

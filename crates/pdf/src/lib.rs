@@ -5,4 +5,4 @@ mod fonts;
 mod pdf;
 
 pub use bitmap::png;
-pub use pdf::{Manuscript, Paper, manuscript, pdf, print};
+pub use pdf::{pdf, print};

@@ -15,7 +15,7 @@ use downtime_analysis::starter::{NewRulebook, Template};
 use downtime_engine::Watch;
 use downtime_report::chart::Picture;
 use downtime_report::content::answer;
-use downtime_report::write::{homebrewery, html, markdown, pictures};
+use downtime_report::write::{Manuscript, Paper, homebrewery, html, manuscript, markdown, pictures};
 use downtime_report::{Data, Document};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
 use downtime_rules::scenario::{Contents, NoFiles};
@@ -97,7 +97,7 @@ enum Source {
 /// Those that take typst, resvg or polars are left for the host to encode.
 pub enum Reply {
     Text(String),
-    Pdf(Document),
+    Pdf(Manuscript),
     Png(Picture),
     Parquet(Data),
 }
@@ -155,7 +155,7 @@ fn report(document: Document, contents: Contents, format: Format) -> Result<Repl
         // A download cannot bring a folder of charts with it.
         Format::Markdown => Reply::Text(markdown(&document, None)),
         Format::Homebrewery => Reply::Text(homebrewery(&document)),
-        Format::Pdf => Reply::Pdf(document),
+        Format::Pdf => Reply::Pdf(manuscript(&document, Paper::A4)),
         Format::Png => {
             let none = || Diagnostic::new("this report has no chart").help("tick a section that has one");
             Reply::Png(pictures(&document).into_iter().next().ok_or_else(none)?.1)

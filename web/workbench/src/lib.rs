@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use downtime_pdf::{Paper, manuscript};
 use downtime_rules::language::{Diagnostic, Diagnostics};
 use downtime_rules::scenario::Examples;
 use downtime_workbench::{Manual, Reply, Storage, refusal, reply};
@@ -46,7 +45,7 @@ pub fn call(request: &str) -> Result<String, String> {
 pub fn work(job: &str) -> Result<String, String> {
     match reply(job, &Shelf).map_err(refused)? {
         Reply::Text(text) => Ok(text),
-        Reply::Pdf(document) => Ok(json!(manuscript(&document, Paper::A4)).to_string()),
+        Reply::Pdf(manuscript) => Ok(json!(manuscript).to_string()),
         Reply::Png(picture) => Ok(json!(picture).to_string()),
         Reply::Parquet(_) => Err(refused(Diagnostic::new("this page cannot make Parquet").help("take CSV").into())),
     }

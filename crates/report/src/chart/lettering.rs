@@ -19,8 +19,11 @@ const SLACK: f64 = 1.03;
 
 /// Regular, then bold. plotters' own measuring is not used, since in a browser it needs a page, which a worker lacks.
 static FONTS: LazyLock<[FontRef; 2]> = LazyLock::new(|| {
-    [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()]
-        .map(|bytes| FontRef::try_from_slice(bytes).expect("the embedded fonts are valid"))
+    [
+        &include_bytes!(concat!(env!("OUT_DIR"), "/regular.ttf"))[..],
+        include_bytes!(concat!(env!("OUT_DIR"), "/bold.ttf")),
+    ]
+    .map(|bytes| FontRef::try_from_slice(bytes).expect("the embedded fonts are valid"))
 });
 
 #[derive(Debug, Clone, Copy)]

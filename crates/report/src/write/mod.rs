@@ -1,14 +1,16 @@
 //! A thin writer for each format that is text.
 
-pub mod columns;
+mod columns;
 mod homebrewery;
 pub mod html;
+mod manuscript;
 mod markdown;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
 pub use homebrewery::homebrewery;
+pub use manuscript::{Manuscript, Paper, manuscript};
 pub use markdown::markdown;
 pub use terminal::terminal;
 
@@ -36,7 +38,7 @@ fn data_address(picture: &Picture) -> String {
 }
 
 /// Where a table of contents goes: before the first section, in a document with enough of them to need one.
-pub fn contents_position(document: &Document) -> Option<usize> {
+fn contents_position(document: &Document) -> Option<usize> {
     let mut sections = document.blocks.iter().enumerate().filter(|(_, block)| block.opens().is_some());
     let first = sections.next()?.0;
     sections.nth(1).map(|_| first)
