@@ -9,11 +9,11 @@ scene("the systems are compared with one click", async ({ page, press, says }) =
 });
 
 const ANSWERS = {
-  Compare: "downtime compare jobs.md",
+  Compare: /Odd jobs[^]*baselines/i,
   Sweep: /5 gp a week.*15 gp a week/,
   Tune: /wage to 14 gp/,
   Best: "20 gp a week",
-  Audit: "downtime audit jobs.md",
+  Audit: "Balance report: Odd jobs",
   Trace: "One trial",
 };
 
@@ -31,7 +31,6 @@ for (const name of ["Audit", "Compare"]) {
     await tab(name);
     await says("20 gp");
     await page.getByRole("slider", { name: /wage/i }).press("End");
-    await says('--ruling "jobs.wage=15 gp"');
     await says("30 gp");
   });
 }
@@ -42,7 +41,7 @@ scene("a built-in rulebook's ruling that is changed in Set-up applies to Audit",
   await price.fill("7 cp");
   await price.press("Enter");
   await tab("Audit");
-  await says("game_master.fish_price=7 cp");
+  await says(/fish price.*7 cp/i);
 });
 
 scene("a refusal by the engine names the page's own input, and no flag", async ({ page, press, write }) => {

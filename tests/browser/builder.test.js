@@ -104,6 +104,20 @@ scene("each reading is confirmed from the keyboard, and no figure comes before t
   assert.ok(Math.abs(mean - 6.5) < 1e-9, String(mean));
 });
 
+scene("Undo takes back an answer, with the rules and the strategy that it wrote", async (user) => {
+  const { page, press, says, tab, shows } = user;
+  await buildHauling(user);
+  await press("Undo");
+  await page.getByRole("status").filter({ hasText: "to go" }).waitFor();
+  await page.getByRole("button", { name: "Undo", disabled: true }).waitFor();
+  await tab("Text");
+  await shows("harbour.md", "Hauling takes");
+  assert.doesNotMatch(await page.getByLabel("Text of harbour.md").textContent(), /downtime/);
+  await tab("Build");
+  await press(/Confirm all/);
+  await says("6.5 gp a week");
+});
+
 scene("the chart follows an answer, a bonus and the author's table", async (user) => {
   const { page, press, says, tab, shows } = user;
   await buildHauling(user);

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
 
 import { RULES, VEX, savedText, scene } from "./support.js";
 
@@ -144,6 +146,29 @@ scene("a trace is read a page at a time", async ({ press, tab, says }) => {
   await says(/page 2 of|last of 2/);
 });
 
+scene("a trace has no page before its first, nor after its last", async ({ page, press, tab, says }) => {
+  await press("jobs.toml");
+  await tab("Trace");
+  await says("One trial");
+  await page.getByRole("button", { name: "Previous", disabled: true }).waitFor();
+  const pages = Number(/page 1 of (\d+)/.exec(await page.locator("#report").textContent())?.[1] ?? 1);
+  await type(page.getByLabel("Page", { exact: true }).or(page.locator(".stepper input")), String(pages));
+  await page.getByRole("button", { name: "Next", disabled: true }).waitFor();
+});
+
+scene("a ruling that breaks the rule which reads it is explained at its own box", async (user) => {
+  const { page, press, says, write } = user;
+  const rules = RULES.replace("activity", 'ruling luck = 50%\n  because "A guess."\n\nactivity');
+  await write("jobs.md", rules.replace("  earn", "  if chance(luck): tally tips\n  earn"));
+  await press("jobs.toml");
+  await says("10 gp a week");
+  await type(page.getByLabel("Luck, typed"), "150%");
+  await page.locator("#form .field", { hasText: /^Luck.*from 0 to 100%/ }).waitFor();
+  assert.equal(await page.locator("#form .wrong").count(), 1);
+  await type(page.getByLabel("Luck, typed"), "100%");
+  await page.locator("#form .wrong").waitFor({ state: "detached" });
+});
+
 scene("any activity is given what it needs, and says so", async ({ page, press, says }) => {
   await page.getByLabel("Rulebook").selectOption({ label: "Xanathar's Guide" });
   await page.getByLabel("Activity").selectOption("Sell magic item");
@@ -164,6 +189,22 @@ scene("a house rule is tried on the open activity and character", async (user) =
   await page.getByRole("dialog").getByRole("button", { name: "Save" }).click();
   await saved();
   assert.match(await read("my_rules.toml"), /Vex\]\nstr = 18[^]*xanathar\.pit_fighting[^]*my_rules\.pit_fighting/);
+});
+
+scene("a house rule for a scenario in a folder is tried on its character too", async (user) => {
+  const { page, press, tab, says, shows, folder, write } = user;
+  await write("jobs.toml", '[characters.Vex]\nstr = 18\n[strategies.ring]\nsteps = ["xanathar.pit_fighting"]\n');
+  await cp(join(folder, "jobs.toml"), join(folder, "arena/ring.toml"));
+  await page.reload();
+  await press("arena/ring.toml");
+  await says("a week");
+  await tab("Text");
+  await page.getByLabel("File", { exact: true }).selectOption("xanathar (built in)");
+  await press("Make a house rule");
+  await press("Start");
+  await shows("arena/my_rules.md", "##### Purses");
+  await page.getByLabel("File", { exact: true }).selectOption("arena/my_rules.toml");
+  await shows("arena/my_rules.toml", /Vex\]str = 18.*yardstick = true/);
 });
 
 scene("a scenario and the files that it names are joined up, in either order", async ({ page, drop, says }) => {

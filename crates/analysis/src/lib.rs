@@ -26,7 +26,7 @@ mod sensitivity;
 pub mod thresholds;
 
 pub use figure::{ByFigure, Counter, Figure, Metric, Reading, Unit, Verdict, label, quotient};
-pub use parameter::{Literal, Parameter, amount_of};
+pub use parameter::{Literal, Parameter, Slot, amount_of};
 pub use provenance::{Provenance, distinct};
 pub use search::{Action, Attribute, Build, Condition, LEVEL, MOST_COMBINATIONS, Reward, Tried, Variant, number_label};
 pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
@@ -34,6 +34,6 @@ pub use sensitivity::{Conclusion, Flip, Robustness, Swing, When};
 pub(crate) use benchmarks::{Benchmarks, Goal};
 pub(crate) use downtime_rules::language::parse_figure;
 pub(crate) use figure::{Evaluator, check_tallies, figures_in};
-pub(crate) use parameter::{Breadth, Scale, Slot, Values, cell_changes, holds, set_ruling, varied};
+pub(crate) use parameter::{Breadth, Scale, Values, cell_changes, holds, set_ruling, varied};
 pub(crate) use search::{ActivityInfo, Needs, OpenOption, Runner, Shared, activity_of, combinations, pairs, whole};
 pub(crate) use sensitivity::Sensitivity;

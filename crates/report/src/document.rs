@@ -45,7 +45,7 @@ pub enum Block {
         title: String,
         text: Text,
     },
-    /// A command or a piece of a file, to be copied as it is.
+    /// A command or a piece of a file, to be copied as it is. A paragraph just before it says only what it is for.
     Code(String),
     /// A writer draws it, so it is never serialised.
     #[serde(skip)]
@@ -117,6 +117,21 @@ impl Document {
             if let Inline::Flag { instead, .. } = *inline {
                 *inline = Inline::Plain(instead.to_owned());
             }
+        }
+        self
+    }
+
+    /// The document without what there is to copy. The paragraph that leads in to each piece goes too, and then any
+    /// heading that had nothing else under it.
+    pub fn without_code(mut self) -> Self {
+        while let Some(place) = self.blocks.iter().position(|block| matches!(block, Block::Code(_))) {
+            let is_last = matches!(self.blocks.get(place + 1), None | Some(Block::Heading { .. }));
+            let leading = match &self.blocks[..place] {
+                [.., Block::Heading { .. }, Block::Paragraph(_)] if is_last => 2,
+                [.., Block::Paragraph(_)] => 1,
+                _ => 0,
+            };
+            self.blocks.drain(place - leading..=place);
         }
         self
     }

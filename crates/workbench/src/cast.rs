@@ -60,7 +60,7 @@ fn renamed(names: &Json, old: &str, new: Option<&str>) -> Option<Json> {
     all.iter().any(is_old).then(|| if left.is_empty() { Json::Null } else { left.into() })
 }
 
-fn get<'a>(table: &'a Json, key: &str) -> &'a Json {
+pub fn get<'a>(table: &'a Json, key: &str) -> &'a Json {
     let mut entries = table.as_object().into_iter().flatten();
     entries.find(|(spelt, _)| *Name::new(spelt) == *key).map_or(&Json::Null, |(_, value)| value)
 }

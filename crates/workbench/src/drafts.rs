@@ -1,11 +1,14 @@
 //! The files as the page sees them: its unsaved text, laid over those that are saved.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use indexmap::IndexSet;
 
+use crate::Manual;
 use crate::storage::{self, Storage};
+use downtime_analysis::request::{Ask, Request};
 use downtime_rules::language::{Diagnostic, Span};
 use downtime_rules::scenario::{Examples, Files, is_markdown};
 
@@ -25,6 +28,15 @@ impl DraftedFiles<'_> {
         let is_beside = |path: &Path| path.parent() == file.parent() && is_markdown(path) && self.holds_rules(path);
         paths.retain(|path| is_beside(Path::new(path)));
         paths
+    }
+
+    /// The text of each file that a run of a scenario reads, its analyses included. An error stops it short.
+    pub fn read_by(&self, scenario: &str) -> Drafts {
+        let texts = RefCell::new(Drafts::new());
+        let note = |file: &Span| _ = texts.borrow_mut().insert(file.source.name.clone(), file.text().to_owned());
+        let noting = |path: &Path| self.read(path).inspect(note);
+        Request::new(Ask::Run, vec![Span::whole("", scenario)]).prepare(&noting).ok();
+        texts.into_inner()
     }
 }
 

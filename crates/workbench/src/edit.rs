@@ -8,6 +8,8 @@ use crate::cast;
 use downtime_rules::language::{Diagnostic, Name};
 
 const LONGEST_PATH: usize = 16;
+/// A place past the end of any list, where a new item goes.
+pub const END: usize = 1_000_000;
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Change {
@@ -23,6 +25,12 @@ pub struct Change {
 impl Change {
     pub fn new(path: impl IntoIterator<Item = impl Into<Json>>, value: impl Into<Json>) -> Self {
         Self { path: path.into_iter().map(Into::into).collect(), value: value.into(), rename: None }
+    }
+
+    /// Sets what these keys lead to, from one step of a strategy.
+    pub fn of_step(strategy: &str, place: usize, keys: &[&str], value: impl Into<Json>) -> Self {
+        let step = [Json::from("strategies"), strategy.into(), "steps".into(), place.into()];
+        Self::new(step.into_iter().chain(keys.iter().map(|&key| key.into())), value)
     }
 }
 

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::drafts::{DraftedFiles, Drafts};
+use crate::house_rule::{self, Found};
 use crate::renaming::Activities;
 use crate::storage::Storage;
-use crate::{building, completion, form, granting, live, set_up, spreadsheet};
+use crate::{building, completion, form, granting, live, offers, set_up, spreadsheet};
 use downtime_analysis::builder::Answers;
-use downtime_analysis::request::{Depth, Request};
+use downtime_analysis::request::{Answered, Depth, Request};
 use downtime_analysis::starter::{NewRulebook, Template};
 use downtime_engine::Watch;
 use downtime_report::chart::Picture;
@@ -18,7 +19,7 @@ use downtime_report::content::answer;
 use downtime_report::write::{Manuscript, Paper, homebrewery, html, manuscript, markdown, pictures};
 use downtime_report::{Data, Document};
 use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
-use downtime_rules::scenario::{Contents, NoFiles};
+use downtime_rules::scenario::{Contents, Files};
 
 #[derive(Deserialize)]
 struct Posted {
@@ -42,6 +43,8 @@ enum Job {
     },
     /// The changes that let a scenario's character try its activity.
     Needs { scenario: String },
+    /// The text of each file that a scenario needs, by its path.
+    Files { scenario: String },
     /// The words that could come next on a line of a rulebook, after the text `before`.
     Complete { file: String, line: usize, before: String },
     /// One page of the manual, and the titles of all.
@@ -66,14 +69,14 @@ enum Job {
         #[serde(default)]
         quick: bool,
     },
-    /// The path and the text of a new scenario, and of its rulebook.
-    Start { name: String, source: Source },
+    /// The path and the text of a new scenario, and of its rulebook. `scenario` is the one that is open, if any is.
+    Start { name: String, source: Source, scenario: Option<String> },
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Format {
-    /// HTML to go inside the page.
+    /// JSON, with `html` to go inside the page. An answer adds its `offers`, and a trace how many `pages` it has.
     Fragment,
     Html,
     Pdf,
@@ -92,6 +95,7 @@ enum Source {
     Template(Template),
     /// A built-in rulebook, or one of its activities.
     Extends(String),
+    Found(Found),
 }
 
 /// Those that take typst, resvg or polars are left for the host to encode.
@@ -110,17 +114,27 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
     match job {
         Job::Form { scenario, known } => data(form::describe(Path::new(&scenario), &known, files)),
         Job::Needs { scenario } => data(granting::changes(&scenario, files)?),
+        Job::Files { scenario } => data(files.read_by(&scenario)),
         Job::Complete { file, line, before } => data(completion::words(Path::new(&file), line, &before, files)?),
         Job::Manual { page } => data(storage.manual().page(&page)?),
         Job::Recipes => data(storage.manual().recipes()),
         Job::Ask { mut request, format, scenario } => {
-            set_up::apply(&scenario.unwrap_or_default(), &mut request, files)?;
+            let open = scenario.unwrap_or_default();
+            set_up::apply(&open, &mut request, files)?;
             let prepared = request.prepare(files)?;
             let to = |depth| prepared.execute(depth, &Watch::default());
             match format {
                 Format::Json => Ok(Reply::Text(format!("{:#}\n", answer::json(&to(Depth::Summary)?)))),
                 Format::Csv => Ok(Reply::Text(spreadsheet::csv(answer::data(&to(Depth::Summary)?)))),
                 Format::Parquet => Ok(Reply::Parquet(answer::data(&to(Depth::Summary)?))),
+                Format::Fragment => {
+                    let answer = to(Depth::Report)?;
+                    data(json!({
+                        "html": fragment(answer::report(&answer, ""), prepared.contents.clone().then(contents)),
+                        "offers": offers::of(&answer.answered, prepared.scenario(), Path::new(&open), files),
+                        "pages": if let Answered::Trace(trace) = &answer.answered { Some(trace.pages) } else { None },
+                    }))
+                }
                 _ => {
                     let document = answer::report(&to(Depth::Report)?, &request.command());
                     report(document, prepared.contents.clone().then(contents), format)
@@ -138,7 +152,7 @@ pub fn reply(job: &str, storage: &dyn Storage) -> Result<Reply, Diagnostics> {
         Job::Preview { scenario, strategy, attempt, quick } => {
             report(live::preview(&scenario, &strategy, attempt, quick, files)?, contents, Format::Fragment)
         }
-        Job::Start { name, source } => start(&name, source),
+        Job::Start { name, source, scenario } => start(Path::new(&name), source, &scenario.unwrap_or_default(), files),
     }
 }
 
@@ -146,19 +160,23 @@ fn data(value: impl Serialize) -> Result<Reply, Diagnostics> {
     Ok(Reply::Text(json!(value).to_string()))
 }
 
+/// The page has buttons in place of any text to copy.
+fn fragment(document: Document, contents: Contents) -> String {
+    html::fragment(&document.without_code().with_only(&contents.folding()).without_flags())
+}
+
 fn report(document: Document, contents: Contents, format: Format) -> Result<Reply, Diagnostics> {
-    let contents = if matches!(format, Format::Fragment | Format::Html) { contents.folding() } else { contents };
-    let document = document.with_only(&contents).without_flags();
+    let printed = |contents: Contents| document.with_only(&contents).without_flags();
     Ok(match format {
-        Format::Fragment => Reply::Text(html::fragment(&document)),
-        Format::Html => Reply::Text(html::page(&document)),
+        Format::Fragment => return data(json!({ "html": fragment(document, contents) })),
+        Format::Html => Reply::Text(html::page(&printed(contents.folding()))),
         // A download cannot bring a folder of charts with it.
-        Format::Markdown => Reply::Text(markdown(&document, None)),
-        Format::Homebrewery => Reply::Text(homebrewery(&document)),
-        Format::Pdf => Reply::Pdf(manuscript(&document, Paper::A4)),
+        Format::Markdown => Reply::Text(markdown(&printed(contents), None)),
+        Format::Homebrewery => Reply::Text(homebrewery(&printed(contents))),
+        Format::Pdf => Reply::Pdf(manuscript(&printed(contents), Paper::A4)),
         Format::Png => {
             let none = || Diagnostic::new("this report has no chart").help("tick a section that has one");
-            Reply::Png(pictures(&document).into_iter().next().ok_or_else(none)?.1)
+            Reply::Png(pictures(&printed(contents)).into_iter().next().ok_or_else(none)?.1)
         }
         Format::Csv | Format::Parquet | Format::Json => {
             return Err(Diagnostic::new("a pinned report has no table of figures").help("unpin it first").into());
@@ -166,12 +184,15 @@ fn report(document: Document, contents: Contents, format: Format) -> Result<Repl
     })
 }
 
-fn start(name: &str, source: Source) -> Result<Reply, Diagnostics> {
+/// `path` has no ending.
+fn start(path: &Path, source: Source, open: &str, files: &dyn Files) -> Result<Reply, Diagnostics> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = Name::new(&name.replace(|letter: char| !letter.is_alphanumeric(), " "));
-    let new = NewRulebook::new(&Span::whole("", &*name))?;
+    let new = NewRulebook::new(&Span::whole("", path.with_file_name(&*name).to_string_lossy()))?;
     let starter = match source {
         Source::Template(template) => new.with_template(template),
-        Source::Extends(book) => new.extending(&Span::whole("", book), Path::new(""), &NoFiles)?,
+        Source::Extends(action) => house_rule::extending(&action, &new, Path::new(open), files)?,
+        Source::Found(found) => found.named(&new, files)?,
     };
     data([(new.scenario_path(), starter.scenario), (new.path, starter.rulebook)])
 }

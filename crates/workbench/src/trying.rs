@@ -72,7 +72,7 @@ fn keys(names: &[&str]) -> Vec<Json> {
 }
 
 fn option_path(strategy: &str, step: usize, option: &str) -> Vec<Json> {
-    [keys(&["strategies", strategy, "steps"]), vec![step.into()], keys(&["with", option])].concat()
+    Change::of_step(strategy, step, &["with", option], Json::Null).path
 }
 
 fn sheet(scenario: &Scenario, case: &Case, book: &Arc<Rulebook>, activity: &Activity) -> Vec<Bound> {

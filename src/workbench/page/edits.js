@@ -11,12 +11,19 @@ import { thisTab } from "./storage.js";
 
 /** @typedef {{ scenario: string, changes: Change[], continues: boolean }} Edit */
 
+/**
+ * @typedef {object} Done
+ * @property {string} before The scenario's text.
+ * @property {string} after
+ * @property {{ stands: () => boolean, undo: () => void }} [elsewhere] What an answer in the builder changed besides.
+ */
+
 /** Oldest first. These outlast a reload or a stopped server, but belong to one tab so that each is made once. @type {Edit[]} */
 let waiting = [];
 /** Whether some are waiting for a server that does not answer. */
 export let isHeldUp = false;
 let sending = Promise.resolve();
-/** Each scenario's text around each of its edits. @type {Map<string, { before: string, after: string }[] | undefined>} */
+/** What has been done to each scenario, oldest first. @type {Map<string, Done[] | undefined>} */
 const histories = byFile();
 
 /** @param {Edit[]} edits */
@@ -70,11 +77,19 @@ async function send(batch) {
   const { text: after } = await call("edit", { text: before, changes });
   // What was typed meanwhile must not be overwritten.
   if (files.get(scenario)?.text !== before) return send(batch);
-  const history = histories.get(scenario) ?? [];
-  const last = history.at(-1);
+  const last = histories.get(scenario)?.at(-1);
   if (continues && last?.after === before) last.after = after;
-  else if (after !== before) histories.set(scenario, [...history, { before, after }]);
+  else if (after !== before) remember(scenario, { before, after });
   files.write(scenario, after, scenario);
+}
+
+/**
+ * @param {string} scenario
+ * @param {Done} done
+ */
+export function remember(scenario, done) {
+  histories.set(scenario, [...(histories.get(scenario) ?? []), done]);
+  announce("undoable");
 }
 
 /**
@@ -83,8 +98,8 @@ async function send(batch) {
  */
 export function onlyFormEditsSince(earlier) {
   let text = project.text;
-  for (const { before, after } of histories.get(project.scenario)?.toReversed() ?? []) {
-    if (text === earlier || text !== after) break;
+  for (const { before, after, elsewhere } of histories.get(project.scenario)?.toReversed() ?? []) {
+    if (text === earlier || text !== after || (elsewhere && before !== after)) break;
     text = before;
   }
   return text === earlier;
@@ -94,7 +109,7 @@ export function onlyFormEditsSince(earlier) {
 export function canUndo() {
   if (hasWaiting()) return !isHeldUp;
   const last = histories.get(project.scenario)?.at(-1);
-  return last !== undefined && last.after === project.text;
+  return last !== undefined && last.after === project.text && (last.elsewhere?.stands() ?? true);
 }
 
 export async function undo() {
@@ -103,6 +118,7 @@ export async function undo() {
   const last = scenario === project.scenario && canUndo() && histories.get(scenario)?.pop();
   if (!last) return;
   announce("undone");
+  last.elsewhere?.undo();
   files.write(scenario, last.before, scenario);
   refresh();
 }

@@ -6,12 +6,12 @@
  * - `moved`, with two paths: a file has a new name, or has none because it is gone.
  * - `saved`: a file has been written to disk.
  * - `overflowed`: the browser has stopped keeping unsaved text, or keeps it all again.
- * - `undone`: one of the form's changes has been taken back.
+ * - `undoable`, `undone`: a change in the form or an answer in the builder has been made, or taken back.
  * - `outdated`: the answer no longer matches the open scenario.
  * - `settled`: the changes have paused, so it is time to ask again.
  * - `described`: the open scenario's controls, files or problems have changed.
  * - `built`: the builder has something else for the answer to show.
- * @typedef {"built" | "routed" | "edited" | "moved" | "saved" | "overflowed" | "undone" | "outdated" | "settled" | "described"} EventName
+ * @typedef {"built" | "routed" | "edited" | "moved" | "saved" | "overflowed" | "undoable" | "undone" | "outdated" | "settled" | "described"} EventName
  */
 
 const events = new EventTarget();

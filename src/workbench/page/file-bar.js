@@ -32,7 +32,7 @@ function show() {
 }
 
 export function startFileBar() {
-  for (const name of /** @type {const} */ (["outdated", "described", "saved"])) on(name, show);
+  for (const name of /** @type {const} */ (["outdated", "described", "saved", "undoable"])) on(name, show);
   on("overflowed", warn);
   part("undo").onclick = undo;
   part("save").onclick = saveAll;

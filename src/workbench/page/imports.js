@@ -1,4 +1,4 @@
-// Files that are picked, dropped or pasted: a brew, a scenario or a Foundry character.
+// Files that are picked, dropped or pasted: a brew, a scenario, a Foundry character or a shared project.
 
 import { Refusal } from "./api.js";
 import { complain, isAsking } from "./dialog.js";
@@ -12,6 +12,8 @@ import { mentions, split } from "./names.js";
 import { markdownOf, richText } from "./paste.js";
 import { project, refresh } from "./project.js";
 import { go, isHome, route } from "./route.js";
+import { isLink } from "./share/link.js";
+import { openLink } from "./share/receiving.js";
 
 /**
  * @param {string} accept
@@ -29,6 +31,7 @@ export async function takeFile(file) {
   const take = {
     ".json": takeCharacter,
     ".toml": takeScenario,
+    ".downtime": takeLink,
     ".md": takeBrew,
     ".markdown": takeBrew,
     ".txt": takeBrew,
@@ -48,7 +51,10 @@ export async function takeFile(file) {
 /** @typedef {(stem: string, text: string) => unknown} Taker */
 
 /** @type {Taker} */
-const takeBrew = (name, brew) => askForOwnRules({ name, brew });
+const takeLink = (_, link) => openLink(link);
+
+/** A chat program turns a long message into a text file. @type {Taker} */
+const takeBrew = (name, brew) => (isLink(brew) ? openLink(brew) : askForOwnRules({ name, brew }));
 
 /** @type {Taker} */
 const takePage = (name, html) => takeBrew(name, markdownOf(html));
@@ -109,13 +115,14 @@ export function acceptDrops() {
   addEventListener("drop", intercept, true);
 }
 
-/** Whatever is pasted on the opening page is taken for a brew. */
+/** Whatever is pasted on the opening page is taken for a brew, unless it is a link from Share. */
 export function acceptPastes() {
   addEventListener("paste", (event) => {
     if (!isHome() || isAsking()) return;
     const brew = richText(event) ?? event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n");
     if (!brew?.trim()) return;
     event.preventDefault();
-    askForOwnRules({ brew });
+    if (isLink(brew)) openLink(brew).catch(complain);
+    else askForOwnRules({ brew });
   });
 }

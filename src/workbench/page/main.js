@@ -22,6 +22,8 @@ import { acceptDrops, acceptPastes } from "./imports.js";
 import { problemCards } from "./problems.js";
 import { open, project } from "./project.js";
 import { go, isHome, route } from "./route.js";
+import { askForLink, followLink } from "./share/receiving.js";
+import { share } from "./share/sending.js";
 import * as storage from "./storage.js";
 import { startWatching } from "./watch.js";
 
@@ -87,11 +89,14 @@ async function start() {
   files.list(welcome.files);
   project.library = welcome.library;
   await resumeEdits();
+  on("routed", followLink);
   on("routed", follow);
   on("moved", (from, to) => from === route().scenario && to && go({ scenario: to }));
   on("described", layOut);
   narrow.onchange = layOut;
   part("peek").onclick = () => showPane("answer");
+  part("share").onclick = () => share().catch(complain);
+  part("open-shared").onclick = askForLink;
   startHome(welcome);
   startFileBar();
   startForm();

@@ -34,6 +34,7 @@
  * @property {string | null} [problem] Why its value cannot be used.
  * @property {string} [field] The key of the request that it gives, if that is not its name.
  * @property {boolean} [isStepped] Whether it is a count, with buttons for the previous and the next.
+ * @property {number} [most] Where such a count ends, if that is known.
  * @property {string[]} [resets] The other inputs whose values mean nothing once this changes.
  */
 
@@ -76,6 +77,14 @@
  * @property {Rulebook[]} neighbours
  * @property {boolean} unbuilt
  * @property {string | null} followed The scenario's text, with the new name of an activity that has been renamed.
+ */
+
+/**
+ * @typedef {{ deed: "change", changes: Change[] }} Changing
+ * @typedef {{ deed: "show", name: string, text: string }} Showing
+ * @typedef {{ deed: "keep", name: string, found: object }} Keeping
+ * @typedef {{ label: string, finding: string | null } & (Changing | Showing | Keeping)} Offer
+ * @typedef {{ html: string, offers?: Offer[], pages?: number | null }} Fragment An answer, as the page shows it.
  */
 
 /** @typedef {string | { tag: keyof HTMLElementTagNameMap, to?: string, children: Markup[] }} Markup */

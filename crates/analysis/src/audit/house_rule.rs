@@ -97,6 +97,7 @@ impl Audit {
             [] => Vec::from_iter(self.findings.iter().filter(|it| it.severity != super::Severity::Minor)),
             _ => numbers.iter().map(numbered).collect::<Result<_, _>>()?,
         };
-        self.house_rule(chosen).map(|text| HouseRule::loaded(text, library, path, None)).transpose()
+        let parent = &self.system.book.name;
+        self.house_rule(chosen).map(|text| HouseRule::loaded(text, parent, library, path, None)).transpose()
     }
 }

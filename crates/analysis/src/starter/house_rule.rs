@@ -77,7 +77,7 @@ fn copied(ruling: &Ruling) -> String {
 }
 
 /// A path as a scenario beside `neighbour` must give it.
-fn seen_from(neighbour: &Path, path: &Path) -> String {
+pub fn seen_from(neighbour: &Path, path: &Path) -> String {
     let mut above = neighbour.ancestors().skip(1).enumerate();
     let relative =
         above.find_map(|(ups, shared)| Some("../".repeat(ups) + &path.strip_prefix(shared).ok()?.to_string_lossy()));

@@ -5,6 +5,7 @@ mod house_rule;
 mod needs;
 
 pub use from_document::Drafted;
+pub use house_rule::seen_from;
 pub use needs::needs;
 
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ pub enum Template {
 #[derive(Clone)]
 pub struct NewRulebook {
     name: Name,
-    title: String,
+    pub title: String,
     pub path: PathBuf,
 }
 

@@ -14,6 +14,8 @@ use downtime_rules::scenario::{Scenario, is_builtin};
 pub struct HouseRule {
     /// The whole Markdown file.
     pub text: String,
+    /// The rulebook that it extends.
+    pub parent: Name,
     /// What to run in place of the tuned activity, with any rulebook that it would not find beside itself.
     pub activity: String,
 }
@@ -62,12 +64,13 @@ impl HouseRule {
             tuning.nearest.text,
             parent = step.rulebook,
         );
-        Self::loaded(text, library, path, Some(&step.activity))
+        Self::loaded(text, &step.rulebook, library, path, Some(&step.activity))
     }
 
     /// The house rule with this text, for the whole rulebook or one activity, unless it fails to load.
     pub(crate) fn loaded(
         text: String,
+        parent: &Name,
         library: &Library,
         path: &Path,
         activity: Option<&Name>,
@@ -78,7 +81,7 @@ impl HouseRule {
             activity += &format!(" --rulebook {}", for_a_shell(&file.source.name));
         }
         with_file(library, Span::whole(path.to_string_lossy(), &*text))?;
-        Ok(Self { text, activity })
+        Ok(Self { text, parent: parent.clone(), activity })
     }
 }
 

@@ -9,7 +9,9 @@ mod figures;
 mod findings;
 mod summary;
 
+pub use evidence::scenario as scenario_of;
 pub use export::{data, json};
+pub use findings::heading as finding_heading;
 
 use super::charts::add_charts;
 use super::columns::add_list;

@@ -29,6 +29,8 @@ mod sweep;
 mod trace;
 mod tune;
 
+pub use audit::{finding_heading, scenario_of};
+
 /// How much of an answer a document tells.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Length {

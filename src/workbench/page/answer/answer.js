@@ -7,16 +7,17 @@ import { fill, part } from "../dom.js";
 import { markProblems, visit } from "../editor/pane.js";
 import { hasWaiting } from "../edits.js";
 import { on } from "../events.js";
-import { markControls } from "../form/marks.js";
+import { acquit, markControls } from "../form/marks.js";
 import { problemCards } from "../problems.js";
 import { project } from "../project.js";
 import { route } from "../route.js";
-import { question, showInputs } from "./inputs.js";
+import { limitPages, question, showInputs } from "./inputs.js";
+import { enableOffers, showOffers } from "./offers.js";
 import { before, isPinned, togglePin } from "./pin.js";
 import { showReport } from "./report.js";
 import { glance, request } from "./request.js";
 
-/** @import { Problem, Question } from "../types.js" */
+/** @import { Fragment, Problem, Question } from "../types.js" */
 
 /** A request this young is left to finish, or a steady drag would cancel every one and never show a chart. */
 const PATIENCE_MS = 300;
@@ -47,6 +48,7 @@ function setState(state, words) {
   stop.hidden = state !== "working" && state !== "quick";
   again.hidden = true;
   part("pin").toggleAttribute("disabled", state === "failed" && !isPinned());
+  enableOffers();
   fill(part("status"), words);
   fill(part("peek-status"), words);
 }
@@ -78,10 +80,13 @@ function showProblems() {
  * @param {boolean} partial
  */
 async function show(response, signal, partial) {
-  const html = await (await response).text();
+  /** @type {Fragment} */
+  const { html, offers = [], pages } = await (await response).json();
   signal.throwIfAborted();
   faults = [];
   showReport(html, partial);
+  showOffers(offers);
+  if (pages) limitPages(pages, refresh);
   showProblems();
 }
 
@@ -102,7 +107,9 @@ async function answer(current) {
     await pause(hasGlance ? REST_MS : 0);
     await show(request(current, "fragment", signal), signal, false);
     const waiting = isRun && isPinned() && !before();
-    if (isCurrent()) setState("done", waiting ? "Pinned. Now change something." : "Up to date");
+    if (!isCurrent()) return;
+    acquit();
+    setState("done", waiting ? "Pinned. Now change something." : "Up to date");
   } catch (error) {
     if (signal.aborted) return;
     faults = problemsOf(error);
@@ -123,6 +130,7 @@ async function refresh() {
   if (subject === showing) await young;
   else {
     [showing, faults] = [subject, []];
+    acquit();
     showReport("", false);
     showProblems();
   }

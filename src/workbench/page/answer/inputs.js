@@ -13,19 +13,21 @@ import { ASKS } from "./questions.js";
 /** @import { Values } from "./questions.js" */
 
 let shown = "";
+/** How many the latest trace had. */
+let pages = Infinity;
 
 /**
  * What the user has set, by command. It outlasts a reload of this tab.
  * @param {string} scenario
  * @returns {Record<string, Values>}
  */
-const chosen = (scenario) => thisTab.read(`inputs/${scenario}`) ?? {};
+export const chosen = (scenario) => thisTab.read(`inputs/${scenario}`) ?? {};
 
 /**
  * @param {string} scenario
  * @param {Record<string, Values>} byCommand
  */
-const choose = (scenario, byCommand) => thisTab.write(`inputs/${scenario}`, byCommand);
+export const choose = (scenario, byCommand) => thisTab.write(`inputs/${scenario}`, byCommand);
 
 on("moved", (from, to) => {
   if (to) choose(to, chosen(from));
@@ -40,7 +42,7 @@ function current() {
   const controls = inputs.map((input) => {
     const value = own[input.name];
     const stillOffered = value !== undefined && (!input.choices || input.choices.includes(value));
-    return stillOffered ? { ...input, value } : input;
+    return { ...input, ...(stillOffered && { value }), ...(input.isStepped && { most: pages }) };
   });
   return { command, ask, controls };
 }
@@ -53,6 +55,15 @@ export function question() {
   if (ask.inputs && project.scenario && !project.form) return null;
   const values = Object.fromEntries(controls.map(({ name, value }) => [name, value]));
   return { ask: command, of: project.scenario, ...ask.fields?.(values) };
+}
+
+/**
+ * @param {number} count
+ * @param {() => void} changed
+ */
+export function limitPages(count, changed) {
+  pages = count;
+  showInputs(changed);
 }
 
 /** @param {() => void} changed */

@@ -19,8 +19,15 @@ export async function togglePin() {
   await flush();
   if (scenario !== project.scenario) return;
   const read = async (/** @type {string} */ path) => [path, (files.get(path) ?? (await files.load(path))).text];
-  const { [scenario]: text, ...others } = Object.fromEntries(await Promise.all(project.files.map(read)));
-  pins.set(scenario, { text, others });
+  pin(scenario, Object.fromEntries(await Promise.all(project.files.map(read))));
+}
+
+/**
+ * @param {string} scenario
+ * @param {Record<string, string>} texts By path. Without the scenario's own, there is no pin.
+ */
+export function pin(scenario, { [scenario]: text, ...others }) {
+  pins.set(scenario, text === undefined ? undefined : { text, others });
 }
 
 /** The pinned text of each file, once something has changed from it. */

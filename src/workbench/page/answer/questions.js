@@ -151,7 +151,7 @@ export const ASKS = {
     label: "Trace",
     about: "Show one trial, roll by roll",
     inputs: (chosen) => [
-      ...caseInputs(chosen, names("strategies")[0]),
+      ...caseInputs(chosen, names("strategies")[0]).map((input) => ({ ...input, resets: ["page"] })),
       {
         name: "trial",
         value: "1",

@@ -2,7 +2,7 @@
 
 import { Unreachable, call } from "../api.js";
 import { part } from "../dom.js";
-import { flush } from "../edits.js";
+import { flush, remember } from "../edits.js";
 import { announce, on } from "../events.js";
 import * as files from "../files.js";
 import { outdate, project, refreshAfterFormEdit, reportFailure } from "../project.js";
@@ -19,6 +19,8 @@ let [topic, basis] = ["", ""];
 let shown = null;
 /** Whether the answer has been marked as out of date, and so must be asked for again. */
 let isOwed = false;
+/** The section's pending answers from before the one that is on its way, if one is. @type {{ answers?: Answers } | null} */
+let earlier = null;
 
 const texts = () => JSON.stringify([project.text, files.get(subject().file)?.text]);
 
@@ -48,14 +50,36 @@ async function ask() {
   }
 }
 
+/**
+ * Lets Undo take back an answer, with all that is written for it until the result is called.
+ * @param {Answers | undefined} answers Those that were pending before it.
+ */
+function record(answers) {
+  const [about, { scenario, text: before = "" }] = [subject(), project];
+  const document = () => files.get(about.file)?.text ?? "";
+  const old = document();
+  const undo = () => {
+    pending.write(about, answers);
+    files.write(about.file, old, scenario);
+    basis = "";
+  };
+  return () => {
+    const written = document();
+    const stands = () => document() === written;
+    remember(scenario, { before, after: project.text ?? "", elsewhere: { stands, undo } });
+  };
+}
+
 /** @param {Reply} reply */
 function take(reply) {
   const { form, built } = reply;
-  shown = form?.answers ?? null;
+  const finishRecording = earlier && record(earlier.answers);
+  [shown, earlier] = [form?.answers ?? null, null];
   if (pending.read(subject())) pending.write(subject(), built ? undefined : form?.answers);
   for (const [path, text] of Object.entries(built?.texts ?? {})) {
     if (text !== files.get(path)?.text) files.write(path, text, project.scenario);
   }
+  finishRecording?.();
   preview.strategy = built ? (built.trial?.strategy ?? preview.strategy) : "";
   if (isOwed || basis !== texts()) refreshAfterFormEdit();
   else announce("built");
@@ -67,6 +91,7 @@ function take(reply) {
 function answer(answers) {
   // The cards of the last section stay until those of the next have come.
   if (!shown) return;
+  earlier ??= { answers: pending.read(subject()) };
   pending.write(subject(), { ...(pending.read(subject()) ?? shown), ...answers });
   if (preview.strategy) {
     isOwed = true;
@@ -80,7 +105,7 @@ function follow(mayAsk) {
   const wanted = isBuilding() && subject().file ? JSON.stringify([project.scenario, subject()]) : "";
   if (wanted !== topic) {
     asking.abort();
-    [topic, basis, shown] = [wanted, "", null];
+    [topic, basis, shown, earlier] = [wanted, "", null, null];
     Object.assign(preview, { strategy: "", attempt: 1 });
     turnPage(wanted !== "");
     if (isOwed) refreshAfterFormEdit();

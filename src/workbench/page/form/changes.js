@@ -3,6 +3,7 @@
 import { edit } from "../edits.js";
 import { same, unused } from "../names.js";
 import { project } from "../project.js";
+import { suspect } from "./marks.js";
 
 /** @import { Change, Path } from "../types.js" */
 
@@ -55,6 +56,7 @@ export function changeAll(changes, continues) {
   const live = changes.filter(({ path }) => !removedItems().some((gone) => startsWith(path, gone)));
   const moved = live.map((each) => ({ ...each, path: pathNow(each.path) }));
   made.push(...live);
+  suspect(moved[0]?.path ?? []);
   edit(moved, continues);
 }
 

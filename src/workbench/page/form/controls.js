@@ -43,8 +43,10 @@ export function field(id, control, set) {
   }
   if (control.isStepped) {
     const stepper = (/** @type {string} */ label, /** @type {number} */ by) => {
-      const step = () => ((box.value = String(Math.max(1, (Number(box.value) || 1) + by))), finish());
-      return button(label, step, { id: `${id}:${label}` });
+      const next = () => String(Math.min(Math.max(1, (Number(box.value) || 1) + by), control.most ?? Infinity));
+      const step = () => ((box.value = next()), finish());
+      // A button that was truly disabled would drop the keyboard's focus.
+      return button(label, step, { id: `${id}:${label}`, ariaDisabled: String(next() === value) });
     };
     return row(make("div", { className: "stepper" }, stepper("Previous", -1), box, stepper("Next", 1)));
   }

@@ -5,7 +5,6 @@ import { edit } from "../edits.js";
 import { byFile } from "../events.js";
 import * as files from "../files.js";
 import { rulebookIn, stepOf } from "../form/activities.js";
-import { written, writtenNames } from "../form/keys.js";
 import { mentions, split, unused, words } from "../names.js";
 import { project } from "../project.js";
 import { go } from "../route.js";
@@ -48,6 +47,20 @@ const paneFor = (file) => (files.get(file)?.text.includes("```downtime") ? "text
 const strategyFor = (activity) => ({ path: ["strategies", words(activity.name), "steps"], value: [stepOf(activity)] });
 
 /**
+ * Opens a scenario under a free name, unless an untouched copy has one like it already.
+ * @param {string} stem
+ * @param {string} text
+ * @param {{ own?: boolean, file?: string }} [how] `file` is a rulebook to show beside the answer.
+ */
+export function openScenario(stem, text, { own = false, file } = {}) {
+  const canUse = (/** @type {string} */ path) =>
+    !files.isTaken(path) || (isCopy(path, text) && files.get(path)?.text === text);
+  const scenario = `${unused(stem, (each) => !canUse(`${each}.toml`))}.toml`;
+  files.create(scenario, text, { own });
+  go({ scenario, file, pane: file && paneFor(file) }, true);
+}
+
+/**
  * A new scenario, with a strategy for each activity.
  * @param {string} stem
  * @param {Activity[]} activities
@@ -62,12 +75,8 @@ export async function openActivities(stem, activities, more, file) {
     const granted = await call("work", { job: "needs", scenario: `${stem}.toml`, drafts });
     ({ text } = await call("edit", { text, changes: granted }));
   }
-  const canUse = (/** @type {string} */ path) =>
-    !files.isTaken(path) || (isCopy(path, text) && files.get(path)?.text === text);
-  const scenario = `${unused(stem, (each) => !canUse(`${each}.toml`))}.toml`;
   // A scenario with more to it than a few clicks would bring back is the user's own work.
-  files.create(scenario, text, { own: more.length > 0 && !file });
-  go({ scenario, file, pane: file && paneFor(file) }, true);
+  openScenario(stem, text, { own: more.length > 0 && !file, file });
 }
 
 /**
@@ -98,47 +107,19 @@ export function completeScenario() {
 }
 
 /**
- * The open scenario, cut down to the first strategy that does an activity and the same again under a house rule.
- * @param {string} action
- * @param {string} file The house rule.
- * @returns {Promise<string | undefined>}
- */
-async function withHouseRule(action, file) {
-  const { form, formText: text, scenario } = project;
-  const model = form?.strategies.find(({ steps }) => steps.some((step) => step.action === action));
-  // The new files go at the top of the folder, where a scenario from further down would not find its own.
-  if (!form || !model || split(scenario).folder) return undefined;
-  const [[book], { stem }] = [action.split("."), split(file)];
-  const [before, after] = ["Original", "House rule"].map((name) => ["strategies", name]);
-  const strategy = written(["strategies", model.name]);
-  const changed = model.steps.flatMap((step, place) => {
-    const [own, activity] = step.action.split(".");
-    return own === book ? { path: [...after, "steps", place, "do"], value: `${stem}.${activity}` } : [];
-  });
-  const gone = [["strategies"], ["targets"], ["analyses"], ["notes"], ["rulings", book]];
-  const changes = [
-    ...gone.map((path) => ({ path, value: null })),
-    { path: ["title"], value: words(stem) },
-    { path: ["rulebooks"], value: [...writtenNames(["rulebooks"]), file] },
-    ...[before, after].map((path) => ({ path, value: strategy })),
-    { path: [...after, "yardstick"], value: null },
-    ...changed,
-  ];
-  return (await call("edit", { text, changes })).text;
-}
-
-/**
  * @param {string} name
- * @param {{ template: string } | { extends: string } | { brew: string }} source
+ * @param {{ template: string } | { extends: string } | { found: object } | { brew: string }} source
  */
 export async function openNewRulebook(name, source) {
   if ("brew" in source) {
     files.create(`${name}.md`, source.brew, { own: true });
     return openRulebook(`${name}.md`);
   }
+  // A house rule goes beside the open scenario, whose other files it needs.
+  const folder = "template" in source ? "" : split(project.scenario).folder;
+  const job = { job: "start", name: files.freeStem(folder + name, [".md", ".toml"]), source };
   /** @type {[[string, string], [string, string]]} */
-  const [scenario, rulebook] = await call("work", { job: "start", name, source });
-  if ("extends" in source) scenario[1] = (await withHouseRule(source.extends, rulebook[0])) ?? scenario[1];
+  const [scenario, rulebook] = await call("work", { ...job, scenario: project.scenario, drafts: files.drafts() });
   files.create(...scenario, { own: true });
   files.create(...rulebook, { own: true, scenario: scenario[0] });
   return go({ scenario: scenario[0], file: rulebook[0], pane: "text" }, true);

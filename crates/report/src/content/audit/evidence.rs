@@ -60,7 +60,8 @@ pub fn who(run: &Tried) -> String {
 
 /// A scenario for a run that no command can ask for.
 pub fn scenario(audit: &Audit, run: &Tried) -> Option<String> {
-    let trials = run.figures()?.trials.map(|trials| format!("trials = {trials}\n")).unwrap_or_default();
+    let trials = run.figures().and_then(|figures| figures.trials);
+    let trials = trials.map(|trials| format!("trials = {trials}\n")).unwrap_or_default();
     Some(format!("{trials}seed = {}\n{}", audit.provenance.seed, run.variant.case().ok()?.to_toml()))
 }
 

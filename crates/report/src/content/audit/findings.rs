@@ -137,11 +137,8 @@ pub fn appendix(document: &mut Document, audit: &Audit) {
         let table = figures_table(audit, "Evidence", Some(finding.metric.clone()).filter(is_rate), rows);
         let (line, first) = (&finding.line, &finding.evidence[0]);
         document.subsection(heading(finding, rank)).table(table);
-        document.paragraph(text!(
-            "The rule is in {}: {}. To see it for yourself, run this:",
-            place(line),
-            code(&line.text)
-        ));
+        document.paragraph(text!("The rule is in {}: {}.", place(line), code(&line.text)));
+        document.paragraph("To see it for yourself, run this:");
         document.code(command(audit, first).or_else(|| scenario(audit, first)).unwrap_or_default());
         if let Some(house_rule) = audit.house_rule([finding]) {
             document.paragraph("To play with the change, save this beside the rules:").code(house_rule);
