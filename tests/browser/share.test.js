@@ -83,7 +83,7 @@ scene("a link holds a pin, and the files that the scenario's analyses read", asy
   await press("jobs.toml");
   await says("Busking");
   await press("Pin");
-  await page.getByText("Pinned.").first().waitFor();
+  await page.getByRole("status").filter({ hasText: "Pinned." }).waitFor();
   await page.getByRole("slider", { name: /wage/i }).press("End");
   await says("As it is now");
   const reader = await newTab(await shared(user));

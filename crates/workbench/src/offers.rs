@@ -138,8 +138,8 @@ fn for_finding(audit: &Audit, finding: &Finding, rank: usize, open: &Path) -> Ve
     };
     let (parent, activity) = finding.activities()[0];
     let offer = |label: &str, deed| Offer { label: label.into(), finding: Some(heading.clone()), deed };
-    let keep = audit.house_rule([finding]).map(|rulebook| {
-        let strategy = run.variant.base().strategy.name.clone();
+    let keep = audit.house_rule([finding]).zip(run.variant.case().ok()).map(|(rulebook, case)| {
+        let strategy = case.strategy.name;
         let found = Found { rulebook, parent: parent.to_string(), scenario: text.clone(), strategy };
         offer("Keep the cure as a house rule", Deed::Keep { name: format!("mended_{activity}"), found })
     });

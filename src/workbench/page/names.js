@@ -49,6 +49,6 @@ export const isRulebook = (path) => /\.(md|markdown)$/i.test(path);
  */
 export function mentions(scenario, text, path) {
   const { folder, stem, ending } = split(path);
-  const isBeside = folder === split(scenario).folder && ending.toLowerCase() !== ".toml";
+  const isBeside = folder === split(scenario).folder && (isRulebook(path) || ending.toLowerCase() === ".json");
   return isBeside && ['"', "'"].some((quote) => text.includes(`${quote}${stem}.`));
 }
