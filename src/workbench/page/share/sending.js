@@ -5,7 +5,7 @@ import { chosen } from "../answer/inputs.js";
 import { before } from "../answer/pin.js";
 import { call } from "../api.js";
 import { showDialog } from "../dialog.js";
-import { make } from "../dom.js";
+import { fill, make, part } from "../dom.js";
 import { flush } from "../edits.js";
 import * as files from "../files.js";
 import { split } from "../names.js";
@@ -50,6 +50,13 @@ function advice(length) {
   ];
 }
 
+/** @param {string} link */
+async function copy(link) {
+  await navigator.clipboard.writeText(link);
+  fill(part("share"), "Copied");
+  setTimeout(() => fill(part("share"), "Share"), 2000);
+}
+
 export async function share() {
   const shared = await gather();
   // Under `serve`, the rest of the address holds the token.
@@ -64,7 +71,7 @@ export async function share() {
   ];
   /** @type {Parameters<typeof showDialog>[2]} */
   const actions = [
-    ["Copy the link", () => navigator.clipboard.writeText(link)],
+    ["Copy the link", () => copy(link)],
     ["Download as a file", () => offerFile(split(shared.scenario).stem + ENDING, new Blob([link]))],
   ];
   await showDialog("Share", contents, isLinkable ? actions : actions.slice(1));
