@@ -1,12 +1,12 @@
 // The Share button: the open project and the view of it, as a link or as a file.
 
-import { offerFile } from "../answer/download.js";
 import { chosen } from "../answer/inputs.js";
 import { before } from "../answer/pin.js";
 import { call } from "../api.js";
 import { showDialog } from "../dialog.js";
 import { fill, make, part } from "../dom.js";
 import { flush } from "../edits.js";
+import { handOver } from "../exports.js";
 import * as files from "../files.js";
 import { split } from "../names.js";
 import { project } from "../project.js";
@@ -72,7 +72,7 @@ export async function share() {
   /** @type {Parameters<typeof showDialog>[2]} */
   const actions = [
     ["Copy the link", () => copy(link)],
-    ["Download as a file", () => offerFile(split(shared.scenario).stem + ENDING, new Blob([link]))],
+    ["Download as a file", () => handOver(split(shared.scenario).stem + ENDING, new Blob([link]))],
   ];
   await showDialog("Share", contents, isLinkable ? actions : actions.slice(1));
 }
