@@ -6,7 +6,6 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use crate::Manual;
 use crate::storage::{self, Storage};
 use downtime_analysis::request::{Ask, Request};
 use downtime_rules::language::{Diagnostic, Span};
