@@ -128,7 +128,7 @@ fn a_score_that_comes_of_nothing_is_a_loop_and_one_that_is_bought_is_not() {
 fn a_choice_that_is_for_the_highest_levels_is_not_outclassed() {
     let renown = include_str!("../../examples/renown.md");
     assert_eq!(findings(renown), [""; 0]);
-    assert_eq!(findings(&renown.replace("6d6", "1d6")), ["dominates perform"]);
+    assert_eq!(findings(&renown.replace("7d6", "1d6")), ["dominates perform"]);
 }
 
 #[test]

@@ -38,8 +38,9 @@ fn says(findings: &[Value], kind: &str, words: &[&str]) {
 /// Each piece of evidence's command gives the very same result.
 fn reproduce(findings: &[Value]) {
     for evidence in findings.iter().flat_map(|finding| finding["evidence"].as_array().unwrap()) {
-        let (command, scenario) =
-            (evidence["command"].as_str().unwrap_or("downtime run s.toml"), &evidence["scenario"]);
+        let plain =
+            if evidence["result"]["method"] == "exact" { "downtime run s.toml --exact" } else { "downtime run s.toml" };
+        let (command, scenario) = (evidence["command"].as_str().unwrap_or(plain), &evidence["scenario"]);
         let pieces = command.split('"').enumerate();
         let words =
             pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
@@ -142,7 +143,7 @@ fn the_report_has_every_part_and_the_same_bytes_on_any_number_of_threads() {
     };
     let one = report("1");
     assert!(one == report("3"));
-    for part in ["The activities at a glance", "As characters grow", "xanathar", "Findings", "Method"] {
+    for part in ["The activities at a glance", "As characters grow", "Xanathar", "Findings", "Method"] {
         assert!(one[1].contains(part), "{part} is missing");
     }
 }

@@ -100,13 +100,12 @@ fn check_stops_at_the_first_activity_that_uses_up_a_limit() {
 }
 
 #[test]
-fn a_case_too_long_to_follow_die_by_die_has_a_report_without_a_ledger() {
+fn a_case_too_long_to_follow_die_by_die_still_has_a_ledger() {
     let rules = "```downtime\nactivity a for income\n  spend 1 hour\n  earn 600d6 cp\n```";
     let folder = Folder::new().with("rules.md", rules);
     let run = ["run", "rules.md", "--horizon", "10 years", "--trials", "20", "--report", "r.html"];
     folder.run(&run).success();
-    assert!(!folder.read("r.html").contains("Where the gold comes from"));
-    assert!(folder.run(&[&run[..], &["--ledger"]].concat()).refusal().contains("too many steps"));
+    assert!(folder.read("r.html").contains("Where the gold comes from"));
 }
 
 #[test]

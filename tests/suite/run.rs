@@ -165,7 +165,7 @@ fn a_lottery_is_not_called_a_sure_loss() {
         Folder::new().with("rules.md", rules).run(&arguments).success().split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let solved = lottery("d1000 == 1 and d1000 == 1");
-    for said in ["earns 9 gp a week", "solved exactly instead", "1e-6 10 gp"] {
+    for said in ["earns 9 gp a week", "solved exactly instead", "0.000001 10 gp"] {
         assert!(solved.contains(said), "{solved}");
     }
     let sampled = lottery("d1000000 == 1");

@@ -314,7 +314,9 @@ fn every_report_format_comes_back_as_one_file() {
 fn a_quick_look_puts_a_pinned_rulebook_and_its_unsaved_edit_on_one_chart() {
     let (before, drafts) = (json!({ "mine.md": MINE }), json!({ "mine.md": MINE.replace("10 gp", "900 gp") }));
     let glance = json!({ "job": "glance", "scenario": "dig.toml", "before": before, "drafts": drafts });
-    let (status, html) = Served::new(&[]).post("work", glance);
+    let (status, reply) = Served::new(&[]).post("work", glance);
+    let reply: Value = serde_json::from_str(&reply).unwrap();
+    let html = reply["html"].as_str().unwrap();
     assert_eq!((status, html.matches("<figure>").count()), (200, 1), "{html}");
     let chart = html.split_once("<figure>").unwrap().1;
     assert!(["Before", "After"].iter().all(|label| chart.lines().any(|line| line == *label)), "{chart}");

@@ -144,6 +144,8 @@ impl Dial {
     pub fn turned(&self, factor: f64) -> Edit {
         let wanted = if self.now == 0.0 && factor > 1.0 { factor / 10.0 } else { self.now * factor };
         let wanted = if self.scale.percent && self.now <= 1.0 { wanted.min(1.0) } else { wanted };
+        // No rulebook prints 0d6.
+        let wanted = if self.around[0].is_empty() && !self.is_whole_cell() { wanted.max(1.0) } else { wanted };
         let nearest = (wanted != 0.0).then(|| self.scale.printable(wanted).into_iter().next()).flatten();
         let value = nearest.unwrap_or_else(|| self.scale.at(Number::ZERO));
         let [before, after] = &self.around;

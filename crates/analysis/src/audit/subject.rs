@@ -64,6 +64,8 @@ pub struct Profile {
     pub line: Line,
     /// An ordinary character with the default options.
     pub usual: Tried,
+    /// The same with no quantiles, as the findings quote it.
+    pub judged: Tried,
     /// A capable character, with the defaults and then with each other choice.
     pub choices: Vec<Tried>,
     /// If it is rated, a skilled character with the options that give most.
@@ -374,6 +376,7 @@ impl<'a> Subject<'a> {
             reward: self.reward.clone(),
             line: Line::from(&self.activity.syntax.name.span),
             usual: shown.run(self.usual()),
+            judged: self.ordinary.clone(),
             best: self.best.get(1).cloned(),
             was_run: self.party.iter().chain(&choices).any(|run| run.started(0)),
             choices,

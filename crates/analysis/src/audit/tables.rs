@@ -123,8 +123,8 @@ fn roughness(amounts: &[f64]) -> f64 {
     amounts.windows(2).filter(|pair| pair[0] * pair[1] > 0.0).map(|pair| (pair[0] / pair[1]).ln().powi(2)).sum()
 }
 
-/// One cell that is a digit or a unit away from the run of its column or stands out from it, or two that have changed places. It is more
-/// than minor only if other columns show that the rows are meant to be in order.
+/// One cell that is a digit or a unit away from the run of its column or stands out from it, or two that have changed
+/// places. It is more than minor only if other columns show that the rows are meant to be in order.
 fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Finding> {
     let (book, library) = (reader.activity.book, reader.usual().library());
     let dials = |column| {
@@ -150,6 +150,7 @@ fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Fi
         edits.iter().for_each(|(row, amount)| mended[*row] = *amount);
         Some(mended).filter(|mended| trend(mended).is_some())
     };
+    let swapped = |[a, b]: [usize; 2]| mended(&[(a, now[b]), (b, now[a])]);
     let factors = &SLIPS[..if cells[0].is_time() { SLIPS.len() } else { SLIPS.len() - 2 }];
     let slips =
         (0..now.len()).flat_map(|row| factors.iter().map(move |factor| (row, *factor))).filter_map(|(row, factor)| {
@@ -169,13 +170,15 @@ fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Fi
                 .then(|| (roughness(&mended), vec![cells[row].turned(factor)], is_notable))
         });
     let pairs = (0..now.len()).flat_map(|a| (a + 1..now.len()).map(move |b| [a, b]));
-    let swaps = pairs.filter(|_| trend(&now).is_none() && witnesses > 0).filter_map(|[a, b]| {
+    let pairs = pairs.filter(|&[a, b]| trend(&now).is_none() && witnesses > 0 && swapped([a, b]).is_some());
+    // Where several swaps would put the column in order, the mildest is the likeliest.
+    let swaps = pairs.min_by_figure(|&[a, b]| steepest(&[now[a], now[b]])).into_iter().filter_map(|[a, b]| {
         let edits =
             [[a, b], [b, a]].map(|[to, from]| Edit { new: cells[from].edit.old.clone(), ..cells[to].edit.clone() });
         let is_wide = (cells[a].is_money() || cells[a].is_time()) && steepest(&[now[a], now[b]]) >= 2.0;
         // A few rows with names are often in no order.
         (witnesses + now.len() > FEWEST_CELLS + 1).then_some(())?;
-        Some((roughness(&mended(&[(a, now[b]), (b, now[a])])?) + 1e-6 * (b - a) as f64, edits.to_vec(), is_wide))
+        Some((roughness(&swapped([a, b])?), edits.to_vec(), is_wide))
     });
     let spikes = (1..now.len() - 1).filter(|_| trend(&now).is_none() && is_numbered).filter_map(|row| {
         let (between, [before, after]) = ((now[row - 1] + now[row + 1]) / 2.0, [now[row - 1], now[row + 1]]);

@@ -41,6 +41,15 @@ impl Mix {
         self.recipes().all(|recipe| recipe.days == 0.0)
     }
 
+    /// Whether it cannot begin with nothing in hand, as when the only seed comes from the crop.
+    pub fn is_circular(&self) -> bool {
+        let (mut waiting, mut made) = (Vec::from_iter(self.recipes()), Vec::new());
+        while let Some(next) = waiting.iter().position(|it| it.needs.keys().all(|stock| made.contains(&stock))) {
+            made.extend(waiting.remove(next).products().map(|(stock, _)| stock));
+        }
+        !waiting.is_empty()
+    }
+
     /// The steps of a strategy that plays it for as long as there is time.
     ///
     /// The first step that can start does, so along a single line of supply the rules' own needs keep the proportions.
@@ -67,6 +76,24 @@ impl Mix {
         self.recipes().enumerate().map(step).collect()
     }
 
+    /// Each part as often as its step says, with the stock for all of that given first. `None` if it is not put back.
+    fn run_on_loan(&self, runner: &Runner, steps: &[Action]) -> Option<Tried> {
+        let mut lent = IndexMap::<&Name, f64>::new();
+        for (recipe, step) in self.recipes().zip(steps) {
+            for (stock, need) in &recipe.needs {
+                let times = step.times.filter(|_| recipe.change_in(stock) < 0.0).unwrap_or(1);
+                *lent.entry(stock).or_default() += need * times as f64;
+            }
+        }
+        let player = self.player().doing(steps.to_vec()).lasting(Some(LONGEST_CHECK_IN_WEEKS as u32));
+        let held =
+            lent.iter().map(|(&it, amount)| Attribute::Stock(it.clone(), holding(player.library(), it, *amount)));
+        let run = runner.run(&player.by(&player.who.and(held)));
+        let stocks = &run.completed()?.stocks;
+        let is_repaid = |stock: &&Name| stocks.get(&***stock).is_none_or(|it| it.end.mean * AGREES >= it.start);
+        lent.keys().all(is_repaid).then_some(run)
+    }
+
     /// A character who can do all of it, and who starts with no stock.
     fn player(&self) -> Variant {
         let mut who = Build::default();
@@ -85,10 +112,14 @@ impl Mix {
         let attempts = Vec::from_iter(self.parts.iter().map(|(_, attempts)| *attempts));
         let rarest = attempts.iter().copied().filter(|it| *it > 0.0).fold(f64::MAX, f64::min);
         let steps = self.steps();
+        let times = attempts.iter().map(|it| Some((ROUNDS * it / rarest).round().max(1.0) as u64));
+        let counted =
+            Vec::from_iter(steps.iter().zip(times).map(|(it, times)| Action { times, when: None, ..it.clone() }));
+        if let Some(run) = self.is_circular().then(|| self.run_on_loan(runner, &counted)).flatten() {
+            return run;
+        }
         if self.takes_no_time() {
-            let times = attempts.iter().map(|it| (ROUNDS * it / rarest).round().max(1.0) as u64);
-            let steps = steps.into_iter().zip(times).map(|(it, times)| Action { times: Some(times), when: None, ..it });
-            return runner.run(&self.player().doing(steps));
+            return runner.run(&self.player().doing(counted));
         }
         let weeks = (ROUNDS / rarest).clamp(52.0, LONGEST_CHECK_IN_WEEKS).ceil() as u32;
         let long = runner.run(&self.player().doing(steps.clone()).lasting(Some(weeks)));

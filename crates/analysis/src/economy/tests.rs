@@ -58,6 +58,14 @@ fn a_tool_is_made_once_and_a_sale_of_everything_waits_for_stock() {
 }
 
 #[test]
+fn a_crop_that_gives_its_own_seed_is_lent_the_first() {
+    let rules = "stock seed | stock crop | activity sow: use seed; spend 4 days; gain d3 of crop | \
+                 activity thresh: use crop; spend 1 day; gain seed | activity sell: use crop; spend 2 days; earn 30 gp";
+    let (_, planned, played) = best_mix(rules).unwrap();
+    assert!((planned - 30.0).abs() < 0.1 && (played - 30.0).abs() < 0.1, "{planned} and {played}");
+}
+
+#[test]
 fn the_check_sees_through_a_market_that_dries_up() {
     let rules = "stock ore | stock sold | activity dig: spend 1 day; gain ore | \
                  activity sell: use ore; spend 1 day; earn max(100 gp - sold * 20 gp, 2 gp); sold += 1";

@@ -63,7 +63,7 @@ fn what_has_steps_of_its_own_agrees_with_the_solver() {
         "earn [1 gp, gold / 50, -2 sp][d3]",
         "x = if d3 == 1 then none else gold / 8 * (d2 - 1)\n  if x == none: earn 70 gp\n  else if x: pay x\n  earn x / 2",
         "x = none\n  if d2 == 1: x = d2 - 1\n  if x != none: x += 2\n  earn x * 1 gp",
-        "mood = calm\n  repeat 3 times\n    if mood == calm: earn 1 gp\n    if d3 == 1: mood = wild\n    else if d2 == 1: mood = calm",
+        "mood = \"calm\"\n  repeat 3 times\n    if mood == \"calm\": earn 1 gp\n    if d3 == 1: mood = \"wild\"\n    else if d2 == 1: mood = \"calm\"",
         "pot += d3\n  earn [1 gp, 1 gp, 9 gp, 2 gp, 2 gp, 0 gp, 5 gp, 5 gp, 7 gp][pot]",
     ] {
         let exact = solve(&case(&weekly(lines), &(over("3 weeks", "'mine.job'") + RICH)).unwrap()).unwrap();

@@ -31,11 +31,14 @@ impl Surveyor<'_> {
             ExprKind::Flag(flag) => Reach::exactly(f64::from(*flag)),
             ExprKind::Nothing => Reach::exactly(0.0),
             ExprKind::Label(name) => self.mention(name, span, Reach::ANY),
-            ExprKind::Variable(name, until_set) => match (self.variables.get(name).copied(), until_set) {
-                (Some(known), None) => known,
-                (known, Some(until_set)) => Reach::covering(known.into_iter().chain([self.value(until_set)])),
-                (None, None) => Reach::ANY,
-            },
+            ExprKind::Variable(name, until_set) => {
+                let known = self.variables.get(name).copied();
+                // Most words stand for no number until they are set.
+                let has_value =
+                    |it: &&Expr| matches!(it.kind, ExprKind::Formula(..) | ExprKind::Option(_) | ExprKind::Ruling(_));
+                let until_set = until_set.as_deref().filter(|it| known.is_none() || has_value(it));
+                Reach::covering(known.into_iter().chain(until_set.map(|it| self.value(it))))
+            }
             ExprKind::Option(id) => self.option(library.option(*id)),
             ExprKind::Ruling(id) => self.ruling(library.ruling(*id)),
             ExprKind::Possession(id) => {

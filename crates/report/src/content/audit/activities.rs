@@ -2,7 +2,7 @@
 
 use super::evidence::{what, who};
 use super::figures::repays;
-use crate::content::amounts::{Wording, or_blank, range, usual_range};
+use crate::content::amounts::{Wording, in_unit, or_blank, range, span_for, usual_range};
 use crate::content::columns::table_of;
 use crate::content::counters::{RewardWords, changes, cost_cell};
 use crate::content::phrases::{NONE_SEEN, capitalised, joined, only_if, percentage, sentence, share_with};
@@ -85,10 +85,11 @@ pub fn figures_table<'a>(
     };
     let is_one_attempt = |run: &Tried| run.result().is_some_and(|result| result.has_goal);
     let cell = |run: &Tried, words: &dyn Fn(&Figures) -> String| or_blank(run.completed().map(words));
+    let span = span_for(units, rows.iter().filter_map(|(_, run)| Some(run.completed()?.days.mean)));
     let first = |run: &Tried, figures: &Figures| match rate.as_ref().map(|rate| run.get(rate)) {
         Some(Some(rate)) => words.cell(words.each_period(rate)),
         Some(None) => "takes no time".to_owned(),
-        None => units.duration(figures.days.estimate()),
+        None => in_unit(&span, figures.days.estimate()),
     };
     let second = |run: &Tried, Figures { gold, .. }: &Figures| match rate.as_ref().and_then(|rate| run.get(rate)) {
         _ if reward != Reward::Gold => cost_cell(units, reward.cost_of_a_point(run)),
@@ -131,7 +132,7 @@ pub fn overview(document: &mut Document, audit: &Audit) {
          is the chance in one attempt.",
     );
     for (heading, sort) in sorts(audit) {
-        let rows = audit.activities.iter().filter(|it| rate(it) == sort).map(|it| (supplied(it), &it.usual));
+        let rows = audit.activities.iter().filter(|it| rate(it) == sort).map(|it| (supplied(it), &it.judged));
         document.table(figures_table(audit, &heading, sort.clone(), rows));
     }
     let units = &audit.provenance.units;

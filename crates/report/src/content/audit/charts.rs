@@ -99,7 +99,7 @@ pub fn times(audit: &Audit) -> Option<Chart> {
     let gauge = Gauge::of(audit, all.first()?.0);
     let row = |(profile, figures): (&Profile, &Figures)| {
         let range = usual_range(&figures.days).filter(|(low, high)| low < high);
-        Some(Estimate { range, ..dot(name(profile), gauge.read(&profile.usual)?) })
+        Some(Estimate { range, ..dot(name(profile), gauge.read(&profile.judged)?) })
     };
     let rows = all.into_iter().filter_map(row).sorted_by_figure(|row| -row.value.unwrap_or_default());
     let title = leader(&rows, "takes longest", &gauge)?;

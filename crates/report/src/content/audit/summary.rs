@@ -169,7 +169,7 @@ pub fn summary(units: &Units, finding: &Finding) -> String {
                 (only_if(*for_experts, " without expertise"), if *is_high { "above" } else { "below" });
             format!("{thing} never {verb}{unless}, since the total cannot be {side} {}.", number(*limit))
         }
-        Fault::Slip { table, message } => format!("in the table {table}, {}.", message.replace('`', "")),
+        Fault::Slip { table, message } => format!("the table {table} has a slip: {}.", message.replace('`', "")),
         Fault::OutOfLine { cells } => {
             let Place::Cell { table, column, .. } = &cells[0].place else { return String::new() };
             let amounts = table.rows.iter().map(|row| &row[*column].text);
