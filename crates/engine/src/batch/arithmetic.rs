@@ -155,8 +155,14 @@ impl Compiler<'_> {
             Rounding::Up => (value.negated(), step.clone()),
             Rounding::Nearest => (self.sum(value.times(&two), step.clone(), common), step.clone().times(&two)),
         };
-        let arithmetic = if common.is_float() { Arithmetic::QuotientOfFloats } else { Arithmetic::Quotient };
-        let terms = [top, bottom].map(|held| held.in_units_of(common));
+        let (arithmetic, terms) = match [top, bottom].map(|held| held.in_units_of(common)) {
+            terms if common.is_float() => (Arithmetic::QuotientOfFloats, terms),
+            // Multiplying is far quicker. Half a unit more keeps its rounding error from crossing a whole number.
+            [top, Term { register: ONES, times: bottom @ 1.0.. }] => {
+                (Arithmetic::FloorOfSum, [Term { times: top.times / bottom, ..top }, Term::constant(0.5 / bottom)])
+            }
+            terms => (Arithmetic::Quotient, terms),
+        };
         let steps = self.compute(arithmetic, terms, Form { unit: Number::ONE, ..common.clone() });
         self.product(if rounding == Rounding::Up { steps.negated() } else { steps }, step)
     }

@@ -48,28 +48,30 @@ impl Caller<'_> {
         registers: &mut [Register],
     ) -> Result<(), Box<Diagnostic>> {
         let (call, memory, count) = (&self.calls[place], &self.memories[place], lanes.count());
-        let to = call.result.register;
-        if let Some(ladder) = memory.ladder.as_ref().filter(|ladder| ladder.ticks() < count + 2 * Ticks::BATCH) {
-            ladder.climb(simd, registers, Term::plain(call.arguments[0].1.register), to);
-            self.work += ladder.ticks();
+        let (to, groups, to_search) = (call.result.register, lanes.groups(), Ticks::BATCH + count);
+        if let Some(ladder) = memory.ladder.as_ref().filter(|ladder| groups.share_of(ladder.ticks()) < to_search) {
+            ladder.climb(simd, registers, Term::plain(call.arguments[0].1.register), to, groups);
+            self.work += groups.share_of(ladder.ticks());
         } else {
-            let mut keys = [FIRST_KEY; LANES];
+            let (mut keys, listed) = ([FIRST_KEY; LANES], lanes.listed(&mut self.listed));
             for (_, held) in &call.arguments {
-                for (key, argument) in keys.iter_mut().zip(registers[held.register].0.as_flattened()) {
-                    *key = mix(*key, *argument);
+                let arguments = &registers[held.register];
+                for &lane in listed {
+                    keys[usize::from(lane)] = mix(keys[usize::from(lane)], arguments[lane.into()]);
                 }
             }
             let results = &mut registers[to];
-            for &lane in lanes.listed(&mut self.listed) {
+            for &lane in listed {
                 results[lane.into()] = memory.get(keys[usize::from(lane)]);
             }
-            self.work += 2 * Ticks::BATCH + count;
+            self.work += to_search;
         }
         let results = &mut registers[to];
-        let unknown = lanes.and(Mask::from_groups(
+        let unknown = lanes.those(
+            groups,
             #[inline(always)]
             |group| f64x8::load_array_ref(simd, &results.0[group]).is_nan(),
-        ));
+        );
         if call.rolls {
             let (mut random, odds) = (self.random.clone(), &memory.odds[..]);
             for &lane in lanes.except(unknown).listed(&mut self.listed) {

@@ -37,6 +37,8 @@ pub struct Block {
     pub at: usize,
     pub steps: Vec<Step>,
     pub exit: Exit,
+    /// The first block of each loop that this is the last of, innermost first.
+    pub closes: Vec<usize>,
     /// Apart from the work of its draws and calls, which depends on the lanes.
     pub ticks: u64,
 }
@@ -47,6 +49,16 @@ pub enum Exit {
     Branch(usize, [usize; 2]),
     Jump(usize),
     End(usize),
+}
+
+impl Exit {
+    pub fn targets(&self) -> &[usize] {
+        match self {
+            Self::Branch(_, targets) => targets,
+            Self::Jump(to) => std::slice::from_ref(to),
+            Self::End(_) => &[],
+        }
+    }
 }
 
 /// A value in a register.
@@ -86,7 +98,7 @@ pub fn plain_first(mut terms: [Term; 2]) -> [Term; 2] {
 }
 
 /// `to` is a register, except where it is said to be a mask, and `lanes` is a mask. A step with no `lanes` works on
-/// every lane, and what it gives in those that are not running is never used.
+/// whole groups, and what it gives in lanes that are not running is never used.
 pub enum Step {
     /// With `lanes`, it leaves the others as they are.
     Compute {
@@ -159,6 +171,8 @@ pub enum Arithmetic {
     Divide,
     /// The quotient, rounded down.
     Quotient,
+    /// The sum, rounded down.
+    FloorOfSum,
     /// The first term rounded down, plus the second.
     FloorPlus,
     Min,
@@ -202,19 +216,27 @@ pub struct Call {
 
 /// What a roll can put in a lane, ready to draw from.
 #[derive(Clone)]
-pub struct Outcomes {
-    values: Box<[f64]>,
-    alias: Alias,
+pub struct Outcomes(Box<[Slot]>);
+
+/// One of the alias method's, with its values at hand: the first below the threshold, and the second from there up.
+#[derive(Clone)]
+struct Slot {
+    threshold: u64,
+    values: [f64; 2],
 }
 
 impl Outcomes {
     pub fn new(odds: &[(Value, f64)], form: &Form, symbols: &mut Symbols) -> Self {
-        let values = odds.iter().map(|(value, _)| form.encode(value.clone(), symbols)).collect();
-        Self { values, alias: Alias::new(&odds.iter().map(|(_, chance)| *chance).collect::<Vec<f64>>()) }
+        let values = Vec::from_iter(odds.iter().map(|(value, _)| form.encode(value.clone(), symbols)));
+        let alias = Alias::new(&Vec::from_iter(odds.iter().map(|(_, chance)| *chance)));
+        let slot = |((threshold, other), &own)| Slot { threshold, values: [own, values[other]] };
+        Self(alias.slots().zip(&values).map(slot).collect())
     }
 
     #[inline(always)]
     pub fn draw(&self, bits: u64) -> f64 {
-        self.values[self.alias.pick(bits)]
+        let product = u128::from(bits) * self.0.len() as u128;
+        let slot = &self.0[(product >> 64) as usize];
+        slot.values[usize::from(product as u64 >= slot.threshold)]
     }
 }

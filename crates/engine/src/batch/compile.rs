@@ -115,7 +115,20 @@ pub fn compile(program: &Program) -> (Code, Numbered) {
             }
         };
         let ticks = Ticks::BATCH / 3 + compiler.steps.iter().map(Step::ticks).sum::<u64>();
-        code.blocks.push(Block { at: head, steps: std::mem::take(&mut compiler.steps), exit, ticks });
+        code.blocks.push(Block {
+            at: head,
+            steps: std::mem::take(&mut compiler.steps),
+            exit,
+            closes: Vec::new(),
+            ticks,
+        });
+    }
+    let leads =
+        (0..).zip(&code.blocks).flat_map(|(from, block)| block.exit.targets().iter().map(move |&to| (to, from)));
+    let mut last_to_lead_back = vec![None; code.blocks.len()];
+    leads.filter(|(head, from)| head <= from).for_each(|(head, from)| last_to_lead_back[head] = Some(from));
+    for (head, last) in last_to_lead_back.into_iter().enumerate().rev() {
+        last.inspect(|&last| code.blocks[last].closes.push(head));
     }
     (Code { calls: compiler.calls, ..code }, compiler.symbols.own)
 }

@@ -3,7 +3,7 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::code::Term;
-use super::lanes::{GROUPS, Register};
+use super::lanes::{Groups, Register};
 
 /// Gives the value beside the last threshold that a key reaches, or else `lowest`.
 #[derive(Clone, Debug)]
@@ -21,26 +21,27 @@ impl Ladder {
         Self { lowest: f64::NAN, rungs }
     }
 
-    /// For all the lanes, however few of them are running.
+    /// For a whole batch.
     pub fn ticks(&self) -> u64 {
         5 * (1 + self.rungs.len() as u64)
     }
 
     #[inline(always)]
-    pub fn climb<S: Simd>(&self, simd: S, registers: &mut [Register], of: Term, to: usize) {
-        // Four groups climb together, so that no comparison waits for the one before.
-        for first in (0..GROUPS).step_by(4) {
-            let (mut keys, mut values) = ([f64x8::splat(simd, 0.0); 4], [f64x8::splat(simd, self.lowest); 4]);
-            for (key, group) in keys.iter_mut().zip(&registers[of.register].0[first..]) {
-                *key = f64x8::load_array_ref(simd, group) * of.times;
+    pub fn climb<S: Simd>(&self, simd: S, registers: &mut [Register], of: Term, to: usize, mut groups: Groups) {
+        // Two groups climb together, so that no comparison waits for the one before.
+        while let Some(first) = groups.next() {
+            let pair = [first, groups.next().unwrap_or(first)];
+            let (mut keys, mut values) = ([f64x8::splat(simd, 0.0); 2], [f64x8::splat(simd, self.lowest); 2]);
+            for (key, group) in keys.iter_mut().zip(pair) {
+                *key = f64x8::load_array_ref(simd, &registers[of.register].0[group]) * of.times;
             }
             for &(threshold, above) in &self.rungs {
                 for (value, key) in values.iter_mut().zip(keys) {
                     *value = key.simd_ge(threshold).select(f64x8::splat(simd, above), *value);
                 }
             }
-            for (value, group) in values.iter().zip(&mut registers[to].0[first..]) {
-                value.store_array(group);
+            for (value, group) in values.iter().zip(pair) {
+                value.store_array(&mut registers[to].0[group]);
             }
         }
     }

@@ -107,8 +107,7 @@ impl Mask {
     #[inline(always)]
     pub fn listed(self, room: &mut [u8; LANES + 8]) -> &[u8] {
         let mut count = 0;
-        for group in 0..GROUPS {
-            let bits = self.0[group / 8].to_le_bytes()[group % 8];
+        for (group, bits) in self.bytes().into_iter().enumerate() {
             let lanes = PLACES[usize::from(bits)] + 0x0808_0808_0808_0808 * group as u64;
             room[count % LANES..][..8].copy_from_slice(&lanes.to_le_bytes());
             count += bits.count_ones() as usize;
@@ -116,56 +115,103 @@ impl Mask {
         &room[..count]
     }
 
+    /// A byte for each group.
     #[inline(always)]
-    pub fn group<S: Simd>(&self, simd: S, group: usize) -> mask64x8<S> {
-        mask64x8::from_bitmask(simd, self.0[group / 8].to_le_bytes()[group % 8].into())
+    pub fn bytes(self) -> [u8; GROUPS] {
+        let mut bytes = [0; GROUPS];
+        for (eight, word) in bytes.as_chunks_mut().0.iter_mut().zip(self.0) {
+            *eight = word.to_le_bytes();
+        }
+        bytes
     }
 
+    /// The groups that have any of its lanes.
     #[inline(always)]
-    pub fn from_groups<S: Simd>(verdicts: impl Fn(usize) -> mask64x8<S>) -> Self {
-        let mut mask = Self::default();
-        for word in 0..WORDS {
-            for byte in 0..8 {
-                mask.0[word] |= verdicts(8 * word + byte).to_bitmask() << (8 * byte);
-            }
+    pub fn groups(self) -> Groups {
+        // The product gathers a bit from each byte into the highest.
+        let gathered = |word: &u64| (bytes_in_use(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
+        Groups(self.0.iter().rev().fold(0, |groups, word| groups << 8 | gathered(word)))
+    }
+
+    /// With all the other lanes of its groups.
+    #[inline(always)]
+    fn in_whole_groups(self) -> Self {
+        self.combine(self, |word, _| bytes_in_use(word) * 0xff)
+    }
+
+    /// Those of its lanes that pass a test.
+    #[inline(always)]
+    pub fn those<S: Simd>(self, groups: Groups, verdicts: impl Fn(usize) -> mask64x8<S>) -> Self {
+        let mut bytes = [0; GROUPS];
+        for group in groups {
+            bytes[group] = verdicts(group).to_bitmask() as u8;
         }
-        mask
+        self.and(Self(std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]))))
     }
 }
 
-/// Sixteen xoshiro256++ generators side by side (Blackman and Vigna, 2021), as two groups that a processor can overlap.
+/// Has 1 in place of each byte that is not 0.
+#[inline(always)]
+fn bytes_in_use(word: u64) -> u64 {
+    const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+    ((((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS) >> 7
+}
+
+/// A set of groups. A step skips all others, so a branch that few trials take costs little.
+#[derive(Clone, Copy)]
+pub struct Groups(u32);
+
+impl Groups {
+    /// The part of some ticks for a whole batch that these take. A step has a cost of its own too.
+    #[inline(always)]
+    pub fn share_of(self, ticks: u64) -> u64 {
+        const FIXED: u64 = 4;
+        (ticks * (FIXED + u64::from(self.0.count_ones()))).div_ceil(FIXED + GROUPS as u64)
+    }
+}
+
+impl Iterator for Groups {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let group = (self.0 != 0).then_some(self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(group % GROUPS)
+    }
+}
+
+/// Eight xoshiro256++ generators side by side (Blackman and Vigna, 2021).
 pub struct Generators {
-    states: [[[u64; 8]; 4]; 2],
+    state: [[u64; 8]; 4],
     /// The lanes that have used their latest number.
     used: Mask,
 }
 
 impl Generators {
     pub fn new(random: &mut Xoshiro256PlusPlus) -> Self {
-        let states = [(); 2].map(|()| [(); 4].map(|()| [(); 8].map(|()| random.next_u64())));
-        Self { states, used: Mask([u64::MAX; WORDS]) }
+        Self { state: [(); 4].map(|()| [(); 8].map(|()| random.next_u64())), used: Mask([u64::MAX; WORDS]) }
     }
 
     /// Gives these lanes of the register new numbers. The arms of a branch have different lanes, and share one filling.
     #[inline(always)]
     pub fn renew<S: Simd>(&mut self, simd: S, lanes: Mask, register: &mut Register) {
-        if !self.used.and(lanes).is_empty() {
-            self.fill(simd, register);
-            self.used = Mask::default();
+        let stale = self.used.and(lanes);
+        if !stale.is_empty() {
+            self.fill(simd, stale.groups(), register);
+            self.used = self.used.except(stale.in_whole_groups());
         }
         self.used = self.used.or(lanes);
     }
 
-    /// Fills a register with random numbers from 0 up to 1, of 52 bits each.
+    /// Fills some groups of a register with random numbers from 0 up to 1, of 52 bits each.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, register: &mut Register) {
-        let mut states = [load(simd, &self.states[0]), load(simd, &self.states[1])];
-        for pair in register.0.as_chunks_mut::<2>().0 {
-            for (group, state) in pair.iter_mut().zip(&mut states) {
-                (f64x8::from_bits((next(state) >> 12) | 1f64.to_bits()) - 1.0).store_array(group);
-            }
+    fn fill<S: Simd>(&mut self, simd: S, groups: Groups, register: &mut Register) {
+        let mut state = load(simd, &self.state);
+        for group in groups {
+            (f64x8::from_bits((next(&mut state) >> 12) | 1f64.to_bits()) - 1.0).store_array(&mut register.0[group]);
         }
-        for (kept, word) in self.states.as_flattened_mut().iter_mut().zip(states.as_flattened()) {
+        for (kept, word) in self.state.iter_mut().zip(state) {
             word.store_array(kept);
         }
     }
@@ -192,14 +238,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_masks_groups_are_those_with_a_lane_in_it() {
+        let mut mask = Mask::default();
+        [0, 7, 15, 64, 130, 255].into_iter().for_each(|lane| mask.insert(lane));
+        assert_eq!(Vec::from_iter(mask.groups()), [0, 1, 8, 16, 31]);
+        assert_eq!(mask.in_whole_groups().count(), 40);
+    }
+
+    #[test]
     fn each_generator_gives_the_numbers_of_the_librarys_own() {
         let mut generators = Generators::new(&mut Xoshiro256PlusPlus::seed_from_u64(1));
-        let seed: Vec<u8> = generators.states[1].iter().flat_map(|words| words[3].to_le_bytes()).collect();
+        let seed: Vec<u8> = generators.state.iter().flat_map(|words| words[3].to_le_bytes()).collect();
         let mut twin = Xoshiro256PlusPlus::from_seed(seed.try_into().unwrap());
         let mut register = Register::full_of(0.0);
         for level in [Level::new(), Level::baseline()] {
-            dispatch!(level, simd => generators.fill(simd, &mut register));
-            for lane in (11..LANES).step_by(16) {
+            dispatch!(level, simd => generators.fill(simd, Groups(u32::MAX), &mut register));
+            for lane in (3..LANES).step_by(8) {
                 assert_eq!(register[lane], (twin.next_u64() >> 12) as f64 / 2f64.powi(52));
             }
         }

@@ -86,7 +86,8 @@ impl<'a> Machine<'a> {
     ) -> Result<(), Diagnostic> {
         self.begun = 0;
         self.begin(&Vec::from_iter(0..=u8::MAX), ended.endings.len());
-        // When each block last began to run, and the work of a sweep that repeats no loop.
+        // When each block last began to run, and the ticks of a sweep that repeats no loop. Work that is done lane by lane
+        // is the same in any order, and is left out of these.
         let (mut entered, mut sweep, mut next_check) = (vec![0; self.code.blocks.len()], 0, self.work());
         while self.masks[..self.code.blocks.len()].iter().any(|lanes| !lanes.is_empty()) {
             sweep =
@@ -103,7 +104,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Returns the work of running each block once, which `last_sweep` is for the sweep before.
+    /// Returns the ticks of running each block once, which `last_sweep` is for the sweep before.
     #[inline(always)]
     fn sweep<S: Simd>(
         &mut self,
@@ -112,53 +113,57 @@ impl<'a> Machine<'a> {
         entered: &mut [u64],
         last_sweep: u64,
     ) -> Result<u64, Box<Diagnostic>> {
-        let (code, start) = (self.code, self.work());
+        let (code, start, next_check) = (self.code, self.ticks, self.work() + BETWEEN_CHECKS);
         let busy = (LANES as u64).min(ended.endings.len() as u64);
         let (mut next, mut repeated) = (0, 0);
         // Each block is looked at in turn. A processor guesses those tests and runs ahead, where it waits for a search.
         while let Some(block) = code.blocks.get(next) {
             let place = next;
             next += 1;
-            if self.masks[place].is_empty() {
-                continue;
+            entered[place] = self.ticks;
+            if !self.masks[place].is_empty() {
+                self.run_block(simd, place, ended)?;
             }
-            entered[place] = self.work();
-            for step in &block.steps {
-                self.carry_out(simd, step)?;
-            }
-            self.ticks += block.ticks;
-            self.runs[place] += 1;
-            let lanes = self.masks[place];
-            let head = match block.exit {
-                Exit::End(ending) => {
-                    self.masks[place] = Mask::default();
-                    self.end(lanes, ending, ended);
-                    continue;
-                }
-                Exit::Jump(to) => {
-                    self.masks[place] = Mask::default();
-                    self.send(lanes, to);
-                    to
-                }
-                Exit::Branch(taken, [yes, no]) => {
-                    let taken = lanes.and(self.masks[taken]);
-                    self.masks[place] = Mask::default();
-                    self.send(taken, yes);
-                    self.send(lanes.except(taken), no);
-                    yes.min(no)
-                }
-            };
             // Going round a loop at once saves each of its lanes a sweep, and keeps all the others waiting.
-            if head <= place {
-                let (so_far, round) = (self.work() - start, self.work() - entered[head]);
+            for &head in &block.closes {
+                let (so_far, round) = (self.ticks - start, self.ticks - entered[head]);
                 let sweep = last_sweep.max(so_far - repeated);
-                if self.masks[head].count() * sweep > busy * round && so_far < BETWEEN_CHECKS {
+                if self.masks[head].count() * sweep > busy * round && self.work() < next_check {
                     (next, repeated) = (head, (repeated + round).min(so_far));
+                    break;
                 }
             }
         }
         self.ticks += code.blocks.len() as u64 / 2;
-        Ok(self.work() - start - repeated)
+        Ok(self.ticks - start - repeated)
+    }
+
+    #[inline(always)]
+    fn run_block<S: Simd>(&mut self, simd: S, place: usize, ended: &mut Ended) -> Result<(), Box<Diagnostic>> {
+        let (block, lanes) = (&self.code.blocks[place], self.masks[place]);
+        let groups = lanes.groups();
+        for step in &block.steps {
+            self.carry_out(simd, step, groups)?;
+        }
+        self.ticks += groups.share_of(block.ticks);
+        self.runs[place] += 1;
+        match block.exit {
+            Exit::End(ending) => {
+                self.masks[place] = Mask::default();
+                self.end(lanes, ending, ended);
+            }
+            Exit::Jump(to) => {
+                self.masks[place] = Mask::default();
+                self.send(lanes, to);
+            }
+            Exit::Branch(taken, [yes, no]) => {
+                let taken = lanes.and(self.masks[taken]);
+                self.masks[place] = Mask::default();
+                self.send(taken, yes);
+                self.send(lanes.except(taken), no);
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -2,11 +2,11 @@
 //!
 //! Only operations that IEEE 754 defines to the last bit are used, so every processor gives the same results.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, mask64x8, prelude::*};
 use rand::Rng;
 
 use super::code::{Arithmetic, Comparison, ONES, RANDOM, ROUNDING_ERROR, Step, Term};
-use super::lanes::{GROUPS, Mask, Register};
+use super::lanes::{Groups, Register};
 use super::machine::Machine;
 use downtime_rules::language::Diagnostic;
 
@@ -49,22 +49,20 @@ fn inlined<F>(closure: F) -> F {
 
 impl Machine<'_> {
     #[inline(always)]
-    pub fn carry_out<S: Simd>(&mut self, simd: S, step: &Step) -> Result<(), Box<Diagnostic>> {
+    pub fn carry_out<S: Simd>(&mut self, simd: S, step: &Step, groups: Groups) -> Result<(), Box<Diagnostic>> {
         let (registers, masks) = (&mut self.registers[..], &mut self.masks[..]);
         macro_rules! each {
             ($to:ident, $terms:ident, |$a:ident, $b:ident $(, $group:ident)?| $result:expr) => {
-                reading!(simd, $terms, read => for word in 0..GROUPS / 8 {
-                    for group in 8 * word..8 * word + 8 {
-                        let ($a, $b) = read(registers, group);
-                        $(let $group = group;)?
-                        $result.store_array(&mut registers[$to].0[group]);
-                    }
+                reading!(simd, $terms, read => for group in groups {
+                    let ($a, $b) = read(registers, group);
+                    $(let $group = group;)?
+                    $result.store_array(&mut registers[$to].0[group]);
                 })
             };
         }
         macro_rules! those {
-            ($terms:ident, $test:ident) => {
-                reading!(simd, $terms, read => Mask::from_groups(#[inline(always)] |group| {
+            ($lanes:ident, $terms:ident, $test:ident) => {
+                reading!(simd, $terms, read => masks[$lanes].those(groups, #[inline(always)] |group| {
                     let (a, b) = read(registers, group);
                     a.$test(b)
                 }))
@@ -72,12 +70,15 @@ impl Machine<'_> {
         }
         match *step {
             Step::Compute { to, lanes, arithmetic, terms } => {
+                // A compiler that sees a lane keep its value makes a masked store, which some processors are slow at.
+                let kept = std::hint::black_box(to);
                 macro_rules! compute {
                     (|$a:ident, $b:ident| $result:expr) => {
-                        match lanes.map(|lanes| &masks[lanes]) {
+                        match lanes.map(|lanes| masks[lanes].bytes()) {
                             None => each!(to, terms, |$a, $b| $result),
                             Some(lanes) => each!(to, terms, |$a, $b, group| {
-                                lanes.group(simd, group).select($result, load(simd, registers, to, group))
+                                mask64x8::from_bitmask(simd, lanes[group].into())
+                                    .select($result, load(simd, registers, kept, group))
                             }),
                         }
                     };
@@ -87,6 +88,7 @@ impl Machine<'_> {
                     Arithmetic::Multiply => compute!(|a, b| a * b),
                     Arithmetic::Divide => compute!(|a, b| a / b),
                     Arithmetic::Quotient => compute!(|a, b| (a / b).floor()),
+                    Arithmetic::FloorOfSum => compute!(|a, b| (a + b).floor()),
                     Arithmetic::FloorPlus => compute!(|a, b| a.floor() + b),
                     Arithmetic::Min => compute!(|a, b| a.simd_lt(b).select(a, b)),
                     Arithmetic::Max => compute!(|a, b| a.simd_gt(b).select(a, b)),
@@ -100,28 +102,29 @@ impl Machine<'_> {
                 }
             }
             Step::Select { to, lanes, terms } => {
-                let lanes = &masks[lanes];
-                each!(to, terms, |a, b, group| lanes.group(simd, group).select(a, b));
+                let lanes = masks[lanes].bytes();
+                each!(to, terms, |a, b, group| mask64x8::from_bitmask(simd, lanes[group].into()).select(a, b));
             }
             Step::Compare { to, lanes, comparison, terms } => {
-                masks[to] = masks[lanes].and(match comparison {
-                    Comparison::Less => those!(terms, simd_lt),
-                    Comparison::AtMost => those!(terms, simd_le),
-                    Comparison::Equal => those!(terms, simd_eq),
-                    Comparison::AtLeast => those!(terms, simd_ge),
-                    Comparison::Greater => those!(terms, simd_gt),
-                });
+                masks[to] = match comparison {
+                    Comparison::Less => those!(lanes, terms, simd_lt),
+                    Comparison::AtMost => those!(lanes, terms, simd_le),
+                    Comparison::Equal => those!(lanes, terms, simd_eq),
+                    Comparison::AtLeast => those!(lanes, terms, simd_ge),
+                    Comparison::Greater => those!(lanes, terms, simd_gt),
+                };
             }
             Step::Except { to, lanes, others } => masks[to] = masks[lanes].except(masks[others]),
             Step::Either { to, masks: [first, second] } => masks[to] = masks[first].or(masks[second]),
             Step::Uniform { lanes } => self.generators.renew(simd, masks[lanes], &mut registers[RANDOM]),
-            Step::Climb { to, of, ref ladder } => ladder.climb(simd, registers, of, to),
+            Step::Climb { to, of, ref ladder } => ladder.climb(simd, registers, of, to, groups),
             Step::Draw { to, lanes, ref outcomes } => {
                 let ((outcomes, ladder), count) = (&**outcomes, masks[lanes].count());
-                self.caller.work += count.min(ladder.ticks());
-                if ladder.ticks() < count {
+                let to_climb = groups.share_of(ladder.ticks());
+                self.caller.work += count.min(to_climb);
+                if to_climb < count {
                     self.generators.renew(simd, masks[lanes], &mut registers[RANDOM]);
-                    ladder.climb(simd, registers, Term::plain(RANDOM), to);
+                    ladder.climb(simd, registers, Term::plain(RANDOM), to, groups);
                 } else {
                     let (register, mut random) = (&mut registers[to], self.caller.random.clone());
                     for &lane in masks[lanes].listed(&mut self.caller.listed) {

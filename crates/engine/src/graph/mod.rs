@@ -3,6 +3,7 @@
 //! A variable is an *accumulator* if nothing reads it, a *register* if it is only added to, reset and compared, and
 //! otherwise part of a node's identity. Registers and accumulators are the lanes.
 
+mod ceilings;
 mod explore;
 mod layout;
 mod network;
@@ -115,11 +116,12 @@ impl Graph {
     pub fn build(program: &Program, mut budget: u64) -> Result<Self, TooLarge> {
         let refuse = |why: &str| TooLarge { why: why.into(), at: program.code[0].span.clone(), is_hopeless: true };
         let liveness = Liveness::of(program).ok_or_else(|| refuse("it holds too many variables at once"))?;
-        let (layouts, mut refusal) = (Layout::candidates(program), None);
+        let (layouts, ceilings, mut refusal) = (Layout::candidates(program), ceilings::of(program), None);
         for (place, layout) in layouts.iter().enumerate() {
             // Each layout may use most of what the better ones left.
             let share = if place + 1 == layouts.len() { budget } else { budget - budget / 3 };
             let mut explorer = Explorer::new(program, &liveness, layout, share as usize)?;
+            explorer.tabulator.ceilings = &ceilings;
             match Self::explored(&mut explorer) {
                 Ok(graph) => return Ok(graph),
                 Err(why) => _ = refusal.get_or_insert(why),

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::ceilings::capped;
 use super::layout::{Layout, comparison};
 use crate::program::{Expr, Liveness, Odds, Op, Program, Refusal, Value, Var};
 use downtime_rules::language::Diagnostic;
@@ -66,6 +67,8 @@ pub struct Tabulator<'a> {
     /// The instruction being worked on.
     pub at: usize,
     pub odds: Odds,
+    /// For each variable, the value at which to hold it. It may be empty.
+    pub ceilings: &'a [Option<Number>],
     /// The heads of loops, where a table has to end.
     heads: Vec<bool>,
     reads: Vec<Vec<Var>>,
@@ -107,6 +110,7 @@ impl<'a> Tabulator<'a> {
             visited: vec![false; program.code.len()],
             at: 0,
             odds: Odds { variables: vec![Value::Unset; program.variables.len()], budget },
+            ceilings: &[],
             heads,
             reads: program
                 .code
@@ -239,7 +243,7 @@ impl<'a> Tabulator<'a> {
                     let adding = matches!(op, Op::Add(..));
                     if layout.in_node[*var] && self.liveness.is_live(*var, at + 1) {
                         let value = if adding { value_of(&identity, *var).added(value)? } else { value.clone() };
-                        set(&mut identity, *var, value);
+                        set(&mut identity, *var, capped(value, self.ceilings.get(*var).and_then(Option::as_ref)));
                     }
                     let lane = layout.lane(*var);
                     let amount = lane.map(|lane| self.for_lane(lane, value)).transpose()?;

@@ -180,7 +180,7 @@ impl Expr {
         }
     }
 
-    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
         let parts: &[Self] = match self {
             Self::Const(_) | Self::Var(_) | Self::Drawn(_) | Self::Fail(_) => &[],
             Self::Apply(_, parts, _) | Self::Roll(_, parts, _) => parts,

@@ -66,6 +66,16 @@ fn a_count_that_can_grow_without_end_can_be_read_afterwards() {
 }
 
 #[test]
+fn a_count_that_is_only_compared_stops_at_its_last_limit() {
+    let tries = "  tries = 0\n  repeat\n    spend 1 day\n    tries += 1\n    if d100 == 1: break\n  \
+                 earn if tries == 1 then 1000 gp else if tries <= 3 then 500 gp else 0 gp";
+    assert_near(once(tries).gold.mean, 10.0 + 5.0 * (0.99 + 0.99 * 0.99));
+    // One that can fall again has to be followed all the way.
+    let swings = "  spend 1 day\n  n = 0\n  repeat 4 times: n += d2\n  n -= 6\n  earn if n >= 1 then 16 gp else 0 gp";
+    assert_near(once(swings).gold.mean, 5.0);
+}
+
+#[test]
 fn a_doubling_pot_is_solved_only_if_its_tail_is_too_thin_to_matter() {
     let rules = |odds: &str| format!("  spend 1 day\n  pot = 1 gp\n  while {odds}: pot = pot * 2\n  earn pot");
     let pot = once(&rules("d6 == 6")).gold;
