@@ -9,7 +9,7 @@ scene("the systems are compared with one click", async ({ page, press, says }) =
 });
 
 const ANSWERS = {
-  Compare: /Odd jobs[^]*baselines/i,
+  Compare: /10 gp a week in Jobs/i,
   Sweep: /5 gp a week.*15 gp a week/,
   Tune: /wage to 14 gp/,
   Best: "20 gp a week",

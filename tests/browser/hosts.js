@@ -59,16 +59,19 @@ export async function publish(context) {
 /** The name of a built site's folder of files. */
 export const releaseOf = async (site) => /(\w+)\/main\.js/.exec(await readFile(join(site, "index.html"), "utf8"))[1];
 
+/** The page may be reading the folder, and must never see a file half written. */
+async function put(folder, file, text) {
+  await mkdir(dirname(join(folder, file)), { recursive: true });
+  await writeFile(join(folder, ".new"), text);
+  await rename(join(folder, ".new"), join(folder, file));
+}
+
 /** Each `mirror` brings the test's folder up to date with what is saved, for the command line to read. */
 export const HOSTS = {
   async serve(context, folder) {
     return {
       server: await serve(context, folder),
-      // The page may be reading the folder, and must never see a file half written.
-      async write(file, text) {
-        await writeFile(join(folder, `.${file}.new`), text);
-        await rename(join(folder, `.${file}.new`), join(folder, file));
-      },
+      write: (...file) => put(folder, ...file),
       async mirror() {},
       async hold(page, route) {
         let release;
@@ -87,13 +90,13 @@ export const HOSTS = {
     const shelf = await aside.evaluateHandle(() => import(location.href));
     return {
       server,
-      write: (...file) => shelf.evaluate((shelf, file) => shelf.change(() => shelf.write(...file)), file),
+      async write(...file) {
+        await shelf.evaluate((shelf, file) => shelf.change(() => shelf.write(...file)), file);
+        await put(folder, ...file);
+      },
       async mirror() {
         const all = async (shelf) => shelf.look().then(() => shelf.paths().map((path) => [path, shelf.read(path)]));
-        for (const [path, text] of await shelf.evaluate(all)) {
-          await mkdir(dirname(join(folder, path)), { recursive: true });
-          await writeFile(join(folder, path), text);
-        }
+        for (const file of await shelf.evaluate(all)) await put(folder, ...file);
       },
       async hold(page, route) {
         const gate = await page.evaluateHandle((route) => {

@@ -39,7 +39,7 @@ async function saveNew({ page, press, saved }) {
 }
 
 const pays = (run, file) =>
-  JSON.parse(run("run", file, "--exact", "--json")).cases.map((it) => it.gold_per_week.mean.toFixed(1));
+  JSON.parse(run("run", file, "--exact", "--json")).cases.map((it) => it.gold_per_week.mean.toFixed(2));
 
 scene("a tuned ruling is kept as a house rule beside its original, and replaces no file", async (user) => {
   const { page, press, tab, says, write, read, run } = user;
@@ -52,7 +52,7 @@ scene("a tuned ruling is kept as a house rule beside its original, and replaces 
   await user.shows("tuned_wage_2.md", "ruling wage = 14 gp");
   await says(/House rule[^]*14 gp/);
   await saveNew(user);
-  assert.deepEqual(pays(run, "tuned_wage_2.toml"), ["6.0", "14.0"]);
+  assert.deepEqual(pays(run, "tuned_wage_2.toml"), ["6.00", "14.00"]);
   assert.match(await read("tuned_wage_2.toml"), /Original\]\n.*\nyardstick = true/);
   assert.deepEqual([await read("tuned_wage.md"), await read("jobs.md")], ["# Mine\n", RULES]);
 });
@@ -98,7 +98,7 @@ scene("a finding shows its run, and its cure is kept as a house rule", async (us
   await press("Keep the cure as a house rule");
   await user.shows("mended_weave.md", cure.edits[0].new);
   await saveNew(user);
-  assert.deepEqual(pays(run, "mended_weave.toml"), ["54.3", cure.result.gold_per_week.mean.toFixed(1)]);
+  assert.deepEqual(pays(run, "mended_weave.toml"), ["54.25", cure.result.gold_per_week.mean.toFixed(2)]);
 });
 
 scene("an answer that is out of date cannot be kept", async ({ page, press, tab, says, hold }) => {

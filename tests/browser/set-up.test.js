@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { cp } from "node:fs/promises";
-import { join } from "node:path";
 
 import { RULES, VEX, savedText, scene } from "./support.js";
 
@@ -192,9 +190,8 @@ scene("a house rule is tried on the open activity and character", async (user) =
 });
 
 scene("a house rule for a scenario in a folder is tried on its character too", async (user) => {
-  const { page, press, tab, says, shows, folder, write } = user;
-  await write("jobs.toml", '[characters.Vex]\nstr = 18\n[strategies.ring]\nsteps = ["xanathar.pit_fighting"]\n');
-  await cp(join(folder, "jobs.toml"), join(folder, "arena/ring.toml"));
+  const { page, press, tab, says, shows, write } = user;
+  await write("arena/ring.toml", '[characters.Vex]\nstr = 18\n[strategies.ring]\nsteps = ["xanathar.pit_fighting"]\n');
   await page.reload();
   await press("arena/ring.toml");
   await says("a week");

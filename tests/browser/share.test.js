@@ -143,6 +143,6 @@ scene("a link that cannot be trusted is refused plainly, and leaves nothing behi
     await user.press("Close");
   }
   await user.page.reload();
-  await user.page.getByRole("button", { name: "jobs.toml" }).waitFor();
+  await user.page.getByRole("button", { name: "jobs.toml", exact: true }).waitFor();
   assert.doesNotMatch(await user.page.locator("#own-files").textContent(), /shared/);
 });

@@ -133,6 +133,27 @@ fn a_finding_says_which_ruling_it_turns_on() {
     );
 }
 
+#[track_caller]
+fn findings_in(rules: &str) -> Vec<Value> {
+    let found = Folder::new().with("rules.md", rules).run(&["audit", "rules.md", "--json"]).json();
+    found["findings"].as_array().unwrap().clone()
+}
+
+#[test]
+fn a_row_is_out_of_reach_of_a_roll_that_passes_through_variables() {
+    let rules = "## Finds\n| Roll | Value |\n|-|-|\n| 2-8 | 6 gp |\n| 9-13 | 12 gp |\n| 14-15 | 20 gp |\n\n```downtime\n\
+                 activity search for income\n  spend 1 week\n  edge = count(proficient(perception))\n  \
+                 roll = 2d6 + edge\n  earn finds[roll].value\n```";
+    says(&findings_in(rules), "unreachable", &["14-15", "above 13"]);
+}
+
+#[test]
+fn a_loop_that_needs_its_own_goods_to_begin_is_found() {
+    let rules = "```downtime\nstock wax\nstock candle\nactivity dip: use 2 of wax; gain candle\n\
+                 activity melt: use candle; gain d4 + 1 of wax\nactivity sell: use candle; earn 3 gp\n```";
+    says(&findings_in(rules), "money_loop", &["melt", "no time at all"]);
+}
+
 #[test]
 fn the_report_has_every_part_and_the_same_bytes_on_any_number_of_threads() {
     let report = |threads| {

@@ -68,7 +68,9 @@ fn runs(
         let Answered::Run(answered) = answer.answered else { unreachable!("a run was asked for") };
         Ok((answered, answer.byline))
     };
-    let (before, after) = rayon::join(|| before.map(run_under), || run_under(now.drafts));
+    // A pin does not hold the files that only the scenario's analyses read.
+    let before = before.map(|before| Drafts::from_iter(now.drafts.clone().into_iter().chain(before.clone())));
+    let (before, after) = rayon::join(|| before.as_ref().map(run_under), || run_under(now.drafts));
     let after = after?;
     Ok((before.transpose()?.map(|(before, _)| before), after))
 }
