@@ -61,6 +61,7 @@ fn side_by_side(document: &mut Document, comparison: &Comparison) {
     verdicts::opening(document, comparison);
     scorecard::add(document, comparison);
     notes::marks(document, comparison);
+    verdicts::what_they_turn_on(document, comparison);
     verdicts::list(document, comparison);
     scores::add(document, comparison, true);
     livings::full(document, comparison);

@@ -46,23 +46,24 @@ pub fn rests_on<'a>(
     }
     if !rulings.is_empty() {
         document.paragraph("The rules leave these points open. A different ruling could change the figures.");
-        let told = rulings.iter().map(|it| {
-            let why = it.because.as_deref().map(|why| format!(" {}", sentence(why))).unwrap_or_default();
-            let plausible = it.plausible.as_ref().map(|values| format!(" (plausibly {})", setting(values)));
-            let (name, changed) = (capitalised(&label(&it.name)), only_if(it.changed, ", changed for this run"));
-            text!(
-                "{}{changed}{}.{why}",
-                strong(format!("{name}: {}", setting(&it.value))),
-                plausible.unwrap_or_default()
-            )
-        });
-        // Two versions of a rulebook each have their own copy of a ruling.
-        document.list(told.map(|it| (it.to_string(), it)).collect::<IndexMap<_, _>>().into_values());
+        document.list(explained(rulings));
     }
     if !stand_ins.is_empty() {
         document.paragraph("These tables are stand-ins. Their numbers do not come from the author of the rules.");
         document.list(stand_ins.iter().map(|it| text!("{}. {}", strong(&it.table), sentence(&it.because))));
     }
+}
+
+/// Each ruling with its value and its reason.
+pub fn explained<'a>(rulings: impl IntoIterator<Item = &'a RulingUsed>) -> Vec<Text> {
+    let told = rulings.into_iter().map(|it| {
+        let why = it.because.as_deref().map(|why| format!(" {}", sentence(why))).unwrap_or_default();
+        let plausible = it.plausible.as_ref().map(|values| format!(" (plausibly {})", setting(values)));
+        let (name, changed) = (capitalised(&label(&it.name)), only_if(it.changed, ", changed for this run"));
+        text!("{}{changed}{}.{why}", strong(format!("{name}: {}", setting(&it.value))), plausible.unwrap_or_default())
+    });
+    // Two versions of a rulebook each have their own copy of a ruling.
+    told.map(|it| (it.to_string(), it)).collect::<IndexMap<_, _>>().into_values().collect()
 }
 
 /// A ruling's value as a sentence has it.

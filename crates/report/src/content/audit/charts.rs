@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::activities::{name, rate, reward_words, sorts, usual};
-use super::evidence::number_name;
+use super::evidence::{number_name, what};
 use crate::chart::{Axis, Curve, Estimate};
 use crate::content::amounts::usual_range;
 use crate::content::charts::{dot, dots, line, lines};
@@ -93,7 +93,7 @@ fn leader(rows: &[Estimate], verb: &str, gauge: &Gauge) -> Option<String> {
         .then(|| format!("{} {verb}, at {}", top.name, gauge.shown(top.value.unwrap_or_default())))
 }
 
-/// How long each project takes.
+/// How long each project takes, under any that is not finished.
 pub fn times(audit: &Audit) -> Option<Chart> {
     let all = usual(audit, &None);
     let gauge = Gauge::of(audit, all.first()?.0);
@@ -102,7 +102,11 @@ pub fn times(audit: &Audit) -> Option<Chart> {
         Some(Estimate { range, ..dot(name(profile), gauge.read(&profile.judged)?) })
     };
     let rows = all.into_iter().filter_map(row).sorted_by_figure(|row| -row.value.unwrap_or_default());
-    let title = leader(&rows, "takes longest", &gauge)?;
+    let is_stuck = |it: &&Finding| matches!(it.fault, Fault::NeverFinishes { .. });
+    let stuck = Vec::from_iter(audit.findings.iter().filter(is_stuck).map(|it| capitalised(&what(&it.evidence[0]))));
+    let longest = leader(&rows, "takes longest", &gauge)?;
+    let title = stuck.first().map_or(longest, |first| format!("{first} is not finished"));
+    let rows = stuck.into_iter().map(|name| Estimate::missing(name, "not finished")).chain(rows).collect::<Vec<_>>();
     let note = "A dot is the average with the default options, and a pale bar holds 9 in 10 attempts.";
     Some(Chart::new(&title, format!("Each project, from the longest. {title}."), dots(gauge.axis(), rows)).note(note))
 }

@@ -39,7 +39,7 @@ fn naming(finding: &Finding) -> (&'static str, &'static str) {
         (_, FaultKind::Dominates) => ("An easy best choice", "has an easy way to outdo the rest"),
         (_, FaultKind::LosesMoney) => ("Loses money", "loses money"),
         (_, FaultKind::Unreachable) => ("Out of reach", "has a result that nobody can reach"),
-        (_, FaultKind::Outlier) => ("Far from the baselines", "is far from the published rules"),
+        (_, FaultKind::Outlier) => ("Unlike the published rules", "is far from the published rules"),
         (_, FaultKind::SignFlip) => ("The odds turn", "becomes a sure thing with skill"),
         (_, FaultKind::FailureRisk) => ("Often goes wrong", "often goes wrong"),
     }

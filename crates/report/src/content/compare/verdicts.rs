@@ -6,7 +6,7 @@ use crate::content::amounts::Wording;
 use crate::content::columns::add_list;
 use crate::content::phrases::{agreeing, capitalised, listed, names, only_if};
 use crate::content::prose::strong;
-use crate::content::rulings::under_rulings;
+use crate::content::rulings::{explained, under_rulings};
 use crate::{Document, Text};
 use downtime_analysis::compare::{Claim, Comparison, LivingKind, PartyPay, Route, TestedClaim};
 use downtime_analysis::{ByFigure, Conclusion};
@@ -37,6 +37,19 @@ pub fn opening(document: &mut Document, comparison: &Comparison) {
 pub fn list(document: &mut Document, comparison: &Comparison) {
     let verdict = |it: &TestedClaim| Some(claim(comparison, it)?.then(under_rulings(&it.robustness)));
     add_list(document, "Verdicts", comparison.verdicts.iter().filter_map(verdict));
+}
+
+/// The rulings that flip a verdict, which a reader has to meet before the verdicts do.
+pub fn what_they_turn_on(document: &mut Document, comparison: &Comparison) {
+    let flips = Vec::from_iter(comparison.verdicts.iter().flat_map(|verdict| &verdict.robustness.flips));
+    let used = comparison.results().flat_map(|result| &result.rulings);
+    let turning = explained(used.filter(|used| flips.iter().any(|flip| flip.ruling == used.name)));
+    if !turning.is_empty() {
+        document.subsection("What it depends on");
+        document
+            .paragraph("The rules leave these points open, and another reading would change a verdict.")
+            .list(turning);
+    }
 }
 
 /// " at level 5", or nothing for a character who was given no level.
@@ -132,7 +145,15 @@ fn pays_most(comparison: &Comparison, kind: LivingKind, systems: &[String], are_
     let verb = agreeing(systems.len(), "pays most", "pay alike");
     let next = livings.iter().find(|living| !systems.contains(&living.system));
     let next = next.map(|next| text!(", against {}", paid(comparison, next, true))).unwrap_or_default();
-    text!("{how}{level}, {} {verb}: {}{}.", names(systems), paid(comparison, livings[0], false), next)
+    let is_for_some = comparison.livings_at(kind, comparison.level).any(|it| !it.only.is_empty());
+    let among = only_if(is_for_some, " that the whole party can earn");
+    text!(
+        "{how}{}{level}, {} {verb}: {}{}.",
+        only_if(kind != LivingKind::Best, among),
+        names(systems),
+        paid(comparison, livings[0], false),
+        next
+    )
 }
 
 /// `found` is the ratio of the two times and what that comes to, if the first route reliably finishes.

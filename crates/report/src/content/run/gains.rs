@@ -146,7 +146,7 @@ pub fn table(units: &Units, gainers: &[Counted]) -> Table {
         .right_if(any(&|(case, _)| case.moves_gold()), &format!("{purse} {per}"), |(case, _)| {
             rate_coin.show_with_margin(rate(case).mean, rate(case).margin())
         })
-        .right_if(any(&|it| cost(units, it).is_some()), &format!("Each {}", each(units, &lead).name), |it| {
+        .right_if(any(&|it| cost(units, it).is_some()), &format!("Cost per {}", each(units, &lead).name), |it| {
             or_blank(cost(units, it).map(|cost| in_unit(&cost_coin, cost)))
         })
         .built
