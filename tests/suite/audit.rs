@@ -151,7 +151,7 @@ fn a_row_is_out_of_reach_of_a_roll_that_passes_through_variables() {
 fn a_loop_that_needs_its_own_goods_to_begin_is_found() {
     let rules = "```downtime\nstock wax\nstock candle\nactivity dip: use 2 of wax; gain candle\n\
                  activity melt: use candle; gain d4 + 1 of wax\nactivity sell: use candle; earn 3 gp\n```";
-    says(&findings_in(rules), "money_loop", &["melt", "no time at all"]);
+    says(&findings_in(rules), "money_loop", &["Melt, then dip, then sell", "no time at all"]);
 }
 
 #[test]

@@ -257,5 +257,5 @@ fn the_luck_of_the_loot_does_not_blur_what_came_from_downtime() {
     let folder = rules("stock cask worth 10 gp\nactivity a for income\n  spend 1 week\n  gain cask");
     let campaign = ["--levels", "1 to 2", "--downtime", "brisk", "--loot", "d100 * 1000 gp", "--trials", "50"];
     let summary = said(&folder, &[&["run", "r.a"], &campaign[..]].concat());
-    assert!(summary.contains("downtime adds 20 gp to wealth by level 2"), "{summary}");
+    assert!(summary.contains("downtime adds 20 gp in coin and goods by level 2"), "{summary}");
 }

@@ -156,6 +156,13 @@ fn watching_survives_a_mistake_and_a_missing_file_and_runs_again_on_a_save() {
 }
 
 #[test]
+fn what_can_never_start_says_so_first() {
+    let rules = "```downtime\nstock herb\nactivity brew for income\n  use herb\n  spend 1 week\n  earn 9 gp\n```";
+    let said = Folder::new().with("rules.md", rules).run(&["run", "rules.md"]).success();
+    assert!(said.contains("brew does nothing, because brew cannot start: it needs more herb"), "{said}");
+}
+
+#[test]
 fn a_lottery_is_not_called_a_sure_loss() {
     let lottery = |draw: &str| {
         let rules = format!(

@@ -50,7 +50,7 @@ fn verdict(tuning: &Tuning, length: Length) -> Text {
             text!("The trials cannot show that any value of {} meets the target. The likeliest is", name)
         }
         _ if tuning.had_no_effect() => {
-            text!("{} had no effect on the {noun} at the values tried, so the target is missed at", name)
+            text!("Changing {} had no effect on the {noun} at the values tried, so the target is missed at", name)
         }
         Verdict::Missed => text!("No value of {} that was tried meets the target. The nearest is", name),
     };

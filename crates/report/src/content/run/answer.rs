@@ -9,6 +9,7 @@ use crate::content::prose::strong;
 use downtime_analysis::run::Standing;
 use downtime_analysis::thresholds::{Confidence, ROUNDING, are_alike, hangs_on_rare_outcomes, is_gain, is_loss};
 use downtime_analysis::{ByFigure, Metric};
+use downtime_engine::Idle;
 use downtime_engine::stats::{Estimate, Measure, Share};
 use downtime_rules::quantity::display::{Units, count};
 
@@ -70,6 +71,10 @@ fn one_earner(units: &Units, case: &Case) -> Text {
     let (gold, total, rate) = (case.purse, case.gold(), case.rate());
     let subject = text!("Over {}, {}", units.time(case.days().mean), strong(case.spoken()));
     if !case.moves_gold() && rate.mean == 0.0 {
+        let is_all_the_time = |idle: &&Idle| idle.days > 0.0 && idle.days > case.days().mean - ROUNDING;
+        if let Some(idle) = case.figures.idle.iter().find(is_all_the_time) {
+            return text!("{} does nothing, because {}.", subject, idle.reason.trim_end_matches('.'));
+        }
         let seen = only_if(!gold.is_certain, " in any trial that was run");
         let reached =
             case.result.changed().into_iter().filter_map(|it| {

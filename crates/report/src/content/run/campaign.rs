@@ -218,8 +218,8 @@ impl<'c, 'a> Campaigns<'c, 'a> {
             };
             let (amount, against, last) =
                 (strong(units.gold(unsigned(added))), against(level).unwrap_or_default(), level.level);
-            let goods = only_if(level.net_worth.is_some(), " (with goods at their value)");
-            text!("downtime {verb} {}{link}{goods} by level {last}{}", amount, part.plain(against))
+            let link = if level.net_worth.is_some() { " in coin and goods" } else { link };
+            text!("downtime {verb} {}{link} by level {last}{}", amount, part.plain(against))
         };
         let said = |case: &Case, level: &Level| text!("for {}, {}", strong(case.spoken()), effect(level));
         Some(match ranked.len() {
