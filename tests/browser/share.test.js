@@ -60,16 +60,16 @@ scene("a link leaves the reader's files and drafts as they are, though their nam
     await says("10 gp a week");
     assert.equal(await fileName(page), scenario);
   };
-  await opensAs("shared/jobs.toml");
-  await opensAs("shared/jobs.toml");
+  await opensAs("received/jobs.toml");
+  await opensAs("received/jobs.toml");
   await page.getByRole("slider", { name: /wage/i }).press("End");
   await says("15 gp a week");
-  await opensAs("shared_2/jobs.toml");
+  await opensAs("received_2/jobs.toml");
   await press("Save");
   await page.getByLabel("File name").press("Enter");
   await saved();
-  assert.deepEqual([await read("shared_2/jobs.md"), await read("jobs.toml")], [RULES, SCENARIO]);
-  for (const [scenario, pay] of Object.entries({ "jobs.toml": 12, "shared/jobs.toml": 15 })) {
+  assert.deepEqual([await read("received_2/jobs.md"), await read("jobs.toml")], [RULES, SCENARIO]);
+  for (const [scenario, pay] of Object.entries({ "jobs.toml": 12, "received/jobs.toml": 15 })) {
     await home();
     await press(scenario);
     await says(`${pay} gp a week`);
@@ -101,7 +101,7 @@ scene("a project that is too large for a link goes as a file, which can be dropp
   await page.getByText("too large for a link").waitFor();
   const [download] = await Promise.all([page.waitForEvent("download"), press("Download as a file")]);
   await drop(download.suggestedFilename(), await readFile(await download.path(), "utf8"));
-  await page.getByText("shared/jobs.toml").first().waitFor();
+  await page.getByText("received/jobs.toml").first().waitFor();
   await says("10 gp a week");
 });
 
@@ -144,5 +144,5 @@ scene("a link that cannot be trusted is refused plainly, and leaves nothing behi
   }
   await user.page.reload();
   await user.page.getByRole("button", { name: "jobs.toml", exact: true }).waitFor();
-  assert.doesNotMatch(await user.page.locator("#own-files").textContent(), /shared/);
+  assert.doesNotMatch(await user.page.locator("#own-files").textContent(), /received/);
 });

@@ -21,7 +21,7 @@ function folderFor(texts) {
     const isCopy = Object.entries(texts).every(([path, text]) => files.get(`${folder}/${path}`)?.text === text);
     return inside.length > 0 && !(isCopy && inside.length === Object.keys(texts).length);
   };
-  return `${unused("shared", isTaken)}/`;
+  return `${unused("received", isTaken)}/`;
 }
 
 /** @param {string} link */
