@@ -155,6 +155,36 @@ fn a_loop_that_needs_its_own_goods_to_begin_is_found() {
 }
 
 #[test]
+fn a_loop_is_found_in_uneven_batches_and_in_one_member_of_a_family() {
+    let uneven =
+        "```downtime\nstock salt\nactivity buy: pay 90 gp; gain 100 of salt\nactivity sell: use salt; earn 1 gp\n```";
+    says(&findings_in(uneven), "money_loop", &["Buy, then sell"]);
+    let family = "## Toys\n| Toy | Nails | Scrap |\n|-|-|-|\n| Top | 2 | 1 |\n| Cart | 5 | 7 |\n\n```downtime\nstock nail\nstock made\n\
+                  activity build\n  option toy = top from toys\n  use toys[toy].nails of nail\n  gain made[toy]\n\
+                  activity smash\n  option toy = top from toys\n  use 1 of made[toy]\n  gain toys[toy].scrap of nail\n\
+                  activity sell: use nail; earn 1 gp\n```";
+    says(&findings_in(family), "money_loop", &["toy: cart"]);
+}
+
+#[test]
+fn a_slip_in_a_table_that_no_rule_reads_is_a_minor_point() {
+    let rules = "## Gossip\n| d6 | News |\n|-|-|\n| 1-2 | Rain |\n| 4-6 | Wolves |\n\n```downtime\n\
+                 activity work for income: spend 1 week; earn 2d6 gp\n```";
+    let found = findings_in(rules);
+    says(&found, "table_slip", &["Gossip", "no row for 3"]);
+    assert_eq!(found[0]["severity"], "minor");
+}
+
+#[test]
+fn a_choice_is_not_saved_by_making_a_rare_failure_a_little_rarer() {
+    let rules = "## Nets\n| Net | Hire | Risk |\n|-|-|-|\n| Plain | 1 gp | 2% |\n| Fine | 5 gp | 1% |\n\n```downtime\nfailure torn\n\
+                 activity trawl for income\n  option net = plain from nets\n  spend 1 week costing nets[net].hire\n  \
+                 earn 2d8 gp\n  if chance(nets[net].risk): tally torn\n```";
+    says(&findings_in(rules), "dominates", &["fine was never the best"]);
+    assert_eq!(named(&findings_in(&rules.replace("| 1% |", "| 0% |"))), [""; 0]);
+}
+
+#[test]
 fn the_report_has_every_part_and_the_same_bytes_on_any_number_of_threads() {
     let report = |threads| {
         let folder = folder();

@@ -159,7 +159,7 @@ fn watching_survives_a_mistake_and_a_missing_file_and_runs_again_on_a_save() {
 fn what_can_never_start_says_so_first() {
     let rules = "```downtime\nstock herb\nactivity brew for income\n  use herb\n  spend 1 week\n  earn 9 gp\n```";
     let said = Folder::new().with("rules.md", rules).run(&["run", "rules.md"]).success();
-    assert!(said.contains("brew does nothing, because brew cannot start: it needs more herb"), "{said}");
+    assert!(said.contains("nothing is done, because brew cannot start: it needs more herb"), "{said}");
 }
 
 #[test]

@@ -261,7 +261,8 @@ impl Finding {
     /// Whether the other is of the same kind on the same line, or is the loop that these kept goods make.
     pub(super) fn shares_a_line(&self, other: &Self) -> bool {
         let is_its_loop = matches!((&self.fault, &other.fault), (Fault::KeptGoods { .. }, Fault::MoneyLoop));
-        (self.line == other.line && self.fault.kind() == other.fault.kind())
+        ((&self.line.file, self.line.line) == (&other.line.file, other.line.line)
+            && self.fault.kind() == other.fault.kind())
             || (is_its_loop && other.blames(self.activities()[0].1))
     }
 

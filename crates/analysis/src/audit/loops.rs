@@ -91,8 +91,9 @@ fn money_loop(wages: &Wages, reward: &Reward, rank: usize, mix: &Mix) -> Option<
     let seller = wages.subjects.iter().find(|it| it.activity.name() == earner.activity())?;
     if mix.takes_no_time() {
         let often = mix.check(seller.runner, reward);
-        // One of each step would live on the stock that a circular mix is lent.
-        let round = (!mix.is_circular()).then(|| seller.runner.run(&often.variant.times(1)));
+        // One of each step is no true round if the batches are uneven, or if it could live on stock that was lent.
+        let is_even = often.variant.steps.windows(2).all(|pair| pair[0].times == pair[1].times);
+        let round = (is_even && !mix.is_circular()).then(|| seller.runner.run(&often.variant.times(1)));
         let round = round.filter(Tried::takes_no_time);
         return instant_finding(seller, reward, reward.total(), round.unwrap_or(often.clone()), &often);
     }

@@ -63,6 +63,10 @@ impl Yardstick {
             if AmongMany.above(theirs, ours) && gap(ours, theirs) > NOTICEABLE {
                 standing.behind.push((metric, gap(ours, theirs)));
             } else if Likely.above(ours, theirs) {
+                // A rare failure that is made a little rarer is no reason to choose, unless it is done away with.
+                if metric == Metric::Failures && ours.mean < 0.0 && ours.mean - theirs.mean < NOTICEABLE {
+                    continue;
+                }
                 standing.ahead.push(metric);
             }
         }

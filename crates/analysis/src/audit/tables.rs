@@ -1,4 +1,4 @@
-//! What the text shows without a run: branches that nobody can reach, and slips in the tables that the rules read.
+//! What the text shows without a run: branches that nobody can reach, and slips in the tables.
 
 use std::sync::Arc;
 
@@ -34,11 +34,12 @@ pub(super) fn findings(subjects: &[Subject]) -> Vec<Finding> {
     let Some(book) = subjects.first().map(|subject| subject.activity.book) else { return Vec::new() };
     let mut found = unreachable(subjects);
     for proof in proofs(book) {
-        let Some(reader) = subjects.iter().find(|it| it.survey.tables.contains_key(&*proof.name)) else { continue };
+        let reader = subjects.iter().find(|it| it.survey.tables.contains_key(&*proof.name));
+        let (severity, reader) = (Severity::notable_if(reader.is_some()), reader.unwrap_or(&subjects[0]));
         found.extend(proof.slips.iter().filter_map(|slip| {
             let fault = Fault::Slip { table: proof.title.clone(), message: slip.problem.message.clone() };
             let line = Line::from(slip.problem.span.as_ref()?);
-            Some(reader.finding(fault, Severity::Notable, line, vec![reader.ordinary.clone()]))
+            Some(reader.finding(fault, severity, line, vec![reader.ordinary.clone()]))
         }));
     }
     let read = subjects.iter().flat_map(|it| columns_read(&it.survey)).map(|(table, column)| (&table.name, column));

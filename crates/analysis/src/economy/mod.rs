@@ -159,7 +159,12 @@ impl<'a> Economy<'a> {
             let from = if size <= MOST_OPENINGS { Vec::from_iter(variants.clone()) } else { starts.clone() };
             variants.extend(from.iter().flat_map(|variant| option.variants(variant)));
         }
-        let recipe = |variant: &Variant| Recipe::new(attempt(variant), activity, &self.goods, has_started);
+        let recipe = |variant: &Variant| {
+            // Another choice may need other stock than the default does, or more of it.
+            let restocked = || stocked(&attempt, &variant.by(&bare.variant.who), activity, &offers[0]);
+            let run = Some(attempt(variant)).filter(|run| has_started || !is_blocked(run)).unwrap_or_else(restocked);
+            Recipe::new(run, activity, &self.goods, has_started)
+        };
         parallel::some(&Vec::from_iter(variants), recipe)
     }
 }

@@ -75,7 +75,11 @@ pub fn stand_ins(finding: &Finding) -> Vec<&String> {
 }
 
 pub fn heading(finding: &Finding, rank: usize) -> String {
-    format!("{rank}. {}: {}", naming(finding).0, finding.activities()[0].1.words())
+    let subject = match &finding.fault {
+        Fault::Slip { table, .. } => table.clone(),
+        _ => finding.activities()[0].1.words(),
+    };
+    format!("{rank}. {}: {subject}", naming(finding).0)
 }
 
 fn statement(audit: &Audit, finding: &Finding) -> Text {

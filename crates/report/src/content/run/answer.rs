@@ -73,7 +73,11 @@ fn one_earner(units: &Units, case: &Case) -> Text {
     if !case.moves_gold() && rate.mean == 0.0 {
         let is_all_the_time = |idle: &&Idle| idle.days > 0.0 && idle.days > case.days().mean - ROUNDING;
         if let Some(idle) = case.figures.idle.iter().find(is_all_the_time) {
-            return text!("{} does nothing, because {}.", subject, idle.reason.trim_end_matches('.'));
+            return text!(
+                "Over {}, nothing is done, because {}.",
+                units.time(case.days().mean),
+                idle.reason.trim_end_matches('.')
+            );
         }
         let seen = only_if(!gold.is_certain, " in any trial that was run");
         let reached =
