@@ -35,6 +35,11 @@ impl Found {
     }
 }
 
+/// The name for a new rulebook, from any words.
+pub fn name_from(words: &str) -> Name {
+    Name::new(&words.replace(|letter: char| !letter.is_alphanumeric(), " "))
+}
+
 /// A house rule that changes nothing yet. If the `open` scenario does that activity, it is tried on its characters.
 pub fn extending(action: &str, new: &NewRulebook, open: &Path, files: &dyn Files) -> Result<Starter, Diagnostics> {
     let mut starter = new.extending(&Span::whole("", action), Path::new(""), &NoFiles)?;

@@ -18,7 +18,7 @@ use downtime_report::chart::Picture;
 use downtime_report::content::answer;
 use downtime_report::write::{Manuscript, Paper, homebrewery, html, manuscript, markdown, pictures};
 use downtime_report::{Data, Document};
-use downtime_rules::language::{Diagnostic, Diagnostics, Name, Span};
+use downtime_rules::language::{Diagnostic, Diagnostics, Span};
 use downtime_rules::scenario::{Contents, Files};
 
 #[derive(Deserialize)]
@@ -186,8 +186,7 @@ fn report(document: Document, contents: Contents, format: Format) -> Result<Repl
 
 /// `path` has no ending.
 fn start(path: &Path, source: Source, open: &str, files: &dyn Files) -> Result<Reply, Diagnostics> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = Name::new(&name.replace(|letter: char| !letter.is_alphanumeric(), " "));
+    let name = house_rule::name_from(&path.file_name().unwrap_or_default().to_string_lossy());
     let new = NewRulebook::new(&Span::whole("", path.with_file_name(&*name).to_string_lossy()))?;
     let starter = match source {
         Source::Template(template) => new.with_template(template),

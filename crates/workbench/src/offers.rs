@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::edit::{self, Change};
-use crate::house_rule::Found;
+use crate::house_rule::{Found, name_from};
 use downtime_analysis::Slot;
 use downtime_analysis::audit::{Audit, Finding};
 use downtime_analysis::best::{Best, Search};
@@ -60,7 +60,7 @@ fn unused(name: &str, is_taken: impl Fn(&Name) -> bool) -> String {
 /// Only a ruling or a table can be a house rule.
 fn tuned_house_rule(tuning: &Tuning, scenario: &Scenario, open: &Path, files: &dyn Files) -> Option<Offer> {
     let name = unused(&format!("tuned {}", tuning.vary.label), |name| scenario.library.get(name).is_some());
-    let name = Name::new(&name.replace(|letter: char| !letter.is_alphanumeric(), " ")).to_string();
+    let name = name_from(&name).to_string();
     let rule = HouseRule::new(tuning, scenario, &open.with_file_name(format!("{name}.md"))).ok()?;
     let found = Found {
         rulebook: rule.text,

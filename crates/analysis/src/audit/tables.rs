@@ -187,9 +187,8 @@ fn out_of_line(reader: &Subject, table: &Arc<Table>, column: usize) -> Option<Fi
         let edit = cells[row].turned(if cells[row].is_count() { between.round() } else { between } / now[row]);
         Some((roughness(&mended(&[(row, between)]).filter(|_| is_far)?), vec![edit], false))
     });
-    let best = |all: &mut dyn Iterator<Item = (f64, Vec<Edit>, bool)>| all.min_by_figure(|it| it.0);
-    let (mut slips, mut guesses) = (slips.chain(swaps.clone().filter(|it| it.2)), swaps.chain(spikes));
-    let (_, edits, is_notable) = best(&mut slips).or_else(|| best(&mut guesses))?;
+    let likely = slips.chain(swaps.clone().filter(|it| it.2)).min_by_figure(|it| it.0);
+    let (_, edits, is_notable) = likely.or_else(|| swaps.chain(spikes).min_by_figure(|it| it.0))?;
     (witnesses > 0 || now.len() > FEWEST_CELLS).then_some(())?;
     let (line, severity) = (Line::from(&edits[0].at), Severity::notable_if(is_notable));
     let finding =
