@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { RULES, SCENARIO, savedText, scene } from "./support.js";
+import { RULES, SCENARIO, saveNew, savedText, scene } from "./support.js";
 
 /** Weaving and selling pays far more than farming, which is both the best play and a money loop. */
 const VILLAGE = `\`\`\`downtime
@@ -32,12 +32,6 @@ async function openVillage({ write, press, tab }, ask) {
   await tab(ask);
 }
 
-async function saveNew({ page, press, saved }) {
-  await press("Save");
-  await page.getByLabel("File name").press("Enter");
-  await saved();
-}
-
 const pays = (run, file) =>
   JSON.parse(run("run", file, "--exact", "--json")).cases.map((it) => it.gold_per_week.mean.toFixed(2));
 
@@ -52,6 +46,7 @@ scene("a tuned ruling is kept as a house rule beside its original, and replaces 
   await user.shows("tuned_wage_2.md", "ruling wage = 14 gp");
   await says(/House rule[^]*14 gp/);
   await saveNew(user);
+  await user.saved();
   assert.deepEqual(pays(run, "tuned_wage_2.toml"), ["6.00", "14.00"]);
   assert.match(await read("tuned_wage_2.toml"), /Original\]\n.*\nyardstick = true/);
   assert.deepEqual([await read("tuned_wage.md"), await read("jobs.md")], ["# Mine\n", RULES]);
@@ -98,6 +93,7 @@ scene("a finding shows its run, and its cure is kept as a house rule", async (us
   await press("Keep the cure as a house rule");
   await user.shows("mended_weave.md", cure.edits[0].new);
   await saveNew(user);
+  await user.saved();
   assert.deepEqual(pays(run, "mended_weave.toml"), ["54.25", cure.result.gold_per_week.mean.toFixed(2)]);
 });
 

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 
-import { BREW, RICHER, RULES, SCENARIO, retype, scene } from "./support.js";
+import { BREW, RICHER, RULES, SCENARIO, retype, saveNew, scene } from "./support.js";
 
 const linkOf = (bytes, version = 1) => `#share=${version}.${deflateSync(bytes).toString("base64url")}.end`;
 
@@ -65,8 +65,7 @@ scene("a link leaves the reader's files and drafts as they are, though their nam
   await page.getByRole("slider", { name: /wage/i }).press("End");
   await says("15 gp a week");
   await opensAs("received_2/jobs.toml");
-  await press("Save");
-  await page.getByLabel("File name").press("Enter");
+  await saveNew(user);
   await saved();
   assert.deepEqual([await read("received_2/jobs.md"), await read("jobs.toml")], [RULES, SCENARIO]);
   for (const [scenario, pay] of Object.entries({ "jobs.toml": 12, "received/jobs.toml": 15 })) {
@@ -93,14 +92,14 @@ scene("a link holds a pin, and the files that the scenario's analyses read", asy
 });
 
 scene("a project that is too large for a link goes as a file, which can be dropped back", async (user) => {
-  const { page, press, says, write, drop } = user;
+  const { page, press, says, write, drop, fetched } = user;
   const noise = Array.from({ length: 9000 }, (_, place) => Math.sin(place).toString(36)).join("\n");
   await write("jobs.md", RULES + noise);
   await press("jobs.toml");
   await press("Share");
   await page.getByText("too large for a link").waitFor();
-  const [download] = await Promise.all([page.waitForEvent("download"), press("Download as a file")]);
-  await drop(download.suggestedFilename(), await readFile(await download.path(), "utf8"));
+  const [name, bytes] = await fetched(() => press("Download as a file"));
+  await drop(name, String(bytes));
   await page.getByText("received/jobs.toml").first().waitFor();
   await says("10 gp a week");
 });

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { chromium } from "playwright-core";
 
 import { LAUNCH, PATIENCE_MS, SITE, publish, releaseOf } from "./hosts.js";
-import { BREW, RICHER, RULES, VEX, actions, published, retype } from "./support.js";
+import { BREW, RICHER, RULES, VEX, actions, published, retype, saveNew } from "./support.js";
 
 const isKept = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 
@@ -36,11 +36,6 @@ async function paste({ page, press }, brew) {
   await press(/Test my own rules/);
   await page.getByLabel("Paste your brew").fill(brew);
   await press("Start");
-}
-
-async function saveNew({ page, press }) {
-  await press("Save");
-  await page.getByLabel("File name").press("Enter");
 }
 
 test("saved and unsaved work outlast a restart of the browser, and open with no connection", async (context) => {

@@ -150,6 +150,12 @@ export function scene(name, body, { width = 1280, height = 800, only } = {}) {
 export const served = (name, body) => scene(name, body, { only: "serve" });
 export const published = (name, body) => scene(name, body, { only: "site" });
 
+/** Saves a new scenario under the name that is offered. */
+export async function saveNew({ page, press }) {
+  await press("Save");
+  await page.getByLabel("File name").press("Enter");
+}
+
 export async function tabTo(page, target) {
   await target.waitFor();
   for (let presses = 0; presses < 100; presses += 1) {
